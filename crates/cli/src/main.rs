@@ -1,0 +1,16 @@
+//! The `bugsmith` command: arguments, files and progress. The work is done by the other crates.
+
+mod commands;
+mod console;
+mod exit;
+mod paths;
+mod running;
+mod sources;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    exit::report(commands::Cli::parse().run())
+}

@@ -1,0 +1,13 @@
+//! buggy-HumanEval: problems to mutants to instances.
+//!
+//! [`read_problems`] reads, [`Plan::new`] lists the mutants without running anything, and [`Plan::prove`] runs them.
+
+mod limits;
+mod mutant;
+mod problems;
+mod prove;
+mod recipe;
+
+pub use problems::read_problems;
+pub use prove::{Plan, Proved};
+pub use recipe::{PUBLISHED_SHA256, Recipe, RepeatedOperator};

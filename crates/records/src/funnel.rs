@@ -1,0 +1,87 @@
+use std::fmt::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Reason;
+
+/// Where every candidate of a build went: `candidates` is `kept` plus the steps' `dropped`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Funnel {
+    /// What a candidate is, in the plural: `sites` or `pairs`.
+    pub unit: String,
+    pub problems_read: usize,
+    pub candidates: usize,
+    /// In the order in which the rules apply.
+    pub steps: Vec<Step>,
+    pub kept: usize,
+    pub instances: usize,
+    /// Problems with an instance.
+    pub problems: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub reason: Reason,
+    pub dropped: usize,
+}
+
+impl Funnel {
+    pub fn new(unit: &str, reasons: &[Reason]) -> Self {
+        let steps = reasons.iter().map(|&reason| Step { reason, dropped: 0 }).collect();
+        Self { unit: unit.to_owned(), steps, ..Self::default() }
+    }
+
+    pub fn count_dropped(&mut self, reason: Reason) {
+        self.candidates += 1;
+        match self.steps.iter_mut().find(|step| step.reason == reason) {
+            Some(step) => step.dropped += 1,
+            None => self.steps.push(Step { reason, dropped: 1 }),
+        }
+    }
+
+    pub fn count_kept(&mut self, instances: usize) {
+        self.candidates += 1;
+        self.kept += 1;
+        self.instances += instances;
+    }
+
+    /// The steps that dropped something, each with the number of candidates left after it.
+    pub fn losses(&self) -> impl Iterator<Item = (Step, usize)> + '_ {
+        self.steps.iter().filter(|step| step.dropped > 0).scan(self.candidates, |left, step| {
+            *left = left.saturating_sub(step.dropped);
+            Some((*step, *left))
+        })
+    }
+
+    pub fn to_markdown(&self) -> String {
+        let mut table = String::from("| Reason | Meaning | Dropped | Left |\n| --- | --- | ---: | ---: |\n");
+        let _ = writeln!(table, "| | {} found | | {} |", self.unit, thousands(self.candidates));
+        for (Step { reason, dropped }, left) in self.losses() {
+            let (dropped, left) = (thousands(dropped), thousands(left));
+            let _ = writeln!(table, "| `{reason}` | {} | {dropped} | {left} |", reason.explain());
+        }
+        table
+    }
+}
+
+impl fmt::Display for Funnel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.losses().map(|(step, _)| step.reason.to_string().len()).max().unwrap_or(0);
+        writeln!(f, "{:>9}  {} in {} problems", thousands(self.candidates), self.unit, thousands(self.problems_read))?;
+        for (Step { reason, dropped }, _) in self.losses() {
+            let dropped = format!("-{}", thousands(dropped));
+            writeln!(f, "{dropped:>9}  {:width$}  {}", reason.to_string(), reason.explain())?;
+        }
+        writeln!(f, "{:>9}  kept", thousands(self.kept))?;
+        writeln!(f, "{:>9}  instances from {} problems", thousands(self.instances), thousands(self.problems))
+    }
+}
+
+/// `1896` as `1,896`.
+pub fn thousands(number: usize) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}

@@ -1,0 +1,41 @@
+//! The records that bugsmith's stages exchange, and the files that hold them.
+//!
+//! Stages never call each other: one writes an [`OutputFolder`], and the next reads it with a [`RecordReader`].
+
+mod dataset;
+mod error;
+mod folder;
+mod funnel;
+mod hash;
+mod json;
+mod manifest;
+mod problem;
+mod progress;
+mod reader;
+mod text;
+mod verdict;
+mod writer;
+
+pub use dataset::{Candidate, Change, Cut, Dropped, Evidence, Instance, Kept, Position, Reason, unified_diff};
+pub use error::Error;
+pub use folder::{OutputFile, OutputFolder};
+pub use funnel::{Funnel, Step, thousands};
+pub use hash::{content_key, sha256};
+pub use json::to_python_json;
+pub use manifest::{FORMAT_VERSION, FileDigest, Manifest};
+pub use problem::{IoTest, Problem};
+pub use progress::Progress;
+pub use reader::{Record, RecordReader};
+pub use text::{Input, open_bytes, open_text};
+pub use verdict::{Failure, Verdict};
+pub use writer::DatasetWriter;
+
+/// The names of the files in a built data set.
+pub mod files {
+    pub const INSTANCES: &str = "instances.jsonl";
+    pub const EVIDENCE: &str = "evidence.jsonl";
+    pub const DROPPED: &str = "dropped.jsonl";
+    pub const DECISIONS: &str = "decisions.jsonl";
+    pub const MANIFEST: &str = "manifest.json";
+    pub const CARD: &str = "README.md";
+}

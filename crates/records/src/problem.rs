@@ -1,0 +1,22 @@
+use serde::{Deserialize, Serialize};
+
+/// A function to write, in HumanEval's format.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub task_id: String,
+    /// The start of the program: imports, helpers, the function's header and its docstring.
+    pub prompt: String,
+    pub entry_point: String,
+    /// The rest of the reference program.
+    pub canonical_solution: String,
+    /// Code that defines `check(candidate)`.
+    pub test: String,
+}
+
+/// A test of a contest program: what it reads, and what it must print.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IoTest {
+    pub name: String,
+    pub input: String,
+    pub output: String,
+}

@@ -1,0 +1,104 @@
+"""Runs one program inside a confined child, and reports how it ended."""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import sys
+from itertools import chain, compress, repeat
+from os import _exit, pwrite
+
+from bugsmith_explain import SHOWN, Calls, explain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any, NoReturn
+
+# A program may replace built-ins; the functions below keep the real ones.
+__builtins__ = dict(vars(builtins))
+
+
+def describe(error: BaseException) -> str:
+    try:
+        text = str(error)
+    except BaseException:
+        text = ""
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+class Run:
+    def __init__(self, report: int, nonce: bytes, steps: int) -> None:
+        self.report, self.nonce = report, nonce
+        self.allowed, self.budget = steps, repeat(True, steps)
+        if steps:
+            # Ending the process, not raising, stops a loop that catches everything.
+            vars(builtins).update(__steps__=chain(self.budget, map(self.end, ["timeout"])), __compress__=compress)
+
+    def steps(self) -> int:
+        return self.allowed - self.budget.__length_hint__()
+
+    def end(self, verdict: str, *details: str) -> NoReturn:
+        """The nonce in front of the report is the proof that the run came this far."""
+        fields = [verdict, str(self.steps()), *[detail[: SHOWN + 1].replace("\0", "\\x00") for detail in details]]
+        pwrite(self.report, self.nonce + "\0".join(fields).encode("utf-8", "backslashreplace"), 0)
+        _exit(0)
+
+    def function(self, code: CodeType, tests: tuple[CodeType, bytes | None], entry_point: str) -> None:
+        test_code, statements = tests
+        # As in human-eval, the program is not `__main__`, so a demonstration under a main guard does not run.
+        names = new_module("program")
+        calls = Calls()
+        try:
+            exec(code, names)
+            exec(test_code, names)
+            candidate = names[entry_point] if entry_point in names else eval(entry_point, names)
+            check = names["check"] if "check" in names else eval("check", names)
+            result = check(calls.watch(candidate) if statements else candidate)
+            if type(result).__name__ in ("generator", "coroutine", "async_generator"):
+                raise TypeError("check() returned before running its body")
+        except SystemExit as error:
+            self.end("early_exit", describe(error))
+        except MemoryError:
+            self.end("memory_limit")
+        except BaseException as error:
+            verdict = "fail" if isinstance(error, AssertionError) else "error"
+            self.end(verdict, describe(error), *(explain(error.__traceback__, statements, calls) if statements else ()))
+
+    def stdio(self, code: CodeType) -> None:
+        names = new_module("__main__")
+        names["__file__"] = sys.argv[0]
+        try:
+            try:
+                exec(code, names)
+            except SystemExit as error:
+                if error.code not in (None, 0):
+                    raise
+            shut_down(names)
+        except MemoryError:
+            self.end("memory_limit")
+        except BaseException as error:
+            self.end("error", describe(error))
+
+
+def new_module(name: str) -> dict[str, Any]:
+    module = sys.modules[name] = type(sys)(name)
+    vars(module)["__builtins__"] = builtins
+    return vars(module)
+
+
+def shut_down(names: dict[str, Any]) -> None:
+    """The parts of the interpreter's own exit that can print."""
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    flush()
+    # This closes, and so flushes, a file such as `open(1, "w")`.
+    names.clear()
+    flush()
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.__stdout__):
+        if stream is not None and hasattr(stream, "flush") and not getattr(stream, "closed", False):
+            stream.flush()

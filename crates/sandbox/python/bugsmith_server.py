@@ -1,0 +1,128 @@
+"""The fork server: one fresh child for each run. `server.rs` is its other half and describes the protocol.
+
+The server never reads a request, so every child starts from the same memory, whatever ran before it.
+"""
+
+from __future__ import annotations
+
+import _thread
+import gc
+import marshal
+import os
+import resource
+import site
+import struct
+import sys
+
+import _signal  # type: ignore[import-not-found]
+import bugsmith_checks as checks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+REQUEST_AT = 16
+REQUEST = struct.Struct("<16s7Q")
+EXIT = struct.Struct("<2Q")
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
+
+
+def prepare_confinement(program: bytes, placeholder: int) -> Callable[[], None]:
+    """Returns what a child calls to tie itself to the server and take on the seccomp filter `program`."""
+    try:
+        import ctypes
+    except ImportError:
+        if program:
+            raise
+        return lambda: None
+    prctl = ctypes.CDLL(None, use_errno=True).prctl
+    prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
+
+    def control(option: int, first: int, second: int = 0) -> None:
+        if prctl(option, first, second, 0, 0):
+            raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
+
+    # Otherwise a child could open the server's descriptors through /proc.
+    control(PR_SET_DUMPABLE, 0)
+    code = ctypes.create_string_buffer(program)
+    header = ctypes.create_string_buffer(struct.pack("HP", len(program) // 8, ctypes.addressof(code)))
+    words = memoryview(code).cast("B")[: len(program)].cast("I") if program else memoryview(b"")
+    pid_slots = [index for index, word in enumerate(words) if word == placeholder]
+    server = os.getpid()
+
+    def confine() -> None:
+        control(PR_SET_PDEATHSIG, _signal.SIGKILL)
+        if os.getppid() != server:
+            os._exit(1)
+        if program:
+            for slot in pid_slots:
+                words[slot] = os.getpid()
+            control(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(header))
+
+    return confine
+
+
+def child(socket: int, control: int, report: int, confine: Callable[[], None]) -> None:
+    os.close(socket)
+    confine()
+    request = REQUEST.unpack(os.pread(control, REQUEST.size, REQUEST_AT))
+    nonce, memory, output, cpu, steps, program_size, entry_size, tests_size = request
+    body = os.pread(control, program_size + entry_size + tests_size, REQUEST_AT + REQUEST.size)
+    code = marshal.loads(body[:program_size])
+    entry_point = body[program_size : program_size + entry_size].decode()
+    tests = marshal.loads(body[-tests_size:]) if tests_size else None
+    if "random" in sys.modules:
+        sys.modules["random"].seed(0)
+    run = checks.Run(report, nonce, steps)
+    resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    resource.setrlimit(resource.RLIMIT_CPU, (cpu, cpu))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (output, output))
+    os.pwrite(control, b"\1", 8)
+    os.close(control)
+    if tests:
+        run.function(code, tests, entry_point)
+    else:
+        run.stdio(code)
+    run.end("pass")
+
+
+def preload(modules: list[str]) -> None:
+    for name in modules:
+        try:
+            __import__(name)
+        except Exception:
+            continue  # A program that needs it will fail with the same error.
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(0)
+
+
+def main() -> None:
+    socket, control, report = map(int, sys.argv[1:4])
+    program, placeholder, modules, *path = sys.argv[4:]
+    sys.path[:], sys.argv[:] = path, ["program.py"]
+    os.environ.pop("LD_LIBRARY_PATH", None)
+    site.setquit()
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    # Threads would otherwise each take the main thread's large stack out of the memory limit.
+    _thread.stack_size(16 << 20)
+    _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+    confine = prepare_confinement(bytes.fromhex(program), int(placeholder))
+    preload(modules.split())
+    # Collections would touch, and so copy, every page that the child shares with the server.
+    gc.collect()
+    gc.freeze()
+    os.write(socket, EXIT.pack(0, 0))
+    while os.read(socket, 1):
+        pid = os.fork()
+        if not pid:
+            try:
+                child(socket, control, report, confine)
+            except BaseException:
+                sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+                sys.stderr.flush()
+            finally:
+                os._exit(1)
+        os.pwrite(control, pid.to_bytes(8, "little"), 0)
+        _, status, usage = os.wait4(pid, 0)
+        os.write(socket, EXIT.pack(status, int((usage.ru_utime + usage.ru_stime) * 1e9)))

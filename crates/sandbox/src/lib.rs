@@ -1,0 +1,30 @@
+//! Runs a program against tests, confined, and gives a verdict.
+//!
+//! A [`Sandbox`] hands work to [`Runner`]s. Each owns CPython fork servers under Landlock and seccomp, and each run
+//! is a fresh child of one. `Err` always means that the sandbox failed; whatever the program does is a verdict.
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!("bugsmith's sandbox needs Linux on x86-64 or AArch64");
+
+mod cache;
+mod compiler;
+mod confine;
+mod error;
+mod filter;
+mod helper;
+mod job;
+mod judge;
+mod pool;
+mod protection;
+mod python;
+mod runner;
+mod scratch;
+mod server;
+mod watch;
+
+pub use error::Error;
+pub use job::{Job, Limits, Outcome, Tests};
+pub use pool::{Options, Sandbox};
+pub use protection::Protection;
+pub use python::Python;
+pub use runner::Runner;

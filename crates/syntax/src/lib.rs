@@ -1,0 +1,12 @@
+//! Python source through tree-sitter: operator sites and cut points. Offsets are bytes.
+//!
+//! The grammar accepts more than CPython does and rejects a little that CPython accepts. So it only locates things,
+//! and CPython's `compile` decides what is valid.
+
+mod lines;
+mod operator;
+mod tree;
+
+pub use lines::{line_and_column, line_ends, without_blank_lines};
+pub use operator::{Operator, Site};
+pub use tree::Source;
