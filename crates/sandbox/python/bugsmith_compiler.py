@@ -14,6 +14,7 @@ from bugsmith_steps import add_counting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import CodeType
     from typing import Any
 
     from bugsmith_explain import Statement
@@ -21,10 +22,14 @@ if TYPE_CHECKING:
 PROGRAM, COUNTED_PROGRAM, TESTS, EXPLAINED_TESTS = range(4)
 
 
-def compile_program(source: str, counted: bool) -> object:
+def parse(source: str, name: str) -> Any:
+    return compile(source, name, "exec", ast.PyCF_ONLY_AST, True)
+
+
+def compile_program(source: str, counted: bool) -> CodeType:
     if counted:
         try:
-            tree = compile(source, "<program>", "exec", ast.PyCF_ONLY_AST, True)
+            tree = parse(source, "<program>")
             add_counting(tree)
             return compile(tree, "<program>", "exec", 0, True)
         except RecursionError:
@@ -32,7 +37,7 @@ def compile_program(source: str, counted: bool) -> object:
     return compile(source, "<program>", "exec", 0, True)
 
 
-def compile_tests(source: str, explained: bool) -> object:
+def compile_tests(source: str, explained: bool) -> tuple[CodeType, bytes | None]:
     """The tests' code, and an index of their statements that is unpacked only after a failure."""
     code = compile(source, "<tests>", "exec", 0, True)
     try:
@@ -61,7 +66,7 @@ def index_statements(source: str) -> list[Statement]:
         return b""
 
     statements = []
-    pending = [(node, False) for node in compile(source, "<tests>", "exec", ast.PyCF_ONLY_AST, True).body]
+    pending = [(node, False) for node in parse(source, "<tests>").body]
     for node, looped in pending:
         inner = [child for field in ("body", "orelse", "handlers", "finalbody") for child in getattr(node, field, ())]
         pending += [(child, looped or type(node) in (ast.For, ast.While)) for child in inner]

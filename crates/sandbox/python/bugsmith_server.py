@@ -5,6 +5,7 @@ The server never reads a request, so every child starts from the same memory, wh
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import _thread
 import gc
 import marshal
@@ -14,7 +15,6 @@ import site
 import struct
 import sys
 
-import _signal  # type: ignore[import-not-found]
 import bugsmith_checks as checks
 
 TYPE_CHECKING = False
@@ -35,12 +35,11 @@ def prepare_confinement(program: bytes, placeholder: int) -> Callable[[], None]:
         if program:
             raise
         return lambda: None
-    prctl = ctypes.CDLL(None, use_errno=True).prctl
-    prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
+    prctl = ctypes.PyDLL(None).prctl
 
-    def control(option: int, first: int, second: int = 0) -> None:
-        if prctl(option, first, second, 0, 0):
-            raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
+    def control(option: int, first: int, second: object = None) -> None:
+        if prctl(option, first, second, None, None):
+            raise OSError(f"prctl({option}) failed")
 
     # Otherwise a child could open the server's descriptors through /proc.
     control(PR_SET_DUMPABLE, 0)
@@ -57,7 +56,7 @@ def prepare_confinement(program: bytes, placeholder: int) -> Callable[[], None]:
         if program:
             for slot in pid_slots:
                 words[slot] = os.getpid()
-            control(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(header))
+            control(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, header)
 
     return confine
 
@@ -71,8 +70,6 @@ def child(socket: int, control: int, report: int, confine: Callable[[], None]) -
     code = marshal.loads(body[:program_size])
     entry_point = body[program_size : program_size + entry_size].decode()
     tests = marshal.loads(body[-tests_size:]) if tests_size else None
-    if "random" in sys.modules:
-        sys.modules["random"].seed(0)
     run = checks.Run(report, nonce, steps)
     resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     resource.setrlimit(resource.RLIMIT_CPU, (cpu, cpu))
@@ -87,13 +84,17 @@ def child(socket: int, control: int, report: int, confine: Callable[[], None]) -
 
 
 def preload(modules: list[str]) -> None:
+    # `random` would seed itself anew in each child; without its hook, each inherits the fixed seed.
+    register = os.register_at_fork
+    vars(os)["register_at_fork"] = lambda **hooks: None
     for name in modules:
         try:
             __import__(name)
         except Exception:
             continue  # A program that needs it will fail with the same error.
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(0)
+        if name.endswith("random"):
+            sys.modules[name].seed(0)
+    vars(os)["register_at_fork"] = register
 
 
 def main() -> None:
@@ -119,7 +120,7 @@ def main() -> None:
             try:
                 child(socket, control, report, confine)
             except BaseException:
-                sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+                sys.excepthook(*sys.exc_info())
                 sys.stderr.flush()
             finally:
                 os._exit(1)

@@ -10,7 +10,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
-use rustix::thread::{CapabilitySet, CapabilitySets};
+use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet, sched_getaffinity, sched_setaffinity};
 use seccompiler::BpfProgram;
 
 /// What any dynamically linked program needs to read.
@@ -75,9 +75,10 @@ pub(crate) fn within_hard_limit(resource: Resource, wanted: u64) -> u64 {
 
 impl Confinement {
     /// Runs between fork and exec, so it makes system calls only.
-    fn enter(&self, parent: rustix::process::Pid) -> io::Result<()> {
+    fn enter(&self, parent: rustix::process::Pid, processors: Option<&CpuSet>) -> io::Result<()> {
         // Ctrl-C must reach bugsmith alone, or it would be recorded as a program's crash.
         rustix::process::setsid()?;
+        let _ = processors.map(|processors| sched_setaffinity(None, processors));
         for &(resource, wanted) in &self.limits {
             let limit = Some(within_hard_limit(resource, wanted));
             setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
@@ -130,8 +131,10 @@ impl Spawner {
 
     pub(crate) fn spawn(&self, mut command: Command, confinement: Confinement) -> io::Result<Child> {
         let parent = rustix::process::getpid();
+        // The process runs where the thread that asks for it does.
+        let processors = sched_getaffinity(None).ok();
         // SAFETY: `enter` neither allocates nor takes a lock, as a child of a threaded process requires.
-        unsafe { command.pre_exec(move || confinement.enter(parent)) };
+        unsafe { command.pre_exec(move || confinement.enter(parent, processors.as_ref())) };
         let (reply, answer) = channel();
         self.0.send((command, reply)).map_err(|_| io::ErrorKind::BrokenPipe)?;
         answer.recv().map_err(io::Error::other)?

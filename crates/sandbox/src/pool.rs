@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use bugsmith_records::content_key;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use crate::cache::Cache;
 use crate::confine::Spawner;
@@ -77,7 +78,9 @@ impl Sandbox {
             compiled: Mutex::default(),
             runs: AtomicUsize::new(0),
         };
-        Ok(Self { idle: Mutex::default(), shared: Arc::new(shared), jobs: options.jobs.max(1), isolation })
+        let (shared, jobs) = (Arc::new(shared), options.jobs.max(1));
+        let runners = processors(jobs).into_iter().map(|processor| Runner::new(Arc::clone(&shared), processor));
+        Ok(Self { idle: Mutex::new(runners.collect()), shared, jobs, isolation })
     }
 
     pub fn python(&self) -> &Python {
@@ -132,6 +135,11 @@ impl Sandbox {
             for queue in vec![queue; self.jobs] {
                 let (take, work) = (&take, &work);
                 let worker = move |runner: &mut Runner| {
+                    if let Some(processor) = runner.processor {
+                        let mut only = CpuSet::new();
+                        only.set(processor);
+                        let _ = sched_setaffinity(None, &only);
+                    }
                     while let Some((item, result)) = take(&queue) {
                         let _ = result.send(work(runner, item));
                     }
@@ -146,9 +154,17 @@ impl Sandbox {
 
     fn with_runner<R>(&self, work: impl FnOnce(&mut Runner) -> R) -> R {
         let idle = lock(&self.idle).pop();
-        let mut runner = idle.unwrap_or_else(|| Runner::new(Arc::clone(&self.shared)));
+        let mut runner = idle.unwrap_or_else(|| Runner::new(Arc::clone(&self.shared), None));
         let result = work(&mut runner);
         lock(&self.idle).push(runner);
         result
     }
+}
+
+/// A processor for each job, when there is exactly one each. A run that stays on one is a fifth faster, but with any
+/// other number of jobs the kernel must be free to move them.
+fn processors(jobs: usize) -> Vec<Option<usize>> {
+    let allowed = sched_getaffinity(None).unwrap_or_default();
+    let each: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&processor| allowed.is_set(processor)).map(Some).collect();
+    if each.len() == jobs { each } else { vec![None; jobs] }
 }

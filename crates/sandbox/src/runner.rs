@@ -37,15 +37,16 @@ pub(crate) struct CompiledTests {
 
 /// One worker's access to the sandbox.
 pub struct Runner {
-    // Declared first so that the servers go before the thread that started them.
     servers: [Option<Server>; 3],
     compiler: Compiler,
     shared: Arc<Shared>,
+    /// The processor to which this runner keeps, if any.
+    pub(crate) processor: Option<usize>,
 }
 
 impl Runner {
-    pub(crate) fn new(shared: Arc<Shared>) -> Self {
-        Self { servers: [None, None, None], compiler: Compiler::default(), shared }
+    pub(crate) fn new(shared: Arc<Shared>, processor: Option<usize>) -> Self {
+        Self { servers: [None, None, None], compiler: Compiler::default(), shared, processor }
     }
 
     pub fn run(&mut self, job: Job<'_>) -> Result<Outcome, Error> {
