@@ -1,0 +1,5 @@
+s = input()
+if s.count("o") > s.count("x"):
+    print("Yes")
+else:
+    print("No")

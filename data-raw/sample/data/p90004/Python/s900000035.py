@@ -1,0 +1,6 @@
+n = int(input())
+cans = 0
+while n > 0:
+    cans += n * n
+    n -= 1
+print(cans)
