@@ -34,7 +34,7 @@ pub(crate) fn explain(error: &anyhow::Error) -> Exit {
 }
 
 fn classify(error: &anyhow::Error) -> (Exit, Option<&'static str>) {
-    match error.downcast_ref() {
+    match cause(error) {
         Some(sandbox::Error::Python { .. }) => return (Exit::Failed, Some("Name an interpreter with --python PATH.")),
         Some(sandbox::Error::Unprotected(_)) => {
             return (
@@ -45,6 +45,15 @@ fn classify(error: &anyhow::Error) -> (Exit, Option<&'static str>) {
         Some(_) => return (Exit::Failed, Some("`bugsmith doctor` checks this machine.")),
         None => {}
     }
-    let bad_input = error.is::<Usage>() || matches!(error.downcast_ref(), Some(records::Error::Input { .. }));
+    let bad_input = error.is::<Usage>() || matches!(cause(error), Some(records::Error::Input { .. }));
     (if bad_input { Exit::BadInput } else { Exit::Failed }, None)
+}
+
+/// The error of type `E` that `error` is or wraps.
+fn cause<E: std::error::Error + 'static>(error: &anyhow::Error) -> Option<&E> {
+    error.chain().find_map(|cause| match cause.downcast_ref() {
+        Some(bugsmith_pairs::Error::File(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
+        Some(bugsmith_pairs::Error::Sandbox(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
+        None => cause.downcast_ref(),
+    })
 }

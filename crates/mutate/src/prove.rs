@@ -141,7 +141,7 @@ impl Entry {
             Some(outcome) if outcome.verdict == Verdict::SyntaxError => (Reason::SyntaxError, Some(outcome)),
             Some(Outcome { verdict, failure, .. }) => {
                 let cuts = self.reference.cuts(mutant);
-                return Candidate::Kept(Kept {
+                return Candidate::Kept(Box::new(Kept {
                     key,
                     clean,
                     buggy,
@@ -150,13 +150,14 @@ impl Entry {
                     verdict,
                     failing_test: failure,
                     cuts,
-                });
+                    pair: None,
+                }));
             }
         };
         let mut dropped = Dropped::new(key, self.problem.task_id.clone(), reason, clean, buggy);
         (dropped.change, dropped.position) = (Some(change), Some(position));
         dropped.verdict = settled_by.as_ref().map(|outcome| outcome.verdict);
         dropped.failing_test = settled_by.filter(|outcome| !outcome.passed()).map(|outcome| outcome.failure);
-        Candidate::Dropped(dropped)
+        Candidate::Dropped(Box::new(dropped))
     }
 }

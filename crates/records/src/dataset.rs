@@ -1,10 +1,8 @@
 //! The rows of a built data set. `docs/formats.md` describes them for users.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, Verdict};
+use crate::{Failure, Reason, Verdict};
 
 /// A line of `instances.jsonl`. The order of the fields is the published one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,35 +51,22 @@ pub struct Evidence {
     pub cut_line: usize,
     pub verdict: Verdict,
     pub failing_test: Failure,
+    #[serde(flatten)]
+    pub pair: Option<PairFacts>,
 }
 
-/// Why a candidate was left out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reason {
-    ReferenceFails,
-    LastLine,
-    SyntaxError,
-    Survived,
-}
-
-impl Reason {
-    /// The reason in words, for tables.
-    pub fn explain(self) -> &'static str {
-        match self {
-            Self::ReferenceFails => "the reference fails its own tests",
-            Self::LastLine => "on the last line, which leaves no cut",
-            Self::SyntaxError => "does not compile",
-            Self::Survived => "the mutant passes the tests",
-        }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
+/// What the rows of a pair add to those of a mutant.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PairFacts {
+    pub rejected_id: String,
+    pub accepted_id: String,
+    /// Between the prefixes. It is null if a program could not be read.
+    pub distance: Option<usize>,
+    /// How the rejected program went on after its prefix.
+    pub rejected_suffix: String,
+    /// The names of the tests, if any were run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
 }
 
 /// A line of `dropped.jsonl`.
@@ -108,6 +93,11 @@ pub struct Dropped {
     pub clean_prompt: String,
     #[serde(default)]
     pub buggy_prompt: String,
+    /// The rest of a pair's accepted program.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub suffix: String,
+    #[serde(flatten)]
+    pub pair: Option<PairFacts>,
 }
 
 impl Dropped {
@@ -123,6 +113,8 @@ impl Dropped {
             diff: unified_diff(&clean, &buggy),
             clean_prompt: clean,
             buggy_prompt: buggy,
+            suffix: String::new(),
+            pair: None,
         }
     }
 }
@@ -130,8 +122,8 @@ impl Dropped {
 /// What a build made of one site or pair.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Candidate {
-    Kept(Kept),
-    Dropped(Dropped),
+    Kept(Box<Kept>),
+    Dropped(Box<Dropped>),
 }
 
 /// A candidate that was proved, with the places at which it is cut into instances.
@@ -145,6 +137,7 @@ pub struct Kept {
     pub verdict: Verdict,
     pub failing_test: Failure,
     pub cuts: Vec<Cut>,
+    pub pair: Option<PairFacts>,
 }
 
 /// A place after the change, given by the length of what follows it: both programs end with that text.
@@ -162,6 +155,8 @@ impl Cut {
 
 /// A unified diff from `clean` to `buggy`.
 pub fn unified_diff(clean: &str, buggy: &str) -> String {
-    let diff = similar::TextDiff::from_lines(clean, buggy);
-    diff.unified_diff().context_radius(2).missing_newline_hint(false).header("clean", "buggy").to_string()
+    // Without a final line break, a last line would differ from the same line further up.
+    let (clean, buggy) = (format!("{clean}\n"), format!("{buggy}\n"));
+    let diff = similar::TextDiff::from_lines(&clean, &buggy);
+    diff.unified_diff().context_radius(2).header("clean", "buggy").to_string()
 }

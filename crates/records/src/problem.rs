@@ -20,3 +20,21 @@ pub struct IoTest {
     pub input: String,
     pub output: String,
 }
+
+/// A line of `problems.jsonl`: a contest problem.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ContestRow {
+    pub task_id: String,
+    pub title: Option<String>,
+    pub statement: String,
+    /// The CPU time that each test is allowed.
+    pub time_limit_ms: u64,
+}
+
+/// A line of `tests.jsonl`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TestRow {
+    pub task_id: String,
+    #[serde(flatten)]
+    pub test: IoTest,
+}

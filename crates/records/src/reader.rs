@@ -97,18 +97,31 @@ pub struct RecordReader {
     place: Place,
     /// Whether the file may end without having held a record.
     may_be_empty: bool,
+    may_be_undecodable: bool,
 }
 
 impl RecordReader {
     /// Opens a file that must hold at least one record.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let input = BufReader::with_capacity(1 << 16, open_text(path)?);
-        Ok(Self { path: PathBuf::from(path).into(), input, line: 1, place: Place::Top, may_be_empty: false })
+        Ok(Self {
+            path: PathBuf::from(path).into(),
+            input,
+            line: 1,
+            place: Place::Top,
+            may_be_empty: false,
+            may_be_undecodable: false,
+        })
     }
 
     /// Accepts a file without records.
     pub fn allow_empty(self) -> Self {
         Self { may_be_empty: true, ..self }
+    }
+
+    /// Turns bytes that are not UTF-8 into lone surrogates, which a string refuses but a field read as bytes accepts.
+    pub fn allow_undecodable(self) -> Self {
+        Self { may_be_undecodable: true, ..self }
     }
 
     /// The hash of the file as stored, once the last record has been read.
@@ -173,7 +186,13 @@ impl RecordReader {
                 break;
             }
         }
-        let text = String::from_utf8(bytes).map_err(|_| Error::at_line(&self.path, line, "the text is not UTF-8"))?;
+        let text = match String::from_utf8(bytes) {
+            Ok(text) => text,
+            Err(error) if self.may_be_undecodable => {
+                String::from_utf8_lossy(error.as_bytes()).replace('\u{fffd}', "\\udc80")
+            }
+            Err(_) => return Err(Error::at_line(&self.path, line, "the text is not UTF-8")),
+        };
         if self.place != Place::Top {
             self.place = Place::AfterElement;
         }

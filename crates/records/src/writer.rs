@@ -31,7 +31,7 @@ impl DatasetWriter {
     }
 
     /// Writes an instance for each cut.
-    fn keep(&mut self, problem: &Problem, kept: &Kept) -> Result<(), Error> {
+    pub fn keep(&mut self, problem: &Problem, kept: &Kept) -> Result<(), Error> {
         for (index, cut) in (self.funnel.instances..).zip(&kept.cuts) {
             let instance_id = format!("buggy{}/{index}", problem.task_id);
             let (clean_prompt, suffix) = cut.split(&kept.clean);
@@ -55,6 +55,7 @@ impl DatasetWriter {
                 cut_line: clean_prompt.lines().count(),
                 verdict: kept.verdict,
                 failing_test: kept.failing_test.clone(),
+                pair: kept.pair.clone(),
             })?;
         }
         self.tasks.insert(problem.task_id.clone());
@@ -62,9 +63,14 @@ impl DatasetWriter {
         Ok(())
     }
 
-    fn drop(&mut self, dropped: &Dropped) -> Result<(), Error> {
+    pub fn drop(&mut self, dropped: &Dropped) -> Result<(), Error> {
         self.funnel.count_dropped(dropped.reason);
         self.dropped.write_row(dropped)
+    }
+
+    /// For a build that learns of its problems as it goes.
+    pub fn count_problem(&mut self) {
+        self.funnel.problems_read += 1;
     }
 
     /// Returns the funnel and the SHA-256 of `instances.jsonl`.

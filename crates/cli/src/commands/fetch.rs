@@ -7,7 +7,7 @@ use crate::{console, paths};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  bugsmith fetch humaneval")]
 pub(crate) struct Fetch {
-    /// humaneval [default: every source]
+    /// humaneval or fixeval [default: every source]
     source: Option<String>,
     #[command(flatten)]
     python: PythonArgs,

@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use bugsmith_mutate::{PUBLISHED_SHA256, Plan, Recipe, RepeatedOperator, read_problems};
-use bugsmith_records::{DatasetWriter, OutputFolder, files};
+use bugsmith_records::{DatasetWriter, OutputFolder};
 use clap::ValueEnum;
 
-use super::card;
+use super::card::Card;
+use super::finish;
 use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::paths;
@@ -59,7 +60,7 @@ impl HumanEval {
         let (name, recipe) = self.recipe();
         let out = self.out.clone().unwrap_or_else(|| paths::default_output(&format!("{KIND}-{name}")));
         let source = Source::named("humaneval")?.pop().context("HumanEval is not listed")?;
-        let ((plan, input, mut folder), sandbox) = self.run.sandbox_beside(|| {
+        let ((plan, input, folder), sandbox) = self.run.sandbox_beside(|| {
             let fetch = || source.fetch(&paths::downloads(), self.run.python.python.as_deref());
             let (problems, input) = read_problems(&self.input.clone().map_or_else(fetch, Ok)?)?;
             Ok((Plan::new(problems, &recipe), input, OutputFolder::begin(&out, KIND)?))
@@ -70,7 +71,6 @@ impl HumanEval {
         for proved in plan.prove(&sandbox, &console)? {
             proved.candidates.into_iter().try_for_each(|candidate| writer.add(&proved.problem, candidate))?;
         }
-        let (funnel, digest) = writer.finish(&mut folder)?;
 
         let is_humaneval = input.sha256 == source.sha256;
         let mut manifest = running::manifest(KIND, &sandbox);
@@ -81,17 +81,11 @@ impl HumanEval {
         let (title, credit) =
             if is_humaneval { ("buggy-HumanEval", CREDIT) } else { ("Buggy prefixes by mutation", OTHER_CREDIT) };
         let about = [ABOUT, if recipe.repeated_operator == RepeatedOperator::First { DEFECT } else { "" }].join(" ");
-        folder.write(files::CARD, card::render(title, &about, credit, &manifest, &funnel).as_bytes())?;
-        manifest.funnel = Some(funnel.clone());
-        folder.commit(manifest)?;
-
-        console::print(&format!("{funnel}\nWrote {}", out.display()))?;
+        let digest = finish(folder, writer, manifest, &Card { title, about, credit }, &out)?;
         if digest == PUBLISHED_SHA256 {
             console::print(&format!("instances.jsonl matches the published file byte for byte: SHA-256 {digest}"))?;
         } else if is_humaneval && recipe == Recipe::published() {
             console::warn(&format!("instances.jsonl differs from the published file: its SHA-256 is {digest}"));
-        } else if funnel.instances == 0 {
-            console::warn("the data set is empty; dropped.jsonl gives the reason for each site");
         }
         Ok(Exit::Done)
     }

@@ -1,0 +1,93 @@
+//! Takes every pair of a corpus through the rules, in order and in bounded memory.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use bugsmith_codenet::Corpus;
+use bugsmith_records::{ContestRow, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason, content_key};
+use bugsmith_sandbox::{Runner, Sandbox};
+
+use crate::notes::Notes;
+use crate::pairing::{self, Pair};
+use crate::settle::{Settled, settle};
+use crate::task::Task;
+use crate::{Error, Recipe, prove, rules};
+
+/// What a build hands on, problem by problem.
+#[derive(Debug)]
+pub enum Output<'a> {
+    /// Before a problem's first pair.
+    Problem(&'a ContestRow),
+    /// Before the first pair of a problem that was run.
+    Tests(&'a str, &'a [IoTest]),
+    Kept(&'a Problem, Box<Kept>),
+    Dropped(Box<Dropped>),
+}
+
+/// A funnel with the steps that `recipe` takes, and nothing counted yet.
+pub fn funnel(recipe: &Recipe) -> Funnel {
+    let reasons = [Reason::MissingFile, Reason::Undecodable, Reason::TooLong].into_iter();
+    let reasons = reasons.chain(rules::RULES).chain(prove::RULES).chain([Reason::Duplicate]);
+    Funnel::new("pairs", &reasons.filter(|&rule| recipe.applies(rule)).collect::<Vec<_>>())
+}
+
+pub fn build<'a>(
+    corpus: &'a Corpus,
+    recipe: &Recipe,
+    sandbox: &Sandbox,
+    progress: &dyn Progress,
+    mut sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
+) -> Result<(), Error> {
+    let pairs_of = |problem| pairing::pairs(problem, !recipe.applies(Reason::RuntimeError));
+    let mut notes = Notes::default();
+    let mut total = 0;
+    for (_, problem) in corpus.problems() {
+        let pairs = pairs_of(problem);
+        total += pairs.len();
+        notes.undated += pairs.iter().filter(|pair| pair.is_last.is_none()).count();
+        notes.unlisted += usize::from(problem.is_first_task.is_none());
+    }
+    progress.start("pairs", Some(total));
+
+    let items = corpus.problems().flat_map(|(id, problem)| {
+        let pairs = pairs_of(problem);
+        match (!pairs.is_empty()).then(|| Task::new(corpus, id, problem).map(Arc::new)) {
+            Some(Ok(task)) => pairs.into_iter().map(|pair| Ok((Arc::clone(&task), pair))).collect(),
+            Some(Err(error)) => vec![Err(error)],
+            None => Vec::new(),
+        }
+    });
+    let work = |runner: &mut Runner, item: Result<(Arc<Task<'a>>, Pair), Error>| {
+        Ok(item.and_then(|(task, pair)| Ok((settle(runner, corpus, &task, &pair, recipe)?, task))))
+    };
+    let (mut current, mut seen, mut has_tests) = (String::new(), HashSet::new(), false);
+    sandbox.for_each(items, work, |settled| {
+        let (settled, task) = settled?;
+        progress.advance(1);
+        if current != task.row.task_id {
+            (current, seen, has_tests) = (task.row.task_id.clone(), HashSet::new(), false);
+            sink(Output::Problem(&task.row))?;
+        }
+        let was_run = match &settled {
+            Settled::Proved(_) => true,
+            Settled::Dropped(dropped) => dropped.verdict.is_some(),
+        };
+        if was_run && !std::mem::replace(&mut has_tests, true) {
+            sink(Output::Tests(&current, &task.tests()?.0))?;
+        }
+        let (proved, outcome) = match settled {
+            Settled::Dropped(dropped) => {
+                notes.count(&dropped);
+                return Ok(sink(Output::Dropped(dropped))?);
+            }
+            Settled::Proved(proved) => *proved,
+        };
+        if !seen.insert(content_key(&[proved.cut.rejected.prefix(), proved.cut.accepted.prefix()])) {
+            return Ok(sink(Output::Dropped(proved.drop(&task, Reason::Duplicate, Some(outcome))))?);
+        }
+        let (problem, kept) = proved.keep(&task, outcome);
+        Ok::<_, Error>(sink(Output::Kept(&problem, kept))?)
+    })?;
+    notes.warnings(recipe).for_each(|warning| progress.warn(&warning));
+    Ok(())
+}

@@ -1,0 +1,27 @@
+//! buggy-FixEval: submissions to pairs to instances.
+//!
+//! A pair is a rejected and an accepted submission of one user. [`build`] takes each through the cheap rules, and
+//! proves by running those that are left.
+
+mod build;
+mod cut;
+mod distance;
+mod notes;
+mod pairing;
+mod prove;
+mod recipe;
+mod rules;
+mod settle;
+mod task;
+
+pub use build::{Output, build, funnel};
+pub use recipe::Recipe;
+
+/// Why a build could not go on. No submission can cause one.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] bugsmith_records::Error),
+    #[error(transparent)]
+    Sandbox(#[from] bugsmith_sandbox::Error),
+}

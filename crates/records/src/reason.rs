@@ -1,0 +1,87 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why a candidate was left out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    ReferenceFails,
+    LastLine,
+    SyntaxError,
+    Survived,
+    MissingFile,
+    Undecodable,
+    TooLong,
+    JudgeFault,
+    Python2,
+    NoStatement,
+    NotFirstTask,
+    RuntimeError,
+    NotLastRejection,
+    SystemCall,
+    SamePrefix,
+    Distance,
+    NoBugInPrefix,
+    Renaming,
+    NoControlFlow,
+    NoTests,
+    AcceptedFails,
+    RejectedPasses,
+    SpliceSyntaxError,
+    SplicePasses,
+    PrefixIsSolution,
+    Duplicate,
+    Excluded,
+}
+
+impl Reason {
+    /// The reason in words, for tables.
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::ReferenceFails => "the reference fails its own tests",
+            Self::LastLine => "on the last line, which leaves no cut",
+            Self::SyntaxError => "does not compile",
+            Self::Survived => "the mutant passes the tests",
+            Self::MissingFile => "a program's text is missing",
+            Self::Undecodable => "a program is not UTF-8 text",
+            Self::TooLong => "a program is over 1 MiB",
+            Self::JudgeFault => "the judge failed, which is no rejection",
+            Self::Python2 => "written for Python 2",
+            Self::NoStatement => "the problem has no statement",
+            Self::NotFirstTask => "not task A of an AtCoder contest",
+            Self::RuntimeError => "rejected for a runtime or compile error",
+            Self::NotLastRejection => "not the last rejection before the acceptance",
+            Self::SystemCall => "uses exit, quit, sys or os",
+            Self::SamePrefix => "the prefixes differ in white space at most",
+            Self::Distance => "the edit distance is not under the limit",
+            Self::NoBugInPrefix => "the accepted program starts with the buggy prefix too",
+            Self::Renaming => "the prefixes are equal up to renaming",
+            Self::NoControlFlow => "the buggy prefix has no control flow or output",
+            Self::NoTests => "the problem has no test",
+            Self::AcceptedFails => "the accepted program fails a test here",
+            Self::RejectedPasses => "the rejected program passes every test here",
+            Self::SpliceSyntaxError => "buggy prefix plus accepted suffix does not compile",
+            Self::SplicePasses => "buggy prefix plus accepted suffix passes",
+            Self::PrefixIsSolution => "the clean prefix is already a solution",
+            Self::Duplicate => "repeats an earlier instance",
+            Self::Excluded => "a reviewer excluded it",
+        }
+    }
+
+    /// Whether the rule is a matter of judgement, which a reviewer may overrule, and not part of the proof.
+    pub fn is_heuristic(self) -> bool {
+        use Reason::*;
+        matches!(
+            self,
+            NotFirstTask | RuntimeError | NotLastRejection | SystemCall | Distance | Renaming | NoControlFlow
+        )
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
