@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
-use bugsmith_records::{Candidate, Dropped, Funnel, Kept, Problem, Progress, Reason, Verdict, content_key};
+use bugsmith_records::{
+    Candidate, Choice, Decisions, Dropped, Funnel, Kept, Problem, Progress, Reason, Verdict, content_key,
+};
 use bugsmith_sandbox::{Error, Job, Limits, Outcome, Sandbox, Tests};
 
 use crate::mutant::{Mutant, Reference};
@@ -55,18 +57,21 @@ impl Plan {
 
     /// A funnel with this plan's steps, and nothing counted yet.
     pub fn funnel(&self) -> Funnel {
-        let mut funnel =
-            Funnel::new("sites", &[Reason::ReferenceFails, Reason::LastLine, Reason::SyntaxError, Reason::Survived]);
+        let mut funnel = Funnel::new(
+            "sites",
+            &[Reason::ReferenceFails, Reason::LastLine, Reason::SyntaxError, Reason::Survived, Reason::Excluded],
+        );
         funnel.problems_read = self.entries.len();
         funnel
     }
 
     /// Runs the references, then the mutants of those that pass. Problems and sites keep their order.
-    pub fn prove(
+    pub fn prove<'a>(
         self,
         sandbox: &Sandbox,
+        decisions: &'a Decisions,
         progress: &dyn Progress,
-    ) -> Result<impl Iterator<Item = Proved> + use<>, Error> {
+    ) -> Result<impl Iterator<Item = Proved> + use<'a>, Error> {
         let (sender, released) = channel();
         let references: Vec<_> = (0..self.entries.len()).map(|index| Task::Reference(index, sender.clone())).collect();
         drop(sender);
@@ -102,7 +107,7 @@ impl Plan {
         Ok(self.entries.into_iter().map(|entry| {
             let sites = entry.reference.mutants.iter().zip(&entry.outcomes);
             let settle = |(mutant, outcome): (_, &OnceLock<Outcome>)| {
-                entry.settle(mutant, &entry.measured.wait().0, outcome.get().cloned())
+                entry.settle(mutant, &entry.measured.wait().0, outcome.get().cloned(), decisions)
             };
             Proved { candidates: sites.map(settle).collect(), problem: entry.problem }
         }))
@@ -130,7 +135,13 @@ impl Entry {
     }
 
     /// `outcome` is the mutant's, if it was run.
-    fn settle(&self, mutant: &Mutant, reference: &Outcome, outcome: Option<Outcome>) -> Candidate {
+    fn settle(
+        &self,
+        mutant: &Mutant,
+        reference: &Outcome,
+        outcome: Option<Outcome>,
+        decisions: &Decisions,
+    ) -> Candidate {
         let (clean, buggy) = (self.reference.program.clone(), self.reference.mutated(mutant));
         let key = content_key(&["mutant", &self.problem.task_id, &clean, &buggy]);
         let (change, position) = (mutant.change.clone(), mutant.position);
@@ -139,6 +150,7 @@ impl Entry {
             None => (Reason::LastLine, None),
             Some(outcome) if outcome.passed() => (Reason::Survived, Some(outcome)),
             Some(outcome) if outcome.verdict == Verdict::SyntaxError => (Reason::SyntaxError, Some(outcome)),
+            Some(outcome) if decisions.choice(&key) == Some(Choice::Exclude) => (Reason::Excluded, Some(outcome)),
             Some(Outcome { verdict, failure, .. }) => {
                 let cuts = self.reference.cuts(mutant);
                 return Candidate::Kept(Box::new(Kept {

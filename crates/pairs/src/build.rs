@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{ContestRow, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason, content_key};
+use bugsmith_records::{
+    Choice, ContestRow, Decisions, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason, content_key,
+};
 use bugsmith_sandbox::{Runner, Sandbox};
 
 use crate::notes::Notes;
@@ -27,13 +29,14 @@ pub enum Output<'a> {
 /// A funnel with the steps that `recipe` takes, and nothing counted yet.
 pub fn funnel(recipe: &Recipe) -> Funnel {
     let reasons = [Reason::MissingFile, Reason::Undecodable, Reason::TooLong].into_iter();
-    let reasons = reasons.chain(rules::RULES).chain(prove::RULES).chain([Reason::Duplicate]);
+    let reasons = reasons.chain(rules::RULES).chain(prove::RULES).chain([Reason::Duplicate, Reason::Excluded]);
     Funnel::new("pairs", &reasons.filter(|&rule| recipe.applies(rule)).collect::<Vec<_>>())
 }
 
 pub fn build<'a>(
     corpus: &'a Corpus,
     recipe: &Recipe,
+    decisions: &Decisions,
     sandbox: &Sandbox,
     progress: &dyn Progress,
     mut sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
@@ -58,7 +61,7 @@ pub fn build<'a>(
         }
     });
     let work = |runner: &mut Runner, item: Result<(Arc<Task<'a>>, Pair), Error>| {
-        Ok(item.and_then(|(task, pair)| Ok((settle(runner, corpus, &task, &pair, recipe)?, task))))
+        Ok(item.and_then(|(task, pair)| Ok((settle(runner, corpus, &task, &pair, recipe, decisions)?, task))))
     };
     let (mut current, mut seen, mut has_tests) = (String::new(), HashSet::new(), false);
     sandbox.for_each(items, work, |settled| {
@@ -84,6 +87,10 @@ pub fn build<'a>(
         };
         if !seen.insert(content_key(&[proved.cut.rejected.prefix(), proved.cut.accepted.prefix()])) {
             return Ok(sink(Output::Dropped(proved.drop(&task, Reason::Duplicate, Some(outcome))))?);
+        }
+        // After the check above, so that a repeat cannot take an excluded instance's place.
+        if decisions.choice(&proved.key) == Some(Choice::Exclude) {
+            return Ok(sink(Output::Dropped(proved.drop(&task, Reason::Excluded, Some(outcome))))?);
         }
         let (problem, kept) = proved.keep(&task, outcome);
         Ok::<_, Error>(sink(Output::Kept(&problem, kept))?)

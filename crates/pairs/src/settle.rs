@@ -1,7 +1,9 @@
 //! One pair, from its two texts to its row.
 
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{Change, Cut, Dropped, Kept, PairFacts, Position, Problem, Reason, content_key, files};
+use bugsmith_records::{
+    Change, Choice, Cut, Decisions, Dropped, Kept, PairFacts, Position, Problem, Reason, content_key, files,
+};
 use bugsmith_sandbox::{Outcome, Runner};
 use bugsmith_syntax::{Token, line_and_column, tokens};
 
@@ -18,7 +20,7 @@ pub(crate) enum Settled {
 }
 
 pub(crate) struct Examined {
-    key: String,
+    pub(crate) key: String,
     pub(crate) cut: CutPair,
     facts: PairFacts,
 }
@@ -29,6 +31,7 @@ pub(crate) fn settle(
     task: &Task<'_>,
     pair: &Pair,
     recipe: &Recipe,
+    decisions: &Decisions,
 ) -> Result<Settled, Error> {
     let texts = [corpus.text(pair.rejected.1)?, corpus.text(pair.accepted.1)?];
     let unreadable = texts.iter().find_map(|text| text.as_ref().err().copied());
@@ -40,6 +43,7 @@ pub(crate) fn settle(
         distance: unreadable.is_none().then_some(cut.distance),
         rejected_suffix: cut.rejected.suffix().to_owned(),
         tests: Vec::new(),
+        overruled: None,
     };
     // Whole programs, so that the key outlives another cut.
     let key = match unreadable {
@@ -49,7 +53,14 @@ pub(crate) fn settle(
     let mut examined = Examined { key, cut, facts };
 
     let breaks = |&rule: &Reason| recipe.applies(rule) && rules::breaks(rule, task, pair, &examined.cut, recipe);
-    if let Some(reason) = unreadable.or_else(|| rules::RULES.into_iter().find(breaks)) {
+    let is_kept = decisions.choice(&examined.key) == Some(Choice::Keep);
+    let mut broken = unreadable.into_iter().chain(rules::RULES.into_iter().filter(breaks));
+    let reason = broken.find(|rule| {
+        let is_overruled = is_kept && rule.is_heuristic();
+        examined.facts.overruled = examined.facts.overruled.or(is_overruled.then_some(*rule));
+        !is_overruled
+    });
+    if let Some(reason) = reason {
         return Ok(Settled::Dropped(examined.drop(task, reason, None)));
     }
     examined.facts.tests = task.tests()?.0.iter().map(|test| test.name.clone()).collect();

@@ -67,6 +67,9 @@ pub struct PairFacts {
     /// The names of the tests, if any were run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<String>,
+    /// The rule that would have dropped the pair, had a reviewer not kept it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overruled: Option<Reason>,
 }
 
 /// A line of `dropped.jsonl`.

@@ -18,6 +18,40 @@ pub struct Funnel {
     pub instances: usize,
     /// Problems with an instance.
     pub problems: usize,
+    /// Absent if there were no decisions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decisions: Option<Reviewed>,
+}
+
+/// What came of reviewers' decisions. Each is counted once.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reviewed {
+    /// `exclude`, of a candidate that the rules keep.
+    pub excluded: usize,
+    /// `keep`, of a pair that a heuristic rule drops.
+    pub restored: usize,
+    /// `keep`, of a candidate that stays out because it is not proved, or is a repeat.
+    pub refused: usize,
+    /// The rules came to the same result.
+    pub confirmed: usize,
+    /// No candidate has the key.
+    pub unmatched: usize,
+}
+
+impl fmt::Display for Reviewed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [
+            (self.excluded, "excluded"),
+            (self.restored, "kept over a rule"),
+            (self.refused, "to keep but not proved"),
+            (self.confirmed, "in line with the rules"),
+            (self.unmatched, "matching nothing"),
+        ];
+        let parts =
+            counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{} {what}", thousands(*count)));
+        write!(f, "Reviewers' decisions: {}", parts.collect::<Vec<_>>().join(", "))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +95,7 @@ impl Funnel {
             let (dropped, left) = (thousands(dropped), thousands(left));
             let _ = writeln!(table, "| `{reason}` | {} | {dropped} | {left} |", reason.explain());
         }
+        let _ = self.decisions.as_ref().map(|decisions| writeln!(table, "\n{decisions}."));
         table
     }
 }
@@ -74,7 +109,8 @@ impl fmt::Display for Funnel {
             writeln!(f, "{dropped:>9}  {:width$}  {}", reason.to_string(), reason.explain())?;
         }
         writeln!(f, "{:>9}  kept", thousands(self.kept))?;
-        writeln!(f, "{:>9}  instances from {} problems", thousands(self.instances), thousands(self.problems))
+        writeln!(f, "{:>9}  instances from {} problems", thousands(self.instances), thousands(self.problems))?;
+        self.decisions.iter().try_for_each(|decisions| writeln!(f, "\n{decisions}"))
     }
 }
 

@@ -3,6 +3,7 @@
 //! Stages never call each other: one writes an [`OutputFolder`], and the next reads it with a [`RecordReader`].
 
 mod dataset;
+mod decisions;
 mod error;
 mod folder;
 mod funnel;
@@ -13,14 +14,16 @@ mod problem;
 mod progress;
 mod reader;
 mod reason;
+mod stored;
 mod text;
 mod verdict;
 mod writer;
 
 pub use dataset::{Candidate, Change, Cut, Dropped, Evidence, Instance, Kept, PairFacts, Position, unified_diff};
+pub use decisions::{Choice, Decision, Decisions};
 pub use error::Error;
 pub use folder::{OutputFile, OutputFolder};
-pub use funnel::{Funnel, Step, thousands};
+pub use funnel::{Funnel, Reviewed, Step, thousands};
 pub use hash::{content_key, sha256};
 pub use json::to_python_json;
 pub use manifest::{FORMAT_VERSION, FileDigest, Manifest};
@@ -28,6 +31,7 @@ pub use problem::{ContestRow, IoTest, Problem, TestRow};
 pub use progress::Progress;
 pub use reader::{Record, RecordReader};
 pub use reason::Reason;
+pub use stored::{ContestTests, Dataset, Row};
 pub use text::{Input, open_bytes, open_text};
 pub use verdict::{Failure, Verdict};
 pub use writer::DatasetWriter;

@@ -13,6 +13,13 @@ pub struct Problem {
     pub test: String,
 }
 
+impl Problem {
+    /// Whether it is a whole program that reads standard input, and not a function.
+    pub fn is_contest(&self) -> bool {
+        self.entry_point.is_empty()
+    }
+}
+
 /// A test of a contest program: what it reads, and what it must print.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IoTest {

@@ -1,10 +1,26 @@
 //! Turns a build's kept and dropped candidates into the rows of a data set, and counts them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::{Candidate, Dropped, Error, Evidence, Funnel, Instance, Kept, OutputFile, OutputFolder, Problem, files};
+use crate::{
+    Candidate, Choice, Decisions, Dropped, Error, Evidence, Funnel, Instance, Kept, OutputFile, OutputFolder, Problem,
+    Progress, Reason, Reviewed, files,
+};
 
-pub struct DatasetWriter {
+const KEYS_SHOWN: usize = 10;
+
+/// What a decision came to. Of candidates that share a key, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    Refused,
+    Confirmed,
+    Restored,
+    Excluded,
+}
+
+pub struct DatasetWriter<'a> {
+    decisions: &'a Decisions,
+    effects: HashMap<String, Effect>,
     instances: OutputFile,
     evidence: OutputFile,
     dropped: OutputFile,
@@ -12,9 +28,12 @@ pub struct DatasetWriter {
     tasks: HashSet<String>,
 }
 
-impl DatasetWriter {
-    pub fn new(folder: &OutputFolder, funnel: Funnel) -> Result<Self, Error> {
+impl<'a> DatasetWriter<'a> {
+    /// The stages apply `decisions`; the writer only accounts for them.
+    pub fn new(folder: &OutputFolder, funnel: Funnel, decisions: &'a Decisions) -> Result<Self, Error> {
         Ok(Self {
+            decisions,
+            effects: HashMap::new(),
             instances: folder.create(files::INSTANCES)?,
             evidence: folder.create(files::EVIDENCE)?,
             dropped: folder.create(files::DROPPED)?,
@@ -58,6 +77,8 @@ impl DatasetWriter {
                 pair: kept.pair.clone(),
             })?;
         }
+        let is_restored = kept.pair.as_ref().is_some_and(|pair| pair.overruled.is_some());
+        self.account(&kept.key, |_| if is_restored { Effect::Restored } else { Effect::Confirmed });
         self.tasks.insert(problem.task_id.clone());
         self.funnel.count_kept(kept.cuts.len());
         Ok(())
@@ -65,6 +86,11 @@ impl DatasetWriter {
 
     pub fn drop(&mut self, dropped: &Dropped) -> Result<(), Error> {
         self.funnel.count_dropped(dropped.reason);
+        self.account(&dropped.key, |choice| match choice {
+            Choice::Keep => Effect::Refused,
+            Choice::Exclude if dropped.reason == Reason::Excluded => Effect::Excluded,
+            Choice::Exclude => Effect::Confirmed,
+        });
         self.dropped.write_row(dropped)
     }
 
@@ -73,9 +99,49 @@ impl DatasetWriter {
         self.funnel.problems_read += 1;
     }
 
+    fn account(&mut self, key: &str, effect: impl Fn(Choice) -> Effect) {
+        if let Some(effect) = self.decisions.choice(key).map(effect) {
+            let greatest = self.effects.entry(key.to_owned()).or_insert(effect);
+            *greatest = effect.max(*greatest);
+        }
+    }
+
+    /// Counts what the decisions came to, and names those that did not do as their reviewer meant.
+    fn review(&self, progress: &dyn Progress) -> Option<Reviewed> {
+        let mut keys: Vec<&str> = self.decisions.keys().collect();
+        keys.sort_unstable();
+        let with =
+            |effect| keys.iter().copied().filter(|key| self.effects.get(*key).copied() == effect).collect::<Vec<_>>();
+        let (refused, unmatched) = (with(Some(Effect::Refused)), with(None));
+        let disputed = keys.iter().copied().filter(|key| self.decisions.is_disputed(key)).collect();
+        for (keys, what) in [
+            (&unmatched, "match nothing in this build, and stay in their file"),
+            (&refused, "say keep, but that cannot override the proof by running or admit a repeat"),
+            (&disputed, "are disputed between reviewers, and the last line wins"),
+        ] {
+            if !keys.is_empty() {
+                let more = if keys.len() > KEYS_SHOWN { ", …" } else { "" };
+                progress.warn(&format!(
+                    "{} decisions {what}: {}{more}",
+                    keys.len(),
+                    keys[..keys.len().min(KEYS_SHOWN)].join(", ")
+                ));
+            }
+        }
+        let count = |effect| with(Some(effect)).len();
+        (!keys.is_empty()).then(|| Reviewed {
+            excluded: count(Effect::Excluded),
+            restored: count(Effect::Restored),
+            refused: refused.len(),
+            confirmed: count(Effect::Confirmed),
+            unmatched: unmatched.len(),
+        })
+    }
+
     /// Returns the funnel and the SHA-256 of `instances.jsonl`.
-    pub fn finish(mut self, folder: &mut OutputFolder) -> Result<(Funnel, String), Error> {
+    pub fn finish(mut self, folder: &mut OutputFolder, progress: &dyn Progress) -> Result<(Funnel, String), Error> {
         self.funnel.problems = self.tasks.len();
+        self.funnel.decisions = self.review(progress);
         let digest = folder.finish(self.instances)?;
         folder.finish(self.evidence)?;
         folder.finish(self.dropped)?;

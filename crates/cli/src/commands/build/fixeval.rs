@@ -3,14 +3,14 @@ use std::path::PathBuf;
 use anyhow::Context;
 use bugsmith_codenet::{Corpus, Inputs};
 use bugsmith_pairs::{Output, Recipe};
-use bugsmith_records::{DatasetWriter, OutputFolder, Progress, Reason, TestRow, files};
+use bugsmith_records::{DatasetWriter, Progress, Reason, TestRow, files};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
 
+use super::OutputArgs;
 use super::card::Card;
-use super::finish;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::paths;
@@ -62,9 +62,8 @@ pub(crate) struct FixEval {
     /// Do not drop pairs for these reasons, which are those of --rule
     #[arg(long, value_name = "REASON", value_delimiter = ',', value_parser = rule_parser(), hide_possible_values = true)]
     no_rule: Vec<Reason>,
-    /// The folder to write [default: data-out/buggy-fixeval-RECIPE]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -93,17 +92,17 @@ fn rule_parser() -> impl TypedValueParser<Value = Reason> {
 impl FixEval {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let (name, recipe) = self.recipe();
-        let folder_name = format!("{KIND}-{}{name}", if self.sample { "sample-" } else { "" });
-        let out = self.out.clone().unwrap_or_else(|| paths::default_output(&folder_name));
+        let variant = format!("{}{name}", if self.sample { "sample-" } else { "" });
         // Both can fail at once, and reading CodeNet takes minutes.
         let sandbox = self.run.sandbox()?;
-        let mut folder = OutputFolder::begin(&out, KIND)?;
         let console = Console::default();
+        let (mut destination, decisions) = self.output.begin(KIND, &variant, &console)?;
+        let folder = &mut destination.folder;
         let corpus = self.read(&console)?;
 
-        let mut writer = DatasetWriter::new(&folder, bugsmith_pairs::funnel(&recipe))?;
+        let mut writer = DatasetWriter::new(folder, bugsmith_pairs::funnel(&recipe), &decisions)?;
         let (mut problems, mut tests) = (folder.create(files::PROBLEMS)?, folder.create(files::TESTS)?);
-        bugsmith_pairs::build(&corpus, &recipe, &sandbox, &console, |output| match output {
+        bugsmith_pairs::build(&corpus, &recipe, &decisions, &sandbox, &console, |output| match output {
             Output::Problem(row) => problems.write_row(row).map(|()| writer.count_problem()),
             Output::Tests(task_id, all) => all
                 .iter()
@@ -120,8 +119,7 @@ impl FixEval {
         manifest
             .settings
             .extend(self.tests.as_ref().map(|_| ("max_test_bytes".to_owned(), self.max_test_bytes.into())));
-        manifest.inputs = corpus.digests().to_vec();
-        manifest.warnings = console.warnings();
+        manifest.inputs = corpus.digests().iter().chain(decisions.digest()).cloned().collect();
         let card = match self.sample {
             true => Card {
                 title: "A made-up sample in the form of buggy-FixEval",
@@ -130,7 +128,7 @@ impl FixEval {
             },
             false => Card { title: "buggy-FixEval", about: ABOUT.to_owned(), credit: CREDIT },
         };
-        finish(folder, writer, manifest, &card, &out)?;
+        destination.finish(writer, manifest, &card, &console)?;
         Ok(Exit::Done)
     }
 

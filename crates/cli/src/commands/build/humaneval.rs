@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use bugsmith_mutate::{PUBLISHED_SHA256, Plan, Recipe, RepeatedOperator, read_problems};
-use bugsmith_records::{DatasetWriter, OutputFolder};
+use bugsmith_records::DatasetWriter;
 use clap::ValueEnum;
 
+use super::OutputArgs;
 use super::card::Card;
-use super::finish;
 use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::paths;
@@ -32,9 +32,8 @@ pub(crate) struct HumanEval {
     /// Which operator a site flips in a run such as `a + b + c` [default: the recipe's]
     #[arg(long, value_enum, value_name = "WHICH")]
     repeated_operator: Option<Which>,
-    /// The folder to write [default: data-out/buggy-humaneval-RECIPE]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -58,17 +57,16 @@ enum Which {
 impl HumanEval {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let (name, recipe) = self.recipe();
-        let out = self.out.clone().unwrap_or_else(|| paths::default_output(&format!("{KIND}-{name}")));
+        let console = Console::default();
         let source = Source::named("humaneval")?.pop().context("HumanEval is not listed")?;
-        let ((plan, input, folder), sandbox) = self.run.sandbox_beside(|| {
+        let ((plan, input, (destination, decisions)), sandbox) = self.run.sandbox_beside(|| {
             let fetch = || source.fetch(&paths::downloads(), self.run.python.python.as_deref());
             let (problems, input) = read_problems(&self.input.clone().map_or_else(fetch, Ok)?)?;
-            Ok((Plan::new(problems, &recipe), input, OutputFolder::begin(&out, KIND)?))
+            Ok((Plan::new(problems, &recipe), input, self.output.begin(KIND, name, &console)?))
         })?;
 
-        let console = Console::default();
-        let mut writer = DatasetWriter::new(&folder, plan.funnel())?;
-        for proved in plan.prove(&sandbox, &console)? {
+        let mut writer = DatasetWriter::new(&destination.folder, plan.funnel(), &decisions)?;
+        for proved in plan.prove(&sandbox, &decisions, &console)? {
             proved.candidates.into_iter().try_for_each(|candidate| writer.add(&proved.problem, candidate))?;
         }
 
@@ -76,12 +74,11 @@ impl HumanEval {
         let mut manifest = running::manifest(KIND, &sandbox);
         manifest.recipe = Some(name.to_owned());
         manifest.settings = serde_json::from_value(serde_json::to_value(&recipe)?)?;
-        manifest.inputs = vec![input];
-        manifest.warnings = console.warnings();
+        manifest.inputs = [input].into_iter().chain(decisions.digest().cloned()).collect();
         let (title, credit) =
             if is_humaneval { ("buggy-HumanEval", CREDIT) } else { ("Buggy prefixes by mutation", OTHER_CREDIT) };
         let about = [ABOUT, if recipe.repeated_operator == RepeatedOperator::First { DEFECT } else { "" }].join(" ");
-        let digest = finish(folder, writer, manifest, &Card { title, about, credit }, &out)?;
+        let digest = destination.finish(writer, manifest, &Card { title, about, credit }, &console)?;
         if digest == PUBLISHED_SHA256 {
             console::print(&format!("instances.jsonl matches the published file byte for byte: SHA-256 {digest}"))?;
         } else if is_humaneval && recipe == Recipe::published() {
