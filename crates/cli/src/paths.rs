@@ -1,7 +1,10 @@
-//! Where things go when the user does not say.
+//! Where things go when the user does not say, and how a single file gets there.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+use bugsmith_records::Error;
 
 /// The root of the checkout of bugsmith in which we stand, if we do.
 fn checkout() -> Option<PathBuf> {
@@ -31,4 +34,18 @@ pub(crate) fn downloads() -> PathBuf {
 
 pub(crate) fn default_output(name: &str) -> PathBuf {
     checkout().unwrap_or_default().join("data-out").join(name)
+}
+
+/// Has `write` fill a file that takes the place of `path` only once it is whole.
+pub(crate) fn write_whole<T>(path: &Path, write: impl FnOnce(&fs::File) -> Result<T, Error>) -> Result<T, Error> {
+    let fault = Error::writing(path);
+    let real = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(&fault)?;
+    let folder = real.parent().unwrap_or(&real);
+    fs::create_dir_all(folder).map_err(&fault)?;
+    let file =
+        tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder).map_err(&fault)?;
+    let result = write(file.as_file())?;
+    file.as_file().sync_all().map_err(&fault)?;
+    file.persist(&real).map_err(|error| fault(error.error))?;
+    Ok(result)
 }

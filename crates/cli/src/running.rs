@@ -1,6 +1,7 @@
 //! The options of every command that runs programs.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use bugsmith_records::Manifest;
 use bugsmith_sandbox::{Options, Python, Sandbox};
@@ -41,6 +42,10 @@ pub(crate) struct RunArgs {
 }
 
 impl RunArgs {
+    pub(crate) fn without_cache(self) -> Self {
+        Self { no_cache: true, ..self }
+    }
+
     pub(crate) fn sandbox(&self) -> anyhow::Result<Sandbox> {
         let mut options = Options::default();
         options.jobs = self.jobs.map_or(options.jobs, usize::from);
@@ -68,4 +73,10 @@ pub(crate) fn manifest(kind: &str, sandbox: &Sandbox) -> Manifest {
     manifest.python_version = Some(sandbox.python().version().to_owned());
     manifest.isolation = Some(sandbox.isolation().to_vec());
     manifest
+}
+
+/// Parses a time limit.
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, from 0.001 to 86400")
 }

@@ -2,18 +2,17 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use bugsmith_records::sha256;
+use bugsmith_records::{Error, sha256};
 use serde::Deserialize;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::console;
 use crate::exit::Usage;
+use crate::{console, paths};
 
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -73,7 +72,7 @@ impl Source {
             let path = std::path::absolute(&path).unwrap_or(path);
             bail!("cannot download {}:{failures}\nGet it another way and put it at {}", self.file, path.display());
         };
-        save(folder, &path, &bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        paths::write_whole(&path, |mut file| file.write_all(&bytes).map_err(Error::writing(&path)))?;
         Ok(path)
     }
 
@@ -118,15 +117,6 @@ fn download(url: &str) -> Result<Vec<u8>> {
         .timeout_connect(Some(Duration::from_secs(20)))
         .timeout_global(Some(Duration::from_secs(300)));
     Ok(config.build().new_agent().get(url).call()?.body_mut().with_config().limit(MAX_BYTES).read_to_vec()?)
-}
-
-fn save(folder: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }
 
 #[cfg(test)]

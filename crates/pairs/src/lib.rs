@@ -14,14 +14,6 @@ mod rules;
 mod settle;
 mod task;
 
+use bugsmith_sandbox::StageError as Error;
 pub use build::{Output, build, funnel};
 pub use recipe::Recipe;
-
-/// Why a build could not go on. No submission can cause one.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    File(#[from] bugsmith_records::Error),
-    #[error(transparent)]
-    Sandbox(#[from] bugsmith_sandbox::Error),
-}

@@ -13,6 +13,15 @@ pub enum Error {
     Fault { action: &'static str, cause: String },
 }
 
+/// Why a stage that reads files and runs programs could not go on.
+#[derive(Debug, thiserror::Error)]
+pub enum StageError {
+    #[error(transparent)]
+    File(#[from] bugsmith_records::Error),
+    #[error(transparent)]
+    Sandbox(#[from] Error),
+}
+
 /// For `map_err`.
 pub(crate) fn fault<E: Display>(action: &'static str) -> impl Fn(E) -> Error {
     move |cause| Error::Fault { action, cause: cause.to_string() }

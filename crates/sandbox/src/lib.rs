@@ -20,11 +20,13 @@ mod python;
 mod runner;
 mod scratch;
 mod server;
+mod suite;
 mod watch;
 
-pub use error::Error;
+pub use error::{Error, StageError};
 pub use job::{Job, Limits, Outcome, Tests};
 pub use pool::{Options, Sandbox};
 pub use protection::Protection;
 pub use python::Python;
 pub use runner::Runner;
+pub use suite::Suites;

@@ -1,5 +1,5 @@
 s = input()
-if s.count("o") > len(s) - s.count("o"):
+if s.count("o") > (len(s) - s.count("o")):
     print("Yes")
 else:
     print("No")

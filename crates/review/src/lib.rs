@@ -1,0 +1,10 @@
+//! Auditing a data set: in a browser, or by verifying, comparing and exporting it.
+
+mod diff;
+mod export;
+pub mod page;
+mod verify;
+
+pub use diff::{Brief, Changed, Difference, OneSided, Setting, diff};
+pub use export::{Format, export};
+pub use verify::{Check, Finding, Verification, verify};
