@@ -1,0 +1,29 @@
+/// Why a server gave no answer. No message holds the key.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The user's settings are at fault.
+    #[error("{0}")]
+    Settings(String),
+    /// Only this prompt is at fault, so others may still work.
+    #[error("the prompt does not fit the model's context: {0}")]
+    Context(String),
+    /// Asking again would not help.
+    #[error("{url} refused the request with status {status}: {message}")]
+    Refused { url: String, status: u16, message: String },
+    #[error("{url} failed{}: {cause}", if *attempts > 1 { format!(" {attempts} times") } else { String::new() })]
+    Failed { url: String, attempts: usize, cause: String },
+    /// The server answers, but lacks something that the caller needs.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+impl Error {
+    /// What the server said, if it objects to a parameter, and not to the key or the address.
+    pub(crate) fn objection(&self) -> Option<&str> {
+        match self {
+            Self::Refused { status: 400 | 422 | 501, message, .. } => Some(message),
+            _ => None,
+        }
+    }
+}
