@@ -17,8 +17,8 @@ use crate::protection::{LANDLOCK, SECCOMP};
 use crate::runner::{Shared, lock};
 use crate::{Error, Job, Outcome, Protection, Python, Runner, compiler, server};
 
-/// How far work may run ahead of one slow item, which bounds the results that wait in memory.
-const LOOKAHEAD: usize = 1 << 14;
+/// How far each job may run ahead of one slow item, which bounds the results that wait in memory.
+const LOOKAHEAD: usize = 1 << 11;
 
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -123,7 +123,7 @@ impl Sandbox {
         mut sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
         // Whoever takes an item queues a slot for its result under the same lock, so slots are in the items' order.
-        let (queue, slots) = sync_channel(LOOKAHEAD);
+        let (queue, slots) = sync_channel(LOOKAHEAD * self.jobs.min(16));
         let items = Mutex::new(items.into_iter().fuse());
         let take = |queue: &SyncSender<_>| {
             let mut items = lock(&items);

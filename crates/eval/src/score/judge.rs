@@ -1,0 +1,129 @@
+//! Streams samples through the sandbox.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+use std::time::Duration;
+
+use bugsmith_records::{FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Verdict, content_key};
+use bugsmith_sandbox::{Job, Runner, Sandbox, StageError as Error};
+use indexmap::IndexMap;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::sample::Sample;
+use super::{Tally, Targets};
+
+/// A sample gets at least this many times its reference's CPU time, where the flat limit is too little for that.
+const REFERENCE_FACTOR: u32 = 4;
+const REFERENCE_CPU: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The flat CPU limit. By default a function gets 3 s, and a contest program its problem's limit.
+    pub timeout: Option<Duration>,
+    /// These three are for samples that do not name their own.
+    pub model: Option<String>,
+    pub mode: Option<String>,
+    pub method: Option<String>,
+}
+
+/// Writes a row to `results` for each sample. Returns the sorted tallies and the hash of the samples file.
+pub fn judge(
+    samples: &Path,
+    targets: &Targets,
+    settings: &Settings,
+    sandbox: &Sandbox,
+    results: &mut OutputFile,
+    progress: &dyn Progress,
+) -> Result<(Vec<Tally>, FileDigest), Error> {
+    // A bad last line should not wait for hours of judging. A pipe can be read only once.
+    let count = || {
+        RecordReader::open(samples)?
+            .try_fold(0, |count, record| Sample::parse(&record?, targets, settings).map(|_| count + 1))
+    };
+    progress.start("samples", samples.is_file().then(count).transpose()?);
+
+    let mut reader = RecordReader::open(samples)?;
+    let (mut started, mut inferred) = (HashSet::new(), HashSet::new());
+    let items = reader.by_ref().map(|record| {
+        let record = record?;
+        let sample = Sample::parse(&record, targets, settings)?;
+        inferred.extend(sample.group.mode.clone().filter(|_| sample.mode_is_inferred));
+        let Problem { test, entry_point, .. } = &*sample.target.problem;
+        let key = content_key(&[&sample.program, test, entry_point]);
+        Ok((record, sample, started.insert(key.clone()), key))
+    });
+    let work = |runner: &mut Runner, item: Result<(Record, Sample<'_>, bool, String), Error>| {
+        Ok(item.and_then(|(record, mut sample, is_new, key)| {
+            let program = std::mem::take(&mut sample.program);
+            let verdict =
+                is_new.then(|| run(runner, targets, &sample.target.problem, &program, settings)).transpose()?;
+            Ok((record, tally_for(sample), verdict, key))
+        }))
+    };
+    let (mut verdicts, mut tallies) = (HashMap::new(), BTreeMap::new());
+    sandbox.for_each(items, work, |judged| {
+        let (record, (empty, completion), verdict, key) = judged?;
+        // Results come in order, so the first of equal programs has been here already.
+        let verdict = *verdicts.entry(key).or_insert(verdict.unwrap_or(Verdict::Error));
+        let tally: &mut Tally =
+            tallies.entry((empty.group.clone(), empty.instance_id.is_some(), empty.order)).or_insert(empty);
+        *tally.verdicts.entry(verdict).or_default() += 1;
+        let [samples, passed] = tally.completions.entry(completion).or_default();
+        (*samples, *passed) = (*samples + 1, *passed + usize::from(verdict == Verdict::Pass));
+        progress.advance(1);
+        Ok::<_, Error>(write_result(results, &record, verdict)?)
+    })?;
+    if inferred.len() > 1 {
+        progress.warn("samples name no mode and start with both kinds of prefix; a repaired buggy prefix counts as clean unless --mode says otherwise");
+    }
+    Ok((tallies.into_values().collect(), reader.digest()))
+}
+
+/// An empty tally in which the sample would count, and the hash of its completion.
+fn tally_for(Sample { target, instance_id, group, gap, completion_hash, .. }: Sample<'_>) -> (Tally, String) {
+    let (order, task_id, bug) = (target.order, target.problem.task_id.clone(), target.bug.clone());
+    (
+        Tally { group, order, task_id, instance_id, verdicts: BTreeMap::new(), bug, gap, completions: BTreeMap::new() },
+        completion_hash,
+    )
+}
+
+fn run(
+    runner: &mut Runner,
+    targets: &Targets,
+    problem: &Problem,
+    program: &str,
+    settings: &Settings,
+) -> Result<Verdict, Error> {
+    let (tests, limits) = targets.suites.get(problem)?;
+    let mut run = |program: &str, cpu| runner.run(Job { program, tests: &tests, limits: limits.with_cpu(cpu) });
+    let flat = settings.timeout.unwrap_or(limits.cpu);
+    let verdict = run(program, flat)?.verdict;
+    if verdict != Verdict::Timeout || problem.is_contest() {
+        return Ok(verdict);
+    }
+    // A few references take seconds themselves.
+    let reference = run(&format!("{}{}", problem.prompt, problem.canonical_solution), REFERENCE_CPU)?;
+    let needed = Duration::from_secs((reference.cpu * REFERENCE_FACTOR).as_secs().next_power_of_two() * 2);
+    Ok(if reference.passed() && reference.cpu * REFERENCE_FACTOR > flat {
+        run(program, needed)?.verdict
+    } else {
+        verdict
+    })
+}
+
+/// The sample's own fields stay as they were written, so that no number is rounded.
+fn write_result(results: &mut OutputFile, record: &Record, verdict: Verdict) -> Result<(), bugsmith_records::Error> {
+    let mut fields: IndexMap<String, Box<RawValue>> = record.parse()?;
+    let mut complete = || {
+        for value in fields.values_mut().filter(|value| value.get().contains(['\n', '\r'])) {
+            *value = RawValue::from_string(value.get().replace(['\n', '\r'], " "))?;
+        }
+        fields.insert("passed".to_owned(), to_raw_value(&(verdict == Verdict::Pass))?);
+        fields.insert("verdict".to_owned(), to_raw_value(&verdict)?);
+        Ok::<_, serde_json::Error>(())
+    };
+    complete().map_err(|cause| record.error(cause))?;
+    results.write_row(&fields)
+}

@@ -1,0 +1,124 @@
+//! A line of a samples file, in any of the field's formats, as a program to judge.
+
+use bugsmith_records::{Error, Problem, Record, content_key};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Settings;
+use super::tally::{Gap, Group};
+use super::targets::{Target, Targets};
+
+#[derive(Deserialize)]
+struct Fields {
+    task_id: Option<Value>,
+    instance_id: Option<String>,
+    model: Option<String>,
+    mode: Option<String>,
+    method: Option<String>,
+    /// Text, or a server's whole reply.
+    completion: Option<Value>,
+    solution: Option<String>,
+    prefix_hash: Option<String>,
+    gap: Option<Value>,
+}
+
+pub(super) struct Sample<'a> {
+    pub(super) target: &'a Target,
+    pub(super) instance_id: Option<String>,
+    pub(super) group: Group,
+    /// Whether the mode was told from the program's start, for want of a name.
+    pub(super) mode_is_inferred: bool,
+    pub(super) program: String,
+    /// Identifies what the model wrote after the prefix.
+    pub(super) completion_hash: String,
+    pub(super) gap: Option<Gap>,
+}
+
+const MODES: [&str; 2] = ["clean", "buggy"];
+
+impl<'a> Sample<'a> {
+    pub(super) fn parse(record: &Record, targets: &'a Targets, settings: &Settings) -> Result<Self, Error> {
+        let fields: Fields = record.parse()?;
+        let target = find(&fields, targets).map_err(|cause| record.error(cause))?;
+        let completion = fields
+            .completion
+            .as_ref()
+            .and_then(|completion| completion.as_str().or_else(|| completion.pointer("/choices/0/text")?.as_str()));
+        let is_whole = |text: &&str| target.prefixes.is_some() && is_whole_program(text, &target.problem);
+        let whole = fields.solution.as_deref().or(completion.filter(is_whole));
+
+        let named = fields.mode.as_ref().or(settings.mode.as_ref()).map(|mode| mode.trim().to_ascii_lowercase());
+        let is_unnamed = named.is_none();
+        let (mode, prefix) = match &target.prefixes {
+            None => (named, Some(&target.problem.prompt)),
+            Some(prefixes) => {
+                let side = match &named {
+                    Some(mode) => Some(
+                        MODES
+                            .iter()
+                            .position(|known| known == mode)
+                            .ok_or_else(|| record.error(format!("mode {mode:?} is neither clean nor buggy")))?,
+                    ),
+                    // The paper's files name no mode. The longer prefix decides, since one may start the other.
+                    None => (0..2)
+                        .filter(|&side| whole.is_some_and(|text| text.starts_with(&prefixes[side])))
+                        .max_by_key(|&side| prefixes[side].len()),
+                };
+                (side.map(|side| MODES[side].to_owned()), side.map(|side| &prefixes[side]))
+            }
+        };
+        if fields.prefix_hash.as_ref().zip(prefix).is_some_and(|(hash, prefix)| *hash != content_key(&[prefix])) {
+            return Err(record.error("was sampled from another prefix than this data set has under that id; use the build that it was made from"));
+        }
+        let program = match (whole, completion, prefix) {
+            (Some(whole), ..) => whole.to_owned(),
+            (None, Some(completion), Some(prefix)) => format!("{prefix}{completion}"),
+            (None, Some(_), None) => {
+                return Err(record.error("has no `mode` to say which prefix its completion follows; pass --mode"));
+            }
+            (None, None, _) => return Err(record.error("has neither a `completion` nor a `solution` that is text")),
+        };
+        let written = prefix.and_then(|prefix| program.strip_prefix(prefix)).or(completion).unwrap_or(&program);
+        Ok(Self {
+            target,
+            mode_is_inferred: is_unnamed && mode.is_some(),
+            completion_hash: content_key(&[written.trim_end()])[..12].to_owned(),
+            group: Group {
+                model: fields.model.or_else(|| settings.model.clone()),
+                mode,
+                method: fields.method.or_else(|| settings.method.clone()),
+            },
+            gap: fields.gap.and_then(|gap| serde_json::from_value(gap).ok()),
+            instance_id: fields.instance_id.filter(|_| target.prefixes.is_some()),
+            program,
+        })
+    }
+}
+
+fn find<'a>(fields: &Fields, targets: &'a Targets) -> Result<&'a Target, String> {
+    let task_id = fields.task_id.as_ref().map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
+    match (&fields.instance_id, task_id) {
+        (Some(id), task_id) => match targets.instances.get(id) {
+            Some(target) if task_id.as_ref().is_none_or(|task_id| *task_id == target.problem.task_id) => Ok(target),
+            Some(target) => {
+                Err(format!("instance {id:?} is of {}, not of this line's task_id", target.problem.task_id))
+            }
+            None if targets.instances.is_empty() => {
+                Err(format!("unknown instance_id {id:?}: the data set has only plain problems"))
+            }
+            None => Err(format!("unknown instance_id {id:?}")),
+        },
+        (None, Some(id)) => targets.problems.get(&id).ok_or_else(|| format!("unknown task_id {id:?}")),
+        (None, None) => Err("has neither an `instance_id` nor a `task_id`".to_owned()),
+    }
+}
+
+/// In the paper's files, `completion` is the whole program. Such a text opens as the prompt does, where a true
+/// completion opens with the rest of a line or with a line break.
+fn is_whole_program(text: &str, problem: &Problem) -> bool {
+    let opening = problem.prompt.trim_start().lines().next().unwrap_or_default().trim_end();
+    let defines =
+        problem.is_contest() || text.lines().any(|line| line.starts_with(&format!("def {}", problem.entry_point)));
+    let start = if problem.is_contest() { text } else { text.trim_start_matches(['\n', '\r']) };
+    !opening.is_empty() && start.starts_with(opening) && defines
+}
