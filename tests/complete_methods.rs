@@ -1,0 +1,233 @@
+//! What each method of `bugsmith complete` makes of a prefix, against a mock.
+
+use std::collections::HashMap;
+
+use bugsmith_records::{Dataset, RecordReader, Row};
+use serde_json::{Value, json};
+
+use crate::complete::{BUGGY, CLEAN, REST, STATEMENT, command, complete, place};
+use crate::mock_server::{Asked, Mock, Reply};
+use crate::support::{Place, Run, column, reference};
+
+/// Tokens that start at white space, so that `-=` is one.
+fn tokens(text: &str) -> Vec<String> {
+    text.replace(' ', "\0 ")
+        .replace('\n', "\0\n")
+        .split('\0')
+        .filter(|token| !token.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
+/// A model that is 96% sure of the clean program, and gives any other token 1%.
+fn likeliest(position: usize) -> (String, f64) {
+    (tokens(&format!("{STATEMENT}{CLEAN}")).get(position).cloned().unwrap_or("?".into()), 0.96_f64.ln())
+}
+
+/// A server with `echo` and `suffix`.
+fn able(asked: &Asked) -> Reply {
+    if let Some(suffix) = asked.body["suffix"].as_str() {
+        let choices = json!([{"text": "\n    n += a\n    more"}]);
+        return Reply::Json(json!({"choices": choices, "usage": {"prompt_tokens": suffix.len()}}));
+    }
+    if asked.body["echo"] != true {
+        return asked.say(REST);
+    }
+    let tokens = tokens(asked.prompt());
+    let (mut own, mut top) = (vec![Value::Null], vec![Value::Null]);
+    for (position, token) in tokens.iter().enumerate().skip(1) {
+        let (best, logprob) = likeliest(position);
+        own.push(json!(if best == *token { logprob } else { 0.01_f64.ln() }));
+        top.push(json!({best: logprob}));
+    }
+    let logprobs = json!({"tokens": tokens, "token_logprobs": own, "top_logprobs": top});
+    Reply::Json(json!({"choices": [{"text": asked.prompt(), "logprobs": logprobs}]}))
+}
+
+/// A server that takes `echo` and `suffix`, and does nothing with them.
+fn ignoring(asked: &Asked) -> Reply {
+    if asked.body["logprobs"].is_null() {
+        return asked.say(REST);
+    }
+    let (token, logprob) = likeliest(tokens(asked.prompt()).len());
+    let logprobs = json!({"content": [{"top_logprobs": [{"token": token, "logprob": logprob}]}]});
+    Reply::Json(json!({"choices": [{"text": token, "logprobs": logprobs}]}))
+}
+
+#[test]
+fn removal_completes_from_the_statement() {
+    let (place, mock) = (place(1), Mock::new(|asked| asked.say(REST)));
+    complete(&place, &mock, "--method removal").expect(0, "");
+    for row in place.rows("out.jsonl") {
+        assert_eq!(row["solution"], format!("{STATEMENT}{REST}"));
+        assert_eq!((&row["removed_lines"], &row["prefix_kept"]), (&json!(3), &json!(false)));
+    }
+    assert_eq!(mock.asked().len(), 1, "both modes come to one prompt");
+}
+
+#[test]
+fn the_surprising_line_is_infilled_where_the_server_can() {
+    let (place, mock) = (place(1), Mock::new(able));
+    complete(&place, &mock, "--method rewrite-complete").expect(0, "");
+    let rows = place.rows("out.jsonl");
+    assert_eq!(column(&rows, "solution"), [&format!("{STATEMENT}{CLEAN}{REST}"); 2]);
+    assert_eq!((&rows[0]["gap"]["score"], &rows[0]["rewrite"]), (&json!(0.0), &json!({"action": "none"})));
+    assert_eq!(rows[1]["gap"], json!({"line": 4, "score": 0.95}));
+    assert_eq!(rows[1]["rewrite"], json!({"action": "infill", "from": "    n -= a", "to": "    n += a"}));
+    assert_eq!((&rows[1]["settings"]["scoring"], &rows[1]["prefix_kept"]), (&json!("echo"), &json!(false)));
+    complete(&place, &mock, "--method rewrite-complete --rewrite cut").expect(2, r#"rewrite "infill", not "cut""#);
+
+    complete(&place, &mock, "--method rewrite-complete --mode buggy --threshold 0.97 --out 2").expect(0, "");
+    let row = &place.rows("2")[0];
+    assert_eq!((&row["gap"]["line"], &row["prefix_kept"]), (&json!(4), &json!(true)));
+}
+
+#[test]
+fn ignored_echo_and_suffix_get_stated_fallbacks() {
+    let (place, mock) = (place(1), Mock::new(ignoring));
+    let arguments = "--method rewrite-complete --mode buggy";
+    complete(&place, &mock, &format!("{arguments} --rewrite infill")).expect(3, "ignores `suffix`");
+    complete(&place, &mock, arguments).expect(0, "one request a position").expect(0, "cutting before the line");
+    let row = &place.rows("out.jsonl")[0];
+    assert_eq!(row["solution"], format!("{STATEMENT}\n    a = 1{REST}"));
+    assert_eq!((&row["gap"]["line"], &row["rewrite"]["action"]), (&json!(4), &json!("cut")));
+    assert_eq!(row["settings"]["scoring"], "guessed-positions");
+    complete(&place, &Mock::new(|asked| asked.say(REST)), arguments).expect(3, "no log-probabilities");
+}
+
+#[test]
+fn a_template_infills_through_the_prompt() {
+    let mock =
+        Mock::new(|asked| if asked.prompt().starts_with("<P>") { asked.say("n += a<EOT>") } else { able(asked) });
+    let place = place(1);
+    complete(&place, &mock, "--method rewrite-complete --mode buggy --fill-template <P>{prefix}<S>{suffix}<M>")
+        .expect(0, "");
+    assert!(mock.asked().iter().any(|asked| asked.prompt() == format!("<P>{STATEMENT}\n    a = 1<S>\n    b = 2<M>")));
+    assert_eq!(place.rows("out.jsonl")[0]["solution"], format!("{STATEMENT}{CLEAN}{REST}"));
+}
+
+#[test]
+fn a_model_or_a_command_repairs_the_completed_program() {
+    let mock = Mock::new(|asked| match asked.prompt() {
+        prompt if prompt.contains("smallest change") => asked.say(&format!("```\n{STATEMENT}{CLEAN}{REST}\n```")),
+        prompt if prompt.contains("bug fixed") => asked.say(&format!("{CLEAN}{REST}")),
+        _ => asked.say(REST),
+    });
+    let place = place(1);
+    let run = |out: &str, more: &[&str]| {
+        Run::of(command(&place, &mock.endpoint(), &format!("--method complete-rewrite --out {out}")).args(more))
+    };
+    let ways: [&[&str]; 3] =
+        [&[], &["--rewrite-model", "h", "--rewrite-api", "chat"], &["--repair-command", "sed s/-=/+=/"]];
+    for (out, way) in ["0", "1", "2"].into_iter().zip(ways) {
+        run(out, way).expect(0, "");
+        let rows = place.rows(out);
+        assert_eq!(column(&rows, "solution"), [&format!("{STATEMENT}{CLEAN}{REST}"); 2]);
+        assert_eq!(column(&rows, "repair"), ["unchanged", "changed"]);
+    }
+    run("3", &["--repair-command", "true"]).expect(0, "");
+    assert_eq!(column(&place.rows("3"), "repair"), ["unusable"; 2]);
+    run("4", &["--repair-command", "exit 7"]).expect(3, "the repair command failed on i0");
+    run("4", &["--repair-command", "./missing"]).expect(2, "the repair command failed on i0");
+}
+
+#[test]
+fn a_chat_model_that_mends_the_prefix_is_found_out() {
+    let place = place(1);
+    let mock = Mock::new(|asked| asked.say(&format!("Sure:\n```python\ndef f(n):{CLEAN}{REST}\n```")));
+    complete(&place, &mock, "--api chat").expect(0, "");
+    let rows = place.rows("out.jsonl");
+    assert_eq!((&rows[0]["prefix_kept"], &rows[1]["prefix_kept"]), (&json!(true), &json!(false)));
+    assert!(mock.asked()[1].prompt().contains(BUGGY));
+}
+
+#[test]
+fn a_helper_that_the_stop_strings_cut_off_is_fetched() {
+    const WHOLE: &str = "\n    return g(n)\n\ndef g(n):\n    return n";
+    let mock = Mock::new(|asked| asked.say(&format!("{STATEMENT}{CLEAN}{WHOLE}\nf(1)")[asked.prompt().len()..]));
+    let place = place(1);
+    complete(&place, &mock, "--mode clean").expect(0, "");
+    let row = &place.rows("out.jsonl")[0];
+    assert_eq!((&row["completion"], &row["continued"]), (&json!(WHOLE), &json!(true)));
+}
+
+/// Has a model that knows `programs` complete their prefixes, as text and in chat. Returns the ids of those harmed.
+fn harmed(place: &Place, dataset: &str, programs: &HashMap<String, (String, String)>) -> Vec<String> {
+    // Two instances may share a prefix and differ after it.
+    let by_prefix: HashMap<_, _> =
+        programs.values().map(|(prefix, whole)| (prefix.trim_end().to_owned(), whole.clone())).collect();
+    let known = by_prefix.clone();
+    let mock = Mock::new(move |asked| match asked.prompt().split_once("```python\n") {
+        Some((_, quoted)) => {
+            asked.say(&format!("Here:\n```python\n{}\n```\nDone.", known[quoted.strip_suffix("\n```").unwrap()]))
+        }
+        None => asked.say(known.get(asked.prompt()).map_or("", |whole| &whole[asked.prompt().len()..])),
+    });
+    let mut harmed = Vec::new();
+    for api in ["completions", "chat"] {
+        complete(place, &mock, &format!("--dataset {dataset} --mode clean --api {api} --out {api}")).expect(0, "");
+        let rows = place.rows(api);
+        assert_eq!(rows.len(), programs.len());
+        for row in rows {
+            let id = row["instance_id"].as_str().unwrap();
+            let whole = &by_prefix[programs[id].0.trim_end()];
+            if row["solution"].as_str().unwrap().trim() != whole.trim() || row["prefix_kept"] != true {
+                harmed.push(format!("{api} {id}"));
+            }
+        }
+    }
+    harmed
+}
+
+fn programs_of(dataset: &str) -> HashMap<String, (String, String)> {
+    let program = |row: Row| {
+        let (suffix, instance) = (row.suffix().unwrap(), row.instance);
+        (instance.instance_id, (instance.clean_prompt.clone(), instance.clean_prompt + &suffix))
+    };
+    Dataset::open(dataset.as_ref()).unwrap().rows().unwrap().map(Result::unwrap).map(program).collect()
+}
+
+#[test]
+fn contest_programs_come_through_intact() {
+    let place = Place::new();
+    place.ok("build fixeval --sample --out set");
+    assert_eq!(harmed(&place, "set", &programs_of(place.path("set").to_str().unwrap())), [""; 0]);
+    let limits = place.rows("completions").into_iter().map(|row| row["settings"]["max_tokens"].clone());
+    assert_eq!(limits.take(1).collect::<Vec<_>>(), [128]);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn humanevals_reference_solutions_come_through_intact() {
+    let published = reference("humaneval/humaneval_large_instances.jsonl.gz");
+    assert_eq!(harmed(&Place::new(), &published, &programs_of(&published)), [""; 0]);
+
+    let plain = reference("humaneval/HumanEval.jsonl.gz");
+    let problems = RecordReader::open(plain.as_ref()).unwrap().map(|record| {
+        let row: HashMap<String, String> = record.unwrap().parse().unwrap();
+        (row["task_id"].clone(), (row["prompt"].clone(), format!("{}{}", row["prompt"], row["canonical_solution"])))
+    });
+    assert_eq!(harmed(&Place::new(), &plain, &problems.collect()), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn mbpps_helpers_and_later_statements_come_through_a_cut_inside_a_line() {
+    let (place, mut rows, mut programs) = (Place::new(), Vec::new(), HashMap::new());
+    for record in RecordReader::open(reference("problems/mbpp/mbpp.jsonl.gz").as_ref()).unwrap() {
+        let row: Value = record.unwrap().parse().unwrap();
+        let (id, code) = (row["task_id"].to_string(), row["code"].as_str().unwrap().replace('\r', ""));
+        let functions = code.lines().filter_map(|line| line.strip_prefix("def ")?.split(['(', ' ']).next());
+        let tested = |name: &&str| row["test_list"][0].as_str().unwrap().replace(' ', "").contains(&format!("{name}("));
+        let entry_point = functions.rev().find(tested).unwrap_or("none");
+        let prompt = format!("\"\"\"Problem {id}.\"\"\"\n");
+        let prefix = format!("{prompt}{}", &code[..code.floor_char_boundary(code.len() / 3)]);
+        rows.push(json!({
+            "instance_id": id, "task_id": id, "prompt": prompt, "entry_point": entry_point, "canonical_solution": code,
+            "test": "", "clean_prompt": prefix, "buggy_prompt": prefix,
+        }));
+        programs.insert(id, (prefix, prompt + &code));
+    }
+    place.write_rows("set.jsonl", &rows);
+    assert_eq!(harmed(&place, "set.jsonl", &programs), [""; 0]);
+}
