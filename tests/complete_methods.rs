@@ -96,6 +96,14 @@ fn ignored_echo_and_suffix_get_stated_fallbacks() {
 }
 
 #[test]
+fn a_position_that_prefixes_share_is_scored_once() {
+    let (place, mock) = (place(3), Mock::new(ignoring));
+    complete(&place, &mock, "--method rewrite-complete").expect(0, "");
+    let is_shared = |asked: &&Asked| asked.prompt() == STATEMENT && !asked.body["logprobs"].is_null();
+    assert_eq!(mock.asked().iter().filter(is_shared).count(), 1);
+}
+
+#[test]
 fn a_template_infills_through_the_prompt() {
     let mock =
         Mock::new(|asked| if asked.prompt().starts_with("<P>") { asked.say("n += a<EOT>") } else { able(asked) });

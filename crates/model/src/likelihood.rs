@@ -1,11 +1,16 @@
 //! Scores a text's tokens by the likelihood gap: the probability of the likeliest token in a place, less the token's own.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{Choice, Client, Error, Prompt, Request, Sampling};
+
+/// Related prefixes follow each other, so few positions need remembering.
+const MAX_REMEMBERED: usize = 10_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TokenGap {
@@ -33,16 +38,21 @@ pub struct Scorer<'a> {
     scoring: Scoring,
     /// How many candidates the server lists for a place.
     top: u32,
+    /// By the text before a place. Prefixes of one problem share most of theirs.
+    remembered: Mutex<HashMap<String, Arc<Answer>>>,
 }
 
+type Answer = OnceLock<Result<Option<Candidates>, Error>>;
+
 /// The likeliest tokens in one place, with their probabilities.
+#[derive(Clone)]
 struct Candidates(Vec<(String, f64)>);
 
 impl Client {
     /// Probes for the cheapest way to score that really works.
     pub fn scorer(&self) -> Result<Scorer<'_>, Error> {
         const TEXT: &str = "def add(a, b):\n    return a + b";
-        let mut scorer = Scorer { client: self, scoring: Scoring::Echo, top: 1 };
+        let mut scorer = Scorer { client: self, scoring: Scoring::Echo, top: 1, remembered: Mutex::default() };
         if unless_refused(scorer.echo(TEXT, 0))?.is_some() {
             return Ok(scorer);
         }
@@ -114,6 +124,16 @@ impl Scorer<'_> {
             .or_else(|| Candidates::read(&logprobs["content"][0]["top_logprobs"])))
     }
 
+    fn remembered_candidates(&self, before: &str) -> Result<Option<Candidates>, Error> {
+        let mut remembered = self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        if remembered.len() >= MAX_REMEMBERED {
+            remembered.clear();
+        }
+        let answer = Arc::clone(remembered.entry(before.to_owned()).or_default());
+        drop(remembered);
+        answer.get_or_init(|| self.candidates(before)).clone()
+    }
+
     fn walk(&self, text: &str, from: usize) -> Result<Vec<TokenGap>, Error> {
         let lengths = if self.scoring == Scoring::Positions { self.client.token_lengths(text)? } else { None };
         let mut ends = lengths.unwrap_or_default();
@@ -126,7 +146,7 @@ impl Scorer<'_> {
         let mut gaps = Vec::new();
         while at < text.len() {
             let (before, rest) = text.split_at(at);
-            let candidates = self.candidates(before)?.unwrap_or(Candidates(Vec::new()));
+            let candidates = self.remembered_candidates(before)?.unwrap_or(Candidates(Vec::new()));
             let end = ends.iter().copied().find(|&end| end > at).unwrap_or_else(|| at + guess_token(rest, &candidates));
             // A token that is not listed counts as 0. It is less likely than any listed, so the error is small.
             let own = candidates.0.iter().find(|(token, _)| *token == text[at..end]).map_or(0.0, |(_, own)| *own);
