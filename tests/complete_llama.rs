@@ -102,6 +102,10 @@ fn a_real_servers_limits_are_found() {
     run.expect(0, "1  could not be made");
     assert!(rows[0]["error"].is_string());
 
+    let (run, rows) = llama.complete(&"# 1 2 3 4 5\n".repeat(18), "--mode clean --temperature 0");
+    run.expect(0, "with the context full");
+    assert_eq!(rows[0]["finish_reason"], "context");
+
     let (run, rows) = llama.complete("", "--mode clean --api chat --temperature 0 --max-tokens 8");
     run.expect(0, "1  samples");
     assert_ne!(rows[0]["completion"], "");

@@ -5,6 +5,7 @@ mod console;
 mod exit;
 mod paths;
 mod running;
+mod server;
 mod sources;
 
 use std::process::ExitCode;
