@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::desk::{Desk, Mark};
 use super::index::{Problem, Record};
 
+const RECORDS_WORTH_A_THREAD: usize = 10_000;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Fate {
@@ -150,7 +152,18 @@ impl Filter {
                     || finder.find(record.text.as_bytes()).is_some()
                     || mark.choice.is_some() && in_decisions(record))
         };
-        desk.index.records.iter().zip(&desk.marks).map(admits).collect()
+        // A search reads every record's text, so the cores share them.
+        let part = desk.marks.len().div_ceil(super::workers()).max(RECORDS_WORTH_A_THREAD);
+        let mut admitted = vec![false; desk.marks.len()];
+        std::thread::scope(|scope| {
+            let parts = desk.index.records.chunks(part).zip(desk.marks.chunks(part));
+            for ((records, marks), answers) in parts.zip(admitted.chunks_mut(part)) {
+                scope.spawn(move || {
+                    records.iter().zip(marks).zip(answers).for_each(|(one, answer)| *answer = admits(one))
+                });
+            }
+        });
+        admitted
     }
 
     fn admits(&self, record: &Record, mark: Mark) -> bool {

@@ -227,6 +227,13 @@ pub(super) fn skip_lines(text: &str, count: usize) -> &str {
     memchr::memchr_iter(b'\n', text.as_bytes()).nth(last).map_or("", |end| &text[end + 1..])
 }
 
+/// An instance's id, if its line ends as a build writes it. A mutant's later cuts then need no parsing.
+fn last_field_id(line: &[u8]) -> Option<&str> {
+    let rest = line.trim_ascii_end().strip_suffix(b"\"}")?;
+    let (before, id) = rest.split_at(memchr::memrchr(b'"', rest)? + 1);
+    str::from_utf8(id).ok().filter(|id| before.ends_with(b", \"instance_id\": \"") && !id.contains('\\'))
+}
+
 #[derive(Default)]
 struct Groups {
     records: Vec<Record>,
@@ -267,6 +274,9 @@ impl Groups {
             buggy_prompt: String,
         }
         let found = instances.scan(|line, span| {
+            if last_field_id(line).is_some_and(|id| !self.first_cuts.contains_key(id)) {
+                return Ok(None);
+            }
             let row: Prefixes = serde_json::from_slice(line)?;
             Ok(self.first_cuts.get(&row.instance_id).map(|&(place, docstring)| {
                 let (clean, buggy) =

@@ -36,7 +36,7 @@ impl Lines {
         &self,
         parse: impl Fn(&[u8], Span) -> serde_json::Result<T> + Sync,
     ) -> Result<Vec<T>, Error> {
-        self.scan_in(thread::available_parallelism().map_or(1, |cores| cores.get().min(8) as u64), &parse)
+        self.scan_in(super::workers() as u64, &parse)
     }
 
     pub(super) fn read<T: DeserializeOwned>(&self, span: Span) -> Result<T, Error> {

@@ -61,3 +61,8 @@ impl Page {
         runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })
     }
 }
+
+/// How many threads share a scan or a search. It leaves most of a large shared machine alone.
+fn workers() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8))
+}
