@@ -16,7 +16,8 @@ const PAGE: &str = "<span class=\"lang-en\"><p>Score : <var>100</var> points</p>
 /// A CodeNet of one problem. Each entry is one user's: a name for the rejected submission, its status, and the programs.
 fn codenet(pairs: &[(&str, &str, &[u8], &str)]) -> Place {
     let place = Place::new();
-    let contest: String = (1..=6).map(|task| format!("p0000{task},AtCoder Beginner Contest 200 - Task {task},AtCoder,500\n")).collect();
+    let contest: String =
+        (1..=6).map(|task| format!("p0000{task},AtCoder Beginner Contest 200 - Task {task},AtCoder,500\n")).collect();
     place.write("net/metadata/problem_list.csv", format!("id,name,dataset,time_limit\n{contest}"));
     place.write("net/problem_descriptions/p00001.html", PAGE);
     let mut table = "submission_id,problem_id,user_id,date,language,original_language,status,accuracy\n".to_owned();

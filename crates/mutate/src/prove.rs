@@ -11,11 +11,12 @@ use bugsmith_records::{
 use bugsmith_sandbox::{Error, Job, Limits, Outcome, Sandbox, Tests};
 
 use crate::mutant::{Mutant, Reference};
-use crate::{Recipe, limits};
+use crate::{Recipe, cap, limits};
 
 /// Every mutant of a problem set, before any is run.
 pub struct Plan {
     entries: Vec<Entry>,
+    recipe: Recipe,
 }
 
 struct Entry {
@@ -52,14 +53,22 @@ impl Plan {
             let outcomes = vec![OnceLock::new(); reference.mutants.len()];
             Entry { problem, reference, tests, measured: OnceLock::new(), outcomes }
         };
-        Self { entries: problems.into_iter().map(entry).collect() }
+        Self { entries: problems.into_iter().map(entry).collect(), recipe: recipe.clone() }
     }
 
     /// A funnel with this plan's steps, and nothing counted yet.
     pub fn funnel(&self) -> Funnel {
         let mut funnel = Funnel::new(
             "sites",
-            &[Reason::ReferenceFails, Reason::LastLine, Reason::SyntaxError, Reason::Survived, Reason::Excluded],
+            &[
+                Reason::ReferenceFails,
+                Reason::LastLine,
+                Reason::Duplicate,
+                Reason::SyntaxError,
+                Reason::Survived,
+                Reason::Excluded,
+                Reason::MaxPerProblem,
+            ],
         );
         funnel.problems_read = self.entries.len();
         funnel
@@ -95,29 +104,35 @@ impl Plan {
                 }
                 Task::Mutant((_, index, site)) => {
                     let Entry { reference, tests, measured, outcomes, .. } = &self.entries[index];
-                    let program = reference.mutated(&reference.mutants[site]);
-                    let _ =
-                        outcomes[site].set(runner.run(Job { program: &program, tests, limits: measured.wait().1 })?);
+                    let mutant = &reference.mutants[site];
+                    let (program, limits) =
+                        (reference.mutated(mutant), limits::for_family(measured.wait().1, mutant.family));
+                    let _ = outcomes[site].set(runner.run(Job { program: &program, tests, limits })?);
                 }
             }
             progress.advance(1);
             Ok(())
         })?;
         self.entries.iter().for_each(|entry| entry.warn(&entry.measured.wait().0, progress));
-        Ok(self.entries.into_iter().map(|entry| {
+        Ok(self.entries.into_iter().map(move |entry| {
             let sites = entry.reference.mutants.iter().zip(&entry.outcomes);
             let settle = |(mutant, outcome): (_, &OnceLock<Outcome>)| {
                 entry.settle(mutant, &entry.measured.wait().0, outcome.get().cloned(), decisions)
             };
-            Proved { candidates: sites.map(settle).collect(), problem: entry.problem }
+            let mut candidates: Vec<Candidate> = sites.map(settle).collect();
+            if let Some(most) = self.recipe.max_per_problem {
+                candidates = cap::apply(candidates, &entry.problem.task_id, most, self.recipe.seed);
+            }
+            Proved { candidates, problem: entry.problem }
         }))
     }
 }
 
 impl Entry {
-    /// The indices of the mutants that leave a cut.
+    /// The indices of the mutants that are new and leave a cut.
     fn cuttable(&self) -> impl Iterator<Item = usize> + '_ {
-        (0..self.outcomes.len()).filter(|&site| !self.reference.cuts(&self.reference.mutants[site]).is_empty())
+        (0..self.outcomes.len())
+            .filter(|&site| !self.reference.mutants[site].cuts.is_empty() && !self.reference.mutants[site].is_repeat)
     }
 
     fn warn(&self, reference: &Outcome, progress: &dyn Progress) {
@@ -147,12 +162,13 @@ impl Entry {
         let (change, position) = (mutant.change.clone(), mutant.position);
         let (reason, settled_by) = match outcome {
             None if !reference.passed() => (Reason::ReferenceFails, Some(reference.clone())),
-            None => (Reason::LastLine, None),
+            None if mutant.cuts.is_empty() => (Reason::LastLine, None),
+            None => (Reason::Duplicate, None),
             Some(outcome) if outcome.passed() => (Reason::Survived, Some(outcome)),
             Some(outcome) if outcome.verdict == Verdict::SyntaxError => (Reason::SyntaxError, Some(outcome)),
             Some(outcome) if decisions.choice(&key) == Some(Choice::Exclude) => (Reason::Excluded, Some(outcome)),
             Some(Outcome { verdict, failure, .. }) => {
-                let cuts = self.reference.cuts(mutant);
+                let cuts = mutant.cuts.clone();
                 return Candidate::Kept(Box::new(Kept {
                     key,
                     clean,

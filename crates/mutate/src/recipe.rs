@@ -1,4 +1,7 @@
-use serde::Serialize;
+use std::collections::BTreeSet;
+
+use bugsmith_syntax::Family;
+use serde::{Serialize, Serializer};
 
 /// The SHA-256 of the authors' uncompressed file. It is only ever compared with what a build wrote.
 pub const PUBLISHED_SHA256: &str = "52b72a128e890c367a5f9b2b08d03565d76a255c60a92fa6e57dc708a1e682a8";
@@ -8,6 +11,18 @@ pub const PUBLISHED_SHA256: &str = "52b72a128e890c367a5f9b2b08d03565d76a255c60a9
 #[non_exhaustive]
 pub struct Recipe {
     pub repeated_operator: RepeatedOperator,
+    #[serde(serialize_with = "names")]
+    pub bugs: BTreeSet<Family>,
+    /// Whether a mutant is also cut inside a line, just after its change.
+    pub inline_cuts: bool,
+    /// The most instances of one problem.
+    pub max_per_problem: Option<usize>,
+    /// Chooses which those are.
+    pub seed: u64,
+}
+
+fn names<S: Serializer>(families: &BTreeSet<Family>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(families.iter().map(|family| family.name()))
 }
 
 /// Which operator a site flips in a run such as `a + b + c`.
@@ -22,7 +37,18 @@ pub enum RepeatedOperator {
 impl Recipe {
     /// The method that the paper describes.
     pub fn paper() -> Self {
-        Self { repeated_operator: RepeatedOperator::Own }
+        Self {
+            repeated_operator: RepeatedOperator::Own,
+            bugs: [Family::Flip].into(),
+            inline_cuts: false,
+            max_per_problem: None,
+            seed: 0,
+        }
+    }
+
+    /// Every family of bug, and cuts inside lines.
+    pub fn wide() -> Self {
+        Self { bugs: Family::ALL.iter().copied().collect(), inline_cuts: true, ..Self::paper() }
     }
 
     /// The method that made the authors' file.

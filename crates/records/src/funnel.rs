@@ -1,8 +1,9 @@
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Reason;
+use crate::{Reason, Verdict};
 
 /// Where every candidate of a build went: `candidates` is `kept` plus the steps' `dropped`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,9 +19,32 @@ pub struct Funnel {
     pub instances: usize,
     /// Problems with an instance.
     pub problems: usize,
+    /// By family of bug. Pairs have none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub families: BTreeMap<String, Kills>,
     /// Absent if there were no decisions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decisions: Option<Reviewed>,
+}
+
+/// Of the mutants that were run: those that the tests caught, and those that they did not.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kills {
+    pub killed: usize,
+    pub survived: usize,
+}
+
+impl fmt::Display for Kills {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let run = self.killed + self.survived;
+        write!(
+            f,
+            "{:5.1}% killed, {} of {}",
+            100.0 * self.killed as f64 / run.max(1) as f64,
+            thousands(self.killed),
+            thousands(run)
+        )
+    }
 }
 
 /// What came of reviewers' decisions. Each is counted once.
@@ -80,6 +104,16 @@ impl Funnel {
         self.instances += instances;
     }
 
+    pub(crate) fn count_run(&mut self, family: &str, verdict: Verdict) {
+        let kills = self.families.entry(family.to_owned()).or_default();
+        *(if verdict == Verdict::Pass { &mut kills.survived } else { &mut kills.killed }) += 1;
+    }
+
+    /// With a single family, the steps say it all.
+    fn kill_rates(&self) -> impl Iterator<Item = (&String, &Kills)> {
+        self.families.iter().filter(|_| self.families.len() > 1)
+    }
+
     /// The steps that dropped something, each with the number of candidates left after it.
     pub fn losses(&self) -> impl Iterator<Item = (Step, usize)> + '_ {
         self.steps.iter().filter(|step| step.dropped > 0).scan(self.candidates, |left, step| {
@@ -95,6 +129,8 @@ impl Funnel {
             let (dropped, left) = (thousands(dropped), thousands(left));
             let _ = writeln!(table, "| `{reason}` | {} | {dropped} | {left} |", reason.explain());
         }
+        table.extend(self.kill_rates().map(|(family, kills)| format!("\n- `{family}`: {}", kills.to_string().trim())));
+        table.extend(self.kill_rates().next().map(|_| '\n'));
         let _ = self.decisions.as_ref().map(|decisions| writeln!(table, "\n{decisions}."));
         table
     }
@@ -110,6 +146,9 @@ impl fmt::Display for Funnel {
         }
         writeln!(f, "{:>9}  kept", thousands(self.kept))?;
         writeln!(f, "{:>9}  instances from {} problems", thousands(self.instances), thousands(self.problems))?;
+        for (index, (family, kills)) in self.kill_rates().enumerate() {
+            writeln!(f, "{}  {family:12} {kills}", if index == 0 { "\n" } else { "" })?;
+        }
         self.decisions.iter().try_for_each(|decisions| writeln!(f, "\n{decisions}"))
     }
 }

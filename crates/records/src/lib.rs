@@ -23,7 +23,7 @@ pub use dataset::{Candidate, Change, Cut, Dropped, Evidence, Instance, Kept, Pai
 pub use decisions::{Choice, Decision, Decisions};
 pub use error::Error;
 pub use folder::{OutputFile, OutputFolder};
-pub use funnel::{Funnel, Reviewed, Step, thousands};
+pub use funnel::{Funnel, Kills, Reviewed, Step, thousands};
 pub use hash::{content_key, sha256};
 pub use json::to_python_json;
 pub use manifest::{FORMAT_VERSION, FileDigest, Manifest};

@@ -1,10 +1,12 @@
 //! Streams the objects of a JSON Lines file or a JSON array, one at a time, each with its line number.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
 use crate::text::{Input, open_text};
 use crate::{Error, FileDigest};
@@ -12,6 +14,7 @@ use crate::{Error, FileDigest};
 /// The longest real line known is 0.8 MB.
 const MAX_RECORD_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 100;
+const NON_FINITE: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
 /// One JSON object, not yet parsed.
 #[derive(Debug, Clone)]
@@ -37,9 +40,21 @@ impl Record {
         Error::at_line(&self.path, self.line, cause)
     }
 
+    /// Each field's value exactly as written, bare `NaN` included.
+    pub fn raw_fields(&self) -> Result<HashMap<String, String>, Error> {
+        // A string that no one writes stands in while serde finds the values' ends.
+        let stand_in = |word: &str| format!("\"\\u0000bare {word}\"");
+        let text = replace_non_finite(&self.text, stand_in).unwrap_or_else(|| self.text.clone());
+        let fields: HashMap<String, Box<RawValue>> = Self { text, ..self.clone() }.parse()?;
+        let restore = |raw: &RawValue| {
+            NON_FINITE.iter().fold(raw.get().to_owned(), |text, word| text.replace(&stand_in(word), word))
+        };
+        Ok(fields.into_iter().map(|(name, raw)| (name, restore(&raw))).collect())
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let parse = |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
-        let retry = |error| match without_non_finite(&self.text) {
+        let retry = |error| match replace_non_finite(&self.text, |_| "null".to_owned()) {
             Some(text) => parse(&text),
             None => Err(error),
         };
@@ -59,16 +74,14 @@ impl Record {
     }
 }
 
-/// Python writes bare `NaN` and `Infinity`, which JSON lacks. Returns `text` with `null` for them, if it has any.
-fn without_non_finite(text: &str) -> Option<String> {
+/// Python writes bare `NaN` and `Infinity`, which JSON lacks. Returns `text` with them replaced, if it has any.
+fn replace_non_finite(text: &str, replacement: impl Fn(&str) -> String) -> Option<String> {
     let (mut clean, mut rest, mut found) = (String::with_capacity(text.len()), text, false);
     let (mut in_string, mut escaped) = (false, false);
     while let Some(next) = rest.chars().next() {
-        if !in_string
-            && let Some(after) = ["NaN", "Infinity", "-Infinity"].iter().find_map(|word| rest.strip_prefix(word))
-        {
-            clean.push_str("null");
-            (rest, found) = (after, true);
+        if !in_string && let Some(word) = NON_FINITE.iter().find(|&word| rest.starts_with(word)) {
+            clean.push_str(&replacement(word));
+            (rest, found) = (&rest[word.len()..], true);
             continue;
         }
         in_string ^= next == '"' && !escaped;

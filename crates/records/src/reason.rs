@@ -34,6 +34,7 @@ pub enum Reason {
     PrefixIsSolution,
     Duplicate,
     Excluded,
+    MaxPerProblem,
 }
 
 impl Reason {
@@ -66,6 +67,7 @@ impl Reason {
             Self::SplicePasses => "buggy prefix plus accepted suffix passes",
             Self::PrefixIsSolution => "the clean prefix is already a solution",
             Self::Duplicate => "repeats an earlier instance",
+            Self::MaxPerProblem => "its problem has enough instances",
             Self::Excluded => "a reviewer excluded it",
         }
     }

@@ -79,6 +79,9 @@ impl<'a> DatasetWriter<'a> {
         }
         let is_restored = kept.pair.as_ref().is_some_and(|pair| pair.overruled.is_some());
         self.account(&kept.key, |_| if is_restored { Effect::Restored } else { Effect::Confirmed });
+        if kept.pair.is_none() {
+            self.funnel.count_run(&kept.change.family, kept.verdict);
+        }
         self.tasks.insert(problem.task_id.clone());
         self.funnel.count_kept(kept.cuts.len());
         Ok(())
@@ -86,6 +89,11 @@ impl<'a> DatasetWriter<'a> {
 
     pub fn drop(&mut self, dropped: &Dropped) -> Result<(), Error> {
         self.funnel.count_dropped(dropped.reason);
+        if let (Reason::Survived | Reason::Excluded | Reason::MaxPerProblem, Some(change), Some(verdict)) =
+            (dropped.reason, &dropped.change, dropped.verdict)
+        {
+            self.funnel.count_run(&change.family, verdict);
+        }
         self.account(&dropped.key, |choice| match choice {
             Choice::Keep => Effect::Refused,
             Choice::Exclude if dropped.reason == Reason::Excluded => Effect::Excluded,

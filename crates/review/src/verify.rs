@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bugsmith_records::{Dataset, Manifest, Progress, Row, Verdict, content_key, open_bytes};
-use bugsmith_sandbox::{Job, Runner, Sandbox, StageError as Error, Suites};
+use bugsmith_sandbox::{Job, Limits, Runner, Sandbox, StageError as Error, Suites};
 use serde::Serialize;
 
 const CLEAN_CPU: Duration = Duration::from_secs(60);
@@ -176,15 +176,20 @@ fn run_both(
 ) -> Result<[Verdict; 2], Error> {
     let problem = row.instance.problem();
     let (tests, limits) = suites.get(&problem)?;
-    let mut run = |(program, shared): &(String, Shared), cpu| {
+    let mut run = |(program, shared): &(String, Shared), cpu, limits: Limits| {
         let mut attempt = || {
             runner.run(Job { program, tests: &tests, limits: limits.with_cpu(cpu) }).map(|run| (run.verdict, run.cpu))
         };
         // After a fault of the sandbox, whoever asks tries again and so gets the error itself.
         shared.get_or_init(|| attempt().ok()).map_or_else(attempt, Ok)
     };
-    let (clean, cost) = run(&both[0], if problem.is_contest() { limits.cpu * CONTEST_SLACK } else { CLEAN_CPU })?;
+    let (clean, cost) = run(
+        &both[0],
+        if problem.is_contest() { limits.cpu * CONTEST_SLACK } else { CLEAN_CPU },
+        limits.with_memory(Limits::LARGE_MEMORY),
+    )?;
     // Being too slow for the problem's limit is a way for a contest program to be wrong.
-    let (buggy, _) = run(&both[1], if problem.is_contest() { limits.cpu } else { buggy_cpu.max(cost * BUGGY_FACTOR) })?;
+    let (buggy, _) =
+        run(&both[1], if problem.is_contest() { limits.cpu } else { buggy_cpu.max(cost * BUGGY_FACTOR) }, limits)?;
     Ok([clean, buggy])
 }

@@ -34,6 +34,9 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// For the few problems whose reference needs more than the default.
+    pub const LARGE_MEMORY: u64 = 8 << 30;
+
     pub fn with_cpu(self, cpu: Duration) -> Self {
         Self { cpu, ..self }
     }
@@ -110,7 +113,7 @@ impl Imports {
     }
 
     pub(crate) fn modules(self) -> String {
-        const COMMON: &str = "bisect collections copy functools heapq math operator random re string typing";
+        const COMMON: &str = "bisect collections copy functools heapq json math operator random re string typing";
         match self {
             Self::None => String::new(),
             Self::Common => COMMON.to_owned(),

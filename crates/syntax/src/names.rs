@@ -37,6 +37,7 @@ pub(crate) fn bindings(node: Node<'_>) -> Vec<Node<'_>> {
             _ => {}
         }
     }
+    names.sort_by_key(Node::start_byte);
     names
 }
 

@@ -21,13 +21,19 @@ impl<'a> Source<'a> {
 
     /// The offset of the header of the last top-level function called `name`.
     pub fn function_start(&self, name: &str) -> Option<usize> {
-        let root = self.tree.as_ref()?.root_node();
-        children(root)
-            .map(|node| node.child_by_field_name("definition").unwrap_or(node))
-            .filter(|node| node.kind() == "function_definition")
-            .filter(|node| node.child_by_field_name("name").is_some_and(|found| self.text_of(found) == name))
-            .map(|node| node.start_byte())
-            .last()
+        self.functions().filter(|&(found, _)| found == name).map(|(_, start)| start).last()
+    }
+
+    /// The names of the top-level functions.
+    pub fn function_names(&self) -> Vec<&'a str> {
+        self.functions().map(|(name, _)| name).collect()
+    }
+
+    fn functions(&self) -> impl Iterator<Item = (&'a str, usize)> {
+        let nodes = self.tree.iter().flat_map(|tree| children(tree.root_node()));
+        let nodes = nodes.map(|node| node.child_by_field_name("definition").unwrap_or(node));
+        let functions = nodes.filter(|node| node.kind() == "function_definition");
+        functions.filter_map(|node| Some((self.text_of(node.child_by_field_name("name")?), node.start_byte())))
     }
 
     pub(crate) fn text_of(&self, node: Node<'_>) -> &'a str {

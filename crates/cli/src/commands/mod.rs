@@ -1,8 +1,16 @@
 //! One file a command.
 
 mod build;
+mod complete;
+mod diff;
 mod doctor;
+mod export;
 mod fetch;
+mod report;
+mod reproduce;
+mod review;
+mod score;
+mod verify;
 
 use clap::{Parser, Subcommand};
 
@@ -27,6 +35,15 @@ Exit codes: 0 done; 1 a check found something; 2 bad usage or input; 3 the machi
 enum Command {
     #[command(subcommand)]
     Build(build::Build),
+    Review(review::Review),
+    Verify(verify::Verify),
+    Diff(diff::Diff),
+    Export(export::Export),
+    Complete(complete::Complete),
+    Score(score::Score),
+    Report(report::Report),
+    #[command(subcommand)]
+    Reproduce(reproduce::Reproduce),
     Fetch(fetch::Fetch),
     Doctor(doctor::Doctor),
 }
@@ -35,6 +52,14 @@ impl Cli {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         match self.command {
             Command::Build(command) => command.run(),
+            Command::Review(command) => command.run(),
+            Command::Verify(command) => command.run(),
+            Command::Diff(command) => command.run(),
+            Command::Export(command) => command.run(),
+            Command::Complete(command) => command.run(),
+            Command::Score(command) => command.run(),
+            Command::Report(command) => command.run(),
+            Command::Reproduce(command) => command.run(),
             Command::Fetch(command) => command.run(),
             Command::Doctor(command) => command.run(),
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use bugsmith_records::{FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Verdict, content_key};
-use bugsmith_sandbox::{Job, Runner, Sandbox, StageError as Error};
+use bugsmith_sandbox::{Job, Limits, Runner, Sandbox, StageError as Error};
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -97,20 +97,25 @@ fn run(
     settings: &Settings,
 ) -> Result<Verdict, Error> {
     let (tests, limits) = targets.suites.get(problem)?;
-    let mut run = |program: &str, cpu| runner.run(Job { program, tests: &tests, limits: limits.with_cpu(cpu) });
-    let flat = settings.timeout.unwrap_or(limits.cpu);
+    let mut run = |program: &str, limits| runner.run(Job { program, tests: &tests, limits });
+    let flat = limits.with_cpu(settings.timeout.unwrap_or(limits.cpu));
     let verdict = run(program, flat)?.verdict;
-    if verdict != Verdict::Timeout || problem.is_contest() {
+    if !matches!(verdict, Verdict::Timeout | Verdict::MemoryLimit) || problem.is_contest() {
         return Ok(verdict);
     }
-    // A few references take seconds themselves.
-    let reference = run(&format!("{}{}", problem.prompt, problem.canonical_solution), REFERENCE_CPU)?;
-    let needed = Duration::from_secs((reference.cpu * REFERENCE_FACTOR).as_secs().next_power_of_two() * 2);
-    Ok(if reference.passed() && reference.cpu * REFERENCE_FACTOR > flat {
-        run(program, needed)?.verdict
-    } else {
-        verdict
-    })
+    // A few references take seconds or gigabytes themselves.
+    let (reference, mut needed) = (format!("{}{}", problem.prompt, problem.canonical_solution), flat);
+    let mut measured = run(&reference, needed.with_cpu(REFERENCE_CPU))?;
+    if measured.verdict == Verdict::MemoryLimit {
+        needed = needed.with_memory(Limits::LARGE_MEMORY);
+        measured = run(&reference, needed.with_cpu(REFERENCE_CPU))?;
+    }
+    if measured.cpu * REFERENCE_FACTOR > flat.cpu {
+        // Rounded up, so that noise seldom moves it.
+        needed =
+            needed.with_cpu(Duration::from_secs(((measured.cpu * REFERENCE_FACTOR).as_secs() + 1).next_power_of_two()));
+    }
+    Ok(if measured.passed() && needed != flat { run(program, needed)?.verdict } else { verdict })
 }
 
 /// The sample's own fields stay as they were written, so that no number is rounded.

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use bugsmith_mutate::{PUBLISHED_SHA256, Plan, Recipe, RepeatedOperator, read_problems};
+use bugsmith_mutate::{Family, PUBLISHED_SHA256, Plan, Recipe, RepeatedOperator, read_problems};
 use bugsmith_records::DatasetWriter;
 use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::OutputArgs;
 use super::card::Card;
@@ -21,14 +22,23 @@ const KIND: &str = "buggy-humaneval";
 Examples:
   bugsmith build humaneval                       The paper's method: 1,896 distinct instances
   bugsmith build humaneval --recipe published    The authors' file, byte for byte
-  bugsmith build humaneval --input mine.jsonl --out my-set")]
+  bugsmith build humaneval --input mbpp.jsonl --recipe wide --max-per-problem 20 --out buggy-mbpp")]
 pub(crate) struct HumanEval {
-    /// Problems in HumanEval's format: JSONL or a JSON array, plain or gzip [default: HumanEval, downloaded once]
+    /// Problems: MBPP, HumanEval+, MBPP+, HumanEvalPack, or your own in HumanEval's format [default: HumanEval, downloaded once]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     /// Which rules make the rows
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
+    /// The families of bug to make [default: flip; all with --recipe wide]
+    #[arg(long, value_name = "FAMILY", value_delimiter = ',', value_parser = family_parser())]
+    bugs: Vec<Family>,
+    /// Keep at most so many instances of one problem, spread over its mutants
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_per_problem: Option<u32>,
+    /// Chooses which those are
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "max_per_problem")]
+    seed: u64,
     /// Which operator a site flips in a run such as `a + b + c` [default: the recipe's]
     #[arg(long, value_enum, value_name = "WHICH")]
     repeated_operator: Option<Which>,
@@ -44,6 +54,14 @@ enum RecipeName {
     Paper,
     /// As paper, with the repeated-operator defect of the authors' file
     Published,
+    /// Every family of bug, cut inside lines too
+    Wide,
+}
+
+fn family_parser() -> impl TypedValueParser<Value = Family> {
+    let values = Family::ALL.iter().map(|family| PossibleValue::new(family.name()).help(family.explain()));
+    PossibleValuesParser::new(values)
+        .try_map(|name| Family::ALL.iter().copied().find(|family| family.name() == name).ok_or("no such family"))
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -77,7 +95,12 @@ impl HumanEval {
         manifest.inputs = [input].into_iter().chain(decisions.digest().cloned()).collect();
         let (title, credit) =
             if is_humaneval { ("buggy-HumanEval", CREDIT) } else { ("Buggy prefixes by mutation", OTHER_CREDIT) };
-        let about = [ABOUT, if recipe.repeated_operator == RepeatedOperator::First { DEFECT } else { "" }].join(" ");
+        let about = [
+            ABOUT,
+            if recipe.inline_cuts { INLINE } else { "" },
+            if recipe.repeated_operator == RepeatedOperator::First { DEFECT } else { "" },
+        ];
+        let about = about.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
         let digest = destination.finish(writer, manifest, &Card { title, about, credit }, &console)?;
         if digest == PUBLISHED_SHA256 {
             console::print(&format!("instances.jsonl matches the published file byte for byte: SHA-256 {digest}"))?;
@@ -91,7 +114,12 @@ impl HumanEval {
         let (name, mut recipe) = match self.recipe {
             RecipeName::Paper => ("paper", Recipe::paper()),
             RecipeName::Published => ("published", Recipe::published()),
+            RecipeName::Wide => ("wide", Recipe::wide()),
         };
+        if !self.bugs.is_empty() {
+            recipe.bugs = self.bugs.iter().copied().collect();
+        }
+        (recipe.max_per_problem, recipe.seed) = (self.max_per_problem.map(|most| most as usize), self.seed);
         match self.repeated_operator {
             Some(Which::Own) => recipe.repeated_operator = RepeatedOperator::Own,
             Some(Which::First) => recipe.repeated_operator = RepeatedOperator::First,
@@ -103,6 +131,7 @@ impl HumanEval {
 
 const ABOUT: &str = "A buggy prefix is the start of a reference solution with one change. A mutant is cut at every line \
                      from the changed one to the last but one.";
+const INLINE: &str = "It is also cut inside its line, at the first token boundary after the change.";
 const DEFECT: &str = "As in the authors' file, every site in a run such as `a + b + c` flips the run's first operator, so \
                       some rows repeat.";
 const CREDIT: &str = "The problems are OpenAI's HumanEval (Chen et al., 2021), under the MIT licence. The authors \
