@@ -2,7 +2,10 @@
 
 use std::process::ExitCode;
 
+use bugsmith_eval::complete;
+use bugsmith_model as model;
 use bugsmith_records as records;
+use bugsmith_repro::run as repro;
 use bugsmith_sandbox as sandbox;
 
 use crate::console;
@@ -11,6 +14,8 @@ use crate::console;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     Done = 0,
+    /// A check found something.
+    Found = 1,
     BadInput = 2,
     /// The machine or a server failed.
     Failed = 3,
@@ -45,15 +50,46 @@ fn classify(error: &anyhow::Error) -> (Exit, Option<&'static str>) {
         Some(_) => return (Exit::Failed, Some("`bugsmith doctor` checks this machine.")),
         None => {}
     }
+    match error.downcast_ref() {
+        Some(complete::Error::Model(inner)) => return classify_model(inner),
+        Some(complete::Error::Usage(_) | complete::Error::File(records::Error::Input { .. })) => {
+            return (Exit::BadInput, None);
+        }
+        _ => {}
+    }
+    match error.downcast_ref() {
+        Some(repro::Error::Jdk(_)) => return (Exit::Failed, Some("Install a JDK, or name one with --java-home DIR.")),
+        Some(repro::Error::BuildTool { .. }) => {
+            return (Exit::Failed, Some("Name the project's libraries yourself with --classpath."));
+        }
+        Some(repro::Error::File(records::Error::Input { .. })) => return (Exit::BadInput, None),
+        _ => {}
+    }
+    if let Some(inner) = cause(error) {
+        return classify_model(inner);
+    }
     let bad_input = error.is::<Usage>() || matches!(cause(error), Some(records::Error::Input { .. }));
     (if bad_input { Exit::BadInput } else { Exit::Failed }, None)
+}
+
+fn classify_model(error: &model::Error) -> (Exit, Option<&'static str>) {
+    let advice = match error {
+        model::Error::Settings(_) => return (Exit::BadInput, None),
+        model::Error::Refused { status: 401 | 403, .. } => {
+            Some("The key is read from OPENAI_API_KEY, or from the variable that --api-key-env names.")
+        }
+        model::Error::Refused { status: 300..=399 | 404 | 405, .. } => Some("Check --endpoint, --model and --api."),
+        model::Error::Failed { .. } => Some("When the server is well, the same command goes on where this one ended."),
+        _ => None,
+    };
+    (Exit::Failed, advice)
 }
 
 /// The error of type `E` that `error` is or wraps.
 fn cause<E: std::error::Error + 'static>(error: &anyhow::Error) -> Option<&E> {
     error.chain().find_map(|cause| match cause.downcast_ref() {
-        Some(bugsmith_pairs::Error::File(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
-        Some(bugsmith_pairs::Error::Sandbox(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
+        Some(sandbox::StageError::File(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
+        Some(sandbox::StageError::Sandbox(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
         None => cause.downcast_ref(),
     })
 }

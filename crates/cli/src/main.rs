@@ -10,8 +10,6 @@ mod sources;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    exit::report(commands::Cli::parse().run())
+    exit::report(commands::Cli::from_arguments().run())
 }

@@ -24,8 +24,10 @@ pub(crate) fn cache() -> PathBuf {
         .unwrap_or_else(|| ".bugsmith-cache".into())
 }
 
-pub(crate) fn verdict_cache() -> PathBuf {
-    cache().join("verdicts.sqlite")
+/// Shards run on nodes that often share a home, and SQLite is not safe between machines. So each node has its own.
+pub(crate) fn verdict_cache(is_shard: bool) -> PathBuf {
+    let node = || fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default().trim().replace('/', "-");
+    cache().join(if is_shard { format!("verdicts-{}.sqlite", node()) } else { "verdicts.sqlite".to_owned() })
 }
 
 pub(crate) fn downloads() -> PathBuf {

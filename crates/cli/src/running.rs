@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bugsmith_records::Manifest;
+use bugsmith_records::{Manifest, Shard};
 use bugsmith_sandbox::{Options, Python, Sandbox};
 
 use crate::exit::Usage;
@@ -46,10 +46,13 @@ impl RunArgs {
         Self { no_cache: true, ..self }
     }
 
-    pub(crate) fn sandbox(&self) -> anyhow::Result<Sandbox> {
+    pub(crate) fn sandbox(&self, shard: Option<Shard>) -> anyhow::Result<Sandbox> {
         let mut options = Options::default();
-        options.jobs = self.jobs.map_or(options.jobs, usize::from);
-        options.cache = (!self.no_cache).then(paths::verdict_cache);
+        // Not every cluster confines a task to the processors that it was given.
+        let allotted = std::env::var("SLURM_CPUS_PER_TASK").ok().and_then(|count| count.parse().ok());
+        options.jobs = self.jobs.or(allotted).map_or(options.jobs, usize::from);
+        options.cache = (!self.no_cache)
+            .then(|| paths::verdict_cache(shard.is_some() || std::env::var_os("SLURM_JOB_ID").is_some()));
         options.allow_missing_protections = self.allow_weak_sandbox;
         options.warn = console::warn;
         Ok(Sandbox::new(self.python.find()?, &options)?)
@@ -58,10 +61,11 @@ impl RunArgs {
     /// Sets up the sandbox while `prepare` reads the input: asking Python about itself takes as long.
     pub(crate) fn sandbox_beside<T>(
         &self,
+        shard: Option<Shard>,
         prepare: impl FnOnce() -> anyhow::Result<T>,
     ) -> anyhow::Result<(T, Sandbox)> {
         std::thread::scope(|scope| {
-            let sandbox = std::thread::Builder::new().spawn_scoped(scope, || self.sandbox())?;
+            let sandbox = std::thread::Builder::new().spawn_scoped(scope, || self.sandbox(shard))?;
             Ok((prepare()?, sandbox.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
         })
     }

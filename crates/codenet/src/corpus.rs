@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, FileDigest, IoTest, Progress, Reason, open_bytes};
+use bugsmith_records::{Error, FileDigest, IoTest, Progress, Reason, Shard, open_bytes};
 
 use crate::catalog::{self, Catalog};
 use crate::layout::{Part, language_folder};
@@ -37,13 +37,13 @@ impl Inputs {
 }
 
 pub struct Corpus {
-    spool: Spool,
-    problems: BTreeMap<String, ContestProblem>,
-    digests: Vec<FileDigest>,
+    pub(crate) spool: Spool,
+    pub(crate) problems: BTreeMap<String, ContestProblem>,
+    pub(crate) digests: Vec<FileDigest>,
 }
 
 /// What the inputs say of one problem.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct ContestProblem {
     pub title: Option<String>,
@@ -111,6 +111,14 @@ impl Corpus {
     /// The problems that have submissions or pairs, by id.
     pub fn problems(&self) -> impl Iterator<Item = (&str, &ContestProblem)> + Send {
         self.problems.iter().map(|(id, problem)| (id.as_str(), problem))
+    }
+
+    /// Empties the problems of other shards. Their ids stay, since they give the order of the whole.
+    pub fn keep_only(&mut self, shard: Shard) {
+        self.problems
+            .iter_mut()
+            .filter(|(id, _)| !shard.holds(id))
+            .for_each(|(_, problem)| *problem = ContestProblem::default());
     }
 
     pub fn digests(&self) -> &[FileDigest] {

@@ -8,6 +8,7 @@ mod corpus;
 mod layout;
 mod listed;
 mod program;
+mod saved;
 mod spool;
 mod statement;
 mod submission;

@@ -14,7 +14,7 @@ use crate::tokens::detokenise;
 use crate::{Id, Program, Status};
 
 /// A pair as a file lists it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ListedPair {
     pub rejected: (Id, Program),

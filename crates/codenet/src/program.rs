@@ -10,7 +10,7 @@ use crate::spool::{Span, Spool};
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
 /// A handle with which [`Corpus::text`](crate::Corpus::text) finds a program.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Program(pub(crate) Result<Span, Reason>);
 
 impl Program {

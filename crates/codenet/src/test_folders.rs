@@ -16,7 +16,7 @@ use crate::catalog::Catalog;
 use crate::spool::{Span, Spool};
 use crate::tree::{self, Selection};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct StoredTest {
     pub(crate) name: String,
     pub(crate) input: Span,

@@ -42,6 +42,7 @@ enum Task {
 #[non_exhaustive]
 pub struct Proved {
     pub problem: Problem,
+    pub reference_passes: bool,
     pub candidates: Vec<Candidate>,
 }
 
@@ -123,7 +124,7 @@ impl Plan {
             if let Some(most) = self.recipe.max_per_problem {
                 candidates = cap::apply(candidates, &entry.problem.task_id, most, self.recipe.seed);
             }
-            Proved { candidates, problem: entry.problem }
+            Proved { candidates, reference_passes: entry.measured.wait().0.passed(), problem: entry.problem }
         }))
     }
 }

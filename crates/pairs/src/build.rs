@@ -9,7 +9,7 @@ use bugsmith_records::{
 };
 use bugsmith_sandbox::{Runner, Sandbox};
 
-use crate::notes::Notes;
+use crate::notes::Wants;
 use crate::pairing::{self, Pair};
 use crate::settle::{Settled, settle};
 use crate::task::Task;
@@ -42,15 +42,8 @@ pub fn build<'a>(
     mut sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
 ) -> Result<(), Error> {
     let pairs_of = |problem| pairing::pairs(problem, !recipe.applies(Reason::RuntimeError));
-    let mut notes = Notes::default();
-    let mut total = 0;
-    for (_, problem) in corpus.problems() {
-        let pairs = pairs_of(problem);
-        total += pairs.len();
-        notes.undated += pairs.iter().filter(|pair| pair.is_last.is_none()).count();
-        notes.unlisted += usize::from(problem.is_first_task.is_none());
-    }
-    progress.start("pairs", Some(total));
+    let mut wants = Wants::default();
+    progress.start("pairs", Some(corpus.problems().map(|(_, problem)| pairs_of(problem).len()).sum()));
 
     let items = corpus.problems().flat_map(|(id, problem)| {
         let pairs = pairs_of(problem);
@@ -80,7 +73,7 @@ pub fn build<'a>(
         }
         let (proved, outcome) = match settled {
             Settled::Dropped(dropped) => {
-                notes.count(&dropped);
+                wants.count(&dropped);
                 return Ok(sink(Output::Dropped(dropped))?);
             }
             Settled::Proved(proved) => *proved,
@@ -95,6 +88,6 @@ pub fn build<'a>(
         let (problem, kept) = proved.keep(&task, outcome);
         Ok::<_, Error>(sink(Output::Kept(&problem, kept))?)
     })?;
-    notes.warnings(recipe).for_each(|warning| progress.warn(&warning));
+    wants.warning().into_iter().for_each(|warning| progress.warn(&warning));
     Ok(())
 }

@@ -16,4 +16,5 @@ mod task;
 
 use bugsmith_sandbox::StageError as Error;
 pub use build::{Output, build, funnel};
+pub use notes::caveats;
 pub use recipe::Recipe;

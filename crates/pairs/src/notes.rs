@@ -2,23 +2,43 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bugsmith_codenet::Corpus;
 use bugsmith_records::{Dropped, Reason, thousands};
 
-use crate::Recipe;
+use crate::{Recipe, pairing};
 
-#[derive(Default)]
-pub(crate) struct Notes {
-    /// Pairs without dates.
-    pub(crate) undated: usize,
-    /// Problems that the problem list lacks.
-    pub(crate) unlisted: usize,
-    /// The accepted programs that failed for want of something, by what it is.
-    wants: BTreeMap<String, BTreeSet<String>>,
+/// The rules that the inputs keep from applying as they should.
+pub fn caveats(corpus: &Corpus, recipe: &Recipe) -> Vec<String> {
+    let listed = corpus.problems().filter(|(_, problem)| !problem.listed_pairs.is_empty());
+    let undated =
+        listed.flat_map(|(_, problem)| pairing::pairs(problem, false)).filter(|pair| pair.is_last.is_none()).count();
+    let unlisted = corpus.problems().filter(|(_, problem)| problem.is_first_task.is_none()).count();
+    let mut caveats = Vec::new();
+    if undated > 0 {
+        let rule =
+            if recipe.applies(Reason::NotLastRejection) { "not_last_rejection cannot apply to them, and " } else { "" };
+        caveats.push(format!(
+            "{} pairs have no dates, so {rule}a rejection may be later than its acceptance",
+            thousands(undated)
+        ));
+    }
+    if unlisted > 0 {
+        caveats.push(format!(
+            "{} problems are in no problem list, so they get 2 s a test, and count as task A if worth 100 points; \
+             see --problem-list",
+            thousands(unlisted)
+        ));
+    }
+    caveats
 }
+
+/// The accepted programs that failed for want of something, by what it is.
+#[derive(Default)]
+pub(crate) struct Wants(BTreeMap<String, BTreeSet<String>>);
 
 const OLDER_PYTHON: &str = "an older Python or numpy";
 
-impl Notes {
+impl Wants {
     pub(crate) fn count(&mut self, dropped: &Dropped) {
         let message = dropped.failing_test.as_ref().and_then(|failure| failure.message.as_deref());
         let (Reason::AcceptedFails, Some(message), Some(pair)) = (dropped.reason, message, &dropped.pair) else {
@@ -35,23 +55,18 @@ impl Notes {
             }
             None => return,
         };
-        self.wants.entry(want.to_owned()).or_default().insert(pair.accepted_id.clone());
+        self.0.entry(want.to_owned()).or_default().insert(pair.accepted_id.clone());
     }
 
-    pub(crate) fn warnings(&self, recipe: &Recipe) -> impl Iterator<Item = String> {
-        let undated = (self.undated > 0 && recipe.applies(Reason::NotLastRejection)).then(|| {
-            let count = thousands(self.undated);
-            format!("{count} pairs have no dates, so these rules cannot apply to them: the rejection comes before the acceptance, and is the last to do so (not_last_rejection)")
-        });
-        let unlisted = (self.unlisted > 0).then(|| {
-            let count = thousands(self.unlisted);
-            format!("{count} problems are in no problem list, so they get 2 s a test, and count as task A if worth 100 points; see --problem-list")
-        });
-        let wants = (!self.wants.is_empty()).then(|| {
-            let total: usize = self.wants.values().map(BTreeSet::len).sum();
-            let counts: Vec<_> = self.wants.iter().map(|(want, programs)| format!("{want} ({})", programs.len())).collect();
-            format!("{total} accepted programs fail for want of {}; the judge had Python 3.8 with numpy and scipy, so name one like it with --python", counts.join(", "))
-        });
-        [undated, unlisted, wants].into_iter().flatten()
+    pub(crate) fn warning(&self) -> Option<String> {
+        let total: usize = self.0.values().map(BTreeSet::len).sum();
+        let counts: Vec<_> = self.0.iter().map(|(want, programs)| format!("{want} ({})", programs.len())).collect();
+        (total > 0).then(|| {
+            format!(
+                "{total} accepted programs fail for want of {}; the judge had Python 3.8 with numpy and scipy, so \
+                 name one like it with --python",
+                counts.join(", ")
+            )
+        })
     }
 }

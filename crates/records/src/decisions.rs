@@ -164,6 +164,10 @@ impl Decisions {
             for part in starts.windows(2).map(|ends| &line[ends[0]..ends[1]]) {
                 match serde_json::from_str(part) {
                     Ok(decision) => self.add(decision),
+                    Err(_) if !part.starts_with('{') => {
+                        let found: String = part.chars().take(40).collect();
+                        return Err(Error::at_line(path, number, format!("expected a JSON object, found {found:?}")));
+                    }
                     Err(cause) if cause.is_eof() => self.torn_lines.push(number),
                     Err(cause) => {
                         let cause = cause.to_string();

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,9 @@ pub struct Funnel {
     pub instances: usize,
     /// Problems with an instance.
     pub problems: usize,
+    /// The problems whose reference fails its own tests.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub failed_references: BTreeSet<String>,
     /// By family of bug. Pairs have none.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub families: BTreeMap<String, Kills>,
@@ -102,6 +105,30 @@ impl Funnel {
         self.candidates += 1;
         self.kept += 1;
         self.instances += instances;
+    }
+
+    /// The funnel of two shards together. They have the same steps and decisions, and no problem in common.
+    pub(crate) fn plus(mut self, other: Self) -> Self {
+        self.problems_read += other.problems_read;
+        self.candidates += other.candidates;
+        self.kept += other.kept;
+        self.instances += other.instances;
+        self.problems += other.problems;
+        self.failed_references.extend(other.failed_references);
+        self.steps.iter_mut().zip(other.steps).for_each(|(step, other)| step.dropped += other.dropped);
+        for (family, Kills { killed, survived }) in other.families {
+            let kills = self.families.entry(family).or_default();
+            *kills = Kills { killed: kills.killed + killed, survived: kills.survived + survived };
+        }
+        if let Some((ours, theirs)) = self.decisions.as_mut().zip(other.decisions) {
+            ours.excluded += theirs.excluded;
+            ours.restored += theirs.restored;
+            ours.refused += theirs.refused;
+            ours.confirmed += theirs.confirmed;
+            ours.unmatched =
+                ours.unmatched.saturating_sub(theirs.excluded + theirs.restored + theirs.refused + theirs.confirmed);
+        }
+        self
     }
 
     pub(crate) fn count_run(&mut self, family: &str, verdict: Verdict) {

@@ -10,10 +10,12 @@ mod funnel;
 mod hash;
 mod json;
 mod manifest;
+mod merge;
 mod problem;
 mod progress;
 mod reader;
 mod reason;
+mod shard;
 mod stored;
 mod text;
 mod verdict;
@@ -27,14 +29,17 @@ pub use funnel::{Funnel, Kills, Reviewed, Step, thousands};
 pub use hash::{content_key, sha256};
 pub use json::to_python_json;
 pub use manifest::{FORMAT_VERSION, FileDigest, Manifest};
+pub use merge::merge_datasets;
 pub use problem::{ContestRow, IoTest, Problem, TestRow};
 pub use progress::Progress;
 pub use reader::{Record, RecordReader};
 pub use reason::Reason;
+pub use shard::{Shard, Shards};
 pub use stored::{ContestTests, Dataset, Row};
-pub use text::{Input, open_bytes, open_text};
+pub use text::{Input, digest_of, open_bytes, open_text};
 pub use verdict::{Failure, Verdict};
 pub use writer::DatasetWriter;
+use writer::instance_id;
 
 /// The names of the files in a built data set.
 pub mod files {
@@ -44,6 +49,8 @@ pub mod files {
     pub const PROBLEMS: &str = "problems.jsonl";
     pub const TESTS: &str = "tests.jsonl";
     pub const DECISIONS: &str = "decisions.jsonl";
+    /// In a shard: where its rows belong in the whole.
+    pub const ORDER: &str = "order.json";
     pub const MANIFEST: &str = "manifest.json";
     pub const CARD: &str = "README.md";
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Error, Funnel, files};
+use crate::{Error, Funnel, Shard, digest_of, files};
 
 /// The version of the output folders that this release writes. It opens this one and all earlier ones.
 pub const FORMAT_VERSION: u32 = 1;
@@ -38,7 +38,9 @@ pub struct Manifest {
     pub isolation: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub funnel: Option<Funnel>,
-    /// What the run warned of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// What a user of the folder should know of its inputs or figures.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
@@ -64,8 +66,19 @@ impl Manifest {
             python_version: None,
             isolation: None,
             funnel: None,
+            shard: None,
             warnings: Vec::new(),
         }
+    }
+
+    /// Describes each file in `folder` that is not as this manifest says.
+    pub fn damage<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = String> + 'a {
+        self.outputs.iter().filter_map(|(name, expected)| match digest_of(&folder.join(name)) {
+            Ok(found) => {
+                (found.sha256 != *expected).then(|| format!("{name} has SHA-256 {}, not {expected}", found.sha256))
+            }
+            Err(cause) => Some(cause.to_string()),
+        })
     }
 
     /// Reads the manifest of a finished folder.

@@ -53,6 +53,13 @@ pub fn open_bytes(path: &Path) -> Result<Input, Error> {
     Ok(Input { stream, hasher, name: path.file_name().unwrap_or_default().to_string_lossy().into_owned() })
 }
 
+/// The hash of a file as stored.
+pub fn digest_of(path: &Path) -> Result<FileDigest, Error> {
+    let mut input = open_bytes(path)?;
+    io::copy(&mut input, &mut io::sink()).map_err(|cause| Error::input(path, cause))?;
+    Ok(input.digest())
+}
+
 /// Opens `path` as UTF-8, undoing gzip, UTF-16 and a byte order mark. Invalid UTF-8 passes through.
 pub fn open_text(path: &Path) -> Result<Input, Error> {
     let input = open_bytes(path)?;

@@ -7,6 +7,11 @@ use crate::{
     Progress, Reason, Reviewed, files,
 };
 
+/// `index` is that of the row in the whole file, as in the published one.
+pub(crate) fn instance_id(task_id: &str, index: usize) -> String {
+    format!("buggy{task_id}/{index}")
+}
+
 const KEYS_SHOWN: usize = 10;
 
 /// What a decision came to. Of candidates that share a key, the greatest counts.
@@ -52,7 +57,7 @@ impl<'a> DatasetWriter<'a> {
     /// Writes an instance for each cut.
     pub fn keep(&mut self, problem: &Problem, kept: &Kept) -> Result<(), Error> {
         for (index, cut) in (self.funnel.instances..).zip(&kept.cuts) {
-            let instance_id = format!("buggy{}/{index}", problem.task_id);
+            let instance_id = instance_id(&problem.task_id, index);
             let (clean_prompt, suffix) = cut.split(&kept.clean);
             self.instances.write_row(&Instance {
                 task_id: problem.task_id.clone(),
@@ -102,6 +107,10 @@ impl<'a> DatasetWriter<'a> {
         self.dropped.write_row(dropped)
     }
 
+    pub fn count_failed_reference(&mut self, task_id: &str) {
+        self.funnel.failed_references.insert(task_id.to_owned());
+    }
+
     /// For a build that learns of its problems as it goes.
     pub fn count_problem(&mut self) {
         self.funnel.problems_read += 1;
@@ -115,15 +124,17 @@ impl<'a> DatasetWriter<'a> {
     }
 
     /// Counts what the decisions came to, and names those that did not do as their reviewer meant.
-    fn review(&self, progress: &dyn Progress) -> Option<Reviewed> {
+    fn review(&self, is_shard: bool, progress: &dyn Progress) -> Option<Reviewed> {
         let mut keys: Vec<&str> = self.decisions.keys().collect();
         keys.sort_unstable();
         let with =
             |effect| keys.iter().copied().filter(|key| self.effects.get(*key).copied() == effect).collect::<Vec<_>>();
         let (refused, unmatched) = (with(Some(Effect::Refused)), with(None));
         let disputed = keys.iter().copied().filter(|key| self.decisions.is_disputed(key)).collect();
+        // Most of those that match nothing in a shard belong to another.
+        let lost = if is_shard { Vec::new() } else { unmatched.clone() };
         for (keys, what) in [
-            (&unmatched, "match nothing in this build, and stay in their file"),
+            (&lost, "match nothing in this build, and stay in their file"),
             (&refused, "say keep, but that cannot override the proof by running or admit a repeat"),
             (&disputed, "are disputed between reviewers, and the last line wins"),
         ] {
@@ -147,9 +158,14 @@ impl<'a> DatasetWriter<'a> {
     }
 
     /// Returns the funnel and the SHA-256 of `instances.jsonl`.
-    pub fn finish(mut self, folder: &mut OutputFolder, progress: &dyn Progress) -> Result<(Funnel, String), Error> {
+    pub fn finish(
+        mut self,
+        folder: &mut OutputFolder,
+        is_shard: bool,
+        progress: &dyn Progress,
+    ) -> Result<(Funnel, String), Error> {
         self.funnel.problems = self.tasks.len();
-        self.funnel.decisions = self.review(progress);
+        self.funnel.decisions = self.review(is_shard, progress);
         let digest = folder.finish(self.instances)?;
         folder.finish(self.evidence)?;
         folder.finish(self.dropped)?;

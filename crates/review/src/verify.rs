@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::io;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use bugsmith_records::{Dataset, Manifest, Progress, Row, Verdict, content_key, open_bytes};
+use bugsmith_records::{Dataset, Progress, Row, Verdict, content_key};
 use bugsmith_sandbox::{Job, Limits, Runner, Sandbox, StageError as Error, Suites};
 use serde::Serialize;
 
@@ -77,7 +76,8 @@ pub fn verify(
     progress: &dyn Progress,
 ) -> Result<Verification, Error> {
     let mut report = Verification::default();
-    report.findings.extend(dataset.manifest().into_iter().flat_map(|manifest| check_hashes(dataset, manifest)));
+    let damage = dataset.manifest().into_iter().flat_map(|manifest| manifest.damage(dataset.path()));
+    report.findings.extend(damage.map(|detail| Finding { check: Check::Hash, instance_id: None, detail }));
     let outcome = prove_rows(dataset, sandbox, buggy_cpu, progress, &mut report);
     match outcome {
         // A damaged file is this command's finding, not its failure.
@@ -87,23 +87,6 @@ pub fn verify(
         }
         outcome => outcome.map(|()| report),
     }
-}
-
-fn check_hashes(dataset: &Dataset, manifest: &Manifest) -> Vec<Finding> {
-    let check = |(name, expected): (&String, &String)| {
-        let path = dataset.path().join(name);
-        let found = open_bytes(&path).and_then(|mut input| {
-            io::copy(&mut input, &mut io::sink()).map_err(|cause| bugsmith_records::Error::input(&path, cause))?;
-            Ok(input.digest().sha256)
-        });
-        let detail = match found {
-            Ok(found) if found == *expected => return None,
-            Ok(found) => format!("{name} has SHA-256 {found}, not {expected}"),
-            Err(cause) => cause.to_string(),
-        };
-        Some(Finding { check: Check::Hash, instance_id: None, detail })
-    };
-    manifest.outputs.iter().filter_map(check).collect()
 }
 
 fn prove_rows(

@@ -42,7 +42,7 @@ impl Doctor {
         let numpy = passes("import numpy\ndef f(): return 1")?;
         row("numpy", if numpy { "ok" } else { "absent" }, "needed only by programs that import it")?;
 
-        let cache = paths::verdict_cache();
+        let cache = paths::verdict_cache(false);
         let size = cache.metadata().map_or("empty".to_owned(), |file| format!("{:.1} MB", file.len() as f64 / 1e6));
         row("cache", &size, &cache.display().to_string())?;
         for source in Source::all()? {

@@ -2,14 +2,17 @@
 
 mod build;
 mod complete;
+mod completions;
 mod diff;
 mod doctor;
 mod export;
 mod fetch;
+mod merge;
 mod report;
 mod reproduce;
 mod review;
 mod score;
+mod slurm;
 mod verify;
 
 use clap::{Parser, Subcommand};
@@ -18,7 +21,7 @@ use crate::exit::Exit;
 
 /// Builds benchmarks of buggy code, and proves every row by running it.
 #[derive(Debug, Parser)]
-#[command(name = "bugsmith", version, after_help = AFTER_HELP)]
+#[command(name = "bugsmith", version, args_override_self = true, after_help = AFTER_HELP)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -27,6 +30,8 @@ pub(crate) struct Cli {
 const AFTER_HELP: &str = "\
 Examples:
   bugsmith build humaneval --recipe published    Rebuild the authors' file, byte for byte
+  bugsmith build fixeval --sample                Build a few made-up pairs, offline
+  bugsmith review DIR                            Audit a data set in the browser
   bugsmith doctor                                Check Python and the sandbox
 
 Exit codes: 0 done; 1 a check found something; 2 bad usage or input; 3 the machine or a server failed.";
@@ -44,11 +49,26 @@ enum Command {
     Report(report::Report),
     #[command(subcommand)]
     Reproduce(reproduce::Reproduce),
+    Merge(merge::Merge),
+    Slurm(slurm::Slurm),
     Fetch(fetch::Fetch),
     Doctor(doctor::Doctor),
+    Completions(completions::Completions),
 }
 
 impl Cli {
+    pub(crate) fn from_arguments() -> Self {
+        Self::parse_from(slurm::gather_sbatch_options(std::env::args_os().collect()))
+    }
+
+    fn shardable(&self) -> Option<slurm::Shardable> {
+        match &self.command {
+            Command::Build(command) => Some(command.shardable()),
+            Command::Score(command) => Some(command.shardable()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         match self.command {
             Command::Build(command) => command.run(),
@@ -60,6 +80,9 @@ impl Cli {
             Command::Score(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Reproduce(command) => command.run(),
+            Command::Merge(command) => command.run(),
+            Command::Slurm(command) => command.run(),
+            Command::Completions(command) => command.run(),
             Command::Fetch(command) => command.run(),
             Command::Doctor(command) => command.run(),
         }

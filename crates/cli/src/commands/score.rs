@@ -1,10 +1,11 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bugsmith_eval::score::{self, KIND, Settings, Summary, Targets};
-use bugsmith_records::{Dataset, OutputFolder, Progress};
+use bugsmith_eval::score::{self, KIND, Settings, Summary, Tally, Targets};
+use bugsmith_records::{Dataset, Manifest, OutputFolder, Shard, files};
 use serde_json::json;
 
+use super::slurm::Shardable;
 use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::running::{self, RunArgs};
@@ -42,42 +43,71 @@ pub(crate) struct Score {
     /// The method of samples that name none
     #[arg(long, value_name = "NAME")]
     method: Option<String>,
+    /// Judge only the samples of part K of N of the problems, for `bugsmith merge`
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
     #[command(flatten)]
     run: RunArgs,
 }
 
 impl Score {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        let ((targets, mut folder), sandbox) = self.run.sandbox_beside(|| {
+        let ((targets, mut folder), sandbox) = self.run.sandbox_beside(self.shard, || {
             Ok((Targets::read(&Dataset::open(&self.dataset)?)?, OutputFolder::begin(&self.out, KIND)?))
         })?;
         let mut settings = Settings::default();
         (settings.timeout, settings.model, settings.mode, settings.method) =
             (self.timeout, self.model, self.mode, self.method);
-        let console = Console::default();
+        settings.shard = self.shard;
         let mut results = folder.create(score::RESULTS)?;
-        let (tallies, samples) = score::judge(&self.samples, &targets, &settings, &sandbox, &mut results, &console)?;
+        let judged = score::judge(&self.samples, &targets, &settings, &sandbox, &mut results, &Console::default())?;
         folder.finish(results)?;
 
-        let ks: Vec<usize> = self.k.iter().map(|&k| k as usize).collect();
         let name =
             self.dataset.canonicalize().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
         let mut manifest = running::manifest(KIND, &sandbox);
-        manifest.inputs = vec![targets.digest().clone(), samples];
+        manifest.inputs = vec![targets.digest().clone(), judged.samples];
         manifest.settings = serde_json::from_value(json!({
-            "dataset": name, "size": targets.size(), "k": ks, "seed": self.seed, "timeout": self.timeout.map(|limit| limit.as_secs_f64()),
+            "dataset": name, "size": targets.size(), "k": self.k, "seed": self.seed, "timeout": self.timeout.map(|limit| limit.as_secs_f64()),
             "model": settings.model, "mode": settings.mode, "method": settings.method,
         }))?;
-
-        let mut file = folder.create(score::TALLIES)?;
-        tallies.iter().try_for_each(|tally| file.write_row(tally))?;
-        folder.finish(file)?;
-        let summary = Summary::new(&tallies, targets.size(), &ks, self.seed);
-        folder.write(score::SUMMARY, (serde_json::to_string_pretty(&summary)? + "\n").as_bytes())?;
-        summary.warnings().iter().for_each(|warning| console.warn(warning));
-        manifest.warnings = console.warnings();
-        folder.commit(manifest)?;
-        console::print(&format!("{summary}\nWrote {}", self.out.display()))?;
+        manifest.shard = self.shard;
+        if self.shard.is_some() {
+            folder.write(files::ORDER, &serde_json::to_vec(&judged.order)?)?;
+        }
+        finish(folder, &self.out, manifest, &judged.tallies)?;
         Ok(Exit::Done)
     }
+
+    pub(super) fn shardable(&self) -> Shardable {
+        let dataset = if self.dataset.is_dir() { self.dataset.join(files::INSTANCES) } else { self.dataset.clone() };
+        let (out, inputs, has_shard) = (self.out.clone(), vec![self.samples.clone(), dataset], self.shard.is_some());
+        Shardable { kind: KIND, out, inputs, has_shard, decisions: None, downloads: None, has_corpus: false }
+    }
+}
+
+/// Adds the tallies and their summary to a folder that has its results, and puts it in place.
+pub(super) fn finish(
+    mut folder: OutputFolder,
+    out: &Path,
+    mut manifest: Manifest,
+    tallies: &[Tally],
+) -> anyhow::Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Averaging {
+        size: (usize, usize),
+        k: Vec<usize>,
+        seed: u64,
+    }
+    let Averaging { size, k, seed } = serde_json::from_value(manifest.settings.clone().into())?;
+    let mut file = folder.create(score::TALLIES)?;
+    tallies.iter().try_for_each(|tally| file.write_row(tally))?;
+    folder.finish(file)?;
+    let summary = Summary::new(tallies, size, &k, seed);
+    folder.write(score::SUMMARY, (serde_json::to_string_pretty(&summary)? + "\n").as_bytes())?;
+    // A shard is meant to lack most instances.
+    manifest.warnings = if manifest.shard.is_some() { Vec::new() } else { summary.warnings() };
+    manifest.warnings.iter().for_each(|warning| console::warn(warning));
+    folder.commit(manifest)?;
+    console::print(&format!("{summary}\nWrote {}", out.display()))
 }

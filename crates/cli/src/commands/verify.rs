@@ -35,7 +35,7 @@ pub(crate) struct Verify {
 impl Verify {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let dataset = Dataset::open(&self.dataset)?;
-        let sandbox = self.run.without_cache().sandbox()?;
+        let sandbox = self.run.without_cache().sandbox(None)?;
         let report = bugsmith_review::verify(&dataset, &sandbox, self.timeout, &Console::default())?;
         console::print(&if self.json {
             serde_json::to_string_pretty(&report)?

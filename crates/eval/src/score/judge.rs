@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
-use bugsmith_records::{FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Verdict, content_key};
+use bugsmith_records::{FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Shard, Verdict, content_key};
 use bugsmith_sandbox::{Job, Limits, Runner, Sandbox, StageError as Error};
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
@@ -25,9 +25,21 @@ pub struct Settings {
     pub model: Option<String>,
     pub mode: Option<String>,
     pub method: Option<String>,
+    /// Judge only the samples of this shard's problems.
+    pub shard: Option<Shard>,
 }
 
-/// Writes a row to `results` for each sample. Returns the sorted tallies and the hash of the samples file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Judged {
+    /// In the order of `scores.jsonl`.
+    pub tallies: Vec<Tally>,
+    /// The index of each judged sample in the file.
+    pub order: Vec<usize>,
+    pub samples: FileDigest,
+}
+
+/// Writes a row to `results` for each sample.
 pub fn judge(
     samples: &Path,
     targets: &Targets,
@@ -35,24 +47,32 @@ pub fn judge(
     sandbox: &Sandbox,
     results: &mut OutputFile,
     progress: &dyn Progress,
-) -> Result<(Vec<Tally>, FileDigest), Error> {
+) -> Result<Judged, Error> {
+    let is_ours = |sample: &Sample<'_>| settings.shard.is_none_or(|shard| shard.holds(&sample.target.problem.task_id));
     // A bad last line should not wait for hours of judging. A pipe can be read only once.
     let count = || {
-        RecordReader::open(samples)?
-            .try_fold(0, |count, record| Sample::parse(&record?, targets, settings).map(|_| count + 1))
+        RecordReader::open(samples)?.try_fold(0, |count, record| {
+            Sample::parse(&record?, targets, settings).map(|sample| count + usize::from(is_ours(&sample)))
+        })
     };
     progress.start("samples", samples.is_file().then(count).transpose()?);
 
     let mut reader = RecordReader::open(samples)?;
     let (mut started, mut inferred) = (HashSet::new(), HashSet::new());
-    let items = reader.by_ref().map(|record| {
+    let mut order = Vec::new();
+    let items = reader.by_ref().enumerate().map(|(index, record)| {
         let record = record?;
         let sample = Sample::parse(&record, targets, settings)?;
+        if !is_ours(&sample) {
+            return Ok(None);
+        }
+        order.push(index);
         inferred.extend(sample.group.mode.clone().filter(|_| sample.mode_is_inferred));
         let Problem { test, entry_point, .. } = &*sample.target.problem;
         let key = content_key(&[&sample.program, test, entry_point]);
-        Ok((record, sample, started.insert(key.clone()), key))
+        Ok(Some((record, sample, started.insert(key.clone()), key)))
     });
+    let items = items.filter_map(Result::transpose);
     let work = |runner: &mut Runner, item: Result<(Record, Sample<'_>, bool, String), Error>| {
         Ok(item.and_then(|(record, mut sample, is_new, key)| {
             let program = std::mem::take(&mut sample.program);
@@ -77,7 +97,7 @@ pub fn judge(
     if inferred.len() > 1 {
         progress.warn("samples name no mode and start with both kinds of prefix; a repaired buggy prefix counts as clean unless --mode says otherwise");
     }
-    Ok((tallies.into_values().collect(), reader.digest()))
+    Ok(Judged { tallies: tallies.into_values().collect(), order, samples: reader.digest() })
 }
 
 /// An empty tally in which the sample would count, and the hash of its completion.

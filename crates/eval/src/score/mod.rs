@@ -1,12 +1,14 @@
 //! Judges samples, and estimates pass@k.
 
 mod judge;
+mod merge;
 mod sample;
 mod summary;
 mod tally;
 mod targets;
 
-pub use judge::{Settings, judge};
+pub use judge::{Judged, Settings, judge};
+pub use merge::merge;
 pub use summary::{GroupSummary, Summary};
 pub use tally::Tally;
 pub(crate) use tally::{Bug, Group};

@@ -67,7 +67,8 @@ impl<'a> Sample<'a> {
                 (side.map(|side| MODES[side].to_owned()), side.map(|side| &prefixes[side]))
             }
         };
-        if fields.prefix_hash.as_ref().zip(prefix).is_some_and(|(hash, prefix)| *hash != content_key(&[prefix])) {
+        let cut = prefix.filter(|_| target.prefixes.is_some());
+        if fields.prefix_hash.as_ref().zip(cut).is_some_and(|(hash, prefix)| *hash != content_key(&[prefix])) {
             return Err(record.error("was sampled from another prefix than this data set has under that id; use the build that it was made from"));
         }
         let program = match (whole, completion, prefix) {
@@ -98,6 +99,10 @@ impl<'a> Sample<'a> {
 fn find<'a>(fields: &Fields, targets: &'a Targets) -> Result<&'a Target, String> {
     let task_id = fields.task_id.as_ref().map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
     match (&fields.instance_id, task_id) {
+        // `complete` gives a plain problem its own id for an instance's.
+        (Some(id), Some(task_id)) if *id == task_id && targets.instances.is_empty() => {
+            targets.problems.get(id).ok_or_else(|| format!("unknown task_id {id:?}"))
+        }
         (Some(id), task_id) => match targets.instances.get(id) {
             Some(target) if task_id.as_ref().is_none_or(|task_id| *task_id == target.problem.task_id) => Ok(target),
             Some(target) => {

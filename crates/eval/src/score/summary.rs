@@ -35,7 +35,7 @@ pub struct GroupSummary {
 }
 
 impl Summary {
-    /// `tallies` are [sorted](Tally::sort), and `size` is the data set's numbers of instances and of problems.
+    /// `tallies` are in the order of `scores.jsonl`, and `size` is the data set's numbers of instances and of problems.
     pub fn new(tallies: &[Tally], size: (usize, usize), ks: &[usize], seed: u64) -> Self {
         let same = |a: &Tally, b: &Tally| a.group == b.group && a.instance_id.is_some() == b.instance_id.is_some();
         let groups: Vec<_> = tallies.chunk_by(same).map(|tallies| GroupSummary::new(tallies, size, ks, seed)).collect();

@@ -61,7 +61,7 @@ impl Tally {
     }
 
     /// Puts tallies in the order of `scores.jsonl`.
-    pub fn sort(tallies: &mut [Self]) {
+    pub(crate) fn sort(tallies: &mut [Self]) {
         tallies.sort_by(|a, b| {
             (&a.group, a.instance_id.is_some(), a.order).cmp(&(&b.group, b.instance_id.is_some(), b.order))
         });

@@ -1,10 +1,9 @@
 //! What samples are judged against: plain problems, or a data set's instances.
 
 use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 
-use bugsmith_records::{Dataset, Error, FileDigest, Problem, RecordReader, Row, open_bytes};
+use bugsmith_records::{Dataset, Error, FileDigest, Problem, RecordReader, Row, digest_of};
 use bugsmith_sandbox::Suites;
 use bugsmith_syntax::{line_and_column, tokens};
 use serde::Deserialize;
@@ -32,9 +31,7 @@ pub(super) struct Target {
 impl Targets {
     pub fn read(dataset: &Dataset) -> Result<Self, Error> {
         let path = dataset.instances_path();
-        let mut input = open_bytes(&path)?;
-        io::copy(&mut input, &mut io::sink()).map_err(|cause| Error::input(&path, cause))?;
-        let (suites, digest) = (Suites::new(dataset.contest_tests()?), input.digest());
+        let (suites, digest) = (Suites::new(dataset.contest_tests()?), digest_of(&path)?);
         let mut targets = Self { instances: HashMap::new(), problems: HashMap::new(), suites, digest };
 
         #[derive(Deserialize)]

@@ -3,21 +3,22 @@ use std::path::PathBuf;
 use anyhow::Context;
 use bugsmith_codenet::{Corpus, Inputs};
 use bugsmith_pairs::{Output, Recipe};
-use bugsmith_records::{DatasetWriter, Progress, Reason, TestRow, files};
+use bugsmith_records::{DatasetWriter, Manifest, OutputFolder, Progress, Reason, TestRow, files};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
 
-use super::OutputArgs;
-use super::card::Card;
-use crate::console::Console;
+use super::output::OutputArgs;
+use crate::commands::slurm::Shardable;
+use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::paths;
 use crate::running::{self, RunArgs};
 use crate::sources::Source;
 
-const KIND: &str = "buggy-fixeval";
+const SOURCE: &str = "fixeval";
+pub(super) const KIND: &str = "buggy-fixeval";
 static SAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample");
 
 /// buggy-FixEval: pair a rejected and an accepted submission whose first halves nearly agree
@@ -47,6 +48,12 @@ pub(crate) struct FixEval {
     /// Build from a small made-up corpus inside bugsmith
     #[arg(long, conflicts_with_all = ["codenet", "pairs", "tests", "problem_list"])]
     sample: bool,
+    /// Only read the inputs, and save them here for shards to share
+    #[arg(long, value_name = "DIR", conflicts_with = "corpus")]
+    save_corpus: Option<PathBuf>,
+    /// Take the inputs from what --save-corpus wrote, and not from the options above
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
     /// Which rules make the rows
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
@@ -92,14 +99,25 @@ fn rule_parser() -> impl TypedValueParser<Value = Reason> {
 impl FixEval {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let (name, recipe) = self.recipe();
-        let variant = format!("{}{name}", if self.sample { "sample-" } else { "" });
-        // Both can fail at once, and reading CodeNet takes minutes.
-        let sandbox = self.run.sandbox()?;
         let console = Console::default();
-        let (mut destination, decisions) = self.output.begin(KIND, &variant, &console)?;
-        let folder = &mut destination.folder;
-        let corpus = self.read(&console)?;
+        if let Some(path) = &self.save_corpus {
+            let folder = OutputFolder::begin(path, Corpus::KIND)?;
+            let (corpus, manifest) = self.read(&recipe, &console)?;
+            corpus.save(folder, manifest)?;
+            console::print(&format!("Wrote {}", path.display()))?;
+            return Ok(Exit::Done);
+        }
+        // Both can fail at once, and reading CodeNet takes minutes.
+        let sandbox = self.run.sandbox(self.output.shard)?;
+        let (mut destination, decisions) = self.output.begin(KIND, &self.variant())?;
+        let (mut corpus, read) = match &self.corpus {
+            Some(path) => Corpus::open(path, self.output.shard)?,
+            None => self.read(&recipe, &console)?,
+        };
+        destination.record_order(corpus.problems().map(|(id, _)| id))?;
+        self.output.shard.into_iter().for_each(|shard| corpus.keep_only(shard));
 
+        let folder = &mut destination.folder;
         let mut writer = DatasetWriter::new(folder, bugsmith_pairs::funnel(&recipe), &decisions)?;
         let (mut problems, mut tests) = (folder.create(files::PROBLEMS)?, folder.create(files::TESTS)?);
         bugsmith_pairs::build(&corpus, &recipe, &decisions, &sandbox, &console, |output| match output {
@@ -116,23 +134,41 @@ impl FixEval {
         let mut manifest = running::manifest(KIND, &sandbox);
         manifest.recipe = Some(name.to_owned());
         manifest.settings = serde_json::from_value(serde_json::to_value(&recipe)?)?;
-        manifest
-            .settings
-            .extend(self.tests.as_ref().map(|_| ("max_test_bytes".to_owned(), self.max_test_bytes.into())));
+        manifest.settings.extend(read.settings);
         manifest.inputs = corpus.digests().iter().chain(decisions.digest()).cloned().collect();
-        let card = match self.sample {
-            true => Card {
-                title: "A made-up sample in the form of buggy-FixEval",
-                about: ABOUT.to_owned(),
-                credit: SAMPLE_CREDIT,
-            },
-            false => Card { title: "buggy-FixEval", about: ABOUT.to_owned(), credit: CREDIT },
-        };
-        destination.finish(writer, manifest, &card, &console)?;
+        manifest.warnings = read.warnings;
+        destination.finish(writer, manifest, &console)?;
         Ok(Exit::Done)
     }
 
-    fn read(&self, console: &Console) -> anyhow::Result<Corpus> {
+    pub(super) fn shardable(&self) -> Shardable {
+        let inputs = [&self.codenet, &self.pairs, &self.tests, &self.problem_list, &self.corpus];
+        let downloads = (!self.sample && self.codenet.is_none() && self.corpus.is_none()).then_some(SOURCE);
+        Shardable {
+            downloads,
+            has_corpus: self.corpus.is_none(),
+            ..self.output.shardable(KIND, &self.variant(), &inputs)
+        }
+    }
+
+    fn variant(&self) -> String {
+        format!("{}{}", if self.sample { "sample-" } else { "" }, self.recipe().0)
+    }
+
+    /// The corpus, and a manifest of the settings and warnings of reading it.
+    fn read(&self, recipe: &Recipe, console: &Console) -> anyhow::Result<(Corpus, Manifest)> {
+        let corpus = self.read_inputs(console)?;
+        bugsmith_pairs::caveats(&corpus, recipe).iter().for_each(|caveat| console.warn(caveat));
+        let mut manifest = Manifest::new(Corpus::KIND);
+        manifest
+            .settings
+            .extend(self.tests.as_ref().map(|_| ("max_test_bytes".to_owned(), self.max_test_bytes.into())));
+        manifest.settings.extend(self.sample.then(|| ("sample".to_owned(), true.into())));
+        manifest.warnings = console.warnings();
+        Ok((corpus, manifest))
+    }
+
+    fn read_inputs(&self, console: &Console) -> anyhow::Result<Corpus> {
         if self.sample {
             console.warn("the sample corpus is made up: it shows the pipeline, and is no benchmark");
             let scratch = TempDir::new()?;
@@ -140,7 +176,7 @@ impl FixEval {
             std::fs::create_dir(&root).and_then(|()| SAMPLE.extract(&root)).context("cannot unpack the sample")?;
             return Ok(Corpus::read(&Inputs::new(root), console)?);
         }
-        let sources = Source::named("fixeval")?;
+        let sources = Source::named(SOURCE)?;
         let given_or_fetched = |given: &Option<PathBuf>, file: &str| match given {
             Some(path) => Ok(path.clone()),
             None => {
@@ -178,13 +214,3 @@ impl FixEval {
         (name, recipe)
     }
 }
-
-const ABOUT: &str = "The buggy prefix is the start of a rejected submission, and the clean prefix the start of the same \
-                     user's accepted one. Both follow the statement as a docstring. Programs read standard input: \
-                     `entry_point` is empty, `test` points to the problem's rows in `tests.jsonl`, and \
-                     `problems.jsonl` has the time limits.";
-const CREDIT: &str = "The submissions and statements are from IBM's Project CodeNet (Puri et al., 2021), under \
-                      CDLA-Permissive-2.0, and originate with the users and problem setters of AtCoder and AIZU. Judge \
-                      tests are AtCoder's. Ready-made pairs, if the inputs above name any, are FixEval's (Haque et \
-                      al., 2022) or RunBugRun's (Prenner and Robbes, 2023).";
-const SAMPLE_CREDIT: &str = "The problems and submissions were made up for bugsmith, and are under its licence.";

@@ -2,18 +2,19 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use bugsmith_mutate::{Family, PUBLISHED_SHA256, Plan, Recipe, RepeatedOperator, read_problems};
-use bugsmith_records::DatasetWriter;
+use bugsmith_records::{DatasetWriter, Manifest};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::OutputArgs;
-use super::card::Card;
+use super::output::OutputArgs;
+use crate::commands::slurm::Shardable;
 use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::paths;
 use crate::running::{self, RunArgs};
 use crate::sources::Source;
 
+const SOURCE: &str = "humaneval";
 const KIND: &str = "buggy-humaneval";
 
 /// buggy-HumanEval: flip an operator in a solution, keep the mutants that fail, cut them into prefixes
@@ -75,39 +76,38 @@ enum Which {
 impl HumanEval {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let (name, recipe) = self.recipe();
-        let console = Console::default();
-        let source = Source::named("humaneval")?.pop().context("HumanEval is not listed")?;
-        let ((plan, input, (destination, decisions)), sandbox) = self.run.sandbox_beside(|| {
+        let ((plan, input, destination, decisions), sandbox) = self.run.sandbox_beside(self.output.shard, || {
+            let source = Source::named(SOURCE)?.pop().context("HumanEval is not listed")?;
             let fetch = || source.fetch(&paths::downloads(), self.run.python.python.as_deref());
-            let (problems, input) = read_problems(&self.input.clone().map_or_else(fetch, Ok)?)?;
-            Ok((Plan::new(problems, &recipe), input, self.output.begin(KIND, name, &console)?))
+            let (mut problems, input) = read_problems(&self.input.clone().map_or_else(fetch, Ok)?)?;
+            let (mut destination, decisions) = self.output.begin(KIND, name)?;
+            destination.record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
+            problems.retain(|problem| self.output.shard.is_none_or(|shard| shard.holds(&problem.task_id)));
+            Ok((Plan::new(problems, &recipe), input, destination, decisions))
         })?;
 
+        let console = Console::default();
         let mut writer = DatasetWriter::new(&destination.folder, plan.funnel(), &decisions)?;
         for proved in plan.prove(&sandbox, &decisions, &console)? {
+            if !proved.reference_passes {
+                writer.count_failed_reference(&proved.problem.task_id);
+            }
             proved.candidates.into_iter().try_for_each(|candidate| writer.add(&proved.problem, candidate))?;
         }
 
-        let is_humaneval = input.sha256 == source.sha256;
         let mut manifest = running::manifest(KIND, &sandbox);
         manifest.recipe = Some(name.to_owned());
         manifest.settings = serde_json::from_value(serde_json::to_value(&recipe)?)?;
         manifest.inputs = [input].into_iter().chain(decisions.digest().cloned()).collect();
-        let (title, credit) =
-            if is_humaneval { ("buggy-HumanEval", CREDIT) } else { ("Buggy prefixes by mutation", OTHER_CREDIT) };
-        let about = [
-            ABOUT,
-            if recipe.inline_cuts { INLINE } else { "" },
-            if recipe.repeated_operator == RepeatedOperator::First { DEFECT } else { "" },
-        ];
-        let about = about.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-        let digest = destination.finish(writer, manifest, &Card { title, about, credit }, &console)?;
-        if digest == PUBLISHED_SHA256 {
-            console::print(&format!("instances.jsonl matches the published file byte for byte: SHA-256 {digest}"))?;
-        } else if is_humaneval && recipe == Recipe::published() {
-            console::warn(&format!("instances.jsonl differs from the published file: its SHA-256 is {digest}"));
-        }
+        destination.finish(writer, manifest, &console)?;
         Ok(Exit::Done)
+    }
+
+    pub(super) fn shardable(&self) -> Shardable {
+        Shardable {
+            downloads: self.input.is_none().then_some(SOURCE),
+            ..self.output.shardable(KIND, self.recipe().0, &[&self.input])
+        }
     }
 
     fn recipe(&self) -> (&'static str, Recipe) {
@@ -129,12 +129,20 @@ impl HumanEval {
     }
 }
 
-const ABOUT: &str = "A buggy prefix is the start of a reference solution with one change. A mutant is cut at every line \
-                     from the changed one to the last but one.";
-const INLINE: &str = "It is also cut inside its line, at the first token boundary after the change.";
-const DEFECT: &str = "As in the authors' file, every site in a run such as `a + b + c` flips the run's first operator, so \
-                      some rows repeat.";
-const CREDIT: &str = "The problems are OpenAI's HumanEval (Chen et al., 2021), under the MIT licence. The authors \
-                      published their instances under the MIT licence at amazon-science/buggy-code-completion.";
-const OTHER_CREDIT: &str =
-    "The problems, solutions and tests belong to the authors of the input file, and stay under its licence.";
+pub(super) fn is_from_humaneval(manifest: &Manifest) -> bool {
+    let sources = Source::named(SOURCE).unwrap_or_default();
+    manifest.inputs.first().is_some_and(|input| sources.iter().any(|source| source.sha256 == input.sha256))
+}
+
+/// Says whether the instances, whose SHA-256 is `digest`, are the authors' file, if they are or were meant to be.
+pub(super) fn compare_with_published(manifest: &Manifest, digest: &str) -> anyhow::Result<()> {
+    let is_meant = is_from_humaneval(manifest)
+        && manifest.inputs.len() == 1
+        && serde_json::to_value(Recipe::published())?.as_object() == Some(&manifest.settings);
+    if digest == PUBLISHED_SHA256 {
+        console::print(&format!("instances.jsonl matches the published file byte for byte: SHA-256 {digest}"))?;
+    } else if is_meant {
+        console::warn(&format!("instances.jsonl differs from the published file: its SHA-256 is {digest}"));
+    }
+    Ok(())
+}

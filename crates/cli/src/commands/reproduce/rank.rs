@@ -3,7 +3,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use bugsmith_records::{Error, FileDigest, Manifest, OutputFolder, RecordReader, sha256};
+use bugsmith_records::{Error, Manifest, OutputFolder, RecordReader, digest_of};
 use bugsmith_repro::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranking, RunSummary, rank};
 use serde_json::json;
 
@@ -78,8 +78,7 @@ impl Rank {
 
         let mut manifest = Manifest::new(KIND);
         manifest.settings.insert("threshold".to_owned(), self.threshold.into());
-        let name = self.reports.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        manifest.inputs = vec![reader.digest(), FileDigest { name, sha256: sha256(&std::fs::read(&self.reports)?) }];
+        manifest.inputs = vec![reader.digest(), digest_of(&self.reports)?];
         folder.commit(manifest)?;
         console::print(&format!("{}\nWrote {}", table(&summaries)?, self.out.display()))?;
         Ok(Exit::Done)
