@@ -13,6 +13,8 @@ use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet, sched_getaffinity, sched_setaffinity};
 use seccompiler::BpfProgram;
 
+use crate::filter::PID_PLACEHOLDER;
+
 /// What any dynamically linked program needs to read.
 const SYSTEM: &[&str] = &[
     "/lib",
@@ -75,7 +77,7 @@ pub(crate) fn within_hard_limit(resource: Resource, wanted: u64) -> u64 {
 
 impl Confinement {
     /// Runs between fork and exec, so it makes system calls only.
-    fn enter(&self, parent: rustix::process::Pid, processors: Option<&CpuSet>) -> io::Result<()> {
+    fn enter(&mut self, parent: rustix::process::Pid, processors: Option<&CpuSet>) -> io::Result<()> {
         // Ctrl-C must reach bugsmith alone, or it would be recorded as a program's crash.
         rustix::process::setsid()?;
         let _ = processors.map(|processors| sched_setaffinity(None, processors));
@@ -104,10 +106,10 @@ impl Confinement {
         if let Some(ruleset) = &self.ruleset {
             restrict(ruleset)?;
         }
-        match &self.filter {
-            Some(filter) => seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error()),
-            None => Ok(()),
-        }
+        let Some(filter) = &mut self.filter else { return Ok(()) };
+        let own = rustix::process::getpid().as_raw_pid().cast_unsigned();
+        filter.iter_mut().filter(|op| op.k == PID_PLACEHOLDER).for_each(|op| op.k = own);
+        seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
     }
 }
 
@@ -129,7 +131,7 @@ impl Spawner {
         Ok(Self(sender))
     }
 
-    pub(crate) fn spawn(&self, mut command: Command, confinement: Confinement) -> io::Result<Child> {
+    pub(crate) fn spawn(&self, mut command: Command, mut confinement: Confinement) -> io::Result<Child> {
         let parent = rustix::process::getpid();
         // The process runs where the thread that asks for it does.
         let processors = sched_getaffinity(None).ok();

@@ -43,8 +43,41 @@ const ALLOWED_HERE: &[c_long] = &[];
 /// A call, and the conditions on its arguments of which one must hold. Without any, it always matches.
 type Rule = (c_long, Vec<(u8, SeccompCmpOp, u64)>);
 
+fn one_of(index: u8, values: &[u64]) -> Vec<(u8, SeccompCmpOp, u64)> {
+    values.iter().map(|&value| (index, Eq, value)).collect()
+}
+
 pub(crate) fn for_server() -> io::Result<BpfProgram> {
-    let one_of = |index, values: &[u64]| values.iter().map(|&value| (index, Eq, value)).collect();
+    allow_only(server_rules())
+}
+
+/// For a command that cannot add a filter of its own. A later rule for a call replaces an earlier one.
+pub(crate) fn for_process(forks: bool) -> io::Result<BpfProgram> {
+    let always = |call: &c_long| (*call, Vec::new());
+    let mut rules = server_rules();
+    // Java copies files with these, and has no fallback.
+    rules.extend([SYS_sendfile, SYS_copy_file_range].iter().map(always));
+    // Other uses could undo the signal that kills it when bugsmith dies.
+    rules.push((SYS_prctl, one_of(0, &[PR_SET_NAME as u64, PR_GET_NAME as u64])));
+    if forks {
+        // `setsid` and `setpgid` stay refused, so killing the group kills every descendant.
+        rules.extend([SYS_waitid, SYS_getpgid, SYS_getsid, SYS_getresuid, SYS_getresgid].iter().map(always));
+        #[cfg(target_arch = "x86_64")]
+        rules.extend([SYS_fork, SYS_vfork, SYS_getpgrp].iter().map(always));
+        rules.push((SYS_clone, vec![(0, MaskedEq(CLONE_NEWUSER as u64), 0)]));
+    } else {
+        rules.push((SYS_clone, vec![(0, MaskedEq(CLONE_THREAD as u64), CLONE_THREAD as u64)]));
+        rules.extend([SYS_kill, SYS_tgkill].map(|call| (call, one_of(0, &[PID_PLACEHOLDER.into()]))));
+    }
+    allow_only(rules)
+}
+
+fn allow_only(rules: Vec<Rule>) -> io::Result<BpfProgram> {
+    // ENOSYS makes the C library fall back from newer calls, such as clone3, whose arguments a filter cannot see.
+    compile(rules, SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow)
+}
+
+fn server_rules() -> Vec<Rule> {
     // Opening for reading with O_TRUNC empties a file, and older Landlock lets it.
     let no_silent_truncation = |index| {
         let masked = |mask: c_int, value: c_int| (index, MaskedEq(mask as u64), value as u64);
@@ -62,8 +95,7 @@ pub(crate) fn for_server() -> io::Result<BpfProgram> {
         // asyncio needs a connected pair. A datagram pair could send to any named socket.
         (SYS_socketpair, vec![(1, MaskedEq(0xf), SOCK_STREAM as u64)]),
     ]);
-    // ENOSYS makes the C library fall back from newer calls, such as clone3, whose arguments a filter cannot see.
-    compile(rules, SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow)
+    rules
 }
 
 pub(crate) fn for_child() -> io::Result<BpfProgram> {

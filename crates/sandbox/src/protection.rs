@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::{Python, confine, filter};
+use crate::{Error, Python, confine, filter};
 
 /// A protection, and whether it works here.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,10 +21,34 @@ pub(crate) const SECCOMP: &str = "seccomp";
 impl Protection {
     /// Tries each protection for real.
     pub fn survey(python: &Python) -> Vec<Self> {
+        let mut protections = Self::of_system();
+        for protection in protections.iter_mut().filter(|found| found.name == SECCOMP && !python.has_ctypes) {
+            protection.missing.get_or_insert_with(|| "this Python was built without ctypes".to_owned());
+        }
+        protections
+    }
+
+    /// The names of those that work. One that does not is an error, or else a warning.
+    pub(crate) fn in_force(all: Vec<Self>, allow_missing: bool, warn: fn(&str)) -> Result<Vec<String>, Error> {
+        let mut isolation = Vec::new();
+        let mut missing = Vec::new();
+        for Self { name, stops, missing: cause } in all {
+            match cause {
+                Some(cause) => missing.push(format!("{name}, which stops a program from {stops} ({cause})")),
+                None => isolation.push(name.to_owned()),
+            }
+        }
+        if !missing.is_empty() && !allow_missing {
+            return Err(Error::Unprotected(missing.join("; and ")));
+        }
+        missing.iter().for_each(|missing| warn(&format!("running programs without {missing}")));
+        Ok(isolation)
+    }
+
+    pub(crate) fn of_system() -> Vec<Self> {
         let landlock = on_spare_thread(confine::try_landlock)
             .map(|cause| format!("{cause}; it needs Linux 5.13 or later with `landlock` among its security modules"));
-        let seccomp = on_spare_thread(filter::try_seccomp)
-            .or_else(|| (!python.has_ctypes).then(|| "this Python was built without ctypes".to_owned()));
+        let seccomp = on_spare_thread(filter::try_seccomp);
         vec![
             Self {
                 name: LANDLOCK,

@@ -5,21 +5,22 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-pub(crate) struct Scratch(PathBuf);
+/// A private temporary folder, removed when dropped.
+pub struct Scratch(PathBuf);
 
 impl Scratch {
-    pub(crate) fn new() -> io::Result<Self> {
+    pub fn new() -> io::Result<Self> {
         let folder =
             tempfile::Builder::new().prefix("bugsmith-").permissions(Permissions::from_mode(0o700)).tempdir()?;
         Ok(Self(folder.keep().canonicalize()?))
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.0
     }
 
     /// Removes what the last program left.
-    pub(crate) fn empty(&self) -> io::Result<()> {
+    pub fn empty(&self) -> io::Result<()> {
         let mut moved = 0u64;
         loop {
             let entries: Vec<_> = fs::read_dir(&self.0)?.collect::<Result<_, _>>()?;
