@@ -17,10 +17,10 @@ fn every_site_is_kept_or_dropped_with_a_reason() {
         4  kept
         7  instances from 2 problems
 
-Wrote data-out/buggy-humaneval-paper
+Wrote data-out/buggy-problems-paper
 "
     );
-    let dropped = place.rows("data-out/buggy-humaneval-paper/dropped.jsonl");
+    let dropped = place.rows("data-out/buggy-problems-paper/dropped.jsonl");
     assert_eq!(column(&dropped, "reason"), ["survived", "last_line", "reference_fails"]);
     assert!(dropped[0]["diff"].as_str().unwrap().contains("\n-    total *= 1\n+    total /= 1\n"));
 }

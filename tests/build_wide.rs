@@ -48,7 +48,8 @@ fn inputs_alone_become_tests_with_their_types_and_their_odd_numbers() {
         "canonical_solution": "def f(pair):\n  a, b = pair + ()\n  far = a > 2 ** 64\n  return a - b, far", "base_input": [[[2, 1]]], "plus_input": "INPUTS",
     });
     let instances = build_and_confirm(
-        &row.to_string().replace("\"INPUTS\"", "[[[NaN, 1]], [[18446744073709551617, 0]], [[\"raises\", 1]]]"),
+        &row.to_string()
+            .replace("\"INPUTS\"", "[[[NaN, 1]], [[18446744073709551617, 0]], [[\"raises\", 1]], [[1, 2, 3]]]"),
     );
     assert_eq!(instances.len(), 3);
     assert!(instances[0]["test"].as_str().unwrap().contains("[[NaN, 1]], [[18446744073709551617, 0]]"));

@@ -31,7 +31,7 @@ pub(crate) fn report(result: anyhow::Result<Exit>) -> ExitCode {
 }
 
 /// Prints `error` with what to try next, and returns its exit code.
-pub(crate) fn explain(error: &anyhow::Error) -> Exit {
+fn explain(error: &anyhow::Error) -> Exit {
     console::note(&format!("error: {error:#}"));
     let (exit, advice) = classify(error);
     advice.into_iter().for_each(console::note);

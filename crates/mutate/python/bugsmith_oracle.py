@@ -3,11 +3,15 @@
 from typing import Any
 
 
-def _like(value: "Any", examples: "list[Any]") -> "Any":
+def _like(value: "Any", examples: "list[Any]", is_argument: bool = False) -> "Any":
     """JSON has no tuples, sets or complex numbers. `value` gets back the types that the examples have in its place."""
     kinds = {type(example) for example in examples}
-    if isinstance(value, str) and kinds and kinds <= {complex, float, int}:
-        return complex(value) if complex in kinds else float(value)
+    if isinstance(value, str) and is_argument and kinds and kinds <= {complex, float, int}:
+        for number in (complex,) if complex in kinds else (float, complex):
+            try:
+                return number(value)
+            except ValueError:
+                continue
     if isinstance(value, dict):
         inner = [item for example in examples if isinstance(example, dict) for item in example.values()]
         return {key: _like(item, inner) for key, item in value.items()}
@@ -23,12 +27,14 @@ def _cases(reference: str, name: str, inputs: str, examples: "list[list[Any]]") 
     import copy
     import json
 
-    names: "dict[str, Any]" = {"__name__": "reference"}
+    names: dict[str, Any] = {"__name__": "reference"}
     exec(reference, names)
     tested = False
     for arguments in [arguments for part in json.loads(inputs) for arguments in part]:
+        arguments = [
+            _like(value, [row[at] for row in examples if row[at:]], True) for at, value in enumerate(arguments)
+        ]
         try:
-            arguments = [_like(value, [row[at] for row in examples if row[at:]]) for at, value in enumerate(arguments)]
             expected = names[name](*copy.deepcopy(arguments))
         except (MemoryError, RecursionError):
             raise

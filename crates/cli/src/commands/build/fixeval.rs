@@ -109,7 +109,7 @@ impl FixEval {
         }
         // Both can fail at once, and reading CodeNet takes minutes.
         let sandbox = self.run.sandbox(self.output.shard)?;
-        let (mut destination, decisions) = self.output.begin(KIND, &self.variant())?;
+        let (mut destination, decisions) = self.output.begin(KIND, &self.folder_name())?;
         let (mut corpus, read) = match &self.corpus {
             Some(path) => Corpus::open(path, self.output.shard)?,
             None => self.read(&recipe, &console)?,
@@ -147,12 +147,12 @@ impl FixEval {
         Shardable {
             downloads,
             has_corpus: self.corpus.is_none(),
-            ..self.output.shardable(KIND, &self.variant(), &inputs)
+            ..self.output.shardable(KIND, &self.folder_name(), &inputs)
         }
     }
 
-    fn variant(&self) -> String {
-        format!("{}{}", if self.sample { "sample-" } else { "" }, self.recipe().0)
+    fn folder_name(&self) -> String {
+        format!("fixeval-{}{}", if self.sample { "sample-" } else { "" }, self.recipe().0)
     }
 
     /// The corpus, and a manifest of the settings and warnings of reading it.

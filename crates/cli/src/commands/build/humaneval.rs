@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bugsmith_mutate::{Family, PUBLISHED_SHA256, Plan, Recipe, RepeatedOperator, read_problems};
@@ -80,7 +80,7 @@ impl HumanEval {
             let source = Source::named(SOURCE)?.pop().context("HumanEval is not listed")?;
             let fetch = || source.fetch(&paths::downloads(), self.run.python.python.as_deref());
             let (mut problems, input) = read_problems(&self.input.clone().map_or_else(fetch, Ok)?)?;
-            let (mut destination, decisions) = self.output.begin(KIND, name)?;
+            let (mut destination, decisions) = self.output.begin(KIND, &self.folder_name())?;
             destination.record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
             problems.retain(|problem| self.output.shard.is_none_or(|shard| shard.holds(&problem.task_id)));
             Ok((Plan::new(problems, &recipe), input, destination, decisions))
@@ -106,8 +106,18 @@ impl HumanEval {
     pub(super) fn shardable(&self) -> Shardable {
         Shardable {
             downloads: self.input.is_none().then_some(SOURCE),
-            ..self.output.shardable(KIND, self.recipe().0, &[&self.input])
+            ..self.output.shardable(KIND, &self.folder_name(), &[&self.input])
         }
+    }
+
+    /// After the input, so that one problem set does not replace another.
+    fn folder_name(&self) -> String {
+        let set = self
+            .input
+            .as_deref()
+            .and_then(Path::file_prefix)
+            .map_or(SOURCE.into(), |name| name.to_string_lossy().to_lowercase());
+        format!("{set}-{}", self.recipe().0)
     }
 
     fn recipe(&self) -> (&'static str, Recipe) {

@@ -31,14 +31,15 @@ pub(super) struct Destination {
 }
 
 impl OutputArgs {
-    fn path(&self, kind: &str, variant: &str) -> PathBuf {
+    fn path(&self, name: &str) -> PathBuf {
         let part =
             self.shard.map(|shard| format!("-shard-{}", shard.to_string().replace('/', "-of-"))).unwrap_or_default();
-        self.out.clone().unwrap_or_else(|| paths::default_output(&format!("{kind}-{variant}{part}")))
+        self.out.clone().unwrap_or_else(|| paths::default_output(&format!("buggy-{name}{part}")))
     }
 
-    pub(super) fn begin(&self, kind: &str, variant: &str) -> anyhow::Result<(Destination, Decisions)> {
-        let path = self.path(kind, variant);
+    /// `name` is that of the set and its recipe, for a folder that --out does not name.
+    pub(super) fn begin(&self, kind: &str, name: &str) -> anyhow::Result<(Destination, Decisions)> {
+        let path = self.path(name);
         let folder = OutputFolder::begin(&path, kind)?;
         let own = path.join(files::DECISIONS);
         let decisions = self.decisions.as_deref().map_or_else(|| Decisions::read_if_present(&own), Decisions::read)?;
@@ -59,8 +60,8 @@ impl OutputArgs {
         Ok((Destination { path, folder, shard: self.shard }, decisions))
     }
 
-    pub(super) fn shardable(&self, kind: &'static str, variant: &str, inputs: &[&Option<PathBuf>]) -> Shardable {
-        let out = self.path(kind, variant);
+    pub(super) fn shardable(&self, kind: &'static str, name: &str, inputs: &[&Option<PathBuf>]) -> Shardable {
+        let out = self.path(name);
         Shardable {
             kind,
             inputs: inputs.iter().copied().chain([&self.decisions]).flatten().cloned().collect(),
