@@ -211,6 +211,8 @@ fn files_of_pairs_are_recognised_and_need_only_statements() {
     assert_eq!(reasons(&place)["1"], "undecodable");
     assert_eq!(changed_to("--pairs tokens --codenet net/problem_descriptions", "not_last_rejection"), "4");
     assert_eq!(changed_to("--pairs tokens --codenet net", ""), "3", "CodeNet's own text comes first");
+    place.write("rows", row.to_string().replace("fixed_code", "code"));
+    place.run("build fixeval --codenet net --pairs rows").expect(2, "rows, line 1: missing field `fixed_code`");
     place.run("build fixeval --codenet net/problem_descriptions").expect(2, "statements alone need --pairs");
 }
 

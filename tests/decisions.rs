@@ -26,9 +26,9 @@ fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
     let written = place.read("set/decisions.jsonl") + "{\"key\": \"to";
     place.write("set/decisions.jsonl", &written);
 
-    let summary = "1 excluded, 1 to keep but not proved, 1 in line with the rules, 1 matching nothing";
+    let summary = "1 excluded, 1 to keep that cannot be, 1 in line with the rules, 1 matching nothing";
     let run = place.run(BUILD).expect(0, summary).expect(0, "5  instances");
-    run.expect(0, "match nothing in this build, and stay in their file: 0123")
+    run.expect(0, "match nothing in this build, and stay in their file (1): 0123")
         .expect(0, "line 6 of the decisions was cut short");
     assert_eq!(
         column(&place.rows("set/dropped.jsonl"), "reason"),
@@ -46,7 +46,9 @@ fn keep_overrides_a_heuristic_but_not_the_proof() {
     let place = Place::new();
     place.ok(BUILD);
     let dropped = place.rows("set/dropped.jsonl");
-    let with = |reason: &str| dropped.iter().filter(|row| row["reason"] == reason).min_by_key(|row| row["distance"].as_u64()).unwrap();
+    let with = |reason: &str| {
+        dropped.iter().filter(|row| row["reason"] == reason).min_by_key(|row| row["distance"].as_u64()).unwrap()
+    };
     let before = place.rows("set/evidence.jsonl").len();
     let lines = [
         decide(with("distance"), "keep"),
@@ -55,7 +57,7 @@ fn keep_overrides_a_heuristic_but_not_the_proof() {
     ];
     place.write_rows("set/decisions.jsonl", &lines);
 
-    place.run(BUILD).expect(0, "1 excluded, 1 kept over a rule, 1 to keep but not proved");
+    place.run(BUILD).expect(0, "1 excluded, 1 kept over a rule, 1 to keep that cannot be");
     let kept = place.rows("set/evidence.jsonl");
     assert_eq!(kept.len(), before, "one came in and one went, with no repeat in its place");
     assert_eq!(kept.iter().find(|row| row["key"] == with("distance")["key"]).unwrap()["overruled"], "distance");

@@ -29,6 +29,10 @@ fn rows_and_metrics_follow_the_runs() {
     );
     assert_eq!((&summary["precision"], &summary["recall"]), (&json!(1.0), &json!(0.5)));
 
+    place.write("bare.jsonl", place.read("runs.jsonl").replace("output", "other"));
+    place
+        .run("reproduce rank bare.jsonl --reports reports.jsonl --out out")
+        .expect(2, "line 1: a failing sample has no `output`");
     place.write("bug.md", "# Wrong");
     place
         .run("reproduce rank runs.jsonl --reports bug.md --out out")

@@ -96,11 +96,24 @@ fn a_samples_own_fields_survive_and_a_bad_line_is_named() {
             r#"{"instance_id": "buggyT/sum/0", "mode": "clean", "solution": "", "prefix_hash": "0"}"#,
             "line 2: was sampled from another prefix",
         ),
+        (r#"{"task_id": "T/sum", "mode": "buggy", "completion": ""}"#, "line 2: has a mode, but no `instance_id`"),
         (r#"{"task_id": "T/sum"}"#, "line 2: has neither a `completion`"),
     ] {
         score(&format!("{good}\n{line}"), "set").expect(2, message);
         assert_eq!(place.read("scores/results.jsonl"), expected);
     }
+}
+
+#[test]
+fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
+    let place = built();
+    let sample = json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "", "index": 0, "seed": 7});
+    place.write_rows("samples.jsonl", &[sample.clone(), sample]);
+    place.write("set/instances.jsonl", place.read("set/instances.jsonl").replace("== 8", "== 9"));
+    let run = place.run("score samples.jsonl --dataset set --out scores");
+    run.expect(0, "1 samples have an earlier one's").expect(0, "set has changed since it was built: instances.jsonl");
+    place.ok("score samples.jsonl --dataset set --shard 0/2 --out part");
+    place.run("report part --out report").expect(2, "`bugsmith merge`");
 }
 
 #[test]

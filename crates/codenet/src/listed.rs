@@ -52,6 +52,11 @@ pub(crate) fn read(
     for record in &mut reader {
         let record = record?;
         let row: Row = record.parse()?;
+        // A null program is one missing submission. Without the field, the file is not what it seems.
+        let fields = if row.src_id.is_some() { ["src", "tgt"] } else { ["buggy_code", "fixed_code"] };
+        let has_both =
+            (row.src.is_some() && row.tgt.is_some()) || (row.buggy_code.is_some() && row.fixed_code.is_some());
+        let absent = fields.into_iter().find(|field| !has_both && !record.text().contains(&format!("\"{field}\"")));
         let (problem, pair) = match row {
             Row { src_id: Some(_), .. } | Row { src: Some(_), .. } => fixeval(row, &record, spool)?,
             Row { buggy_submission_id: Some(_), .. } | Row { buggy_code: Some(_), .. } => {
@@ -59,6 +64,9 @@ pub(crate) fn read(
             }
             _ => return Err(record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`")),
         };
+        if let Some(field) = absent {
+            return Err(record.error(format!("missing field `{field}`")));
+        }
         pairs.entry(problem).or_default().push(pair);
         progress.advance(1);
     }

@@ -25,6 +25,13 @@ pub struct Change {
     pub to: String,
 }
 
+impl Change {
+    /// Whether it is one of the paper's, which are few enough to be told apart by their operators.
+    pub fn is_flip(&self) -> bool {
+        self.family == "flip"
+    }
+}
+
 /// Where a change starts in the clean program, counting lines and characters from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {

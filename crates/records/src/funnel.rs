@@ -58,7 +58,7 @@ pub struct Reviewed {
     pub excluded: usize,
     /// `keep`, of a pair that a heuristic rule drops.
     pub restored: usize,
-    /// `keep`, of a candidate that stays out because it is not proved, or is a repeat.
+    /// `keep`, of a candidate that stays out because it is not proved, is a repeat, or is over a cap.
     pub refused: usize,
     /// The rules came to the same result.
     pub confirmed: usize,
@@ -71,7 +71,7 @@ impl fmt::Display for Reviewed {
         let counts = [
             (self.excluded, "excluded"),
             (self.restored, "kept over a rule"),
-            (self.refused, "to keep but not proved"),
+            (self.refused, "to keep that cannot be"),
             (self.confirmed, "in line with the rules"),
             (self.unmatched, "matching nothing"),
         ];

@@ -163,6 +163,7 @@ impl RecordReader {
                 (b'[', Place::Top) => self.place = Place::ArrayStart,
                 (b',', Place::AfterElement) => self.place = Place::AfterComma,
                 (b']', Place::ArrayStart | Place::AfterElement) => self.place = Place::Top,
+                (b']', Place::AfterComma) => return Err(self.fault("not valid JSON: trailing comma")),
                 (_, Place::AfterElement) => return Err(self.fault("expected `,` or `]` after an element of the array")),
                 _ => {
                     let found = String::from_utf8_lossy(self.input.buffer());

@@ -37,6 +37,21 @@ impl Dataset {
         }
     }
 
+    /// Why results on this data set may not be what its user thinks.
+    pub fn caveats(&self) -> Vec<String> {
+        let Some(manifest) = &self.manifest else { return Vec::new() };
+        let path = self.path.display();
+        let shard =
+            manifest.shard.map(|shard| format!("{path} is only shard {shard}; `bugsmith merge` makes the whole"));
+        // The card is there to be edited.
+        let mut rows = manifest.clone();
+        rows.outputs.remove(files::CARD);
+        rows.damage(&self.path)
+            .map(|damage| format!("{path} has changed since it was built: {damage}"))
+            .chain(shard)
+            .collect()
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -60,7 +75,14 @@ impl Dataset {
         }
         Ok(instances.map(move |record| {
             let record = record?;
-            let instance: Instance = record.parse()?;
+            let instance: Instance = record.parse().map_err(|error| {
+                let is_problem = record.parse::<Problem>().is_ok() && !record.text().contains("_prompt\"");
+                if is_problem {
+                    record.error("is a plain problem, of which `bugsmith build humaneval` makes instances")
+                } else {
+                    error
+                }
+            })?;
             // It moves on past the evidence of rows that someone has deleted.
             let find = |reader: &mut RecordReader| {
                 let mut rows = reader.map(|record| record?.parse::<Evidence>());

@@ -135,13 +135,13 @@ impl<'a> DatasetWriter<'a> {
         let lost = if is_shard { Vec::new() } else { unmatched.clone() };
         for (keys, what) in [
             (&lost, "match nothing in this build, and stay in their file"),
-            (&refused, "say keep, but that cannot override the proof by running or admit a repeat"),
+            (&refused, "say keep, but that overrides neither the proof by running, nor a repeat, nor a cap"),
             (&disputed, "are disputed between reviewers, and the last line wins"),
         ] {
             if !keys.is_empty() {
                 let more = if keys.len() > KEYS_SHOWN { ", …" } else { "" };
                 progress.warn(&format!(
-                    "{} decisions {what}: {}{more}",
+                    "decisions that {what} ({}): {}{more}",
                     keys.len(),
                     keys[..keys.len().min(KEYS_SHOWN)].join(", ")
                 ));

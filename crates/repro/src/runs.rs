@@ -1,5 +1,7 @@
 //! The rows of `runs.jsonl`.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -56,6 +58,24 @@ pub struct Sample {
     /// Fields on which ranking does not depend, such as `host`; and `features`, which stands in for a missing text.
     #[serde(flatten)]
     pub other: Map<String, Value>,
+}
+
+impl BugRun {
+    /// What keeps it from being ranked, if anything.
+    pub fn flaw(&self) -> Option<&'static str> {
+        let failing = || self.samples.iter().filter(|sample| sample.buggy == Outcome::Fail);
+        let has_nothing =
+            |sample: &Sample| sample.test.is_none() && sample.other.get("features").is_none_or(Value::is_null);
+        if self.samples.iter().map(|sample| sample.n).collect::<HashSet<_>>().len() < self.samples.len() {
+            Some("two samples have the same `n`")
+        } else if failing().any(|sample| sample.output.is_none() && sample.failure_message.is_none()) {
+            Some("a failing sample has no `output`")
+        } else if failing().count() > 1 && failing().all(has_nothing) {
+            Some("the failing samples have neither a `test` nor `features`")
+        } else {
+            None
+        }
+    }
 }
 
 impl Sample {

@@ -49,18 +49,8 @@ pub struct Sandbox {
 impl Sandbox {
     /// Starts no interpreter yet: a run that the cache answers needs none.
     pub fn new(python: Python, options: &Options) -> Result<Self, Error> {
-        let mut isolation = Vec::new();
-        let mut missing = Vec::new();
-        for Protection { name, stops, missing: cause } in Protection::survey(&python) {
-            match cause {
-                Some(cause) => missing.push(format!("{name}, which stops a program from {stops} ({cause})")),
-                None => isolation.push(name.to_owned()),
-            }
-        }
-        if !missing.is_empty() && !options.allow_missing_protections {
-            return Err(Error::Unprotected(missing.join("; and ")));
-        }
-        missing.iter().for_each(|missing| (options.warn)(&format!("running programs without {missing}")));
+        let isolation =
+            Protection::in_force(Protection::survey(&python), options.allow_missing_protections, options.warn)?;
 
         // Each server takes six descriptors, which many jobs make more than the usual soft limit.
         let files = getrlimit(Resource::Nofile);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use bugsmith_eval::complete::{self, Method, Mode, RepairCommand, Rewrite, Settings, Summary, Tasks};
 use bugsmith_model::{Api, Client, Sampling, Server};
-use bugsmith_records::{Dataset, thousands};
+use bugsmith_records::thousands;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use serde::de::DeserializeOwned;
@@ -122,7 +122,7 @@ enum How {
 impl Complete {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let server = self.server.server()?;
-        let mut tasks = Tasks::read(&Dataset::open(&self.dataset)?)?;
+        let mut tasks = Tasks::read(&super::open_dataset(&self.dataset)?)?;
         if let Some(limit) = self.limit {
             tasks.limit(limit as usize, self.seed);
         }

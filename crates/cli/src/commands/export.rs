@@ -2,7 +2,7 @@ use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use bugsmith_records::{Dataset, Error, thousands};
+use bugsmith_records::{Error, thousands};
 use bugsmith_review::Format;
 
 use crate::console::{self, Console};
@@ -42,7 +42,7 @@ impl Export {
             (Some(FormatName::Csv), _) | (None, Some("csv")) => Format::Csv,
             _ => return Err(Usage("say --format parquet or --format csv".to_owned()).into()),
         };
-        let dataset = Dataset::open(&self.dataset)?;
+        let dataset = super::open_dataset(&self.dataset)?;
         ensure!(
             may_replace(&self.out),
             Error::input(&self.out, "exists and is no earlier export, so it is left as it is; choose another --out")

@@ -15,8 +15,12 @@ mod score;
 mod slurm;
 mod verify;
 
+use std::path::Path;
+
+use bugsmith_records::Dataset;
 use clap::{Parser, Subcommand};
 
+use crate::console;
 use crate::exit::Exit;
 
 /// Builds benchmarks of buggy code, and proves every row by running it.
@@ -87,4 +91,11 @@ impl Cli {
             Command::Doctor(command) => command.run(),
         }
     }
+}
+
+/// Opens a data set to be used, and warns if it is edited or only a part.
+fn open_dataset(path: &Path) -> anyhow::Result<Dataset> {
+    let dataset = Dataset::open(path)?;
+    dataset.caveats().iter().for_each(|caveat| console::warn(caveat));
+    Ok(dataset)
 }

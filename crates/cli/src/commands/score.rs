@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bugsmith_eval::score::{self, KIND, Settings, Summary, Tally, Targets};
-use bugsmith_records::{Dataset, Manifest, OutputFolder, Shard, files};
+use bugsmith_records::{Manifest, OutputFolder, Shard, files};
 use serde_json::json;
 
 use super::slurm::Shardable;
@@ -53,7 +53,7 @@ pub(crate) struct Score {
 impl Score {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let ((targets, mut folder), sandbox) = self.run.sandbox_beside(self.shard, || {
-            Ok((Targets::read(&Dataset::open(&self.dataset)?)?, OutputFolder::begin(&self.out, KIND)?))
+            Ok((Targets::read(&super::open_dataset(&self.dataset)?)?, OutputFolder::begin(&self.out, KIND)?))
         })?;
         let mut settings = Settings::default();
         (settings.timeout, settings.model, settings.mode, settings.method) =

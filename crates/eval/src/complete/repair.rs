@@ -95,7 +95,10 @@ fn by_model(client: &Client, task: &Task, program: &str) -> Result<Option<String
         let draft = choice.map(|choice| drafter(code).continuation(statement, &choice));
         draft.filter(|draft| !layout::lines(&draft.completion).is_empty())
     };
-    Ok(draft.filter(|draft| draft.finish == Finish::Stop).map(|draft| draft.solution))
+    // Prose, such as a refusal, has no line of the code that it was to mend.
+    let lines: Vec<&str> = code.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let is_related = |solution: &String| lines.len() < 3 || solution.lines().any(|line| lines.contains(&line.trim()));
+    Ok(draft.filter(|draft| draft.finish == Finish::Stop).map(|draft| draft.solution).filter(is_related))
 }
 
 impl RepairCommand {

@@ -54,6 +54,12 @@ pub(super) fn read(folders: &[PathBuf]) -> Result<(Vec<Benchmark>, Vec<FileDiges
                 format!("is no output of `bugsmith score`, but of another kind ({})", manifest.kind),
             ));
         };
+        if let Some(shard) = manifest.shard {
+            return Err(Error::input(
+                folder,
+                format!("is only shard {shard}; join the shards with `bugsmith merge` first"),
+            ));
+        }
         let place = benchmarks.iter().position(|benchmark| benchmark.sha256 == dataset.sha256).unwrap_or_else(|| {
             let name =
                 manifest.settings.get("dataset").and_then(|name| name.as_str()).unwrap_or(&dataset.name).to_owned();

@@ -1,6 +1,7 @@
 //! Streams samples through the sandbox.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::Duration;
 
@@ -59,7 +60,7 @@ pub fn judge(
 
     let mut reader = RecordReader::open(samples)?;
     let (mut started, mut inferred) = (HashSet::new(), HashSet::new());
-    let mut order = Vec::new();
+    let (mut order, mut draws, mut repeats, hasher) = (Vec::new(), HashSet::new(), 0, RandomState::new());
     let items = reader.by_ref().enumerate().map(|(index, record)| {
         let record = record?;
         let sample = Sample::parse(&record, targets, settings)?;
@@ -67,6 +68,8 @@ pub fn judge(
             return Ok(None);
         }
         order.push(index);
+        let draw = sample.draw.map(|draw| hasher.hash_one((draw, &sample.group, sample.target.order)));
+        repeats += usize::from(draw.is_some_and(|draw| !draws.insert(draw)));
         inferred.extend(sample.group.mode.clone().filter(|_| sample.mode_is_inferred));
         let Problem { test, entry_point, .. } = &*sample.target.problem;
         let key = content_key(&[&sample.program, test, entry_point]);
@@ -94,6 +97,11 @@ pub fn judge(
         progress.advance(1);
         Ok::<_, Error>(write_result(results, &record, verdict)?)
     })?;
+    if repeats > 0 {
+        progress.warn(&format!(
+            "{repeats} samples have an earlier one's instance, index and seed; such copies make pass@k wrong"
+        ));
+    }
     if inferred.len() > 1 {
         progress.warn("samples name no mode and start with both kinds of prefix; a repaired buggy prefix counts as clean unless --mode says otherwise");
     }

@@ -20,6 +20,8 @@ struct Fields {
     solution: Option<String>,
     prefix_hash: Option<String>,
     gap: Option<Value>,
+    index: Option<Value>,
+    seed: Option<Value>,
 }
 
 pub(super) struct Sample<'a> {
@@ -32,6 +34,8 @@ pub(super) struct Sample<'a> {
     /// Identifies what the model wrote after the prefix.
     pub(super) completion_hash: String,
     pub(super) gap: Option<Gap>,
+    /// The index and seed with which `complete` drew it.
+    pub(super) draw: Option<(u64, u64)>,
 }
 
 const MODES: [&str; 2] = ["clean", "buggy"];
@@ -50,6 +54,10 @@ impl<'a> Sample<'a> {
         let named = fields.mode.as_ref().or(settings.mode.as_ref()).map(|mode| mode.trim().to_ascii_lowercase());
         let is_unnamed = named.is_none();
         let (mode, prefix) = match &target.prefixes {
+            // The prompt alone is a clean prefix only where the data set has no others.
+            None if named.as_deref().is_some_and(|mode| mode != "clean" || !targets.instances.is_empty()) => {
+                return Err(record.error("has a mode, but no `instance_id` to say which prefix it follows"));
+            }
             None => (named, Some(&target.problem.prompt)),
             Some(prefixes) => {
                 let side = match &named {
@@ -89,6 +97,7 @@ impl<'a> Sample<'a> {
                 mode,
                 method: fields.method.or_else(|| settings.method.clone()),
             },
+            draw: fields.index.as_ref().and_then(Value::as_u64).zip(fields.seed.as_ref().and_then(Value::as_u64)),
             gap: fields.gap.and_then(|gap| serde_json::from_value(gap).ok()),
             instance_id: fields.instance_id.filter(|_| target.prefixes.is_some()),
             program,
@@ -113,7 +122,12 @@ fn find<'a>(fields: &Fields, targets: &'a Targets) -> Result<&'a Target, String>
             }
             None => Err(format!("unknown instance_id {id:?}")),
         },
-        (None, Some(id)) => targets.problems.get(&id).ok_or_else(|| format!("unknown task_id {id:?}")),
+        (None, Some(id)) => targets.problems.get(&id).ok_or_else(|| {
+            format!(
+                "unknown task_id {id:?}{}",
+                if targets.instances.is_empty() { "" } else { ": the data set has no instance of it" }
+            )
+        }),
         (None, None) => Err("has neither an `instance_id` nor a `task_id`".to_owned()),
     }
 }

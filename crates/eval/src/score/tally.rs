@@ -6,7 +6,7 @@ use bugsmith_records::Verdict;
 use serde::{Deserialize, Serialize};
 
 /// What samples are averaged by. A part is null where the samples do not name it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Group {
     pub(crate) model: Option<String>,
     pub(crate) method: Option<String>,

@@ -95,8 +95,7 @@ fn bug(row: &Row) -> Option<Bug> {
     let (cut_line, lines) = (clean.lines().count(), format!("{clean}{suffix}").lines().count());
     if let Some(evidence) = &row.evidence {
         let (change, position) = (&evidence.change, evidence.position);
-        let kind =
-            if change.family == "flip" { format!("{} → {}", change.from, change.to) } else { change.family.clone() };
+        let kind = if change.is_flip() { format!("{} → {}", change.from, change.to) } else { change.family.clone() };
         return Some(Bug { kind, line: position.line, header_line: position.header_line, cut_line, lines });
     }
     let (from, to) = tokens(clean).zip(tokens(&row.instance.buggy_prompt)).find(|(from, to)| from.text != to.text)?;

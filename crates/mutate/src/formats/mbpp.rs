@@ -39,7 +39,7 @@ pub(super) fn convert(record: &Record) -> Result<Problem, Error> {
     Ok(Problem {
         task_id: match &row.task_id {
             Value::String(id) if id.parse::<u64>().is_err() => id.clone(),
-            number => format!("Mbpp/{}", number.to_string().trim_matches('"')),
+            number => format!("Mbpp/{}", number.to_string().trim_matches('"').trim_end_matches(".0")),
         },
         // As in MBPP+, the first assertion goes with the statement: nothing else tells the function's name.
         prompt: docstring(&unix(&format!("{}\n{}", statement.trim(), example.trim()))),

@@ -24,7 +24,7 @@ pub(super) struct Record {
     pub(super) is_restored: bool,
     pub(super) verdict: Option<Verdict>,
     pub(super) distance: Option<usize>,
-    /// A mutant's operators, as `from to`.
+    /// A flip's operators, as `from to`, or the family of any other mutant.
     pub(super) change: Option<Box<str>>,
     /// Code and ids in lower case, for searching.
     pub(super) text: String,
@@ -202,7 +202,9 @@ impl Light {
             is_restored: row.overruled.is_some(),
             verdict: row.verdict,
             distance: row.distance,
-            change: row.change.filter(|_| !is_pair).map(|change| format!("{} {}", change.from, change.to).into()),
+            change: row.change.filter(|_| !is_pair).map(|change| {
+                if change.is_flip() { format!("{} {}", change.from, change.to) } else { change.family }.into()
+            }),
             text,
             site: row.position.filter(|_| !is_pair).map_or((0, 0), |at| (at.line, at.column)),
         };

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::output::OutputArgs;
 use crate::commands::slurm::Shardable;
 use crate::console::{self, Console};
-use crate::exit::Exit;
+use crate::exit::{Exit, Usage};
 use crate::paths;
 use crate::running::{self, RunArgs};
 use crate::sources::Source;
@@ -98,6 +98,9 @@ fn rule_parser() -> impl TypedValueParser<Value = Reason> {
 
 impl FixEval {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
+        if let Some(rule) = self.rule.iter().find(|rule| self.no_rule.contains(rule)) {
+            return Err(Usage(format!("{rule} is given to both --rule and --no-rule")).into());
+        }
         let (name, recipe) = self.recipe();
         let console = Console::default();
         if let Some(path) = &self.save_corpus {

@@ -52,13 +52,16 @@ impl Rank {
                 seen.insert((run.run.clone(), run.bug_id.clone())),
                 record.error(format!("repeats bug {:?} of run {:?}", run.bug_id, run.run))
             );
-            ensure!(
-                run.samples.iter().map(|sample| sample.n).collect::<HashSet<_>>().len() == run.samples.len(),
-                record.error("two samples have the same `n`")
-            );
+            run.flaw().map_or(Ok(()), |flaw| Err(record.error(flaw)))?;
             bugs.insert(run.bug_id.clone());
             // A lone report need not know the id under which its bug was run.
             let lone = reports.values().next().filter(|_| reports.len() == 1 && bugs.len() == 1);
+            if let Some(report) = lone.filter(|report| report.bug_id != run.bug_id) {
+                console::warn(&format!(
+                    "taking the report {:?} ({}) for that of bug {:?}",
+                    report.bug_id, report.title, run.bug_id
+                ));
+            }
             let missing = || record.error(format!("{} has no report of bug {:?}", self.reports.display(), run.bug_id));
             let ranking = rank(&run, reports.get(&run.bug_id).or(lone).ok_or_else(missing)?, self.threshold);
             let order: Vec<u64> = ranking.tests.iter().map(|test| test.n).collect();
