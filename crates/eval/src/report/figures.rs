@@ -8,7 +8,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 const COLOURS: [RGBColor; 3] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(110, 110, 110)];
 const GRID: RGBColor = RGBColor(228, 228, 228);
 const FONT: (&str, u32) = ("sans-serif", 16);
-pub(super) const BINS: usize = 5;
+pub(super) const BINS: usize = 10;
 
 type Drawn = Result<(), Box<dyn std::error::Error>>;
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -82,7 +82,7 @@ pub(super) type Cells = [[(f64, usize); BINS]; BINS];
 
 /// `top` is the value of the darkest colour.
 pub(super) fn heat_map(cells: &Cells, top: f64) -> String {
-    svg((380, 360), |area| {
+    svg((476, 440), |area| {
         let mut chart = ChartBuilder::on(area)
             .margin(14)
             .x_label_area_size(44)
@@ -96,6 +96,8 @@ pub(super) fn heat_map(cells: &Cells, top: f64) -> String {
             .x_desc("bug line / lines")
             .y_desc("cut line / lines")
             .draw()?;
+        let small =
+            |size: u32, ink: &RGBColor| (FONT.0, size).into_font().color(ink).pos(Pos::new(HPos::Center, VPos::Center));
         let edge = |bin: usize| bin as f64 / BINS as f64;
         for (bug, cut) in
             (0..BINS).flat_map(|bug| (0..BINS).map(move |cut| (bug, cut))).filter(|&(bug, cut)| cells[bug][cut].1 > 0)
@@ -111,12 +113,8 @@ pub(super) fn heat_map(cells: &Cells, top: f64) -> String {
             chart.draw_series([cell])?;
             let (x, y) = chart.backend_coord(&(edge(bug) + edge(1) / 2.0, edge(cut) + edge(1) / 2.0));
             let ink = if depth > 0.55 { WHITE } else { BLACK };
-            area.draw_text(&format!("{value:.1}"), &text(HPos::Center, &ink), (x, y - 7))?;
-            area.draw_text(
-                &format!("n={count}"),
-                &("sans-serif", 12).into_font().color(&ink).pos(Pos::new(HPos::Center, VPos::Center)),
-                (x, y + 10),
-            )?;
+            area.draw_text(&format!("{value:.1}"), &small(14, &ink), (x, y - 6))?;
+            area.draw_text(&format!("n={count}"), &small(11, &ink), (x, y + 10))?;
         }
         Ok(())
     })
