@@ -54,7 +54,11 @@ def main() -> None:
         score = [bugsmith, "score", str(samples), "--dataset", HUMAN_EVAL, "-k", "1", "--out", str(out), "--no-cache"]
         write_rows(samples, rows)
         measure([*score, *RUN])
-        rows = [row for row in read_rows(out / "results.jsonl") if row["verdict"] != "timeout"]
+        rows = [
+            row
+            for row in read_rows(out / "results.jsonl")
+            if row["verdict"] not in ("timeout", "memory_limit", "output_limit")
+        ]
         write_rows(samples, rows)
         ours = median(measure([*score, *RUN]) for _ in range(9))
         print(f"bugsmith    {len(rows)} samples in {ours.seconds:.2f} s")

@@ -8,6 +8,8 @@ use bugsmith_syntax::Family;
 
 /// No passing mutant of HumanEval or MBPP takes over 5.5 times its reference's steps, or 3.2 times its CPU time.
 const FACTOR: u32 = 10;
+/// Steps are limited for each call, and one call can be further off than the sum.
+const STEP_FACTOR: u64 = 20;
 const MIN_STEPS: u64 = 10_000;
 const MIN_CPU_SECONDS: u64 = 2;
 const REFERENCE_CPU: Duration = Duration::from_secs(60);
@@ -39,6 +41,6 @@ pub(crate) fn measure(runner: &mut Runner, program: &str, tests: &Tests) -> Resu
     }
     // Steps decide nearly every time-out. CPU time is the backstop for slow steps, rounded so that noise seldom moves it.
     let seconds = ((outcome.cpu * FACTOR).as_secs() + 1).next_power_of_two().max(MIN_CPU_SECONDS);
-    let steps = outcome.steps.saturating_mul(FACTOR.into()).max(MIN_STEPS);
+    let steps = outcome.steps.saturating_mul(STEP_FACTOR).max(MIN_STEPS);
     Ok((outcome, limits.with_cpu(Duration::from_secs(seconds)).with_steps(steps)))
 }

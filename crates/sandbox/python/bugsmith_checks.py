@@ -30,13 +30,19 @@ def describe(error: BaseException) -> str:
 class Run:
     def __init__(self, report: int, nonce: bytes, steps: int) -> None:
         self.report, self.nonce = report, nonce
-        self.allowed, self.budget = steps, repeat(True, steps)
-        if steps:
+        self.allowed, self.budget, self.most = steps, repeat(True, steps), 0
+        self.renew()
+
+    def renew(self) -> None:
+        """Each call of the candidate gets the whole budget, so an endless one does not spend that of all the others."""
+        if self.allowed:
+            self.most, self.budget = self.steps(), repeat(True, self.allowed)
             # Ending the process, not raising, stops a loop that catches everything.
             vars(builtins).update(__steps__=chain(self.budget, map(self.end, ["timeout"])), __compress__=compress)
 
     def steps(self) -> int:
-        return self.allowed - self.budget.__length_hint__()
+        """The most that one call took."""
+        return max(self.most, self.allowed - self.budget.__length_hint__())
 
     def end(self, verdict: str, *details: str) -> NoReturn:
         """The nonce in front of the report is the proof that the run came this far."""
@@ -54,7 +60,7 @@ class Run:
             exec(test_code, names)
             candidate = names[entry_point] if entry_point in names else eval(entry_point, names)
             check = names["check"] if "check" in names else eval("check", names)
-            result = check(calls.watch(candidate) if statements else candidate)
+            result = check(calls.watch(candidate, self.renew) if statements or self.allowed else candidate)
             if type(result).__name__ in ("generator", "coroutine", "async_generator"):
                 raise TypeError("check() returned before running its body")
         except SystemExit as error:

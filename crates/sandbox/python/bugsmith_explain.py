@@ -22,11 +22,12 @@ class Calls:
     arguments: tuple[object, ...] | None = None
     returned: tuple[object, ...] = ()
 
-    def watch(self, function: Callable[..., object]) -> Callable[..., object]:
+    def watch(self, function: Callable[..., object], before: Callable[[], None]) -> Callable[..., object]:
         if type(function) is not type(show):
             return function
 
         def candidate(*arguments: object, **keywords: object) -> object:
+            before()
             self.arguments, self.returned = arguments, ()
             value = function(*arguments, **keywords)
             self.returned = (value,)

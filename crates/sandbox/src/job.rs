@@ -18,7 +18,7 @@ pub struct Job<'a> {
 #[non_exhaustive]
 pub struct Limits {
     pub cpu: Duration,
-    /// Loop iterations and calls of the program's own functions. They are counted only when limited.
+    /// Loop iterations and calls of the program's own functions, for each call of the candidate. They are counted only when limited.
     pub steps: Option<u64>,
     /// Bytes of address space beyond the interpreter's own.
     pub memory: u64,
@@ -113,7 +113,7 @@ impl Imports {
     }
 
     pub(crate) fn modules(self) -> String {
-        const COMMON: &str = "bisect collections copy functools heapq json math operator random re string typing";
+        const COMMON: &str = "bisect collections copy functools heapq math operator random re string typing";
         match self {
             Self::None => String::new(),
             Self::Common => COMMON.to_owned(),
@@ -128,7 +128,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Empty for a pass.
     pub failure: Failure,
-    /// Zero unless steps were limited.
+    /// The most that one call of the candidate took. Zero unless steps were limited.
     pub steps: u64,
     /// The one field that varies between runs, so it stays out of data sets.
     pub cpu: Duration,

@@ -90,6 +90,7 @@ fn steps_are_iterations_and_calls() {
     let (sandbox, check) = (sandbox(|_| {}), "assert candidate() == [0, 1, 2, 3] and f.__doc__ == 'doc'");
     let outcome = run(&sandbox, program, check, Limits::default().with_steps(14));
     assert_eq!((outcome.verdict, outcome.steps), (Verdict::Pass, 1 + 3 + 2 + 4 + 4));
+    assert_eq!(run(&sandbox, program, "candidate(); candidate()", Limits::default().with_steps(14)).steps, 14);
     assert_eq!(run(&sandbox, program, check, Limits::default().with_steps(13)).verdict, Verdict::Timeout);
 }
 
