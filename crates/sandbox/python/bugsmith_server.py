@@ -97,6 +97,13 @@ def preload(modules: list[str]) -> None:
     vars(os)["register_at_fork"] = register
 
 
+def warm_up() -> None:
+    """CPython rewrites code and fills caches on first use. Done here, that is not done, page by page, in each child."""
+    code = marshal.dumps(compile("def check(candidate):\n    assert candidate\n", "<warm-up>", "exec"))
+    for _ in range(10):
+        checks.Run(-1, b"", 0).function(marshal.loads(code), (marshal.loads(code), None), "check")
+
+
 def main() -> None:
     socket, control, report = map(int, sys.argv[1:4])
     program, placeholder, modules, *path = sys.argv[4:]
@@ -110,6 +117,7 @@ def main() -> None:
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
     confine = prepare_confinement(bytes.fromhex(program), int(placeholder))
     preload(modules.split())
+    warm_up()
     # Collections would touch, and so copy, every page that the child shares with the server.
     gc.collect()
     gc.freeze()

@@ -41,6 +41,8 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("PYTHONUTF8", "1"),
     ("LC_ALL", "C"),
     ("TZ", "UTC"),
+    // Otherwise every child would look up again the C functions that the server never called.
+    ("LD_BIND_NOW", "1"),
     ("MALLOC_ARENA_MAX", "1"),
     ("OPENBLAS_NUM_THREADS", "1"),
     ("OMP_NUM_THREADS", "1"),
