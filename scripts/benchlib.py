@@ -75,13 +75,14 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
 
 
 def built_programs(folder: Path, problems: Mapping[str, Row]) -> list[tuple[Row, str, bool]]:
-    """Each program that a build ran, with its problem and whether it passed."""
+    """Each program that a build ran for one of `problems`, with that problem and whether it passed."""
     programs = [(row, row["prompt"] + row["canonical_solution"], True) for row in problems.values()]
     rows = zip(read_rows(folder / "instances.jsonl"), read_rows(folder / "evidence.jsonl"))
     kept = {
         proof["key"]: (problems[row["task_id"]], row["buggy_prompt"] + proof["suffix"], False) for row, proof in rows
     }
     survivors = [row for row in read_rows(folder / "dropped.jsonl") if row["reason"] == "survived"]
+    survivors = [row for row in survivors if row["task_id"] in problems]
     return programs + list(kept.values()) + [(problems[row["task_id"]], row["buggy_prompt"], True) for row in survivors]
 
 
