@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Place, Run, column, reference};
 
@@ -235,9 +235,12 @@ fn the_real_corpus_yields_what_is_expected_in_each_layout() {
     assert!((50..=100).contains(&instances("").len()));
     let wide = instances("--recipe wide");
     assert!(wide.len() > 500);
-    assert!(
-        instances(&format!("--recipe wide --pairs {}", reference("fixeval/runbugrun_python_valid.jsonl.gz"))) == wide
-    );
+    // RunBugRun gives some rejections several partners, where dates give one. So it has these rows and a few more.
+    let listed = instances(&format!("--recipe wide --pairs {}", reference("fixeval/runbugrun_python_valid.jsonl.gz")));
+    let is_listed = |row: &&Value| {
+        listed.iter().any(|other| ["clean_prompt", "buggy_prompt"].iter().all(|side| other[side] == row[side]))
+    };
+    assert_eq!(wide.iter().filter(is_listed).count(), wide.len());
     assert!(
         instances(&format!("--recipe wide --pairs {}", reference("fixeval/fixeval_python_test.jsonl.gz"))).len() > 500
     );
