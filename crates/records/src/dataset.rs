@@ -164,7 +164,7 @@ impl Cut {
 }
 
 /// A unified diff from `clean` to `buggy`.
-pub fn unified_diff(clean: &str, buggy: &str) -> String {
+fn unified_diff(clean: &str, buggy: &str) -> String {
     // Without a final line break, a last line would differ from the same line further up.
     let (clean, buggy) = (format!("{clean}\n"), format!("{buggy}\n"));
     let diff = similar::TextDiff::from_lines(&clean, &buggy);

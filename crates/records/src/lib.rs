@@ -21,7 +21,7 @@ mod text;
 mod verdict;
 mod writer;
 
-pub use dataset::{Candidate, Change, Cut, Dropped, Evidence, Instance, Kept, PairFacts, Position, unified_diff};
+pub use dataset::{Candidate, Change, Cut, Dropped, Evidence, Instance, Kept, PairFacts, Position};
 pub use decisions::{Choice, Decision, Decisions};
 pub use error::Error;
 pub use folder::{OutputFile, OutputFolder};

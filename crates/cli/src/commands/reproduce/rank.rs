@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use bugsmith_records::{Error, Manifest, OutputFolder, RecordReader, digest_of};
 use bugsmith_repro::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranking, RunSummary, rank};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::console;
 use crate::exit::Exit;
@@ -64,11 +64,7 @@ impl Rank {
             }
             let missing = || record.error(format!("{} has no report of bug {:?}", self.reports.display(), run.bug_id));
             let ranking = rank(&run, reports.get(&run.bug_id).or(lone).ok_or_else(missing)?, self.threshold);
-            let order: Vec<u64> = ranking.tests.iter().map(|test| test.n).collect();
-            rows.write_row(&json!({
-                "run": run.run, "bug_id": run.bug_id, "selected": ranking.selected, "order": order,
-                "first_brt_rank": ranking.first_brt_rank(), "tests": ranking.tests,
-            }))?;
+            rows.write_row(&row(&run, &ranking))?;
             match runs.iter_mut().find(|(name, _)| *name == run.run) {
                 Some((_, rankings)) => rankings.push(ranking),
                 None => runs.push((run.run, vec![ranking])),
@@ -86,6 +82,15 @@ impl Rank {
         console::print(&format!("{}\nWrote {}", table(&summaries)?, self.out.display()))?;
         Ok(Exit::Done)
     }
+}
+
+/// A line of `ranking.jsonl`, which `reproduce run` writes too.
+pub(super) fn row(run: &BugRun, ranking: &Ranking) -> Value {
+    let order: Vec<u64> = ranking.tests.iter().map(|test| test.n).collect();
+    json!({
+        "run": run.run, "bug_id": run.bug_id, "selected": ranking.selected, "order": order,
+        "first_brt_rank": ranking.first_brt_rank(), "tests": ranking.tests,
+    })
 }
 
 fn table(summaries: &[RunSummary]) -> anyhow::Result<String> {

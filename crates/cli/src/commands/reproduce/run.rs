@@ -156,11 +156,7 @@ impl Run {
         for (place, (_, tried)) in (1..).zip(&shown) {
             folder.write(&patch_name(place), &tried.patch)?;
         }
-        let order: Vec<u64> = ranking.tests.iter().map(|test| test.n).collect();
-        let ranked = json!({
-            "run": run.run, "bug_id": run.bug_id, "selected": ranking.selected, "order": order,
-            "first_brt_rank": ranking.first_brt_rank(), "tests": ranking.tests,
-        });
+        let ranked = super::rank::row(&run, &ranking);
         for (name, row) in [("runs.jsonl", json!(run)), ("reports.jsonl", json!(report)), ("ranking.jsonl", ranked)] {
             let mut file = folder.create(name)?;
             file.write_row(&row)?;
