@@ -74,6 +74,26 @@ fn a_pair_becomes_an_instance_under_its_statement() {
 }
 
 #[test]
+fn the_pairs_of_one_accepted_program_share_one_run_of_it() {
+    let accepted =
+        ACCEPTED.replace("n = 0", "__import__('time').sleep(0.3) or print(open('/dev/urandom', 'rb').read(16))");
+    let rejected = ["3", "4", "5", "6"].map(|limit| (format!("s{limit}"), ACCEPTED.replace('2', limit)));
+    let place = codenet(&rejected.each_ref().map(|(id, code)| (&**id, "Wrong Answer", code.as_bytes(), &*accepted)));
+    place.ok(&format!("{BUILD} --no-cache --jobs 4"));
+    let dropped = place.rows("set/dropped.jsonl");
+    assert!(dropped[0]["failing_test"]["actual"].as_str().unwrap().starts_with('b'), "{dropped:?}");
+    assert_eq!(dropped.iter().filter(|row| row["failing_test"] == dropped[0]["failing_test"]).count(), 4);
+}
+
+#[test]
+fn a_problem_whose_programs_come_near_the_time_limit_is_named() {
+    let slow = ACCEPTED.replace("n = 0", "while __import__('time').process_time() < 0.3: n = 0");
+    let note = "p00001 took over half their time limit";
+    codenet(&[("s1", "Wrong Answer", REJECTED.as_bytes(), &slow)]).run(BUILD).expect(0, note);
+    assert!(!one_pair().run(BUILD).stderr.contains("time limit"));
+}
+
+#[test]
 fn each_way_to_fail_has_its_reason() {
     let with = |from: &str, to: &str| ACCEPTED.replace(from, to);
     let cases = [

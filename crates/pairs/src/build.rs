@@ -1,6 +1,6 @@
 //! Takes every pair of a corpus through the rules, in order and in bounded memory.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use bugsmith_codenet::Corpus;
@@ -9,7 +9,7 @@ use bugsmith_records::{
 };
 use bugsmith_sandbox::{Runner, Sandbox};
 
-use crate::notes::Wants;
+use crate::notes::{self, Wants};
 use crate::pairing::{self, Pair};
 use crate::settle::{Settled, settle};
 use crate::task::Task;
@@ -42,7 +42,7 @@ pub fn build<'a>(
     mut sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
 ) -> Result<(), Error> {
     let pairs_of = |problem| pairing::pairs(problem, !recipe.applies(Reason::RuntimeError));
-    let mut wants = Wants::default();
+    let (mut wants, mut near_limit) = (Wants::default(), BTreeSet::new());
     progress.start("pairs", Some(corpus.problems().map(|(_, problem)| pairs_of(problem).len()).sum()));
 
     let items = corpus.problems().flat_map(|(id, problem)| {
@@ -64,6 +64,7 @@ pub fn build<'a>(
             (current, seen, has_tests) = (task.row.task_id.clone(), HashSet::new(), false);
             sink(Output::Problem(&task.row))?;
         }
+        near_limit.extend(task.is_near_limit().then(|| current.clone()));
         let was_run = match &settled {
             Settled::Proved(_) => true,
             Settled::Dropped(dropped) => dropped.verdict.is_some(),
@@ -88,6 +89,6 @@ pub fn build<'a>(
         let (problem, kept) = proved.keep(&task, outcome);
         Ok::<_, Error>(sink(Output::Kept(&problem, kept))?)
     })?;
-    wants.warning().into_iter().for_each(|warning| progress.warn(&warning));
+    wants.warning().into_iter().chain(notes::near_limit(&near_limit)).for_each(|warning| progress.warn(&warning));
     Ok(())
 }

@@ -32,6 +32,20 @@ pub fn caveats(corpus: &Corpus, recipe: &Recipe) -> Vec<String> {
     caveats
 }
 
+/// Names the problems with a program whose verdict hangs on the speed of the machine.
+pub(crate) fn near_limit(problems: &BTreeSet<String>) -> Option<String> {
+    const NAMED: usize = 10;
+    let mut names = problems.iter().take(NAMED).map(String::as_str).collect::<Vec<_>>().join(", ");
+    if problems.len() > NAMED {
+        names += &format!(" and {} more", thousands(problems.len() - NAMED));
+    }
+    (!problems.is_empty()).then(|| {
+        format!(
+            "programs of {names} took over half their time limit, so another machine may judge their pairs otherwise"
+        )
+    })
+}
+
 /// The accepted programs that failed for want of something, by what it is.
 #[derive(Default)]
 pub(crate) struct Wants(BTreeMap<String, BTreeSet<String>>);

@@ -34,7 +34,7 @@ pub(crate) fn prove(
             );
         }
     }
-    let mut judge = |code: &str| task.judge(runner, code);
+    let mut judge = |code: &str| task.judge_timed(runner, code);
     match judge(&cut.accepted.code)? {
         None => return Ok((Some(Reason::NoTests), None)),
         Some(outcome) if outcome.passed() => {}
@@ -49,8 +49,9 @@ pub(crate) fn prove(
         Some(outcome) if outcome.verdict == Verdict::SyntaxError => return dropped(Reason::SpliceSyntaxError, outcome),
         splice => splice,
     };
+    // A prefix that uses up its time is a loop cut off from its exit, which no faster machine would pass.
     if recipe.applies(Reason::PrefixIsSolution)
-        && let Some(outcome) = judge(cut.accepted.prefix())?.filter(Outcome::passed)
+        && let Some(outcome) = task.judge(runner, cut.accepted.prefix())?.filter(Outcome::passed)
     {
         return dropped(Reason::PrefixIsSolution, outcome);
     }

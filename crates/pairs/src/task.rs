@@ -1,6 +1,7 @@
 //! What the pairs of one problem share.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -25,8 +26,10 @@ pub(crate) struct Task<'a> {
     samples: Vec<IoTest>,
     /// Judge tests can be large, and most problems of a build never need them.
     tests: OnceLock<(Arc<[IoTest]>, Option<Tests>)>,
-    /// An accepted program serves several pairs, and a splice is often the rejected program itself.
-    outcomes: Mutex<HashMap<String, Outcome>>,
+    /// An accepted program serves several pairs, and a splice is often the rejected program itself. Each has a lock of
+    /// its own, held while it runs: two runs of a program near its time limit could disagree.
+    outcomes: Mutex<HashMap<String, Arc<Mutex<Option<Outcome>>>>>,
+    is_near_limit: AtomicBool,
 }
 
 impl<'a> Task<'a> {
@@ -47,6 +50,7 @@ impl<'a> Task<'a> {
             problem,
             tests: OnceLock::new(),
             outcomes: Mutex::default(),
+            is_near_limit: AtomicBool::new(false),
         })
     }
 
@@ -72,14 +76,32 @@ impl<'a> Task<'a> {
 
     /// Runs `code` under the docstring, as it will stand in an instance. `None` if there is no test.
     pub(crate) fn judge(&self, runner: &mut Runner, code: &str) -> Result<Option<Outcome>, Error> {
-        let outcomes = || self.outcomes.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(outcome) = outcomes().get(code) {
-            return Ok(Some(outcome.clone()));
-        }
         let Some(tests) = &self.tests()?.1 else { return Ok(None) };
-        let limits = Limits::default().with_cpu(Duration::from_millis(self.row.time_limit_ms));
-        let outcome = runner.run(Job { program: &format!("{}{code}", self.docstring), tests, limits })?;
-        outcomes().insert(code.to_owned(), outcome.clone());
-        Ok(Some(outcome))
+        let mut outcomes = self.outcomes.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(outcomes.entry(code.to_owned()).or_default());
+        drop(outcomes);
+        let mut outcome = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if outcome.is_none() {
+            let limits = Limits::default().with_cpu(self.time_limit());
+            *outcome = Some(runner.run(Job { program: &format!("{}{code}", self.docstring), tests, limits })?);
+        }
+        Ok(outcome.clone())
+    }
+
+    /// Like [`judge`](Self::judge), and notes a run that a faster or slower machine might have judged otherwise.
+    pub(crate) fn judge_timed(&self, runner: &mut Runner, code: &str) -> Result<Option<Outcome>, Error> {
+        let outcome = self.judge(runner, code)?;
+        if outcome.as_ref().is_some_and(|outcome| outcome.cpu > self.time_limit() / 2) {
+            self.is_near_limit.store(true, Ordering::Relaxed);
+        }
+        Ok(outcome)
+    }
+
+    pub(crate) fn is_near_limit(&self) -> bool {
+        self.is_near_limit.load(Ordering::Relaxed)
+    }
+
+    fn time_limit(&self) -> Duration {
+        Duration::from_millis(self.row.time_limit_ms)
     }
 }

@@ -49,13 +49,15 @@ impl Cache {
         })?
     }
 
-    /// Each verdict is its own transaction, so a kill loses none.
-    pub(crate) fn put(&mut self, key: &str, outcome: &Outcome) {
-        let Ok(text) = serde_json::to_string(outcome) else { return };
-        self.attempt(|connection| {
-            let mut insert = connection.prepare_cached("INSERT OR REPLACE INTO verdicts VALUES (?1, ?2, ?3)")?;
+    /// Returns the verdict that stands. It is the first one stored, so that runs that race agree with each other and
+    /// with every later one. Each verdict is its own transaction, so a kill loses none.
+    pub(crate) fn put(&mut self, key: &str, outcome: Outcome) -> Outcome {
+        let Ok(text) = serde_json::to_string(&outcome) else { return outcome };
+        let inserted = self.attempt(|connection| {
+            let mut insert = connection.prepare_cached("INSERT OR IGNORE INTO verdicts VALUES (?1, ?2, ?3)")?;
             Ok(insert.execute([key, &text, &content_key(&[key, &text])])?)
         });
+        if inserted == Some(0) { self.get(key).unwrap_or(outcome) } else { outcome }
     }
 
     fn attempt<T>(&mut self, action: impl FnOnce(&Connection) -> Result<T, Trouble>) -> Option<T> {

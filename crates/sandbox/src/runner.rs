@@ -57,8 +57,7 @@ impl Runner {
             return Ok(outcome);
         }
         let outcome = self.execute(job)?;
-        lock(cache).put(&key, &outcome);
-        Ok(outcome)
+        Ok(lock(cache).put(&key, outcome))
     }
 
     fn execute(&mut self, job: Job<'_>) -> Result<Outcome, Error> {

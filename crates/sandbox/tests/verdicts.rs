@@ -133,6 +133,17 @@ fn the_cache_answers_only_the_same_job() {
 }
 
 #[test]
+fn runs_of_one_job_at_the_same_time_all_get_the_verdict_that_the_cache_keeps() {
+    let folder = tempfile::tempdir().unwrap();
+    let sandbox = sandbox(|options| (options.jobs, options.cache) = (4, Some(folder.path().join("cache"))));
+    let program = "import os, time\ndef f():\n    time.sleep(0.3)\n    raise ValueError(os.urandom(16).hex())";
+    let tests = Tests::function("def check(candidate): candidate()", "f");
+    let job = Job { program, tests: &tests, limits: Limits::default() };
+    let outcomes = sandbox.map(0..4, |runner, _| runner.run(job)).unwrap();
+    assert_eq!(outcomes, vec![sandbox.run(job).unwrap(); 4]);
+}
+
+#[test]
 fn a_damaged_cache_is_rebuilt_with_a_warning() {
     static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
     let folder = tempfile::tempdir().unwrap();
