@@ -52,7 +52,7 @@ fn tar(place: &Place, arguments: &str) {
 #[test]
 fn a_pair_becomes_an_instance_under_its_statement() {
     let place = one_pair();
-    place.run(BUILD).expect(0, "1  instances from 1 problems");
+    place.run(BUILD).expect(0, "1  instance from 1 problem\n");
     let (instance, evidence) = (&place.rows("set/instances.jsonl")[0], &place.rows("set/evidence.jsonl")[0]);
     let prompt = instance["prompt"].as_str().unwrap();
     assert!(
@@ -137,7 +137,7 @@ fn each_way_to_fail_has_its_reason() {
     );
     let place = codenet(&pairs);
     fs::remove_file(place.path("net/data/p00001/Python/s17.py")).unwrap();
-    place.run(BUILD).expect(0, "1 accepted programs fail for want of no_such_module (1)");
+    place.run(BUILD).expect(0, "1 accepted program fails for want of no_such_module (1)");
     let expected = names.iter().cloned().zip(cases.iter().map(|case| case.0.to_owned()));
     assert_eq!(reasons(&place), expected.chain([("latin".into(), "undecodable".into())]).collect());
 
@@ -189,7 +189,7 @@ fn a_problem_without_tests_is_dropped_and_judge_tests_are_found_by_rule() {
     assert_eq!(reasons(&place)["s1"], "no_tests");
     place.write("judge/abc200/A/in/big.txt", "3\n");
     place.write("judge/abc200/A/out/big.txt", "0\n");
-    place.run(&format!("{BUILD} --tests judge")).expect(0, "1  instances");
+    place.run(&format!("{BUILD} --tests judge")).expect(0, "1  instance ");
     assert_eq!(
         place.rows("set/tests.jsonl"),
         [json!({"task_id": "p00001", "name": "big.txt", "input": "3\n", "output": "0\n"})]

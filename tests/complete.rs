@@ -59,7 +59,7 @@ fn sorted_lines(place: &Place, name: &str) -> Vec<String> {
 #[test]
 fn a_sample_records_its_program_and_every_setting_that_was_sent() {
     let (place, mock) = (place(1), Mock::new(|asked| asked.say(&format!("{REST}\nprint(f(1))"))));
-    complete(&place, &mock, "--mode buggy --preset incoder").expect(0, "1  samples of 1 instances");
+    complete(&place, &mock, "--mode buggy --preset incoder").expect(0, "1  sample of 1 instance ");
     let (prefix, sent) = (format!("{STATEMENT}{BUGGY}"), &mock.asked()[0].body);
     let settings = json!({
         "api": "completions", "max_tokens": 300, "seed": 0, "temperature": 0.2, "top_p": 0.95, "top_k": null, "min_p": 0.0,

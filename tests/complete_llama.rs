@@ -107,6 +107,6 @@ fn a_real_servers_limits_are_found() {
     assert_eq!(rows[0]["finish_reason"], "context");
 
     let (run, rows) = llama.complete("", "--mode clean --api chat --temperature 0 --max-tokens 8");
-    run.expect(0, "1  samples");
+    run.expect(0, "1  sample of");
     assert_ne!(rows[0]["completion"], "");
 }

@@ -111,7 +111,7 @@ fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
     place.write_rows("samples.jsonl", &[sample.clone(), sample]);
     place.write("set/instances.jsonl", place.read("set/instances.jsonl").replace("== 8", "== 9"));
     let run = place.run("score samples.jsonl --dataset set --out scores");
-    run.expect(0, "1 samples have an earlier one's").expect(0, "set has changed since it was built: instances.jsonl");
+    run.expect(0, "1 sample has an earlier one's").expect(0, "set has changed since it was built: instances.jsonl");
     place.ok("score samples.jsonl --dataset set --shard 0/2 --out part");
     place.run("report part --out report").expect(2, "`bugsmith merge`");
 }

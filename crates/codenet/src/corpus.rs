@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, FileDigest, IoTest, Progress, Reason, Shard, open_bytes};
+use bugsmith_records::{Error, FileDigest, IoTest, Progress, Reason, Shard, counted, open_bytes};
 
 use crate::catalog::{self, Catalog};
 use crate::layout::{Part, language_folder};
@@ -205,7 +205,8 @@ impl Corpus {
         self.digests.push(digest);
         if let Some(first) = unusable.iter().min() {
             let first = first.replace(&format!("{}/", root.display()), "");
-            progress.warn(&format!("{} rows of CodeNet's metadata were passed over, such as {first}", unusable.len()));
+            let rows = counted(unusable.len(), "row", "rows");
+            progress.warn(&format!("passed over {rows} of CodeNet's metadata, such as {first}"));
         }
 
         if self.problems.values().all(|problem| problem.statement.is_none()) {

@@ -10,7 +10,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use bugsmith_records::{Error, FileDigest};
+use bugsmith_records::{Error, FileDigest, counted};
 
 use crate::catalog::Catalog;
 use crate::spool::{Span, Spool};
@@ -130,7 +130,6 @@ impl Folder {
 }
 
 fn warnings(flaws: impl Iterator<Item = Flaw>, unlettered: usize, max_bytes: u64) -> Vec<String> {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut counts = BTreeMap::new();
     for flaw in flaws {
         *counts.entry(flaw).or_insert(0) += 1;
@@ -143,12 +142,12 @@ fn warnings(flaws: impl Iterator<Item = Flaw>, unlettered: usize, max_bytes: u64
             Flaw::Empty => "whose input or output file is empty",
             Flaw::Unreadable => "with a file that cannot be read",
         };
-        lines.push(format!("left out {} {reason}", counted(count, "judge test")));
+        lines.push(format!("left out {} {reason}", counted(count, "judge test", "judge tests")));
     }
     if unlettered > 0 {
         lines.push(format!(
             "left out the judge tests of {}: task letters are known only where the problem list has a whole contest",
-            counted(unlettered, "problem")
+            counted(unlettered, "problem", "problems")
         ));
     }
     lines

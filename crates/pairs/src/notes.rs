@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{Dropped, Reason, thousands};
+use bugsmith_records::{Dropped, Reason, counted, thousands};
 
 use crate::{Recipe, pairing};
 
@@ -18,15 +18,15 @@ pub fn caveats(corpus: &Corpus, recipe: &Recipe) -> Vec<String> {
         let rule =
             if recipe.applies(Reason::NotLastRejection) { "not_last_rejection cannot apply to them, and " } else { "" };
         caveats.push(format!(
-            "{} pairs have no dates, so {rule}a rejection may be later than its acceptance",
-            thousands(undated)
+            "{} no dates, so {rule}a rejection may be later than its acceptance",
+            counted(undated, "pair has", "pairs have")
         ));
     }
     if unlisted > 0 {
         caveats.push(format!(
-            "{} problems are in no problem list, so they get 2 s a test, and count as task A if worth 100 points; \
+            "{} in no problem list, and so given 2 s a test and taken for task A if worth 100 points; \
              see --problem-list",
-            thousands(unlisted)
+            counted(unlisted, "problem is", "problems are")
         ));
     }
     caveats
@@ -77,8 +77,9 @@ impl Wants {
         let counts: Vec<_> = self.0.iter().map(|(want, programs)| format!("{want} ({})", programs.len())).collect();
         (total > 0).then(|| {
             format!(
-                "{total} accepted programs fail for want of {}; the judge had Python 3.8 with numpy and scipy, so \
+                "{} for want of {}; the judge had Python 3.8 with numpy and scipy, so \
                  name one like it with --python",
+                counted(total, "accepted program fails", "accepted programs fail"),
                 counts.join(", ")
             )
         })

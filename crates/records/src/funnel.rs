@@ -3,7 +3,7 @@ use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Reason, Verdict};
+use crate::{Reason, Verdict, counted, plural, thousands};
 
 /// Where every candidate of a build went: `candidates` is `kept` plus the steps' `dropped`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -166,24 +166,19 @@ impl Funnel {
 impl fmt::Display for Funnel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.losses().map(|(step, _)| step.reason.to_string().len()).max().unwrap_or(0);
-        writeln!(f, "{:>9}  {} in {} problems", thousands(self.candidates), self.unit, thousands(self.problems_read))?;
+        let problems = |count| counted(count, "problem", "problems");
+        let unit = plural(self.candidates, self.unit.trim_end_matches('s'), &self.unit);
+        writeln!(f, "{:>9}  {unit} in {}", thousands(self.candidates), problems(self.problems_read))?;
         for (Step { reason, dropped }, _) in self.losses() {
             let dropped = format!("-{}", thousands(dropped));
             writeln!(f, "{dropped:>9}  {:width$}  {}", reason.to_string(), reason.explain())?;
         }
         writeln!(f, "{:>9}  kept", thousands(self.kept))?;
-        writeln!(f, "{:>9}  instances from {} problems", thousands(self.instances), thousands(self.problems))?;
+        let instances = plural(self.instances, "instance", "instances");
+        writeln!(f, "{:>9}  {instances} from {}", thousands(self.instances), problems(self.problems))?;
         for (index, (family, kills)) in self.kill_rates().enumerate() {
             writeln!(f, "{}  {family:12} {kills}", if index == 0 { "\n" } else { "" })?;
         }
         self.decisions.iter().try_for_each(|decisions| writeln!(f, "\n{decisions}"))
-    }
-}
-
-/// `1896` as `1,896`.
-pub fn thousands(number: usize) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
     }
 }

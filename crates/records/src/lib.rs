@@ -19,13 +19,14 @@ mod shard;
 mod stored;
 mod text;
 mod verdict;
+mod words;
 mod writer;
 
 pub use dataset::{Candidate, Change, Cut, Dropped, Evidence, Instance, Kept, PairFacts, Position};
 pub use decisions::{Choice, Decision, Decisions};
 pub use error::Error;
 pub use folder::{OutputFile, OutputFolder};
-pub use funnel::{Funnel, Kills, Reviewed, Step, thousands};
+pub use funnel::{Funnel, Kills, Reviewed, Step};
 pub use hash::{content_key, sha256};
 pub use json::to_python_json;
 pub use manifest::{FORMAT_VERSION, FileDigest, Manifest};
@@ -38,6 +39,7 @@ pub use shard::{Shard, Shards};
 pub use stored::{ContestTests, Dataset, Row};
 pub use text::{Input, digest_of, open_bytes, open_text};
 pub use verdict::{Failure, Verdict};
+pub use words::{counted, plural, thousands};
 pub use writer::DatasetWriter;
 use writer::instance_id;
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use bugsmith_records::{Dataset, Error, Evidence, Progress, Row};
+use bugsmith_records::{Dataset, Error, Evidence, Progress, Row, counted};
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArray, ByteArrayType, Int64Type};
 use parquet::errors::ParquetError;
@@ -96,7 +96,8 @@ fn to_csv(dataset: &Dataset, mut out: impl Write, path: &Path, progress: &dyn Pr
     }
     if long > 0 {
         progress.warn(&format!(
-            "{long} cells are longer than the 32,767 characters that Excel holds; Parquet has no such limit"
+            "{} longer than the 32,767 characters that Excel holds; Parquet has no such limit",
+            counted(long, "cell is", "cells are")
         ));
     }
     writer.flush().map_err(Error::writing(path))?;

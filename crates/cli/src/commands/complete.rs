@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use bugsmith_eval::complete::{self, Method, Mode, RepairCommand, Rewrite, Settings, Summary, Tasks};
 use bugsmith_model::{Api, Client, Sampling, Server};
-use bugsmith_records::thousands;
+use bugsmith_records::{counted, plural, thousands};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use serde::de::DeserializeOwned;
@@ -186,10 +186,12 @@ impl Complete {
     }
 
     fn describe(&self, summary: Summary) -> anyhow::Result<String> {
-        let (total, out) = (thousands(summary.found + summary.made), self.out.display());
-        let mut text = format!("{total:>9}  samples of {} instances in {out}\n", thousands(summary.instances));
+        let (total, out) = (summary.found + summary.made, self.out.display());
+        let (samples, instances) =
+            (plural(total, "sample", "samples"), counted(summary.instances, "instance", "instances"));
+        let mut text = format!("{:>9}  {samples} of {instances} in {out}\n", thousands(total));
         let counts = [
-            (summary.found, "were there already"),
+            (summary.found, plural(summary.found, "was there already", "were there already")),
             (summary.at_limit, "ended at the token limit"),
             (summary.context_full, "ended early, with the context full"),
             (summary.errors, "could not be made: the prompt is over the context"),

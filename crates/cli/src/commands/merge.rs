@@ -41,7 +41,7 @@ impl Merge {
         if let Some(unmatched) =
             funnel.decisions.as_ref().map(|decisions| decisions.unmatched).filter(|&count| count > 0)
         {
-            console::warn(&format!("{unmatched} decisions match nothing in this build, and stay in their file"));
+            console::warn(&format!("decisions that match nothing in this build, and stay in their file: {unmatched}"));
         }
         let own = digest_of(&self.out.join(files::DECISIONS));
         if own.is_ok_and(|own| manifest.inputs.iter().all(|input| input.sha256 != own.sha256)) {

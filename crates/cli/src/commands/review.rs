@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Context;
-use bugsmith_records::{files, thousands};
+use bugsmith_records::{counted, files};
 use bugsmith_review::page::{Page, Port};
 
 use crate::console;
@@ -42,8 +42,8 @@ impl Review {
             })?,
         };
         console::note(&format!(
-            "{} records. The decisions of {reviewer} go to {}. Ctrl-C stops the page.",
-            thousands(page.records()),
+            "{}. The decisions of {reviewer} go to {}. Ctrl-C stops the page.",
+            counted(page.records(), "record", "records"),
             self.dir.join(files::DECISIONS).display()
         ));
         console::print(&format!("http://{}/", port.address()?))?;

@@ -2,7 +2,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bugsmith_records::{Dataset, thousands};
+use bugsmith_records::{Dataset, counted, plural, thousands};
 use bugsmith_review::{Check, Verification};
 
 use crate::console::{self, Console};
@@ -47,8 +47,9 @@ impl Verify {
 }
 
 fn describe(report: &Verification, has_manifest: bool) -> anyhow::Result<String> {
-    let mut text =
-        format!("{:>7}  instances, {} programs run\n", thousands(report.instances), thousands(report.programs));
+    let instances = plural(report.instances, "instance", "instances");
+    let programs = counted(report.programs, "program", "programs");
+    let mut text = format!("{:>7}  {instances}, {programs} run\n", thousands(report.instances));
     for &check in Check::ALL.iter().filter(|&&check| has_manifest || check != Check::Hash) {
         let findings: Vec<_> = report.findings.iter().filter(|finding| finding.check == check).collect();
         writeln!(text, "{:>7}  {}", thousands(findings.len()), check.explain())?;

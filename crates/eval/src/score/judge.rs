@@ -5,7 +5,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::Duration;
 
-use bugsmith_records::{FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Shard, Verdict, content_key};
+use bugsmith_records::{
+    FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Shard, Verdict, content_key, counted,
+};
 use bugsmith_sandbox::{Job, Limits, Runner, Sandbox, StageError as Error};
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
@@ -98,9 +100,8 @@ pub fn judge(
         Ok::<_, Error>(write_result(results, &record, verdict)?)
     })?;
     if repeats > 0 {
-        progress.warn(&format!(
-            "{repeats} samples have an earlier one's instance, index and seed; such copies make pass@k wrong"
-        ));
+        let samples = counted(repeats, "sample has", "samples have");
+        progress.warn(&format!("{samples} an earlier one's instance, index and seed; such copies make pass@k wrong"));
     }
     if inferred.len() > 1 {
         progress.warn("samples name no mode and start with both kinds of prefix; a repaired buggy prefix counts as clean unless --mode says otherwise");

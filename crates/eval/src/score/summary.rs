@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use bugsmith_records::{Verdict, thousands};
+use bugsmith_records::{Verdict, counted, thousands};
 use serde::Serialize;
 
 use super::{Group, Tally};
@@ -44,15 +44,16 @@ impl Summary {
 
     /// What the figures leave out.
     pub fn warnings(&self) -> Vec<String> {
+        let have = |count| counted(count, "instance has", "instances have");
         let mut by_text: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for summary in &self.groups {
             let mut say = |text| by_text.entry(text).or_default().push(summary.label());
             if summary.instances_without_samples > 0 {
-                let (without, with) = (thousands(summary.instances_without_samples), thousands(summary.instances));
-                say(format!("{without} instances have no samples, so the averages are over the other {with}"));
+                let (without, with) = (have(summary.instances_without_samples), thousands(summary.instances));
+                say(format!("{without} no samples, so the averages are over the other {with}"));
             }
             for (k, count) in &summary.too_few_samples {
-                say(format!("there is no pass@{k}, since {} instances have fewer than {k} samples", thousands(*count)));
+                say(format!("there is no pass@{k}, since {} fewer than {k} samples", have(*count)));
             }
         }
         let line = |(text, labels): (String, Vec<String>)| {
@@ -62,8 +63,8 @@ impl Summary {
         let mixed = self.groups.iter().find(unnamed).filter(|_| !self.groups.iter().all(|summary| unnamed(&summary)));
         let mixed = mixed.map(|summary| {
             format!(
-                "{} samples name no mode and keep neither prefix, so they stand apart; --mode says which it is",
-                thousands(summary.samples)
+                "{} neither prefix, which makes a group apart; --mode says which it is",
+                counted(summary.samples, "sample has no mode and", "samples have no mode and")
             )
         });
         by_text.into_iter().map(line).chain(mixed).collect()
@@ -113,8 +114,10 @@ impl GroupSummary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for summary in &self.groups {
-            let [samples, instances, problems] = [summary.samples, summary.instances, summary.problems].map(thousands);
-            writeln!(f, "{}: {samples} samples of {instances} instances from {problems} problems", summary.label())?;
+            let samples = counted(summary.samples, "sample", "samples");
+            let instances = counted(summary.instances, "instance", "instances");
+            let problems = counted(summary.problems, "problem", "problems");
+            writeln!(f, "{}: {samples} of {instances} from {problems}", summary.label())?;
             for ((k, value), (range, micro)) in
                 summary.pass_at_k.iter().zip(summary.pass_at_k_interval.values().zip(summary.pass_at_k_micro.values()))
             {

@@ -1,6 +1,6 @@
 //! The `README.md` of a built data set.
 
-use bugsmith_records::{Funnel, Manifest, thousands};
+use bugsmith_records::{Funnel, Manifest, counted};
 use serde_json::Value;
 
 use super::{fixeval, humaneval};
@@ -59,8 +59,8 @@ pub(super) fn render(manifest: &Manifest, funnel: &Funnel) -> String {
         title = title,
         about = about,
         credit = credit,
-        instances = thousands(funnel.instances),
-        problems = thousands(funnel.problems),
+        instances = counted(funnel.instances, "instance", "instances"),
+        problems = counted(funnel.problems, "problem", "problems"),
         funnel = funnel.to_markdown().trim(),
         warnings = warnings,
         recipe = manifest.recipe.as_deref().unwrap_or_default(),
