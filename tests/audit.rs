@@ -69,7 +69,7 @@ fn diff_goes_by_content_and_names_settings_and_reasons() {
 }
 
 #[test]
-fn a_csv_cell_is_never_a_formula_and_only_an_export_is_replaced() {
+fn a_csv_cell_is_never_a_formula_and_only_an_unchanged_export_is_replaced() {
     let place = built();
     for _ in 0..2 {
         place.run("export set --format csv --out table/set.csv").expect(0, "7 rows");
@@ -79,6 +79,10 @@ fn a_csv_cell_is_never_a_formula_and_only_an_export_is_replaced() {
     Run::of(place.program("python3").args(["-c", script]))
         .expect(0, r#"["'-", "'-", "'-", "'-", '<=', '<=', "'+="] 3 '\n    return n'"#);
     place.run("export set --format csv --out set/instances.jsonl").expect(2, "is no earlier export");
+    let annotated = place.read("table/set.csv").replacen("T/sum", "T/sum (look again)", 1);
+    place.write("table/set.csv", &annotated);
+    place.run("export set --out table/set.csv").expect(2, "was changed since");
+    assert_eq!(place.read("table/set.csv"), annotated);
 }
 
 #[test]

@@ -1,8 +1,9 @@
-use std::io::{BufWriter, Read, Write};
+use std::fs;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use bugsmith_records::{Error, thousands};
+use bugsmith_records::{Error, counted, digest_of};
 use bugsmith_review::Format;
 
 use crate::console::{self, Console};
@@ -22,7 +23,7 @@ pub(crate) struct Export {
     /// [default: by the ending of --out]
     #[arg(long, value_enum)]
     format: Option<FormatName>,
-    /// The file to write. Only an earlier export is replaced
+    /// The file to write. Only an earlier export that is unchanged is replaced
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
 }
@@ -45,7 +46,10 @@ impl Export {
         let dataset = super::open_dataset(&self.dataset)?;
         ensure!(
             may_replace(&self.out),
-            Error::input(&self.out, "exists and is no earlier export, so it is left as it is; choose another --out")
+            Error::input(
+                &self.out,
+                "exists and is no earlier export, or was changed since; remove it, or choose another --out"
+            )
         );
         let rows = paths::write_whole(&self.out, |file| {
             let mut out = BufWriter::new(file);
@@ -53,15 +57,20 @@ impl Export {
             out.flush().map_err(Error::writing(&self.out))?;
             Ok(rows)
         })?;
-        console::print(&format!("Wrote {} rows to {}", thousands(rows), self.out.display()))?;
+        // Without the mark, the next export only asks that the file be removed.
+        let _ = mark(&self.out).map(|mark| paths::write_whole(&mark, |_| Ok(())));
+        console::print(&format!("Wrote {} to {}", counted(rows, "row", "rows"), self.out.display()))?;
         Ok(Exit::Done)
     }
 }
 
+/// Reviewers write their notes into an export, so a file is replaced only if it still has the bytes that we wrote.
 fn may_replace(path: &Path) -> bool {
-    let mut head = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(32).read_to_end(&mut head));
-    !path.exists()
-        || (read.is_ok()
-            && (head.is_empty() || head.starts_with(b"PAR1") || head.starts_with("\u{feff}task_id,prompt,".as_bytes())))
+    let is_ours = || mark(path).is_some_and(|mark| mark.exists());
+    fs::metadata(path).map_or(true, |file| file.is_file() && (file.len() == 0 || is_ours()))
+}
+
+/// The empty file in the cache folder which says that an export had the content of `path`.
+fn mark(path: &Path) -> Option<PathBuf> {
+    Some(paths::cache().join("exports").join(digest_of(path).ok()?.sha256))
 }
