@@ -10,6 +10,10 @@ mod sources;
 
 use std::process::ExitCode;
 
+/// Reading a large data set is mostly small allocations that another thread frees, which the system's does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     exit::report(commands::Cli::from_arguments().run())
 }

@@ -2,7 +2,9 @@
 
 use bugsmith_records::{Change, Dropped, Error, Evidence, Failure, Instance, PairFacts, Position};
 
-use super::index::{Index, Record, skip_lines};
+use super::groups::skip_lines;
+use super::index::Index;
+use super::record::Record;
 
 pub(super) struct Case {
     /// A mutant's whole programs, or a pair's prefixes without the docstring.

@@ -11,8 +11,9 @@ use super::case::Case;
 use super::code::side_by_side;
 use super::desk::Desk;
 use super::filter::{Filter, Review};
-use super::index::{Index, Record};
+use super::index::Index;
 use super::list::PAGE;
+use super::record::Record;
 
 /// A short program may have been submitted by thousands.
 const TWINS_SHOWN: usize = 5;

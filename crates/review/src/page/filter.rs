@@ -5,7 +5,7 @@ use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use super::desk::{Desk, Mark};
-use super::index::{Problem, Record};
+use super::record::{Problem, Record};
 
 const RECORDS_WORTH_A_THREAD: usize = 10_000;
 

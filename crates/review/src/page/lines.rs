@@ -20,6 +20,10 @@ pub(super) struct Span {
     length: usize,
 }
 
+pub(super) trait Parse<T>: Fn(&mut Vec<T>, &[u8], Span) -> serde_json::Result<()> + Sync {}
+
+impl<T, F: Fn(&mut Vec<T>, &[u8], Span) -> serde_json::Result<()> + Sync> Parse<T> for F {}
+
 /// It holds the file open, so spans stay right when a build replaces the folder.
 pub(super) struct Lines {
     path: PathBuf,
@@ -31,11 +35,9 @@ impl Lines {
         Ok(Self { path: path.to_owned(), file: File::open(path).map_err(|cause| Error::input(path, cause))? })
     }
 
-    /// What `parse` makes of each line that is not blank, in order.
-    pub(super) fn scan<T: Send>(
-        &self,
-        parse: impl Fn(&[u8], Span) -> serde_json::Result<T> + Sync,
-    ) -> Result<Vec<T>, Error> {
+    /// What `parse` makes of the lines that are not blank, in order. It may add a row to those of the lines just before,
+    /// or change the last, or do neither.
+    pub(super) fn scan<T: Send>(&self, parse: impl Parse<T>) -> Result<Vec<T>, Error> {
         self.scan_in(super::workers() as u64, &parse)
     }
 
@@ -52,11 +54,7 @@ impl Lines {
         Error::at_line(&self.path, before + 1, cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause))
     }
 
-    fn scan_in<T: Send>(
-        &self,
-        parts: u64,
-        parse: &(impl Fn(&[u8], Span) -> serde_json::Result<T> + Sync),
-    ) -> Result<Vec<T>, Error> {
+    fn scan_in<T: Send>(&self, parts: u64, parse: &impl Parse<T>) -> Result<Vec<T>, Error> {
         let size = self.file.metadata().map_err(|cause| Error::input(&self.path, cause))?.len();
         thread::scope(|scope| {
             let start =
@@ -70,35 +68,40 @@ impl Lines {
     }
 
     /// Takes the lines that start in `from..to`.
-    fn scan_part<T>(
-        &self,
-        from: u64,
-        to: u64,
-        parse: impl Fn(&[u8], Span) -> serde_json::Result<T>,
-    ) -> Result<Vec<T>, Error> {
+    fn scan_part<T>(&self, from: u64, to: u64, parse: &impl Parse<T>) -> Result<Vec<T>, Error> {
         let failed = |cause| Error::input(&self.path, cause);
         let mut at = from.saturating_sub(1);
         let mut reader = self.reader_at(at);
         if from > 0 {
             at += reader.skip_until(b'\n').map_err(failed)? as u64;
         }
-        let (mut rows, mut line) = (Vec::new(), Vec::new());
+        let (mut rows, mut joined) = (Vec::new(), Vec::new());
         while at < to {
-            line.clear();
-            let length = reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).map_err(failed)?;
-            if length == 0 {
+            // Only a line that the buffer cuts in two is copied.
+            let buffer = reader.fill_buf().map_err(failed)?;
+            let whole_in_buffer = memchr::memchr(b'\n', buffer).map(|end| end + 1);
+            let line = match whole_in_buffer {
+                Some(length) => &buffer[..length],
+                None => {
+                    joined.clear();
+                    reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut joined).map_err(failed)?;
+                    &joined
+                }
+            };
+            if line.is_empty() {
                 break;
             }
-            let whole = Span { start: at, length };
-            let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line);
-            let span = Span { start: at + (length - text.len()) as u64, length: text.len() };
-            if !text.trim_ascii().is_empty() {
-                rows.push(parse(text, span).map_err(|cause| match text.trim_ascii_start().first() {
-                    Some(b'{') => self.error(whole, cause),
+            let whole = Span { start: at, length: line.len() };
+            let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+            let span = Span { start: at + (line.len() - text.len()) as u64, length: text.len() };
+            if let Some(&first) = text.trim_ascii_start().first() {
+                parse(&mut rows, text, span).map_err(|cause| match first {
+                    b'{' => self.error(whole, cause),
                     _ => self.error(whole, "is not plain JSON Lines, as a build writes it"),
-                })?);
+                })?;
             }
-            at += length as u64;
+            at += whole.length as u64;
+            reader.consume(whole_in_buffer.unwrap_or(0));
         }
         Ok(rows)
     }
@@ -130,8 +133,16 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
         let lines = Lines::open(file.path())?;
-        let spans = lines.scan_in(parts, &|line, span| serde_json::from_slice::<Value>(line).map(|_| span))?;
+        let parse =
+            |spans: &mut Vec<Span>, line: &[u8], span| serde_json::from_slice::<Value>(line).map(|_| spans.push(span));
+        let spans = lines.scan_in(parts, &parse)?;
         spans.into_iter().map(|span| lines.read(span)).collect()
+    }
+
+    #[test]
+    fn lines_may_be_longer_than_the_buffer() {
+        let rows = [3, BUFFER - 9, 7, 2 * BUFFER, 1].map(|length| Value::from("x".repeat(length)));
+        assert_eq!(scan(&rows.each_ref().map(Value::to_string).join("\n"), 2).unwrap(), rows);
     }
 
     #[test]

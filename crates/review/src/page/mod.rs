@@ -8,11 +8,13 @@ mod code;
 mod desk;
 mod detail;
 mod filter;
+mod groups;
 mod guard;
 mod index;
 mod lines;
 mod list;
 mod overview;
+mod record;
 mod routes;
 
 use std::io;

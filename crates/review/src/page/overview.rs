@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::desk::{Desk, Mark};
 use super::filter::{Fate, Filter, Review};
-use super::index::{Index, Record};
+use super::index::Index;
+use super::record::Record;
 
 /// The most bars of the histogram that lie under the limit.
 const BARS: usize = 25;
