@@ -206,16 +206,15 @@ fn contest_programs_come_through_intact() {
 
 #[test]
 #[ignore = "needs the reference data"]
-fn humanevals_reference_solutions_come_through_intact() {
+fn reference_solutions_come_through_intact() {
     let published = reference("humaneval/humaneval_large_instances.jsonl.gz");
     assert_eq!(harmed(&Place::new(), &published, &programs_of(&published)), [""; 0]);
 
-    let plain = reference("humaneval/HumanEval.jsonl.gz");
-    let problems = RecordReader::open(plain.as_ref()).unwrap().map(|record| {
-        let row: HashMap<String, String> = record.unwrap().parse().unwrap();
-        (row["task_id"].clone(), (row["prompt"].clone(), format!("{}{}", row["prompt"], row["canonical_solution"])))
-    });
-    assert_eq!(harmed(&Place::new(), &plain, &problems.collect()), [""; 0]);
+    for plain in ["humaneval/HumanEval.jsonl.gz", "problems/mbpp/sanitized-mbpp.json.gz"].map(reference) {
+        let problems = bugsmith_mutate::read_problems(plain.as_ref()).unwrap().0.into_iter();
+        let programs = problems.map(|row| (row.task_id, (row.prompt.clone(), row.prompt + &row.canonical_solution)));
+        assert_eq!(harmed(&Place::new(), &plain, &programs.collect()), [""; 0]);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Place, column, reference};
+use crate::support::{Place, column, problem, reference};
 
 fn built() -> Place {
     let place = Place::with_problems();
@@ -101,6 +101,21 @@ fn a_samples_own_fields_survive_and_a_bad_line_is_named() {
     ] {
         score(&format!("{good}\n{line}"), "set").expect(2, message);
         assert_eq!(place.read("scores/results.jsonl"), expected);
+    }
+}
+
+#[test]
+fn plain_problems_of_every_format_are_judged_by_all_their_tests() {
+    let place = Place::new();
+    let mut plus = problem("T/0", "    return n + 1\n", "candidate(1) == 2");
+    (plus["base_input"], plus["plus_input"]) = (json!([[1]]), json!([[-5]]));
+    let mbpp = json!({"task_id": 7, "text": "Add one.", "code": "def f(n): return n + 1", "test_list": ["assert f(-5) == -4"]});
+    for (row, id) in [(plus, json!("T/0")), (mbpp.clone(), json!("Mbpp/7")), (mbpp, json!(7))] {
+        place.write_rows("problems.jsonl", &[row]);
+        let sample = |value| json!({"task_id": id, "solution": format!("def f(n): return {value}")});
+        place.write_rows("samples.jsonl", &["1 + n", "abs(n) + 1"].map(sample));
+        place.ok("score samples.jsonl --dataset problems.jsonl --out scores");
+        assert_eq!(column(&place.rows("scores/results.jsonl"), "verdict"), ["pass", "fail"]);
     }
 }
 

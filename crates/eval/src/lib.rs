@@ -4,3 +4,6 @@ pub mod complete;
 mod estimate;
 pub mod report;
 pub mod score;
+mod subject;
+
+pub use subject::Subject;

@@ -65,6 +65,14 @@ impl Dataset {
         if self.manifest.is_some() { self.path.join(files::INSTANCES) } else { self.path.clone() }
     }
 
+    /// Whether its first record is an instance. Otherwise it may be a file of plain problems.
+    pub fn holds_instances(&self) -> Result<bool, Error> {
+        let first =
+            RecordReader::open(&self.instances_path())?.next().map(|record| record?.raw_fields()).transpose()?;
+        let names = ["instance_id", "clean_prompt", "buggy_prompt"];
+        Ok(first.is_some_and(|fields| names.iter().any(|name| fields.contains_key(*name))))
+    }
+
     /// Streams the rows.
     pub fn rows(&self) -> Result<impl Iterator<Item = Result<Row, Error>> + Send + use<>, Error> {
         let mut instances = RecordReader::open(&self.instances_path())?;
@@ -122,6 +130,7 @@ impl Row {
 }
 
 /// An index of `tests.jsonl`, whose tests can be too large to hold all at once.
+#[derive(Default)]
 pub struct ContestTests {
     path: PathBuf,
     lines: HashMap<String, Vec<Range<u64>>>,
@@ -130,7 +139,7 @@ pub struct ContestTests {
 
 impl ContestTests {
     fn open(folder: &Path) -> Result<Self, Error> {
-        let mut index = Self { path: folder.join(files::TESTS), lines: HashMap::new(), time_limits: HashMap::new() };
+        let mut index = Self { path: folder.join(files::TESTS), ..Self::default() };
         // Someone else's files of these names are no concern of a bare file beside them.
         if !Manifest::read(&folder.join(".")).is_ok_and(|manifest| manifest.outputs.contains_key(files::TESTS)) {
             return Ok(index);

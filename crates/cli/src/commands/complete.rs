@@ -22,7 +22,7 @@ Examples:
 
 Run it again to go on after a kill, or to add samples, instances, modes or methods to the same file.")]
 pub(crate) struct Complete {
-    /// An output folder, a file of instances, or a file of problems in HumanEval's format
+    /// An output folder, a file of instances, or plain problems: HumanEval, MBPP or their Plus versions
     #[arg(long)]
     dataset: PathBuf,
     /// The file of samples, which is created or added to
@@ -122,7 +122,7 @@ enum How {
 impl Complete {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let server = self.server.server()?;
-        let mut tasks = Tasks::read(&super::open_dataset(&self.dataset)?)?;
+        let mut tasks = Tasks::read(super::open_subject(&self.dataset)?)?;
         if let Some(limit) = self.limit {
             tasks.limit(limit as usize, self.seed);
         }

@@ -17,6 +17,7 @@ mod verify;
 
 use std::path::Path;
 
+use bugsmith_eval::Subject;
 use bugsmith_records::Dataset;
 use clap::{Parser, Subcommand};
 
@@ -91,6 +92,16 @@ impl Cli {
             Command::Doctor(command) => command.run(),
         }
     }
+}
+
+/// Opens a data set, or a problem set of any format that a build takes.
+fn open_subject(path: &Path) -> anyhow::Result<Subject> {
+    let dataset = open_dataset(path)?;
+    if dataset.holds_instances()? {
+        return Ok(Subject::Instances(Box::new(dataset)));
+    }
+    let (problems, digest) = bugsmith_mutate::read_problems(&dataset.instances_path())?;
+    Ok(Subject::Problems(problems, digest))
 }
 
 /// Opens a data set to be used, and warns if it is edited or only a part.

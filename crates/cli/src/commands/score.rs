@@ -19,7 +19,7 @@ Examples:
 pub(crate) struct Score {
     /// Samples of `bugsmith complete`, human-eval, EvalPlus or the paper's code
     samples: PathBuf,
-    /// An output folder, a file of instances, or plain HumanEval
+    /// An output folder, a file of instances, or plain problems: HumanEval, MBPP or their Plus versions
     #[arg(long)]
     dataset: PathBuf,
     /// The k of pass@k
@@ -53,7 +53,7 @@ pub(crate) struct Score {
 impl Score {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let ((targets, mut folder), sandbox) = self.run.sandbox_beside(self.shard, || {
-            Ok((Targets::read(&super::open_dataset(&self.dataset)?)?, OutputFolder::begin(&self.out, KIND)?))
+            Ok((Targets::read(super::open_subject(&self.dataset)?)?, OutputFolder::begin(&self.out, KIND)?))
         })?;
         let mut settings = Settings::default();
         (settings.timeout, settings.model, settings.mode, settings.method) =

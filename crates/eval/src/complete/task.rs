@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use bugsmith_records::{Dataset, Error, Problem, RecordReader, content_key};
-use serde_json::Value;
+use bugsmith_records::{Error, Problem, content_key};
 
 use super::Mode;
 use super::layout::{self, Line};
+use crate::Subject;
 
 pub(super) struct Task {
     pub(super) instance_id: String,
@@ -105,35 +105,28 @@ pub struct Tasks {
 }
 
 impl Tasks {
-    /// Reads a data set, or plain problems, whose prompts are then the clean prefixes.
-    pub fn read(dataset: &Dataset) -> Result<Self, Error> {
-        let path = dataset.instances_path();
-        let first = RecordReader::open(&path)?.next().map(|record| record?.parse::<Value>()).transpose()?;
-        let fields = ["instance_id", "clean_prompt", "buggy_prompt"];
-        let has_bugs = first.is_some_and(|first| fields.iter().any(|field| first.get(field).is_some()));
-        let (mut all, mut ids) = (Vec::new(), HashSet::new());
-        let mut add = |line: u64, task: Task| {
-            if !ids.insert(task.instance_id.clone()) {
-                return Err(Error::at_line(&path, line, format!("the id {} is repeated", task.instance_id)));
+    pub fn read(subject: Subject) -> Result<Self, Error> {
+        let dataset = match subject {
+            Subject::Instances(dataset) => dataset,
+            Subject::Problems(problems, _) => {
+                let task = |problem: Problem| {
+                    let (id, prompt) = (problem.task_id.clone(), problem.prompt.clone());
+                    Task::new(id, problem, prompt, String::new())
+                };
+                return Ok(Self { all: problems.into_iter().map(task).collect(), has_bugs: false });
             }
-            all.push(task);
-            Ok(())
         };
-        if has_bugs {
-            for row in dataset.rows()? {
-                let row = row?;
-                let (problem, instance) = (row.instance.problem(), row.instance);
-                add(row.line, Task::new(instance.instance_id, problem, instance.clean_prompt, instance.buggy_prompt))?;
+        let (mut all, mut ids) = (Vec::new(), HashSet::new());
+        for row in dataset.rows()? {
+            let row = row?;
+            let (problem, instance) = (row.instance.problem(), row.instance);
+            if !ids.insert(instance.instance_id.clone()) {
+                let cause = format!("the id {} is repeated", instance.instance_id);
+                return Err(Error::at_line(&dataset.instances_path(), row.line, cause));
             }
-        } else {
-            for record in RecordReader::open(&path)? {
-                let record = record?;
-                let problem: Problem = record.parse()?;
-                let (id, prompt) = (problem.task_id.clone(), problem.prompt.clone());
-                add(record.line(), Task::new(id, problem, prompt, String::new()))?;
-            }
+            all.push(Task::new(instance.instance_id, problem, instance.clean_prompt, instance.buggy_prompt));
         }
-        Ok(Self { all, has_bugs })
+        Ok(Self { all, has_bugs: true })
     }
 
     /// Plain problems have no buggy prefixes.

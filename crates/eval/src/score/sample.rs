@@ -122,12 +122,15 @@ fn find<'a>(fields: &Fields, targets: &'a Targets) -> Result<&'a Target, String>
             }
             None => Err(format!("unknown instance_id {id:?}")),
         },
-        (None, Some(id)) => targets.problems.get(&id).ok_or_else(|| {
-            format!(
-                "unknown task_id {id:?}{}",
-                if targets.instances.is_empty() { "" } else { ": the data set has no instance of it" }
-            )
-        }),
+        // MBPP's own ids are bare numbers.
+        (None, Some(id)) => {
+            targets.problems.get(&id).or_else(|| targets.problems.get(&format!("Mbpp/{id}"))).ok_or_else(|| {
+                format!(
+                    "unknown task_id {id:?}{}",
+                    if targets.instances.is_empty() { "" } else { ": the data set has no instance of it" }
+                )
+            })
+        }
         (None, None) => Err("has neither an `instance_id` nor a `task_id`".to_owned()),
     }
 }

@@ -3,19 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bugsmith_records::{Dataset, Error, FileDigest, Problem, RecordReader, Row, digest_of};
+use bugsmith_records::{ContestTests, Error, FileDigest, Problem, Row, digest_of};
 use bugsmith_sandbox::Suites;
 use bugsmith_syntax::{line_and_column, tokens};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::Bug;
+use crate::Subject;
 
 pub struct Targets {
     pub(super) instances: HashMap<String, Target>,
     /// Each problem as a target of its own, for samples that have only a `task_id`.
     pub(super) problems: HashMap<String, Target>,
     pub(super) suites: Suites,
+    /// Whether reviewers' decisions took rows out or put some in, which moves the ids after them.
+    pub(super) ids_have_moved: bool,
     digest: FileDigest,
 }
 
@@ -29,33 +30,31 @@ pub(super) struct Target {
 }
 
 impl Targets {
-    pub fn read(dataset: &Dataset) -> Result<Self, Error> {
-        let path = dataset.instances_path();
-        let (suites, digest) = (Suites::new(dataset.contest_tests()?), digest_of(&path)?);
-        let mut targets = Self { instances: HashMap::new(), problems: HashMap::new(), suites, digest };
-
-        #[derive(Deserialize)]
-        struct Shape {
-            buggy_prompt: Option<IgnoredAny>,
-        }
-        let mut records = RecordReader::open(&path)?.peekable();
-        if records.peek().is_some_and(|first| {
-            first.as_ref().is_ok_and(|first| matches!(first.parse(), Ok(Shape { buggy_prompt: Some(_) })))
-        }) {
-            dataset.rows()?.try_for_each(|row| {
-                targets.add_instance(row?).map_err(|(line, cause)| Error::at_line(&path, line, cause))
-            })?;
-            return Ok(targets);
-        }
-        for record in records {
-            let record = record?;
-            let problem: Problem = record.parse()?;
-            if targets.problems.contains_key(&problem.task_id) {
-                return Err(record.error(format!("repeated task_id {:?}", problem.task_id)));
+    pub fn read(subject: Subject) -> Result<Self, Error> {
+        let empty = |contest, digest| Self {
+            instances: HashMap::new(),
+            problems: HashMap::new(),
+            suites: Suites::new(contest),
+            ids_have_moved: false,
+            digest,
+        };
+        match subject {
+            Subject::Problems(problems, digest) => {
+                let mut targets = empty(ContestTests::default(), digest);
+                problems.into_iter().for_each(|problem| drop(targets.add_problem(problem)));
+                Ok(targets)
             }
-            targets.add_problem(problem);
+            Subject::Instances(dataset) => {
+                let path = dataset.instances_path();
+                let mut targets = empty(dataset.contest_tests()?, digest_of(&path)?);
+                let reviewed = dataset.manifest().and_then(|manifest| manifest.funnel.as_ref()?.decisions.as_ref());
+                targets.ids_have_moved = reviewed.is_some_and(|reviewed| reviewed.excluded + reviewed.restored > 0);
+                for row in dataset.rows()? {
+                    targets.add_instance(row?).map_err(|(line, cause)| Error::at_line(&path, line, cause))?;
+                }
+                Ok(targets)
+            }
         }
-        Ok(targets)
     }
 
     pub fn digest(&self) -> &FileDigest {
