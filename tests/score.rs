@@ -132,6 +132,55 @@ fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
 }
 
 #[test]
+fn fences_overruled_flags_and_moved_ids_are_warned_of() {
+    let place = built();
+    let sample =
+        json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "\n```python\n    return 8\n```"});
+    place.write_rows("samples.jsonl", &[sample]);
+    let score = "score samples.jsonl --dataset set --out scores --mode buggy";
+    let run = place.run(score).expect(0, "1 sample has a Markdown code fence").expect(0, "another mode than --mode");
+    assert!(!run.stderr.contains("prefix_hash"));
+    let key = &place.rows("set/evidence.jsonl")[0]["key"];
+    place.write_rows("set/decisions.jsonl", &[json!({"key": key, "decision": "exclude"})]);
+    place.ok("build humaneval --input problems.jsonl --out set");
+    place.run(score).expect(0, "decisions have moved this data set's ids");
+}
+
+#[test]
+fn samples_of_different_settings_are_neither_pooled_nor_paired_in_silence() {
+    let place = built();
+    let score = |samples: &[(&str, f64, u32)], out: &str| {
+        let sample = |&(mode, temperature, seed): &(&str, f64, u32)| {
+            let settings = json!({"temperature": temperature, "top_k": null, "seed": seed});
+            json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": "", "settings": settings})
+        };
+        place.write_rows("samples.jsonl", &samples.iter().map(sample).collect::<Vec<_>>());
+        place.ok(&format!("score samples.jsonl --dataset set --out {out}"))
+    };
+    score(&[("clean", 0.2, 0), ("clean", 1.0, 0)], "mixed").expect(0, "are pooled (temperature 0.2; temperature 1)");
+    assert!(!score(&[("clean", 0.2, 0), ("clean", 0.2, 1)], "clean").stderr.contains("pooled"));
+    assert_eq!(place.json("clean/summary.json")["sampling"], json!(["temperature 0.2"]));
+    score(&[("buggy", 1.0, 0)], "buggy");
+    let note = "clean samples were drawn with temperature 0.2, but buggy ones with temperature 1";
+    place.run("report clean buggy --out report").expect(0, note);
+    assert!(place.read("report/index.html").contains(note));
+}
+
+#[test]
+fn unnamed_models_are_paired_only_while_they_can_be_one() {
+    let place = built();
+    for (folder, mode) in [("one-clean", "clean"), ("two-clean", "clean"), ("two-buggy", "buggy")] {
+        place.write_rows("samples.jsonl", &[json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": ""})]);
+        place.ok(&format!("score samples.jsonl --dataset set --out {folder}"));
+    }
+    let paired = place.run("report two-clean two-buggy --out report").expect(0, "are taken for one model's");
+    let apart = place.run("report one-clean two-clean two-buggy --out report").expect(0, "each folder stands alone");
+    assert!(paired.stdout.contains("| unnamed model") && !apart.stdout.contains("unnamed model"));
+    assert_eq!(apart.stdout.lines().filter(|line| line.starts_with("| one-") || line.starts_with("| two-")).count(), 3);
+    place.run("report samples.jsonl --out report").expect(2, "`bugsmith score` makes a folder");
+}
+
+#[test]
 fn a_report_pairs_modes_across_folders_and_has_every_section() {
     let place = built();
     let mut samples = suffix_samples(&place, "set");

@@ -30,6 +30,7 @@ impl Report {
         manifest.inputs = report.inputs;
         manifest.settings.insert("seed".to_owned(), self.seed.into());
         folder.commit(manifest)?;
+        report.notes.iter().for_each(|note| console::warn(note));
         console::print(&format!("{}\nWrote {}", report.headline, self.out.join("index.html").display()))?;
         Ok(Exit::Done)
     }

@@ -20,6 +20,8 @@ pub struct Report {
     pub files: Vec<(String, String)>,
     /// The main table of each data set, as Markdown.
     pub headline: String,
+    /// What the figures leave out or assume. The files say it too.
+    pub notes: Vec<String>,
     pub inputs: Vec<FileDigest>,
 }
 
@@ -28,5 +30,6 @@ pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, Error> {
     let mut document = Document::default();
     let headline: Vec<String> =
         benchmarks.iter().map(|benchmark| sections::write(&mut document, benchmark, seed)).collect();
-    Ok(Report { files: document.into_files(), headline: headline.join("\n"), inputs })
+    let notes = benchmarks.into_iter().flat_map(|benchmark| benchmark.notes).collect();
+    Ok(Report { notes, files: document.into_files(), headline: headline.join("\n"), inputs })
 }

@@ -1,17 +1,15 @@
 //! Streams samples through the sandbox.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::Duration;
 
-use bugsmith_records::{
-    FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Shard, Verdict, content_key, counted,
-};
+use bugsmith_records::{FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Shard, Verdict, content_key};
 use bugsmith_sandbox::{Job, Limits, Runner, Sandbox, StageError as Error};
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::doubts::Doubts;
 use super::sample::Sample;
 use super::{Tally, Targets};
 
@@ -61,8 +59,7 @@ pub fn judge(
     progress.start("samples", samples.is_file().then(count).transpose()?);
 
     let mut reader = RecordReader::open(samples)?;
-    let (mut started, mut inferred) = (HashSet::new(), HashSet::new());
-    let (mut order, mut draws, mut repeats, hasher) = (Vec::new(), HashSet::new(), 0, RandomState::new());
+    let (mut started, mut order, mut doubts) = (HashSet::new(), Vec::new(), Doubts::default());
     let items = reader.by_ref().enumerate().map(|(index, record)| {
         let record = record?;
         let sample = Sample::parse(&record, targets, settings)?;
@@ -70,9 +67,7 @@ pub fn judge(
             return Ok(None);
         }
         order.push(index);
-        let draw = sample.draw.map(|draw| hasher.hash_one((draw, &sample.group, sample.target.order)));
-        repeats += usize::from(draw.is_some_and(|draw| !draws.insert(draw)));
-        inferred.extend(sample.group.mode.clone().filter(|_| sample.mode_is_inferred));
+        doubts.count(&sample, settings);
         let Problem { test, entry_point, .. } = &*sample.target.problem;
         let key = content_key(&[&sample.program, test, entry_point]);
         Ok(Some((record, sample, started.insert(key.clone()), key)))
@@ -88,34 +83,39 @@ pub fn judge(
     };
     let (mut verdicts, mut tallies) = (HashMap::new(), BTreeMap::new());
     sandbox.for_each(items, work, |judged| {
-        let (record, (empty, completion), verdict, key) = judged?;
+        let (record, (empty, completion, sampling), verdict, key) = judged?;
         // Results come in order, so the first of equal programs has been here already.
         let verdict = *verdicts.entry(key).or_insert(verdict.unwrap_or(Verdict::Error));
         let tally: &mut Tally =
             tallies.entry((empty.group.clone(), empty.instance_id.is_some(), empty.order)).or_insert(empty);
+        if let Some(sampling) = sampling.filter(|sampling| !tally.sampling.contains(sampling)) {
+            tally.sampling.push(sampling);
+        }
         *tally.verdicts.entry(verdict).or_default() += 1;
         let [samples, passed] = tally.completions.entry(completion).or_default();
         (*samples, *passed) = (*samples + 1, *passed + usize::from(verdict == Verdict::Pass));
         progress.advance(1);
         Ok::<_, Error>(write_result(results, &record, verdict)?)
     })?;
-    if repeats > 0 {
-        let samples = counted(repeats, "sample has", "samples have");
-        progress.warn(&format!("{samples} an earlier one's instance, index and seed; such copies make pass@k wrong"));
-    }
-    if inferred.len() > 1 {
-        progress.warn("samples name no mode and start with both kinds of prefix; a repaired buggy prefix counts as clean unless --mode says otherwise");
-    }
+    doubts.warnings(targets).iter().for_each(|warning| progress.warn(warning));
     Ok(Judged { tallies: tallies.into_values().collect(), order, samples: reader.digest() })
 }
 
-/// An empty tally in which the sample would count, and the hash of its completion.
-fn tally_for(Sample { target, instance_id, group, gap, completion_hash, .. }: Sample<'_>) -> (Tally, String) {
-    let (order, task_id, bug) = (target.order, target.problem.task_id.clone(), target.bug.clone());
-    (
-        Tally { group, order, task_id, instance_id, verdicts: BTreeMap::new(), bug, gap, completions: BTreeMap::new() },
-        completion_hash,
-    )
+/// An empty tally in which the sample would count, the hash of its completion, and its settings.
+fn tally_for(sample: Sample<'_>) -> (Tally, String, Option<String>) {
+    let Sample { target, instance_id, group, gap, completion_hash, sampling, .. } = sample;
+    let tally = Tally {
+        group,
+        order: target.order,
+        task_id: target.problem.task_id.clone(),
+        instance_id,
+        verdicts: BTreeMap::new(),
+        bug: target.bug.clone(),
+        gap,
+        completions: BTreeMap::new(),
+        sampling: Vec::new(),
+    };
+    (tally, completion_hash, sampling)
 }
 
 fn run(

@@ -1,5 +1,6 @@
 //! Judges samples, and estimates pass@k.
 
+mod doubts;
 mod judge;
 mod merge;
 mod sample;

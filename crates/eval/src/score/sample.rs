@@ -22,6 +22,7 @@ struct Fields {
     gap: Option<Value>,
     index: Option<Value>,
     seed: Option<Value>,
+    settings: Option<Value>,
 }
 
 pub(super) struct Sample<'a> {
@@ -36,9 +37,17 @@ pub(super) struct Sample<'a> {
     pub(super) gap: Option<Gap>,
     /// The index and seed with which `complete` drew it.
     pub(super) draw: Option<(u64, u64)>,
+    /// The settings with which it was drawn, in words.
+    pub(super) sampling: Option<String>,
+    /// Whether only its id ties it to an instance.
+    pub(super) trusts_its_id: bool,
+    /// Whether what the model wrote has a line that opens or closes Markdown's code.
+    pub(super) is_fenced: bool,
 }
 
 const MODES: [&str; 2] = ["clean", "buggy"];
+/// The settings of `complete` that change what is drawn. Samples of other seeds may be pooled.
+const SAMPLING: [&str; 7] = ["api", "temperature", "top_p", "top_k", "min_p", "max_tokens", "threshold"];
 
 impl<'a> Sample<'a> {
     pub(super) fn parse(record: &Record, targets: &'a Targets, settings: &Settings) -> Result<Self, Error> {
@@ -77,7 +86,10 @@ impl<'a> Sample<'a> {
         };
         let cut = prefix.filter(|_| target.prefixes.is_some());
         if fields.prefix_hash.as_ref().zip(cut).is_some_and(|(hash, prefix)| *hash != content_key(&[prefix])) {
-            return Err(record.error("was sampled from another prefix than this data set has under that id; use the build that it was made from"));
+            return Err(record.error(
+                "was sampled from another prefix than this data set has under that id. If decisions have moved the \
+                 ids since, build again into another --out with the decisions of that time, and score against that",
+            ));
         }
         let program = match (whole, completion, prefix) {
             (Some(whole), ..) => whole.to_owned(),
@@ -90,6 +102,9 @@ impl<'a> Sample<'a> {
         let written = prefix.and_then(|prefix| program.strip_prefix(prefix)).or(completion).unwrap_or(&program);
         Ok(Self {
             target,
+            sampling: fields.settings.as_ref().and_then(describe_sampling),
+            trusts_its_id: fields.prefix_hash.is_none() && target.prefixes.is_some(),
+            is_fenced: written.lines().any(|line| line.starts_with("```")),
             mode_is_inferred: is_unnamed && mode.is_some(),
             completion_hash: content_key(&[written.trim_end()])[..12].to_owned(),
             group: Group {
@@ -103,6 +118,15 @@ impl<'a> Sample<'a> {
             program,
         })
     }
+}
+
+fn describe_sampling(settings: &Value) -> Option<String> {
+    let part = |name: &&str| {
+        let value = settings.get(name).filter(|value| !value.is_null())?;
+        let number = value.as_f64().map(|number| number.to_string());
+        Some(format!("{name} {}", number.or_else(|| value.as_str().map(str::to_owned))?))
+    };
+    Some(SAMPLING.iter().filter_map(part).collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
 }
 
 fn find<'a>(fields: &Fields, targets: &'a Targets) -> Result<&'a Target, String> {

@@ -32,6 +32,7 @@ pub struct GroupSummary {
     /// For each k that has no estimate: the number of instances with fewer than k samples.
     too_few_samples: BTreeMap<usize, usize>,
     verdicts: BTreeMap<Verdict, usize>,
+    sampling: Vec<String>,
 }
 
 impl Summary {
@@ -51,6 +52,12 @@ impl Summary {
             if summary.instances_without_samples > 0 {
                 let (without, with) = (have(summary.instances_without_samples), thousands(summary.instances));
                 say(format!("{without} no samples, so the averages are over the other {with}"));
+            }
+            if summary.sampling.len() > 1 {
+                say(format!(
+                    "samples that were drawn with different settings are pooled ({})",
+                    summary.sampling.join("; ")
+                ));
             }
             for (k, count) in &summary.too_few_samples {
                 say(format!("there is no pass@{k}, since {} fewer than {k} samples", have(*count)));
@@ -85,6 +92,7 @@ impl GroupSummary {
             pass_at_k_micro: BTreeMap::new(),
             too_few_samples: BTreeMap::new(),
             verdicts: BTreeMap::new(),
+            sampling: Tally::sampling_of(tallies),
         };
         for (&verdict, count) in tallies.iter().flat_map(|tally| &tally.verdicts) {
             *summary.verdicts.entry(verdict).or_default() += count;

@@ -1,6 +1,6 @@
 //! `scores.jsonl`: all that the summary and a report need to know.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bugsmith_records::Verdict;
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,9 @@ pub struct Tally {
     pub(crate) gap: Option<Gap>,
     /// By the hash of what the model wrote: how many samples, and how many of them passed.
     pub(crate) completions: BTreeMap<String, [usize; 2]>,
+    /// Each way in which its samples say that they were drawn. More than one makes pass@k meaningless.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) sampling: Vec<String>,
 }
 
 impl Tally {
@@ -58,6 +61,11 @@ impl Tally {
 
     pub(crate) fn pass_at(&self, k: usize) -> Option<f64> {
         crate::estimate::pass_at_k(self.samples(), self.passed(), k)
+    }
+
+    pub(crate) fn sampling_of<'a>(tallies: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
+        let all: BTreeSet<_> = tallies.into_iter().flat_map(|tally| &tally.sampling).collect();
+        all.into_iter().cloned().collect()
     }
 
     /// Puts tallies in the order of `scores.jsonl`.
