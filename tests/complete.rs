@@ -262,6 +262,8 @@ fn bad_usage_exits_2_before_any_request() {
         ("--temperature NaN", "from 0 to 100"),
         ("--method naive,other", "rewrite-complete"),
         ("--repair-command cat", "is for --method complete-rewrite"),
+        ("--threshold 0.5", "is for --method rewrite-complete"),
+        ("--method complete-rewrite --repair-command cat --rewrite-model other", "nothing to do"),
         ("--fill-template {prefix}", "{suffix}"),
         ("--api-key-env BUGSMITH_UNSET", "is not set"),
         ("--dataset twice.jsonl", "line 2: the id i0 is repeated"),

@@ -85,6 +85,14 @@ fn a_missing_jdk_is_found_before_the_model_is_asked() {
 }
 
 #[test]
+fn a_models_options_do_not_go_with_ready_samples() {
+    for option in ["--model m", "--api chat", "-n 3"] {
+        let command = format!("reproduce run --report r --project p --samples s --out o {option}");
+        Place::new().run(&command).expect(2, "cannot be used with");
+    }
+}
+
+#[test]
 #[ignore = "needs a JDK"]
 fn the_example_gives_a_patch_that_applies_and_runs_that_rank_reads() {
     let place = example();

@@ -52,6 +52,8 @@ pub(crate) struct Complete {
 }
 
 const METHODS: [&str; 4] = ["naive", "removal", "complete-rewrite", "rewrite-complete"];
+/// The paper's.
+const THRESHOLD: f64 = 0.9;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Sampling")]
@@ -87,9 +89,9 @@ enum Preset {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Rewriting")]
 struct RewriteArgs {
-    /// A line is rewritten if its likelihood gap is above this
-    #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = up_to::<1>)]
-    threshold: f64,
+    /// A line is rewritten if its likelihood gap is above this [default: 0.9]
+    #[arg(long, value_name = "P", value_parser = up_to::<1>)]
+    threshold: Option<f64>,
     /// What rewrite-complete does with that line [default: infill if the server can, else cut]
     #[arg(long, value_enum, value_name = "HOW")]
     rewrite: Option<How>,
@@ -156,6 +158,14 @@ impl Complete {
             repairs || rewrites || rewrite_model.is_none(),
             usage("--rewrite-model is for the methods that rewrite")
         );
+        ensure!(
+            rewrites || repair_command.is_none() || rewrite_model.is_none(),
+            usage("--repair-command makes the repairs, which leaves --rewrite-model nothing to do")
+        );
+        ensure!(
+            rewrites || repair_command.is_some() || threshold.is_none(),
+            usage("--threshold is for --method rewrite-complete, or for a --repair-command")
+        );
         let rewrite = match (rewrite, fill_template) {
             (None, None) => Rewrite::Auto,
             _ if !rewrites => Err(usage("--rewrite and --fill-template are for --method rewrite-complete"))?,
@@ -178,7 +188,7 @@ impl Complete {
             sampling,
             max_tokens: self.sampling.max_tokens,
             seed: self.seed,
-            threshold: *threshold,
+            threshold: threshold.unwrap_or(THRESHOLD),
             rewrite,
             repair_command: repair_command.clone().map(|line| RepairCommand { line, timeout: server.timeout, hidden }),
             concurrency: self.server.concurrency.into(),

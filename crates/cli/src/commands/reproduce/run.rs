@@ -18,6 +18,21 @@ use crate::server::ServerArgs;
 
 const KIND: &str = "reproduction";
 
+/// The options that have no meaning without a model.
+const MODEL_OPTIONS: [&str; 11] = [
+    "n",
+    "temperature",
+    "max_tokens",
+    "seed",
+    "prompt_template",
+    "model",
+    "api",
+    "api_key_env",
+    "concurrency",
+    "retries",
+    "request_timeout",
+];
+
 /// Try a model's tests on a Java project, and rank those that fail
 #[derive(Debug, clap::Args)]
 #[command(group(clap::ArgGroup::new("candidates").args(["endpoint", "samples"]).required(true)))]
@@ -33,7 +48,7 @@ pub(crate) struct Run {
     #[arg(long, value_name = "DIR")]
     project: PathBuf,
     /// Candidates from a file instead of a model: lines with a `test`, or an earlier runs.jsonl
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["n", "temperature", "max_tokens", "seed", "prompt_template"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = MODEL_OPTIONS)]
     samples: Option<PathBuf>,
     /// The project without the bug, as a tree or a jar, to mark the tests that really reproduce it
     #[arg(long, value_name = "PATH")]
