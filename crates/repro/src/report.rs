@@ -68,17 +68,28 @@ impl BugReport {
             return RecordReader::open(path)?.map(|record| Self::from_record(&record?, &name)).collect();
         }
         match text.trim() {
-            "" => Err(Error::input(path, "the report is empty")),
+            _ if matches!(&*opening, "" | "[]" | "{}") => Err(Error::input(path, "the report is empty")),
             _ if bytes.len() > MAX_BYTES => Err(Error::input(path, "the report is longer than the limit of 1 MiB")),
             _ if text.contains('\0') => Err(Error::input(path, "the report is not text")),
+            text if is_web_page(text) => Err(Error::input(
+                path,
+                "is a web page; save the report as text, or as JSON with `gh issue view NUMBER --json title,body`",
+            )),
             text => Ok(vec![Self::from_markdown(&name, text)]),
         }
     }
 
-    /// The first line is the title.
+    /// The first line is the title, unless front matter names one.
     pub fn from_markdown(bug_id: &str, text: &str) -> Self {
         let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
-        let (title, body) = text.split_once('\n').unwrap_or((&text, ""));
+        let (matter, text) =
+            text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).unwrap_or(("", &text));
+        let title = matter.lines().find_map(|line| line.strip_prefix("title:")).map(unquoted);
+        if let Some(title) = title.filter(|title| !title.is_empty()) {
+            return Self::new(bug_id.to_owned(), title, text);
+        }
+        let text = text.trim_start();
+        let (title, body) = text.split_once('\n').unwrap_or((text, ""));
         let is_underline =
             |line: &str| !line.is_empty() && line.trim_end().chars().all(|next| next == '=' || next == '-');
         let body = body.split_once('\n').filter(|(first, _)| is_underline(first)).map_or(body, |(_, rest)| rest);
@@ -122,6 +133,16 @@ impl BugReport {
     }
 }
 
+fn is_web_page(text: &str) -> bool {
+    let starts = |start: &str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
+    starts("<!doctype html") || (starts("<html") && text.ends_with('>'))
+}
+
+fn unquoted(value: &str) -> &str {
+    let value = value.trim();
+    ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
+}
+
 fn markdown(html: &str) -> Option<String> {
     const MAX_TAGS: usize = 20_000;
     let convert = || htmd::HtmlToMarkdown::builder().skip_tags(vec!["script", "style"]).build().convert(html).ok();
@@ -156,10 +177,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn what_holds_no_report_is_refused() {
+        for (text, cause) in [("[ ]\n", "is empty"), ("{}", "is empty"), ("<!DOCTYPE html>\n<p>a", "is a web page")] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, text).unwrap();
+            assert!(BugReport::read(file.path()).unwrap_err().to_string().contains(cause), "{text}");
+        }
+    }
+
+    #[test]
     fn every_form_gives_the_same_title_and_lines() {
         for form in [
             "# [x] a < b\r\n\r\nText\r\n```java\r\ncode\r\n```\r\n",
             "[x] a < b\n=====\nText\n\n    code",
+            "---\r\nlabels: bug\r\ntitle: '[x] a < b'\r\n---\r\nText\n\n    code",
+            "---\ntitle: ''\n---\n\n# [x] a < b\nText\n\n    code",
             r#"{"number": 7, "title": "[x] a < b", "body": "Text\r\n~~~\r\ncode\r\n~~~"}"#,
             r#"{"issue_id": 7, "title": "[x] a < b", "prompt_title": "[x] a < b", "description": "<p>Text</p><pre><code>code</code></pre>"}"#,
         ] {

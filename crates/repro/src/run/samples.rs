@@ -33,11 +33,29 @@ pub fn read_samples(path: &Path, bug_id: &str) -> Result<(Vec<(u64, String)>, Fi
             if !seen.insert(n) {
                 return Err(record.error(format!("repeats sample {n}; give the samples of one run")));
             }
-            samples.push((n, sample.test.ok_or_else(|| record.error("missing field `test`"))?));
+            let test = sample.test.ok_or_else(|| record.error("missing field `test`"))?;
+            samples.push((n, unfenced(&test).to_owned()));
         }
     }
     if samples.is_empty() {
         return Err(Error::input(path, format!("has no samples for the bug {bug_id:?}")));
     }
     Ok((samples, reader.digest()))
+}
+
+/// The code of a candidate that opens with Markdown's fence, as one copied from a chat does.
+fn unfenced(test: &str) -> &str {
+    let inside = test.trim_start().strip_prefix("```").and_then(|rest| rest.split_once('\n'));
+    inside.map_or(test, |(_, code)| code.split_once("\n```").map_or(code, |(code, _)| code))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_fence_around_the_candidate_is_taken_off() {
+        assert_eq!(unfenced("\n```java\nvoid a() {}\n```\nIt fails."), "void a() {}");
+        assert_eq!(unfenced("void a() {\n```\n}"), "void a() {\n```\n}");
+    }
 }
