@@ -69,6 +69,17 @@ fn diff_goes_by_content_and_names_settings_and_reasons() {
 }
 
 #[test]
+fn contest_tests_are_compared_only_where_both_sides_have_them() {
+    let place = Place::new();
+    place.ok("build fixeval --sample --out pairs");
+    place.write("bare.jsonl", place.read("pairs/instances.jsonl"));
+    place.run("diff pairs bare.jsonl").expect(0, "0 changed").expect(0, "tests are not compared");
+    place.ok("build fixeval --sample --out other");
+    place.write("other/tests.jsonl", place.read("other/tests.jsonl").replace("\"input\": \"", "\"input\": \"0"));
+    assert!(!place.run("diff pairs other").expect(1, ": test\n").stderr.contains("not compared"));
+}
+
+#[test]
 fn a_csv_cell_is_never_a_formula_and_only_an_unchanged_export_is_replaced() {
     let place = built();
     for _ in 0..2 {
@@ -79,6 +90,9 @@ fn a_csv_cell_is_never_a_formula_and_only_an_unchanged_export_is_replaced() {
     Run::of(place.program("python3").args(["-c", script]))
         .expect(0, r#"["'-", "'-", "'-", "'-", '<=', '<=', "'+="] 3 '\n    return n'"#);
     place.run("export set --format csv --out set/instances.jsonl").expect(2, "is no earlier export");
+    Run::of(place.program("mkfifo").arg("pipe.csv")).expect(0, "");
+    place.run("export set --out pipe.csv").expect(2, "is not a regular file");
+    place.run("verify table/set.csv").expect(2, "looks like CSV");
     let annotated = place.read("table/set.csv").replacen("T/sum", "T/sum (look again)", 1);
     place.write("table/set.csv", &annotated);
     place.run("export set --out table/set.csv").expect(2, "was changed since");

@@ -29,7 +29,7 @@ fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
     let summary = "1 excluded, 1 to keep that cannot be, 1 in line with the rules, 1 matching nothing";
     let run = place.run(BUILD).expect(0, summary).expect(0, "5  instances");
     run.expect(0, "match nothing in this build, and stay in their file (1): 0123")
-        .expect(0, "line 6 of the decisions was cut short");
+        .expect(0, "line 6 of the decisions is incomplete and is not applied");
     assert_eq!(
         column(&place.rows("set/dropped.jsonl"), "reason"),
         ["excluded", "survived", "last_line", "reference_fails"]

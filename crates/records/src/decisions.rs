@@ -8,6 +8,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::reader::not_an_object;
 use crate::{Error, FileDigest, RecordReader, open_text, to_python_json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -165,8 +166,7 @@ impl Decisions {
                 match serde_json::from_str(part) {
                     Ok(decision) => self.add(decision),
                     Err(_) if !part.starts_with('{') => {
-                        let found: String = part.chars().take(40).collect();
-                        return Err(Error::at_line(path, number, format!("expected a JSON object, found {found:?}")));
+                        return Err(Error::at_line(path, number, not_an_object(part)));
                     }
                     Err(cause) if cause.is_eof() => self.torn_lines.push(number),
                     Err(cause) => {

@@ -84,6 +84,9 @@ impl Manifest {
     /// Reads the manifest of a finished folder.
     pub fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(files::MANIFEST);
+        if folder.is_file() {
+            return Err(Error::input(folder, "is a file; name the folder that bugsmith wrote"));
+        }
         if folder.is_dir() && !path.exists() {
             return Err(Error::input(folder, "has no manifest.json, so it is not a finished output of bugsmith"));
         }

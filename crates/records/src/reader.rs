@@ -1,7 +1,7 @@
 //! Streams the objects of a JSON Lines file or a JSON array, one at a time, each with its line number.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -166,9 +166,9 @@ impl RecordReader {
                 (b']', Place::AfterComma) => return Err(self.fault("not valid JSON: trailing comma")),
                 (_, Place::AfterElement) => return Err(self.fault("expected `,` or `]` after an element of the array")),
                 _ => {
-                    let found = String::from_utf8_lossy(self.input.buffer());
-                    let found: String = found.lines().next().unwrap_or_default().chars().take(40).collect();
-                    return Err(self.fault(format!("expected a JSON object, found {found:?}")));
+                    let mut found = Vec::new();
+                    let _ = self.input.by_ref().take(200).read_until(b'\n', &mut found);
+                    return Err(self.fault(not_an_object(&String::from_utf8_lossy(&found))));
                 }
             }
             self.input.consume(1);
@@ -274,4 +274,16 @@ impl Scan {
         }
         Ok(None)
     }
+}
+
+/// Says what stands at the start of `text`, where a record should.
+pub(crate) fn not_an_object(text: &str) -> String {
+    let line = text.lines().next().unwrap_or_default();
+    let is_name = |cell: &str| {
+        let name = cell.trim().trim_matches('"');
+        name.starts_with(char::is_alphabetic) && name.chars().all(|next| next.is_alphanumeric() || next == '_')
+    };
+    let is_header = line.split([',', ';', '\t']).filter(|cell| is_name(cell)).count() > 1;
+    let hint = if is_header { "; this looks like CSV, and JSON Lines or a JSON array is needed" } else { "" };
+    format!("expected a JSON object, found {:?}{hint}", line.chars().take(40).collect::<String>())
 }

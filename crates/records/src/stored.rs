@@ -169,6 +169,10 @@ impl ContestTests {
         Ok(index)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
     /// A problem's tests, of which there is at least one, and its time limit in milliseconds.
     pub fn load(&self, task_id: &str) -> Result<(Vec<IoTest>, u64), Error> {
         let Some((lines, &limit)) = self.lines.get(task_id).zip(self.time_limits.get(task_id)) else {

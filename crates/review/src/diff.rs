@@ -1,8 +1,9 @@
 //! Compares two data sets by content.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use bugsmith_records::{Dataset, Error, Manifest, Reason, RecordReader, Row, content_key, files};
+use bugsmith_records::{ContestTests, Dataset, Error, Manifest, Reason, RecordReader, Row, content_key, files};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -17,6 +18,8 @@ pub struct Difference {
     pub changed: Vec<Changed>,
     pub removed: Vec<OneSided>,
     pub added: Vec<OneSided>,
+    /// One side is a bare file of contest problems, whose tests lie in the folder that it came from.
+    pub tests_are_not_compared: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -55,6 +58,8 @@ pub struct Brief {
     pub buggy_line: String,
     #[serde(skip)]
     hashes: [u128; FIELDS.len()],
+    #[serde(skip)]
+    is_contest: bool,
 }
 
 const FIELDS: [&str; 7] =
@@ -70,7 +75,12 @@ impl Difference {
 pub fn diff(before: &Dataset, after: &Dataset) -> Result<Difference, Error> {
     let settings = before.manifest().zip(after.manifest()).map_or_else(Vec::new, |(a, b)| differing_settings(a, b));
     let mut difference = Difference { settings, ..Difference::default() };
-    let (mut old, mut new) = (briefs(before)?, briefs(after)?);
+    let tests = [before.contest_tests()?, after.contest_tests()?];
+    let both_have_tests = !tests.iter().any(ContestTests::is_empty);
+    let read = |side, tests| briefs(side, both_have_tests.then_some(tests));
+    let (mut old, mut new) = (read(before, &tests[0])?, read(after, &tests[1])?);
+    let has_contests = |rows: &[Option<Brief>]| rows.iter().flatten().any(|row| row.is_contest);
+    difference.tests_are_not_compared = !both_have_tests && has_contests(&old) && has_contests(&new);
     // From the surest likeness to the weakest: so many leading fields, with or without the id.
     for (fields, same_id) in [(FIELDS.len(), true), (FIELDS.len(), false), (3, false), (2, true)] {
         let likeness = |row: &Brief| (row.hashes[..fields].to_vec(), same_id.then(|| row.instance_id.clone()));
@@ -96,8 +106,7 @@ pub fn diff(before: &Dataset, after: &Dataset) -> Result<Difference, Error> {
     Ok(difference)
 }
 
-fn briefs(dataset: &Dataset) -> Result<Vec<Option<Brief>>, Error> {
-    let contest = dataset.contest_tests()?;
+fn briefs(dataset: &Dataset, contest: Option<&ContestTests>) -> Result<Vec<Option<Brief>>, Error> {
     let mut contest_hashes = HashMap::new();
     let hash = |parts: &[&String]| u128::from_str_radix(&content_key(parts), 16).unwrap_or_default();
     let brief = |row: Result<Row, Error>| {
@@ -113,16 +122,26 @@ fn briefs(dataset: &Dataset) -> Result<Vec<Option<Brief>>, Error> {
         ];
         let mut hashes = fields.map(|field| hash(&[field]));
         // A contest problem's `test` only points to its tests.
-        if row.entry_point.is_empty() {
-            hashes[FIELDS.len() - 1] = *contest_hashes.entry(row.task_id.clone()).or_insert_with(|| {
-                let (tests, _) = contest.load(&row.task_id).unwrap_or_default();
-                hash(&tests.iter().flat_map(|test| [&test.input, &test.output]).collect::<Vec<_>>())
-            });
+        let is_contest = row.entry_point.is_empty();
+        if let Some(contest) = contest.filter(|_| is_contest) {
+            hashes[FIELDS.len() - 1] = match contest_hashes.entry(row.task_id.clone()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let (tests, _) = contest.load(&row.task_id)?;
+                    *new.insert(hash(&tests.iter().flat_map(|test| [&test.input, &test.output]).collect::<Vec<_>>()))
+                }
+            };
         }
         let mut clean = row.clean_prompt.lines();
         let buggy_line =
             row.buggy_prompt.lines().find(|&line| clean.next() != Some(line)).unwrap_or_default().trim().to_owned();
-        Ok(Some(Brief { instance_id: row.instance_id, key: evidence.map(|evidence| evidence.key), buggy_line, hashes }))
+        Ok(Some(Brief {
+            instance_id: row.instance_id,
+            key: evidence.map(|evidence| evidence.key),
+            buggy_line,
+            hashes,
+            is_contest,
+        }))
     };
     dataset.rows()?.map(brief).collect()
 }

@@ -29,6 +29,9 @@ pub(crate) struct Diff {
 impl Diff {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let difference = bugsmith_review::diff(&Dataset::open(&self.before)?, &Dataset::open(&self.after)?)?;
+        if difference.tests_are_not_compared {
+            console::warn("the contest problems' tests are not compared, since a bare file does not hold them");
+        }
         console::print(&if self.json { serde_json::to_string_pretty(&difference)? } else { describe(&difference)? })?;
         Ok(if difference.is_empty() { Exit::Done } else { Exit::Found })
     }

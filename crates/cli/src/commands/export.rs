@@ -44,6 +44,8 @@ impl Export {
             _ => return Err(Usage("say --format parquet or --format csv".to_owned()).into()),
         };
         let dataset = super::open_dataset(&self.dataset)?;
+        let is_special = fs::metadata(&self.out).is_ok_and(|found| !found.is_file());
+        ensure!(!is_special, Error::input(&self.out, "is not a regular file"));
         ensure!(
             may_replace(&self.out),
             Error::input(
@@ -67,7 +69,7 @@ impl Export {
 /// Reviewers write their notes into an export, so a file is replaced only if it still has the bytes that we wrote.
 fn may_replace(path: &Path) -> bool {
     let is_ours = || mark(path).is_some_and(|mark| mark.exists());
-    fs::metadata(path).map_or(true, |file| file.is_file() && (file.len() == 0 || is_ours()))
+    fs::metadata(path).map_or(true, |file| file.len() == 0 || is_ours())
 }
 
 /// The empty file in the cache folder which says that an export had the content of `path`.

@@ -25,9 +25,7 @@ pub(super) struct Index {
 
 impl Index {
     pub(super) fn read(folder: &Path) -> Result<Self, Error> {
-        if !folder.metadata().map_err(|cause| Error::input(folder, cause))?.is_dir() {
-            return Err(Error::input(folder, "is a file; name the folder that a build wrote"));
-        }
+        folder.metadata().map_err(|cause| Error::input(folder, cause))?;
         let manifest = Manifest::read(folder)?;
         let other_kind =
             || Error::input(folder, format!("is no data set, but another kind of output ({})", manifest.kind));

@@ -54,7 +54,8 @@ impl OutputArgs {
         }
         for line in decisions.torn_lines() {
             console::warn(&format!(
-                "line {line} of the decisions was cut short while being written, and is passed over"
+                "line {line} of the decisions is incomplete and is not applied; a kill leaves such a line, but if it was \
+                 typed, mend it"
             ));
         }
         Ok((Destination { path, folder, shard: self.shard }, decisions))
