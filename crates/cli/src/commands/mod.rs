@@ -110,3 +110,27 @@ fn open_dataset(path: &Path) -> anyhow::Result<Dataset> {
     dataset.caveats().iter().for_each(|caveat| console::warn(caveat));
     Ok(dataset)
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let mut pending = vec![Cli::command()];
+        while let Some(command) = pending.pop() {
+            pending.extend(command.get_subcommands().cloned());
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default().replace("\\\n      ", "");
+            let examples: Vec<_> = help.lines().map(str::trim).filter(|line| line.starts_with("bugsmith ")).collect();
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                // Two spaces start an explanation, and `>` the shell's part.
+                let end = example.find("  ").or(example.find(" >")).unwrap_or(example.len());
+                let words = slurm::gather_sbatch_options(example[..end].split(' ').map(Into::into).collect());
+                assert_eq!(Cli::try_parse_from(words).err().map(|error| error.to_string()), None, "{example}");
+            }
+        }
+    }
+}

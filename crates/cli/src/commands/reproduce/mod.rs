@@ -1,3 +1,4 @@
+mod findings;
 mod rank;
 mod run;
 
@@ -6,7 +7,7 @@ use crate::exit::Exit;
 /// Turn a bug report into ranked Java tests that may reproduce it (LIBRO)
 #[derive(Debug, clap::Subcommand)]
 #[command(
-    after_help = "Example:\n  bugsmith reproduce run --report bug.md --project . --endpoint http://localhost:8080/v1 --out found"
+    after_help = "Example:\n  bugsmith reproduce run --report bug.md --project . --samples tests.jsonl --out found"
 )]
 pub(crate) enum Reproduce {
     Run(Box<run::Run>),

@@ -1,5 +1,4 @@
 use std::ffi::OsString;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -7,10 +6,11 @@ use std::time::Duration;
 use bugsmith_model::{self as model, Client, Finish, Request, Sampling, Server};
 use bugsmith_records::{Error, FileDigest, Manifest, OutputFolder, Progress, sha256};
 use bugsmith_repro::run::{Fixed, Jdk, Project, Roots, Settings, Template, Trial, Tried, read_samples};
-use bugsmith_repro::{BugReport, BugRun, DEFAULT_THRESHOLD, Outcome, Ranked, Ranking, Style, rank};
+use bugsmith_repro::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranked, Style, rank};
 use bugsmith_sandbox::{Jail, Options};
 use serde_json::json;
 
+use super::findings::{Findings, patch_name};
 use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::running;
@@ -184,7 +184,9 @@ impl Run {
         })));
         (manifest.isolation, manifest.warnings) = (Some(jail.isolation().to_vec()), console.warnings());
         folder.commit(manifest)?;
-        console::print(&format!("{}Wrote {}", self.describe(&tried, &ranking, &shown)?, self.out.display()))?;
+        let findings =
+            Findings { out: &self.out, has_fixed: fixed.is_some(), threshold: self.threshold, top: self.top };
+        console::print(&format!("{}Wrote {}", findings.describe(&tried, &ranking, &shown)?, self.out.display()))?;
         Ok(Exit::Done)
     }
 
@@ -245,48 +247,6 @@ impl Run {
         }
         Ok(choices.into_iter().map(|(n, choice)| (n, template.candidate(client.api(), &choice.text))).collect())
     }
-
-    fn describe(&self, all: &[Tried], ranking: &Ranking, shown: &[(&Ranked, &Tried)]) -> anyhow::Result<String> {
-        let count = |outcome| all.iter().filter(|tried| tried.sample.buggy == outcome).count();
-        let [fail, pass, compile, parse, run] =
-            [Outcome::Fail, Outcome::Pass, Outcome::CompileError, Outcome::Unparsed, Outcome::RunError].map(count);
-        let mut text = format!(
-            "Candidates: {} (fail {fail}, pass {pass}, do not compile {compile}, do not parse {parse}, no verdict {run})\n",
-            all.len()
-        );
-        if self.fixed.is_some() {
-            let reproduce = all.iter().filter(|tried| tried.sample.reproduces()).count();
-            writeln!(text, "Of those that fail, {reproduce} pass on the fixed version.")?;
-        }
-        if fail == 0 {
-            text.push_str("No candidate fails, so none reproduces the bug.\n");
-        } else if shown.is_empty() {
-            let (largest, threshold) = (ranking.largest_cluster, self.threshold);
-            writeln!(
-                text,
-                "The candidates do not agree enough: at most {largest} fail alike, and more than {threshold} must."
-            )?;
-            text.push_str("Ask for more with -n, or see them anyway with --threshold 0.\n");
-        }
-        for (place, (test, tried)) in (1..).zip(shown).take(self.top) {
-            let mark = match test.reproduces {
-                Some(true) => ": reproduces the bug",
-                Some(false) => ": fails on the fixed version too",
-                None => "",
-            };
-            writeln!(text, "\n{place}. {}{mark}", tried.sample.failed_test.as_deref().unwrap_or_default())?;
-            let failure = tried.sample.failure_message.as_deref().unwrap_or_default();
-            writeln!(text, "   failure  {}", failure.split_whitespace().collect::<Vec<_>>().join(" "))?;
-            writeln!(text, "   why      {}", reasons(test, ranking.report_is_crash))?;
-            writeln!(text, "   patch    {}\n", self.out.join(patch_name(place)).display())?;
-            tried.code.lines().try_for_each(|line| writeln!(text, "{}", format!("   {line}").trim_end()))?;
-        }
-        if !shown.is_empty() {
-            writeln!(text, "\nRanked tests: {}. Add one with `git apply PATCH` in the project's folder.", shown.len())?;
-        }
-        // A model's text must not be able to drive the terminal.
-        Ok(text.replace(|next: char| next.is_control() && !matches!(next, '\n' | '\t'), "\u{fffd}"))
-    }
 }
 
 impl JavaArgs {
@@ -304,27 +264,9 @@ impl JavaArgs {
     }
 }
 
-fn reasons(test: &Ranked, report_is_crash: bool) -> String {
-    let matched = if report_is_crash { "the report names this exception" } else { "the report has the actual value" };
-    let reasons = [
-        test.report_match.then(|| matched.to_owned()),
-        Some(match test.cluster_size {
-            1 => "no other candidate fails this way".to_owned(),
-            size => format!("{size} candidates fail this way"),
-        }),
-        test.catch_match.then(|| "it catches the report's exception".to_owned()),
-        Some(format!("{} tokens", test.length)),
-    ];
-    reasons.into_iter().flatten().collect::<Vec<_>>().join("; ")
-}
-
 /// The usual advice for a server that failed is to resume, which this command cannot.
 fn without_resuming(error: model::Error) -> anyhow::Error {
     if matches!(error, model::Error::Failed { .. }) { anyhow::anyhow!("{error}") } else { error.into() }
-}
-
-fn patch_name(place: usize) -> String {
-    format!("test-{place}.patch")
 }
 
 fn fields(object: serde_json::Value) -> serde_json::Map<String, serde_json::Value> {
