@@ -115,3 +115,15 @@ fn bad_input_exits_2_and_writes_nothing() {
     }
     place.run("build humaneval --input absent.jsonl").expect(2, "absent.jsonl: No such file");
 }
+
+#[test]
+fn a_mutant_that_is_right_but_counts_up_to_its_argument_survives() {
+    let place = Place::new();
+    let solution =
+        "    start = 6 if n > 6 else n\n    return next(d for d in range(start, 0, -1) if n % d == 6 % d == 0)\n";
+    let endless = problem("T/endless", "    while n > 0:\n        n -= 1\n    return n\n", "candidate(20000) == 0");
+    place.write_rows("problems.jsonl", &[problem("T/gcd", solution, "candidate(20000) == 2"), endless]);
+    place.run("build humaneval --input problems.jsonl --out set").expect(0, "1 mutant was kept for a time-out");
+    assert_eq!(column(&place.rows("set/dropped.jsonl"), "reason")[0], "survived");
+    place.ok("verify set --timeout 0.5");
+}

@@ -17,7 +17,7 @@ const REFERENCE_CPU: Duration = Duration::from_secs(60);
 /// reaches that limit long before its CPU limit, on any machine.
 const SMALL_MEMORY: u64 = 128 << 20;
 
-/// A removed `break` or shortcut can leave a program right but far slower, as a flip does not.
+/// A removed `break` or shortcut can leave a program right but far slower, as a flip seldom does.
 pub(crate) fn for_family(limits: Limits, family: Family) -> Limits {
     match limits.steps {
         Some(steps) if family != Family::Flip => limits.with_steps(steps.saturating_mul(100)),

@@ -27,22 +27,34 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
+def steps_to_walk(arguments: tuple[Any, ...]) -> int:
+    """A right program may count up to an argument, or pass over one, where its reference takes a shortcut."""
+    size = 0
+    for value in arguments:
+        if type(value) is int:
+            size = max(size, abs(value))
+        elif type(value) in (str, list, tuple):
+            size = max(size, len(value))
+    return min(10 * size, 1_000_000)
+
+
 class Run:
     def __init__(self, report: int, nonce: bytes, steps: int) -> None:
         self.report, self.nonce = report, nonce
-        self.allowed, self.budget, self.most = steps, repeat(True, steps), 0
-        self.renew()
+        self.allowed, self.granted, self.budget, self.most = steps, steps, repeat(True, steps), 0
+        self.renew(())
 
-    def renew(self) -> None:
+    def renew(self, arguments: tuple[object, ...]) -> None:
         """Each call of the candidate gets the whole budget, so an endless one does not spend that of all the others."""
         if self.allowed:
-            self.most, self.budget = self.steps(), repeat(True, self.allowed)
+            self.most, self.granted = self.steps(), max(self.allowed, steps_to_walk(arguments))
+            self.budget = repeat(True, self.granted)
             # Ending the process, not raising, stops a loop that catches everything.
             vars(builtins).update(__steps__=chain(self.budget, map(self.end, ["timeout"])), __compress__=compress)
 
     def steps(self) -> int:
         """The most that one call took."""
-        return max(self.most, self.allowed - self.budget.__length_hint__())
+        return max(self.most, self.granted - self.budget.__length_hint__())
 
     def end(self, verdict: str, *details: str) -> NoReturn:
         """The nonce in front of the report is the proof that the run came this far."""

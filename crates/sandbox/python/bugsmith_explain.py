@@ -22,12 +22,14 @@ class Calls:
     arguments: tuple[object, ...] | None = None
     returned: tuple[object, ...] = ()
 
-    def watch(self, function: Callable[..., object], before: Callable[[], None]) -> Callable[..., object]:
+    def watch(
+        self, function: Callable[..., object], before: Callable[[tuple[object, ...]], None]
+    ) -> Callable[..., object]:
         if type(function) is not type(show):
             return function
 
         def candidate(*arguments: object, **keywords: object) -> object:
-            before()
+            before(arguments)
             self.arguments, self.returned = arguments, ()
             value = function(*arguments, **keywords)
             self.returned = (value,)

@@ -18,7 +18,8 @@ pub struct Job<'a> {
 #[non_exhaustive]
 pub struct Limits {
     pub cpu: Duration,
-    /// Loop iterations and calls of the program's own functions, for each call of the candidate. They are counted only when limited.
+    /// Loop iterations and calls of the program's own functions, for each call of the candidate.
+    /// They are counted only when limited. A call with a large argument gets more: ten for each unit, up to a million.
     pub steps: Option<u64>,
     /// Bytes of address space beyond the interpreter's own.
     pub memory: u64,

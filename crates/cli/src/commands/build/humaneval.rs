@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bugsmith_mutate::{Family, PUBLISHED_SHA256, Plan, Recipe, RepeatedOperator, read_problems};
-use bugsmith_records::{DatasetWriter, Manifest};
+use bugsmith_records::{Candidate, DatasetWriter, Manifest, Verdict, counted};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -88,10 +88,14 @@ impl HumanEval {
 
         let console = Console::default();
         let mut writer = DatasetWriter::new(&destination.folder, plan.funnel(), &decisions)?;
+        let mut timed_out = 0;
         for proved in plan.prove(&sandbox, &decisions, &console)? {
             if !proved.reference_passes {
                 writer.count_failed_reference(&proved.problem.task_id);
             }
+            let is_timeout =
+                |one: &&Candidate| matches!(one, Candidate::Kept(kept) if kept.verdict == Verdict::Timeout);
+            timed_out += proved.candidates.iter().filter(is_timeout).count();
             proved.candidates.into_iter().try_for_each(|candidate| writer.add(&proved.problem, candidate))?;
         }
 
@@ -100,6 +104,12 @@ impl HumanEval {
         manifest.settings = serde_json::from_value(serde_json::to_value(&recipe)?)?;
         manifest.inputs = [input].into_iter().chain(decisions.digest().cloned()).collect();
         destination.finish(writer, manifest, &console)?;
+        if timed_out > 0 && self.input.is_some() {
+            let mutants = counted(timed_out, "mutant was", "mutants were");
+            console::note(&format!(
+                "{mutants} kept for a time-out; `bugsmith verify` confirms that with generous limits"
+            ));
+        }
         Ok(Exit::Done)
     }
 
