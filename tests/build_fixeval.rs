@@ -94,6 +94,25 @@ fn a_problem_whose_programs_come_near_the_time_limit_is_named() {
 }
 
 #[test]
+fn an_exclusion_whose_prefixes_stay_in_under_another_key_is_named() {
+    let other = REJECTED.replace("n = 0", "n = 00");
+    let place = codenet(&[
+        ("s1", "Wrong Answer", REJECTED.as_bytes(), ACCEPTED),
+        ("s2", "Runtime Error", other.as_bytes(), ACCEPTED),
+    ]);
+    place.ok(BUILD);
+    let [kept, twin] = ["evidence", "dropped"].map(|file| place.rows(&format!("set/{file}.jsonl"))[0]["key"].clone());
+    let (exclude, keep) = (json!({"key": twin, "decision": "exclude"}), json!({"key": kept, "decision": "keep"}));
+    place.write_rows("set/decisions.jsonl", std::slice::from_ref(&exclude));
+    let warning = format!("has the same prefixes as {}", kept.as_str().unwrap());
+    for options in ["", "--no-rule runtime_error"] {
+        place.run(&format!("{BUILD} {options}")).expect(0, &warning);
+    }
+    place.write_rows("set/decisions.jsonl", &[exclude, keep]);
+    assert!(!place.ok(BUILD).stderr.contains("same prefixes"));
+}
+
+#[test]
 fn each_way_to_fail_has_its_reason() {
     let with = |from: &str, to: &str| ACCEPTED.replace(from, to);
     let cases = [
@@ -187,6 +206,8 @@ fn a_problem_without_tests_is_dropped_and_judge_tests_are_found_by_rule() {
     place.write("net/problem_descriptions/p00001.html", PAGE.split("<h3>Sample").next().unwrap());
     place.ok(BUILD);
     assert_eq!(reasons(&place)["s1"], "no_tests");
+    place.write("judge/abc300/A/in/big.txt", "3\n");
+    place.run(&format!("{BUILD} --tests judge")).expect(0, "no problem has judge tests");
     place.write("judge/abc200/A/in/big.txt", "3\n");
     place.write("judge/abc200/A/out/big.txt", "0\n");
     place.run(&format!("{BUILD} --tests judge")).expect(0, "1  instance ");
@@ -231,6 +252,10 @@ fn files_of_pairs_are_recognised_and_need_only_statements() {
     assert_eq!(reasons(&place)["1"], "undecodable");
     assert_eq!(changed_to("--pairs tokens --codenet net/problem_descriptions", "not_last_rejection"), "4");
     assert_eq!(changed_to("--pairs tokens --codenet net", ""), "3", "CodeNet's own text comes first");
+    place.write("tokens", tokenised.to_string().replace("Wrong Answer", "WA"));
+    place
+        .run("build fixeval --codenet net/problem_descriptions --pairs tokens")
+        .expect(0, "line 1: \"WA\" is not one of");
     place.write("rows", row.to_string().replace("fixed_code", "code"));
     place.run("build fixeval --codenet net --pairs rows").expect(2, "rows, line 1: missing field `fixed_code`");
     place.run("build fixeval --codenet net/problem_descriptions").expect(2, "statements alone need --pairs");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fmt, io};
 
-use bugsmith_records::{Error, FileDigest, Progress, Reason, Record, RecordReader};
+use bugsmith_records::{Error, FileDigest, Progress, Reason, Record, RecordReader, counted};
 use serde::de::{IgnoredAny, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -49,9 +49,14 @@ pub(crate) fn read(
 ) -> Result<(BTreeMap<String, Vec<ListedPair>>, FileDigest), Error> {
     let mut reader = RecordReader::open(path)?.allow_undecodable();
     let mut pairs: BTreeMap<String, Vec<ListedPair>> = BTreeMap::new();
+    let (mut unknown, mut first_unknown) = (0, None);
     for record in &mut reader {
         let record = record?;
         let row: Row = record.parse()?;
+        if let Some(Err(cause)) = row.src_verdict.as_ref().map(|verdict| Status::parse(verdict.as_bytes())) {
+            unknown += 1;
+            first_unknown.get_or_insert(format!("line {}: {cause}", record.line()));
+        }
         // A null program is one missing submission. Without the field, the file is not what it seems.
         let fields = if row.src_id.is_some() { ["src", "tgt"] } else { ["buggy_code", "fixed_code"] };
         let has_both =
@@ -69,6 +74,10 @@ pub(crate) fn read(
         }
         pairs.entry(problem).or_default().push(pair);
         progress.advance(1);
+    }
+    if let Some(first) = first_unknown {
+        let pairs = counted(unknown, "pair has", "pairs have");
+        progress.warn(&format!("{pairs} an unknown `src_verdict`, which counts as judge_fault; see {first}"));
     }
     Ok((pairs, reader.digest()))
 }

@@ -109,7 +109,12 @@ pub(crate) fn read(
     }
     let flaws = consulted.into_iter().flat_map(|name| &paired[name]).filter_map(|test| test.as_ref().err().copied());
     let unlettered = mapping.unlettered.iter().filter(|(id, round)| wanted.contains(*id) && rounds.contains(*round));
-    Ok(JudgeTests { by_problem, digest, warnings: warnings(flaws, unlettered.count(), max_bytes) })
+    let mut warnings = warnings(flaws, unlettered.count(), max_bytes);
+    if by_problem.is_empty() {
+        warnings
+            .push("no problem has judge tests in --tests, so the statements' samples are the only tests".to_owned());
+    }
+    Ok(JudgeTests { by_problem, digest, warnings })
 }
 
 impl Folder {

@@ -1,18 +1,17 @@
 //! Takes every pair of a corpus through the rules, in order and in bounded memory.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{
-    Choice, ContestRow, Decisions, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason, content_key,
-};
+use bugsmith_records::{Choice, ContestRow, Decisions, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason};
 use bugsmith_sandbox::{Runner, Sandbox};
 
 use crate::notes::{self, Wants};
 use crate::pairing::{self, Pair};
 use crate::settle::{Settled, settle};
 use crate::task::Task;
+use crate::twins::Twins;
 use crate::{Error, Recipe, prove, rules};
 
 /// What a build hands on, problem by problem.
@@ -56,12 +55,14 @@ pub fn build<'a>(
     let work = |runner: &mut Runner, item: Result<(Arc<Task<'a>>, Pair), Error>| {
         Ok(item.and_then(|(task, pair)| Ok((settle(runner, corpus, &task, &pair, recipe, decisions)?, task))))
     };
-    let (mut current, mut seen, mut has_tests) = (String::new(), HashSet::new(), false);
+    let (mut current, mut twins, mut has_tests) = (String::new(), Twins::default(), false);
+    let warn = |warning: String| progress.warn(&warning);
     sandbox.for_each(items, work, |settled| {
         let (settled, task) = settled?;
         progress.advance(1);
         if current != task.row.task_id {
-            (current, seen, has_tests) = (task.row.task_id.clone(), HashSet::new(), false);
+            twins.finish().into_iter().for_each(warn);
+            (current, has_tests) = (task.row.task_id.clone(), false);
             sink(Output::Problem(&task.row))?;
         }
         near_limit.extend(task.is_near_limit().then(|| current.clone()));
@@ -75,20 +76,29 @@ pub fn build<'a>(
         let (proved, outcome) = match settled {
             Settled::Dropped(dropped) => {
                 wants.count(&dropped);
+                if decisions.choice(&dropped.key) == Some(Choice::Exclude) {
+                    twins.family(&dropped.clean_prompt, &dropped.buggy_prompt).excluded = Some(dropped.key.clone());
+                }
                 return Ok(sink(Output::Dropped(dropped))?);
             }
             Settled::Proved(proved) => *proved,
         };
-        if !seen.insert(content_key(&[proved.cut.rejected.prefix(), proved.cut.accepted.prefix()])) {
+        let choice = decisions.choice(&proved.key);
+        let family = twins.family(proved.cut.accepted.prefix(), proved.cut.rejected.prefix());
+        if choice == Some(Choice::Exclude) {
+            family.excluded = Some(proved.key.clone());
+        }
+        if std::mem::replace(&mut family.is_taken, true) {
             return Ok(sink(Output::Dropped(proved.drop(&task, Reason::Duplicate, Some(outcome))))?);
         }
         // After the check above, so that a repeat cannot take an excluded instance's place.
-        if decisions.choice(&proved.key) == Some(Choice::Exclude) {
+        if choice == Some(Choice::Exclude) {
             return Ok(sink(Output::Dropped(proved.drop(&task, Reason::Excluded, Some(outcome))))?);
         }
+        family.kept = choice.is_none().then(|| proved.key.clone());
         let (problem, kept) = proved.keep(&task, outcome);
         Ok::<_, Error>(sink(Output::Kept(&problem, kept))?)
     })?;
-    wants.warning().into_iter().chain(notes::near_limit(&near_limit)).for_each(|warning| progress.warn(&warning));
+    twins.finish().into_iter().chain(wants.warning()).chain(notes::near_limit(&near_limit)).for_each(warn);
     Ok(())
 }

@@ -13,6 +13,7 @@ mod recipe;
 mod rules;
 mod settle;
 mod task;
+mod twins;
 
 use bugsmith_sandbox::StageError as Error;
 pub use build::{Output, build, funnel};
