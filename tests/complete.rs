@@ -163,6 +163,7 @@ fn passing_faults_are_retried() {
         (Reply::Error(500, "oops".into()), "status 500: oops"),
         (Reply::CutOff, "cut off"),
         (empty, "no choices"),
+        (Reply::Error(200, "no credit".into()), "is an error: no credit"),
     ] {
         let (place, fault) = (place(1), Mutex::new(Some(fault)));
         let mock = Mock::new(move |asked| fault.lock().unwrap().take().unwrap_or_else(|| asked.say(REST)));
@@ -181,6 +182,14 @@ fn a_lasting_fault_exits_3_and_keeps_what_was_made() {
     complete(&place, &mock, "--retries 1").expect(3, "failed 2 times: status 500: oops");
     assert_eq!(column(&place.rows("out.jsonl"), "mode"), ["clean"]);
     complete(&place, &Mock::new(|_| Reply::Busy("86400")), "").expect(3, "a wait of 86400 s");
+}
+
+#[test]
+fn a_filtered_reply_is_not_taken_for_the_models_own_end() {
+    let mock = Mock::new(|_| Reply::Json(json!({"choices": [{"text": "", "finish_reason": "content_filter"}]})));
+    let place = place(1);
+    complete(&place, &mock, "--mode clean").expect(0, "1  ended by the server's content filter");
+    assert_eq!(column(&place.rows("out.jsonl"), "finish_reason"), ["filtered"]);
 }
 
 #[test]

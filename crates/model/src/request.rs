@@ -107,6 +107,8 @@ pub enum Finish {
     Length,
     /// Before `max_tokens`, since the context was full.
     Context,
+    /// By the server's content filter.
+    Filtered,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -135,6 +137,7 @@ impl Choice {
                 Some(reason @ ("abort" | "error")) => return Err(format!("a choice ended with `{reason}`")),
                 Some("length") if stop.is_none() && full => Finish::Context,
                 Some("length") if stop.is_none() => Finish::Length,
+                Some("content_filter") if stop.is_none() => Finish::Filtered,
                 _ => Finish::Stop,
             };
             Ok(Self { text: text[..stop.unwrap_or(text.len())].to_owned(), finish })

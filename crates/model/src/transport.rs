@@ -167,8 +167,14 @@ impl Transport {
         if response.status().is_success() {
             let bytes = bytes.map_err(|cause| passing(format!("the reply is cut off: {cause}")))?;
             // A token can end inside a character.
-            return serde_json::from_str(&String::from_utf8_lossy(&bytes))
-                .map_err(|cause| passing(format!("the reply is cut off or is not JSON: {cause}")));
+            let text = String::from_utf8_lossy(&bytes);
+            let reply: Value = serde_json::from_str(&text)
+                .map_err(|cause| passing(format!("the reply is cut off or is not JSON: {cause}")))?;
+            // A gateway that has sent its status before the model failed can only say so in the body.
+            if !reply["error"].is_null() && reply["choices"][0].is_null() {
+                return Err(passing(format!("the reply is an error: {}", self.fit_to_print(&message_of(&text)))));
+            }
+            return Ok(reply);
         }
         let text = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
         let message = self.fit_to_print(&message_of(&text));

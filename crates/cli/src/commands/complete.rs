@@ -204,6 +204,7 @@ impl Complete {
             (summary.found, plural(summary.found, "was there already", "were there already")),
             (summary.at_limit, "ended at the token limit"),
             (summary.context_full, "ended early, with the context full"),
+            (summary.filtered, "ended by the server's content filter"),
             (summary.errors, "could not be made: the prompt is over the context"),
         ];
         for (count, what) in counts.into_iter().filter(|&(count, _)| count > 0) {

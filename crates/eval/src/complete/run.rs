@@ -27,6 +27,8 @@ pub struct Summary {
     pub at_limit: usize,
     /// Those that ended early, since the model's context was full.
     pub context_full: usize,
+    /// Those that the server's content filter ended.
+    pub filtered: usize,
     /// Those that have an `error` and no completion.
     pub errors: usize,
 }
@@ -35,6 +37,7 @@ impl Summary {
     fn count(&mut self, finish: &Value, failed: bool) {
         self.at_limit += usize::from(*finish == json!(Finish::Length));
         self.context_full += usize::from(*finish == json!(Finish::Context));
+        self.filtered += usize::from(*finish == json!(Finish::Filtered));
         self.errors += usize::from(failed);
     }
 }

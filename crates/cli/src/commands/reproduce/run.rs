@@ -243,7 +243,7 @@ impl Run {
         choices.sort_by_key(|(n, _)| *n);
         let cut = choices.iter().filter(|(_, choice)| choice.finish != Finish::Stop).count();
         if cut * 4 > n {
-            console.warn(&format!("{cut} of {n} candidates were cut off by --max-tokens or the model's context"));
+            console.warn(&format!("{cut} of {n} candidates were cut off by --max-tokens, the context or a filter"));
         }
         Ok(choices.into_iter().map(|(n, choice)| (n, template.candidate(client.api(), &choice.text))).collect())
     }
