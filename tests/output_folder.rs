@@ -81,6 +81,20 @@ fn a_rebuild_keeps_the_users_own_files_and_folders() {
 }
 
 #[test]
+fn a_rebuild_saves_an_edited_card_and_stops_at_decisions_that_have_gone_missing() {
+    let place = Place::with_problems();
+    place.ok(BUILD);
+    let edited = place.read("set/README.md") + "Mine.\n";
+    place.write("set/README.md", &edited);
+    place.run(BUILD).expect(0, "your version is now set/README.edited-");
+    assert!(!place.ok(BUILD).stderr.contains("edited"));
+    assert_eq!(place.files("set").values().filter(|text| **text == edited).count(), 1);
+
+    std::os::unix::fs::symlink("../moved.jsonl", place.path("set/decisions.jsonl")).unwrap();
+    place.run(BUILD).expect(2, "set/decisions.jsonl");
+}
+
+#[test]
 fn a_linked_folder_stays_linked() {
     let place = Place::with_problems();
     fs::create_dir(place.path("real")).and_then(|()| std::os::unix::fs::symlink("real", place.path("set"))).unwrap();

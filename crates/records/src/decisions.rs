@@ -94,9 +94,9 @@ impl Decisions {
         Ok(decisions)
     }
 
-    /// As [`read`](Self::read), but a file that is not there holds none.
+    /// As [`read`](Self::read), but a file that is not there holds none. A link to nothing is an error.
     pub fn read_if_present(path: &Path) -> Result<Self, Error> {
-        if path.exists() { Self::read(path) } else { Ok(Self::default()) }
+        if path.symlink_metadata().is_ok() { Self::read(path) } else { Ok(Self::default()) }
     }
 
     pub fn add(&mut self, mut decision: Decision) {

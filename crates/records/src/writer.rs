@@ -135,7 +135,7 @@ impl<'a> DatasetWriter<'a> {
         let lost = if is_shard { Vec::new() } else { unmatched.clone() };
         for (keys, what) in [
             (&lost, "match nothing in this build, and stay in their file"),
-            (&refused, "say keep, but that overrides neither the proof by running, nor a repeat, nor a cap"),
+            (&refused, "say keep for a record that stays out, for the reason in dropped.jsonl"),
             (&disputed, "are disputed between reviewers, and the last line wins"),
         ] {
             if !keys.is_empty() {

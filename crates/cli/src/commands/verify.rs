@@ -36,6 +36,11 @@ impl Verify {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let dataset = Dataset::open(&self.dataset)?;
         let sandbox = self.run.without_cache().sandbox(None)?;
+        let built_with = dataset.manifest().and_then(|manifest| manifest.python_version.as_deref());
+        let version = sandbox.python().version();
+        if let Some(other) = built_with.filter(|other| !other.split('.').take(2).eq(version.split('.').take(2))) {
+            console::warn(&format!("the data set was built with Python {other}, and this is {version}; see --python"));
+        }
         let report = bugsmith_review::verify(&dataset, &sandbox, self.timeout, &Console::default())?;
         console::print(&if self.json {
             serde_json::to_string_pretty(&report)?

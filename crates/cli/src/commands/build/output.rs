@@ -1,8 +1,11 @@
 //! What both builds do with their output folder.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{DatasetWriter, Decisions, Funnel, Manifest, OutputFolder, Progress, Shard, files};
+use bugsmith_records::{
+    DatasetWriter, Decisions, Error, Funnel, Manifest, OutputFolder, Progress, Reviewed, Shard, files, sha256,
+};
 use serde_json::{Map, Value};
 
 use super::{card, humaneval};
@@ -67,7 +70,8 @@ impl OutputArgs {
             kind,
             inputs: inputs.iter().copied().chain([&self.decisions]).flatten().cloned().collect(),
             has_shard: self.shard.is_some(),
-            decisions: Some(out.join(files::DECISIONS)).filter(|own| self.decisions.is_none() && own.exists()),
+            decisions: Some(out.join(files::DECISIONS))
+                .filter(|own| self.decisions.is_none() && own.symlink_metadata().is_ok()),
             downloads: None,
             has_corpus: false,
             out,
@@ -106,12 +110,18 @@ pub(crate) fn finish(
     mut folder: OutputFolder,
     out: &Path,
     mut manifest: Manifest,
-    funnel: Funnel,
+    mut funnel: Funnel,
     digest: &str,
 ) -> anyhow::Result<()> {
     folder.write(files::CARD, card::render(&manifest, &funnel).as_bytes())?;
     manifest.funnel = Some(funnel.clone());
+    save_edited_card(out)?;
     folder.commit(manifest.clone())?;
+    if manifest.shard.is_some() {
+        // Those that match nothing here mostly belong to another shard. `merge` counts them.
+        funnel.decisions.iter_mut().for_each(|decisions| decisions.unmatched = 0);
+        funnel.decisions.take_if(|decisions| *decisions == Reviewed::default());
+    }
     console::print(&format!("{funnel}\nWrote {}", out.display()))?;
     if manifest.shard.is_some() {
         return Ok(());
@@ -120,4 +130,16 @@ pub(crate) fn finish(
         console::warn("the data set is empty; dropped.jsonl gives the reason for each candidate");
     }
     humaneval::compare_with_published(&manifest, digest)
+}
+
+/// People write in the card before they publish a data set, and the new one is about to replace it.
+fn save_edited_card(out: &Path) -> Result<(), Error> {
+    let (Ok(previous), Ok(card)) = (Manifest::read(out), std::fs::read(out.join(files::CARD))) else { return Ok(()) };
+    let digest = sha256(&card);
+    if previous.outputs.get(files::CARD) != Some(&digest) {
+        let copy = out.join(format!("README.edited-{}.md", &digest[..8]));
+        paths::write_whole(&copy, |mut file| file.write_all(&card).map_err(Error::writing(&copy)))?;
+        console::warn(&format!("the card had been edited, and your version is now {}", copy.display()));
+    }
+    Ok(())
 }
