@@ -32,42 +32,39 @@ def close(expected: str, actual: str) -> bool:
         return False
 
 
-def start_of_python() -> float:
-    """The seconds that the plain script spends on an empty program."""
-    nothing = [{"input": "", "output": ""}] * 100
-    seconds, runs = plain_script({("", "#" * job) for job in range(JOBS)}, {"": nothing}, {"": 60})
-    return seconds * JOBS / runs
-
-
 def plain_script(
     programs: set[tuple[str, str]], tests: dict[str, list[Row]], limits: dict[str, float]
-) -> tuple[float, int]:
-    """Runs each program on its tests until one fails, and returns the seconds and the number of runs.
+) -> tuple[float, list[float]]:
+    """Runs each program on its tests until one fails, and returns the seconds of all and of each.
 
     Nothing is confined, so give it only a corpus that you trust.
     """
 
-    def passes(program: str, test: Row, limit: float) -> bool:
-        try:
-            command = [sys.executable, "-c", program]
-            run = subprocess.run(
-                command, input=test["input"], capture_output=True, text=True, timeout=limit, cwd=scratch
-            )
-        except subprocess.TimeoutExpired:
-            return False
-        expected, actual = test["output"].split(), run.stdout.split()
-        agree = all(one == other or close(one, other) for one, other in zip(expected, actual))
-        return not run.returncode and len(expected) == len(actual) and agree
-
-    def count_runs(entry: tuple[str, str]) -> int:
+    def judge(entry: tuple[str, str]) -> None:
         task, program = entry
-        failed = (run for run, test in enumerate(tests[task], 1) if not passes(program, test, limits[task]))
-        return next(failed, len(tests[task]))
+        for test in tests[task]:
+            try:
+                command = [sys.executable, "-c", program]
+                run = subprocess.run(
+                    command, input=test["input"], capture_output=True, text=True, timeout=limits[task], cwd=scratch
+                )
+            except subprocess.TimeoutExpired:
+                return
+            expected, actual = test["output"].split(), run.stdout.split()
+            if run.returncode or len(expected) != len(actual):
+                return
+            if not all(one == other or close(one, other) for one, other in zip(expected, actual)):
+                return
+
+    def timed(entry: tuple[str, str]) -> float:
+        start = time.perf_counter()
+        judge(entry)
+        return time.perf_counter() - start
 
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(JOBS) as pool:
-        runs = sum(pool.map(count_runs, sorted(programs)))
-    return time.perf_counter() - start, runs
+        each = list(pool.map(timed, sorted(programs)))
+    return time.perf_counter() - start, each
 
 
 def programs_run(folder: Path) -> set[tuple[str, str]]:
@@ -94,11 +91,9 @@ def speed(bugsmith: str, recipe: str, inputs: list[str], out: Path) -> None:
         tests[test["task_id"]].append(test)
     limits = {row["task_id"]: row["time_limit_ms"] / 1000 for row in read_rows(out / "problems.jsonl")}
     programs = programs_run(out)
-    plain, runs = plain_script(programs, tests, limits)
+    plain, each = plain_script(programs, tests, limits)
     print(f"{len(programs)} programs: plain script {plain:.1f} s, bugsmith {ours.seconds:.2f} s")
-    # What the programs themselves compute is no harness's to save.
-    own = plain - runs * start_of_python() / JOBS
-    print(f"{plain / ours.seconds:.1f} times as fast; about {own:.1f} s are the programs' own, in {runs} runs")
+    print(f"{plain / ours.seconds:.1f} times as fast; the slowest program alone takes the script {max(each):.1f} s")
 
 
 def grow(files: dict[str, bytes], times: int, path: Path) -> None:
