@@ -3,8 +3,13 @@
 # Needs root, and Debian's slurm-wlm, munge and iproute2. The cluster has a network of its own with only loopback.
 set -euo pipefail
 if [ -z "${WITH_SLURM_INSIDE:-}" ]; then
+    # Removed from out here, since the daemons write to it for as long as they live.
+    home=$(mktemp -d)
+    trap 'rm -rf "$home"' EXIT
     # With its own process ids, nothing outlives the command.
-    WITH_SLURM_INSIDE=1 exec unshare --net --uts --pid --fork --kill-child --mount-proc "$0" "$@"
+    WITH_SLURM_INSIDE=$home setpriv --pdeathsig KILL \
+        unshare --net --uts --pid --fork --kill-child --mount-proc "$0" "$@"
+    exit
 fi
 export PATH=$PATH:/usr/sbin:/sbin
 hostname localhost
@@ -12,8 +17,7 @@ ip link set lo up
 # Slurm's name look-ups fail unless there is an address besides 127.0.0.1.
 ip address add 127.0.0.2/8 dev lo
 
-home=$(mktemp -d)
-trap 'rm -rf "$home"' EXIT
+home=$WITH_SLURM_INSIDE
 chmod 755 "$home"
 mkdir "$home/state" "$home/spool"
 (umask 077 && head -c 1024 /dev/urandom >"$home/munge.key")

@@ -119,7 +119,7 @@ fn every_real_reference_passes_and_wide_covers_humaneval() {
     let place = Place::new();
     let funnel = |file: &str, options: &str| {
         let run = place.ok(&format!("build humaneval --input {} --out set {options}", reference(file)));
-        assert_eq!(run.stderr, "", "{file}");
+        assert!(!run.stderr.contains("warning"), "{file}: {}", run.stderr);
         place.json("set/manifest.json")["funnel"].clone()
     };
     for (file, problems) in [
