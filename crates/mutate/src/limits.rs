@@ -10,6 +10,7 @@ use bugsmith_syntax::Family;
 const FACTOR: u32 = 10;
 /// Steps are limited for each call, and one call can be further off than the sum.
 const STEP_FACTOR: u64 = 20;
+/// Ten times as many make the HumanEval build over twice as slow.
 const MIN_STEPS: u64 = 10_000;
 const MIN_CPU_SECONDS: u64 = 2;
 const REFERENCE_CPU: Duration = Duration::from_secs(60);

@@ -107,7 +107,7 @@ impl HumanEval {
         if timed_out > 0 && self.input.is_some() {
             let mutants = counted(timed_out, "mutant was", "mutants were");
             console::note(&format!(
-                "{mutants} kept for a time-out; `bugsmith verify` confirms that with generous limits"
+                "{mutants} kept for a time-out; `bugsmith verify` checks that with generous limits"
             ));
         }
         Ok(Exit::Done)
