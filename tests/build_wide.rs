@@ -119,7 +119,8 @@ fn every_real_reference_passes_and_wide_covers_humaneval() {
     let place = Place::new();
     let funnel = |file: &str, options: &str| {
         let run = place.ok(&format!("build humaneval --input {} --out set {options}", reference(file)));
-        assert!(!run.stderr.contains("warning"), "{file}: {}", run.stderr);
+        let note = " kept for a time-out; `bugsmith verify` checks that with generous limits";
+        assert_eq!(run.stderr.lines().find(|line| !line.ends_with(note)), None, "{file}");
         place.json("set/manifest.json")["funnel"].clone()
     };
     for (file, problems) in [
