@@ -53,17 +53,20 @@ pub(crate) fn read(
     for record in &mut reader {
         let record = record?;
         let row: Row = record.parse()?;
-        if let Some(Err(cause)) = row.src_verdict.as_ref().map(|verdict| Status::parse(verdict.as_bytes())) {
-            unknown += 1;
-            first_unknown.get_or_insert(format!("line {}: {cause}", record.line()));
-        }
+        let status = row.src_verdict.as_ref().map(|verdict| {
+            Status::parse(verdict.as_bytes()).unwrap_or_else(|cause| {
+                unknown += 1;
+                first_unknown.get_or_insert_with(|| format!("line {}: {cause}", record.line()));
+                Status::JudgeFault
+            })
+        });
         // A null program is one missing submission. Without the field, the file is not what it seems.
         let fields = if row.src_id.is_some() { ["src", "tgt"] } else { ["buggy_code", "fixed_code"] };
         let has_both =
             (row.src.is_some() && row.tgt.is_some()) || (row.buggy_code.is_some() && row.fixed_code.is_some());
         let absent = fields.into_iter().find(|field| !has_both && !record.text().contains(&format!("\"{field}\"")));
         let (problem, pair) = match row {
-            Row { src_id: Some(_), .. } | Row { src: Some(_), .. } => fixeval(row, &record, spool)?,
+            Row { src_id: Some(_), .. } | Row { src: Some(_), .. } => fixeval(row, status, &record, spool)?,
             Row { buggy_submission_id: Some(_), .. } | Row { buggy_code: Some(_), .. } => {
                 runbugrun(row, &record, spool)?
             }
@@ -82,7 +85,12 @@ pub(crate) fn read(
     Ok((pairs, reader.digest()))
 }
 
-fn fixeval(row: Row, record: &Record, spool: &mut Spool) -> Result<(String, ListedPair), Error> {
+fn fixeval(
+    row: Row,
+    status: Option<Status>,
+    record: &Record,
+    spool: &mut Spool,
+) -> Result<(String, ListedPair), Error> {
     let mut side = |field, id: Option<String>, tokens: Option<Vec<Bytes>>| {
         let id = required(id, field, record)?;
         let parts =
@@ -103,8 +111,7 @@ fn fixeval(row: Row, record: &Record, spool: &mut Spool) -> Result<(String, List
     if problem != other {
         return Err(record.error(format!("pairs programs of two problems, {problem} and {other}")));
     }
-    let status =
-        Status::parse(required(row.src_verdict, "src_verdict", record)?.as_bytes()).unwrap_or(Status::JudgeFault);
+    let status = required(status, "src_verdict", record)?;
     Ok((problem, ListedPair { rejected, accepted, status, has_codenet_ids: true }))
 }
 

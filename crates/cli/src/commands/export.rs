@@ -2,7 +2,6 @@ use std::fs;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
 use bugsmith_records::{Error, counted, digest_of};
 use bugsmith_review::Format;
 
@@ -44,15 +43,7 @@ impl Export {
             _ => return Err(Usage("say --format parquet or --format csv".to_owned()).into()),
         };
         let dataset = super::open_dataset(&self.dataset)?;
-        let is_special = fs::metadata(&self.out).is_ok_and(|found| !found.is_file());
-        ensure!(!is_special, Error::input(&self.out, "is not a regular file"));
-        ensure!(
-            may_replace(&self.out),
-            Error::input(
-                &self.out,
-                "exists and is no earlier export, or was changed since; remove it, or choose another --out"
-            )
-        );
+        check_replaceable(&self.out)?;
         let rows = paths::write_whole(&self.out, |file| {
             let mut out = BufWriter::new(file);
             let rows = bugsmith_review::export(&dataset, format, &mut out, &self.out, &Console::default())?;
@@ -67,9 +58,15 @@ impl Export {
 }
 
 /// Reviewers write their notes into an export, so a file is replaced only if it still has the bytes that we wrote.
-fn may_replace(path: &Path) -> bool {
-    let is_ours = || mark(path).is_some_and(|mark| mark.exists());
-    fs::metadata(path).map_or(true, |file| file.len() == 0 || is_ours())
+fn check_replaceable(path: &Path) -> Result<(), Error> {
+    let refusal = match fs::metadata(path) {
+        Ok(found) if !found.is_file() => "is not a regular file",
+        Ok(found) if found.len() > 0 && !mark(path).is_some_and(|mark| mark.exists()) => {
+            "exists and is no earlier export, or was changed since; remove it, or choose another --out"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::input(path, refusal))
 }
 
 /// The empty file in the cache folder which says that an export had the content of `path`.
