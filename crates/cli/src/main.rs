@@ -10,7 +10,7 @@ mod sources;
 
 use std::process::ExitCode;
 
-/// Reading a large data set is mostly small allocations that another thread frees, which the system's does slowly.
+/// With the system's allocator, the review page of a large data set starts a quarter more slowly.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

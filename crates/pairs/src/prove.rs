@@ -49,7 +49,7 @@ pub(crate) fn prove(
         Some(outcome) if outcome.verdict == Verdict::SyntaxError => return dropped(Reason::SpliceSyntaxError, outcome),
         splice => splice,
     };
-    // A prefix that uses up its time is a loop cut off from its exit, which no faster machine would pass.
+    // A prefix that uses up its time is most likely a loop cut off from its exit, so it earns no warning.
     if recipe.applies(Reason::PrefixIsSolution)
         && let Some(outcome) = task.judge(runner, cut.accepted.prefix())?.filter(Outcome::passed)
     {
