@@ -35,10 +35,22 @@ fn mbpp_gets_an_entry_point_a_docstring_and_a_check_function() {
     let instances = build_and_confirm(&json!(rows).to_string());
     assert_eq!(
         column(&instances, "instance_id"),
-        ["buggyMbpp/1/0", "buggyMbpp/1/1", "buggyMbpp/2/2", "buggyMbpp/3/3", "buggyMbpp/3/4"]
+        [
+            "buggyMbpp/1/0",
+            "buggyMbpp/1/1",
+            "buggyMbpp/2/2",
+            "buggyMbpp/3/3",
+            "buggyMbpp/3/4"
+        ]
     );
-    assert_eq!(column(&instances, "entry_point"), ["add", "add", "check", "other", "other"]);
-    assert_eq!(instances[2]["prompt"], "\"\"\"\nIs it two?\nassert check(sqrt(4))\n\"\"\"\n");
+    assert_eq!(
+        column(&instances, "entry_point"),
+        ["add", "add", "check", "other", "other"]
+    );
+    assert_eq!(
+        instances[2]["prompt"],
+        "\"\"\"\nIs it two?\nassert check(sqrt(4))\n\"\"\"\n"
+    );
 }
 
 #[test]
@@ -47,21 +59,38 @@ fn inputs_alone_become_tests_with_their_types_and_their_odd_numbers() {
         "task_id": "Mbpp/9", "prompt": "\"\"\"Sum.\"\"\"\n", "entry_point": "f", "atol": 0, "assertion": "assert f((1, 2)) == 3",
         "canonical_solution": "def f(pair):\n  a, b = pair + ()\n  far = a > 2 ** 64\n  return a - b, far", "base_input": [[[2, 1]]], "plus_input": "INPUTS",
     });
-    let instances = build_and_confirm(
-        &row.to_string()
-            .replace("\"INPUTS\"", "[[[NaN, 1]], [[18446744073709551617, 0]], [[\"raises\", 1]], [[1, 2, 3]]]"),
-    );
+    let instances = build_and_confirm(&row.to_string().replace(
+        "\"INPUTS\"",
+        "[[[NaN, 1]], [[18446744073709551617, 0]], [[\"raises\", 1]], [[1, 2, 3]]]",
+    ));
     assert_eq!(instances.len(), 3);
-    assert!(instances[0]["test"].as_str().unwrap().contains("[[NaN, 1]], [[18446744073709551617, 0]]"));
+    assert!(
+        instances[0]["test"]
+            .as_str()
+            .unwrap()
+            .contains("[[NaN, 1]], [[18446744073709551617, 0]]")
+    );
 }
 
 #[test]
 fn humanevalpack_is_read_in_python_only() {
-    let mut row = problem("Python/0", "    n += 1\n    return n\n", "candidate(1) == 2\ncheck(f)");
+    let mut row = problem(
+        "Python/0",
+        "    n += 1\n    return n\n",
+        "candidate(1) == 2\ncheck(f)",
+    );
     row["declaration"] = json!("def f(n):\n");
-    assert!(!build_and_confirm(&row.to_string())[0]["test"].as_str().unwrap().contains("check(f)"));
+    assert!(
+        !build_and_confirm(&row.to_string())[0]["test"]
+            .as_str()
+            .unwrap()
+            .contains("check(f)")
+    );
     let place = Place::new();
-    place.write("problems.jsonl", row.to_string().replace("Python/0", "Java/0"));
+    place.write(
+        "problems.jsonl",
+        row.to_string().replace("Python/0", "Java/0"),
+    );
     place.run(BUILD).expect(2, "HumanEvalPack's Java file");
 }
 
@@ -71,7 +100,11 @@ fn wide_problems() -> Place {
     place.write_rows(
         "problems.jsonl",
         &[
-            problem("T/long", solution, "[candidate(n) for n in (3, 200)] == [7, 200]"),
+            problem(
+                "T/long",
+                solution,
+                "[candidate(n) for n in (3, 200)] == [7, 200]",
+            ),
             problem("T/short", "    return n + 1\n", "candidate(1) == 2"),
         ],
     );
@@ -81,15 +114,41 @@ fn wide_problems() -> Place {
 #[test]
 fn wide_makes_every_family_and_cuts_inside_a_last_line() {
     let place = wide_problems();
-    place.run(&format!("{BUILD} --recipe wide")).expect(0, "while_to_if  100.0% killed, 1 of 1");
-    let (instances, evidence) = (place.rows("set/instances.jsonl"), place.rows("set/evidence.jsonl"));
-    let families: HashSet<_> = evidence.iter().map(|row| row["change"]["family"].as_str().unwrap()).collect();
-    let all = ["flip", "operator", "constant", "variable", "keyword", "condition", "branch", "while_to_if"];
+    place
+        .run(&format!("{BUILD} --recipe wide"))
+        .expect(0, "while_to_if  100.0% killed, 1 of 1");
+    let (instances, evidence) = (
+        place.rows("set/instances.jsonl"),
+        place.rows("set/evidence.jsonl"),
+    );
+    let families: HashSet<_> = evidence
+        .iter()
+        .map(|row| row["change"]["family"].as_str().unwrap())
+        .collect();
+    let all = [
+        "flip",
+        "operator",
+        "constant",
+        "variable",
+        "keyword",
+        "condition",
+        "branch",
+        "while_to_if",
+    ];
     assert_eq!(families, all.into());
-    assert_eq!(place.json("set/manifest.json")["funnel"]["families"]["boundary"], json!({"killed": 0, "survived": 2}));
-    let short = instances.iter().position(|row| row["task_id"] == "T/short").unwrap();
+    assert_eq!(
+        place.json("set/manifest.json")["funnel"]["families"]["boundary"],
+        json!({"killed": 0, "survived": 2})
+    );
+    let short = instances
+        .iter()
+        .position(|row| row["task_id"] == "T/short")
+        .unwrap();
     assert!(
-        instances[short]["buggy_prompt"].as_str().unwrap().ends_with("    return n -")
+        instances[short]["buggy_prompt"]
+            .as_str()
+            .unwrap()
+            .ends_with("    return n -")
             && evidence[short]["suffix"] == " 1"
     );
     place.ok("verify set --timeout 0.1 --jobs 4");
@@ -102,11 +161,21 @@ fn wide_makes_every_family_and_cuts_inside_a_last_line() {
 fn a_cap_is_seeded_and_spread_over_mutants() {
     let place = wide_problems();
     let rows = |seed: u32| {
-        place.run(&format!("{BUILD} --recipe wide --max-per-problem 5 --seed {seed}")).expect(0, "max_per_problem");
+        place
+            .run(&format!(
+                "{BUILD} --recipe wide --max-per-problem 5 --seed {seed}"
+            ))
+            .expect(0, "max_per_problem");
         let evidence = place.rows("set/evidence.jsonl");
-        let keys: Vec<String> =
-            evidence.iter().filter(|row| row["task_id"] == "T/long").map(|row| row["key"].to_string()).collect();
-        assert_eq!((keys.len(), keys.iter().collect::<HashSet<_>>().len()), (5, 5));
+        let keys: Vec<String> = evidence
+            .iter()
+            .filter(|row| row["task_id"] == "T/long")
+            .map(|row| row["key"].to_string())
+            .collect();
+        assert_eq!(
+            (keys.len(), keys.iter().collect::<HashSet<_>>().len()),
+            (5, 5)
+        );
         keys
     };
     assert_eq!(rows(1), rows(1));
@@ -118,9 +187,16 @@ fn a_cap_is_seeded_and_spread_over_mutants() {
 fn every_real_reference_passes_and_wide_covers_humaneval() {
     let place = Place::new();
     let funnel = |file: &str, options: &str| {
-        let run = place.ok(&format!("build humaneval --input {} --out set {options}", reference(file)));
+        let run = place.ok(&format!(
+            "build humaneval --input {} --out set {options}",
+            reference(file)
+        ));
         let note = " kept for a time-out; `bugsmith verify` checks that with generous limits";
-        assert_eq!(run.stderr.lines().find(|line| !line.ends_with(note)), None, "{file}");
+        assert_eq!(
+            run.stderr.lines().find(|line| !line.ends_with(note)),
+            None,
+            "{file}"
+        );
         place.json("set/manifest.json")["funnel"].clone()
     };
     for (file, problems) in [
@@ -129,10 +205,17 @@ fn every_real_reference_passes_and_wide_covers_humaneval() {
         ("evalplus/HumanEvalPlus-Mini.jsonl.gz", 164),
         ("humanevalpack/python.jsonl.gz", 164),
     ] {
-        assert_eq!(funnel(&format!("problems/{file}"), "--bugs while_to_if")["problems_read"], problems);
+        assert_eq!(
+            funnel(&format!("problems/{file}"), "--bugs while_to_if")["problems_read"],
+            problems
+        );
     }
     assert!(
-        funnel("humaneval/HumanEval.jsonl.gz", "--recipe wide --bugs flip,boundary,operator")["problems"].as_u64()
+        funnel(
+            "humaneval/HumanEval.jsonl.gz",
+            "--recipe wide --bugs flip,boundary,operator"
+        )["problems"]
+            .as_u64()
             >= Some(125)
     );
 }

@@ -32,7 +32,11 @@ pub(crate) fn place(count: usize) -> Place {
 
 pub(crate) fn command(place: &Place, endpoint: &str, more: &str) -> Command {
     let mut command = place.command(&format!("complete --endpoint {endpoint} {more}"));
-    for (flag, value) in [("--dataset", "set.jsonl"), ("--model", "m"), ("--out", "out.jsonl")] {
+    for (flag, value) in [
+        ("--dataset", "set.jsonl"),
+        ("--model", "m"),
+        ("--out", "out.jsonl"),
+    ] {
         if !more.split(' ').any(|word| word == flag) {
             command.args([flag, value]);
         }
@@ -58,7 +62,10 @@ fn sorted_lines(place: &Place, name: &str) -> Vec<String> {
 
 #[test]
 fn a_sample_records_its_program_and_every_setting_that_was_sent() {
-    let (place, mock) = (place(1), Mock::new(|asked| asked.say(&format!("{REST}\nprint(f(1))"))));
+    let (place, mock) = (
+        place(1),
+        Mock::new(|asked| asked.say(&format!("{REST}\nprint(f(1))"))),
+    );
     complete(&place, &mock, "--mode buggy --preset incoder").expect(0, "1  sample of 1 instance ");
     let (prefix, sent) = (format!("{STATEMENT}{BUGGY}"), &mock.asked()[0].body);
     let settings = json!({
@@ -70,7 +77,15 @@ fn a_sample_records_its_program_and_every_setting_that_was_sent() {
         "prefix_hash": content_key(&[&prefix]), "seed": sent["seed"], "settings": settings,
     });
     assert_eq!(place.rows("out.jsonl"), [expected]);
-    let sampling = ["prompt", "max_tokens", "temperature", "top_p", "top_k", "min_p"].map(|name| &sent[name]);
+    let sampling = [
+        "prompt",
+        "max_tokens",
+        "temperature",
+        "top_p",
+        "top_k",
+        "min_p",
+    ]
+    .map(|name| &sent[name]);
     assert_eq!(json!(sampling), json!([prefix, 300, 0.2, 0.95, -1, 0.0]));
     assert!(sent["stop"].as_array().unwrap().len() <= 4);
 }
@@ -85,20 +100,38 @@ fn no_two_samples_of_a_prefix_share_a_seed_whatever_n_the_server_takes() {
     let ignoring = Mock::raw(|asked| {
         let mut asked = asked.clone();
         asked.body["n"] = json!(1);
-        if asked.is_probe() { asked.answer_probe() } else { asked.choices(|seed| format!("\n    return {seed}")) }
+        if asked.is_probe() {
+            asked.answer_probe()
+        } else {
+            asked.choices(|seed| format!("\n    return {seed}"))
+        }
     });
     let place = place(2);
     complete(&place, &counting(), "--mode clean -n 21").expect(0, "42  samples");
-    assert_eq!(column(&place.rows("out.jsonl"), "solution").into_iter().collect::<BTreeSet<_>>().len(), 42);
+    assert_eq!(
+        column(&place.rows("out.jsonl"), "solution")
+            .into_iter()
+            .collect::<BTreeSet<_>>()
+            .len(),
+        42
+    );
     for (mock, batch) in [(limited, 2), (ignoring, 1)] {
-        complete(&place, &mock, &format!("--mode clean -n 21 --out {batch}")).expect(0, &format!("{batch} at a time"));
-        assert_eq!(sorted_lines(&place, &batch.to_string()), sorted_lines(&place, "out.jsonl"));
+        complete(&place, &mock, &format!("--mode clean -n 21 --out {batch}"))
+            .expect(0, &format!("{batch} at a time"));
+        assert_eq!(
+            sorted_lines(&place, &batch.to_string()),
+            sorted_lines(&place, "out.jsonl")
+        );
     }
 }
 
 #[test]
 fn a_killed_run_ends_as_an_unbroken_one_does() {
-    let (place, count, killed) = (place(6), AtomicUsize::new(0), Arc::new(AtomicBool::new(false)));
+    let (place, count, killed) = (
+        place(6),
+        AtomicUsize::new(0),
+        Arc::new(AtomicBool::new(false)),
+    );
     let release = Arc::clone(&killed);
     let stalling = Mock::new(move |asked| {
         if count.fetch_add(1, SeqCst) >= 5 {
@@ -106,8 +139,15 @@ fn a_killed_run_ends_as_an_unbroken_one_does() {
         }
         asked.choices(|seed| format!("\n    return {seed}"))
     });
-    let mut child = command(&place, &stalling.endpoint(), "-n 3").spawn().unwrap();
-    let lines = || std::fs::read_to_string(place.path("out.jsonl")).unwrap_or_default().matches('\n').count();
+    let mut child = command(&place, &stalling.endpoint(), "-n 3")
+        .spawn()
+        .unwrap();
+    let lines = || {
+        std::fs::read_to_string(place.path("out.jsonl"))
+            .unwrap_or_default()
+            .matches('\n')
+            .count()
+    };
     wait_for("five replies", || (lines() == 15).then_some(()));
     complete(&place, &counting(), "-n 3").expect(2, "another run is writing");
     child.kill().unwrap();
@@ -120,17 +160,30 @@ fn a_killed_run_ends_as_an_unbroken_one_does() {
     place.write("out.jsonl", format!("{}\n{}", kept.join("\n"), &lost[..90]));
     complete(&place, &counting(), "-n 3").expect(0, "14  were there already");
     complete(&place, &counting(), "-n 3 --out whole.jsonl").expect(0, "36  samples");
-    assert_eq!(sorted_lines(&place, "out.jsonl"), sorted_lines(&place, "whole.jsonl"));
+    assert_eq!(
+        sorted_lines(&place, "out.jsonl"),
+        sorted_lines(&place, "whole.jsonl")
+    );
 }
 
 #[test]
 fn a_file_grows_but_never_mixes_settings() {
     let (place, mock) = (place(9), counting());
     complete(&place, &mock, "--mode clean --limit 2").expect(0, "2  samples");
-    complete(&place, &mock, "--limit 4 -n 2 --method naive,removal,naive").expect(0, "32  samples of 4 instances");
+    complete(&place, &mock, "--limit 4 -n 2 --method naive,removal,naive")
+        .expect(0, "32  samples of 4 instances");
     let before = place.read("out.jsonl");
-    assert_eq!(column(&place.rows("out.jsonl"), "instance_id").into_iter().collect::<BTreeSet<_>>().len(), 4);
-    place.write("rebuilt.jsonl", place.read("set.jsonl").replace("n -= a", "n *= a"));
+    assert_eq!(
+        column(&place.rows("out.jsonl"), "instance_id")
+            .into_iter()
+            .collect::<BTreeSet<_>>()
+            .len(),
+        4
+    );
+    place.write(
+        "rebuilt.jsonl",
+        place.read("set.jsonl").replace("n -= a", "n *= a"),
+    );
     for (change, complaint) in [
         ("-n 2 --temperature 0.7", "temperature 0.6, not 0.7"),
         ("-n 2 --max-tokens 9", "max_tokens 300, not 9"),
@@ -148,7 +201,12 @@ fn a_file_grows_but_never_mixes_settings() {
 #[test]
 fn a_file_of_something_else_is_left_alone() {
     let (place, mock) = (place(1), counting());
-    for text in ["notes", "{\"a\": 1", "{\"instance_id\":\"i0\"}", "{\"task_id\": \"T/0\", \"completion\": \"\"}\n"] {
+    for text in [
+        "notes",
+        "{\"a\": 1",
+        "{\"instance_id\":\"i0\"}",
+        "{\"task_id\": \"T/0\", \"completion\": \"\"}\n",
+    ] {
         place.write("out.jsonl", text);
         complete(&place, &mock, "").expect(2, "line 1: not a sample");
         assert_eq!(place.read("out.jsonl"), text);
@@ -159,14 +217,26 @@ fn a_file_of_something_else_is_left_alone() {
 fn passing_faults_are_retried() {
     let empty = Reply::Json(json!({"choices": []}));
     for (fault, said) in [
-        (Reply::Busy("1"), "status 429: slow down; trying again in 1.0 s"),
+        (
+            Reply::Busy("1"),
+            "status 429: slow down; trying again in 1.0 s",
+        ),
         (Reply::Error(500, "oops".into()), "status 500: oops"),
         (Reply::CutOff, "cut off"),
         (empty, "no choices"),
-        (Reply::Error(200, "no credit".into()), "is an error: no credit"),
+        (
+            Reply::Error(200, "no credit".into()),
+            "is an error: no credit",
+        ),
     ] {
         let (place, fault) = (place(1), Mutex::new(Some(fault)));
-        let mock = Mock::new(move |asked| fault.lock().unwrap().take().unwrap_or_else(|| asked.say(REST)));
+        let mock = Mock::new(move |asked| {
+            fault
+                .lock()
+                .unwrap()
+                .take()
+                .unwrap_or_else(|| asked.say(REST))
+        });
         complete(&place, &mock, "--mode clean").expect(0, said);
         assert_eq!(column(&place.rows("out.jsonl"), "completion"), [REST]);
     }
@@ -174,10 +244,13 @@ fn passing_faults_are_retried() {
 
 #[test]
 fn a_lasting_fault_exits_3_and_keeps_what_was_made() {
-    let mock =
-        Mock::new(
-            |asked| if asked.prompt().contains("-=") { Reply::Error(500, "oops".into()) } else { asked.say(REST) },
-        );
+    let mock = Mock::new(|asked| {
+        if asked.prompt().contains("-=") {
+            Reply::Error(500, "oops".into())
+        } else {
+            asked.say(REST)
+        }
+    });
     let place = place(1);
     complete(&place, &mock, "--retries 1").expect(3, "failed 2 times: status 500: oops");
     assert_eq!(column(&place.rows("out.jsonl"), "mode"), ["clean"]);
@@ -186,19 +259,32 @@ fn a_lasting_fault_exits_3_and_keeps_what_was_made() {
 
 #[test]
 fn a_filtered_reply_is_not_taken_for_the_models_own_end() {
-    let mock = Mock::new(|_| Reply::Json(json!({"choices": [{"text": "", "finish_reason": "content_filter"}]})));
+    let mock = Mock::new(|_| {
+        Reply::Json(json!({"choices": [{"text": "", "finish_reason": "content_filter"}]}))
+    });
     let place = place(1);
     complete(&place, &mock, "--mode clean").expect(0, "1  ended by the server's content filter");
-    assert_eq!(column(&place.rows("out.jsonl"), "finish_reason"), ["filtered"]);
+    assert_eq!(
+        column(&place.rows("out.jsonl"), "finish_reason"),
+        ["filtered"]
+    );
 }
 
 #[test]
 fn a_prompt_over_the_context_gets_its_lines_with_an_error() {
-    let mock = Mock::new(|_| Reply::Error(400, "This model's maximum context length is 8 tokens".into()));
+    let mock = Mock::new(|_| {
+        Reply::Error(
+            400,
+            "This model's maximum context length is 8 tokens".into(),
+        )
+    });
     let place = place(1);
     complete(&place, &mock, "--mode buggy -n 2").expect(0, "2  could not be made");
     let rows = place.rows("out.jsonl");
-    assert_eq!(column(&rows, "solution"), [&format!("{STATEMENT}{BUGGY}"); 2]);
+    assert_eq!(
+        column(&rows, "solution"),
+        [&format!("{STATEMENT}{BUGGY}"); 2]
+    );
     assert!(column(&rows, "error")[1].contains("8 tokens"));
     assert_eq!(mock.asked().len(), 1);
 }
@@ -208,7 +294,11 @@ fn the_key_goes_to_the_server_and_nowhere_else() {
     const KEY: &str = "made-up-key";
     let place = place(1);
     let run = |mock: &Mock, more: &str| {
-        let mut command = command(&place, &mock.endpoint(), &format!("--method complete-rewrite {more}"));
+        let mut command = command(
+            &place,
+            &mock.endpoint(),
+            &format!("--method complete-rewrite {more}"),
+        );
         Run::of(command.env("OPENAI_API_KEY", KEY))
     };
     let quoting = Mock::raw(|asked| Reply::Error(401, format!("wrong: {:?}", asked.authorization)));
@@ -220,23 +310,40 @@ fn the_key_goes_to_the_server_and_nowhere_else() {
     repairing.args(["--repair-command", "cat; echo \" # key: $OPENAI_API_KEY\""]);
     Run::of(repairing.env("OPENAI_API_KEY", KEY)).expect(0, "");
     assert!(place.read("out.jsonl").contains("# key:") && !place.read("out.jsonl").contains(KEY));
-    run(&mock, &format!("--out 2 --rewrite-model h --rewrite-endpoint {}", helper.endpoint())).expect(0, "");
+    run(
+        &mock,
+        &format!(
+            "--out 2 --rewrite-model h --rewrite-endpoint {}",
+            helper.endpoint()
+        ),
+    )
+    .expect(0, "");
     assert_eq!(mock.asked()[0].authorization, Some(format!("Bearer {KEY}")));
     assert_eq!(helper.asked()[0].authorization, None);
 }
 
 #[test]
 fn a_refused_parameter_is_left_out_only_if_it_asks_for_nothing() {
-    let mock =
-        Mock::raw(|asked| match ["top_k", "min_p", "max_tokens"].iter().find(|name| asked.body.get(name).is_some()) {
+    let mock = Mock::raw(|asked| {
+        match ["top_k", "min_p", "max_tokens"]
+            .iter()
+            .find(|name| asked.body.get(name).is_some())
+        {
             Some(&"max_tokens") => Reply::Error(400, "Use 'max_completion_tokens' instead.".into()),
-            Some(name) => Reply::Error(400, format!("Unrecognized request argument supplied: {name}")),
+            Some(name) => Reply::Error(
+                400,
+                format!("Unrecognized request argument supplied: {name}"),
+            ),
             None => asked.answer_probe(),
-        });
+        }
+    });
     let place = place(1);
     complete(&place, &mock, "--api chat --top-k 5").expect(3, "supplied: top_k");
     complete(&place, &mock, "--api chat").expect(0, "refuses top_k, min_p");
-    assert_eq!(place.rows("out.jsonl")[0]["not_applied"], json!(["top_k", "min_p"]));
+    assert_eq!(
+        place.rows("out.jsonl")[0]["not_applied"],
+        json!(["top_k", "min_p"])
+    );
     assert_eq!(mock.asked()[0].body["max_completion_tokens"], 1024);
 }
 
@@ -250,7 +357,8 @@ fn an_ignored_parameter_is_said_and_recorded() {
     let place = place(1);
     complete(&place, &mock, "--top-k 5").expect(0, "ignores top_k");
     assert_eq!(place.rows("out.jsonl")[0]["not_applied"], json!(["top_k"]));
-    complete(&place, &Mock::raw(|asked| asked.say(REST)), "--out 2").expect(0, "samples may be copies");
+    complete(&place, &Mock::raw(|asked| asked.say(REST)), "--out 2")
+        .expect(0, "samples may be copies");
 }
 
 #[test]
@@ -258,13 +366,19 @@ fn plain_problems_are_completed_from_prompts_without_the_last_line_break() {
     let (place, mock) = (Place::with_problems(), counting());
     complete(&place, &mock, "--dataset problems.jsonl --mode buggy").expect(2, "no buggy prefixes");
     complete(&place, &mock, "--dataset problems.jsonl --concurrency 1").expect(0, "3  samples");
-    assert_eq!(column(&place.rows("out.jsonl"), "instance_id"), ["T/sum", "T/loop", "T/broken"]);
+    assert_eq!(
+        column(&place.rows("out.jsonl"), "instance_id"),
+        ["T/sum", "T/loop", "T/broken"]
+    );
     assert_eq!(mock.asked()[0].prompt(), STATEMENT);
 }
 
 #[test]
 fn bad_usage_exits_2_before_any_request() {
-    let (place, mock) = (place(1), Mock::raw(|_| Reply::Error(500, "not to be asked".into())));
+    let (place, mock) = (
+        place(1),
+        Mock::raw(|_| Reply::Error(500, "not to be asked".into())),
+    );
     place.write("twice.jsonl", place.read("set.jsonl").repeat(2));
     for (arguments, complaint) in [
         ("-n 0", "-n"),
@@ -272,7 +386,10 @@ fn bad_usage_exits_2_before_any_request() {
         ("--method naive,other", "rewrite-complete"),
         ("--repair-command cat", "is for --method complete-rewrite"),
         ("--threshold 0.5", "is for --method rewrite-complete"),
-        ("--method complete-rewrite --repair-command cat --rewrite-model other", "nothing to do"),
+        (
+            "--method complete-rewrite --repair-command cat --rewrite-model other",
+            "nothing to do",
+        ),
         ("--fill-template {prefix}", "{suffix}"),
         ("--api-key-env BUGSMITH_UNSET", "is not set"),
         ("--dataset twice.jsonl", "line 2: the id i0 is repeated"),
@@ -280,5 +397,7 @@ fn bad_usage_exits_2_before_any_request() {
         complete(&place, &mock, &format!("--retries 0 {arguments}")).expect(2, complaint);
     }
     Run::of(&mut command(&place, "no-scheme", "")).expect(2, "must be an address");
-    place.run("complete --dataset set.jsonl --out out.jsonl").expect(2, "--endpoint");
+    place
+        .run("complete --dataset set.jsonl --out out.jsonl")
+        .expect(2, "--endpoint");
 }

@@ -21,7 +21,13 @@ fn tokens(text: &str) -> Vec<String> {
 
 /// A model that is 96% sure of the clean program, and gives any other token 1%.
 fn likeliest(position: usize) -> (String, f64) {
-    (tokens(&format!("{STATEMENT}{CLEAN}")).get(position).cloned().unwrap_or("?".into()), 0.96_f64.ln())
+    (
+        tokens(&format!("{STATEMENT}{CLEAN}"))
+            .get(position)
+            .cloned()
+            .unwrap_or("?".into()),
+        0.96_f64.ln(),
+    )
 }
 
 /// A server with `echo` and `suffix`.
@@ -37,7 +43,11 @@ fn able(asked: &Asked) -> Reply {
     let (mut own, mut top) = (vec![Value::Null], vec![Value::Null]);
     for (position, token) in tokens.iter().enumerate().skip(1) {
         let (best, logprob) = likeliest(position);
-        own.push(json!(if best == *token { logprob } else { 0.01_f64.ln() }));
+        own.push(json!(if best == *token {
+            logprob
+        } else {
+            0.01_f64.ln()
+        }));
         top.push(json!({best: logprob}));
     }
     let logprobs = json!({"tokens": tokens, "token_logprobs": own, "top_logprobs": top});
@@ -60,7 +70,10 @@ fn removal_completes_from_the_statement() {
     complete(&place, &mock, "--method removal").expect(0, "");
     for row in place.rows("out.jsonl") {
         assert_eq!(row["solution"], format!("{STATEMENT}{REST}"));
-        assert_eq!((&row["removed_lines"], &row["prefix_kept"]), (&json!(3), &json!(false)));
+        assert_eq!(
+            (&row["removed_lines"], &row["prefix_kept"]),
+            (&json!(3), &json!(false))
+        );
     }
     assert_eq!(mock.asked().len(), 1, "both modes come to one prompt");
 }
@@ -70,16 +83,37 @@ fn the_surprising_line_is_infilled_where_the_server_can() {
     let (place, mock) = (place(1), Mock::new(able));
     complete(&place, &mock, "--method rewrite-complete").expect(0, "");
     let rows = place.rows("out.jsonl");
-    assert_eq!(column(&rows, "solution"), [&format!("{STATEMENT}{CLEAN}{REST}"); 2]);
-    assert_eq!((&rows[0]["gap"]["score"], &rows[0]["rewrite"]), (&json!(0.0), &json!({"action": "none"})));
+    assert_eq!(
+        column(&rows, "solution"),
+        [&format!("{STATEMENT}{CLEAN}{REST}"); 2]
+    );
+    assert_eq!(
+        (&rows[0]["gap"]["score"], &rows[0]["rewrite"]),
+        (&json!(0.0), &json!({"action": "none"}))
+    );
     assert_eq!(rows[1]["gap"], json!({"line": 4, "score": 0.95}));
-    assert_eq!(rows[1]["rewrite"], json!({"action": "infill", "from": "    n -= a", "to": "    n += a"}));
-    assert_eq!((&rows[1]["settings"]["scoring"], &rows[1]["prefix_kept"]), (&json!("echo"), &json!(false)));
-    complete(&place, &mock, "--method rewrite-complete --rewrite cut").expect(2, r#"rewrite "infill", not "cut""#);
+    assert_eq!(
+        rows[1]["rewrite"],
+        json!({"action": "infill", "from": "    n -= a", "to": "    n += a"})
+    );
+    assert_eq!(
+        (&rows[1]["settings"]["scoring"], &rows[1]["prefix_kept"]),
+        (&json!("echo"), &json!(false))
+    );
+    complete(&place, &mock, "--method rewrite-complete --rewrite cut")
+        .expect(2, r#"rewrite "infill", not "cut""#);
 
-    complete(&place, &mock, "--method rewrite-complete --mode buggy --threshold 0.97 --out 2").expect(0, "");
+    complete(
+        &place,
+        &mock,
+        "--method rewrite-complete --mode buggy --threshold 0.97 --out 2",
+    )
+    .expect(0, "");
     let row = &place.rows("2")[0];
-    assert_eq!((&row["gap"]["line"], &row["prefix_kept"]), (&json!(4), &json!(true)));
+    assert_eq!(
+        (&row["gap"]["line"], &row["prefix_kept"]),
+        (&json!(4), &json!(true))
+    );
 }
 
 #[test]
@@ -87,50 +121,88 @@ fn ignored_echo_and_suffix_get_stated_fallbacks() {
     let (place, mock) = (place(1), Mock::new(ignoring));
     let arguments = "--method rewrite-complete --mode buggy";
     complete(&place, &mock, &format!("{arguments} --rewrite infill")).expect(3, "ignores `suffix`");
-    complete(&place, &mock, arguments).expect(0, "one request a position").expect(0, "cutting before the line");
+    complete(&place, &mock, arguments)
+        .expect(0, "one request a position")
+        .expect(0, "cutting before the line");
     let row = &place.rows("out.jsonl")[0];
     assert_eq!(row["solution"], format!("{STATEMENT}\n    a = 1{REST}"));
-    assert_eq!((&row["gap"]["line"], &row["rewrite"]["action"]), (&json!(4), &json!("cut")));
+    assert_eq!(
+        (&row["gap"]["line"], &row["rewrite"]["action"]),
+        (&json!(4), &json!("cut"))
+    );
     assert_eq!(row["settings"]["scoring"], "guessed-positions");
-    complete(&place, &Mock::new(|asked| asked.say(REST)), arguments).expect(3, "no log-probabilities");
+    complete(&place, &Mock::new(|asked| asked.say(REST)), arguments)
+        .expect(3, "no log-probabilities");
 }
 
 #[test]
 fn a_position_that_prefixes_share_is_scored_once() {
     let (place, mock) = (place(3), Mock::new(ignoring));
     complete(&place, &mock, "--method rewrite-complete").expect(0, "");
-    let is_shared = |asked: &&Asked| asked.prompt() == STATEMENT && !asked.body["logprobs"].is_null();
+    let is_shared =
+        |asked: &&Asked| asked.prompt() == STATEMENT && !asked.body["logprobs"].is_null();
     assert_eq!(mock.asked().iter().filter(is_shared).count(), 1);
 }
 
 #[test]
 fn a_template_infills_through_the_prompt() {
-    let mock =
-        Mock::new(|asked| if asked.prompt().starts_with("<P>") { asked.say("n += a<EOT>") } else { able(asked) });
+    let mock = Mock::new(|asked| {
+        if asked.prompt().starts_with("<P>") {
+            asked.say("n += a<EOT>")
+        } else {
+            able(asked)
+        }
+    });
     let place = place(1);
-    complete(&place, &mock, "--method rewrite-complete --mode buggy --fill-template <P>{prefix}<S>{suffix}<M>")
-        .expect(0, "");
-    assert!(mock.asked().iter().any(|asked| asked.prompt() == format!("<P>{STATEMENT}\n    a = 1<S>\n    b = 2<M>")));
-    assert_eq!(place.rows("out.jsonl")[0]["solution"], format!("{STATEMENT}{CLEAN}{REST}"));
+    complete(
+        &place,
+        &mock,
+        "--method rewrite-complete --mode buggy --fill-template <P>{prefix}<S>{suffix}<M>",
+    )
+    .expect(0, "");
+    assert!(
+        mock.asked()
+            .iter()
+            .any(|asked| asked.prompt() == format!("<P>{STATEMENT}\n    a = 1<S>\n    b = 2<M>"))
+    );
+    assert_eq!(
+        place.rows("out.jsonl")[0]["solution"],
+        format!("{STATEMENT}{CLEAN}{REST}")
+    );
 }
 
 #[test]
 fn a_model_or_a_command_repairs_the_completed_program() {
     let mock = Mock::new(|asked| match asked.prompt() {
-        prompt if prompt.contains("smallest change") => asked.say(&format!("```\n{STATEMENT}{CLEAN}{REST}\n```")),
+        prompt if prompt.contains("smallest change") => {
+            asked.say(&format!("```\n{STATEMENT}{CLEAN}{REST}\n```"))
+        }
         prompt if prompt.contains("bug fixed") => asked.say(&format!("{CLEAN}{REST}")),
         _ => asked.say(REST),
     });
     let place = place(1);
     let run = |out: &str, more: &[&str]| {
-        Run::of(command(&place, &mock.endpoint(), &format!("--method complete-rewrite --out {out}")).args(more))
+        Run::of(
+            command(
+                &place,
+                &mock.endpoint(),
+                &format!("--method complete-rewrite --out {out}"),
+            )
+            .args(more),
+        )
     };
-    let ways: [&[&str]; 3] =
-        [&[], &["--rewrite-model", "h", "--rewrite-api", "chat"], &["--repair-command", "sed s/-=/+=/"]];
+    let ways: [&[&str]; 3] = [
+        &[],
+        &["--rewrite-model", "h", "--rewrite-api", "chat"],
+        &["--repair-command", "sed s/-=/+=/"],
+    ];
     for (out, way) in ["0", "1", "2"].into_iter().zip(ways) {
         run(out, way).expect(0, "");
         let rows = place.rows(out);
-        assert_eq!(column(&rows, "solution"), [&format!("{STATEMENT}{CLEAN}{REST}"); 2]);
+        assert_eq!(
+            column(&rows, "solution"),
+            [&format!("{STATEMENT}{CLEAN}{REST}"); 2]
+        );
         assert_eq!(column(&rows, "repair"), ["unchanged", "changed"]);
     }
     run("3", &["--repair-command", "true"]).expect(0, "");
@@ -142,44 +214,73 @@ fn a_model_or_a_command_repairs_the_completed_program() {
 #[test]
 fn a_chat_model_that_mends_the_prefix_is_found_out() {
     let place = place(1);
-    let mock = Mock::new(|asked| asked.say(&format!("Sure:\n```python\ndef f(n):{CLEAN}{REST}\n```")));
+    let mock =
+        Mock::new(|asked| asked.say(&format!("Sure:\n```python\ndef f(n):{CLEAN}{REST}\n```")));
     complete(&place, &mock, "--api chat").expect(0, "");
     let rows = place.rows("out.jsonl");
-    assert_eq!((&rows[0]["prefix_kept"], &rows[1]["prefix_kept"]), (&json!(true), &json!(false)));
+    assert_eq!(
+        (&rows[0]["prefix_kept"], &rows[1]["prefix_kept"]),
+        (&json!(true), &json!(false))
+    );
     assert!(mock.asked()[1].prompt().contains(BUGGY));
 }
 
 #[test]
 fn a_helper_that_the_stop_strings_cut_off_is_fetched() {
     const WHOLE: &str = "\n    return g(n)\n\ndef g(n):\n    return n";
-    let mock = Mock::new(|asked| asked.say(&format!("{STATEMENT}{CLEAN}{WHOLE}\nf(1)")[asked.prompt().len()..]));
+    let mock = Mock::new(|asked| {
+        asked.say(&format!("{STATEMENT}{CLEAN}{WHOLE}\nf(1)")[asked.prompt().len()..])
+    });
     let place = place(1);
     complete(&place, &mock, "--mode clean").expect(0, "");
     let row = &place.rows("out.jsonl")[0];
-    assert_eq!((&row["completion"], &row["continued"]), (&json!(WHOLE), &json!(true)));
+    assert_eq!(
+        (&row["completion"], &row["continued"]),
+        (&json!(WHOLE), &json!(true))
+    );
 }
 
 /// Has a model that knows `programs` complete their prefixes, as text and in chat. Returns the ids of those harmed.
-fn harmed(place: &Place, dataset: &str, programs: &HashMap<String, (String, String)>) -> Vec<String> {
+fn harmed(
+    place: &Place,
+    dataset: &str,
+    programs: &HashMap<String, (String, String)>,
+) -> Vec<String> {
     // Two instances may share a prefix and differ after it.
-    let by_prefix: HashMap<_, _> =
-        programs.values().map(|(prefix, whole)| (prefix.trim_end().to_owned(), whole.clone())).collect();
+    let by_prefix: HashMap<_, _> = programs
+        .values()
+        .map(|(prefix, whole)| (prefix.trim_end().to_owned(), whole.clone()))
+        .collect();
     let known = by_prefix.clone();
-    let mock = Mock::new(move |asked| match asked.prompt().split_once("```python\n") {
-        Some((_, quoted)) => {
-            asked.say(&format!("Here:\n```python\n{}\n```\nDone.", known[quoted.strip_suffix("\n```").unwrap()]))
-        }
-        None => asked.say(known.get(asked.prompt()).map_or("", |whole| &whole[asked.prompt().len()..])),
-    });
+    let mock = Mock::new(
+        move |asked| match asked.prompt().split_once("```python\n") {
+            Some((_, quoted)) => asked.say(&format!(
+                "Here:\n```python\n{}\n```\nDone.",
+                known[quoted.strip_suffix("\n```").unwrap()]
+            )),
+            None => asked.say(
+                known
+                    .get(asked.prompt())
+                    .map_or("", |whole| &whole[asked.prompt().len()..]),
+            ),
+        },
+    );
     let mut harmed = Vec::new();
     for api in ["completions", "chat"] {
-        complete(place, &mock, &format!("--dataset {dataset} --mode clean --api {api} --out {api}")).expect(0, "");
+        complete(
+            place,
+            &mock,
+            &format!("--dataset {dataset} --mode clean --api {api} --out {api}"),
+        )
+        .expect(0, "");
         let rows = place.rows(api);
         assert_eq!(rows.len(), programs.len());
         for row in rows {
             let id = row["instance_id"].as_str().unwrap();
             let whole = &by_prefix[programs[id].0.trim_end()];
-            if row["solution"].as_str().unwrap().trim() != whole.trim() || row["prefix_kept"] != true {
+            if row["solution"].as_str().unwrap().trim() != whole.trim()
+                || row["prefix_kept"] != true
+            {
                 harmed.push(format!("{api} {id}"));
             }
         }
@@ -190,17 +291,39 @@ fn harmed(place: &Place, dataset: &str, programs: &HashMap<String, (String, Stri
 fn programs_of(dataset: &str) -> HashMap<String, (String, String)> {
     let program = |row: Row| {
         let (suffix, instance) = (row.suffix().unwrap(), row.instance);
-        (instance.instance_id, (instance.clean_prompt.clone(), instance.clean_prompt + &suffix))
+        (
+            instance.instance_id,
+            (
+                instance.clean_prompt.clone(),
+                instance.clean_prompt + &suffix,
+            ),
+        )
     };
-    Dataset::open(dataset.as_ref()).unwrap().rows().unwrap().map(Result::unwrap).map(program).collect()
+    Dataset::open(dataset.as_ref())
+        .unwrap()
+        .rows()
+        .unwrap()
+        .map(Result::unwrap)
+        .map(program)
+        .collect()
 }
 
 #[test]
 fn contest_programs_come_through_intact() {
     let place = Place::new();
     place.ok("build fixeval --sample --out set");
-    assert_eq!(harmed(&place, "set", &programs_of(place.path("set").to_str().unwrap())), [""; 0]);
-    let limits = place.rows("completions").into_iter().map(|row| row["settings"]["max_tokens"].clone());
+    assert_eq!(
+        harmed(
+            &place,
+            "set",
+            &programs_of(place.path("set").to_str().unwrap())
+        ),
+        [""; 0]
+    );
+    let limits = place
+        .rows("completions")
+        .into_iter()
+        .map(|row| row["settings"]["max_tokens"].clone());
     assert_eq!(limits.take(1).collect::<Vec<_>>(), [128]);
 }
 
@@ -208,11 +331,27 @@ fn contest_programs_come_through_intact() {
 #[ignore = "needs the reference data"]
 fn reference_solutions_come_through_intact() {
     let published = reference("humaneval/humaneval_large_instances.jsonl.gz");
-    assert_eq!(harmed(&Place::new(), &published, &programs_of(&published)), [""; 0]);
+    assert_eq!(
+        harmed(&Place::new(), &published, &programs_of(&published)),
+        [""; 0]
+    );
 
-    for plain in ["humaneval/HumanEval.jsonl.gz", "problems/mbpp/sanitized-mbpp.json.gz"].map(reference) {
-        let problems = bugsmith_mutate::read_problems(plain.as_ref()).unwrap().0.into_iter();
-        let programs = problems.map(|row| (row.task_id, (row.prompt.clone(), row.prompt + &row.canonical_solution)));
+    for plain in [
+        "humaneval/HumanEval.jsonl.gz",
+        "problems/mbpp/sanitized-mbpp.json.gz",
+    ]
+    .map(reference)
+    {
+        let problems = bugsmith_mutate::read_problems(plain.as_ref())
+            .unwrap()
+            .0
+            .into_iter();
+        let programs = problems.map(|row| {
+            (
+                row.task_id,
+                (row.prompt.clone(), row.prompt + &row.canonical_solution),
+            )
+        });
         assert_eq!(harmed(&Place::new(), &plain, &programs.collect()), [""; 0]);
     }
 }
@@ -223,12 +362,26 @@ fn mbpps_helpers_and_later_statements_come_through_a_cut_inside_a_line() {
     let (place, mut rows, mut programs) = (Place::new(), Vec::new(), HashMap::new());
     for record in RecordReader::open(reference("problems/mbpp/mbpp.jsonl.gz").as_ref()).unwrap() {
         let row: Value = record.unwrap().parse().unwrap();
-        let (id, code) = (row["task_id"].to_string(), row["code"].as_str().unwrap().replace('\r', ""));
-        let functions = code.lines().filter_map(|line| line.strip_prefix("def ")?.split(['(', ' ']).next());
-        let tested = |name: &&str| row["test_list"][0].as_str().unwrap().replace(' ', "").contains(&format!("{name}("));
+        let (id, code) = (
+            row["task_id"].to_string(),
+            row["code"].as_str().unwrap().replace('\r', ""),
+        );
+        let functions = code
+            .lines()
+            .filter_map(|line| line.strip_prefix("def ")?.split(['(', ' ']).next());
+        let tested = |name: &&str| {
+            row["test_list"][0]
+                .as_str()
+                .unwrap()
+                .replace(' ', "")
+                .contains(&format!("{name}("))
+        };
         let entry_point = functions.rev().find(tested).unwrap_or("none");
         let prompt = format!("\"\"\"Problem {id}.\"\"\"\n");
-        let prefix = format!("{prompt}{}", &code[..code.floor_char_boundary(code.len() / 3)]);
+        let prefix = format!(
+            "{prompt}{}",
+            &code[..code.floor_char_boundary(code.len() / 3)]
+        );
         rows.push(json!({
             "instance_id": id, "task_id": id, "prompt": prompt, "entry_point": entry_point, "canonical_solution": code,
             "test": "", "clean_prompt": prefix, "buggy_prompt": prefix,

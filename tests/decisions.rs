@@ -13,7 +13,10 @@ fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
     const BUILD: &str = "build humaneval --input problems.jsonl --out set";
     let place = Place::with_problems();
     place.ok(BUILD);
-    let (kept, dropped) = (place.rows("set/evidence.jsonl"), place.rows("set/dropped.jsonl"));
+    let (kept, dropped) = (
+        place.rows("set/evidence.jsonl"),
+        place.rows("set/dropped.jsonl"),
+    );
     let stale = json!({"key": "0123", "decision": "keep"});
     let lines = [
         decide(&kept[0], "keep"),
@@ -26,18 +29,32 @@ fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
     let written = place.read("set/decisions.jsonl") + "{\"key\": \"to";
     place.write("set/decisions.jsonl", &written);
 
-    let summary = "1 excluded, 1 to keep that cannot be, 1 in line with the rules, 1 matching nothing";
-    let run = place.run(BUILD).expect(0, summary).expect(0, "5  instances");
-    run.expect(0, "match nothing in this build, and stay in their file (1): 0123")
-        .expect(0, "line 6 of the decisions is incomplete and is not applied");
+    let summary =
+        "1 excluded, 1 to keep that cannot be, 1 in line with the rules, 1 matching nothing";
+    let run = place
+        .run(BUILD)
+        .expect(0, summary)
+        .expect(0, "5  instances");
+    run.expect(
+        0,
+        "match nothing in this build, and stay in their file (1): 0123",
+    )
+    .expect(
+        0,
+        "line 6 of the decisions is incomplete and is not applied",
+    );
     assert_eq!(
         column(&place.rows("set/dropped.jsonl"), "reason"),
         ["excluded", "survived", "last_line", "reference_fails"]
     );
     assert!(place.read("set/README.md").contains(summary));
     assert_eq!(place.read("set/decisions.jsonl"), written);
-    place.run("build humaneval --input problems.jsonl --out other --decisions set/decisions.jsonl").expect(0, summary);
-    place.run(&format!("{BUILD} --decisions absent.jsonl")).expect(2, "absent.jsonl");
+    place
+        .run("build humaneval --input problems.jsonl --out other --decisions set/decisions.jsonl")
+        .expect(0, summary);
+    place
+        .run(&format!("{BUILD} --decisions absent.jsonl"))
+        .expect(2, "absent.jsonl");
 }
 
 #[test]
@@ -47,7 +64,11 @@ fn keep_overrides_a_heuristic_but_not_the_proof() {
     place.ok(BUILD);
     let dropped = place.rows("set/dropped.jsonl");
     let with = |reason: &str| {
-        dropped.iter().filter(|row| row["reason"] == reason).min_by_key(|row| row["distance"].as_u64()).unwrap()
+        dropped
+            .iter()
+            .filter(|row| row["reason"] == reason)
+            .min_by_key(|row| row["distance"].as_u64())
+            .unwrap()
     };
     let before = place.rows("set/evidence.jsonl").len();
     let lines = [
@@ -57,9 +78,21 @@ fn keep_overrides_a_heuristic_but_not_the_proof() {
     ];
     place.write_rows("set/decisions.jsonl", &lines);
 
-    place.run(BUILD).expect(0, "1 excluded, 1 kept over a rule, 1 to keep that cannot be");
+    place.run(BUILD).expect(
+        0,
+        "1 excluded, 1 kept over a rule, 1 to keep that cannot be",
+    );
     let kept = place.rows("set/evidence.jsonl");
-    assert_eq!(kept.len(), before, "one came in and one went, with no repeat in its place");
-    assert_eq!(kept.iter().find(|row| row["key"] == with("distance")["key"]).unwrap()["overruled"], "distance");
+    assert_eq!(
+        kept.len(),
+        before,
+        "one came in and one went, with no repeat in its place"
+    );
+    assert_eq!(
+        kept.iter()
+            .find(|row| row["key"] == with("distance")["key"])
+            .unwrap()["overruled"],
+        "distance"
+    );
     place.ok("verify set");
 }

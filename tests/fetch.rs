@@ -8,7 +8,14 @@ fn without_a_network_the_error_says_where_to_put_the_file() {
     // Every request goes to this proxy, which hangs up.
     let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
     let mut command = place.command("fetch humaneval");
-    for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "all_proxy", "https_proxy", "http_proxy"] {
+    for name in [
+        "ALL_PROXY",
+        "HTTPS_PROXY",
+        "HTTP_PROXY",
+        "all_proxy",
+        "https_proxy",
+        "http_proxy",
+    ] {
         command.env(name, format!("http://{}", proxy.local_addr().unwrap()));
     }
     std::thread::spawn(move || proxy.incoming().for_each(drop));
@@ -17,8 +24,13 @@ fn without_a_network_the_error_says_where_to_put_the_file() {
         .env_remove("no_proxy")
         .env("PIP_NO_INDEX", "1")
         .env("PIP_FIND_LINKS", place.path("tmp"));
-    Run::of(&mut command)
-        .expect(3, &format!("put it at {}", place.path("cache/data-raw/HumanEval.jsonl.gz").display()));
+    Run::of(&mut command).expect(
+        3,
+        &format!(
+            "put it at {}",
+            place.path("cache/data-raw/HumanEval.jsonl.gz").display()
+        ),
+    );
 }
 
 #[test]
@@ -31,5 +43,7 @@ fn a_file_with_another_hash_is_refused_and_left() {
 
 #[test]
 fn an_unknown_source_lists_the_known_ones() {
-    Place::new().run("fetch nothing").expect(2, "choose from: humaneval");
+    Place::new()
+        .run("fetch nothing")
+        .expect(2, "choose from: humaneval");
 }

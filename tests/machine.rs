@@ -13,7 +13,12 @@ const BUILD: &str = "build humaneval --input problems.jsonl --out set";
 fn without(calls: &[i64], test: impl FnOnce() + Send) {
     let rules = calls.iter().map(|&call| (call, Vec::new())).collect();
     let absent = SeccompAction::Errno(libc::ENOSYS as u32);
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, absent, std::env::consts::ARCH.try_into().unwrap());
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        absent,
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
     let program: BpfProgram = filter.unwrap().try_into().unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -25,18 +30,27 @@ fn without(calls: &[i64], test: impl FnOnce() + Send) {
 
 #[test]
 fn a_missing_protection_is_named_and_needs_the_flag() {
-    for (call, name, left) in
-        [(libc::SYS_landlock_create_ruleset, "landlock", "seccomp"), (libc::SYS_seccomp, "seccomp", "landlock")]
-    {
+    for (call, name, left) in [
+        (libc::SYS_landlock_create_ruleset, "landlock", "seccomp"),
+        (libc::SYS_seccomp, "seccomp", "landlock"),
+    ] {
         without(&[call], || {
             let place = Place::with_problems();
-            place.run("doctor").expect(3, &format!("{name:<10} MISSING"));
-            place.run(BUILD).expect(3, &format!("lacks a protection: {name}")).expect(3, "--allow-weak-sandbox");
+            place
+                .run("doctor")
+                .expect(3, &format!("{name:<10} MISSING"));
+            place
+                .run(BUILD)
+                .expect(3, &format!("lacks a protection: {name}"))
+                .expect(3, "--allow-weak-sandbox");
             place
                 .run(&format!("{BUILD} --allow-weak-sandbox"))
                 .expect(0, &format!("without {name}"))
                 .expect(0, "7  instances");
-            assert_eq!(place.json("set/manifest.json")["isolation"], serde_json::json!([left, "rlimits"]));
+            assert_eq!(
+                place.json("set/manifest.json")["isolation"],
+                serde_json::json!([left, "rlimits"])
+            );
         });
     }
 }
@@ -46,9 +60,14 @@ fn an_ordinary_user_without_namespaces_is_confined_too() {
     without(&[libc::SYS_unshare, libc::SYS_setns], || {
         let place = Place::new();
         place.write("secret", "");
-        let solution =
-            format!("    n += 1\n    try: open({:?})\n    except PermissionError: return n\n", place.path("secret"));
-        place.write_rows("problems.jsonl", &[problem("T/confined", &solution, "candidate(1) == 2")]);
+        let solution = format!(
+            "    n += 1\n    try: open({:?})\n    except PermissionError: return n\n",
+            place.path("secret")
+        );
+        place.write_rows(
+            "problems.jsonl",
+            &[problem("T/confined", &solution, "candidate(1) == 2")],
+        );
         let mut command = place.command(BUILD);
         if rustix::process::geteuid().is_root() {
             // Another user may be unable to reach the build folder, or root's own Python.
@@ -56,7 +75,8 @@ fn an_ordinary_user_without_namespaces_is_confined_too() {
             command = place.program(place.path("bugsmith"));
             command.args(BUILD.split(' ')).uid(65534).gid(65534);
             for folder in [".", "tmp"] {
-                std::fs::set_permissions(place.path(folder), PermissionsExt::from_mode(0o777)).unwrap();
+                std::fs::set_permissions(place.path(folder), PermissionsExt::from_mode(0o777))
+                    .unwrap();
             }
             command.env("PATH", "/usr/local/bin:/usr/bin:/bin");
         }
@@ -75,6 +95,8 @@ fn a_lower_hard_limit_on_memory_is_no_fault() {
 fn doctor_passes_here_and_a_wrong_interpreter_is_named() {
     let place = Place::with_problems();
     place.run("doctor").expect(0, "trial      ok");
-    place.run(&format!("{BUILD} --python /bin/true")).expect(2, "cannot use /bin/true as Python: CPython 3.8 or later");
+    place
+        .run(&format!("{BUILD} --python /bin/true"))
+        .expect(2, "cannot use /bin/true as Python: CPython 3.8 or later");
     Run::of(place.command(BUILD).env("PATH", "/nowhere")).expect(3, "--python PATH");
 }

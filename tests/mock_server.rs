@@ -28,8 +28,12 @@ pub(crate) enum Reply {
 impl Asked {
     /// The text to continue, or the last message.
     pub(crate) fn prompt(&self) -> &str {
-        let last = self.body["messages"].as_array().and_then(|messages| messages.last());
-        last.map_or(&self.body["prompt"], |message| &message["content"]).as_str().unwrap_or_default()
+        let last = self.body["messages"]
+            .as_array()
+            .and_then(|messages| messages.last());
+        last.map_or(&self.body["prompt"], |message| &message["content"])
+            .as_str()
+            .unwrap_or_default()
     }
 
     /// Whether it is one of the requests with which a client starts.
@@ -42,11 +46,15 @@ impl Asked {
         let choice = |index: u64| {
             let text = text(self.body["seed"].as_u64().unwrap_or(0) + index);
             match self.path.ends_with("/chat/completions") {
-                true => json!({"index": index, "message": {"content": text}, "finish_reason": "stop"}),
+                true => {
+                    json!({"index": index, "message": {"content": text}, "finish_reason": "stop"})
+                }
                 false => json!({"index": index, "text": text, "finish_reason": "stop"}),
             }
         };
-        Reply::Json(json!({"choices": (0..self.body["n"].as_u64().unwrap_or(1)).map(choice).collect::<Vec<_>>()}))
+        Reply::Json(
+            json!({"choices": (0..self.body["n"].as_u64().unwrap_or(1)).map(choice).collect::<Vec<_>>()}),
+        )
     }
 
     pub(crate) fn say(&self, text: &str) -> Reply {
@@ -55,10 +63,19 @@ impl Asked {
 
     /// What a server that applies every parameter answers to a probe.
     pub(crate) fn answer_probe(&self) -> Reply {
-        let below = |name: &str, bound: f64| self.body[name].as_f64().is_some_and(|value| value < bound);
-        let greedy =
-            below("temperature", 0.01) || below("top_p", 0.01) || self.body["top_k"] == 1 || self.body["min_p"] == 1.0;
-        self.choices(|seed| if greedy { "word".to_owned() } else { format!("word {seed}") })
+        let below =
+            |name: &str, bound: f64| self.body[name].as_f64().is_some_and(|value| value < bound);
+        let greedy = below("temperature", 0.01)
+            || below("top_p", 0.01)
+            || self.body["top_k"] == 1
+            || self.body["min_p"] == 1.0;
+        self.choices(|seed| {
+            if greedy {
+                "word".to_owned()
+            } else {
+                format!("word {seed}")
+            }
+        })
     }
 }
 
@@ -81,10 +98,22 @@ impl Mock {
     /// A server that leaves every request to `answer`.
     pub(crate) fn raw(answer: impl Fn(&Asked) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self { address: listener.local_addr().unwrap(), asked: Arc::default(), stopped: Arc::default() };
-        let (answer, log, stopped) = (Arc::new(answer), Arc::clone(&mock.asked), Arc::clone(&mock.stopped));
+        let mock = Self {
+            address: listener.local_addr().unwrap(),
+            asked: Arc::default(),
+            stopped: Arc::default(),
+        };
+        let (answer, log, stopped) = (
+            Arc::new(answer),
+            Arc::clone(&mock.asked),
+            Arc::clone(&mock.stopped),
+        );
         thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !stopped.load(Ordering::SeqCst))
+            {
                 let (answer, log) = (Arc::clone(&answer), Arc::clone(&log));
                 thread::spawn(move || {
                     let asked = read(&stream)?;
@@ -102,7 +131,13 @@ impl Mock {
 
     /// The requests so far, but for the probes.
     pub(crate) fn asked(&self) -> Vec<Asked> {
-        self.asked.lock().unwrap().iter().filter(|asked| !asked.is_probe()).cloned().collect()
+        self.asked
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|asked| !asked.is_probe())
+            .cloned()
+            .collect()
     }
 }
 
@@ -116,15 +151,26 @@ impl Drop for Mock {
 
 fn read(stream: &TcpStream) -> Option<Asked> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let header = |name: &str| {
         let mut fields = head.iter().filter_map(|line| line.split_once(": "));
-        fields.find(|(field, _)| field.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_owned())
+        fields
+            .find(|(field, _)| field.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.to_owned())
     };
     let mut body = vec![0; header("content-length")?.parse().ok()?];
     reader.read_exact(&mut body).ok()?;
     let path = head.first()?.split(' ').nth(1)?.to_owned();
-    Some(Asked { path, authorization: header("authorization"), body: serde_json::from_slice(&body).ok()? })
+    Some(Asked {
+        path,
+        authorization: header("authorization"),
+        body: serde_json::from_slice(&body).ok()?,
+    })
 }
 
 fn http(reply: Reply) -> String {
@@ -132,9 +178,21 @@ fn http(reply: Reply) -> String {
     let (status, header, body, missing) = match reply {
         Reply::Json(body) => (200, String::new(), body.to_string(), 0),
         Reply::Error(status, message) => (status, String::new(), error(&message), 0),
-        Reply::Busy(wait) => (429, format!("Retry-After: {wait}\r\n"), error("slow down"), 0),
-        Reply::CutOff => (200, String::new(), r#"{"choices": [{"text": "ha"#.to_owned(), 20),
+        Reply::Busy(wait) => (
+            429,
+            format!("Retry-After: {wait}\r\n"),
+            error("slow down"),
+            0,
+        ),
+        Reply::CutOff => (
+            200,
+            String::new(),
+            r#"{"choices": [{"text": "ha"#.to_owned(),
+            20,
+        ),
     };
     let length = body.len() + missing;
-    format!("HTTP/1.1 {status} Mock\r\n{header}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}")
+    format!(
+        "HTTP/1.1 {status} Mock\r\n{header}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}"
+    )
 }

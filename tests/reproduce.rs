@@ -18,15 +18,27 @@ const REPRODUCES: &str = "assertEquals(5400, Durations.toSeconds(\"1h30m\"));";
 /// A path in the folder of `scripts/setup_java.sh`.
 pub(crate) fn java(name: &str) -> String {
     let folder = std::env::var("BUGSMITH_JAVA").expect("set BUGSMITH_JAVA; see docs/reproduce.md");
-    Path::new(&folder).join(name).canonicalize().expect(name).to_str().unwrap().to_owned()
+    Path::new(&folder)
+        .join(name)
+        .canonicalize()
+        .expect(name)
+        .to_str()
+        .unwrap()
+        .to_owned()
 }
 
 pub(crate) fn classpath(name: &str) -> String {
-    fs::read_to_string(java(&format!("{name}.classpath"))).unwrap().trim().to_owned()
+    fs::read_to_string(java(&format!("{name}.classpath")))
+        .unwrap()
+        .trim()
+        .to_owned()
 }
 
 pub(crate) fn samples(place: &Place) -> Vec<Value> {
-    place.rows("out/runs.jsonl")[0]["samples"].as_array().unwrap().clone()
+    place.rows("out/runs.jsonl")[0]["samples"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 /// With a copy of the example.
@@ -38,7 +50,9 @@ pub(crate) fn example() -> Place {
 }
 
 fn shell(place: &Place, script: &str) -> String {
-    Run::of(place.program("sh").args(["-ec", script])).expect(0, "").stdout
+    Run::of(place.program("sh").args(["-ec", script]))
+        .expect(0, "")
+        .stdout
 }
 
 fn fingerprint(place: &Place) -> String {
@@ -47,17 +61,29 @@ fn fingerprint(place: &Place) -> String {
 
 fn with_fixed(place: &Place) {
     shell(place, "cp -r project fixed");
-    place.write(&MAIN.replace("project", "fixed"), place.read(MAIN).replace("seconds = Long", "seconds += Long"));
+    place.write(
+        &MAIN.replace("project", "fixed"),
+        place
+            .read(MAIN)
+            .replace("seconds = Long", "seconds += Long"),
+    );
 }
 
 /// Replaces the samples by tests with these bodies.
 fn write_tests(place: &Place, bodies: &[&str]) {
-    let test = |body| json!({"test": format!("public void testIt() throws Exception {{\n{body}\n}}")});
-    place.write_rows("samples.jsonl", &bodies.iter().map(test).collect::<Vec<_>>());
+    let test =
+        |body| json!({"test": format!("public void testIt() throws Exception {{\n{body}\n}}")});
+    place.write_rows(
+        "samples.jsonl",
+        &bodies.iter().map(test).collect::<Vec<_>>(),
+    );
 }
 
 fn run(place: &Place, junit: &str, arguments: &str) -> Run {
-    place.run(&format!("{EXAMPLE} --samples samples.jsonl --classpath {} {arguments}", classpath(junit)))
+    place.run(&format!(
+        "{EXAMPLE} --samples samples.jsonl --classpath {} {arguments}",
+        classpath(junit)
+    ))
 }
 
 #[test]
@@ -66,10 +92,14 @@ fn bad_input_is_named_before_a_jdk_is_looked_for() {
     let run = |more: &str| place.run(&format!("{EXAMPLE} --java-home nowhere {more}"));
     run("").expect(2, "--endpoint");
     run("--samples report.md").expect(2, "report.md, line 1");
-    place.write_rows("twice.jsonl", &[json!({"n": 1, "test": ""}), json!({"n": 1, "test": ""})]);
+    place.write_rows(
+        "twice.jsonl",
+        &[json!({"n": 1, "test": ""}), json!({"n": 1, "test": ""})],
+    );
     run("--samples twice.jsonl").expect(2, "line 2: repeats sample 1");
     run("--samples samples.jsonl --test-root ../..").expect(2, "is not a folder in the project");
-    run("--endpoint http://127.0.0.1:1 --model m --prompt-template report.md").expect(2, "has no {{content}}");
+    run("--endpoint http://127.0.0.1:1 --model m --prompt-template report.md")
+        .expect(2, "has no {{content}}");
     place
         .run("reproduce run --report report.md --project . --samples samples.jsonl --out out")
         .expect(2, "modules: project");
@@ -79,7 +109,10 @@ fn bad_input_is_named_before_a_jdk_is_looked_for() {
 #[test]
 fn a_missing_jdk_is_found_before_the_model_is_asked() {
     let (place, mock) = (example(), Mock::new(|asked| asked.say("")));
-    let run = place.run(&format!("{EXAMPLE} --java-home nowhere --endpoint {} --model m", mock.endpoint()));
+    let run = place.run(&format!(
+        "{EXAMPLE} --java-home nowhere --endpoint {} --model m",
+        mock.endpoint()
+    ));
     run.expect(3, "no usable JDK").expect(3, "--java-home");
     assert!(mock.asked().is_empty());
 }
@@ -98,19 +131,36 @@ fn the_example_gives_a_patch_that_applies_and_runs_that_rank_reads() {
     let place = example();
     with_fixed(&place);
     let before = fingerprint(&place);
-    let first = "1. org.example.durations.DurationsTest.testPartsAreAddedAutoGen: reproduces the bug";
-    run(&place, "junit4", "--fixed fixed").expect(0, first).expect(0, "fails on the fixed version too");
+    let first =
+        "1. org.example.durations.DurationsTest.testPartsAreAddedAutoGen: reproduces the bug";
+    run(&place, "junit4", "--fixed fixed")
+        .expect(0, first)
+        .expect(0, "fails on the fixed version too");
     assert_eq!(
         column(&samples(&place), "buggy"),
-        ["fail", "pass", "fail", "fail", "fail", "compile_error", "unparsed"]
+        [
+            "fail",
+            "pass",
+            "fail",
+            "fail",
+            "fail",
+            "compile_error",
+            "unparsed"
+        ]
     );
     assert_eq!(fingerprint(&place), before);
     assert!(place.files("tmp").is_empty());
 
     place.ok("reproduce rank out/runs.jsonl --reports out/reports.jsonl --out ranking");
-    assert_eq!(place.read("ranking/ranking.jsonl"), place.read("out/ranking.jsonl"));
+    assert_eq!(
+        place.read("ranking/ranking.jsonl"),
+        place.read("out/ranking.jsonl")
+    );
     // The project is a folder of a larger repository, as a module is.
-    shell(&place, "git init -q .; cd project; git apply ../out/test-4.patch");
+    shell(
+        &place,
+        "git init -q .; cd project; git apply ../out/test-4.patch",
+    );
     assert!(place.read(HOST).contains("import java.time.Duration;\n"));
 }
 
@@ -118,7 +168,9 @@ fn the_example_gives_a_patch_that_applies_and_runs_that_rank_reads() {
 #[ignore = "needs a JDK"]
 fn the_original_makes_no_repairs_and_so_finds_too_little_agreement() {
     let place = example();
-    run(&place, "junit4", "--original").expect(0, "do not compile 3").expect(0, "do not agree enough");
+    run(&place, "junit4", "--original")
+        .expect(0, "do not compile 3")
+        .expect(0, "do not agree enough");
     assert!(!place.path("out/test-1.patch").exists());
 }
 
@@ -146,7 +198,10 @@ fn a_candidate_cannot_escape_or_claim_a_pass() {
     write_tests(&place, &cases.each_ref().map(|(body, _)| body.as_str()));
     let before = fingerprint(&place);
     run(&place, "junit4", "--timeout 2").expect(0, "");
-    assert_eq!(column(&samples(&place), "buggy"), cases.map(|(_, outcome)| outcome));
+    assert_eq!(
+        column(&samples(&place), "buggy"),
+        cases.map(|(_, outcome)| outcome)
+    );
     assert_eq!(fingerprint(&place), before);
 }
 
@@ -154,22 +209,36 @@ fn a_candidate_cannot_escape_or_claim_a_pass() {
 #[ignore = "needs a JDK"]
 fn no_candidate_sees_what_an_earlier_one_left() {
     let place = example();
-    place.write(MAIN, place.read(MAIN).replace("private Durations", "static int count; private Durations"));
-    let leaves = "Durations.count++; System.setProperty(\"a\", \"b\"); Locale.setDefault(Locale.JAPAN);
+    place.write(
+        MAIN,
+        place
+            .read(MAIN)
+            .replace("private Durations", "static int count; private Durations"),
+    );
+    let leaves =
+        "Durations.count++; System.setProperty(\"a\", \"b\"); Locale.setDefault(Locale.JAPAN);
         TimeZone.setDefault(TimeZone.getTimeZone(\"GMT+9\")); new File(\"left\").createNewFile();";
     let looks = "assertEquals(0, Durations.count); assertNull(System.getProperty(\"a\"));
         assertNotEquals(Locale.JAPAN, Locale.getDefault()); assertEquals(0, TimeZone.getDefault().getRawOffset());
         assertFalse(new File(\"left\").exists());";
     let thread = "new Thread(() -> { while (true) System.setProperty(\"a\", \"b\"); }).start();";
-    write_tests(&place, &[leaves, looks, thread, &format!("Thread.sleep(50); {looks}")]);
-    run(&place, "junit4", "--jobs 1").expect(0, "pass 4").expect(0, "No candidate fails");
+    write_tests(
+        &place,
+        &[leaves, looks, thread, &format!("Thread.sleep(50); {looks}")],
+    );
+    run(&place, "junit4", "--jobs 1")
+        .expect(0, "pass 4")
+        .expect(0, "No candidate fails");
 }
 
 #[test]
 #[ignore = "needs a JDK"]
 fn junit_3_and_5_run_and_a_host_that_does_not_compile_is_skipped() {
     let hosts = [
-        ("junit4", "public class DurationsTest extends junit.framework.TestCase { public void testOld() { fail(); } }"),
+        (
+            "junit4",
+            "public class DurationsTest extends junit.framework.TestCase { public void testOld() { fail(); } }",
+        ),
         (
             "junit5",
             "import org.junit.jupiter.api.Test;\nclass DurationsTest { @Test void old() { throw new Error(); } }",
@@ -183,7 +252,9 @@ fn junit_3_and_5_run_and_a_host_that_does_not_compile_is_skipped() {
             format!("package z; class Z {{ @Test void a() {{ {REPRODUCES} }} }}"),
         );
         write_tests(&place, &[REPRODUCES, "assertTrue(true);"]);
-        run(&place, junit, "--threshold 0").expect(0, "fail 1, pass 1").expect(0, "<1800>");
+        run(&place, junit, "--threshold 0")
+            .expect(0, "fail 1, pass 1")
+            .expect(0, "<1800>");
     }
 }
 
@@ -191,8 +262,15 @@ fn junit_3_and_5_run_and_a_host_that_does_not_compile_is_skipped() {
 #[ignore = "needs a JDK"]
 fn a_project_that_cannot_run_tests_is_refused_before_the_model_is_asked() {
     let (place, mock) = (example(), Mock::new(|asked| asked.say("")));
-    let run = || place.run(&format!("{EXAMPLE} --classpath project --endpoint {} --model m", mock.endpoint()));
-    run().expect(2, "none of its test classes compiles").expect(2, "package org.junit does not exist");
+    let run = || {
+        place.run(&format!(
+            "{EXAMPLE} --classpath project --endpoint {} --model m",
+            mock.endpoint()
+        ))
+    };
+    run()
+        .expect(2, "none of its test classes compiles")
+        .expect(2, "package org.junit does not exist");
     place.write(MAIN, "class Durations {");
     run().expect(2, "does not compile:\nDurations.java:1: error");
     assert!(mock.asked().is_empty());
@@ -202,15 +280,25 @@ fn a_project_that_cannot_run_tests_is_refused_before_the_model_is_asked() {
 #[ignore = "needs a JDK"]
 fn candidates_come_from_either_kind_of_server() {
     let completion = format!("It() {{ {REPRODUCES} }}\n```\n# Another report");
-    let chat = format!("Here:\n```java\nimport org.junit.Test;\nclass T {{ @Test void it() {{ {REPRODUCES} }} }}\n```");
+    let chat = format!(
+        "Here:\n```java\nimport org.junit.Test;\nclass T {{ @Test void it() {{ {REPRODUCES} }} }}\n```"
+    );
     for (api, reply) in [("completions", completion), ("chat", chat)] {
         let (place, mock) = (example(), Mock::new(move |asked| asked.say(&reply)));
         let server = format!("--endpoint {} --model m --api {api} -n 5", mock.endpoint());
         place
-            .run(&format!("{EXAMPLE} --classpath {} {server}", classpath("junit4")))
+            .run(&format!(
+                "{EXAMPLE} --classpath {} {server}",
+                classpath("junit4")
+            ))
             .expect(0, "5 candidates fail this way");
         let asked = &mock.asked()[0];
-        assert!(asked.prompt().contains("# \"1h30m\" is read as half an hour\n") && asked.body["temperature"] == 0.7);
+        assert!(
+            asked
+                .prompt()
+                .contains("# \"1h30m\" is read as half an hour\n")
+                && asked.body["temperature"] == 0.7
+        );
     }
 }
 
@@ -218,17 +306,31 @@ fn candidates_come_from_either_kind_of_server() {
 #[ignore = "needs a JDK"]
 fn the_build_tool_gives_the_class_path_from_a_copy() {
     let tools = [
-        ("pom.xml", "mvnw", "for last; do :; done; list=${last#-Dmdep.outputFile=}"),
+        (
+            "pom.xml",
+            "mvnw",
+            "for last; do :; done; list=${last#-Dmdep.outputFile=}",
+        ),
         ("build.gradle", "gradlew", "list=$BUGSMITH_CLASSPATH_FILE"),
     ];
     for (build, wrapper, find_list) in tools {
         let (place, wrapper) = (example(), format!("project/{wrapper}"));
-        fs::rename(place.path("project/pom.xml"), place.path("project").join(build)).unwrap();
+        fs::rename(
+            place.path("project/pom.xml"),
+            place.path("project").join(build),
+        )
+        .unwrap();
         place.write(&wrapper, "#!/bin/sh\necho no such library; exit 1");
         fs::set_permissions(place.path(&wrapper), fs::Permissions::from_mode(0o755)).unwrap();
         let run = || place.run(&format!("{EXAMPLE} --samples samples.jsonl"));
         run().expect(3, "no such library").expect(3, "--classpath");
-        place.write(&wrapper, format!("#!/bin/sh\nmkdir target; {find_list}; echo {} > $list", classpath("junit4")));
+        place.write(
+            &wrapper,
+            format!(
+                "#!/bin/sh\nmkdir target; {find_list}; echo {} > $list",
+                classpath("junit4")
+            ),
+        );
         let before = fingerprint(&place);
         run().expect(0, "fail 4");
         assert_eq!(fingerprint(&place), before);
@@ -247,14 +349,30 @@ fn a_test_command_runs_confined_in_a_copy() {
         classpath("junit4"),
         place.path(MAIN).display(),
     );
-    let mut command = place.command(&format!("{EXAMPLE} --samples samples.jsonl --threshold 0 --test-command"));
-    Run::of(command.arg(script)).expect(0, "failure  java.lang.AssertionError: expected:<5400> but was:<1800>");
+    let mut command = place.command(&format!(
+        "{EXAMPLE} --samples samples.jsonl --threshold 0 --test-command"
+    ));
+    Run::of(command.arg(script)).expect(
+        0,
+        "failure  java.lang.AssertionError: expected:<5400> but was:<1800>",
+    );
     assert_eq!(column(&samples(&place), "buggy"), ["fail", "compile_error"]);
     assert_eq!(fingerprint(&place), before);
-    let folders =
-        fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.path().join("cwd").read_link().ok());
-    assert_eq!(folders.filter(|folder| folder.starts_with(place.path("tmp"))).count(), 0);
+    let folders = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| entry.path().join("cwd").read_link().ok());
+    assert_eq!(
+        folders
+            .filter(|folder| folder.starts_with(place.path("tmp")))
+            .count(),
+        0
+    );
 
-    let mut command = place.command(&format!("{EXAMPLE} --samples samples.jsonl --timeout 0.2 --test-command"));
-    Run::of(command.arg("sleep 600")).expect(2, "an empty test does not pass").expect(2, "did not end");
+    let mut command = place.command(&format!(
+        "{EXAMPLE} --samples samples.jsonl --timeout 0.2 --test-command"
+    ));
+    Run::of(command.arg("sleep 600"))
+        .expect(2, "an empty test does not pass")
+        .expect(2, "did not end");
 }

@@ -26,40 +26,81 @@ struct Browser {
 impl Browser {
     fn open(place: &Place, server: &Server, path: &str) -> Self {
         let mut command = place.program("chromedriver");
-        command.arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
+        command
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .process_group(0);
         let driver = command.spawn().expect("install Chromium and chromedriver");
-        let mut browser = Self { driver, address: String::new(), base: "/session".to_owned() };
-        let mut lines = BufReader::new(browser.driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
+        let mut browser = Self {
+            driver,
+            address: String::new(),
+            base: "/session".to_owned(),
+        };
+        let mut lines = BufReader::new(browser.driver.stdout.as_mut().unwrap())
+            .lines()
+            .map(Result::unwrap);
+        let port = lines
+            .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
         browser.address = format!("127.0.0.1:{}", port.expect("chromedriver did not start"));
 
-        let flags: Vec<_> = FLAGS.split(' ').chain(geteuid().is_root().then_some("--no-sandbox")).collect();
+        let flags: Vec<_> = FLAGS
+            .split(' ')
+            .chain(geteuid().is_root().then_some("--no-sandbox"))
+            .collect();
         let wanted = json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "SEVERE"}});
-        let started = browser.call("", json!({"capabilities": {"alwaysMatch": wanted}})).unwrap();
+        let started = browser
+            .call("", json!({"capabilities": {"alwaysMatch": wanted}}))
+            .unwrap();
         browser.base = format!("/session/{}", started["sessionId"].as_str().unwrap());
-        browser.call("/url", json!({"url": format!("http://{}{path}", server.host)})).unwrap();
+        browser
+            .call(
+                "/url",
+                json!({"url": format!("http://{}{path}", server.host)}),
+            )
+            .unwrap();
         browser
     }
 
     fn call(&self, path: &str, body: Value) -> Result<Value, String> {
         let request = format!("POST {}{path}", self.base);
-        let reply = send(&self.address, &request, &[("Host", &self.address)], &body.to_string());
+        let reply = send(
+            &self.address,
+            &request,
+            &[("Host", &self.address)],
+            &body.to_string(),
+        );
         let value = serde_json::from_str::<Value>(&reply.body).unwrap()["value"].take();
-        if reply.status == 200 { Ok(value) } else { Err(reply.body) }
+        if reply.status == 200 {
+            Ok(value)
+        } else {
+            Err(reply.body)
+        }
     }
 
     fn eval(&self, expression: &str) -> Result<Value, String> {
-        self.call("/execute/sync", json!({"script": format!("return {expression}"), "args": []}))
+        self.call(
+            "/execute/sync",
+            json!({"script": format!("return {expression}"), "args": []}),
+        )
     }
 
     fn text(&self, selector: &str) -> String {
-        self.eval(&format!("document.querySelector('{selector}').innerText")).unwrap().as_str().unwrap().to_owned()
+        self.eval(&format!("document.querySelector('{selector}').innerText"))
+            .unwrap()
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     fn press(&self, keys: &str) {
-        let strokes = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
-        let keyboard = json!({"type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>()});
-        self.call("/actions", json!({"actions": [keyboard]})).unwrap();
+        let strokes = keys
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        let keyboard =
+            json!({"type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>()});
+        self.call("/actions", json!({"actions": [keyboard]}))
+            .unwrap();
     }
 
     /// Presses keys that lead to a new page, which must be at `address`.
@@ -68,18 +109,26 @@ impl Browser {
         self.eval("window.isOld = true").unwrap();
         self.press(keys);
         self.until("!window.isOld && document.readyState == 'complete'");
-        assert_eq!(self.eval("location.pathname + location.search").unwrap(), address);
+        assert_eq!(
+            self.eval("location.pathname + location.search").unwrap(),
+            address
+        );
     }
 
     #[track_caller]
     fn until(&self, condition: &str) {
-        wait_for(condition, || (self.eval(condition) == Ok(json!(true))).then_some(()));
+        wait_for(condition, || {
+            (self.eval(condition) == Ok(json!(true))).then_some(())
+        });
     }
 
     /// A script's error, or anything that the content security policy blocked, would be in the log.
     #[track_caller]
     fn assert_no_errors(&self) {
-        assert_eq!(self.call("/se/log", json!({"type": "browser"})).unwrap(), json!([]));
+        assert_eq!(
+            self.call("/se/log", json!({"type": "browser"})).unwrap(),
+            json!([])
+        );
     }
 }
 
@@ -111,7 +160,10 @@ fn a_review_is_made_and_undone_by_keyboard() {
     let lines = place.rows("set/decisions.jsonl");
     assert_eq!(column(&lines, "key"), keys[..3]);
     assert_eq!(column(&lines, "decision"), ["keep", "exclude", "exclude"]);
-    assert_eq!(column(&lines[1..], "reason"), ["just a typo, 1", "not a bug"]);
+    assert_eq!(
+        column(&lines[1..], "reason"),
+        ["just a typo, 1", "not a bug"]
+    );
 
     browser.go("u", &at(2));
     browser.go("u", &at(1));
@@ -141,13 +193,24 @@ fn the_list_search_and_theme_answer_to_keys() {
     browser.go("k", &at(1));
     browser.go("y", &at(2));
     browser.go("u", &at(1));
-    assert!(browser.text(".decision").contains("exclude bug is outside the prefix"));
+    assert!(
+        browser
+            .text(".decision")
+            .contains("exclude bug is outside the prefix")
+    );
     browser.go("w", &at(1));
     assert!(server.keys("review=decided").is_empty());
     browser.go("l", "/records?q=ferry");
-    browser.until(&format!("document.activeElement.closest('tr')?.id == '{}'", keys[1]));
+    browser.until(&format!(
+        "document.activeElement.closest('tr')?.id == '{}'",
+        keys[1]
+    ));
 
-    let ground = || browser.eval("getComputedStyle(document.body).backgroundColor").unwrap();
+    let ground = || {
+        browser
+            .eval("getComputedStyle(document.body).backgroundColor")
+            .unwrap()
+    };
     let before = ground();
     browser.go("to", "/");
     assert_ne!(ground(), before);
@@ -166,9 +229,18 @@ fn markup_shows_as_typed() {
     browser.go(&format!("x{MARKUP}{ENTER}"), "/records");
     assert!(browser.text("#toast").contains(MARKUP));
     browser.go(&format!("j{ENTER}"), &address);
-    for selector in ["h1", ".statement", ".differs .source", "#failure", ".decision"] {
+    for selector in [
+        "h1",
+        ".statement",
+        ".differs .source",
+        "#failure",
+        ".decision",
+    ] {
         assert!(browser.text(selector).contains(MARKUP), "{selector}");
     }
-    assert_eq!(browser.eval("document.getElementById('injected')"), Ok(Value::Null));
+    assert_eq!(
+        browser.eval("document.getElementById('injected')"),
+        Ok(Value::Null)
+    );
     browser.assert_no_errors();
 }

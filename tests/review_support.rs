@@ -38,7 +38,12 @@ pub(crate) fn with_markup() -> Place {
 /// The key of the first dropped candidate with this reason.
 pub(crate) fn dropped_key(place: &Place, reason: &str) -> String {
     let rows = place.rows("set/dropped.jsonl");
-    rows.iter().find(|row| row["reason"] == reason).expect(reason)["key"].as_str().unwrap().to_owned()
+    rows.iter()
+        .find(|row| row["reason"] == reason)
+        .expect(reason)["key"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 /// It is killed when dropped.
@@ -58,15 +63,36 @@ pub(crate) struct Reply {
 impl Server {
     pub(crate) fn start(place: &Place, reviewer: &str) -> Self {
         let mut command = place.command(&format!("review set --port 0 --reviewer {reviewer}"));
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let (mut server, mut line) = (Self { child, host: String::new() }, String::new());
-        BufReader::new(server.child.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        server.host = line.strip_prefix("http://").expect("an address").trim_end_matches(['/', '\n']).to_owned();
+        let child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (mut server, mut line) = (
+            Self {
+                child,
+                host: String::new(),
+            },
+            String::new(),
+        );
+        BufReader::new(server.child.stdout.take().unwrap())
+            .read_line(&mut line)
+            .unwrap();
+        server.host = line
+            .strip_prefix("http://")
+            .expect("an address")
+            .trim_end_matches(['/', '\n'])
+            .to_owned();
         server
     }
 
     pub(crate) fn get(&self, path: &str) -> Reply {
-        send(&self.host, &format!("GET {path}"), &[("Host", &self.host)], "")
+        send(
+            &self.host,
+            &format!("GET {path}"),
+            &[("Host", &self.host)],
+            "",
+        )
     }
 
     #[track_caller]
@@ -80,14 +106,26 @@ impl Server {
     #[track_caller]
     pub(crate) fn keys(&self, query: &str) -> Vec<String> {
         let page = self.page(&format!("/records?{query}"));
-        page.split("<tr id=\"").skip(1).map(|row| row.split('"').next().unwrap().to_owned()).collect()
+        page.split("<tr id=\"")
+            .skip(1)
+            .map(|row| row.split('"').next().unwrap().to_owned())
+            .collect()
     }
 
     /// `record` is a key, with a query if it has one.
     pub(crate) fn post(&self, record: &str, body: &Value) -> Reply {
         let origin = format!("http://{}", self.host);
-        let headers = [("Host", &*self.host), ("Origin", &origin), ("Content-Type", "application/json")];
-        send(&self.host, &format!("POST /records/{record}"), &headers, &body.to_string())
+        let headers = [
+            ("Host", &*self.host),
+            ("Origin", &origin),
+            ("Content-Type", "application/json"),
+        ];
+        send(
+            &self.host,
+            &format!("POST /records/{record}"),
+            &headers,
+            &body.to_string(),
+        )
     }
 
     #[track_caller]
@@ -107,13 +145,29 @@ impl Drop for Server {
 
 /// `request` is a method and a path.
 pub(crate) fn send(address: &str, request: &str, headers: &[(&str, &str)], body: &str) -> Reply {
-    let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    let headers: String = headers
+        .iter()
+        .map(|(name, value)| format!("{name}: {value}\r\n"))
+        .collect();
     let mut stream = TcpStream::connect(address).unwrap();
-    let message = format!("{request} HTTP/1.1\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len());
+    let message = format!(
+        "{request} HTTP/1.1\r\n{headers}Content-Length: {}\r\n\r\n{body}",
+        body.len()
+    );
     stream.write_all(message.as_bytes()).unwrap();
     let (mut reader, mut head, mut body) = (BufReader::new(stream), String::new(), String::new());
     while reader.read_line(&mut head).unwrap() > 2 {}
-    let length = head.to_lowercase().lines().find_map(|line| line.strip_prefix("content-length:")?.trim().parse().ok());
-    reader.take(length.unwrap_or(0)).read_to_string(&mut body).unwrap();
-    Reply { status: head.split(' ').nth(1).unwrap().parse().unwrap(), head, body }
+    let length = head
+        .to_lowercase()
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length:")?.trim().parse().ok());
+    reader
+        .take(length.unwrap_or(0))
+        .read_to_string(&mut body)
+        .unwrap();
+    Reply {
+        status: head.split(' ').nth(1).unwrap().parse().unwrap(),
+        head,
+        body,
+    }
 }

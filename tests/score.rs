@@ -24,7 +24,12 @@ fn pass_at_1(place: &Place) -> Vec<(String, f64)> {
     let summary = place.json("scores/summary.json");
     let groups = summary["groups"].as_array().unwrap().iter();
     groups
-        .map(|group| (group["mode"].as_str().unwrap_or_default().to_owned(), group["pass_at_k"]["1"].as_f64().unwrap()))
+        .map(|group| {
+            (
+                group["mode"].as_str().unwrap_or_default().to_owned(),
+                group["pass_at_k"]["1"].as_f64().unwrap(),
+            )
+        })
         .collect()
 }
 
@@ -34,21 +39,36 @@ fn reference_suffixes_pass_after_clean_prefixes_and_fail_after_buggy_ones() {
     place.ok("build fixeval --sample --out pairs");
     for set in ["set", "pairs"] {
         place.write_rows("samples.jsonl", &suffix_samples(&place, set));
-        place.ok(&format!("score samples.jsonl --dataset {set} --out scores --timeout 0.3"));
-        assert_eq!(pass_at_1(&place), [("buggy".into(), 0.0), ("clean".into(), 1.0)]);
+        place.ok(&format!(
+            "score samples.jsonl --dataset {set} --out scores --timeout 0.3"
+        ));
+        assert_eq!(
+            pass_at_1(&place),
+            [("buggy".into(), 0.0), ("clean".into(), 1.0)]
+        );
         assert!(place.json("scores/summary.json").get("pass_at_k").is_none());
     }
 }
 
 #[test]
 fn every_function_case_gets_its_verdict_in_input_order() {
-    let (place, cases) = (Place::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases"));
+    let (place, cases) = (
+        Place::new(),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases"),
+    );
     let mut command = place.command("score -k 1 --out scores --jobs 8 --dataset");
-    command.args([format!("{cases}/function_problems.jsonl"), format!("{cases}/function_samples.jsonl")]);
+    command.args([
+        format!("{cases}/function_problems.jsonl"),
+        format!("{cases}/function_samples.jsonl"),
+    ]);
     crate::support::Run::of(&mut command).expect(0, "26 samples");
     let results = place.rows("scores/results.jsonl");
     assert_eq!(column(&results, "verdict"), column(&results, "expect"));
-    assert!(results.iter().all(|row| row["passed"] == (row["expect"] == "pass")));
+    assert!(
+        results
+            .iter()
+            .all(|row| row["passed"] == (row["expect"] == "pass"))
+    );
 }
 
 #[test]
@@ -67,12 +87,20 @@ fn the_macro_average_weighs_problems_and_the_micro_instances() {
     ];
     place.write_rows("samples.jsonl", &samples);
     let run = place.run("score samples.jsonl --dataset set/instances.jsonl -k 1,2,3 --out scores");
-    run.expect(0, "4 instances have no samples")
-        .expect(0, "there is no pass@3, since 3 instances have fewer than 3 samples");
+    run.expect(0, "4 instances have no samples").expect(
+        0,
+        "there is no pass@3, since 3 instances have fewer than 3 samples",
+    );
     let summary = place.json("scores/summary.json");
-    assert_eq!((&summary["mode"], &summary["pass_at_k"]), (&json!("clean"), &json!({"1": 0.625, "2": 0.75})));
     assert_eq!(
-        (&summary["pass_at_k_micro"]["1"], &summary["pass_at_k_interval"]["1"]),
+        (&summary["mode"], &summary["pass_at_k"]),
+        (&json!("clean"), &json!({"1": 0.625, "2": 0.75}))
+    );
+    assert_eq!(
+        (
+            &summary["pass_at_k_micro"]["1"],
+            &summary["pass_at_k_interval"]["1"]
+        ),
         (&json!(0.5), &json!([0.25, 1.0]))
     );
 }
@@ -82,22 +110,41 @@ fn a_samples_own_fields_survive_and_a_bad_line_is_named() {
     let place = built();
     let score = |lines: &str, dataset: &str| {
         place.write("samples.jsonl", lines);
-        place.run(&format!("score samples.jsonl --dataset {dataset} --out scores"))
+        place.run(&format!(
+            "score samples.jsonl --dataset {dataset} --out scores"
+        ))
     };
     let good = r#"{"task_id": "T/sum", "passed": false, "solution": "f = lambda n: 8", "seed": 123456789012345678901234567890}"#;
     score(good, "problems.jsonl").expect(0, "100.0%");
-    let expected = good.replace("false", "true").replace('}', ", \"verdict\": \"pass\"}\n");
+    let expected = good
+        .replace("false", "true")
+        .replace('}', ", \"verdict\": \"pass\"}\n");
     assert_eq!(place.read("scores/results.jsonl"), expected);
     for (line, message) in [
-        (r#"{"task_id": "T/none", "completion": ""}"#, "line 2: unknown task_id \"T/none\""),
-        (r#"{"instance_id": "buggyT/sum/9", "completion": ""}"#, "line 2: unknown instance_id"),
-        (r#"{"instance_id": "buggyT/sum/0", "completion": "\n    return 8"}"#, "line 2: has no `mode`"),
+        (
+            r#"{"task_id": "T/none", "completion": ""}"#,
+            "line 2: unknown task_id \"T/none\"",
+        ),
+        (
+            r#"{"instance_id": "buggyT/sum/9", "completion": ""}"#,
+            "line 2: unknown instance_id",
+        ),
+        (
+            r#"{"instance_id": "buggyT/sum/0", "completion": "\n    return 8"}"#,
+            "line 2: has no `mode`",
+        ),
         (
             r#"{"instance_id": "buggyT/sum/0", "mode": "clean", "solution": "", "prefix_hash": "0"}"#,
             "line 2: was sampled from another prefix",
         ),
-        (r#"{"task_id": "T/sum", "mode": "buggy", "completion": ""}"#, "line 2: has a mode, but no `instance_id`"),
-        (r#"{"task_id": "T/sum"}"#, "line 2: has neither a `completion`"),
+        (
+            r#"{"task_id": "T/sum", "mode": "buggy", "completion": ""}"#,
+            "line 2: has a mode, but no `instance_id`",
+        ),
+        (
+            r#"{"task_id": "T/sum"}"#,
+            "line 2: has neither a `completion`",
+        ),
     ] {
         score(&format!("{good}\n{line}"), "set").expect(2, message);
         assert_eq!(place.read("scores/results.jsonl"), expected);
@@ -110,12 +157,20 @@ fn plain_problems_of_every_format_are_judged_by_all_their_tests() {
     let mut plus = problem("T/0", "    return n + 1\n", "candidate(1) == 2");
     (plus["base_input"], plus["plus_input"]) = (json!([[1]]), json!([[-5]]));
     let mbpp = json!({"task_id": 7, "text": "Add one.", "code": "def f(n): return n + 1", "test_list": ["assert f(-5) == -4"]});
-    for (row, id) in [(plus, json!("T/0")), (mbpp.clone(), json!("Mbpp/7")), (mbpp, json!(7))] {
+    for (row, id) in [
+        (plus, json!("T/0")),
+        (mbpp.clone(), json!("Mbpp/7")),
+        (mbpp, json!(7)),
+    ] {
         place.write_rows("problems.jsonl", &[row]);
-        let sample = |value| json!({"task_id": id, "solution": format!("def f(n): return {value}")});
+        let sample =
+            |value| json!({"task_id": id, "solution": format!("def f(n): return {value}")});
         place.write_rows("samples.jsonl", &["1 + n", "abs(n) + 1"].map(sample));
         place.ok("score samples.jsonl --dataset problems.jsonl --out scores");
-        assert_eq!(column(&place.rows("scores/results.jsonl"), "verdict"), ["pass", "fail"]);
+        assert_eq!(
+            column(&place.rows("scores/results.jsonl"), "verdict"),
+            ["pass", "fail"]
+        );
     }
 }
 
@@ -124,26 +179,39 @@ fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
     let place = built();
     let sample = json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "", "index": 0, "seed": 7});
     place.write_rows("samples.jsonl", &[sample.clone(), sample]);
-    place.write("set/instances.jsonl", place.read("set/instances.jsonl").replace("== 8", "== 9"));
+    place.write(
+        "set/instances.jsonl",
+        place.read("set/instances.jsonl").replace("== 8", "== 9"),
+    );
     let run = place.run("score samples.jsonl --dataset set --out scores");
-    run.expect(0, "1 sample has an earlier one's").expect(0, "set has changed since it was built: instances.jsonl");
+    run.expect(0, "1 sample has an earlier one's")
+        .expect(0, "set has changed since it was built: instances.jsonl");
     place.ok("score samples.jsonl --dataset set --shard 0/2 --out part");
-    place.run("report part --out report").expect(2, "`bugsmith merge`");
+    place
+        .run("report part --out report")
+        .expect(2, "`bugsmith merge`");
 }
 
 #[test]
 fn fences_overruled_flags_and_moved_ids_are_warned_of() {
     let place = built();
-    let sample =
-        json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "\n```python\n    return 8\n```"});
+    let sample = json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "\n```python\n    return 8\n```"});
     place.write_rows("samples.jsonl", &[sample]);
     let score = "score samples.jsonl --dataset set --out scores --mode buggy";
-    let run = place.run(score).expect(0, "1 sample has a Markdown code fence").expect(0, "another mode than --mode");
+    let run = place
+        .run(score)
+        .expect(0, "1 sample has a Markdown code fence")
+        .expect(0, "another mode than --mode");
     assert!(!run.stderr.contains("prefix_hash"));
     let key = &place.rows("set/evidence.jsonl")[0]["key"];
-    place.write_rows("set/decisions.jsonl", &[json!({"key": key, "decision": "exclude"})]);
+    place.write_rows(
+        "set/decisions.jsonl",
+        &[json!({"key": key, "decision": "exclude"})],
+    );
     place.ok("build humaneval --input problems.jsonl --out set");
-    place.run(score).expect(0, "decisions have moved this data set's ids");
+    place
+        .run(score)
+        .expect(0, "decisions have moved this data set's ids");
 }
 
 #[test]
@@ -154,12 +222,23 @@ fn samples_of_different_settings_are_neither_pooled_nor_paired_in_silence() {
             let settings = json!({"temperature": temperature, "top_k": null, "seed": seed});
             json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": "", "settings": settings})
         };
-        place.write_rows("samples.jsonl", &samples.iter().map(sample).collect::<Vec<_>>());
+        place.write_rows(
+            "samples.jsonl",
+            &samples.iter().map(sample).collect::<Vec<_>>(),
+        );
         place.ok(&format!("score samples.jsonl --dataset set --out {out}"))
     };
-    score(&[("clean", 0.2, 0), ("clean", 1.0, 0)], "mixed").expect(0, "are pooled (temperature 0.2; temperature 1)");
-    assert!(!score(&[("clean", 0.2, 0), ("clean", 0.2, 1)], "clean").stderr.contains("pooled"));
-    assert_eq!(place.json("clean/summary.json")["sampling"], json!(["temperature 0.2"]));
+    score(&[("clean", 0.2, 0), ("clean", 1.0, 0)], "mixed")
+        .expect(0, "are pooled (temperature 0.2; temperature 1)");
+    assert!(
+        !score(&[("clean", 0.2, 0), ("clean", 0.2, 1)], "clean")
+            .stderr
+            .contains("pooled")
+    );
+    assert_eq!(
+        place.json("clean/summary.json")["sampling"],
+        json!(["temperature 0.2"])
+    );
     score(&[("buggy", 1.0, 0)], "buggy");
     let note = "clean samples were drawn with temperature 0.2, but buggy ones with temperature 1";
     place.run("report clean buggy --out report").expect(0, note);
@@ -169,15 +248,35 @@ fn samples_of_different_settings_are_neither_pooled_nor_paired_in_silence() {
 #[test]
 fn unnamed_models_are_paired_only_while_they_can_be_one() {
     let place = built();
-    for (folder, mode) in [("one-clean", "clean"), ("two-clean", "clean"), ("two-buggy", "buggy")] {
-        place.write_rows("samples.jsonl", &[json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": ""})]);
+    for (folder, mode) in [
+        ("one-clean", "clean"),
+        ("two-clean", "clean"),
+        ("two-buggy", "buggy"),
+    ] {
+        place.write_rows(
+            "samples.jsonl",
+            &[json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": ""})],
+        );
         place.ok(&format!("score samples.jsonl --dataset set --out {folder}"));
     }
-    let paired = place.run("report two-clean two-buggy --out report").expect(0, "are taken for one model's");
-    let apart = place.run("report one-clean two-clean two-buggy --out report").expect(0, "each folder stands alone");
+    let paired = place
+        .run("report two-clean two-buggy --out report")
+        .expect(0, "are taken for one model's");
+    let apart = place
+        .run("report one-clean two-clean two-buggy --out report")
+        .expect(0, "each folder stands alone");
     assert!(paired.stdout.contains("| unnamed model") && !apart.stdout.contains("unnamed model"));
-    assert_eq!(apart.stdout.lines().filter(|line| line.starts_with("| one-") || line.starts_with("| two-")).count(), 3);
-    place.run("report samples.jsonl --out report").expect(2, "`bugsmith score` makes a folder");
+    assert_eq!(
+        apart
+            .stdout
+            .lines()
+            .filter(|line| line.starts_with("| one-") || line.starts_with("| two-"))
+            .count(),
+        3
+    );
+    place
+        .run("report samples.jsonl --out report")
+        .expect(2, "`bugsmith score` makes a folder");
 }
 
 #[test]
@@ -185,19 +284,32 @@ fn a_report_pairs_modes_across_folders_and_has_every_section() {
     let place = built();
     let mut samples = suffix_samples(&place, "set");
     for mut sample in samples.clone() {
-        (sample["method"], sample["gap"]) = (json!("rewrite-complete"), json!({"line": 3, "score": 0.85}));
+        (sample["method"], sample["gap"]) =
+            (json!("rewrite-complete"), json!({"line": 3, "score": 0.85}));
         samples.push(sample);
     }
     for mode in ["clean", "buggy"] {
         place.write_rows(
             "samples.jsonl",
-            &samples.iter().filter(|sample| sample["mode"] == mode).cloned().collect::<Vec<_>>(),
+            &samples
+                .iter()
+                .filter(|sample| sample["mode"] == mode)
+                .cloned()
+                .collect::<Vec<_>>(),
         );
-        place.ok(&format!("score samples.jsonl --dataset set --out {mode} --timeout 0.3"));
+        place.ok(&format!(
+            "score samples.jsonl --dataset set --out {mode} --timeout 0.3"
+        ));
     }
-    place.run("report clean buggy --out report").expect(0, "-100.0 (-100.0 to -100.0)");
+    place
+        .run("report clean buggy --out report")
+        .expect(0, "-100.0 (-100.0 to -100.0)");
     let (text, page) = (
-        place.read("report/report.md").split_whitespace().collect::<Vec<_>>().join(" "),
+        place
+            .read("report/report.md")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" "),
         place.read("report/index.html"),
     );
     for row in [
@@ -211,10 +323,18 @@ fn a_report_pairs_modes_across_folders_and_has_every_section() {
     assert!(!page.contains("<m>") && !page.contains("src="));
     assert_eq!(
         page.matches("<svg").count(),
-        place.files("report").keys().filter(|name| name.ends_with(".svg")).count()
+        place
+            .files("report")
+            .keys()
+            .filter(|name| name.ends_with(".svg"))
+            .count()
     );
-    place.run("report clean clean --out report").expect(2, "the same model, method and mode");
-    place.run("report set --out report").expect(2, "is no output of `bugsmith score`");
+    place
+        .run("report clean clean --out report")
+        .expect(2, "the same model, method and mode");
+    place
+        .run("report set --out report")
+        .expect(2, "is no output of `bugsmith score`");
 }
 
 #[test]
@@ -238,13 +358,21 @@ fn recorded_verdicts_agree_and_references_score_as_they_must() {
     };
     assert_eq!(disagreements("text-davinci-002", "passed"), (492, vec![]));
     // That one is recorded as solved, but uses `math` without importing it.
-    assert_eq!(disagreements("gpt-4", "is_solved"), (164, vec![json!("HumanEval/133")]));
+    assert_eq!(
+        disagreements("gpt-4", "is_solved"),
+        (164, vec![json!("HumanEval/133")])
+    );
 
-    place.ok(&format!("build humaneval --input {humaneval} --recipe published --out set"));
+    place.ok(&format!(
+        "build humaneval --input {humaneval} --recipe published --out set"
+    ));
     place.write_rows("samples.jsonl", &suffix_samples(&place, "set"));
     place.ok(&format!(
         "score samples.jsonl --dataset {} --out scores --timeout 1",
         reference("humaneval/humaneval_large_instances.jsonl.gz")
     ));
-    assert_eq!(pass_at_1(&place), [("buggy".into(), 0.0), ("clean".into(), 1.0)]);
+    assert_eq!(
+        pass_at_1(&place),
+        [("buggy".into(), 0.0), ("clean".into(), 1.0)]
+    );
 }

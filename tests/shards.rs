@@ -17,9 +17,16 @@ fn assert_merges(place: &Place, command: &str) {
 fn many_problems() -> Place {
     let place = Place::with_problems();
     let more = (0..9).map(|index| {
-        problem(&format!("T/{}", 9 - index), "    n += 1\n    n *= 2\n    return n\n", "candidate(1) == 4")
+        problem(
+            &format!("T/{}", 9 - index),
+            "    n += 1\n    n *= 2\n    return n\n",
+            "candidate(1) == 4",
+        )
     });
-    place.write_rows("problems.jsonl", &more.chain(place.rows("problems.jsonl")).collect::<Vec<_>>());
+    place.write_rows(
+        "problems.jsonl",
+        &more.chain(place.rows("problems.jsonl")).collect::<Vec<_>>(),
+    );
     place
 }
 
@@ -28,8 +35,16 @@ fn a_merged_build_of_mutants_is_the_unsharded_one_with_its_decisions() {
     let place = many_problems();
     place.ok("build humaneval --input problems.jsonl --out first");
     let evidence = place.rows("first/evidence.jsonl");
-    let keys = [&evidence[0]["key"], &evidence[5]["key"], &evidence[20]["key"], &json!("gone")];
-    place.write_rows("decisions.jsonl", &keys.map(|key| json!({"key": key, "decision": "exclude"})));
+    let keys = [
+        &evidence[0]["key"],
+        &evidence[5]["key"],
+        &evidence[20]["key"],
+        &json!("gone"),
+    ];
+    place.write_rows(
+        "decisions.jsonl",
+        &keys.map(|key| json!({"key": key, "decision": "exclude"})),
+    );
     assert_merges(
         &place,
         "build humaneval --input problems.jsonl --recipe wide --max-per-problem 6 --decisions decisions.jsonl",
@@ -57,9 +72,15 @@ fn a_merged_scoring_is_the_unsharded_one() {
     };
     place.write_rows(
         "samples.jsonl",
-        &(0..90).zip(["clean", "buggy"].into_iter().cycle()).map(sample).collect::<Vec<_>>(),
+        &(0..90)
+            .zip(["clean", "buggy"].into_iter().cycle())
+            .map(sample)
+            .collect::<Vec<_>>(),
     );
-    assert_merges(&place, "score samples.jsonl --dataset set -k 1,2,5 --timeout 0.2");
+    assert_merges(
+        &place,
+        "score samples.jsonl --dataset set -k 1,2,5 --timeout 0.2",
+    );
 }
 
 #[test]
@@ -72,10 +93,14 @@ fn a_missing_repeated_unfinished_or_mismatched_shard_is_refused() {
         ("d", "--shard 1/2 --recipe published"),
         ("whole", ""),
     ] {
-        place.ok(&format!("build humaneval --input problems.jsonl --out {name} {options}"));
+        place.ok(&format!(
+            "build humaneval --input problems.jsonl --out {name} {options}"
+        ));
     }
     let refused = |shards: &str, message: &str| {
-        place.run(&format!("merge {shards} --out merged")).expect(2, message);
+        place
+            .run(&format!("merge {shards} --out merged"))
+            .expect(2, message);
         assert!(!place.path("merged").exists());
     };
     refused("a", "these are missing: 1/2");
@@ -88,10 +113,14 @@ fn a_missing_repeated_unfinished_or_mismatched_shard_is_refused() {
     refused("a b", "b: is damaged");
     std::fs::remove_file(place.path("b/manifest.json")).unwrap();
     refused("a b", "not a finished output");
-    place.run("build humaneval --shard 2/2").expect(2, "K from 0 to N - 1");
+    place
+        .run("build humaneval --shard 2/2")
+        .expect(2, "K from 0 to N - 1");
 }
 
 #[test]
 fn completions_know_the_commands() {
-    Place::new().run("completions bash").expect(0, "--max-per-problem");
+    Place::new()
+        .run("completions bash")
+        .expect(0, "--max-per-problem");
 }

@@ -10,14 +10,28 @@ const AWKWARD: &str = "it's a \"$dir\" 100%";
 #[test]
 fn a_dry_run_prints_scripts_that_a_shell_can_follow_and_writes_nothing() {
     let place = Place::new();
-    let mut command =
-        place.command("slurm --time 5 --shards 2 -p main --dry-run -- bugsmith build fixeval --sample --out");
-    let run = Run::of(command.arg(AWKWARD)).expect(0, "--time 5 -p main --dependency=afterany:ID_OF_READ --array=0-1");
+    let mut command = place.command(
+        "slurm --time 5 --shards 2 -p main --dry-run -- bugsmith build fixeval --sample --out",
+    );
+    let run = Run::of(command.arg(AWKWARD)).expect(
+        0,
+        "--time 5 -p main --dependency=afterany:ID_OF_READ --array=0-1",
+    );
     assert_eq!(place.files(".").into_keys().collect::<Vec<_>>(), ["tmp"]);
-    let scripts: Vec<&str> =
-        run.stdout.split("# sbatch").skip(1).map(|part| part.split_once('\n').unwrap().1).collect();
+    let scripts: Vec<&str> = run
+        .stdout
+        .split("# sbatch")
+        .skip(1)
+        .map(|part| part.split_once('\n').unwrap().1)
+        .collect();
     for (script, task) in [(0, ""), (1, "0"), (1, "1"), (2, "")] {
-        Run::of(place.program("sh").args(["-c", scripts[script]]).env("SLURM_ARRAY_TASK_ID", task)).expect(0, "Wrote");
+        Run::of(
+            place
+                .program("sh")
+                .args(["-c", scripts[script]])
+                .env("SLURM_ARRAY_TASK_ID", task),
+        )
+        .expect(0, "Wrote");
     }
     place.ok("build fixeval --sample --out whole");
     assert_eq!(place.files(AWKWARD), place.files("whole"));
@@ -27,18 +41,31 @@ fn a_dry_run_prints_scripts_that_a_shell_can_follow_and_writes_nothing() {
 #[test]
 fn what_cannot_be_sharded_is_refused_before_any_job() {
     let place = Place::new();
-    place.run("slurm --shards 2 -- doctor").expect(2, "only `build` and `score`");
-    place.run("slurm --shards 2 -- build humaneval --shard 0/2").expect(2, "leave --shard out");
-    place.run("slurm --shards 2 -- build humaneval --input absent").expect(2, "absent: No such file");
-    place.run("slurm --shards 2 -- build humaneval --recipe none").expect(2, "invalid value 'none'");
-    place.run("slurm --shards 2 --array=1 -- build humaneval").expect(2, "bugsmith sets it");
+    place
+        .run("slurm --shards 2 -- doctor")
+        .expect(2, "only `build` and `score`");
+    place
+        .run("slurm --shards 2 -- build humaneval --shard 0/2")
+        .expect(2, "leave --shard out");
+    place
+        .run("slurm --shards 2 -- build humaneval --input absent")
+        .expect(2, "absent: No such file");
+    place
+        .run("slurm --shards 2 -- build humaneval --recipe none")
+        .expect(2, "invalid value 'none'");
+    place
+        .run("slurm --shards 2 --array=1 -- build humaneval")
+        .expect(2, "bugsmith sets it");
 }
 
 #[test]
 #[ignore = "needs Slurm"]
 fn a_killed_task_is_the_only_one_submitted_again() {
     if std::env::var_os("WITH_SLURM_INSIDE").is_none() {
-        let mut again = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/with_slurm.sh"));
+        let mut again = Command::new(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../../scripts/with_slurm.sh"
+        ));
         again.arg(std::env::current_exe().unwrap()).args([
             "--ignored",
             "--exact",
@@ -57,18 +84,28 @@ fn a_killed_task_is_the_only_one_submitted_again() {
     let mut problems = place.rows("problems.jsonl");
     problems.push(problem("T/waits", &waits, "candidate(1) == 2"));
     place.write_rows(&format!("{AWKWARD}.jsonl"), &problems);
-    let held =
-        (0..3).find(|index| format!("{index}/3").parse::<bugsmith_records::Shard>().unwrap().holds("T/waits")).unwrap();
+    let held = (0..3)
+        .find(|index| {
+            format!("{index}/3")
+                .parse::<bugsmith_records::Shard>()
+                .unwrap()
+                .holds("T/waits")
+        })
+        .unwrap();
     let slurm = |options: &str| {
-        let mut command =
-            place.command(&format!("slurm --shards 3 --time 5 {options} -- build humaneval --jobs 1 --input"));
+        let mut command = place.command(&format!(
+            "slurm --shards 3 --time 5 {options} -- build humaneval --jobs 1 --input"
+        ));
         Run::of(command.args([&format!("{AWKWARD}.jsonl"), "--out", AWKWARD]))
     };
-    let queue = || Run::of(Command::new("squeue").args(["--noheader", "--array", "--format=%i %T"])).stdout;
+    let queue =
+        || Run::of(Command::new("squeue").args(["--noheader", "--array", "--format=%i %T"])).stdout;
 
     let first = slurm("").expect(0, "shards 0-2 of 3");
     let task = format!("{}_{held}", first.stdout.split([' ', ':']).nth(2).unwrap());
-    wait_for("the task to run", || queue().contains(&format!("{task} RUNNING")).then_some(()));
+    wait_for("the task to run", || {
+        queue().contains(&format!("{task} RUNNING")).then_some(())
+    });
     slurm("").expect(2, "still queued or running");
     Run::of(Command::new("scancel").arg(&task)).expect(0, "");
     wait_for("the other jobs to end", || queue().is_empty().then_some(()));
@@ -76,11 +113,18 @@ fn a_killed_task_is_the_only_one_submitted_again() {
 
     fs::remove_file(place.path("hold")).unwrap();
     slurm("--wait").expect(0, &format!("shards {held} of 3"));
-    Run::of(place.command("build humaneval --out whole --input").arg(format!("{AWKWARD}.jsonl"))).expect(0, "");
+    Run::of(
+        place
+            .command("build humaneval --out whole --input")
+            .arg(format!("{AWKWARD}.jsonl")),
+    )
+    .expect(0, "");
     assert_eq!(place.files(AWKWARD), place.files("whole"));
     slurm("").expect(0, "Nothing is missing");
 
-    place.run("slurm --shards 2 --wait -- build fixeval --sample --out pairs").expect(0, "reading the inputs");
+    place
+        .run("slurm --shards 2 --wait -- build fixeval --sample --out pairs")
+        .expect(0, "reading the inputs");
     place.ok("build fixeval --sample --out whole-pairs");
     assert_eq!(place.files("pairs"), place.files("whole-pairs"));
 }

@@ -24,7 +24,11 @@ impl Run {
     pub(crate) fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     /// Asserts the exit code, and that either stream holds `text`.
@@ -51,9 +55,21 @@ impl Place {
     pub(crate) fn with_problems() -> Self {
         let place = Self::new();
         let problems = [
-            problem("T/sum", "    total = n + 1 + 2\n\n    total *= 1\n    return total - 0\n", "candidate(5) == 8"),
-            problem("T/loop", "    while n > 0:\n        n -= 1\n    return n\n", "candidate(3) == 0"),
-            problem("T/broken", "    n += 1\n    return n\n", "candidate(1) == 3"),
+            problem(
+                "T/sum",
+                "    total = n + 1 + 2\n\n    total *= 1\n    return total - 0\n",
+                "candidate(5) == 8",
+            ),
+            problem(
+                "T/loop",
+                "    while n > 0:\n        n -= 1\n    return n\n",
+                "candidate(3) == 0",
+            ),
+            problem(
+                "T/broken",
+                "    n += 1\n    return n\n",
+                "candidate(1) == 3",
+            ),
         ];
         place.write_rows("problems.jsonl", &problems);
         place
@@ -96,7 +112,12 @@ impl Place {
     }
 
     pub(crate) fn write_rows(&self, name: &str, rows: &[Value]) {
-        self.write(name, rows.iter().map(|row| format!("{row}\n")).collect::<String>());
+        self.write(
+            name,
+            rows.iter()
+                .map(|row| format!("{row}\n"))
+                .collect::<String>(),
+        );
     }
 
     #[track_caller]
@@ -109,7 +130,10 @@ impl Place {
     }
 
     pub(crate) fn rows(&self, name: &str) -> Vec<Value> {
-        self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.read(name)
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// The text of each file directly in a folder, by name.
@@ -117,7 +141,10 @@ impl Place {
         let entries = fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);
         entries
             .map(|entry| {
-                (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap_or_default())
+                (
+                    entry.file_name().into_string().unwrap(),
+                    fs::read_to_string(entry.path()).unwrap_or_default(),
+                )
             })
             .collect()
     }
@@ -135,14 +162,22 @@ pub(crate) fn problem(task_id: &str, solution: &str, assertion: &str) -> Value {
 
 /// One field of each row, as text.
 pub(crate) fn column<'a>(rows: &'a [Value], field: &str) -> Vec<&'a str> {
-    rows.iter().map(|row| row[field].as_str().unwrap()).collect()
+    rows.iter()
+        .map(|row| row[field].as_str().unwrap())
+        .collect()
 }
 
 /// The path of a file of the reference data.
 pub(crate) fn reference(name: &str) -> String {
-    let folder =
-        std::env::var("BUGSMITH_REFERENCE_DATA").expect("set BUGSMITH_REFERENCE_DATA; see docs/development.md");
-    Path::new(&folder).join(name).canonicalize().expect(name).to_str().unwrap().to_owned()
+    let folder = std::env::var("BUGSMITH_REFERENCE_DATA")
+        .expect("set BUGSMITH_REFERENCE_DATA; see docs/development.md");
+    Path::new(&folder)
+        .join(name)
+        .canonicalize()
+        .expect(name)
+        .to_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[track_caller]
@@ -152,7 +187,10 @@ pub(crate) fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T
         if let Some(found) = probe() {
             return found;
         }
-        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(120),
+            "gave up waiting for {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }

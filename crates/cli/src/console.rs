@@ -46,7 +46,10 @@ pub(crate) struct Console {
 
 impl Console {
     pub(crate) fn warnings(&self) -> Vec<String> {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.warnings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 }
 
@@ -61,9 +64,13 @@ impl Progress for Console {
                 ProgressBar::new(total as u64),
                 "{prefix:>12.bold} {bar:40.cyan/blue} {human_pos}/{human_len}, {eta} left",
             ),
-            None => (ProgressBar::new_spinner(), "{prefix:>12.bold} {spinner} {human_pos}, {elapsed}"),
+            None => (
+                ProgressBar::new_spinner(),
+                "{prefix:>12.bold} {spinner} {human_pos}, {elapsed}",
+            ),
         };
-        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style =
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         *bar() = Some(new.with_style(style).with_prefix(phase.to_owned()));
     }
 
@@ -75,7 +82,10 @@ impl Progress for Console {
 
     fn warn(&self, message: &str) {
         warn(message);
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(message.to_owned());
+        self.warnings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(message.to_owned());
     }
 }
 

@@ -40,11 +40,18 @@ fn explain(error: &anyhow::Error) -> Exit {
 
 fn classify(error: &anyhow::Error) -> (Exit, Option<&'static str>) {
     match cause(error) {
-        Some(sandbox::Error::Python { .. }) => return (Exit::Failed, Some("Name an interpreter with --python PATH.")),
+        Some(sandbox::Error::Python { .. }) => {
+            return (
+                Exit::Failed,
+                Some("Name an interpreter with --python PATH."),
+            );
+        }
         Some(sandbox::Error::Unprotected(_)) => {
             return (
                 Exit::Failed,
-                Some("If you trust the programs, or run inside another sandbox, pass --allow-weak-sandbox."),
+                Some(
+                    "If you trust the programs, or run inside another sandbox, pass --allow-weak-sandbox.",
+                ),
             );
         }
         Some(_) => return (Exit::Failed, Some("`bugsmith doctor` checks this machine.")),
@@ -58,9 +65,17 @@ fn classify(error: &anyhow::Error) -> (Exit, Option<&'static str>) {
         _ => {}
     }
     match error.downcast_ref() {
-        Some(repro::Error::Jdk(_)) => return (Exit::Failed, Some("Install a JDK, or name one with --java-home DIR.")),
+        Some(repro::Error::Jdk(_)) => {
+            return (
+                Exit::Failed,
+                Some("Install a JDK, or name one with --java-home DIR."),
+            );
+        }
         Some(repro::Error::BuildTool { .. }) => {
-            return (Exit::Failed, Some("Name the project's libraries yourself with --classpath."));
+            return (
+                Exit::Failed,
+                Some("Name the project's libraries yourself with --classpath."),
+            );
         }
         Some(repro::Error::File(records::Error::Input { .. })) => return (Exit::BadInput, None),
         _ => {}
@@ -68,18 +83,33 @@ fn classify(error: &anyhow::Error) -> (Exit, Option<&'static str>) {
     if let Some(inner) = cause(error) {
         return classify_model(inner);
     }
-    let bad_input = error.is::<Usage>() || matches!(cause(error), Some(records::Error::Input { .. }));
-    (if bad_input { Exit::BadInput } else { Exit::Failed }, None)
+    let bad_input =
+        error.is::<Usage>() || matches!(cause(error), Some(records::Error::Input { .. }));
+    (
+        if bad_input {
+            Exit::BadInput
+        } else {
+            Exit::Failed
+        },
+        None,
+    )
 }
 
 fn classify_model(error: &model::Error) -> (Exit, Option<&'static str>) {
     let advice = match error {
         model::Error::Settings(_) => return (Exit::BadInput, None),
-        model::Error::Refused { status: 401 | 403, .. } => {
-            Some("The key is read from OPENAI_API_KEY, or from the variable that --api-key-env names.")
+        model::Error::Refused {
+            status: 401 | 403, ..
+        } => Some(
+            "The key is read from OPENAI_API_KEY, or from the variable that --api-key-env names.",
+        ),
+        model::Error::Refused {
+            status: 300..=399 | 404 | 405,
+            ..
+        } => Some("Check --endpoint, --model and --api."),
+        model::Error::Failed { .. } => {
+            Some("When the server is well, the same command goes on where this one ended.")
         }
-        model::Error::Refused { status: 300..=399 | 404 | 405, .. } => Some("Check --endpoint, --model and --api."),
-        model::Error::Failed { .. } => Some("When the server is well, the same command goes on where this one ended."),
         _ => None,
     };
     (Exit::Failed, advice)
@@ -89,7 +119,9 @@ fn classify_model(error: &model::Error) -> (Exit, Option<&'static str>) {
 fn cause<E: std::error::Error + 'static>(error: &anyhow::Error) -> Option<&E> {
     error.chain().find_map(|cause| match cause.downcast_ref() {
         Some(sandbox::StageError::File(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
-        Some(sandbox::StageError::Sandbox(inner)) => (inner as &dyn std::error::Error).downcast_ref(),
+        Some(sandbox::StageError::Sandbox(inner)) => {
+            (inner as &dyn std::error::Error).downcast_ref()
+        }
         None => cause.downcast_ref(),
     })
 }

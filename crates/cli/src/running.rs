@@ -43,16 +43,22 @@ pub(crate) struct RunArgs {
 
 impl RunArgs {
     pub(crate) fn without_cache(self) -> Self {
-        Self { no_cache: true, ..self }
+        Self {
+            no_cache: true,
+            ..self
+        }
     }
 
     pub(crate) fn sandbox(&self, shard: Option<Shard>) -> anyhow::Result<Sandbox> {
         let mut options = Options::default();
         // Not every cluster confines a task to the processors that it was given.
-        let allotted = std::env::var("SLURM_CPUS_PER_TASK").ok().and_then(|count| count.parse().ok());
+        let allotted = std::env::var("SLURM_CPUS_PER_TASK")
+            .ok()
+            .and_then(|count| count.parse().ok());
         options.jobs = self.jobs.or(allotted).map_or(options.jobs, usize::from);
-        options.cache = (!self.no_cache)
-            .then(|| paths::verdict_cache(shard.is_some() || std::env::var_os("SLURM_JOB_ID").is_some()));
+        options.cache = (!self.no_cache).then(|| {
+            paths::verdict_cache(shard.is_some() || std::env::var_os("SLURM_JOB_ID").is_some())
+        });
         options.allow_missing_protections = self.allow_weak_sandbox;
         options.warn = console::warn;
         Ok(Sandbox::new(self.python.find()?, &options)?)
@@ -65,8 +71,14 @@ impl RunArgs {
         prepare: impl FnOnce() -> anyhow::Result<T>,
     ) -> anyhow::Result<(T, Sandbox)> {
         std::thread::scope(|scope| {
-            let sandbox = std::thread::Builder::new().spawn_scoped(scope, || self.sandbox(shard))?;
-            Ok((prepare()?, sandbox.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
+            let sandbox =
+                std::thread::Builder::new().spawn_scoped(scope, || self.sandbox(shard))?;
+            Ok((
+                prepare()?,
+                sandbox
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+            ))
         })
     }
 }
@@ -81,6 +93,11 @@ pub(crate) fn manifest(kind: &str, sandbox: &Sandbox) -> Manifest {
 
 /// Parses a time limit.
 pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, from 0.001 to 86400")
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a number of seconds, from 0.001 to 86400")
 }

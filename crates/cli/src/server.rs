@@ -47,7 +47,15 @@ impl ServerArgs {
             None => key_in(USUAL_KEY).ok(),
         };
         let (timeout, retries) = (self.request_timeout, self.retries.into());
-        Ok(Server { endpoint, model, api: self.api, key, timeout, retries, warn: console::warn })
+        Ok(Server {
+            endpoint,
+            model,
+            api: self.api,
+            key,
+            timeout,
+            retries,
+            warn: console::warn,
+        })
     }
 
     pub(crate) fn key_variable(&self) -> &str {
@@ -56,12 +64,20 @@ impl ServerArgs {
 }
 
 pub(crate) fn api() -> impl TypedValueParser<Value = Api> {
-    PossibleValuesParser::new(["completions", "chat"])
-        .map(|name| if name == "chat" { Api::Chat } else { Api::Completions })
+    PossibleValuesParser::new(["completions", "chat"]).map(|name| {
+        if name == "chat" {
+            Api::Chat
+        } else {
+            Api::Completions
+        }
+    })
 }
 
 pub(crate) fn key_in(variable: &str) -> Result<String, Usage> {
-    let key = std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+    let key = std::env::var(variable)
+        .ok()
+        .map(|key| key.trim().to_owned())
+        .filter(|key| !key.is_empty());
     // The name is not shown: it may be the key itself, given by mistake.
     key.ok_or_else(|| Usage("the environment variable that should hold the key is not set".into()))
 }

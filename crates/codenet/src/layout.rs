@@ -14,12 +14,21 @@ impl<'a> Part<'a> {
         let mut parts = path.rsplit('/');
         let (stem, extension) = parts.next()?.rsplit_once('.')?;
         match (extension, parts.next(), parts.next()) {
-            ("py", Some("Python"), Some(problem)) if is_problem(problem) => Some(Self::Program { problem, id: stem }),
+            ("py", Some("Python"), Some(problem)) if is_problem(problem) => {
+                Some(Self::Program { problem, id: stem })
+            }
             ("csv", ..) if stem == "problem_list" => Some(Self::ProblemList),
-            ("csv", None | Some("." | "metadata"), _) if is_problem(stem) => Some(Self::Metadata { problem: stem }),
+            ("csv", None | Some("." | "metadata"), _) if is_problem(stem) => {
+                Some(Self::Metadata { problem: stem })
+            }
             ("html", ..) if is_problem(stem) => Some(Self::Statement { problem: stem }),
-            ("txt", Some(problem), _) if is_problem(problem) && matches!(stem, "input" | "output") => {
-                Some(Self::Sample { problem, is_output: stem == "output" })
+            ("txt", Some(problem), _)
+                if is_problem(problem) && matches!(stem, "input" | "output") =>
+            {
+                Some(Self::Sample {
+                    problem,
+                    is_output: stem == "output",
+                })
             }
             _ => None,
         }
@@ -29,9 +38,12 @@ impl<'a> Part<'a> {
 /// Whether `path` is a problem's folder for some language, and which.
 pub(crate) fn language_folder(path: &str) -> Option<&str> {
     let mut parts = path.rsplit('/');
-    parts.next().filter(|_| parts.next().is_some_and(is_problem))
+    parts
+        .next()
+        .filter(|_| parts.next().is_some_and(is_problem))
 }
 
 fn is_problem(name: &str) -> bool {
-    name.strip_prefix('p').is_some_and(|digits| digits.len() >= 5 && digits.bytes().all(|byte| byte.is_ascii_digit()))
+    name.strip_prefix('p')
+        .is_some_and(|digits| digits.len() >= 5 && digits.bytes().all(|byte| byte.is_ascii_digit()))
 }

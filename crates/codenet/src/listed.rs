@@ -61,16 +61,32 @@ pub(crate) fn read(
             })
         });
         // A null program is one missing submission. Without the field, the file is not what it seems.
-        let fields = if row.src_id.is_some() { ["src", "tgt"] } else { ["buggy_code", "fixed_code"] };
-        let has_both =
-            (row.src.is_some() && row.tgt.is_some()) || (row.buggy_code.is_some() && row.fixed_code.is_some());
-        let absent = fields.into_iter().find(|field| !has_both && !record.text().contains(&format!("\"{field}\"")));
+        let fields = if row.src_id.is_some() {
+            ["src", "tgt"]
+        } else {
+            ["buggy_code", "fixed_code"]
+        };
+        let has_both = (row.src.is_some() && row.tgt.is_some())
+            || (row.buggy_code.is_some() && row.fixed_code.is_some());
+        let absent = fields
+            .into_iter()
+            .find(|field| !has_both && !record.text().contains(&format!("\"{field}\"")));
         let (problem, pair) = match row {
-            Row { src_id: Some(_), .. } | Row { src: Some(_), .. } => fixeval(row, status, &record, spool)?,
-            Row { buggy_submission_id: Some(_), .. } | Row { buggy_code: Some(_), .. } => {
-                runbugrun(row, &record, spool)?
+            Row {
+                src_id: Some(_), ..
             }
-            _ => return Err(record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`")),
+            | Row { src: Some(_), .. } => fixeval(row, status, &record, spool)?,
+            Row {
+                buggy_submission_id: Some(_),
+                ..
+            }
+            | Row {
+                buggy_code: Some(_),
+                ..
+            } => runbugrun(row, &record, spool)?,
+            _ => {
+                return Err(record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`"));
+            }
         };
         if let Some(field) = absent {
             return Err(record.error(format!("missing field `{field}`")));
@@ -80,7 +96,9 @@ pub(crate) fn read(
     }
     if let Some(first) = first_unknown {
         let pairs = counted(unknown, "pair has", "pairs have");
-        progress.warn(&format!("{pairs} an unknown `src_verdict`, which counts as judge_fault; see {first}"));
+        progress.warn(&format!(
+            "{pairs} an unknown `src_verdict`, which counts as judge_fault; see {first}"
+        ));
     }
     Ok((pairs, reader.digest()))
 }
@@ -93,12 +111,21 @@ fn fixeval(
 ) -> Result<(String, ListedPair), Error> {
     let mut side = |field, id: Option<String>, tokens: Option<Vec<Bytes>>| {
         let id = required(id, field, record)?;
-        let parts =
-            id.trim().split_once('_').and_then(|(problem, id)| Some((problem.to_owned(), Id::new(id.as_bytes())?)));
-        let (problem, id) =
-            parts.ok_or_else(|| record.error(format!("field `{field}` is {id:?}, not like p00001_s000000001")))?;
-        let tokens = tokens
-            .map(|tokens| tokens.into_iter().map(|token| String::from_utf8(token.0)).collect::<Result<Vec<_>, _>>());
+        let parts = id
+            .trim()
+            .split_once('_')
+            .and_then(|(problem, id)| Some((problem.to_owned(), Id::new(id.as_bytes())?)));
+        let (problem, id) = parts.ok_or_else(|| {
+            record.error(format!(
+                "field `{field}` is {id:?}, not like p00001_s000000001"
+            ))
+        })?;
+        let tokens = tokens.map(|tokens| {
+            tokens
+                .into_iter()
+                .map(|token| String::from_utf8(token.0))
+                .collect::<Result<Vec<_>, _>>()
+        });
         let program = match tokens {
             Some(Ok(tokens)) => Program::store(Ok(detokenise(&tokens).into_bytes()), spool)?,
             Some(Err(_)) => Program(Err(Reason::Undecodable)),
@@ -106,13 +133,25 @@ fn fixeval(
         };
         Ok::<_, Error>((problem, (id, program)))
     };
-    let ((problem, rejected), (other, accepted)) =
-        (side("src_id", row.src_id, row.src)?, side("tgt_id", row.tgt_id, row.tgt)?);
+    let ((problem, rejected), (other, accepted)) = (
+        side("src_id", row.src_id, row.src)?,
+        side("tgt_id", row.tgt_id, row.tgt)?,
+    );
     if problem != other {
-        return Err(record.error(format!("pairs programs of two problems, {problem} and {other}")));
+        return Err(record.error(format!(
+            "pairs programs of two problems, {problem} and {other}"
+        )));
     }
     let status = required(status, "src_verdict", record)?;
-    Ok((problem, ListedPair { rejected, accepted, status, has_codenet_ids: true }))
+    Ok((
+        problem,
+        ListedPair {
+            rejected,
+            accepted,
+            status,
+            has_codenet_ids: true,
+        },
+    ))
 }
 
 fn runbugrun(row: Row, record: &Record, spool: &mut Spool) -> Result<(String, ListedPair), Error> {
@@ -121,15 +160,43 @@ fn runbugrun(row: Row, record: &Record, spool: &mut Spool) -> Result<(String, Li
         let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
         let id = Id::new(id.trim().trim_end_matches(".0").as_bytes())
             .ok_or_else(|| record.error(format!("field `{field}` is no id")))?;
-        Ok::<_, Error>((id, Program::store(code.map(|code| code.0).ok_or(io::ErrorKind::NotFound.into()), spool)?))
+        Ok::<_, Error>((
+            id,
+            Program::store(
+                code.map(|code| code.0)
+                    .ok_or(io::ErrorKind::NotFound.into()),
+                spool,
+            )?,
+        ))
     };
-    let rejected = side("buggy_submission_id", row.buggy_submission_id, row.buggy_code)?;
-    let accepted = side("fixed_submission_id", row.fixed_submission_id, row.fixed_code)?;
+    let rejected = side(
+        "buggy_submission_id",
+        row.buggy_submission_id,
+        row.buggy_code,
+    )?;
+    let accepted = side(
+        "fixed_submission_id",
+        row.fixed_submission_id,
+        row.fixed_code,
+    )?;
     // RunBugRun keeps no verdict, only the exceptions that it saw.
-    let status =
-        if row.errors.is_some_and(|errors| !errors.is_empty()) { Status::RuntimeError } else { Status::Rejected };
-    let problem = required(row.problem_id, "problem_id", record)?.trim().to_owned();
-    Ok((problem, ListedPair { rejected, accepted, status, has_codenet_ids: false }))
+    let status = if row.errors.is_some_and(|errors| !errors.is_empty()) {
+        Status::RuntimeError
+    } else {
+        Status::Rejected
+    };
+    let problem = required(row.problem_id, "problem_id", record)?
+        .trim()
+        .to_owned();
+    Ok((
+        problem,
+        ListedPair {
+            rejected,
+            accepted,
+            status,
+            has_codenet_ids: false,
+        },
+    ))
 }
 
 fn required<T>(value: Option<T>, field: &str, record: &Record) -> Result<T, Error> {

@@ -19,7 +19,9 @@ impl Program {
     pub(crate) fn store(content: io::Result<Vec<u8>>, spool: &mut Spool) -> Result<Self, Error> {
         Ok(Self(match content {
             Ok(bytes) if bytes.len() as u64 > MAX_BYTES => Err(Reason::TooLong),
-            Ok(bytes) if std::str::from_utf8(&bytes).is_err() || bytes.contains(&0) => Err(Reason::Undecodable),
+            Ok(bytes) if std::str::from_utf8(&bytes).is_err() || bytes.contains(&0) => {
+                Err(Reason::Undecodable)
+            }
             Ok(bytes) => Ok(spool.add(&bytes)?),
             Err(cause) if cause.kind() == io::ErrorKind::FileTooLarge => Err(Reason::TooLong),
             Err(_) => Err(Reason::MissingFile),

@@ -26,7 +26,12 @@ impl Corpus {
     pub fn save(&self, mut folder: OutputFolder, mut manifest: Manifest) -> Result<(), Error> {
         let (mut texts, mut index) = (folder.create(TEXTS)?, folder.create(INDEX)?);
         self.spool.copy_to(&mut texts)?;
-        self.problems().try_for_each(|(id, problem)| index.write_row(&Line { id: id.to_owned(), problem }))?;
+        self.problems().try_for_each(|(id, problem)| {
+            index.write_row(&Line {
+                id: id.to_owned(),
+                problem,
+            })
+        })?;
         folder.finish(texts)?;
         folder.finish(index)?;
         manifest.inputs = self.digests.clone();
@@ -39,16 +44,36 @@ impl Corpus {
         if manifest.kind != Self::KIND {
             return Err(Error::input(
                 folder,
-                format!("is no saved corpus, but another kind of output ({})", manifest.kind),
+                format!(
+                    "is no saved corpus, but another kind of output ({})",
+                    manifest.kind
+                ),
             ));
         }
         let mut problems = BTreeMap::new();
         for record in RecordReader::open(&folder.join(INDEX))? {
             let record = record?;
-            let Line { id, problem: serde::de::IgnoredAny } = record.parse()?;
+            let Line {
+                id,
+                problem: serde::de::IgnoredAny,
+            } = record.parse()?;
             let is_ours = shard.is_none_or(|shard| shard.holds(&id));
-            problems.insert(id, if is_ours { record.parse::<Line<_>>()?.problem } else { Default::default() });
+            problems.insert(
+                id,
+                if is_ours {
+                    record.parse::<Line<_>>()?.problem
+                } else {
+                    Default::default()
+                },
+            );
         }
-        Ok((Self { spool: Spool::open(&folder.join(TEXTS))?, problems, digests: manifest.inputs.clone() }, manifest))
+        Ok((
+            Self {
+                spool: Spool::open(&folder.join(TEXTS))?,
+                problems,
+                digests: manifest.inputs.clone(),
+            },
+            manifest,
+        ))
     }
 }

@@ -22,14 +22,24 @@ pub(crate) struct Span(u64, usize);
 
 impl Spool {
     pub(crate) fn new() -> Result<Self, Error> {
-        Ok(Self { file: tempfile::tempfile().map_err(fault)?, written: 0, pending: Vec::new(), saved: None })
+        Ok(Self {
+            file: tempfile::tempfile().map_err(fault)?,
+            written: 0,
+            pending: Vec::new(),
+            saved: None,
+        })
     }
 
     /// Opens what [`copy_to`](Self::copy_to) wrote, for reading.
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
         let open = || File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
         let (written, file) = open().map_err(|cause| Error::input(path, cause))?;
-        Ok(Self { file, written, pending: Vec::new(), saved: Some(path.to_owned()) })
+        Ok(Self {
+            file,
+            written,
+            pending: Vec::new(),
+            saved: Some(path.to_owned()),
+        })
     }
 
     pub(crate) fn copy_to(&self, out: &mut OutputFile) -> Result<(), Error> {
@@ -42,7 +52,9 @@ impl Spool {
 
     pub(crate) fn add(&mut self, bytes: &[u8]) -> Result<Span, Error> {
         if self.pending.len() > 1 << 20 {
-            self.file.write_all_at(&self.pending, self.written).map_err(fault)?;
+            self.file
+                .write_all_at(&self.pending, self.written)
+                .map_err(fault)?;
             self.written += self.pending.len() as u64;
             self.pending.clear();
         }
@@ -52,7 +64,11 @@ impl Spool {
     }
 
     pub(crate) fn read(&self, Span(offset, length): Span) -> Result<Vec<u8>, Error> {
-        if let Some(path) = self.saved.as_ref().filter(|_| offset.saturating_add(length as u64) > self.written) {
+        if let Some(path) = self
+            .saved
+            .as_ref()
+            .filter(|_| offset.saturating_add(length as u64) > self.written)
+        {
             return Err(Error::input(path, "is cut off"));
         }
         if let Some(start) = offset.checked_sub(self.written) {

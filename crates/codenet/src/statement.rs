@@ -25,7 +25,11 @@ impl Statement {
     pub fn parse(html: &str) -> Self {
         let mut sections = sections::split(blocks::read(html));
         let score = text::take_score(&mut sections);
-        Self { text: text::write(&sections), samples: samples::pair(&sections), score }
+        Self {
+            text: text::write(&sections),
+            samples: samples::pair(&sections),
+            score,
+        }
     }
 
     /// `text` as a Python docstring, ending in a line break. Its value is `text` between two line breaks.

@@ -22,7 +22,10 @@ impl Id {
     pub fn new(text: &[u8]) -> Option<Self> {
         let mut bytes = [0; 15];
         bytes.get_mut(..text.len())?.copy_from_slice(text);
-        (!text.is_empty()).then_some(Self { length: text.len() as u8, bytes })
+        (!text.is_empty()).then_some(Self {
+            length: text.len() as u8,
+            bytes,
+        })
     }
 }
 
@@ -74,10 +77,15 @@ impl Status {
             ("Internal Error", Status::JudgeFault),
             ("Judge System Error", Status::JudgeFault),
         ];
-        let found = NAMES.iter().find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(text.trim_ascii()));
-        found
-            .map(|&(_, status)| status)
-            .ok_or_else(|| format!("{:?} is not one of CodeNet's statuses", String::from_utf8_lossy(text)))
+        let found = NAMES
+            .iter()
+            .find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(text.trim_ascii()));
+        found.map(|&(_, status)| status).ok_or_else(|| {
+            format!(
+                "{:?} is not one of CodeNet's statuses",
+                String::from_utf8_lossy(text)
+            )
+        })
     }
 }
 
@@ -95,32 +103,67 @@ pub struct Submission {
 /// The Python submissions of one problem's file, by id, and a description of each row that could not be used.
 pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<Submission>, Vec<String>), Error> {
     let (mut submissions, mut unusable) = (Vec::new(), Vec::new());
-    let columns = ["submission_id", "user_id", "date", "language", "original_language", "status"];
-    table::read(path, bytes, columns, |[id, user, date, language, version, status]| {
-        if !language.eq_ignore_ascii_case(b"Python") {
-            return Ok(());
-        }
-        let text = String::from_utf8_lossy;
-        // A date in another form would be so in every row, so it is the file's fault and not a submission's.
-        let date = match table::whole_number(&text(date)) {
-            None if !date.is_empty() => return Err(format!("date {:?} is not a whole number of seconds", text(date))),
-            date => date,
-        };
-        let is_python2 =
-            version == b"Python" || [&b"Python (2"[..], b"PyPy2"].iter().any(|start| version.starts_with(start));
-        match (Id::new(id), Id::new(user), date, Status::parse(status)) {
-            (Some(id), Some(user), Some(date), Ok(status)) => {
-                submissions.push(Submission { id, user, date, status, is_python2 })
+    let columns = [
+        "submission_id",
+        "user_id",
+        "date",
+        "language",
+        "original_language",
+        "status",
+    ];
+    table::read(
+        path,
+        bytes,
+        columns,
+        |[id, user, date, language, version, status]| {
+            if !language.eq_ignore_ascii_case(b"Python") {
+                return Ok(());
             }
-            (.., Err(cause)) => unusable.push(format!("{} in {}: {cause}", text(id), path.display())),
-            _ => unusable.push(format!("{} in {}: it lacks an id, a user or a date", text(id), path.display())),
-        }
-        Ok(())
-    })?;
+            let text = String::from_utf8_lossy;
+            // A date in another form would be so in every row, so it is the file's fault and not a submission's.
+            let date = match table::whole_number(&text(date)) {
+                None if !date.is_empty() => {
+                    return Err(format!(
+                        "date {:?} is not a whole number of seconds",
+                        text(date)
+                    ));
+                }
+                date => date,
+            };
+            let is_python2 = version == b"Python"
+                || [&b"Python (2"[..], b"PyPy2"]
+                    .iter()
+                    .any(|start| version.starts_with(start));
+            match (Id::new(id), Id::new(user), date, Status::parse(status)) {
+                (Some(id), Some(user), Some(date), Ok(status)) => submissions.push(Submission {
+                    id,
+                    user,
+                    date,
+                    status,
+                    is_python2,
+                }),
+                (.., Err(cause)) => {
+                    unusable.push(format!("{} in {}: {cause}", text(id), path.display()))
+                }
+                _ => unusable.push(format!(
+                    "{} in {}: it lacks an id, a user or a date",
+                    text(id),
+                    path.display()
+                )),
+            }
+            Ok(())
+        },
+    )?;
     submissions.sort_by_key(|submission| submission.id);
     submissions.dedup();
-    if let Some(twins) = submissions.windows(2).find(|twins| twins[0].id == twins[1].id) {
-        return Err(Error::input(path, format!("two different rows have the submission_id {}", twins[0].id)));
+    if let Some(twins) = submissions
+        .windows(2)
+        .find(|twins| twins[0].id == twins[1].id)
+    {
+        return Err(Error::input(
+            path,
+            format!("two different rows have the submission_id {}", twins[0].id),
+        ));
     }
     submissions.shrink_to_fit();
     Ok((submissions, unusable))

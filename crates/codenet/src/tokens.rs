@@ -11,16 +11,20 @@ const MAX_DEPTH: usize = 101;
 
 /// The keywords that are not values. `print` is absent, since it is a function in Python 3.
 const KEYWORDS: [&str; 32] = [
-    "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del", "elif", "else", "except",
-    "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal", "not", "or", "pass", "raise",
-    "return", "try", "while", "with", "yield",
+    "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del", "elif",
+    "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda",
+    "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
 ];
 
 pub(crate) fn detokenise(tokens: &[String]) -> String {
     let mut program = String::new();
     let mut depth = 0_usize;
     let mut line = Line::default();
-    let mut tokens = tokens.iter().map(String::as_str).filter(|token| !token.trim_ascii().is_empty()).peekable();
+    let mut tokens = tokens
+        .iter()
+        .map(String::as_str)
+        .filter(|token| !token.trim_ascii().is_empty())
+        .peekable();
     while let Some(token) = tokens.next() {
         match token {
             "NEW_LINE" => std::mem::take(&mut line).end(&mut program),
@@ -32,7 +36,11 @@ pub(crate) fn detokenise(tokens: &[String]) -> String {
                     program.push_str(&"    ".repeat(depth.min(MAX_DEPTH)));
                 }
                 // FixEval's tokeniser predates `:=`.
-                let token = if token == ":" && tokens.next_if_eq(&"=").is_some() { ":=" } else { token };
+                let token = if token == ":" && tokens.next_if_eq(&"=").is_some() {
+                    ":="
+                } else {
+                    token
+                };
                 line.add(token, &mut program);
             }
         }
@@ -88,18 +96,28 @@ impl<'a> Line<'a> {
     }
 
     fn kind(&self, token: &str) -> Kind {
-        let follows_value = matches!(self.last, Some(Kind::Name | Kind::Number | Kind::String | Kind::Close));
+        let follows_value = matches!(
+            self.last,
+            Some(Kind::Name | Kind::Number | Kind::String | Kind::Close)
+        );
         match token {
             "(" | "[" | "{" => Kind::Open,
             ")" | "]" | "}" => Kind::Close,
             "." => Kind::Dot,
             "..." => Kind::Number,
             "-" | "+" | "~" | "*" | "**" | "@" if !follows_value => Kind::Prefix,
-            "=" if self.last == Some(Kind::Name) && self.brackets.last() == Some(&"(") => Kind::Prefix,
+            "=" if self.last == Some(Kind::Name) && self.brackets.last() == Some(&"(") => {
+                Kind::Prefix
+            }
             ":" if self.brackets.last() == Some(&"[") => Kind::Slice,
             _ if token.contains(['"', '\'']) => Kind::String,
             _ if KEYWORDS.contains(&token) => Kind::Keyword,
-            _ if token.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()) => Kind::Number,
+            _ if token
+                .trim_start_matches('.')
+                .starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                Kind::Number
+            }
             _ if token.starts_with(|c: char| c == '_' || c.is_alphabetic()) => Kind::Name,
             _ => Kind::Other,
         }
@@ -112,7 +130,10 @@ fn touches(last: Kind, kind: Kind, token: &str) -> bool {
         (Kind::Open, _) | (_, Kind::Close | Kind::Slice) => true,
         (Kind::Name | Kind::String | Kind::Close, Kind::Open) => token != "{",
         (Kind::Name | Kind::String | Kind::Close, Kind::Dot) | (Kind::Dot, Kind::Name) => true,
-        (Kind::Prefix | Kind::Slice, Kind::Name | Kind::Keyword | Kind::Number | Kind::String | Kind::Open) => true,
+        (
+            Kind::Prefix | Kind::Slice,
+            Kind::Name | Kind::Keyword | Kind::Number | Kind::String | Kind::Open,
+        ) => true,
         (Kind::Prefix | Kind::Slice, Kind::Prefix) => matches!(token, "-" | "+" | "~"),
         (_, Kind::Prefix) => token == "=",
         _ => matches!(token, "," | ";" | ":"),
@@ -121,5 +142,9 @@ fn touches(last: Kind, kind: Kind, token: &str) -> bool {
 
 /// Every ASCII space in a string's token is padding.
 fn restore_string(token: &str) -> String {
-    token.replace(' ', "").replace("STRNEWLINE", "\n").replace("TABSYMBOL", "\t").replace('▁', " ")
+    token
+        .replace(' ', "")
+        .replace("STRNEWLINE", "\n")
+        .replace("TABSYMBOL", "\t")
+        .replace('▁', " ")
 }

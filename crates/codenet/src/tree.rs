@@ -42,36 +42,54 @@ pub(crate) fn walk(
                 batch.push(entry);
                 if bytes > BATCH_BYTES {
                     bytes = 0;
-                    sender.send(std::mem::take(&mut batch)).map_err(|_| io::ErrorKind::Interrupted)?;
+                    sender
+                        .send(std::mem::take(&mut batch))
+                        .map_err(|_| io::ErrorKind::Interrupted)?;
                 }
                 Ok(())
             };
-            let digest =
-                if path.is_dir() { folder(path, selection, &mut emit) } else { archive(path, selection, &mut emit) }?;
+            let digest = if path.is_dir() {
+                folder(path, selection, &mut emit)
+            } else {
+                archive(path, selection, &mut emit)
+            }?;
             let _ = sender.send(batch);
             Ok(digest)
         });
         let reader = reader.map_err(|cause| Error::input(path, cause))?;
         batches.into_iter().flatten().try_for_each(&mut visit)?;
-        reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        reader
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 type Emit<'a> = &'a mut dyn FnMut(Entry) -> io::Result<()>;
 
 fn folder(root: &Path, selection: &Selection<'_>, emit: Emit<'_>) -> Result<FileDigest, Error> {
-    let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+    let relative = |path: &Path| {
+        path.strip_prefix(root)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into_owned()
+    };
     let mut hasher = Sha256::new();
-    let entries =
-        walkdir::WalkDir::new(root).follow_links(true).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
-    for entry in entries
-        .into_iter()
-        .filter_entry(|entry| !entry.file_type().is_dir() || (selection.enter)(&relative(entry.path())))
-    {
+    let entries = walkdir::WalkDir::new(root)
+        .follow_links(true)
+        .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    for entry in entries.into_iter().filter_entry(|entry| {
+        !entry.file_type().is_dir() || (selection.enter)(&relative(entry.path()))
+    }) {
         let entry = match entry {
             Ok(entry) => entry,
             // A broken or circular link hides nothing.
-            Err(error) if error.io_error().is_none_or(|cause| cause.kind() == io::ErrorKind::NotFound) => continue,
+            Err(error)
+                if error
+                    .io_error()
+                    .is_none_or(|cause| cause.kind() == io::ErrorKind::NotFound) =>
+            {
+                continue;
+            }
             Err(error) => return Err(Error::input(root, error)),
         };
         let name = relative(entry.path());
@@ -83,23 +101,42 @@ fn folder(root: &Path, selection: &Selection<'_>, emit: Emit<'_>) -> Result<File
             emit(Entry { name, content }).map_err(|cause| Error::input(root, cause))?;
         }
     }
-    let name = root.canonicalize().ok().and_then(|root| Some(root.file_name()?.to_string_lossy().into_owned()));
-    Ok(FileDigest { name: name.unwrap_or_default(), sha256: hex::encode(hasher.finalize()) })
+    let name = root
+        .canonicalize()
+        .ok()
+        .and_then(|root| Some(root.file_name()?.to_string_lossy().into_owned()));
+    Ok(FileDigest {
+        name: name.unwrap_or_default(),
+        sha256: hex::encode(hasher.finalize()),
+    })
 }
 
 fn archive(path: &Path, selection: &Selection<'_>, emit: Emit<'_>) -> Result<FileDigest, Error> {
-    let damaged = |cause: io::Error| Error::input(path, format!("the archive is cut off or damaged: {cause}"));
+    let damaged = |cause: io::Error| {
+        Error::input(path, format!("the archive is cut off or damaged: {cause}"))
+    };
     let mut input = open_bytes(path)?;
     let mut head = Vec::new();
-    input.by_ref().take(512).read_to_end(&mut head).map_err(damaged)?;
+    input
+        .by_ref()
+        .take(512)
+        .read_to_end(&mut head)
+        .map_err(damaged)?;
     if head.starts_with(b"PK") {
         zip_entries(path, selection, emit).map_err(damaged)?;
         io::copy(&mut input, &mut io::sink()).map_err(damaged)?;
     } else if head.get(257..262) == Some(b"ustar") {
-        tar_entries(BufReader::with_capacity(1 << 18, Cursor::new(head).chain(&mut input)), selection, emit)
-            .map_err(damaged)?;
+        tar_entries(
+            BufReader::with_capacity(1 << 18, Cursor::new(head).chain(&mut input)),
+            selection,
+            emit,
+        )
+        .map_err(damaged)?;
     } else {
-        return Err(Error::input(path, "is neither a folder nor a tar, tar.gz or zip archive"));
+        return Err(Error::input(
+            path,
+            "is neither a folder nor a tar, tar.gz or zip archive",
+        ));
     }
     Ok(input.digest())
 }
@@ -109,7 +146,9 @@ fn tar_entries(stream: impl Read, selection: &Selection<'_>, emit: Emit<'_>) -> 
     for entry in archive.entries()? {
         let entry = entry?;
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        if let Some(limit) = (selection.limit)(&name).filter(|_| entry.header().entry_type().is_file()) {
+        if let Some(limit) =
+            (selection.limit)(&name).filter(|_| entry.header().entry_type().is_file())
+        {
             emit(member(name, entry.size(), entry, limit)?)?;
         }
     }
@@ -134,11 +173,17 @@ fn zip_entries(path: &Path, selection: &Selection<'_>, emit: Emit<'_>) -> io::Re
 
 fn member(name: String, size: u64, stream: impl Read, limit: u64) -> io::Result<Entry> {
     if size > limit {
-        return Ok(Entry { name, content: Err(too_large(limit)) });
+        return Ok(Entry {
+            name,
+            content: Err(too_large(limit)),
+        });
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     match stream.take(size + 1).read_to_end(&mut bytes)? as u64 == size {
-        true => Ok(Entry { name, content: Ok(bytes) }),
+        true => Ok(Entry {
+            name,
+            content: Ok(bytes),
+        }),
         false => Err(io::Error::other(format!("it ends inside {name}"))),
     }
 }
@@ -146,9 +191,16 @@ fn member(name: String, size: u64, stream: impl Read, limit: u64) -> io::Result<
 fn read_up_to(file: File, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(1024);
     file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        Err(too_large(limit))
+    } else {
+        Ok(bytes)
+    }
 }
 
 fn too_large(limit: u64) -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit} bytes"))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("it is larger than the limit of {limit} bytes"),
+    )
 }

@@ -19,8 +19,13 @@ impl Client {
     /// Finds out, with a few short requests, what the server makes of `sampling` and of `n` samples at once.
     pub fn connect(server: Server, sampling: Sampling, n: usize) -> Result<Self, Error> {
         let transport = Transport::new(server)?;
-        let mut client =
-            Self { transport, batch: 1, refused: Vec::new(), ignored: Vec::new(), renames_max_tokens: false };
+        let mut client = Self {
+            transport,
+            batch: 1,
+            refused: Vec::new(),
+            ignored: Vec::new(),
+            renames_max_tokens: false,
+        };
         client.probe(sampling, n)?;
         Ok(client)
     }
@@ -56,7 +61,11 @@ impl Client {
 
     /// One request, which may bring fewer than `n` choices but never none.
     pub(crate) fn ask(&self, request: &Request, n: usize) -> Result<Vec<Choice>, Error> {
-        let more = if n > 1 { json!({ "n": n }) } else { Value::Null };
+        let more = if n > 1 {
+            json!({ "n": n })
+        } else {
+            Value::Null
+        };
         self.post(request, more, |reply| Choice::all(reply, request))
     }
 
@@ -68,7 +77,12 @@ impl Client {
         read: impl Fn(&Value) -> Result<T, String>,
     ) -> Result<T, Error> {
         let mut body = Map::from_iter([("model".to_owned(), self.model().into())]);
-        body.extend(request.fields().into_iter().filter(|(name, _)| !self.refused.contains(&name.as_str())));
+        body.extend(
+            request
+                .fields()
+                .into_iter()
+                .filter(|(name, _)| !self.refused.contains(&name.as_str())),
+        );
         if self.renames_max_tokens && request.api() == Api::Chat {
             body.remove("max_tokens");
             body.insert("max_completion_tokens".into(), request.max_tokens.into());
@@ -76,7 +90,8 @@ impl Client {
         if let Value::Object(more) = more {
             body.extend(more);
         }
-        self.transport.post(Route::Generate(request.api()), &body.into(), read)
+        self.transport
+            .post(Route::Generate(request.api()), &body.into(), read)
     }
 
     /// The length in bytes of each token of `text`, if the server tells them as llama.cpp does.
@@ -84,9 +99,15 @@ impl Client {
         let body = json!({"model": self.model(), "content": text, "with_pieces": true});
         let read = |reply: &Value| {
             // A piece that is not a whole character comes as a list of bytes.
-            let length =
-                |token: &Value| token["piece"].as_str().map(str::len).or(token["piece"].as_array().map(Vec::len));
-            Ok(reply["tokens"].as_array().and_then(|tokens| tokens.iter().map(length).collect::<Option<Vec<_>>>()))
+            let length = |token: &Value| {
+                token["piece"]
+                    .as_str()
+                    .map(str::len)
+                    .or(token["piece"].as_array().map(Vec::len))
+            };
+            Ok(reply["tokens"]
+                .as_array()
+                .and_then(|tokens| tokens.iter().map(length).collect::<Option<Vec<_>>>()))
         };
         match self.transport.post(Route::Tokenize, &body, read) {
             Err(Error::Refused { .. }) => Ok(None),

@@ -10,9 +10,17 @@ pub enum Error {
     Context(String),
     /// Asking again would not help.
     #[error("{url} refused the request with status {status}: {message}")]
-    Refused { url: String, status: u16, message: String },
+    Refused {
+        url: String,
+        status: u16,
+        message: String,
+    },
     #[error("{url} failed{}: {cause}", if *attempts > 1 { format!(" {attempts} times") } else { String::new() })]
-    Failed { url: String, attempts: usize, cause: String },
+    Failed {
+        url: String,
+        attempts: usize,
+        cause: String,
+    },
     /// The server answers, but lacks something that the caller needs.
     #[error("{0}")]
     Unsupported(String),
@@ -22,7 +30,11 @@ impl Error {
     /// What the server said, if it objects to a parameter, and not to the key or the address.
     pub(crate) fn objection(&self) -> Option<&str> {
         match self {
-            Self::Refused { status: 400 | 422 | 501, message, .. } => Some(message),
+            Self::Refused {
+                status: 400 | 422 | 501,
+                message,
+                ..
+            } => Some(message),
             _ => None,
         }
     }

@@ -52,7 +52,12 @@ impl Client {
     /// Probes for the cheapest way to score that really works.
     pub fn scorer(&self) -> Result<Scorer<'_>, Error> {
         const TEXT: &str = "def add(a, b):\n    return a + b";
-        let mut scorer = Scorer { client: self, scoring: Scoring::Echo, top: 1, remembered: Mutex::default() };
+        let mut scorer = Scorer {
+            client: self,
+            scoring: Scoring::Echo,
+            top: 1,
+            remembered: Mutex::default(),
+        };
         if unless_refused(scorer.echo(TEXT, 0))?.is_some() {
             return Ok(scorer);
         }
@@ -60,8 +65,16 @@ impl Client {
             scorer.top = top;
             if unless_refused(scorer.candidates("def add(a, b):\n    return a"))?.is_some() {
                 let tokenizes = self.token_lengths(TEXT)?.is_some();
-                scorer.scoring = if tokenizes { Scoring::Positions } else { Scoring::GuessedPositions };
-                let guess = if tokenizes { "" } else { ", guessing where tokens end" };
+                scorer.scoring = if tokenizes {
+                    Scoring::Positions
+                } else {
+                    Scoring::GuessedPositions
+                };
+                let guess = if tokenizes {
+                    ""
+                } else {
+                    ", guessing where tokens end"
+                };
                 self.warn(&format!(
                     "the server does not score a prompt with echo: making one request a position{guess}"
                 ));
@@ -69,14 +82,18 @@ impl Client {
             }
         }
         Err(Error::Unsupported(
-            "the server gives no log-probabilities at /completions, so it cannot score tokens".into(),
+            "the server gives no log-probabilities at /completions, so it cannot score tokens"
+                .into(),
         ))
     }
 }
 
 fn unless_refused<T>(result: Result<Option<T>, Error>) -> Result<Option<T>, Error> {
     match result {
-        Err(Error::Refused { status: 400 | 404 | 405 | 422 | 501, .. }) => Ok(None),
+        Err(Error::Refused {
+            status: 400 | 404 | 405 | 422 | 501,
+            ..
+        }) => Ok(None),
         result => result,
     }
 }
@@ -91,8 +108,9 @@ impl Scorer<'_> {
         if self.scoring != Scoring::Echo {
             return self.walk(text, from);
         }
-        self.echo(text, from)?
-            .ok_or_else(|| Error::Unsupported("the tokens that the server echoed are not the prompt's".into()))
+        self.echo(text, from)?.ok_or_else(|| {
+            Error::Unsupported("the tokens that the server echoed are not the prompt's".into())
+        })
     }
 
     /// The `logprobs` of a request for one token after `text`.
@@ -114,7 +132,11 @@ impl Scorer<'_> {
     }
 
     fn echo(&self, text: &str, from: usize) -> Result<Option<Vec<TokenGap>>, Error> {
-        Ok(echoed_gaps(&self.logprobs(text, json!({"echo": true, "logprobs": self.top}))?, text, from))
+        Ok(echoed_gaps(
+            &self.logprobs(text, json!({"echo": true, "logprobs": self.top}))?,
+            text,
+            from,
+        ))
     }
 
     fn candidates(&self, before: &str) -> Result<Option<Candidates>, Error> {
@@ -125,7 +147,10 @@ impl Scorer<'_> {
     }
 
     fn remembered_candidates(&self, before: &str) -> Result<Option<Candidates>, Error> {
-        let mut remembered = self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut remembered = self
+            .remembered
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if remembered.len() >= MAX_REMEMBERED {
             remembered.clear();
         }
@@ -135,21 +160,42 @@ impl Scorer<'_> {
     }
 
     fn walk(&self, text: &str, from: usize) -> Result<Vec<TokenGap>, Error> {
-        let lengths = if self.scoring == Scoring::Positions { self.client.token_lengths(text)? } else { None };
+        let lengths = if self.scoring == Scoring::Positions {
+            self.client.token_lengths(text)?
+        } else {
+            None
+        };
         let mut ends = lengths.unwrap_or_default();
         (1..ends.len()).for_each(|index| ends[index] += ends[index - 1]);
         ends.retain(|&end| text.is_char_boundary(end));
-        let mut at = ends.iter().copied().rfind(|&end| end <= from).unwrap_or(text.floor_char_boundary(from));
+        let mut at = ends
+            .iter()
+            .copied()
+            .rfind(|&end| end <= from)
+            .unwrap_or(text.floor_char_boundary(from));
         if at == 0 {
-            at = ends.first().copied().unwrap_or_else(|| guess_token(text, &Candidates(Vec::new())));
+            at = ends
+                .first()
+                .copied()
+                .unwrap_or_else(|| guess_token(text, &Candidates(Vec::new())));
         }
         let mut gaps = Vec::new();
         while at < text.len() {
             let (before, rest) = text.split_at(at);
-            let candidates = self.remembered_candidates(before)?.unwrap_or(Candidates(Vec::new()));
-            let end = ends.iter().copied().find(|&end| end > at).unwrap_or_else(|| at + guess_token(rest, &candidates));
+            let candidates = self
+                .remembered_candidates(before)?
+                .unwrap_or(Candidates(Vec::new()));
+            let end = ends
+                .iter()
+                .copied()
+                .find(|&end| end > at)
+                .unwrap_or_else(|| at + guess_token(rest, &candidates));
             // A token that is not listed counts as 0. It is less likely than any listed, so the error is small.
-            let own = candidates.0.iter().find(|(token, _)| *token == text[at..end]).map_or(0.0, |(_, own)| *own);
+            let own = candidates
+                .0
+                .iter()
+                .find(|(token, _)| *token == text[at..end])
+                .map_or(0.0, |(_, own)| *own);
             gaps.extend(candidates.gap(text, at..end, own));
             at = end;
         }
@@ -159,12 +205,17 @@ impl Scorer<'_> {
 
 impl Candidates {
     fn read(listed: &Value) -> Option<Self> {
-        let pair = |token: Option<&str>, logprob: &Value| Some((plain(token?), logprob.as_f64()?.exp()));
+        let pair =
+            |token: Option<&str>, logprob: &Value| Some((plain(token?), logprob.as_f64()?.exp()));
         let pairs: Vec<_> = match listed {
-            Value::Object(map) => map.iter().filter_map(|(token, logprob)| pair(Some(token), logprob)).collect(),
-            Value::Array(list) => {
-                list.iter().filter_map(|item| pair(item["token"].as_str(), &item["logprob"])).collect()
-            }
+            Value::Object(map) => map
+                .iter()
+                .filter_map(|(token, logprob)| pair(Some(token), logprob))
+                .collect(),
+            Value::Array(list) => list
+                .iter()
+                .filter_map(|item| pair(item["token"].as_str(), &item["logprob"]))
+                .collect(),
             _ => Vec::new(),
         };
         (!pairs.is_empty()).then_some(Self(pairs))
@@ -174,21 +225,35 @@ impl Candidates {
         let (likeliest, best) = self.0.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
         // The text may end inside the token that the model wants, as `):` does in `):\n`. Bytes of one character
         // cannot be compared as text. Neither is a disagreement.
-        let agrees =
-            likeliest.starts_with(&text[range.start..]) || is_partial(likeliest) && !text[range.clone()].is_ascii();
-        let gap = if agrees { 0.0 } else { (best - own).clamp(0.0, 1.0) };
-        Some(TokenGap { range, gap, likeliest: likeliest.clone() })
+        let agrees = likeliest.starts_with(&text[range.start..])
+            || is_partial(likeliest) && !text[range.clone()].is_ascii();
+        let gap = if agrees {
+            0.0
+        } else {
+            (best - own).clamp(0.0, 1.0)
+        };
+        Some(TokenGap {
+            range,
+            gap,
+            likeliest: likeliest.clone(),
+        })
     }
 }
 
 /// Some servers leave white space as the tokenizer's vocabulary spells it.
 fn plain(token: &str) -> String {
-    token.replace(['▁', 'Ġ'], " ").replace('Ċ', "\n").replace("<0x0A>", "\n").replace('ĉ', "\t")
+    token
+        .replace(['▁', 'Ġ'], " ")
+        .replace('Ċ', "\n")
+        .replace("<0x0A>", "\n")
+        .replace('ĉ', "\t")
 }
 
 /// How servers spell a token that is not a whole character.
 fn is_partial(token: &str) -> bool {
-    token.trim_start_matches(' ').is_empty() || token.starts_with("bytes:") || token.contains('\u{fffd}')
+    token.trim_start_matches(' ').is_empty()
+        || token.starts_with("bytes:")
+        || token.contains('\u{fffd}')
 }
 
 /// The length of the token with which `rest` most likely starts. Operators are no guide: `)-` can be one token.
@@ -198,14 +263,34 @@ fn guess_token(rest: &str, candidates: &Candidates) -> usize {
         rest[..length].ends_with(' ')
             && rest[length..].starts_with(|next: char| !next.is_whitespace() && !next.is_numeric())
     };
-    let fitting = candidates.0.iter().filter(|(token, _)| !token.is_empty() && rest.starts_with(token.as_str()));
-    fitting.map(|(token, _)| token.len()).filter(|&length| !splits_off_space(length)).max().unwrap_or_else(|| {
-        let class = |letter: char| (letter.is_whitespace(), letter.is_alphabetic(), letter.is_numeric());
-        let word = rest.strip_prefix(' ').unwrap_or(rest);
-        let first = word.chars().next().map(class);
-        let length = rest.len() - word.trim_start_matches(|letter| Some(class(letter)) == first).len();
-        if length > 1 && splits_off_space(length) { length - 1 } else { length }
-    })
+    let fitting = candidates
+        .0
+        .iter()
+        .filter(|(token, _)| !token.is_empty() && rest.starts_with(token.as_str()));
+    fitting
+        .map(|(token, _)| token.len())
+        .filter(|&length| !splits_off_space(length))
+        .max()
+        .unwrap_or_else(|| {
+            let class = |letter: char| {
+                (
+                    letter.is_whitespace(),
+                    letter.is_alphabetic(),
+                    letter.is_numeric(),
+                )
+            };
+            let word = rest.strip_prefix(' ').unwrap_or(rest);
+            let first = word.chars().next().map(class);
+            let length = rest.len()
+                - word
+                    .trim_start_matches(|letter| Some(class(letter)) == first)
+                    .len();
+            if length > 1 && splits_off_space(length) {
+                length - 1
+            } else {
+                length
+            }
+        })
 }
 
 /// `None` unless the reply really scores `text`.
@@ -223,11 +308,14 @@ fn echoed_gaps(logprobs: &Value, text: &str, from: usize) -> Option<Vec<TokenGap
         }
         if token.is_empty() || !rest.starts_with(token) {
             // After tokens that are parts of characters, the text resumes behind those characters.
-            let resumed = rest.trim_start_matches(' ').trim_start_matches(|letter: char| !letter.is_ascii());
-            let found =
-                rest.find(token).filter(|&skip| lost && !is_partial(token) && skip <= rest.len() - resumed.len());
-            let Some(skip) =
-                found.or((lost && token == " " && resumed.starts_with(' ')).then(|| rest.len() - resumed.len()))
+            let resumed = rest
+                .trim_start_matches(' ')
+                .trim_start_matches(|letter: char| !letter.is_ascii());
+            let found = rest
+                .find(token)
+                .filter(|&skip| lost && !is_partial(token) && skip <= rest.len() - resumed.len());
+            let Some(skip) = found.or((lost && token == " " && resumed.starts_with(' '))
+                .then(|| rest.len() - resumed.len()))
             else {
                 lost = true;
                 continue;
@@ -241,7 +329,11 @@ fn echoed_gaps(logprobs: &Value, text: &str, from: usize) -> Option<Vec<TokenGap
             gaps.extend(Candidates::read(&logprobs["top_logprobs"][index])?.gap(text, range, own));
         }
     }
-    (at > 0 && text[at..].chars().all(|letter| letter == ' ' || !letter.is_ascii())).then_some(gaps)
+    (at > 0
+        && text[at..]
+            .chars()
+            .all(|letter| letter == ' ' || !letter.is_ascii()))
+    .then_some(gaps)
 }
 
 #[cfg(test)]
@@ -257,13 +349,23 @@ mod tests {
         });
         let gaps = echoed_gaps(&logprobs, text, 0)?;
         assert!(gaps.iter().all(|token| (token.gap - 0.8).abs() < 1e-9));
-        Some(gaps.into_iter().map(|token| text[token.range].to_owned()).collect())
+        Some(
+            gaps.into_iter()
+                .map(|token| text[token.range].to_owned())
+                .collect(),
+        )
     }
 
     #[test]
     fn echoed_tokens_are_found_past_start_tokens_and_split_characters() {
-        assert_eq!(echo(&["<s>", "▁f", "(x", ")-", "1", "\n"], "f(x)-1").unwrap(), ["(x", ")-", "1"]);
-        assert_eq!(echo(&["a", " \u{fffd}", "bytes:\\x9c", "", " b", "!"], "a ➞ b").unwrap(), [" b"]);
+        assert_eq!(
+            echo(&["<s>", "▁f", "(x", ")-", "1", "\n"], "f(x)-1").unwrap(),
+            ["(x", ")-", "1"]
+        );
+        assert_eq!(
+            echo(&["a", " \u{fffd}", "bytes:\\x9c", "", " b", "!"], "a ➞ b").unwrap(),
+            [" b"]
+        );
     }
 
     #[test]
@@ -280,10 +382,19 @@ mod tests {
 
     #[test]
     fn a_guessed_token_never_leaves_a_space_before_a_word() {
-        let candidates = Candidates([" ", ")", ")-", ""].map(|token| (token.to_owned(), 0.1)).to_vec());
-        for (rest, token) in
-            [(")-1", ")-"), (" total)", " total"), (" 1", " "), ("\n    x", "\n   "), ("é", "é"), (" <= 1", " <=")]
-        {
+        let candidates = Candidates(
+            [" ", ")", ")-", ""]
+                .map(|token| (token.to_owned(), 0.1))
+                .to_vec(),
+        );
+        for (rest, token) in [
+            (")-1", ")-"),
+            (" total)", " total"),
+            (" 1", " "),
+            ("\n    x", "\n   "),
+            ("é", "é"),
+            (" <= 1", " <="),
+        ] {
             assert_eq!(&rest[..guess_token(rest, &candidates)], token);
         }
     }

@@ -27,34 +27,56 @@ impl Client {
         let text = "Some random words:".to_owned();
         let prompt = match self.api() {
             Api::Completions => Prompt::Text(text),
-            Api::Chat => Prompt::Chat(vec![Message::User(format!("{text} reply with ten and nothing else."))]),
+            Api::Chat => Prompt::Chat(vec![Message::User(format!(
+                "{text} reply with ten and nothing else."
+            ))]),
         };
-        Request { stop: vec!["\n\n\n".into()], ..Request::new(prompt, sampling, PROBE_TOKENS) }
+        Request {
+            stop: vec!["\n\n\n".into()],
+            ..Request::new(prompt, sampling, PROBE_TOKENS)
+        }
     }
 
     /// Leaves out what the server refuses, as long as that cannot change what was asked for.
     fn agree_on_parameters(&mut self, sampling: Sampling) -> Result<(), Error> {
         let request = self.open_question(sampling);
-        let mut optional = vec!["repetition_penalty", "frequency_penalty", "presence_penalty", "seed", "stop"];
+        let mut optional = vec![
+            "repetition_penalty",
+            "frequency_penalty",
+            "presence_penalty",
+            "seed",
+            "stop",
+        ];
         let neutral = [
             ("top_k", sampling.top_k.is_none()),
             ("min_p", sampling.min_p == 0.0),
             ("top_p", sampling.top_p == 1.0),
             ("temperature", sampling.temperature == 1.0),
         ];
-        optional.extend(neutral.iter().filter(|(_, neutral)| *neutral).map(|(name, _)| name));
-        let read = |reply: &Value| Choice::all(reply, &request).map(|_| reply["usage"]["completion_tokens"].as_u64());
+        optional.extend(
+            neutral
+                .iter()
+                .filter(|(_, neutral)| *neutral)
+                .map(|(name, _)| name),
+        );
+        let read = |reply: &Value| {
+            Choice::all(reply, &request).map(|_| reply["usage"]["completion_tokens"].as_u64())
+        };
         let tokens = loop {
             let error = match self.post(&request, Value::Null, read) {
                 Ok(tokens) => break tokens,
                 Err(error) => error,
             };
-            let Some(message) = error.objection() else { return Err(error) };
+            let Some(message) = error.objection() else {
+                return Err(error);
+            };
             if message.contains("max_completion_tokens") && !self.renames_max_tokens {
                 self.renames_max_tokens = true;
                 continue;
             }
-            let mut dropped: Vec<_> = optional.extract_if(.., |name| message.contains(*name)).collect();
+            let mut dropped: Vec<_> = optional
+                .extract_if(.., |name| message.contains(*name))
+                .collect();
             if dropped.is_empty() {
                 dropped.extend(optional.extract_if(.., |name| EXTENSIONS.contains(name)));
             }
@@ -64,7 +86,10 @@ impl Client {
             self.refused.extend(dropped);
         };
         if !self.refused.is_empty() {
-            self.warn(&format!("the server refuses {}: left out of every request", self.refused.join(", ")));
+            self.warn(&format!(
+                "the server refuses {}: left out of every request",
+                self.refused.join(", ")
+            ));
         }
         if tokens.is_some_and(|tokens| tokens > u64::from(2 * PROBE_TOKENS)) {
             self.warn("the server ignores max_tokens: its own limit applies");
@@ -77,9 +102,24 @@ impl Client {
     fn find_ignored(&mut self, sampling: Sampling) -> Result<(), Error> {
         let extremes = [
             ("temperature", true, Sampling::GREEDY),
-            ("top_p", sampling.top_p < 1.0, Sampling { top_p: 1e-4, ..HOT }),
-            ("top_k", sampling.top_k.is_some(), Sampling { top_k: Some(1), ..HOT }),
-            ("min_p", sampling.min_p > 0.0, Sampling { min_p: 1.0, ..HOT }),
+            (
+                "top_p",
+                sampling.top_p < 1.0,
+                Sampling { top_p: 1e-4, ..HOT },
+            ),
+            (
+                "top_k",
+                sampling.top_k.is_some(),
+                Sampling {
+                    top_k: Some(1),
+                    ..HOT
+                },
+            ),
+            (
+                "min_p",
+                sampling.min_p > 0.0,
+                Sampling { min_p: 1.0, ..HOT },
+            ),
         ];
         for (name, used, extreme) in extremes {
             // Two answers can differ by rounding alone.
@@ -98,7 +138,13 @@ impl Client {
     fn distinct_answers(&self, sampling: Sampling) -> Result<Option<usize>, Error> {
         let mut answers = HashSet::new();
         for seed in 1..=3 {
-            match self.ask(&Request { seed, ..self.open_question(sampling) }, 1) {
+            match self.ask(
+                &Request {
+                    seed,
+                    ..self.open_question(sampling)
+                },
+                1,
+            ) {
                 Err(error) if error.objection().is_some() => return Ok(None),
                 choices => answers.extend(choices?.into_iter().take(1).map(|choice| choice.text)),
             }
@@ -107,12 +153,17 @@ impl Client {
     }
 
     fn find_batch(&mut self, sampling: Sampling, n: usize) -> Result<(), Error> {
-        let request = Request { max_tokens: 1, ..self.open_question(sampling) };
+        let request = Request {
+            max_tokens: 1,
+            ..self.open_question(sampling)
+        };
         let wanted = n.clamp(1, MAX_BATCH);
         self.batch = wanted;
         while self.batch > 1 {
             match self.ask(&request, self.batch) {
-                Err(error) if error.objection().is_some() => self.batch = self.batch.next_power_of_two() / 2,
+                Err(error) if error.objection().is_some() => {
+                    self.batch = self.batch.next_power_of_two() / 2
+                }
                 choices => {
                     self.batch = self.batch.min(choices?.len());
                     break;
@@ -120,7 +171,10 @@ impl Client {
             }
         }
         if self.batch < wanted {
-            self.warn(&format!("the server does not take n = {wanted}: asking for {} at a time", self.batch));
+            self.warn(&format!(
+                "the server does not take n = {wanted}: asking for {} at a time",
+                self.batch
+            ));
         }
         Ok(())
     }
@@ -128,10 +182,16 @@ impl Client {
     /// Whether the server shows the model what comes after a [`Prompt::Infill`].
     pub fn has_suffix(&self) -> Result<bool, Error> {
         let ask = |after: &str| {
-            let prompt = Prompt::Infill { before: "def".into(), after: after.into() };
+            let prompt = Prompt::Infill {
+                before: "def".into(),
+                after: after.into(),
+            };
             let request = Request::new(prompt, Sampling::GREEDY, PROBE_TOKENS);
             self.post(&request, Value::Null, |reply| {
-                Ok((reply["usage"]["prompt_tokens"].as_u64(), Choice::all(reply, &request)?))
+                Ok((
+                    reply["usage"]["prompt_tokens"].as_u64(),
+                    Choice::all(reply, &request)?,
+                ))
             })
         };
         let long = "(width, height):\n    return width * height\n\nassert area(2, 3) == 6\nassert area(4, 5) == 20\n";

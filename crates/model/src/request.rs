@@ -43,7 +43,12 @@ impl Sampling {
 
     /// Draws from the whole vocabulary.
     pub const fn at(temperature: f64) -> Self {
-        Self { temperature, top_p: 1.0, top_k: None, min_p: 0.0 }
+        Self {
+            temperature,
+            top_p: 1.0,
+            top_k: None,
+            min_p: 0.0,
+        }
     }
 }
 
@@ -63,19 +68,36 @@ const MAX_STOPS: usize = 4;
 
 impl Request {
     pub fn new(prompt: Prompt, sampling: Sampling, max_tokens: u32) -> Self {
-        Self { prompt, sampling, max_tokens, stop: Vec::new(), seed: 0 }
+        Self {
+            prompt,
+            sampling,
+            max_tokens,
+            stop: Vec::new(),
+            seed: 0,
+        }
     }
 
     pub(crate) fn api(&self) -> Api {
-        if matches!(self.prompt, Prompt::Chat(_)) { Api::Chat } else { Api::Completions }
+        if matches!(self.prompt, Prompt::Chat(_)) {
+            Api::Chat
+        } else {
+            Api::Completions
+        }
     }
 
     pub(crate) fn fields(&self) -> Map<String, Value> {
-        let Sampling { temperature, top_p, top_k, min_p } = self.sampling;
+        let Sampling {
+            temperature,
+            top_p,
+            top_k,
+            min_p,
+        } = self.sampling;
         let mut fields = match &self.prompt {
             Prompt::Text(text) => vec![("prompt", json!(text))],
             Prompt::Chat(messages) => vec![("messages", json!(messages))],
-            Prompt::Infill { before, after } => vec![("prompt", json!(before)), ("suffix", json!(after))],
+            Prompt::Infill { before, after } => {
+                vec![("prompt", json!(before)), ("suffix", json!(after))]
+            }
         };
         fields.extend([
             ("max_tokens", json!(self.max_tokens)),
@@ -93,7 +115,10 @@ impl Request {
         if !self.stop.is_empty() {
             fields.push(("stop", self.stop.iter().take(MAX_STOPS).cloned().collect()));
         }
-        fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+        fields
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect()
     }
 }
 
@@ -120,27 +145,46 @@ pub struct Choice {
 impl Choice {
     /// The choices of a reply, or what is wrong with it.
     pub(crate) fn all(reply: &Value, request: &Request) -> Result<Vec<Self>, String> {
-        let listed = reply["choices"].as_array().filter(|choices| !choices.is_empty());
+        let listed = reply["choices"]
+            .as_array()
+            .filter(|choices| !choices.is_empty());
         let mut listed: Vec<&Value> = listed.ok_or("the reply has no choices")?.iter().collect();
         listed.sort_by_key(|choice| choice["index"].as_u64());
         // Some servers count one choice's tokens and some count all, so a low count proves it only if all were cut.
-        let full = listed.iter().all(|choice| choice["finish_reason"] == "length")
-            && reply["usage"]["completion_tokens"].as_u64().is_some_and(|count| count < request.max_tokens.into());
+        let full = listed
+            .iter()
+            .all(|choice| choice["finish_reason"] == "length")
+            && reply["usage"]["completion_tokens"]
+                .as_u64()
+                .is_some_and(|count| count < request.max_tokens.into());
         let read = |choice: &Value| {
             let text = match &choice["message"] {
                 // The content is null if a model spent all its tokens on reasoning.
-                Value::Object(message) => message.get("content").and_then(Value::as_str).unwrap_or_default(),
+                Value::Object(message) => message
+                    .get("content")
+                    .and_then(Value::as_str)
+                    .unwrap_or_default(),
                 _ => choice["text"].as_str().ok_or("a choice has no text")?,
             };
-            let stop = request.stop.iter().filter(|stop| !stop.is_empty()).filter_map(|stop| text.find(stop)).min();
+            let stop = request
+                .stop
+                .iter()
+                .filter(|stop| !stop.is_empty())
+                .filter_map(|stop| text.find(stop))
+                .min();
             let finish = match choice["finish_reason"].as_str() {
-                Some(reason @ ("abort" | "error")) => return Err(format!("a choice ended with `{reason}`")),
+                Some(reason @ ("abort" | "error")) => {
+                    return Err(format!("a choice ended with `{reason}`"));
+                }
                 Some("length") if stop.is_none() && full => Finish::Context,
                 Some("length") if stop.is_none() => Finish::Length,
                 Some("content_filter") if stop.is_none() => Finish::Filtered,
                 _ => Finish::Stop,
             };
-            Ok(Self { text: text[..stop.unwrap_or(text.len())].to_owned(), finish })
+            Ok(Self {
+                text: text[..stop.unwrap_or(text.len())].to_owned(),
+                finish,
+            })
         };
         listed.into_iter().map(read).collect()
     }
@@ -152,13 +196,25 @@ mod tests {
 
     fn read(reply: Value) -> Result<Vec<Choice>, String> {
         let request = Request::new(Prompt::Text("x".into()), Sampling::GREEDY, 10);
-        Choice::all(&reply, &Request { stop: vec!["END".into()], ..request })
+        Choice::all(
+            &reply,
+            &Request {
+                stop: vec!["END".into()],
+                ..request
+            },
+        )
     }
 
     #[test]
     fn a_stop_string_that_the_server_ignored_is_applied() {
         let choices = read(json!({"choices": [{"text": "aENDb", "finish_reason": "length"}]}));
-        assert_eq!(choices.unwrap(), [Choice { text: "a".into(), finish: Finish::Stop }]);
+        assert_eq!(
+            choices.unwrap(),
+            [Choice {
+                text: "a".into(),
+                finish: Finish::Stop
+            }]
+        );
     }
 
     #[test]

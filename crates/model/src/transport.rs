@@ -51,7 +51,10 @@ pub(crate) enum Route {
 
 enum Fault {
     Final(Error),
-    Passing { cause: String, retry_after: Option<Duration> },
+    Passing {
+        cause: String,
+        retry_after: Option<Duration>,
+    },
 }
 
 pub(crate) struct Transport {
@@ -68,11 +71,21 @@ pub(crate) struct Transport {
 impl Transport {
     pub(crate) fn new(server: Server) -> Result<Self, Error> {
         let (base, uri) = base_of(&server.endpoint)?;
-        if server.key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err(Error::Settings("the key has characters that cannot be sent in a header".into()));
+        if server
+            .key
+            .as_ref()
+            .is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic()))
+        {
+            return Err(Error::Settings(
+                "the key has characters that cannot be sent in a header".into(),
+            ));
         }
         let mut config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(
+                TlsConfig::builder()
+                    .root_certs(RootCerts::PlatformVerifier)
+                    .build(),
+            )
             .http_status_as_error(false)
             .max_redirects(0)
             .max_idle_connections(256)
@@ -82,13 +95,20 @@ impl Transport {
             .timeout_connect(Some(Duration::from_secs(20)))
             .timeout_global(Some(server.timeout));
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        if host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback()) {
+        if host == "localhost"
+            || host
+                .parse()
+                .is_ok_and(|address: IpAddr| address.is_loopback())
+        {
             config = config.proxy(None);
         }
         Ok(Self {
             server,
             base,
-            query: uri.query().map(|query| format!("?{query}")).unwrap_or_default(),
+            query: uri
+                .query()
+                .map(|query| format!("?{query}"))
+                .unwrap_or_default(),
             agent: config.build().new_agent(),
             quiet_until: Mutex::new(Instant::now()),
             answered: AtomicBool::new(false),
@@ -105,7 +125,10 @@ impl Transport {
         let url = match route {
             Route::Generate(Api::Completions) => format!("{}/completions", self.base),
             Route::Generate(Api::Chat) => format!("{}/chat/completions", self.base),
-            Route::Tokenize => format!("{}/tokenize", self.base.strip_suffix("/v1").unwrap_or(&self.base)),
+            Route::Tokenize => format!(
+                "{}/tokenize",
+                self.base.strip_suffix("/v1").unwrap_or(&self.base)
+            ),
         };
         let mut delays = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(250))
@@ -124,28 +147,49 @@ impl Transport {
                 Err(Fault::Passing { cause, retry_after }) => (cause, retry_after),
                 Err(Fault::Final(error)) => return Err(error),
             };
-            let Some(delay) = delays.next() else { return Err(Error::Failed { url, attempts, cause }) };
+            let Some(delay) = delays.next() else {
+                return Err(Error::Failed {
+                    url,
+                    attempts,
+                    cause,
+                });
+            };
             if let Some(wait) = retry_after {
                 if wait > MAX_RETRY_AFTER {
                     let cause = format!("{cause}; it asks for a wait of {} s", wait.as_secs());
-                    return Err(Error::Failed { url, attempts, cause });
+                    return Err(Error::Failed {
+                        url,
+                        attempts,
+                        cause,
+                    });
                 }
                 let mut until = self.quiet_until();
                 *until = (*until).max(Instant::now() + wait);
             }
             let delay = delay.max(retry_after.unwrap_or_default());
-            (self.server.warn)(&format!("{url}: {cause}; trying again in {:.1} s", delay.as_secs_f64()));
+            (self.server.warn)(&format!(
+                "{url}: {cause}; trying again in {:.1} s",
+                delay.as_secs_f64()
+            ));
             thread::sleep(delay);
         }
     }
 
     fn quiet_until(&self) -> MutexGuard<'_, Instant> {
-        self.quiet_until.lock().unwrap_or_else(PoisonError::into_inner)
+        self.quiet_until
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn attempt(&self, url: &str, body: &str) -> Result<Value, Fault> {
-        let passing = |cause: String| Fault::Passing { cause, retry_after: None };
-        let mut request = self.agent.post(format!("{url}{}", self.query)).content_type("application/json");
+        let passing = |cause: String| Fault::Passing {
+            cause,
+            retry_after: None,
+        };
+        let mut request = self
+            .agent
+            .post(format!("{url}{}", self.query))
+            .content_type("application/json");
         if let Some(key) = &self.server.key {
             request = request.header("Authorization", format!("Bearer {key}"));
         }
@@ -162,51 +206,89 @@ impl Transport {
         })?;
         self.answered.store(true, Ordering::Relaxed);
         let status = response.status().as_u16();
-        let retry_after = response.headers().get("retry-after").and_then(|value| wait_of(value.to_str().ok()?));
-        let bytes = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();
+        let retry_after = response
+            .headers()
+            .get("retry-after")
+            .and_then(|value| wait_of(value.to_str().ok()?));
+        let bytes = response
+            .body_mut()
+            .with_config()
+            .limit(MAX_REPLY_BYTES)
+            .read_to_vec();
         if response.status().is_success() {
             let bytes = bytes.map_err(|cause| passing(format!("the reply is cut off: {cause}")))?;
             // A token can end inside a character.
             let text = String::from_utf8_lossy(&bytes);
-            let reply: Value = serde_json::from_str(&text)
-                .map_err(|cause| passing(format!("the reply is cut off or is not JSON: {cause}")))?;
+            let reply: Value = serde_json::from_str(&text).map_err(|cause| {
+                passing(format!("the reply is cut off or is not JSON: {cause}"))
+            })?;
             // A gateway that has sent its status before the model failed can only say so in the body.
             if !reply["error"].is_null() && reply["choices"][0].is_null() {
-                return Err(passing(format!("the reply is an error: {}", self.fit_to_print(&message_of(&text)))));
+                return Err(passing(format!(
+                    "the reply is an error: {}",
+                    self.fit_to_print(&message_of(&text))
+                )));
             }
             return Ok(reply);
         }
         let text = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
         let message = self.fit_to_print(&message_of(&text));
-        let too_long = status == 413 || TOO_LONG.iter().any(|sign| text.to_lowercase().contains(sign));
+        let too_long = status == 413
+            || TOO_LONG
+                .iter()
+                .any(|sign| text.to_lowercase().contains(sign));
         Err(match status {
             400 | 413 | 422 if too_long => Fault::Final(Error::Context(message)),
-            408 | 409 | 429 | 500 | 502.. => {
-                Fault::Passing { cause: format!("status {status}: {message}"), retry_after }
-            }
-            _ => Fault::Final(Error::Refused { url: url.to_owned(), status, message }),
+            408 | 409 | 429 | 500 | 502.. => Fault::Passing {
+                cause: format!("status {status}: {message}"),
+                retry_after,
+            },
+            _ => Fault::Final(Error::Refused {
+                url: url.to_owned(),
+                status,
+                message,
+            }),
         })
     }
 
     /// One short line without the key, which some servers quote when they refuse it.
     fn fit_to_print(&self, text: &str) -> String {
-        let secrets = self.server.key.iter().chain([&self.query]).filter(|secret| !secret.is_empty());
-        let text = secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"));
-        text.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(400).collect()
+        let secrets = self
+            .server
+            .key
+            .iter()
+            .chain([&self.query])
+            .filter(|secret| !secret.is_empty());
+        let text = secrets.fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "[hidden]")
+        });
+        text.trim()
+            .chars()
+            .map(|letter| if letter.is_control() { ' ' } else { letter })
+            .take(400)
+            .collect()
     }
 }
 
 fn base_of(endpoint: &str) -> Result<(String, Uri), Error> {
-    let wrong = || Error::Settings("the endpoint must be an address such as http://127.0.0.1:8080/v1".into());
+    let wrong = || {
+        Error::Settings("the endpoint must be an address such as http://127.0.0.1:8080/v1".into())
+    };
     let uri: Uri = endpoint.parse().map_err(|_| wrong())?;
-    let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
+    let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority())
+    else {
         return Err(wrong());
     };
     if authority.as_str().contains('@') {
-        return Err(Error::Settings("the endpoint holds a password; put the key in the environment".into()));
+        return Err(Error::Settings(
+            "the endpoint holds a password; put the key in the environment".into(),
+        ));
     }
     let path = uri.path().trim_end_matches('/');
-    let path = match ["/chat/completions", "/completions"].iter().find_map(|route| path.strip_suffix(route)) {
+    let path = match ["/chat/completions", "/completions"]
+        .iter()
+        .find_map(|route| path.strip_suffix(route))
+    {
         Some(base) => base,
         None if path.is_empty() => "/v1",
         None => path,
@@ -218,14 +300,26 @@ fn base_of(endpoint: &str) -> Result<(String, Uri), Error> {
 fn wait_of(header: &str) -> Option<Duration> {
     match header.trim().parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => httpdate::parse_http_date(header).ok()?.duration_since(SystemTime::now()).ok(),
+        Err(_) => httpdate::parse_http_date(header)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok(),
     }
 }
 
 fn message_of(body: &str) -> String {
     let reply: Value = serde_json::from_str(body).unwrap_or_default();
-    let places = [&reply["error"]["message"], &reply["error"], &reply["message"], &reply["detail"]];
-    places.into_iter().find_map(Value::as_str).unwrap_or(body).to_owned()
+    let places = [
+        &reply["error"]["message"],
+        &reply["error"],
+        &reply["message"],
+        &reply["detail"],
+    ];
+    places
+        .into_iter()
+        .find_map(Value::as_str)
+        .unwrap_or(body)
+        .to_owned()
 }
 
 #[cfg(test)]
@@ -234,11 +328,31 @@ mod tests {
 
     #[test]
     fn an_endpoint_may_be_written_in_several_ways() {
-        for path in ["", "/", "/v1", "/v1/", "/v1/completions", "/v1/chat/completions?version=1"] {
-            assert_eq!(base_of(&format!("http://127.0.0.1:1{path}")).unwrap().0, "http://127.0.0.1:1/v1");
+        for path in [
+            "",
+            "/",
+            "/v1",
+            "/v1/",
+            "/v1/completions",
+            "/v1/chat/completions?version=1",
+        ] {
+            assert_eq!(
+                base_of(&format!("http://127.0.0.1:1{path}")).unwrap().0,
+                "http://127.0.0.1:1/v1"
+            );
         }
-        for endpoint in ["", "127.0.0.1:1", "ftp://127.0.0.1", "http://me:secret@127.0.0.1"] {
-            assert!(!base_of(endpoint).unwrap_err().to_string().contains("secret"));
+        for endpoint in [
+            "",
+            "127.0.0.1:1",
+            "ftp://127.0.0.1",
+            "http://me:secret@127.0.0.1",
+        ] {
+            assert!(
+                !base_of(endpoint)
+                    .unwrap_err()
+                    .to_string()
+                    .contains("secret")
+            );
         }
     }
 

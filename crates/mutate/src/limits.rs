@@ -27,21 +27,46 @@ pub(crate) fn for_family(limits: Limits, family: Family) -> Limits {
 }
 
 /// Runs a reference, and returns its outcome with the limits for its mutants.
-pub(crate) fn measure(runner: &mut Runner, program: &str, tests: &Tests) -> Result<(Outcome, Limits), Error> {
-    let generous = Limits::default().with_cpu(REFERENCE_CPU).with_steps(u64::MAX);
-    let mut outcome = runner.run(Job { program, tests, limits: generous.with_memory(SMALL_MEMORY) })?;
+pub(crate) fn measure(
+    runner: &mut Runner,
+    program: &str,
+    tests: &Tests,
+) -> Result<(Outcome, Limits), Error> {
+    let generous = Limits::default()
+        .with_cpu(REFERENCE_CPU)
+        .with_steps(u64::MAX);
+    let mut outcome = runner.run(Job {
+        program,
+        tests,
+        limits: generous.with_memory(SMALL_MEMORY),
+    })?;
     let mut limits = generous.with_memory(4 * SMALL_MEMORY);
     // Want of memory has many faces: a thread that cannot start, a library that cannot load.
     if !outcome.passed() && outcome.verdict != Verdict::Timeout {
-        outcome = runner.run(Job { program, tests, limits: generous })?;
+        outcome = runner.run(Job {
+            program,
+            tests,
+            limits: generous,
+        })?;
         limits = generous;
     }
     if outcome.verdict == Verdict::MemoryLimit {
         limits = generous.with_memory(Limits::LARGE_MEMORY);
-        outcome = runner.run(Job { program, tests, limits })?;
+        outcome = runner.run(Job {
+            program,
+            tests,
+            limits,
+        })?;
     }
     // Steps decide nearly every time-out. CPU time is the backstop for slow steps, rounded so that noise seldom moves it.
-    let seconds = ((outcome.cpu * FACTOR).as_secs() + 1).next_power_of_two().max(MIN_CPU_SECONDS);
+    let seconds = ((outcome.cpu * FACTOR).as_secs() + 1)
+        .next_power_of_two()
+        .max(MIN_CPU_SECONDS);
     let steps = outcome.steps.saturating_mul(STEP_FACTOR).max(MIN_STEPS);
-    Ok((outcome, limits.with_cpu(Duration::from_secs(seconds)).with_steps(steps)))
+    Ok((
+        outcome,
+        limits
+            .with_cpu(Duration::from_secs(seconds))
+            .with_steps(steps),
+    ))
 }

@@ -4,7 +4,8 @@ use bugsmith_syntax::Family;
 use serde::{Serialize, Serializer};
 
 /// The SHA-256 of the authors' uncompressed file. It is only ever compared with what a build wrote.
-pub const PUBLISHED_SHA256: &str = "52b72a128e890c367a5f9b2b08d03565d76a255c60a92fa6e57dc708a1e682a8";
+pub const PUBLISHED_SHA256: &str =
+    "52b72a128e890c367a5f9b2b08d03565d76a255c60a92fa6e57dc708a1e682a8";
 
 /// The settings that decide which rows a build makes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -48,11 +49,18 @@ impl Recipe {
 
     /// Every family of bug, and cuts inside lines.
     pub fn wide() -> Self {
-        Self { bugs: Family::ALL.iter().copied().collect(), inline_cuts: true, ..Self::paper() }
+        Self {
+            bugs: Family::ALL.iter().copied().collect(),
+            inline_cuts: true,
+            ..Self::paper()
+        }
     }
 
     /// The method that made the authors' file.
     pub fn published() -> Self {
-        Self { repeated_operator: RepeatedOperator::First, ..Self::paper() }
+        Self {
+            repeated_operator: RepeatedOperator::First,
+            ..Self::paper()
+        }
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{Choice, ContestRow, Decisions, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason};
+use bugsmith_records::{
+    Choice, ContestRow, Decisions, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason,
+};
 use bugsmith_sandbox::{Runner, Sandbox};
 
 use crate::notes::{self, Wants};
@@ -28,8 +30,16 @@ pub enum Output<'a> {
 /// A funnel with the steps that `recipe` takes, and nothing counted yet.
 pub fn funnel(recipe: &Recipe) -> Funnel {
     let reasons = [Reason::MissingFile, Reason::Undecodable, Reason::TooLong].into_iter();
-    let reasons = reasons.chain(rules::RULES).chain(prove::RULES).chain([Reason::Duplicate, Reason::Excluded]);
-    Funnel::new("pairs", &reasons.filter(|&rule| recipe.applies(rule)).collect::<Vec<_>>())
+    let reasons = reasons
+        .chain(rules::RULES)
+        .chain(prove::RULES)
+        .chain([Reason::Duplicate, Reason::Excluded]);
+    Funnel::new(
+        "pairs",
+        &reasons
+            .filter(|&rule| recipe.applies(rule))
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn build<'a>(
@@ -42,18 +52,34 @@ pub fn build<'a>(
 ) -> Result<(), Error> {
     let pairs_of = |problem| pairing::pairs(problem, !recipe.applies(Reason::RuntimeError));
     let (mut wants, mut near_limit) = (Wants::default(), BTreeSet::new());
-    progress.start("pairs", Some(corpus.problems().map(|(_, problem)| pairs_of(problem).len()).sum()));
+    progress.start(
+        "pairs",
+        Some(
+            corpus
+                .problems()
+                .map(|(_, problem)| pairs_of(problem).len())
+                .sum(),
+        ),
+    );
 
     let items = corpus.problems().flat_map(|(id, problem)| {
         let pairs = pairs_of(problem);
         match (!pairs.is_empty()).then(|| Task::new(corpus, id, problem).map(Arc::new)) {
-            Some(Ok(task)) => pairs.into_iter().map(|pair| Ok((Arc::clone(&task), pair))).collect(),
+            Some(Ok(task)) => pairs
+                .into_iter()
+                .map(|pair| Ok((Arc::clone(&task), pair)))
+                .collect(),
             Some(Err(error)) => vec![Err(error)],
             None => Vec::new(),
         }
     });
     let work = |runner: &mut Runner, item: Result<(Arc<Task<'a>>, Pair), Error>| {
-        Ok(item.and_then(|(task, pair)| Ok((settle(runner, corpus, &task, &pair, recipe, decisions)?, task))))
+        Ok(item.and_then(|(task, pair)| {
+            Ok((
+                settle(runner, corpus, &task, &pair, recipe, decisions)?,
+                task,
+            ))
+        }))
     };
     let (mut current, mut twins, mut has_tests) = (String::new(), Twins::default(), false);
     let warn = |warning: String| progress.warn(&warning);
@@ -77,7 +103,9 @@ pub fn build<'a>(
             Settled::Dropped(dropped) => {
                 wants.count(&dropped);
                 if decisions.choice(&dropped.key) == Some(Choice::Exclude) {
-                    twins.family(&dropped.clean_prompt, &dropped.buggy_prompt).excluded = Some(dropped.key.clone());
+                    twins
+                        .family(&dropped.clean_prompt, &dropped.buggy_prompt)
+                        .excluded = Some(dropped.key.clone());
                 }
                 return Ok(sink(Output::Dropped(dropped))?);
             }
@@ -89,16 +117,29 @@ pub fn build<'a>(
             family.excluded = Some(proved.key.clone());
         }
         if std::mem::replace(&mut family.is_taken, true) {
-            return Ok(sink(Output::Dropped(proved.drop(&task, Reason::Duplicate, Some(outcome))))?);
+            return Ok(sink(Output::Dropped(proved.drop(
+                &task,
+                Reason::Duplicate,
+                Some(outcome),
+            )))?);
         }
         // After the check above, so that a repeat cannot take an excluded instance's place.
         if choice == Some(Choice::Exclude) {
-            return Ok(sink(Output::Dropped(proved.drop(&task, Reason::Excluded, Some(outcome))))?);
+            return Ok(sink(Output::Dropped(proved.drop(
+                &task,
+                Reason::Excluded,
+                Some(outcome),
+            )))?);
         }
         family.kept = choice.is_none().then(|| proved.key.clone());
         let (problem, kept) = proved.keep(&task, outcome);
         Ok::<_, Error>(sink(Output::Kept(&problem, kept))?)
     })?;
-    twins.finish().into_iter().chain(wants.warning()).chain(notes::near_limit(&near_limit)).for_each(warn);
+    twins
+        .finish()
+        .into_iter()
+        .chain(wants.warning())
+        .chain(notes::near_limit(&near_limit))
+        .for_each(warn);
     Ok(())
 }

@@ -4,16 +4,31 @@
 //! a large build's time. This is Myers's bit-parallel form of the same table, 64 rows at once.
 
 pub(crate) fn distance(one: &str, other: &str) -> usize {
-    let visible = |text: &str| text.chars().filter(|next| !next.is_whitespace()).collect::<Vec<char>>();
+    let visible = |text: &str| {
+        text.chars()
+            .filter(|next| !next.is_whitespace())
+            .collect::<Vec<char>>()
+    };
     let (one, other) = (visible(one), visible(other));
     let (start, end) = common_ends(&one, &other);
-    levenshtein(&one[start..one.len() - end], &other[start..other.len() - end])
+    levenshtein(
+        &one[start..one.len() - end],
+        &other[start..other.len() - end],
+    )
 }
 
 /// How many items the two share at the start, and how many of the rest at the end.
 pub(crate) fn common_ends<T: PartialEq>(one: &[T], other: &[T]) -> (usize, usize) {
     let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
-    (start, one[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count())
+    (
+        start,
+        one[start..]
+            .iter()
+            .rev()
+            .zip(other[start..].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count(),
+    )
 }
 
 fn levenshtein(rows: &[char], columns: &[char]) -> usize {
@@ -24,14 +39,20 @@ fn levenshtein(rows: &[char], columns: &[char]) -> usize {
         for (row, &next) in block.iter().enumerate().filter(|(_, next)| next.is_ascii()) {
             ascii[next as usize] |= 1 << row;
         }
-        let search =
-            |wanted| block.iter().enumerate().fold(0, |mask, (row, &next)| mask | u64::from(next == wanted) << row);
+        let search = |wanted| {
+            block.iter().enumerate().fold(0, |mask, (row, &next)| {
+                mask | u64::from(next == wanted) << row
+            })
+        };
         let last = 1 << (block.len() - 1);
         // The rows at which a column rises or falls by one.
         let (mut rises, mut falls) = (u64::MAX, 0);
         for (&next, step) in columns.iter().zip(&mut edge) {
             let (rise_above, fall_above) = (u64::from(*step > 0), u64::from(*step < 0));
-            let equal = ascii.get(next as usize).copied().unwrap_or_else(|| search(next));
+            let equal = ascii
+                .get(next as usize)
+                .copied()
+                .unwrap_or_else(|| search(next));
             let vertical = equal | falls;
             let equal = equal | fall_above;
             let horizontal = ((equal & rises).wrapping_add(rises) ^ rises) | equal;
@@ -41,7 +62,8 @@ fn levenshtein(rows: &[char], columns: &[char]) -> usize {
             (rises, falls) = (less | !(vertical | more), more & vertical);
         }
     }
-    rows.len().saturating_add_signed(edge.iter().map(|&step| isize::from(step)).sum())
+    rows.len()
+        .saturating_add_signed(edge.iter().map(|&step| isize::from(step)).sum())
 }
 
 #[cfg(test)]

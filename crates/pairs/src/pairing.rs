@@ -28,16 +28,33 @@ pub(crate) fn pairs(problem: &ContestProblem, counts_errors: bool) -> Vec<Pair> 
         };
         dated.into_iter().map(pair).collect()
     } else {
-        let last: HashSet<Id> =
-            dated.iter().filter(|(.., is_last)| *is_last).map(|(rejected, ..)| rejected.id).collect();
+        let last: HashSet<Id> = dated
+            .iter()
+            .filter(|(.., is_last)| *is_last)
+            .map(|(rejected, ..)| rejected.id)
+            .collect();
         let listed = problem.listed_pairs.iter().map(|listed| {
-            let find = |id| problem.submissions.binary_search_by_key(&id, |submission| submission.id).ok();
-            let rows = [listed.rejected.0, listed.accepted.0].map(|id| find(id).filter(|_| listed.has_codenet_ids));
+            let find = |id| {
+                problem
+                    .submissions
+                    .binary_search_by_key(&id, |submission| submission.id)
+                    .ok()
+            };
+            let rows = [listed.rejected.0, listed.accepted.0]
+                .map(|id| find(id).filter(|_| listed.has_codenet_ids));
             let originals = [original(listed.rejected.0), original(listed.accepted.0)];
             // Both or neither, or the detokeniser's spacing would count as a change.
-            let has_originals = listed.has_codenet_ids && originals.iter().all(|(_, program)| !program.is_missing());
-            let [rejected, accepted] = if has_originals { originals } else { [listed.rejected, listed.accepted] };
-            let is_python2 = rows.iter().flatten().any(|&row| problem.submissions[row].is_python2);
+            let has_originals = listed.has_codenet_ids
+                && originals.iter().all(|(_, program)| !program.is_missing());
+            let [rejected, accepted] = if has_originals {
+                originals
+            } else {
+                [listed.rejected, listed.accepted]
+            };
+            let is_python2 = rows
+                .iter()
+                .flatten()
+                .any(|&row| problem.submissions[row].is_python2);
             Pair {
                 rejected,
                 accepted,
@@ -54,16 +71,37 @@ pub(crate) fn pairs(problem: &ContestProblem, counts_errors: bool) -> Vec<Pair> 
 
 /// Each submission that was not accepted, with its user's next accepted one, and whether it was the last rejection
 /// before that. A runtime or compile error is a rejection only if `counts_errors`; a judge's fault never is.
-fn by_date(submissions: &[Submission], counts_errors: bool) -> Vec<(&Submission, &Submission, bool)> {
+fn by_date(
+    submissions: &[Submission],
+    counts_errors: bool,
+) -> Vec<(&Submission, &Submission, bool)> {
     let mut sorted: Vec<&Submission> = submissions.iter().collect();
-    sorted.sort_unstable_by_key(|next| (next.user, next.date, next.status == Status::Accepted, next.id));
-    let is_rejection = |status| status == Status::Rejected || (counts_errors && status != Status::JudgeFault);
+    sorted.sort_unstable_by_key(|next| {
+        (
+            next.user,
+            next.date,
+            next.status == Status::Accepted,
+            next.id,
+        )
+    });
+    let is_rejection =
+        |status| status == Status::Rejected || (counts_errors && status != Status::JudgeFault);
     let mut pairs = Vec::new();
-    for run in sorted.chunk_by(|earlier, later| earlier.user == later.user && earlier.status != Status::Accepted) {
-        if let Some((accepted, earlier)) = run.split_last().filter(|(last, _)| last.status == Status::Accepted) {
-            let last = earlier.iter().rposition(|submission| is_rejection(submission.status));
+    for run in sorted
+        .chunk_by(|earlier, later| earlier.user == later.user && earlier.status != Status::Accepted)
+    {
+        if let Some((accepted, earlier)) = run
+            .split_last()
+            .filter(|(last, _)| last.status == Status::Accepted)
+        {
+            let last = earlier
+                .iter()
+                .rposition(|submission| is_rejection(submission.status));
             pairs.extend(
-                earlier.iter().enumerate().map(|(index, rejected)| (*rejected, *accepted, Some(index) == last)),
+                earlier
+                    .iter()
+                    .enumerate()
+                    .map(|(index, rejected)| (*rejected, *accepted, Some(index) == last)),
             );
         }
     }
@@ -101,11 +139,34 @@ mod tests {
             let pairs = by_date(&submissions, counts_errors).into_iter();
             pairs
                 .map(|(rejected, accepted, last)| {
-                    format!("{}>{}{}", rejected.id, accepted.id, if last { "!" } else { "" })
+                    format!(
+                        "{}>{}{}",
+                        rejected.id,
+                        accepted.id,
+                        if last { "!" } else { "" }
+                    )
                 })
                 .collect::<Vec<_>>()
         };
-        assert_eq!(pairs(false), ["first>ok1", "second>ok1!", "crash>ok1", "fault>ok1", "again>ok2!"]);
-        assert_eq!(pairs(true), ["first>ok1", "second>ok1", "crash>ok1!", "fault>ok1", "again>ok2!"]);
+        assert_eq!(
+            pairs(false),
+            [
+                "first>ok1",
+                "second>ok1!",
+                "crash>ok1",
+                "fault>ok1",
+                "again>ok2!"
+            ]
+        );
+        assert_eq!(
+            pairs(true),
+            [
+                "first>ok1",
+                "second>ok1",
+                "crash>ok1!",
+                "fault>ok1",
+                "again>ok2!"
+            ]
+        );
     }
 }

@@ -26,10 +26,18 @@ pub(crate) fn prove(
 ) -> Result<(Option<Reason>, Option<Outcome>), Error> {
     let dropped = |reason, outcome| Ok((Some(reason), Some(outcome)));
     for program in [&cut.accepted.code, &cut.rejected.code] {
-        let outcome = runner.run(Job { program, tests: &Tests::compile_only(), limits: Limits::default() })?;
+        let outcome = runner.run(Job {
+            program,
+            tests: &Tests::compile_only(),
+            limits: Limits::default(),
+        })?;
         if !outcome.passed() {
             return dropped(
-                if is_python2(&cut.accepted.code) { Reason::Python2 } else { Reason::SyntaxError },
+                if is_python2(&cut.accepted.code) {
+                    Reason::Python2
+                } else {
+                    Reason::SyntaxError
+                },
                 outcome,
             );
         }
@@ -38,7 +46,9 @@ pub(crate) fn prove(
     match judge(&cut.accepted.code)? {
         None => return Ok((Some(Reason::NoTests), None)),
         Some(outcome) if outcome.passed() => {}
-        Some(outcome) if is_python2(&cut.accepted.code) => return dropped(Reason::Python2, outcome),
+        Some(outcome) if is_python2(&cut.accepted.code) => {
+            return dropped(Reason::Python2, outcome);
+        }
         Some(outcome) => return dropped(Reason::AcceptedFails, outcome),
     }
     if let Some(outcome) = judge(&cut.rejected.code)?.filter(Outcome::passed) {
@@ -46,12 +56,16 @@ pub(crate) fn prove(
     }
     let splice = match judge(&cut.splice())? {
         Some(outcome) if outcome.passed() => return dropped(Reason::SplicePasses, outcome),
-        Some(outcome) if outcome.verdict == Verdict::SyntaxError => return dropped(Reason::SpliceSyntaxError, outcome),
+        Some(outcome) if outcome.verdict == Verdict::SyntaxError => {
+            return dropped(Reason::SpliceSyntaxError, outcome);
+        }
         splice => splice,
     };
     // A prefix that uses up its time is most likely a loop cut off from its exit, so it earns no warning.
     if recipe.applies(Reason::PrefixIsSolution)
-        && let Some(outcome) = task.judge(runner, cut.accepted.prefix())?.filter(Outcome::passed)
+        && let Some(outcome) = task
+            .judge(runner, cut.accepted.prefix())?
+            .filter(Outcome::passed)
     {
         return dropped(Reason::PrefixIsSolution, outcome);
     }
@@ -63,7 +77,9 @@ fn is_python2(code: &str) -> bool {
     let mut previous = "";
     tokens(code).any(|token| {
         let follows_print = std::mem::replace(&mut previous, token.text) == "print";
-        let starts_value = token.text.starts_with(|next: char| next.is_alphanumeric() || "\"'[-".contains(next));
+        let starts_value = token
+            .text
+            .starts_with(|next: char| next.is_alphanumeric() || "\"'[-".contains(next));
         (follows_print && starts_value) || matches!(token.text, "raw_input" | "xrange")
     })
 }

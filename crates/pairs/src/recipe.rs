@@ -29,13 +29,26 @@ impl Recipe {
 
     /// The paper's rules, with its three exclusions by eye made into rules.
     pub fn paper() -> Self {
-        Self { max_distance: 20, cut_after_change: false, rules: Self::OPTIONAL_RULES.into() }
+        Self {
+            max_distance: 20,
+            cut_after_change: false,
+            rules: Self::OPTIONAL_RULES.into(),
+        }
     }
 
     /// Every problem and every rejection. It keeps only the rules without which a row would hold no bug to complete.
     pub fn wide() -> Self {
-        let rules = [Reason::NoBugInPrefix, Reason::Renaming, Reason::PrefixIsSolution].into();
-        Self { cut_after_change: true, rules, ..Self::paper() }
+        let rules = [
+            Reason::NoBugInPrefix,
+            Reason::Renaming,
+            Reason::PrefixIsSolution,
+        ]
+        .into();
+        Self {
+            cut_after_change: true,
+            rules,
+            ..Self::paper()
+        }
     }
 
     pub(crate) fn applies(&self, rule: Reason) -> bool {

@@ -29,7 +29,13 @@ pub(crate) const RULES: [Reason; 14] = [
     Reason::NoTests,
 ];
 
-pub(crate) fn breaks(rule: Reason, task: &Task<'_>, pair: &Pair, cut: &CutPair, recipe: &Recipe) -> bool {
+pub(crate) fn breaks(
+    rule: Reason,
+    task: &Task<'_>,
+    pair: &Pair,
+    cut: &CutPair,
+    recipe: &Recipe,
+) -> bool {
     match rule {
         Reason::JudgeFault => pair.status == Status::JudgeFault,
         Reason::Python2 => pair.is_python2,
@@ -42,7 +48,9 @@ pub(crate) fn breaks(rule: Reason, task: &Task<'_>, pair: &Pair, cut: &CutPair, 
         Reason::LastLine => cut.accepted.suffix().is_empty(),
         Reason::Distance => cut.distance >= recipe.max_distance,
         // Programs of different lengths have different halves even where every line agrees.
-        Reason::NoBugInPrefix => visible_lines(&cut.accepted.code).starts_with(&visible_lines(cut.rejected.prefix())),
+        Reason::NoBugInPrefix => {
+            visible_lines(&cut.accepted.code).starts_with(&visible_lines(cut.rejected.prefix()))
+        }
         Reason::NoControlFlow => !has_control_flow(cut.rejected.prefix()),
         Reason::Renaming => is_renaming(cut),
         Reason::NoTests => !task.has_tests(),
@@ -53,33 +61,49 @@ pub(crate) fn breaks(rule: Reason, task: &Task<'_>, pair: &Pair, cut: &CutPair, 
 fn uses_system(code: &str) -> bool {
     let mut previous = "";
     tokens(code).any(|Token { text, .. }| {
-        matches!((std::mem::replace(&mut previous, text), text), ("exit" | "quit", "(") | (_, "sys" | "os"))
+        matches!(
+            (std::mem::replace(&mut previous, text), text),
+            ("exit" | "quit", "(") | (_, "sys" | "os")
+        )
     })
 }
 
 fn has_control_flow(code: &str) -> bool {
-    tokens(code).any(|token| matches!(token.text, "if" | "for" | "while" | "try" | "print" | "stdout"))
+    tokens(code).any(|token| {
+        matches!(
+            token.text,
+            "if" | "for" | "while" | "try" | "print" | "stdout"
+        )
+    })
 }
 
 /// Whether one renaming of the author's own names, the same throughout, turns one prefix into the other. `min` for
 /// `max`, or one attribute for another, is a real change.
 fn is_renaming(cut: &CutPair) -> bool {
-    let (buggy, clean): (Vec<_>, Vec<_>) =
-        (tokens(cut.rejected.prefix()).collect(), tokens(cut.accepted.prefix()).collect());
-    let alike =
-        |(a, b): (&Token<'_>, &Token<'_>)| a.text == b.text || (a.kind == TokenKind::Name && b.kind == TokenKind::Name);
+    let (buggy, clean): (Vec<_>, Vec<_>) = (
+        tokens(cut.rejected.prefix()).collect(),
+        tokens(cut.accepted.prefix()).collect(),
+    );
+    let alike = |(a, b): (&Token<'_>, &Token<'_>)| {
+        a.text == b.text || (a.kind == TokenKind::Name && b.kind == TokenKind::Name)
+    };
     if buggy.len() != clean.len() || !buggy.iter().zip(&clean).all(alike) {
         return false;
     }
-    let (buggy_names, clean_names) =
-        (Source::parse(&cut.rejected.code).bound_names(), Source::parse(&cut.accepted.code).bound_names());
+    let (buggy_names, clean_names) = (
+        Source::parse(&cut.rejected.code).bound_names(),
+        Source::parse(&cut.accepted.code).bound_names(),
+    );
     let (mut forth, mut back) = (HashMap::new(), HashMap::new());
     buggy.iter().zip(&clean).enumerate().all(|(index, (a, b))| {
         if index > 0 && buggy[index - 1].text == "." {
             return a.text == b.text;
         }
-        let is_free = a.text == b.text || (buggy_names.contains(a.text) && clean_names.contains(b.text));
-        is_free && *forth.entry(a.text).or_insert(b.text) == b.text && *back.entry(b.text).or_insert(a.text) == a.text
+        let is_free =
+            a.text == b.text || (buggy_names.contains(a.text) && clean_names.contains(b.text));
+        is_free
+            && *forth.entry(a.text).or_insert(b.text) == b.text
+            && *back.entry(b.text).or_insert(a.text) == a.text
     })
 }
 
@@ -90,11 +114,21 @@ mod tests {
     #[test]
     fn only_a_consistent_change_of_bound_names_is_a_renaming() {
         let renames = |buggy: &str, clean: &str| {
-            is_renaming(&CutPair::new(&format!("{buggy}\npass"), &format!("{clean}\npass"), false))
+            is_renaming(&CutPair::new(
+                &format!("{buggy}\npass"),
+                &format!("{clean}\npass"),
+                false,
+            ))
         };
-        assert!(renames("a, b = f(); print(a - b)", "x, y = f(); print(x - y)"));
+        assert!(renames(
+            "a, b = f(); print(a - b)",
+            "x, y = f(); print(x - y)"
+        ));
         assert!(renames("sum = 0", "total = 0"));
-        assert!(!renames("a, b = f(); print(a - b)", "a, b = f(); print(b - a)"));
+        assert!(!renames(
+            "a, b = f(); print(a - b)",
+            "a, b = f(); print(b - a)"
+        ));
         assert!(!renames("N = f(); print(n)", "n = f(); print(n)"));
         assert!(!renames("a = min(b)", "a = max(b)"));
         assert!(!renames("upper = s.upper()", "lower = s.lower()"));

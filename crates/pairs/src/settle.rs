@@ -2,7 +2,8 @@
 
 use bugsmith_codenet::Corpus;
 use bugsmith_records::{
-    Change, Choice, Cut, Decisions, Dropped, Kept, PairFacts, Position, Problem, Reason, content_key, files,
+    Change, Choice, Cut, Decisions, Dropped, Kept, PairFacts, Position, Problem, Reason,
+    content_key, files,
 };
 use bugsmith_sandbox::{Outcome, Runner};
 use bugsmith_syntax::{Token, line_and_column, tokens};
@@ -36,7 +37,11 @@ pub(crate) fn settle(
     let texts = [corpus.text(pair.rejected.1)?, corpus.text(pair.accepted.1)?];
     let unreadable = texts.iter().find_map(|text| text.as_ref().err().copied());
     let [rejected, accepted] = texts.map(Result::unwrap_or_default);
-    let cut = CutPair::new(&rejected, &accepted, recipe.cut_after_change && unreadable.is_none());
+    let cut = CutPair::new(
+        &rejected,
+        &accepted,
+        recipe.cut_after_change && unreadable.is_none(),
+    );
     let facts = PairFacts {
         rejected_id: pair.rejected.0.to_string(),
         accepted_id: pair.accepted.0.to_string(),
@@ -47,14 +52,28 @@ pub(crate) fn settle(
     };
     // Whole programs, so that the key outlives another cut.
     let key = match unreadable {
-        None => content_key(&["pair", &task.row.task_id, &cut.rejected.code, &cut.accepted.code]),
-        Some(_) => content_key(&["unreadable pair", &task.row.task_id, &facts.rejected_id, &facts.accepted_id]),
+        None => content_key(&[
+            "pair",
+            &task.row.task_id,
+            &cut.rejected.code,
+            &cut.accepted.code,
+        ]),
+        Some(_) => content_key(&[
+            "unreadable pair",
+            &task.row.task_id,
+            &facts.rejected_id,
+            &facts.accepted_id,
+        ]),
     };
     let mut examined = Examined { key, cut, facts };
 
-    let breaks = |&rule: &Reason| recipe.applies(rule) && rules::breaks(rule, task, pair, &examined.cut, recipe);
+    let breaks = |&rule: &Reason| {
+        recipe.applies(rule) && rules::breaks(rule, task, pair, &examined.cut, recipe)
+    };
     let is_kept = decisions.choice(&examined.key) == Some(Choice::Keep);
-    let mut broken = unreadable.into_iter().chain(rules::RULES.into_iter().filter(breaks));
+    let mut broken = unreadable
+        .into_iter()
+        .chain(rules::RULES.into_iter().filter(breaks));
     let reason = broken.find(|rule| {
         let is_overruled = is_kept && rule.is_heuristic();
         examined.facts.overruled = examined.facts.overruled.or(is_overruled.then_some(*rule));
@@ -63,22 +82,39 @@ pub(crate) fn settle(
     if let Some(reason) = reason {
         return Ok(Settled::Dropped(examined.drop(task, reason, None)));
     }
-    examined.facts.tests = task.tests()?.0.iter().map(|test| test.name.clone()).collect();
+    examined.facts.tests = task
+        .tests()?
+        .0
+        .iter()
+        .map(|test| test.name.clone())
+        .collect();
     Ok(match prove::prove(runner, task, &examined.cut, recipe)? {
         (None, Some(outcome)) => Settled::Proved(Box::new((examined, outcome))),
-        (reason, outcome) => Settled::Dropped(examined.drop(task, reason.unwrap_or(Reason::NoTests), outcome)),
+        (reason, outcome) => {
+            Settled::Dropped(examined.drop(task, reason.unwrap_or(Reason::NoTests), outcome))
+        }
     })
 }
 
 impl Examined {
     /// The prefixes are left without the docstring, which would be most of a file of a million pairs.
-    pub(crate) fn drop(self, task: &Task<'_>, reason: Reason, outcome: Option<Outcome>) -> Box<Dropped> {
+    pub(crate) fn drop(
+        self,
+        task: &Task<'_>,
+        reason: Reason,
+        outcome: Option<Outcome>,
+    ) -> Box<Dropped> {
         let bare = |prefix: &str| prefix.strip_prefix('\n').unwrap_or(prefix).to_owned();
-        let (clean, buggy) = (bare(self.cut.accepted.prefix()), bare(self.cut.rejected.prefix()));
+        let (clean, buggy) = (
+            bare(self.cut.accepted.prefix()),
+            bare(self.cut.rejected.prefix()),
+        );
         let mut dropped = Dropped::new(self.key, task.row.task_id.clone(), reason, clean, buggy);
         dropped.suffix = self.cut.accepted.suffix().to_owned();
         dropped.verdict = outcome.as_ref().map(|outcome| outcome.verdict);
-        dropped.failing_test = outcome.filter(|outcome| !outcome.passed()).map(|outcome| outcome.failure);
+        dropped.failing_test = outcome
+            .filter(|outcome| !outcome.passed())
+            .map(|outcome| outcome.failure);
         dropped.pair = Some(self.facts);
         Box::new(dropped)
     }
@@ -86,7 +122,9 @@ impl Examined {
     pub(crate) fn keep(self, task: &Task<'_>, outcome: Outcome) -> (Problem, Box<Kept>) {
         let Task { docstring, row, .. } = task;
         let clean = format!("{docstring}{}", self.cut.accepted.code);
-        let (prompt, solution) = clean.split_at_checked(docstring.len() + 1).unwrap_or((&clean, ""));
+        let (prompt, solution) = clean
+            .split_at_checked(docstring.len() + 1)
+            .unwrap_or((&clean, ""));
         let problem = Problem {
             task_id: row.task_id.clone(),
             prompt: prompt.to_owned(),
@@ -100,10 +138,17 @@ impl Examined {
             key: self.key,
             buggy: format!("{docstring}{}", self.cut.splice()),
             change,
-            position: Position { line, column, header_line: docstring.lines().count(), lines: clean.lines().count() },
+            position: Position {
+                line,
+                column,
+                header_line: docstring.lines().count(),
+                lines: clean.lines().count(),
+            },
             verdict: outcome.verdict,
             failing_test: outcome.failure,
-            cuts: vec![Cut { suffix_bytes: self.cut.accepted.suffix().len() }],
+            cuts: vec![Cut {
+                suffix_bytes: self.cut.accepted.suffix().len(),
+            }],
             pair: Some(self.facts),
             clean,
         };
@@ -126,6 +171,15 @@ fn change(clean: &str, buggy: &str) -> (usize, Change) {
             .map_or("", |(first, last)| &text[first.range.start..last.range.end])
             .to_owned()
     };
-    let at = from.get(start).map_or(clean.len(), |token| token.range.start);
-    (at, Change { family: "submission".to_owned(), from: span(clean, &from), to: span(buggy, &to) })
+    let at = from
+        .get(start)
+        .map_or(clean.len(), |token| token.range.start);
+    (
+        at,
+        Change {
+            family: "submission".to_owned(),
+            from: span(clean, &from),
+            to: span(buggy, &to),
+        },
+    )
 }

@@ -33,12 +33,18 @@ pub(crate) struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    pub(crate) fn new(corpus: &'a Corpus, id: &str, problem: &'a ContestProblem) -> Result<Self, Error> {
+    pub(crate) fn new(
+        corpus: &'a Corpus,
+        id: &str,
+        problem: &'a ContestProblem,
+    ) -> Result<Self, Error> {
         let statement = corpus.statement(problem)?.unwrap_or_default();
         let time_limit_ms = problem.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS);
         Ok(Self {
             docstring: statement.docstring().trim_end().to_owned(),
-            is_first: problem.is_first_task.unwrap_or(statement.score == Some(FIRST_TASK_SCORE)),
+            is_first: problem
+                .is_first_task
+                .unwrap_or(statement.score == Some(FIRST_TASK_SCORE)),
             row: ContestRow {
                 task_id: id.to_owned(),
                 title: problem.title.clone(),
@@ -63,35 +69,55 @@ impl<'a> Task<'a> {
         if let Some(tests) = self.tests.get() {
             return Ok(tests);
         }
-        let same = |one: &str, other: &str| one.split_ascii_whitespace().eq(other.split_ascii_whitespace());
+        let same = |one: &str, other: &str| {
+            one.split_ascii_whitespace()
+                .eq(other.split_ascii_whitespace())
+        };
         let mut tests = self.samples.clone();
         for test in self.corpus.judge_tests(self.problem)? {
-            if !tests.iter().any(|earlier| same(&earlier.input, &test.input) && same(&earlier.output, &test.output)) {
+            if !tests.iter().any(|earlier| {
+                same(&earlier.input, &test.input) && same(&earlier.output, &test.output)
+            }) {
                 tests.push(test);
             }
         }
         let tests: Arc<[IoTest]> = tests.into();
-        Ok(self.tests.get_or_init(|| (Arc::clone(&tests), Tests::stdio(tests))))
+        Ok(self
+            .tests
+            .get_or_init(|| (Arc::clone(&tests), Tests::stdio(tests))))
     }
 
     /// Runs `code` under the docstring, as it will stand in an instance. `None` if there is no test.
     pub(crate) fn judge(&self, runner: &mut Runner, code: &str) -> Result<Option<Outcome>, Error> {
-        let Some(tests) = &self.tests()?.1 else { return Ok(None) };
+        let Some(tests) = &self.tests()?.1 else {
+            return Ok(None);
+        };
         let mut outcomes = self.outcomes.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = Arc::clone(outcomes.entry(code.to_owned()).or_default());
         drop(outcomes);
         let mut outcome = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if outcome.is_none() {
             let limits = Limits::default().with_cpu(self.time_limit());
-            *outcome = Some(runner.run(Job { program: &format!("{}{code}", self.docstring), tests, limits })?);
+            *outcome = Some(runner.run(Job {
+                program: &format!("{}{code}", self.docstring),
+                tests,
+                limits,
+            })?);
         }
         Ok(outcome.clone())
     }
 
     /// Like [`judge`](Self::judge), and notes a run that a faster or slower machine might have judged otherwise.
-    pub(crate) fn judge_timed(&self, runner: &mut Runner, code: &str) -> Result<Option<Outcome>, Error> {
+    pub(crate) fn judge_timed(
+        &self,
+        runner: &mut Runner,
+        code: &str,
+    ) -> Result<Option<Outcome>, Error> {
         let outcome = self.judge(runner, code)?;
-        if outcome.as_ref().is_some_and(|outcome| outcome.cpu > self.time_limit() / 2) {
+        if outcome
+            .as_ref()
+            .is_some_and(|outcome| outcome.cpu > self.time_limit() / 2)
+        {
             self.is_near_limit.store(true, Ordering::Relaxed);
         }
         Ok(outcome)

@@ -19,7 +19,11 @@ pub(crate) struct Family {
 
 impl Twins {
     pub(crate) fn family(&mut self, clean: &str, buggy: &str) -> &mut Family {
-        self.0.entry(content_key(&[clean, buggy].map(|prefix| prefix.trim_start_matches('\n')))).or_default()
+        self.0
+            .entry(content_key(
+                &[clean, buggy].map(|prefix| prefix.trim_start_matches('\n')),
+            ))
+            .or_default()
     }
 
     /// Ends a problem, with a warning for each exclusion whose prefixes are in the data set all the same.
@@ -32,7 +36,10 @@ impl Twins {
                 "the excluded pair {excluded} has the same prefixes as {kept}, which is kept; exclude or keep that one too"
             ))
         };
-        let mut warnings: Vec<_> = std::mem::take(&mut self.0).into_values().filter_map(warn).collect();
+        let mut warnings: Vec<_> = std::mem::take(&mut self.0)
+            .into_values()
+            .filter_map(warn)
+            .collect();
         warnings.sort_unstable();
         warnings
     }

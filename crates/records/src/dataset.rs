@@ -159,7 +159,9 @@ pub struct Cut {
 impl Cut {
     /// Splits `program` into prefix and suffix.
     pub fn split(self, program: &str) -> (&str, &str) {
-        program.split_at_checked(program.len().saturating_sub(self.suffix_bytes)).unwrap_or((program, ""))
+        program
+            .split_at_checked(program.len().saturating_sub(self.suffix_bytes))
+            .unwrap_or((program, ""))
     }
 }
 
@@ -168,5 +170,8 @@ fn unified_diff(clean: &str, buggy: &str) -> String {
     // Without a final line break, a last line would differ from the same line further up.
     let (clean, buggy) = (format!("{clean}\n"), format!("{buggy}\n"));
     let diff = similar::TextDiff::from_lines(&clean, &buggy);
-    diff.unified_diff().context_radius(2).header("clean", "buggy").to_string()
+    diff.unified_diff()
+        .context_radius(2)
+        .header("clean", "buggy")
+        .to_string()
 }

@@ -39,26 +39,47 @@ pub struct Decision {
 
 impl Decision {
     pub fn new(key: String, decision: Choice) -> Self {
-        Self { key, decision, reason: None, reviewer: None, time: None, undone: false }
+        Self {
+            key,
+            decision,
+            reason: None,
+            reviewer: None,
+            time: None,
+            undone: false,
+        }
     }
 
     /// Appends this to the file at `path`, and returns once it is on the disk.
     pub fn append_to(&self, path: &Path) -> Result<(), Error> {
         let append = || {
-            let mut file = File::options().create(true).read(true).append(true).open(path)?;
+            let mut file = File::options()
+                .create(true)
+                .read(true)
+                .append(true)
+                .open(path)?;
             // Where there are no locks, one appending write is still whole.
             let _ = file.lock();
             let (mut head, mut last) = ([0; 5], [b'\n']);
             let count = file.read_at(&mut head, 0)?;
             if matches!(
                 head[..count],
-                [0x1f, 0x8b, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] | [_, 0, 1..=0x7f, 0, ..]
+                [0x1f, 0x8b, ..]
+                    | [0xff, 0xfe, ..]
+                    | [0xfe, 0xff, ..]
+                    | [0, 1..=0x7f, ..]
+                    | [_, 0, 1..=0x7f, 0, ..]
             ) {
-                return Err(io::Error::other("it is compressed or UTF-16; save it as plain UTF-8"));
+                return Err(io::Error::other(
+                    "it is compressed or UTF-16; save it as plain UTF-8",
+                ));
             }
             file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
             // A torn last line must not swallow this one.
-            let mut line = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
+            let mut line = if last == [b'\n'] {
+                Vec::new()
+            } else {
+                vec![b'\n']
+            };
             to_python_json(&mut line, self)?;
             line.push(b'\n');
             file.write_all(&line)?;
@@ -83,10 +104,13 @@ impl Decisions {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut decisions = Self::default();
         let mut reader = RecordReader::open(path)?.allow_empty();
-        let whole: Result<Vec<Decision>, Error> = reader.by_ref().map(|record| record?.parse()).collect();
+        let whole: Result<Vec<Decision>, Error> =
+            reader.by_ref().map(|record| record?.parse()).collect();
         match whole {
             Ok(lines) => {
-                lines.into_iter().for_each(|decision| decisions.add(decision));
+                lines
+                    .into_iter()
+                    .for_each(|decision| decisions.add(decision));
                 decisions.digest = Some(reader.digest());
             }
             Err(error) => decisions.read_around_torn_lines(path, error)?,
@@ -96,7 +120,11 @@ impl Decisions {
 
     /// As [`read`](Self::read), but a file that is not there holds none. A link to nothing is an error.
     pub fn read_if_present(path: &Path) -> Result<Self, Error> {
-        if path.symlink_metadata().is_ok() { Self::read(path) } else { Ok(Self::default()) }
+        if path.symlink_metadata().is_ok() {
+            Self::read(path)
+        } else {
+            Ok(Self::default())
+        }
     }
 
     pub fn add(&mut self, mut decision: Decision) {
@@ -125,7 +153,9 @@ impl Decisions {
     }
 
     pub fn is_disputed(&self, key: &str) -> bool {
-        self.all_for(key).windows(2).any(|two| two[0].decision != two[1].decision)
+        self.all_for(key)
+            .windows(2)
+            .any(|two| two[0].decision != two[1].decision)
     }
 
     /// The keys that have a decision, in no order.
@@ -145,21 +175,32 @@ impl Decisions {
     /// `error` is what reading the file strictly gave.
     fn read_around_torn_lines(&mut self, path: &Path, error: Error) -> Result<(), Error> {
         let (mut input, mut bytes) = (open_text(path)?, Vec::new());
-        input.read_to_end(&mut bytes).map_err(|cause| Error::input(path, cause))?;
+        input
+            .read_to_end(&mut bytes)
+            .map_err(|cause| Error::input(path, cause))?;
         self.digest = Some(input.digest());
         let text = String::from_utf8_lossy(&bytes);
         // We never write an array or a pretty-printed object, so a fault in one is not a torn line.
         if text.trim_start().starts_with('[')
-            || text.lines().take(2).map(str::trim).any(|line| line.starts_with("\"key\""))
+            || text
+                .lines()
+                .take(2)
+                .map(str::trim)
+                .any(|line| line.starts_with("\"key\""))
         {
             return Err(error);
         }
         for (number, line) in (1..).zip(text.lines()) {
             // A power cut can leave zeros.
-            let line = line.trim_matches(|next: char| next.is_whitespace() || matches!(next, '\0' | '\u{feff}'));
+            let line = line.trim_matches(|next: char| {
+                next.is_whitespace() || matches!(next, '\0' | '\u{feff}')
+            });
             // Joining a torn file to another puts two records on one line.
-            let mut starts: Vec<usize> =
-                line.match_indices("{\"key\"").map(|(at, _)| at).chain([0, line.len()]).collect();
+            let mut starts: Vec<usize> = line
+                .match_indices("{\"key\"")
+                .map(|(at, _)| at)
+                .chain([0, line.len()])
+                .collect();
             starts.sort_unstable();
             starts.dedup();
             for part in starts.windows(2).map(|ends| &line[ends[0]..ends[1]]) {
@@ -174,7 +215,9 @@ impl Decisions {
                         return Err(Error::at_line(
                             path,
                             number,
-                            cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause),
+                            cause
+                                .rsplit_once(" at line ")
+                                .map_or(&*cause, |(cause, _)| cause),
                         ));
                     }
                 }
@@ -201,26 +244,49 @@ mod tests {
         let mut decisions = Decisions::default();
         decisions.add(by("one", "k", Choice::Keep));
         decisions.add(by("two", "k", Choice::Exclude));
-        assert_eq!((decisions.choice("k"), decisions.is_disputed("k")), (Some(Choice::Exclude), true));
-        decisions.add(Decision { undone: true, ..by("two", "k", Choice::Keep) });
-        assert_eq!((decisions.choice("k"), decisions.is_disputed("k")), (Some(Choice::Keep), false));
-        decisions.add(Decision { undone: true, ..by("one", "k", Choice::Keep) });
+        assert_eq!(
+            (decisions.choice("k"), decisions.is_disputed("k")),
+            (Some(Choice::Exclude), true)
+        );
+        decisions.add(Decision {
+            undone: true,
+            ..by("two", "k", Choice::Keep)
+        });
+        assert_eq!(
+            (decisions.choice("k"), decisions.is_disputed("k")),
+            (Some(Choice::Keep), false)
+        );
+        decisions.add(Decision {
+            undone: true,
+            ..by("one", "k", Choice::Keep)
+        });
         assert_eq!(decisions.keys().count(), 0);
     }
 
     #[test]
     fn a_line_torn_anywhere_loses_nothing_that_was_confirmed() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        by("one", "first", Choice::Keep).append_to(file.path()).unwrap();
+        by("one", "first", Choice::Keep)
+            .append_to(file.path())
+            .unwrap();
         let line = std::fs::read_to_string(&file).unwrap();
         for length in 1..line.len() - 1 {
-            let (torn, joined) = (&line.replace("first", "torn_")[..length], line.replace("first", "joined"));
+            let (torn, joined) = (
+                &line.replace("first", "torn_")[..length],
+                line.replace("first", "joined"),
+            );
             std::fs::write(&file, format!("{line}{torn}{joined}{torn}")).unwrap();
-            by("one", "last", Choice::Exclude).append_to(file.path()).unwrap();
+            by("one", "last", Choice::Exclude)
+                .append_to(file.path())
+                .unwrap();
             let decisions = Decisions::read(file.path()).unwrap();
             let mut keys: Vec<_> = decisions.keys().collect();
             keys.sort_unstable();
-            assert_eq!((keys, decisions.torn_lines()), (vec!["first", "joined", "last"], &[2, 3][..]), "{torn}");
+            assert_eq!(
+                (keys, decisions.torn_lines()),
+                (vec!["first", "joined", "last"], &[2, 3][..]),
+                "{torn}"
+            );
         }
     }
 
@@ -228,6 +294,11 @@ mod tests {
     fn a_whole_line_that_is_wrong_is_an_error() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "\n{\"key\": \"k\", \"decision\": \"drop\"}\n").unwrap();
-        assert!(Decisions::read(file.path()).unwrap_err().to_string().contains("line 2: unknown variant `drop`"));
+        assert!(
+            Decisions::read(file.path())
+                .unwrap_err()
+                .to_string()
+                .contains("line 2: unknown variant `drop`")
+        );
     }
 }

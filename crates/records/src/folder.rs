@@ -38,26 +38,45 @@ impl OutputFolder {
     pub fn begin(path: &Path, kind: &str) -> Result<Self, Error> {
         check_ours(path, kind)?;
         let unusable = |cause: io::Error| match cause.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Error::writing(path)(cause),
-            _ => Error::input(path, format!("cannot be used as the output folder: {cause}")),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                Error::writing(path)(cause)
+            }
+            _ => Error::input(
+                path,
+                format!("cannot be used as the output folder: {cause}"),
+            ),
         };
         let target = resolve(path).map_err(unusable)?;
         let home = working_folder(&target);
         let name = target.file_name().unwrap_or_default().to_string_lossy();
         let lock = Lock::take(home.join(format!(".{name}{MARK}lock"))).map_err(unusable)?;
-        let lock = lock.ok_or_else(|| Error::input(path, "another run of bugsmith is writing this folder"))?;
+        let lock = lock
+            .ok_or_else(|| Error::input(path, "another run of bugsmith is writing this folder"))?;
         let staging = home.join(format!(".{name}{MARK}staging"));
         // One that is there was left by a killed run.
         let _ = fs::remove_dir_all(&staging);
         fs::create_dir(&staging).map_err(unusable)?;
         let (shown, kind) = (path.to_owned(), kind.to_owned());
-        Ok(Self { target, shown, kind, staging, outputs: BTreeMap::new(), _lock: lock })
+        Ok(Self {
+            target,
+            shown,
+            kind,
+            staging,
+            outputs: BTreeMap::new(),
+            _lock: lock,
+        })
     }
 
     pub fn create(&self, name: &str) -> Result<OutputFile, Error> {
         let shown = self.shown.join(name);
         let file = File::create(self.staging.join(name)).map_err(Error::writing(&shown))?;
-        Ok(OutputFile { name: name.to_owned(), shown, file, buffer: Vec::new(), hasher: Sha256::new() })
+        Ok(OutputFile {
+            name: name.to_owned(),
+            shown,
+            file,
+            buffer: Vec::new(),
+            hasher: Sha256::new(),
+        })
     }
 
     /// Completes `file`, lists it for the manifest and returns its SHA-256.
@@ -78,23 +97,29 @@ impl OutputFolder {
     /// Writes the manifest, with the hashes of the files, and puts the folder in place.
     pub fn commit(mut self, mut manifest: Manifest) -> Result<(), Error> {
         manifest.outputs = self.outputs.clone();
-        let json =
-            serde_json::to_string_pretty(&manifest).map_err(|cause| Error::writing(&self.shown)(cause.into()))?;
+        let json = serde_json::to_string_pretty(&manifest)
+            .map_err(|cause| Error::writing(&self.shown)(cause.into()))?;
         self.write(files::MANIFEST, (json + "\n").as_bytes())?;
         // Someone may have filled the folder while we worked.
         let previous = check_ours(&self.shown, &self.kind)?;
         let stale = |name: &OsString| {
             let name = name.to_string_lossy();
-            name == UNFINISHED || previous.as_ref().is_some_and(|manifest| manifest.outputs.contains_key(&*name))
+            name == UNFINISHED
+                || previous
+                    .as_ref()
+                    .is_some_and(|manifest| manifest.outputs.contains_key(&*name))
         };
-        let ours = |name: &OsString| stale(name) || self.outputs.contains_key(&*name.to_string_lossy());
+        let ours =
+            |name: &OsString| stale(name) || self.outputs.contains_key(&*name.to_string_lossy());
         let placed = self.exchange(ours).or_else(|_| self.rename_each(stale));
         placed.map_err(Error::writing(&self.shown))
     }
 
     fn exchange(&self, ours: impl Fn(&OsString) -> bool) -> io::Result<()> {
         // A shell that stands in the folder would be left in a deleted one.
-        if self.staging.starts_with(&self.target) || std::env::current_dir().is_ok_and(|cwd| cwd == self.target) {
+        if self.staging.starts_with(&self.target)
+            || std::env::current_dir().is_ok_and(|cwd| cwd == self.target)
+        {
             return Err(io::ErrorKind::Unsupported.into());
         }
         if let Ok(metadata) = self.target.metadata() {
@@ -105,16 +130,29 @@ impl OutputFolder {
             std::os::unix::fs::chown(&self.staging, Some(metadata.uid()), Some(metadata.gid()))?;
             fs::set_permissions(&self.staging, metadata.permissions())?;
             File::open(&self.staging)?.sync_all()?;
-            rustix::fs::renameat_with(CWD, &self.staging, CWD, &self.target, RenameFlags::EXCHANGE)?;
+            rustix::fs::renameat_with(
+                CWD,
+                &self.staging,
+                CWD,
+                &self.target,
+                RenameFlags::EXCHANGE,
+            )?;
             // Whatever was created since the listing above is now in the staging folder.
-            for name in names(&self.staging).unwrap_or_default().iter().filter(|name| !ours(name)) {
+            for name in names(&self.staging)
+                .unwrap_or_default()
+                .iter()
+                .filter(|name| !ours(name))
+            {
                 let _ = fs::hard_link(self.staging.join(name), self.target.join(name));
             }
         } else {
             File::open(&self.staging)?.sync_all()?;
             fs::rename(&self.staging, &self.target)?;
         }
-        let _ = self.target.parent().map(|parent| File::open(parent)?.sync_all());
+        let _ = self
+            .target
+            .parent()
+            .map(|parent| File::open(parent)?.sync_all());
         Ok(())
     }
 
@@ -122,8 +160,12 @@ impl OutputFolder {
         fs::create_dir_all(&self.target)?;
         File::create(self.target.join(UNFINISHED))?;
         let _ = fs::remove_file(self.target.join(files::MANIFEST));
-        for name in
-            self.outputs.keys().map(String::as_str).filter(|&name| name != files::MANIFEST).chain([files::MANIFEST])
+        for name in self
+            .outputs
+            .keys()
+            .map(String::as_str)
+            .filter(|&name| name != files::MANIFEST)
+            .chain([files::MANIFEST])
         {
             fs::rename(self.staging.join(name), self.target.join(name))?;
         }
@@ -160,12 +202,18 @@ impl OutputFile {
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.buffer.extend_from_slice(bytes);
-        if self.buffer.len() >= 1 << 18 { self.flush() } else { Ok(()) }
+        if self.buffer.len() >= 1 << 18 {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     fn flush(&mut self) -> Result<(), Error> {
         self.hasher.update(&self.buffer);
-        self.file.write_all(&self.buffer).map_err(Error::writing(&self.shown))?;
+        self.file
+            .write_all(&self.buffer)
+            .map_err(Error::writing(&self.shown))?;
         self.buffer.clear();
         Ok(())
     }
@@ -176,10 +224,19 @@ fn check_ours(path: &Path, kind: &str) -> Result<Option<Manifest>, Error> {
     if !path.exists() {
         return Ok(None);
     }
-    let names =
-        names(path).map_err(|cause| Error::input(path, format!("cannot be used as the output folder: {cause}")))?;
+    let names = names(path).map_err(|cause| {
+        Error::input(
+            path,
+            format!("cannot be used as the output folder: {cause}"),
+        )
+    })?;
     let has = |wanted: &str| names.iter().any(|name| name == wanted);
-    let refuse = |why: String| Err(Error::input(path, format!("{why}, so it is left as it is; choose another --out")));
+    let refuse = |why: String| {
+        Err(Error::input(
+            path,
+            format!("{why}, so it is left as it is; choose another --out"),
+        ))
+    };
     if has(files::MANIFEST) {
         return match Manifest::read(path) {
             Ok(manifest) if manifest.kind == kind => Ok(Some(manifest)),
@@ -187,17 +244,20 @@ fn check_ours(path: &Path, kind: &str) -> Result<Option<Manifest>, Error> {
             Err(error) => refuse(format!("cannot be recognised as bugsmith's own ({error})")),
         };
     }
-    match names
-        .iter()
-        .find(|name| *name != files::DECISIONS && *name != "lost+found" && !name.to_string_lossy().contains(MARK))
-    {
-        Some(name) if !has(UNFINISHED) => refuse(format!("holds files that bugsmith did not write, such as {name:?}")),
+    match names.iter().find(|name| {
+        *name != files::DECISIONS && *name != "lost+found" && !name.to_string_lossy().contains(MARK)
+    }) {
+        Some(name) if !has(UNFINISHED) => refuse(format!(
+            "holds files that bugsmith did not write, such as {name:?}"
+        )),
         _ => Ok(None),
     }
 }
 
 fn names(folder: &Path) -> io::Result<Vec<OsString>> {
-    fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+    fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.file_name()))
+        .collect()
 }
 
 /// The real path of the target, whose parents are created. A link is followed, not replaced.
@@ -206,7 +266,10 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
         return path.canonicalize();
     }
     let path = std::path::absolute(path)?;
-    let (parent, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
+    let (parent, name) = path
+        .parent()
+        .zip(path.file_name())
+        .ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(parent)?;
     Ok(parent.canonicalize()?.join(name))
 }
@@ -217,12 +280,17 @@ fn working_folder(target: &Path) -> &Path {
         .is_ok_and(|status| status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT));
     let usable = |parent: &Path| match target.metadata() {
         Ok(metadata) => {
-            parent.metadata().is_ok_and(|parent| parent.dev() == metadata.dev())
+            parent
+                .metadata()
+                .is_ok_and(|parent| parent.dev() == metadata.dev())
                 && rustix::fs::access(parent, rustix::fs::Access::WRITE_OK).is_ok()
         }
         Err(_) => true,
     };
-    target.parent().filter(|parent| !mounted && usable(parent)).unwrap_or(target)
+    target
+        .parent()
+        .filter(|parent| !mounted && usable(parent))
+        .unwrap_or(target)
 }
 
 /// An advisory lock, which the kernel releases if we are killed.

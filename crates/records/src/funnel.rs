@@ -75,9 +75,15 @@ impl fmt::Display for Reviewed {
             (self.confirmed, "in line with the rules"),
             (self.unmatched, "matching nothing"),
         ];
-        let parts =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{} {what}", thousands(*count)));
-        write!(f, "Reviewers' decisions: {}", parts.collect::<Vec<_>>().join(", "))
+        let parts = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{} {what}", thousands(*count)));
+        write!(
+            f,
+            "Reviewers' decisions: {}",
+            parts.collect::<Vec<_>>().join(", ")
+        )
     }
 }
 
@@ -89,8 +95,15 @@ pub struct Step {
 
 impl Funnel {
     pub fn new(unit: &str, reasons: &[Reason]) -> Self {
-        let steps = reasons.iter().map(|&reason| Step { reason, dropped: 0 }).collect();
-        Self { unit: unit.to_owned(), steps, ..Self::default() }
+        let steps = reasons
+            .iter()
+            .map(|&reason| Step { reason, dropped: 0 })
+            .collect();
+        Self {
+            unit: unit.to_owned(),
+            steps,
+            ..Self::default()
+        }
     }
 
     pub fn count_dropped(&mut self, reason: Reason) {
@@ -115,25 +128,36 @@ impl Funnel {
         self.instances += other.instances;
         self.problems += other.problems;
         self.failed_references.extend(other.failed_references);
-        self.steps.iter_mut().zip(other.steps).for_each(|(step, other)| step.dropped += other.dropped);
+        self.steps
+            .iter_mut()
+            .zip(other.steps)
+            .for_each(|(step, other)| step.dropped += other.dropped);
         for (family, Kills { killed, survived }) in other.families {
             let kills = self.families.entry(family).or_default();
-            *kills = Kills { killed: kills.killed + killed, survived: kills.survived + survived };
+            *kills = Kills {
+                killed: kills.killed + killed,
+                survived: kills.survived + survived,
+            };
         }
         if let Some((ours, theirs)) = self.decisions.as_mut().zip(other.decisions) {
             ours.excluded += theirs.excluded;
             ours.restored += theirs.restored;
             ours.refused += theirs.refused;
             ours.confirmed += theirs.confirmed;
-            ours.unmatched =
-                ours.unmatched.saturating_sub(theirs.excluded + theirs.restored + theirs.refused + theirs.confirmed);
+            ours.unmatched = ours.unmatched.saturating_sub(
+                theirs.excluded + theirs.restored + theirs.refused + theirs.confirmed,
+            );
         }
         self
     }
 
     pub(crate) fn count_run(&mut self, family: &str, verdict: Verdict) {
         let kills = self.families.entry(family.to_owned()).or_default();
-        *(if verdict == Verdict::Pass { &mut kills.survived } else { &mut kills.killed }) += 1;
+        *(if verdict == Verdict::Pass {
+            &mut kills.survived
+        } else {
+            &mut kills.killed
+        }) += 1;
     }
 
     /// With a single family, the steps say it all.
@@ -143,42 +167,86 @@ impl Funnel {
 
     /// The steps that dropped something, each with the number of candidates left after it.
     pub fn losses(&self) -> impl Iterator<Item = (Step, usize)> + '_ {
-        self.steps.iter().filter(|step| step.dropped > 0).scan(self.candidates, |left, step| {
-            *left = left.saturating_sub(step.dropped);
-            Some((*step, *left))
-        })
+        self.steps
+            .iter()
+            .filter(|step| step.dropped > 0)
+            .scan(self.candidates, |left, step| {
+                *left = left.saturating_sub(step.dropped);
+                Some((*step, *left))
+            })
     }
 
     pub fn to_markdown(&self) -> String {
-        let mut table = String::from("| Reason | Meaning | Dropped | Left |\n| --- | --- | ---: | ---: |\n");
-        let _ = writeln!(table, "| | {} found | | {} |", self.unit, thousands(self.candidates));
+        let mut table =
+            String::from("| Reason | Meaning | Dropped | Left |\n| --- | --- | ---: | ---: |\n");
+        let _ = writeln!(
+            table,
+            "| | {} found | | {} |",
+            self.unit,
+            thousands(self.candidates)
+        );
         for (Step { reason, dropped }, left) in self.losses() {
             let (dropped, left) = (thousands(dropped), thousands(left));
-            let _ = writeln!(table, "| `{reason}` | {} | {dropped} | {left} |", reason.explain());
+            let _ = writeln!(
+                table,
+                "| `{reason}` | {} | {dropped} | {left} |",
+                reason.explain()
+            );
         }
-        table.extend(self.kill_rates().map(|(family, kills)| format!("\n- `{family}`: {}", kills.to_string().trim())));
+        table.extend(
+            self.kill_rates()
+                .map(|(family, kills)| format!("\n- `{family}`: {}", kills.to_string().trim())),
+        );
         table.extend(self.kill_rates().next().map(|_| '\n'));
-        let _ = self.decisions.as_ref().map(|decisions| writeln!(table, "\n{decisions}."));
+        let _ = self
+            .decisions
+            .as_ref()
+            .map(|decisions| writeln!(table, "\n{decisions}."));
         table
     }
 }
 
 impl fmt::Display for Funnel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.losses().map(|(step, _)| step.reason.to_string().len()).max().unwrap_or(0);
+        let width = self
+            .losses()
+            .map(|(step, _)| step.reason.to_string().len())
+            .max()
+            .unwrap_or(0);
         let problems = |count| counted(count, "problem", "problems");
         let unit = plural(self.candidates, self.unit.trim_end_matches('s'), &self.unit);
-        writeln!(f, "{:>9}  {unit} in {}", thousands(self.candidates), problems(self.problems_read))?;
+        writeln!(
+            f,
+            "{:>9}  {unit} in {}",
+            thousands(self.candidates),
+            problems(self.problems_read)
+        )?;
         for (Step { reason, dropped }, _) in self.losses() {
             let dropped = format!("-{}", thousands(dropped));
-            writeln!(f, "{dropped:>9}  {:width$}  {}", reason.to_string(), reason.explain())?;
+            writeln!(
+                f,
+                "{dropped:>9}  {:width$}  {}",
+                reason.to_string(),
+                reason.explain()
+            )?;
         }
         writeln!(f, "{:>9}  kept", thousands(self.kept))?;
         let instances = plural(self.instances, "instance", "instances");
-        writeln!(f, "{:>9}  {instances} from {}", thousands(self.instances), problems(self.problems))?;
+        writeln!(
+            f,
+            "{:>9}  {instances} from {}",
+            thousands(self.instances),
+            problems(self.problems)
+        )?;
         for (index, (family, kills)) in self.kill_rates().enumerate() {
-            writeln!(f, "{}  {family:12} {kills}", if index == 0 { "\n" } else { "" })?;
+            writeln!(
+                f,
+                "{}  {family:12} {kills}",
+                if index == 0 { "\n" } else { "" }
+            )?;
         }
-        self.decisions.iter().try_for_each(|decisions| writeln!(f, "\n{decisions}"))
+        self.decisions
+            .iter()
+            .try_for_each(|decisions| writeln!(f, "\n{decisions}"))
     }
 }

@@ -24,7 +24,10 @@ mod tests {
 
     #[test]
     fn a_key_is_the_hash_of_length_prefixed_parts() {
-        assert_eq!(content_key(&["ab", "c"]), sha256(b"\x02\0\0\0\0\0\0\0ab\x01\0\0\0\0\0\0\0c")[..32]);
+        assert_eq!(
+            content_key(&["ab", "c"]),
+            sha256(b"\x02\0\0\0\0\0\0\0ab\x01\0\0\0\0\0\0\0c")[..32]
+        );
         assert_ne!(content_key(&["ab", "c"]), content_key(&["a", "bc"]));
     }
 }

@@ -25,14 +25,20 @@ impl Formatter for PythonStyle {
         out.write_all(b": ")
     }
 
-    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         if fragment.bytes().fold(0, u8::max) < 0x7f {
             return out.write_all(fragment.as_bytes());
         }
-        fragment.encode_utf16().try_for_each(|unit| match u8::try_from(unit) {
-            Ok(byte) if byte < 0x7f => out.write_all(&[byte]),
-            _ => write!(out, "\\u{unit:04x}"),
-        })
+        fragment
+            .encode_utf16()
+            .try_for_each(|unit| match u8::try_from(unit) {
+                Ok(byte) if byte < 0x7f => out.write_all(&[byte]),
+                _ => write!(out, "\\u{unit:04x}"),
+            })
     }
 }
 
@@ -43,7 +49,14 @@ mod tests {
     #[test]
     fn separators_and_escapes_are_pythons() {
         let mut out = Vec::new();
-        to_python_json(&mut out, &serde_json::json!({"b": [1, "é\u{7f}😀\n\u{1}/"], "a": {}})).unwrap();
-        assert_eq!(String::from_utf8(out).unwrap(), r#"{"b": [1, "\u00e9\u007f\ud83d\ude00\n\u0001/"], "a": {}}"#);
+        to_python_json(
+            &mut out,
+            &serde_json::json!({"b": [1, "é\u{7f}😀\n\u{1}/"], "a": {}}),
+        )
+        .unwrap();
+        assert_eq!(
+            String::from_utf8(out).unwrap(),
+            r#"{"b": [1, "\u00e9\u007f\ud83d\ude00\n\u0001/"], "a": {}}"#
+        );
     }
 }

@@ -73,31 +73,43 @@ impl Manifest {
 
     /// Describes each file in `folder` that is not as this manifest says.
     pub fn damage<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = String> + 'a {
-        self.outputs.iter().filter_map(|(name, expected)| match digest_of(&folder.join(name)) {
-            Ok(found) => {
-                (found.sha256 != *expected).then(|| format!("{name} has SHA-256 {}, not {expected}", found.sha256))
-            }
-            Err(cause) => Some(cause.to_string()),
-        })
+        self.outputs
+            .iter()
+            .filter_map(|(name, expected)| match digest_of(&folder.join(name)) {
+                Ok(found) => (found.sha256 != *expected)
+                    .then(|| format!("{name} has SHA-256 {}, not {expected}", found.sha256)),
+                Err(cause) => Some(cause.to_string()),
+            })
     }
 
     /// Reads the manifest of a finished folder.
     pub fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(files::MANIFEST);
         if folder.is_file() {
-            return Err(Error::input(folder, "is a file; name the folder that bugsmith wrote"));
+            return Err(Error::input(
+                folder,
+                "is a file; name the folder that bugsmith wrote",
+            ));
         }
         if folder.is_dir() && !path.exists() {
-            return Err(Error::input(folder, "has no manifest.json, so it is not a finished output of bugsmith"));
+            return Err(Error::input(
+                folder,
+                "has no manifest.json, so it is not a finished output of bugsmith",
+            ));
         }
         let bytes = fs::read(&path).map_err(|cause| Error::input(&path, cause))?;
-        let value: Value = serde_json::from_slice(&bytes).map_err(|cause| Error::input(&path, cause))?;
+        let value: Value =
+            serde_json::from_slice(&bytes).map_err(|cause| Error::input(&path, cause))?;
         if value["tool"] != TOOL {
             return Err(Error::input(&path, "was not written by bugsmith"));
         }
-        if let Some(version) = value["format_version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {
-            let cause =
-                format!("has format version {version}, and this release knows {FORMAT_VERSION}; upgrade bugsmith");
+        if let Some(version) = value["format_version"]
+            .as_u64()
+            .filter(|&version| version > FORMAT_VERSION.into())
+        {
+            let cause = format!(
+                "has format version {version}, and this release knows {FORMAT_VERSION}; upgrade bugsmith"
+            );
             return Err(Error::input(&path, cause));
         }
         serde_json::from_value(value).map_err(|cause| Error::input(&path, cause))

@@ -5,7 +5,10 @@ use std::iter::Peekable;
 
 use serde::Deserialize;
 
-use crate::{Error, Evidence, Funnel, Instance, OutputFolder, Record, RecordReader, Shards, files, instance_id};
+use crate::{
+    Error, Evidence, Funnel, Instance, OutputFolder, Record, RecordReader, Shards, files,
+    instance_id,
+};
 
 #[derive(Deserialize)]
 struct Owner {
@@ -13,7 +16,10 @@ struct Owner {
 }
 
 /// Writes the JSONL files, and returns the funnel and the SHA-256 of `instances.jsonl`.
-pub fn merge_datasets(shards: &Shards, folder: &mut OutputFolder) -> Result<(Funnel, String), Error> {
+pub fn merge_datasets(
+    shards: &Shards,
+    folder: &mut OutputFolder,
+) -> Result<(Funnel, String), Error> {
     let orders: Vec<HashMap<String, usize>> = shards.orders()?;
     let mut problems: Vec<_> = orders
         .iter()
@@ -23,15 +29,30 @@ pub fn merge_datasets(shards: &Shards, folder: &mut OutputFolder) -> Result<(Fun
     problems.sort_unstable();
 
     let mut digest = String::new();
-    for name in shards.manifest().outputs.keys().filter(|name| name.ends_with(".jsonl")) {
-        let mut readers: Vec<_> = shards.readers(name)?.into_iter().map(Iterator::peekable).collect();
+    for name in shards
+        .manifest()
+        .outputs
+        .keys()
+        .filter(|name| name.ends_with(".jsonl"))
+    {
+        let mut readers: Vec<_> = shards
+            .readers(name)?
+            .into_iter()
+            .map(Iterator::peekable)
+            .collect();
         let (mut out, mut index) = (folder.create(name)?, 0);
         for &(_, shard, task_id) in &problems {
             while let Some(record) = next_of(&mut readers[shard], task_id)? {
                 let instance_id = instance_id(task_id, index);
                 match name.as_str() {
-                    files::INSTANCES => out.write_row(&Instance { instance_id, ..record.parse()? })?,
-                    files::EVIDENCE => out.write_row(&Evidence { instance_id, ..record.parse()? })?,
+                    files::INSTANCES => out.write_row(&Instance {
+                        instance_id,
+                        ..record.parse()?
+                    })?,
+                    files::EVIDENCE => out.write_row(&Evidence {
+                        instance_id,
+                        ..record.parse()?
+                    })?,
                     _ => out.write(format!("{}\n", record.text()).as_bytes())?,
                 }
                 index += 1;
@@ -45,12 +66,21 @@ pub fn merge_datasets(shards: &Shards, folder: &mut OutputFolder) -> Result<(Fun
             digest = written;
         }
     }
-    let funnel = shards.iter().filter_map(|(_, manifest)| manifest.funnel.clone()).reduce(Funnel::plus);
+    let funnel = shards
+        .iter()
+        .filter_map(|(_, manifest)| manifest.funnel.clone())
+        .reduce(Funnel::plus);
     Ok((funnel.unwrap_or_default(), digest))
 }
 
 /// The next record, if it is of that problem.
 fn next_of(reader: &mut Peekable<RecordReader>, task_id: &str) -> Result<Option<Record>, Error> {
-    let is_other = |record: &Record| record.parse::<Owner>().is_ok_and(|owner| owner.task_id != task_id);
-    reader.next_if(|record| !record.as_ref().is_ok_and(is_other)).transpose()
+    let is_other = |record: &Record| {
+        record
+            .parse::<Owner>()
+            .is_ok_and(|owner| owner.task_id != task_id)
+    };
+    reader
+        .next_if(|record| !record.as_ref().is_ok_and(is_other))
+        .transpose()
 }

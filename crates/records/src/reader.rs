@@ -45,32 +45,54 @@ impl Record {
         // A string that no one writes stands in while serde finds the values' ends.
         let stand_in = |word: &str| format!("\"\\u0000bare {word}\"");
         let text = replace_non_finite(&self.text, stand_in).unwrap_or_else(|| self.text.clone());
-        let fields: HashMap<String, Box<RawValue>> = Self { text, ..self.clone() }.parse()?;
+        let fields: HashMap<String, Box<RawValue>> = Self {
+            text,
+            ..self.clone()
+        }
+        .parse()?;
         let restore = |raw: &RawValue| {
-            NON_FINITE.iter().fold(raw.get().to_owned(), |text, word| text.replace(&stand_in(word), word))
+            NON_FINITE.iter().fold(raw.get().to_owned(), |text, word| {
+                text.replace(&stand_in(word), word)
+            })
         };
-        Ok(fields.into_iter().map(|(name, raw)| (name, restore(&raw))).collect())
+        Ok(fields
+            .into_iter()
+            .map(|(name, raw)| (name, restore(&raw)))
+            .collect())
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let parse = |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
+        let parse = |text: &str| {
+            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+        };
         let retry = |error| match replace_non_finite(&self.text, |_| "null".to_owned()) {
             Some(text) => parse(&text),
             None => Err(error),
         };
-        serde_json::from_str(&self.text).or_else(|_| parse(&self.text).or_else(retry)).map_err(|error| {
-            let (field, error) = (error.path().to_string(), error.into_inner());
-            let text = error.to_string();
-            let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
-            if !error.is_data() {
-                let line = self.line + (error.line() as u64).saturating_sub(1);
-                Error::at_line(&self.path, line, format!("not valid JSON: {cause} (column {})", error.column()))
-            } else if field == "." {
-                self.error(cause)
-            } else {
-                self.error(format!("field `{field}`: {}", cause.chars().take(200).collect::<String>()))
-            }
-        })
+        serde_json::from_str(&self.text)
+            .or_else(|_| parse(&self.text).or_else(retry))
+            .map_err(|error| {
+                let (field, error) = (error.path().to_string(), error.into_inner());
+                let text = error.to_string();
+                let cause = text
+                    .rsplit_once(" at line ")
+                    .map_or(text.as_str(), |(cause, _)| cause);
+                if !error.is_data() {
+                    let line = self.line + (error.line() as u64).saturating_sub(1);
+                    Error::at_line(
+                        &self.path,
+                        line,
+                        format!("not valid JSON: {cause} (column {})", error.column()),
+                    )
+                } else if field == "." {
+                    self.error(cause)
+                } else {
+                    self.error(format!(
+                        "field `{field}`: {}",
+                        cause.chars().take(200).collect::<String>()
+                    ))
+                }
+            })
     }
 }
 
@@ -129,12 +151,18 @@ impl RecordReader {
 
     /// Accepts a file without records.
     pub fn allow_empty(self) -> Self {
-        Self { may_be_empty: true, ..self }
+        Self {
+            may_be_empty: true,
+            ..self
+        }
     }
 
     /// Turns bytes that are not UTF-8 into lone surrogates, which a string refuses but a field read as bytes accepts.
     pub fn allow_undecodable(self) -> Self {
-        Self { may_be_undecodable: true, ..self }
+        Self {
+            may_be_undecodable: true,
+            ..self
+        }
     }
 
     /// The hash of the file as stored, once the last record has been read.
@@ -148,7 +176,9 @@ impl RecordReader {
 
     fn buffer(&mut self) -> Result<&[u8], Error> {
         let (path, line) = (&self.path, self.line);
-        self.input.fill_buf().map_err(|cause| Error::at_line(path, line, cause))
+        self.input
+            .fill_buf()
+            .map_err(|cause| Error::at_line(path, line, cause))
     }
 
     /// Moves to the next `{`, or returns false at the end of the file.
@@ -163,8 +193,12 @@ impl RecordReader {
                 (b'[', Place::Top) => self.place = Place::ArrayStart,
                 (b',', Place::AfterElement) => self.place = Place::AfterComma,
                 (b']', Place::ArrayStart | Place::AfterElement) => self.place = Place::Top,
-                (b']', Place::AfterComma) => return Err(self.fault("not valid JSON: trailing comma")),
-                (_, Place::AfterElement) => return Err(self.fault("expected `,` or `]` after an element of the array")),
+                (b']', Place::AfterComma) => {
+                    return Err(self.fault("not valid JSON: trailing comma"));
+                }
+                (_, Place::AfterElement) => {
+                    return Err(self.fault("expected `,` or `]` after an element of the array"));
+                }
                 _ => {
                     let mut found = Vec::new();
                     let _ = self.input.by_ref().take(200).read_until(b'\n', &mut found);
@@ -175,26 +209,41 @@ impl RecordReader {
         }
         match self.place {
             Place::Top if self.may_be_empty => Ok(false),
-            Place::Top => Err(Error::at_line(&self.path, 1, "the file is empty: it holds no records")),
+            Place::Top => Err(Error::at_line(
+                &self.path,
+                1,
+                "the file is empty: it holds no records",
+            )),
             _ => Err(self.fault("the array is cut off: the file ends before its `]`")),
         }
     }
 
     fn read_record(&mut self) -> Result<Record, Error> {
         let line = self.line;
-        let mut scan = Scan { multi_line: self.place != Place::Top, ..Scan::default() };
+        let mut scan = Scan {
+            multi_line: self.place != Place::Top,
+            ..Scan::default()
+        };
         let mut bytes = Vec::new();
         loop {
             let buffer = self.buffer()?;
-            let step = if buffer.is_empty() { Err(CUT_OFF.to_owned()) } else { scan.feed(buffer) };
-            let count = step.as_ref().ok().map_or(0, |end| end.unwrap_or(buffer.len()));
+            let step = if buffer.is_empty() {
+                Err(CUT_OFF.to_owned())
+            } else {
+                scan.feed(buffer)
+            };
+            let count = step
+                .as_ref()
+                .ok()
+                .map_or(0, |end| end.unwrap_or(buffer.len()));
             bytes.extend_from_slice(&buffer[..count]);
             self.input.consume(count);
             self.line = line + scan.newlines;
             if bytes.len() > MAX_RECORD_BYTES {
-                return Err(
-                    self.fault(format!("the record is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20))
-                );
+                return Err(self.fault(format!(
+                    "the record is longer than the limit of {} MiB",
+                    MAX_RECORD_BYTES >> 20
+                )));
             }
             if step.map_err(|cause| self.fault(cause))?.is_some() {
                 break;
@@ -211,7 +260,11 @@ impl RecordReader {
             self.place = Place::AfterElement;
         }
         self.may_be_empty = true;
-        Ok(Record { path: Arc::clone(&self.path), line, text })
+        Ok(Record {
+            path: Arc::clone(&self.path),
+            line,
+            text,
+        })
     }
 }
 
@@ -222,7 +275,10 @@ impl Iterator for RecordReader {
         if self.place == Place::End {
             return None;
         }
-        let item = self.seek_record().and_then(|found| found.then(|| self.read_record()).transpose()).transpose();
+        let item = self
+            .seek_record()
+            .and_then(|found| found.then(|| self.read_record()).transpose())
+            .transpose();
         if !matches!(item, Some(Ok(_))) {
             self.place = Place::End;
         }
@@ -258,13 +314,17 @@ impl Scan {
             at += 1;
             match byte {
                 // A break before the first key shows a pretty-printed object; a later first break, a cut-off line.
-                b'\n' if self.in_string || (self.seen_string && !self.multi_line) => return Err(CUT_OFF.to_owned()),
+                b'\n' if self.in_string || (self.seen_string && !self.multi_line) => {
+                    return Err(CUT_OFF.to_owned());
+                }
                 b'\n' => (self.multi_line, self.newlines) = (true, self.newlines + 1),
                 _ if self.escaped => self.escaped = false,
                 b'\\' => self.escaped = self.in_string,
                 b'"' => (self.in_string, self.seen_string) = (!self.in_string, true),
                 b'{' | b'[' if self.depth == MAX_DEPTH => {
-                    return Err(format!("the record is nested deeper than the limit of {MAX_DEPTH} levels"));
+                    return Err(format!(
+                        "the record is nested deeper than the limit of {MAX_DEPTH} levels"
+                    ));
                 }
                 b'{' | b'[' => self.depth += 1,
                 b'}' | b']' if self.depth <= 1 => return Ok(Some(at)),
@@ -281,9 +341,23 @@ pub(crate) fn not_an_object(text: &str) -> String {
     let line = text.lines().next().unwrap_or_default();
     let is_name = |cell: &str| {
         let name = cell.trim().trim_matches('"');
-        name.starts_with(char::is_alphabetic) && name.chars().all(|next| next.is_alphanumeric() || next == '_')
+        name.starts_with(char::is_alphabetic)
+            && name
+                .chars()
+                .all(|next| next.is_alphanumeric() || next == '_')
     };
-    let is_header = line.split([',', ';', '\t']).filter(|cell| is_name(cell)).count() > 1;
-    let hint = if is_header { "; this looks like CSV, and JSON Lines or a JSON array is needed" } else { "" };
-    format!("expected a JSON object, found {:?}{hint}", line.chars().take(40).collect::<String>())
+    let is_header = line
+        .split([',', ';', '\t'])
+        .filter(|cell| is_name(cell))
+        .count()
+        > 1;
+    let hint = if is_header {
+        "; this looks like CSV, and JSON Lines or a JSON array is needed"
+    } else {
+        ""
+    };
+    format!(
+        "expected a JSON object, found {:?}{hint}",
+        line.chars().take(40).collect::<String>()
+    )
 }

@@ -77,7 +77,13 @@ impl Reason {
         use Reason::*;
         matches!(
             self,
-            NotFirstTask | RuntimeError | NotLastRejection | SystemCall | Distance | Renaming | NoControlFlow
+            NotFirstTask
+                | RuntimeError
+                | NotLastRejection
+                | SystemCall
+                | Distance
+                | Renaming
+                | NoControlFlow
         )
     }
 }

@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::{ContestRow, Error, Evidence, Instance, IoTest, Manifest, Problem, RecordReader, files};
+use crate::{
+    ContestRow, Error, Evidence, Instance, IoTest, Manifest, Problem, RecordReader, files,
+};
 
 pub struct Dataset {
     path: PathBuf,
@@ -29,20 +31,33 @@ impl Dataset {
     pub fn open(path: &Path) -> Result<Self, Error> {
         path.metadata().map_err(|cause| Error::input(path, cause))?;
         let manifest = path.is_dir().then(|| Manifest::read(path)).transpose()?;
-        match manifest.as_ref().filter(|manifest| manifest.funnel.is_none()) {
-            Some(manifest) => {
-                Err(Error::input(path, format!("is no data set, but another kind of output ({})", manifest.kind)))
-            }
-            None => Ok(Self { path: path.to_owned(), manifest }),
+        match manifest
+            .as_ref()
+            .filter(|manifest| manifest.funnel.is_none())
+        {
+            Some(manifest) => Err(Error::input(
+                path,
+                format!(
+                    "is no data set, but another kind of output ({})",
+                    manifest.kind
+                ),
+            )),
+            None => Ok(Self {
+                path: path.to_owned(),
+                manifest,
+            }),
         }
     }
 
     /// Why results on this data set may not be what its user thinks.
     pub fn caveats(&self) -> Vec<String> {
-        let Some(manifest) = &self.manifest else { return Vec::new() };
+        let Some(manifest) = &self.manifest else {
+            return Vec::new();
+        };
         let path = self.path.display();
-        let shard =
-            manifest.shard.map(|shard| format!("{path} is only shard {shard}; `bugsmith merge` makes the whole"));
+        let shard = manifest
+            .shard
+            .map(|shard| format!("{path} is only shard {shard}; `bugsmith merge` makes the whole"));
         // The card is there to be edited.
         let mut rows = manifest.clone();
         rows.outputs.remove(files::CARD);
@@ -62,13 +77,19 @@ impl Dataset {
     }
 
     pub fn instances_path(&self) -> PathBuf {
-        if self.manifest.is_some() { self.path.join(files::INSTANCES) } else { self.path.clone() }
+        if self.manifest.is_some() {
+            self.path.join(files::INSTANCES)
+        } else {
+            self.path.clone()
+        }
     }
 
     /// Whether its first record is an instance. Otherwise it may be a file of plain problems.
     pub fn holds_instances(&self) -> Result<bool, Error> {
-        let first =
-            RecordReader::open(&self.instances_path())?.next().map(|record| record?.raw_fields()).transpose()?;
+        let first = RecordReader::open(&self.instances_path())?
+            .next()
+            .map(|record| record?.raw_fields())
+            .transpose()?;
         let names = ["instance_id", "clean_prompt", "buggy_prompt"];
         Ok(first.is_some_and(|fields| names.iter().any(|name| fields.contains_key(*name))))
     }
@@ -84,9 +105,12 @@ impl Dataset {
         Ok(instances.map(move |record| {
             let record = record?;
             let instance: Instance = record.parse().map_err(|error| {
-                let is_problem = record.parse::<Problem>().is_ok() && !record.text().contains("_prompt\"");
+                let is_problem =
+                    record.parse::<Problem>().is_ok() && !record.text().contains("_prompt\"");
                 if is_problem {
-                    record.error("is a plain problem, of which `bugsmith build humaneval` makes instances")
+                    record.error(
+                        "is a plain problem, of which `bugsmith build humaneval` makes instances",
+                    )
                 } else {
                     error
                 }
@@ -94,12 +118,22 @@ impl Dataset {
             // It moves on past the evidence of rows that someone has deleted.
             let find = |reader: &mut RecordReader| {
                 let mut rows = reader.map(|record| record?.parse::<Evidence>());
-                let found = rows.find(|row| row.as_ref().map_or(true, |row| row.instance_id == instance.instance_id));
+                let found = rows.find(|row| {
+                    row.as_ref()
+                        .map_or(true, |row| row.instance_id == instance.instance_id)
+                });
                 found.unwrap_or_else(|| {
-                    Err(record.error(format!("{} has no line in evidence.jsonl", instance.instance_id)))
+                    Err(record.error(format!(
+                        "{} has no line in evidence.jsonl",
+                        instance.instance_id
+                    )))
                 })
             };
-            Ok(Row { line: record.line(), evidence: evidence.as_mut().map(find).transpose()?, instance })
+            Ok(Row {
+                line: record.line(),
+                evidence: evidence.as_mut().map(find).transpose()?,
+                instance,
+            })
         }))
     }
 
@@ -111,8 +145,21 @@ impl Dataset {
 
 impl Instance {
     pub fn problem(&self) -> Problem {
-        let Self { task_id, prompt, entry_point, canonical_solution, test, .. } = self.clone();
-        Problem { task_id, prompt, entry_point, canonical_solution, test }
+        let Self {
+            task_id,
+            prompt,
+            entry_point,
+            canonical_solution,
+            test,
+            ..
+        } = self.clone();
+        Problem {
+            task_id,
+            prompt,
+            entry_point,
+            canonical_solution,
+            test,
+        }
     }
 }
 
@@ -122,10 +169,21 @@ impl Row {
         if let Some(evidence) = &self.evidence {
             return Some(evidence.suffix.clone());
         }
-        let Instance { prompt, canonical_solution, clean_prompt, .. } = &self.instance;
+        let Instance {
+            prompt,
+            canonical_solution,
+            clean_prompt,
+            ..
+        } = &self.instance;
         let reference = format!("{prompt}{canonical_solution}");
-        let lines: Vec<&str> = reference.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).collect();
-        [lines.join("\n"), reference].iter().find_map(|program| program.strip_prefix(clean_prompt)).map(str::to_owned)
+        let lines: Vec<&str> = reference
+            .split(['\n', '\r'])
+            .filter(|line| !line.trim().is_empty())
+            .collect();
+        [lines.join("\n"), reference]
+            .iter()
+            .find_map(|program| program.strip_prefix(clean_prompt))
+            .map(str::to_owned)
     }
 }
 
@@ -139,9 +197,14 @@ pub struct ContestTests {
 
 impl ContestTests {
     fn open(folder: &Path) -> Result<Self, Error> {
-        let mut index = Self { path: folder.join(files::TESTS), ..Self::default() };
+        let mut index = Self {
+            path: folder.join(files::TESTS),
+            ..Self::default()
+        };
         // Someone else's files of these names are no concern of a bare file beside them.
-        if !Manifest::read(&folder.join(".")).is_ok_and(|manifest| manifest.outputs.contains_key(files::TESTS)) {
+        if !Manifest::read(&folder.join("."))
+            .is_ok_and(|manifest| manifest.outputs.contains_key(files::TESTS))
+        {
             return Ok(index);
         }
         for record in RecordReader::open(&folder.join(files::PROBLEMS))?.allow_empty() {
@@ -154,15 +217,20 @@ impl ContestTests {
         }
         let path = &index.path;
         let mut start = 0;
-        for (number, line) in
-            (1..).zip(BufReader::new(File::open(path).map_err(|cause| Error::input(path, cause))?).split(b'\n'))
-        {
+        for (number, line) in (1..).zip(
+            BufReader::new(File::open(path).map_err(|cause| Error::input(path, cause))?)
+                .split(b'\n'),
+        ) {
             let line = line.map_err(|cause| Error::input(path, cause))?;
             let end = start + line.len() as u64;
             if !line.trim_ascii().is_empty() {
-                let owner: Owner =
-                    serde_json::from_slice(&line).map_err(|cause| Error::at_line(path, number, cause))?;
-                index.lines.entry(owner.task_id).or_default().push(start..end);
+                let owner: Owner = serde_json::from_slice(&line)
+                    .map_err(|cause| Error::at_line(path, number, cause))?;
+                index
+                    .lines
+                    .entry(owner.task_id)
+                    .or_default()
+                    .push(start..end);
             }
             start = end + 1;
         }
@@ -175,7 +243,8 @@ impl ContestTests {
 
     /// A problem's tests, of which there is at least one, and its time limit in milliseconds.
     pub fn load(&self, task_id: &str) -> Result<(Vec<IoTest>, u64), Error> {
-        let Some((lines, &limit)) = self.lines.get(task_id).zip(self.time_limits.get(task_id)) else {
+        let Some((lines, &limit)) = self.lines.get(task_id).zip(self.time_limits.get(task_id))
+        else {
             return Err(Error::input(
                 &self.path,
                 format!("the tests of {task_id} are missing; use the data set's whole folder"),
@@ -190,6 +259,9 @@ impl ContestTests {
             };
             lines.iter().map(read_line).collect::<std::io::Result<_>>()
         };
-        Ok((read().map_err(|cause| Error::input(&self.path, cause))?, limit))
+        Ok((
+            read().map_err(|cause| Error::input(&self.path, cause))?,
+            limit,
+        ))
     }
 }

@@ -24,17 +24,26 @@ pub struct Input {
 impl Input {
     /// The hash of the file as stored. Call it after reading to the end.
     pub fn digest(&self) -> FileDigest {
-        let hasher = self.hasher.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        FileDigest { name: self.name.clone(), sha256: hex::encode(hasher.finalize()) }
+        let hasher = self
+            .hasher
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        FileDigest {
+            name: self.name.clone(),
+            sha256: hex::encode(hasher.finalize()),
+        }
     }
 }
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stream.read(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => io::Error::other("the compressed data is cut off"),
-            _ => error,
-        })
+        self.stream
+            .read(buffer)
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::UnexpectedEof => io::Error::other("the compressed data is cut off"),
+                _ => error,
+            })
     }
 }
 
@@ -45,12 +54,26 @@ pub fn open_bytes(path: &Path) -> Result<Input, Error> {
     }
     let fault = |cause| Error::input(path, cause);
     let hasher = Arc::new(Mutex::new(Sha256::new()));
-    let file = Hashing { file: File::open(path).map_err(fault)?, hasher: Arc::clone(&hasher) };
+    let file = Hashing {
+        file: File::open(path).map_err(fault)?,
+        hasher: Arc::clone(&hasher),
+    };
     let (head, mut stream) = peek(Box::new(file)).map_err(fault)?;
     if head.starts_with(&[0x1f, 0x8b]) {
-        stream = Box::new(MultiGzDecoder::new(BufReader::with_capacity(1 << 16, stream)));
+        stream = Box::new(MultiGzDecoder::new(BufReader::with_capacity(
+            1 << 16,
+            stream,
+        )));
     }
-    Ok(Input { stream, hasher, name: path.file_name().unwrap_or_default().to_string_lossy().into_owned() })
+    Ok(Input {
+        stream,
+        hasher,
+        name: path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+    })
 }
 
 /// The hash of a file as stored.
@@ -65,7 +88,12 @@ pub fn open_text(path: &Path) -> Result<Input, Error> {
     let input = open_bytes(path)?;
     let (hasher, name) = (Arc::clone(&input.hasher), input.name.clone());
     let (head, stream) = peek(Box::new(input)).map_err(|cause| Error::input(path, cause))?;
-    let refuse = |what| Err(Error::input(path, format!("is {what}; save it as UTF-8 text, plain or gzip")));
+    let refuse = |what| {
+        Err(Error::input(
+            path,
+            format!("is {what}; save it as UTF-8 text, plain or gzip"),
+        ))
+    };
     let encoding = match head[..] {
         [b'P', b'K', 3, 4] => return refuse("a zip archive or a spreadsheet"),
         [b'P', b'A', b'R', b'1'] => return refuse("a Parquet file"),
@@ -77,8 +105,16 @@ pub fn open_text(path: &Path) -> Result<Input, Error> {
         [0, 1..=0x7f, 0, _] => Some(UTF_16BE),
         _ => None,
     };
-    let decoder = DecodeReaderBytesBuilder::new().encoding(encoding).utf8_passthru(true).strip_bom(true).build(stream);
-    Ok(Input { stream: Box::new(decoder), hasher, name })
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(stream);
+    Ok(Input {
+        stream: Box::new(decoder),
+        hasher,
+        name,
+    })
 }
 
 /// The first four bytes, and a stream that still starts with them.
@@ -96,7 +132,10 @@ struct Hashing {
 impl Read for Hashing {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
-        self.hasher.lock().unwrap_or_else(PoisonError::into_inner).update(&buffer[..count]);
+        self.hasher
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .update(&buffer[..count]);
         Ok(count)
     }
 }

@@ -47,6 +47,9 @@ pub struct Failure {
 
 impl Failure {
     pub fn from_message(message: impl Into<String>) -> Self {
-        Self { message: Some(message.into()), ..Self::default() }
+        Self {
+            message: Some(message.into()),
+            ..Self::default()
+        }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::{
-    Candidate, Choice, Decisions, Dropped, Error, Evidence, Funnel, Instance, Kept, OutputFile, OutputFolder, Problem,
-    Progress, Reason, Reviewed, files,
+    Candidate, Choice, Decisions, Dropped, Error, Evidence, Funnel, Instance, Kept, OutputFile,
+    OutputFolder, Problem, Progress, Reason, Reviewed, files,
 };
 
 /// `index` is that of the row in the whole file, as in the published one.
@@ -35,7 +35,11 @@ pub struct DatasetWriter<'a> {
 
 impl<'a> DatasetWriter<'a> {
     /// The stages apply `decisions`; the writer only accounts for them.
-    pub fn new(folder: &OutputFolder, funnel: Funnel, decisions: &'a Decisions) -> Result<Self, Error> {
+    pub fn new(
+        folder: &OutputFolder,
+        funnel: Funnel,
+        decisions: &'a Decisions,
+    ) -> Result<Self, Error> {
         Ok(Self {
             decisions,
             effects: HashMap::new(),
@@ -82,8 +86,17 @@ impl<'a> DatasetWriter<'a> {
                 pair: kept.pair.clone(),
             })?;
         }
-        let is_restored = kept.pair.as_ref().is_some_and(|pair| pair.overruled.is_some());
-        self.account(&kept.key, |_| if is_restored { Effect::Restored } else { Effect::Confirmed });
+        let is_restored = kept
+            .pair
+            .as_ref()
+            .is_some_and(|pair| pair.overruled.is_some());
+        self.account(&kept.key, |_| {
+            if is_restored {
+                Effect::Restored
+            } else {
+                Effect::Confirmed
+            }
+        });
         if kept.pair.is_none() {
             self.funnel.count_run(&kept.change.family, kept.verdict);
         }
@@ -94,8 +107,11 @@ impl<'a> DatasetWriter<'a> {
 
     pub fn drop(&mut self, dropped: &Dropped) -> Result<(), Error> {
         self.funnel.count_dropped(dropped.reason);
-        if let (Reason::Survived | Reason::Excluded | Reason::MaxPerProblem, Some(change), Some(verdict)) =
-            (dropped.reason, &dropped.change, dropped.verdict)
+        if let (
+            Reason::Survived | Reason::Excluded | Reason::MaxPerProblem,
+            Some(change),
+            Some(verdict),
+        ) = (dropped.reason, &dropped.change, dropped.verdict)
         {
             self.funnel.count_run(&change.family, verdict);
         }
@@ -127,16 +143,34 @@ impl<'a> DatasetWriter<'a> {
     fn review(&self, is_shard: bool, progress: &dyn Progress) -> Option<Reviewed> {
         let mut keys: Vec<&str> = self.decisions.keys().collect();
         keys.sort_unstable();
-        let with =
-            |effect| keys.iter().copied().filter(|key| self.effects.get(*key).copied() == effect).collect::<Vec<_>>();
+        let with = |effect| {
+            keys.iter()
+                .copied()
+                .filter(|key| self.effects.get(*key).copied() == effect)
+                .collect::<Vec<_>>()
+        };
         let (refused, unmatched) = (with(Some(Effect::Refused)), with(None));
-        let disputed = keys.iter().copied().filter(|key| self.decisions.is_disputed(key)).collect();
+        let disputed = keys
+            .iter()
+            .copied()
+            .filter(|key| self.decisions.is_disputed(key))
+            .collect();
         // Most of those that match nothing in a shard belong to another.
-        let lost = if is_shard { Vec::new() } else { unmatched.clone() };
+        let lost = if is_shard {
+            Vec::new()
+        } else {
+            unmatched.clone()
+        };
         for (keys, what) in [
             (&lost, "match nothing in this build, and stay in their file"),
-            (&refused, "say keep for a record that stays out, for the reason in dropped.jsonl"),
-            (&disputed, "are disputed between reviewers, and the last line wins"),
+            (
+                &refused,
+                "say keep for a record that stays out, for the reason in dropped.jsonl",
+            ),
+            (
+                &disputed,
+                "are disputed between reviewers, and the last line wins",
+            ),
         ] {
             if !keys.is_empty() {
                 let more = if keys.len() > KEYS_SHOWN { ", …" } else { "" };

@@ -19,9 +19,16 @@ const CLEAN: &str = "{\"id\": \"é}\\\"\"}\n{\"id\": \"\\\\\"}\n";
 fn read(bytes: &[u8]) -> Result<Vec<String>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    let rows = RecordReader::open(file.path())
-        .and_then(|reader| reader.map(|record| Ok(record?.parse::<Row>()?.id)).collect());
-    rows.map_err(|error| error.to_string().replace(file.path().to_str().unwrap(), "FILE"))
+    let rows = RecordReader::open(file.path()).and_then(|reader| {
+        reader
+            .map(|record| Ok(record?.parse::<Row>()?.id))
+            .collect()
+    });
+    rows.map_err(|error| {
+        error
+            .to_string()
+            .replace(file.path().to_str().unwrap(), "FILE")
+    })
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -32,7 +39,8 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_form_gives_the_clean_rows() {
-    let utf16 = |text: &str, to: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to).collect::<Vec<u8>>();
+    let utf16 =
+        |text: &str, to: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to).collect::<Vec<u8>>();
     let marked = format!("\u{feff}{CLEAN}");
     let forms = [
         CLEAN.into(),
@@ -41,8 +49,16 @@ fn every_form_gives_the_clean_rows() {
         CLEAN.replace('\n', "\r\n").into(),
         CLEAN.replace('\n', "\r").into(),
         CLEAN.replace('\n', "\n \n\n\u{feff}").into(),
-        CLEAN.replace("{\"", "{\"extra\": [NaN, -Infinity, 100000000000000000000000, {}], \"").into(),
-        CLEAN.replace("{\"", "{\n  \"").replace("}\n", "\n}\n").into(),
+        CLEAN
+            .replace(
+                "{\"",
+                "{\"extra\": [NaN, -Infinity, 100000000000000000000000, {}], \"",
+            )
+            .into(),
+        CLEAN
+            .replace("{\"", "{\n  \"")
+            .replace("}\n", "\n}\n")
+            .into(),
         format!("[\n{}\n]", CLEAN.replacen('\n', ",\n", 1)).into(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
@@ -51,7 +67,11 @@ fn every_form_gives_the_clean_rows() {
         [gzip(&CLEAN.as_bytes()[..9]), gzip(&CLEAN.as_bytes()[9..])].concat(),
     ];
     for (index, form) in forms.iter().enumerate() {
-        assert_eq!(read(form), Ok(vec!["é}\"".to_owned(), "\\".to_owned()]), "form {index}");
+        assert_eq!(
+            read(form),
+            Ok(vec!["é}\"".to_owned(), "\\".to_owned()]),
+            "form {index}"
+        );
     }
 }
 
@@ -62,15 +82,39 @@ fn an_error_names_file_line_and_cause() {
     let cases = [
         (Vec::new(), "FILE, line 1: the file is empty"),
         (b" []\n".into(), "FILE, line 1: the file is empty"),
-        (after_a_row("{\"id\": \"b"), "FILE, line 2: the record is cut off"),
-        (after_a_row("{\"id\": \n{\"id\": \"c\"}"), "FILE, line 2: the record is cut off"),
-        (after_a_row("\n{\"name\": 1}"), "FILE, line 3: missing field `id`"),
-        (after_a_row("{\"id\": null}"), "FILE, line 2: field `id`: invalid type: null"),
+        (
+            after_a_row("{\"id\": \"b"),
+            "FILE, line 2: the record is cut off",
+        ),
+        (
+            after_a_row("{\"id\": \n{\"id\": \"c\"}"),
+            "FILE, line 2: the record is cut off",
+        ),
+        (
+            after_a_row("\n{\"name\": 1}"),
+            "FILE, line 3: missing field `id`",
+        ),
+        (
+            after_a_row("{\"id\": null}"),
+            "FILE, line 2: field `id`: invalid type: null",
+        ),
         (after_a_row("{'id': 1}"), "FILE, line 2: not valid JSON"),
-        (after_a_row("id,name"), "FILE, line 2: expected a JSON object, found \"id,name\""),
-        (b"[{\"id\": \"a\"},\n".into(), "FILE, line 2: the array is cut off"),
-        (b"{\"id\": \"\xe9\"}".into(), "FILE, line 1: the text is not UTF-8"),
-        (compressed[..compressed.len() - 6].into(), "the compressed data is cut off"),
+        (
+            after_a_row("id,name"),
+            "FILE, line 2: expected a JSON object, found \"id,name\"",
+        ),
+        (
+            b"[{\"id\": \"a\"},\n".into(),
+            "FILE, line 2: the array is cut off",
+        ),
+        (
+            b"{\"id\": \"\xe9\"}".into(),
+            "FILE, line 1: the text is not UTF-8",
+        ),
+        (
+            compressed[..compressed.len() - 6].into(),
+            "the compressed data is cut off",
+        ),
         (
             after_a_row(&format!("{{\"x\": {}", "[".repeat(1000))),
             "line 2: the record is nested deeper than the limit of 100",

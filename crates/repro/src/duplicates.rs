@@ -21,7 +21,11 @@ pub(crate) fn normal_form(test: &str) -> String {
             None => text.push_str(gap),
         }
         copied = range.end;
-        text.push_str(names.get(&test[range.clone()]).map_or(&test[range], String::as_str));
+        text.push_str(
+            names
+                .get(&test[range.clone()])
+                .map_or(&test[range], String::as_str),
+        );
     }
     text + test[copied..].split('\n').next().unwrap_or_default()
 }
@@ -29,14 +33,24 @@ pub(crate) fn normal_form(test: &str) -> String {
 fn new_names(test: &str) -> HashMap<String, String> {
     let source = format!("class Host {{ {test}\n}}");
     let mut parser = Parser::new();
-    let tree = parser.set_language(&tree_sitter_java::LANGUAGE.into()).ok().and_then(|()| parser.parse(&source, None));
-    let mut pending: Vec<(Node<'_>, &str)> = tree.iter().map(|tree| (tree.root_node(), "")).collect();
+    let tree = parser
+        .set_language(&tree_sitter_java::LANGUAGE.into())
+        .ok()
+        .and_then(|()| parser.parse(&source, None));
+    let mut pending: Vec<(Node<'_>, &str)> =
+        tree.iter().map(|tree| (tree.root_node(), "")).collect();
     let (mut names, mut variables) = (HashMap::new(), 0);
     while let Some((node, parent)) = pending.pop() {
-        let name = node.child_by_field_name("name").and_then(|name| source.get(name.byte_range())).map(str::to_owned);
+        let name = node
+            .child_by_field_name("name")
+            .and_then(|name| source.get(name.byte_range()))
+            .map(str::to_owned);
         match (node.kind(), parent) {
-            ("method_declaration", _) => names.extend(name.map(|name| (name, "#method".to_owned()))),
-            ("variable_declarator", "local_variable_declaration") | ("enhanced_for_statement", _) => {
+            ("method_declaration", _) => {
+                names.extend(name.map(|name| (name, "#method".to_owned())))
+            }
+            ("variable_declarator", "local_variable_declaration")
+            | ("enhanced_for_statement", _) => {
                 variables += 1;
                 names.extend(name.map(|name| (name, format!("#{variables}"))));
             }
@@ -55,8 +69,19 @@ mod tests {
     #[test]
     fn names_and_empty_lines_do_not_count_but_spacing_does() {
         let test = normal_form("void testA() {\n  int a = 1;\n  for (int b : f(a)) g(b);\n}");
-        assert_eq!(test, normal_form("void testB() {\n  // why\n\n  int x = 1;\n  for (int a : f(x)) g(a);\n}\n```"));
-        assert_ne!(test, normal_form("void testA() {\n  int a=1;\n  for (int b : f(a)) g(b);\n}"));
-        assert_ne!(test, normal_form("void testA() {\n  int a = 1;\n  for (int b : f(a)) g(a);\n}"));
+        assert_eq!(
+            test,
+            normal_form(
+                "void testB() {\n  // why\n\n  int x = 1;\n  for (int a : f(x)) g(a);\n}\n```"
+            )
+        );
+        assert_ne!(
+            test,
+            normal_form("void testA() {\n  int a=1;\n  for (int b : f(a)) g(b);\n}")
+        );
+        assert_ne!(
+            test,
+            normal_form("void testA() {\n  int a = 1;\n  for (int b : f(a)) g(a);\n}")
+        );
     }
 }

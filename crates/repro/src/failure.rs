@@ -28,14 +28,27 @@ impl Failure {
                 )
             }
             Style::Ghrb => {
-                let recorded = sample.exception_type.clone().zip(sample.failure_message.clone());
-                let recorded =
-                    recorded.map(|(exception_type, message)| (exception_type, message, sample.value_matching.clone()));
-                let (exception_type, message, value) = recorded.unwrap_or_else(|| ghrb_fields(output));
-                (message.trim().to_owned(), exception_type, value.unwrap_or_default() + "\n")
+                let recorded = sample
+                    .exception_type
+                    .clone()
+                    .zip(sample.failure_message.clone());
+                let recorded = recorded.map(|(exception_type, message)| {
+                    (exception_type, message, sample.value_matching.clone())
+                });
+                let (exception_type, message, value) =
+                    recorded.unwrap_or_else(|| ghrb_fields(output));
+                (
+                    message.trim().to_owned(),
+                    exception_type,
+                    value.unwrap_or_default() + "\n",
+                )
             }
         };
-        Self { key, exception_type, actual_value: actual_value(&searched) }
+        Self {
+            key,
+            exception_type,
+            actual_value: actual_value(&searched),
+        }
     }
 
     /// An exception, as against a failed assertion.
@@ -46,13 +59,24 @@ impl Failure {
 
 /// The exception's type, its message, and the text that holds the expected and the actual value.
 pub(crate) fn ghrb_fields(output: &str) -> (String, String, Option<String>) {
-    let first = output.trim_start().lines().next().unwrap_or_default().trim();
-    let values = output.find("expected:").map(|start| &output[start..]).and_then(|rest| {
-        let but = rest.find("but was")?;
-        Some(rest[..rest[but..].find('\n').map_or(rest.len(), |end| but + end)].to_owned())
-    });
+    let first = output
+        .trim_start()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim();
+    let values = output
+        .find("expected:")
+        .map(|start| &output[start..])
+        .and_then(|rest| {
+            let but = rest.find("but was")?;
+            Some(rest[..rest[but..].find('\n').map_or(rest.len(), |end| but + end)].to_owned())
+        });
     // Truth's first line holds no message.
-    let facts = values.as_deref().filter(|_| first.contains("ComparisonFailureWithFacts")).unwrap_or_default();
+    let facts = values
+        .as_deref()
+        .filter(|_| first.contains("ComparisonFailureWithFacts"))
+        .unwrap_or_default();
     (before_colon(first), format!("{first}{facts}"), values)
 }
 
@@ -61,10 +85,16 @@ fn before_colon(line: &str) -> String {
 }
 
 fn actual_value(text: &str) -> Option<String> {
-    let (_, after) = text.split_once("but was:").filter(|_| text.to_lowercase().contains("expected:"))?;
+    let (_, after) = text
+        .split_once("but was:")
+        .filter(|_| text.to_lowercase().contains("expected:"))?;
     let value = after.split('\n').next().unwrap_or_default().trim();
     let value = value.split_once('<').map_or(value, |(_, inside)| inside);
-    let value = value.strip_suffix('>').unwrap_or(value).replace(['[', ']'], "").replace("...", " ");
+    let value = value
+        .strip_suffix('>')
+        .unwrap_or(value)
+        .replace(['[', ']'], "")
+        .replace("...", " ");
     (!value.is_empty()).then_some(value)
 }
 
@@ -82,12 +112,19 @@ mod tests {
         );
         let failure = Failure::of(&sample, Style::Ghrb);
         assert_eq!(
-            (&*failure.exception_type, failure.actual_value.as_deref(), failure.is_crash()),
+            (
+                &*failure.exception_type,
+                failure.actual_value.as_deref(),
+                failure.is_crash()
+            ),
             ("org.junit.ComparisonFailure", Some(" 2"), false)
         );
 
         sample.output = Some("--- a.T::test\njava.lang.ClassCastException: a.T$1\n\tat a.T".into());
         let failure = Failure::of(&sample, Style::D4j);
-        assert_eq!((&*failure.key, failure.is_crash()), ("java.lang.ClassCastException: <host>$1", true));
+        assert_eq!(
+            (&*failure.key, failure.is_crash()),
+            ("java.lang.ClassCastException: <host>$1", true)
+        );
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 /// The longest first. There is no `>>`: it closes two type arguments as often as it shifts.
 const OPERATORS: [&str; 23] = [
-    ">>>=", "<<=", ">>=", "...", "<<", "->", "::", "++", "--", "&&", "||", "==", "!=", "<=", ">=", "+=", "-=", "*=",
-    "/=", "&=", "|=", "^=", "%=",
+    ">>>=", "<<=", ">>=", "...", "<<", "->", "::", "++", "--", "&&", "||", "==", "!=", "<=", ">=",
+    "+=", "-=", "*=", "/=", "&=", "|=", "^=", "%=",
 ];
 
 /// `test` without the white space, and then the backticks, at its ends.
@@ -25,19 +25,28 @@ pub(crate) fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
         loop {
             let rest = text[at..].trim_start();
             let start = text.len() - rest.len();
-            let through =
-                |skip: usize, end: &str| rest[skip..].find(end).map_or(rest.len(), |at| skip + at + end.len());
+            let through = |skip: usize, end: &str| {
+                rest[skip..]
+                    .find(end)
+                    .map_or(rest.len(), |at| skip + at + end.len())
+            };
             let is_word = |next: char| next.is_alphanumeric() || matches!(next, '_' | '$');
             let length = match rest.chars().next()? {
                 '/' if rest.starts_with("//") || rest.starts_with("/*") => {
                     at = start + through(2, if rest.starts_with("//") { "\n" } else { "*/" });
                     continue;
                 }
-                '"' if rest.starts_with("\"\"\"") && rest[3..].trim_start_matches([' ', '\r']).starts_with('\n') => {
+                '"' if rest.starts_with("\"\"\"")
+                    && rest[3..].trim_start_matches([' ', '\r']).starts_with('\n') =>
+                {
                     through(3, "\"\"\"")
                 }
                 '"' | '\'' => quoted(rest.as_bytes()),
-                _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit()) => {
+                _ if rest
+                    .strip_prefix('.')
+                    .unwrap_or(rest)
+                    .starts_with(|next: char| next.is_ascii_digit()) =>
+                {
                     number(rest.as_bytes())
                 }
                 first if is_word(first) => rest.find(|next| !is_word(next)).unwrap_or(rest.len()),
@@ -66,7 +75,11 @@ fn quoted(bytes: &[u8]) -> usize {
 }
 
 fn number(bytes: &[u8]) -> usize {
-    let exponent = if matches!(bytes, [b'0', b'x' | b'X', ..]) { b'p' } else { b'e' };
+    let exponent = if matches!(bytes, [b'0', b'x' | b'X', ..]) {
+        b'p'
+    } else {
+        b'e'
+    };
     let goes_on = |two: &&[u8]| {
         two[1].is_ascii_alphanumeric()
             || b"._".contains(&two[1])
@@ -82,8 +95,7 @@ mod tests {
     #[test]
     fn literals_are_whole_and_closing_brackets_are_apart() {
         let text = r#"@A List<Set<é>> x = f("a \" // b", '\'', 1.5e-3f, 0xE+1, .5); /* c */ x >>>= y -> z; // d"#;
-        let expected =
-            r#"@|A|List|<|Set|<|é|>|>|x|=|f|(|"a \" // b"|,|'\''|,|1.5e-3f|,|0xE|+|1|,|.5|)|;|x|>>>=|y|->|z|;"#;
+        let expected = r#"@|A|List|<|Set|<|é|>|>|x|=|f|(|"a \" // b"|,|'\''|,|1.5e-3f|,|0xE|+|1|,|.5|)|;|x|>>>=|y|->|z|;"#;
         assert_eq!(tokens(text).collect::<Vec<_>>().join("|"), expected);
     }
 }

@@ -26,7 +26,8 @@ impl Matcher {
                     || line.trim_start().starts_with("at")
                     || declares_exception(line)
                     || asks_for_exception(line);
-                context.extend((is_cause || (!is_skipped && has_crash_word(line))).then_some(&**line));
+                context
+                    .extend((is_cause || (!is_skipped && has_crash_word(line))).then_some(&**line));
                 if is_cause {
                     break;
                 }
@@ -48,10 +49,20 @@ impl Matcher {
     /// By the exception's type for a crash report, and otherwise by the actual value.
     pub(crate) fn matches_failure(&self, failure: &Failure) -> bool {
         if self.is_crash {
-            let name = failure.exception_type.rsplit('.').next().unwrap_or_default();
-            return failure.is_crash() && !matches!(name, "Exception" | "") && self.context.contains(name);
+            let name = failure
+                .exception_type
+                .rsplit('.')
+                .next()
+                .unwrap_or_default();
+            return failure.is_crash()
+                && !matches!(name, "Exception" | "")
+                && self.context.contains(name);
         }
-        !failure.is_crash() && failure.actual_value.as_ref().is_some_and(|value| self.mentions(value))
+        !failure.is_crash()
+            && failure
+                .actual_value
+                .as_ref()
+                .is_some_and(|value| self.mentions(value))
     }
 
     /// Whether the test catches an exception that the report names. As in the original, plain `Exception` will do.
@@ -60,7 +71,10 @@ impl Matcher {
             let after = line
                 .match_indices("catch")
                 .find_map(|(at, word)| line[at + word.len()..].trim_start().strip_prefix('('))?;
-            Some(self.context.contains(&after[..after.rfind("Exception")? + "Exception".len()]))
+            Some(
+                self.context
+                    .contains(&after[..after.rfind("Exception")? + "Exception".len()]),
+            )
         };
         self.is_crash && test.lines().any(|line| is_named(line) == Some(true))
     }
@@ -68,12 +82,16 @@ impl Matcher {
     /// A short or plain value must stand by itself, or `1` would match every report.
     fn mentions(&self, value: &str) -> bool {
         let text = &self.full_text;
-        if value.chars().count() > 4 && value.contains([',', '.', '<', '>', '"', '\'', '(', ')', '[', ']']) {
+        if value.chars().count() > 4
+            && value.contains([',', '.', '<', '>', '"', '\'', '(', ')', '[', ']'])
+        {
             return text.contains(value);
         }
         let is_border = |next: char, marks: &str| next.is_whitespace() || marks.contains(next);
-        let starts =
-            text.char_indices().filter(|&(_, next)| is_border(next, ".,\"'([<")).map(|(at, next)| at + next.len_utf8());
+        let starts = text
+            .char_indices()
+            .filter(|&(_, next)| is_border(next, ".,\"'([<"))
+            .map(|(at, next)| at + next.len_utf8());
         starts
             .filter_map(|start| text[start..].strip_prefix(value))
             .any(|after| after.starts_with(|next| is_border(next, ".,\"')]>")))
@@ -86,12 +104,14 @@ fn has_crash_word(line: &str) -> bool {
 }
 
 fn asks_for_exception(line: &str) -> bool {
-    line.split_once("should throw").is_some_and(|(_, after)| after.contains("Exception"))
+    line.split_once("should throw")
+        .is_some_and(|(_, after)| after.contains("Exception"))
 }
 
 fn declares_exception(line: &str) -> bool {
     let mut afters = line.match_indices(')').map(|(at, _)| &line[at + 1..]);
-    let clause =
-        afters.find(|after| after.starts_with(char::is_whitespace) && after.trim_start().starts_with("throws"));
+    let clause = afters.find(|after| {
+        after.starts_with(char::is_whitespace) && after.trim_start().starts_with("throws")
+    });
     clause.is_some_and(|clause| clause.contains("Exception"))
 }

@@ -38,16 +38,28 @@ pub struct Metrics {
 impl Ranking {
     /// The rank, from 1, of the first test that reproduces the bug.
     pub fn first_brt_rank(&self) -> Option<usize> {
-        self.tests.iter().position(|test| test.reproduces == Some(true)).map(|place| place + 1)
+        self.tests
+            .iter()
+            .position(|test| test.reproduces == Some(true))
+            .map(|place| place + 1)
     }
 }
 
 impl RunSummary {
     pub fn new(run: String, rankings: &[Ranking]) -> Self {
-        let all_fib_bugs = Metrics::new(rankings.iter().filter(|ranking| ranking.largest_cluster > 0));
+        let all_fib_bugs = Metrics::new(
+            rankings
+                .iter()
+                .filter(|ranking| ranking.largest_cluster > 0),
+        );
         let selected = Metrics::new(rankings.iter().filter(|ranking| ranking.selected));
-        let has_fixed_runs = rankings.iter().flat_map(|ranking| &ranking.tests).any(|test| test.reproduces.is_some());
-        let share = |whole: usize| (has_fixed_runs && whole > 0).then(|| selected.with_brt as f64 / whole as f64);
+        let has_fixed_runs = rankings
+            .iter()
+            .flat_map(|ranking| &ranking.tests)
+            .any(|test| test.reproduces.is_some());
+        let share = |whole: usize| {
+            (has_fixed_runs && whole > 0).then(|| selected.with_brt as f64 / whole as f64)
+        };
         Self {
             run,
             bugs: rankings.len(),
@@ -63,7 +75,11 @@ impl RunSummary {
 impl Metrics {
     fn new<'a>(rankings: impl Iterator<Item = &'a Ranking>) -> Self {
         let zeros = BTreeMap::from(RANKS.map(|n| (n, 0)));
-        let mut metrics = Self { acc: zeros.clone(), wef: zeros, ..Self::default() };
+        let mut metrics = Self {
+            acc: zeros.clone(),
+            wef: zeros,
+            ..Self::default()
+        };
         for ranking in rankings {
             let first = ranking.first_brt_rank();
             metrics.bugs += 1;
@@ -71,7 +87,8 @@ impl Metrics {
             for n in RANKS {
                 let found = first.filter(|&rank| rank <= n);
                 *metrics.acc.entry(n).or_default() += usize::from(found.is_some());
-                *metrics.wef.entry(n).or_default() += found.map_or(n.min(ranking.tests.len()), |rank| rank - 1);
+                *metrics.wef.entry(n).or_default() +=
+                    found.map_or(n.min(ranking.tests.len()), |rank| rank - 1);
             }
         }
         metrics

@@ -63,9 +63,18 @@ struct Cluster {
 pub fn rank(run: &BugRun, report: &BugReport, threshold: usize) -> Ranking {
     let matcher = Matcher::new(report);
     // As in the original's evaluation, a test that gave no verdict on the fixed version is left out.
-    let has_verdict = |sample: &&Sample| !matches!(sample.fixed, Some(Outcome::CompileError | Outcome::RunError));
-    let failing: Vec<&Sample> =
-        run.samples.iter().filter(|sample| sample.buggy == Outcome::Fail).filter(has_verdict).collect();
+    let has_verdict = |sample: &&Sample| {
+        !matches!(
+            sample.fixed,
+            Some(Outcome::CompileError | Outcome::RunError)
+        )
+    };
+    let failing: Vec<&Sample> = run
+        .samples
+        .iter()
+        .filter(|sample| sample.buggy == Outcome::Fail)
+        .filter(has_verdict)
+        .collect();
 
     let (mut clusters, mut places) = (Vec::<Cluster>::new(), HashMap::new());
     for (sample, features) in failing.iter().zip(representatives(&failing, &matcher)) {
@@ -74,9 +83,16 @@ pub fn rank(run: &BugRun, report: &BugReport, threshold: usize) -> Ranking {
         clusters.resize_with(places.len(), Cluster::default);
         let cluster = &mut clusters[place];
         cluster.size += 1;
-        if let Some(Features { length, copies, catch_match }) = features {
-            let report_match =
-                cluster.tests.first().map_or_else(|| matcher.matches_failure(&failure), |first| first.report_match);
+        if let Some(Features {
+            length,
+            copies,
+            catch_match,
+        }) = features
+        {
+            let report_match = cluster.tests.first().map_or_else(
+                || matcher.matches_failure(&failure),
+                |first| first.report_match,
+            );
             let reproduces = sample.fixed.map(|_| sample.reproduces());
             cluster.tests.push(Ranked {
                 n: sample.n,
@@ -90,42 +106,81 @@ pub fn rank(run: &BugRun, report: &BugReport, threshold: usize) -> Ranking {
             });
         }
     }
-    let largest_cluster = clusters.iter().map(|cluster| cluster.size).max().unwrap_or(0);
+    let largest_cluster = clusters
+        .iter()
+        .map(|cluster| cluster.size)
+        .max()
+        .unwrap_or(0);
 
     // Duplicates can fail differently, which leaves a cluster without a test of its own.
     clusters.retain(|cluster| !cluster.tests.is_empty());
     // The original divides this sum by the size, which is equal wherever the sum decides.
-    let length = |cluster: &Cluster| cluster.tests.iter().fold(0, |sum, test| test.length.saturating_add(sum));
-    clusters.sort_by_key(|cluster| (!cluster.tests[0].report_match, Reverse(cluster.size), length(cluster)));
+    let length = |cluster: &Cluster| {
+        cluster
+            .tests
+            .iter()
+            .fold(0, |sum, test| test.length.saturating_add(sum))
+    };
+    clusters.sort_by_key(|cluster| {
+        (
+            !cluster.tests[0].report_match,
+            Reverse(cluster.size),
+            length(cluster),
+        )
+    });
     let mut tests = Vec::new();
-    for (place, Cluster { size, tests: mut members }) in (1..).zip(clusters) {
+    for (
+        place,
+        Cluster {
+            size,
+            tests: mut members,
+        },
+    ) in (1..).zip(clusters)
+    {
         members.sort_by_key(|test| (!test.catch_match, test.length));
-        tests.extend(
-            members
-                .into_iter()
-                .enumerate()
-                .map(|(round, test)| (round, Ranked { cluster: place, cluster_size: size, ..test })),
-        );
+        tests.extend(members.into_iter().enumerate().map(|(round, test)| {
+            (
+                round,
+                Ranked {
+                    cluster: place,
+                    cluster_size: size,
+                    ..test
+                },
+            )
+        }));
     }
     // Round robin: each cluster's first test, then each one's second.
     tests.sort_by_key(|(round, _)| *round);
     let tests = tests.into_iter().map(|(_, test)| test).collect();
-    Ranking { selected: largest_cluster > threshold, largest_cluster, report_is_crash: matcher.is_crash, tests }
+    Ranking {
+        selected: largest_cluster > threshold,
+        largest_cluster,
+        report_is_crash: matcher.is_crash,
+        tests,
+    }
 }
 
 /// The features of each test that is the first of its duplicates.
 fn representatives(samples: &[&Sample], matcher: &Matcher) -> Vec<Option<Features>> {
-    let forms: Vec<Option<String>> = samples.iter().map(|sample| sample.test.as_deref().map(normal_form)).collect();
+    let forms: Vec<Option<String>> = samples
+        .iter()
+        .map(|sample| sample.test.as_deref().map(normal_form))
+        .collect();
     let mut copies: HashMap<&str, usize> = HashMap::new();
-    forms.iter().flatten().for_each(|form| *copies.entry(form).or_default() += 1);
-    let features = samples.iter().zip(&forms).map(|(sample, form)| match sample.test.as_ref().zip(form.as_deref()) {
-        Some((test, form)) => Some(Features {
-            copies: copies.remove(form)?,
-            length: tokens(trimmed(test)).count(),
-            catch_match: matcher.matches_catch(test),
-        }),
-        // Only where there is no text do recorded features stand in.
-        None => Features::deserialize(sample.other.get("features")?).ok(),
+    forms
+        .iter()
+        .flatten()
+        .for_each(|form| *copies.entry(form).or_default() += 1);
+    let features = samples.iter().zip(&forms).map(|(sample, form)| {
+        match sample.test.as_ref().zip(form.as_deref()) {
+            Some((test, form)) => Some(Features {
+                copies: copies.remove(form)?,
+                length: tokens(trimmed(test)).count(),
+                catch_match: matcher.matches_catch(test),
+            }),
+            // Only where there is no text do recorded features stand in.
+            None => Features::deserialize(sample.other.get("features")?).ok(),
+        }
     });
     features.collect()
 }
@@ -140,29 +195,65 @@ mod tests {
 
     fn run(style: Style, failures: &[(&str, &str)]) -> BugRun {
         let samples = (0..).zip(failures).map(|(n, (body, output))| {
-            let mut sample = Sample::new(n, format!("public void test{n}() {{ {body} }}"), Outcome::Fail);
+            let mut sample = Sample::new(
+                n,
+                format!("public void test{n}() {{ {body} }}"),
+                Outcome::Fail,
+            );
             sample.set_failure("T::test".into(), (*output).to_owned());
             sample
         });
-        BugRun { run: "run".into(), style, bug_id: "bug".into(), samples: samples.collect() }
+        BugRun {
+            run: "run".into(),
+            style,
+            bug_id: "bug".into(),
+            samples: samples.collect(),
+        }
     }
 
     fn order(report: &str, failures: &[(&str, &str)]) -> (bool, Vec<u64>) {
-        let ranking = rank(&run(Style::Ghrb, failures), &BugReport::from_markdown("bug", report), DEFAULT_THRESHOLD);
-        (ranking.selected, ranking.tests.iter().map(|test| test.n).collect())
+        let ranking = rank(
+            &run(Style::Ghrb, failures),
+            &BugReport::from_markdown("bug", report),
+            DEFAULT_THRESHOLD,
+        );
+        (
+            ranking.selected,
+            ranking.tests.iter().map(|test| test.n).collect(),
+        )
     }
 
     #[test]
     fn a_report_match_outranks_size_and_clusters_take_turns() {
-        let (common, value) = ("AssertionError: no", "AssertionError: expected:<1> but was:<42>");
-        let failures =
-            [("a(1, 2);", common), ("a();", common), ("a();", common), ("b();", "x.IOException"), ("c(1);", value)];
+        let (common, value) = (
+            "AssertionError: no",
+            "AssertionError: expected:<1> but was:<42>",
+        );
+        let failures = [
+            ("a(1, 2);", common),
+            ("a();", common),
+            ("a();", common),
+            ("b();", "x.IOException"),
+            ("c(1);", value),
+        ];
         assert_eq!(order("# It is wrong", &failures), (true, vec![1, 3, 4, 0]));
-        assert_eq!(order("# It gives 42 now", &failures), (true, vec![4, 1, 3, 0]));
+        assert_eq!(
+            order("# It gives 42 now", &failures),
+            (true, vec![4, 1, 3, 0])
+        );
         assert_eq!(order("# It gives 421", &failures), (true, vec![1, 3, 4, 0]));
-        assert_eq!(order("# It fails\nWith an IOException.", &failures), (true, vec![3, 1, 4, 0]));
-        assert_eq!(order("# It fails\n```\nIOException\n```", &failures), (true, vec![1, 3, 4, 0]));
-        assert_eq!(order("# It is wrong", &failures[2..]), (false, vec![0, 1, 2]));
+        assert_eq!(
+            order("# It fails\nWith an IOException.", &failures),
+            (true, vec![3, 1, 4, 0])
+        );
+        assert_eq!(
+            order("# It fails\n```\nIOException\n```", &failures),
+            (true, vec![1, 3, 4, 0])
+        );
+        assert_eq!(
+            order("# It is wrong", &failures[2..]),
+            (false, vec![0, 1, 2])
+        );
     }
 
     proptest! {

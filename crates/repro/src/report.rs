@@ -50,7 +50,10 @@ impl BugReport {
         let mut reports = Self::read_all(path)?;
         match (reports.pop(), reports.len()) {
             (Some(report), 0) => Ok(report),
-            (_, others) => Err(Error::input(path, format!("holds {} reports, where one is needed", others + 1))),
+            (_, others) => Err(Error::input(
+                path,
+                format!("holds {} reports, where one is needed", others + 1),
+            )),
         }
     }
 
@@ -61,15 +64,29 @@ impl BugReport {
             .take(MAX_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|cause| Error::input(path, cause))?;
-        let (text, name) = (String::from_utf8_lossy(&bytes), path.file_stem().unwrap_or_default().to_string_lossy());
+        let (text, name) = (
+            String::from_utf8_lossy(&bytes),
+            path.file_stem().unwrap_or_default().to_string_lossy(),
+        );
         // A title may well start with a bracket, as "[LANG-1] …" does.
-        let opening: String = text.chars().filter(|next| !next.is_whitespace()).take(3).collect();
+        let opening: String = text
+            .chars()
+            .filter(|next| !next.is_whitespace())
+            .take(3)
+            .collect();
         if opening.trim_start_matches('[').starts_with("{\"") {
-            return RecordReader::open(path)?.map(|record| Self::from_record(&record?, &name)).collect();
+            return RecordReader::open(path)?
+                .map(|record| Self::from_record(&record?, &name))
+                .collect();
         }
         match text.trim() {
-            _ if matches!(&*opening, "" | "[]" | "{}") => Err(Error::input(path, "the report is empty")),
-            _ if bytes.len() > MAX_BYTES => Err(Error::input(path, "the report is longer than the limit of 1 MiB")),
+            _ if matches!(&*opening, "" | "[]" | "{}") => {
+                Err(Error::input(path, "the report is empty"))
+            }
+            _ if bytes.len() > MAX_BYTES => Err(Error::input(
+                path,
+                "the report is longer than the limit of 1 MiB",
+            )),
             _ if text.contains('\0') => Err(Error::input(path, "the report is not text")),
             text if is_web_page(text) => Err(Error::input(
                 path,
@@ -82,47 +99,89 @@ impl BugReport {
     /// The first line is the title, unless front matter names one.
     pub fn from_markdown(bug_id: &str, text: &str) -> Self {
         let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
-        let (matter, text) =
-            text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).unwrap_or(("", &text));
-        let title = matter.lines().find_map(|line| line.strip_prefix("title:")).map(unquoted);
+        let (matter, text) = text
+            .strip_prefix("---\n")
+            .and_then(|rest| rest.split_once("\n---\n"))
+            .unwrap_or(("", &text));
+        let title = matter
+            .lines()
+            .find_map(|line| line.strip_prefix("title:"))
+            .map(unquoted);
         if let Some(title) = title.filter(|title| !title.is_empty()) {
             return Self::new(bug_id.to_owned(), title, text);
         }
         let text = text.trim_start();
         let (title, body) = text.split_once('\n').unwrap_or((text, ""));
-        let is_underline =
-            |line: &str| !line.is_empty() && line.trim_end().chars().all(|next| next == '=' || next == '-');
-        let body = body.split_once('\n').filter(|(first, _)| is_underline(first)).map_or(body, |(_, rest)| rest);
+        let is_underline = |line: &str| {
+            !line.is_empty()
+                && line
+                    .trim_end()
+                    .chars()
+                    .all(|next| next == '=' || next == '-')
+        };
+        let body = body
+            .split_once('\n')
+            .filter(|(first, _)| is_underline(first))
+            .map_or(body, |(_, rest)| rest);
         Self::new(bug_id.to_owned(), title.trim_start_matches('#'), body)
     }
 
     fn new(bug_id: String, title: &str, body: &str) -> Self {
-        let (title, body) =
-            (title.trim().to_owned(), body.replace("\r\n", "\n").trim_end().trim_start_matches('\n').to_owned());
-        Self { bug_id, title_lines: vec![title.clone()], body_lines: flag_code(&body), title, body }
+        let (title, body) = (
+            title.trim().to_owned(),
+            body.replace("\r\n", "\n")
+                .trim_end()
+                .trim_start_matches('\n')
+                .to_owned(),
+        );
+        Self {
+            bug_id,
+            title_lines: vec![title.clone()],
+            body_lines: flag_code(&body),
+            title,
+            body,
+        }
     }
 
     fn from_record(record: &Record, file_name: &str) -> Result<Self, Error> {
         let mut outer: Fields = record.parse()?;
         let inner = outer.report.take();
         let fields = inner.as_deref().unwrap_or(&outer);
-        let id = outer.bug_id.as_ref().or(fields.issue_id.as_ref()).or(fields.number.as_ref());
-        let id =
-            id.map_or_else(|| file_name.to_owned(), |id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
-        let convert = |html: &String| markdown(html).ok_or_else(|| record.error("its HTML is too large to convert"));
+        let id = outer
+            .bug_id
+            .as_ref()
+            .or(fields.issue_id.as_ref())
+            .or(fields.number.as_ref());
+        let id = id.map_or_else(
+            || file_name.to_owned(),
+            |id| id.as_str().map_or_else(|| id.to_string(), str::to_owned),
+        );
+        let convert = |html: &String| {
+            markdown(html).ok_or_else(|| record.error("its HTML is too large to convert"))
+        };
         let title = match (&outer.prompt_title, &fields.title, &outer.title_lines) {
             (Some(title), ..) => title.clone(),
-            (None, Some(title), _) if fields.issue_id.is_some() && title.contains(['<', '&']) => convert(title)?,
+            (None, Some(title), _) if fields.issue_id.is_some() && title.contains(['<', '&']) => {
+                convert(title)?
+            }
             (None, Some(title), _) => title.clone(),
             (None, None, Some(lines)) => lines.join(" "),
             (None, None, None) => return Err(record.error("missing field `title`")),
         };
         let body = match (
-            outer.prompt_body.as_ref().or(fields.description_fixed.as_ref()).or(fields.body.as_ref()),
+            outer
+                .prompt_body
+                .as_ref()
+                .or(fields.description_fixed.as_ref())
+                .or(fields.body.as_ref()),
             &fields.description,
         ) {
             (Some(body), _) => body.clone(),
-            (None, Some(html)) if fields.issue_id.is_some() || html.trim_start().starts_with('<') => convert(html)?,
+            (None, Some(html))
+                if fields.issue_id.is_some() || html.trim_start().starts_with('<') =>
+            {
+                convert(html)?
+            }
             (None, plain) => plain.clone().unwrap_or_default(),
         };
         let mut report = Self::new(id, &title, &body);
@@ -134,21 +193,33 @@ impl BugReport {
 }
 
 fn is_web_page(text: &str) -> bool {
-    let starts = |start: &str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
+    let starts = |start: &str| {
+        text.get(..start.len())
+            .is_some_and(|head| head.eq_ignore_ascii_case(start))
+    };
     starts("<!doctype html") || (starts("<html") && text.ends_with('>'))
 }
 
 fn unquoted(value: &str) -> &str {
     let value = value.trim();
-    ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
+    ['"', '\'']
+        .into_iter()
+        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(value)
 }
 
 fn markdown(html: &str) -> Option<String> {
     const MAX_TAGS: usize = 20_000;
-    let convert = || htmd::HtmlToMarkdown::builder().skip_tags(vec!["script", "style"]).build().convert(html).ok();
+    let convert = || {
+        htmd::HtmlToMarkdown::builder()
+            .skip_tags(vec!["script", "style"])
+            .build()
+            .convert(html)
+            .ok()
+    };
     // The converter recurses, and every tag may be inside the last.
-    let thread =
-        (html.matches('<').count() <= MAX_TAGS).then(|| std::thread::Builder::new().stack_size(MAX_TAGS * 16_384))?;
+    let thread = (html.matches('<').count() <= MAX_TAGS)
+        .then(|| std::thread::Builder::new().stack_size(MAX_TAGS * 16_384))?;
     std::thread::scope(|scope| thread.spawn_scoped(scope, convert).ok()?.join().ok()?)
 }
 
@@ -156,9 +227,9 @@ fn markdown(html: &str) -> Option<String> {
 fn flag_code(markdown: &str) -> Vec<(String, bool)> {
     let (mut lines, mut fence, mut may_be_block) = (Vec::new(), None, true);
     for line in markdown.lines() {
-        let marker = ["```", "~~~"]
-            .into_iter()
-            .find(|marker| line.trim_start().starts_with(marker) && line.matches(marker).count() == 1);
+        let marker = ["```", "~~~"].into_iter().find(|marker| {
+            line.trim_start().starts_with(marker) && line.matches(marker).count() == 1
+        });
         if marker.is_some() && (fence.is_none() || fence == marker) {
             fence = fence.xor(marker);
         } else if line.trim().is_empty() {
@@ -178,10 +249,20 @@ mod tests {
 
     #[test]
     fn what_holds_no_report_is_refused() {
-        for (text, cause) in [("[ ]\n", "is empty"), ("{}", "is empty"), ("<!DOCTYPE html>\n<p>a", "is a web page")] {
+        for (text, cause) in [
+            ("[ ]\n", "is empty"),
+            ("{}", "is empty"),
+            ("<!DOCTYPE html>\n<p>a", "is a web page"),
+        ] {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, text).unwrap();
-            assert!(BugReport::read(file.path()).unwrap_err().to_string().contains(cause), "{text}");
+            assert!(
+                BugReport::read(file.path())
+                    .unwrap_err()
+                    .to_string()
+                    .contains(cause),
+                "{text}"
+            );
         }
     }
 
@@ -198,8 +279,16 @@ mod tests {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, form).unwrap();
             let report = BugReport::read(file.path()).unwrap();
-            let lines: Vec<_> = report.body_lines.iter().map(|(line, is_code)| (line.trim(), *is_code)).collect();
-            assert_eq!((&*report.title, lines), ("[x] a < b", vec![("Text", false), ("code", true)]), "{form}");
+            let lines: Vec<_> = report
+                .body_lines
+                .iter()
+                .map(|(line, is_code)| (line.trim(), *is_code))
+                .collect();
+            assert_eq!(
+                (&*report.title, lines),
+                ("[x] a < b", vec![("Text", false), ("code", true)]),
+                "{form}"
+            );
         }
     }
 }

@@ -63,12 +63,26 @@ pub struct Sample {
 impl BugRun {
     /// What keeps it from being ranked, if anything.
     pub fn flaw(&self) -> Option<&'static str> {
-        let failing = || self.samples.iter().filter(|sample| sample.buggy == Outcome::Fail);
-        let has_nothing =
-            |sample: &Sample| sample.test.is_none() && sample.other.get("features").is_none_or(Value::is_null);
-        if self.samples.iter().map(|sample| sample.n).collect::<HashSet<_>>().len() < self.samples.len() {
+        let failing = || {
+            self.samples
+                .iter()
+                .filter(|sample| sample.buggy == Outcome::Fail)
+        };
+        let has_nothing = |sample: &Sample| {
+            sample.test.is_none() && sample.other.get("features").is_none_or(Value::is_null)
+        };
+        if self
+            .samples
+            .iter()
+            .map(|sample| sample.n)
+            .collect::<HashSet<_>>()
+            .len()
+            < self.samples.len()
+        {
             Some("two samples have the same `n`")
-        } else if failing().any(|sample| sample.output.is_none() && sample.failure_message.is_none()) {
+        } else if failing()
+            .any(|sample| sample.output.is_none() && sample.failure_message.is_none())
+        {
             Some("a failing sample has no `output`")
         } else if failing().count() > 1 && failing().all(has_nothing) {
             Some("the failing samples have neither a `test` nor `features`")
@@ -80,7 +94,8 @@ impl BugRun {
 
 impl Sample {
     pub fn new(n: u64, test: String, buggy: Outcome) -> Self {
-        let (failed_test, output, exception_type, failure_message, value_matching) = Default::default();
+        let (failed_test, output, exception_type, failure_message, value_matching) =
+            Default::default();
         Self {
             n,
             test: Some(test),
@@ -98,7 +113,11 @@ impl Sample {
     /// Records a failure in the [`Style::Ghrb`]. `output` starts at the exception.
     pub fn set_failure(&mut self, failed_test: String, output: String) {
         let (exception_type, message, value) = crate::failure::ghrb_fields(&output);
-        (self.exception_type, self.failure_message, self.value_matching) = (Some(exception_type), Some(message), value);
+        (
+            self.exception_type,
+            self.failure_message,
+            self.value_matching,
+        ) = (Some(exception_type), Some(message), value);
         (self.failed_test, self.output) = (Some(failed_test), Some(output));
     }
 

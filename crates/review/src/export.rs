@@ -32,32 +32,89 @@ use Column::{Number, Text};
 const COLUMNS: [(&str, Column); 28] = [
     ("task_id", Text(|row| Some(row.instance.task_id.clone()))),
     ("prompt", Text(|row| Some(row.instance.prompt.clone()))),
-    ("entry_point", Text(|row| Some(row.instance.entry_point.clone()))),
-    ("canonical_solution", Text(|row| Some(row.instance.canonical_solution.clone()))),
+    (
+        "entry_point",
+        Text(|row| Some(row.instance.entry_point.clone())),
+    ),
+    (
+        "canonical_solution",
+        Text(|row| Some(row.instance.canonical_solution.clone())),
+    ),
     ("test", Text(|row| Some(row.instance.test.clone()))),
-    ("clean_prompt", Text(|row| Some(row.instance.clean_prompt.clone()))),
-    ("buggy_prompt", Text(|row| Some(row.instance.buggy_prompt.clone()))),
-    ("instance_id", Text(|row| Some(row.instance.instance_id.clone()))),
+    (
+        "clean_prompt",
+        Text(|row| Some(row.instance.clean_prompt.clone())),
+    ),
+    (
+        "buggy_prompt",
+        Text(|row| Some(row.instance.buggy_prompt.clone())),
+    ),
+    (
+        "instance_id",
+        Text(|row| Some(row.instance.instance_id.clone())),
+    ),
     ("key", Text(|row| Some(row.evidence.as_ref()?.key.clone()))),
     ("suffix", Text(Row::suffix)),
-    ("family", Text(|row| Some(row.evidence.as_ref()?.change.family.clone()))),
-    ("change_from", Text(|row| Some(row.evidence.as_ref()?.change.from.clone()))),
-    ("change_to", Text(|row| Some(row.evidence.as_ref()?.change.to.clone()))),
+    (
+        "family",
+        Text(|row| Some(row.evidence.as_ref()?.change.family.clone())),
+    ),
+    (
+        "change_from",
+        Text(|row| Some(row.evidence.as_ref()?.change.from.clone())),
+    ),
+    (
+        "change_to",
+        Text(|row| Some(row.evidence.as_ref()?.change.to.clone())),
+    ),
     ("line", Number(|evidence| Some(evidence.position.line))),
     ("column", Number(|evidence| Some(evidence.position.column))),
-    ("header_line", Number(|evidence| Some(evidence.position.header_line))),
+    (
+        "header_line",
+        Number(|evidence| Some(evidence.position.header_line)),
+    ),
     ("lines", Number(|evidence| Some(evidence.position.lines))),
     ("cut_line", Number(|evidence| Some(evidence.cut_line))),
-    ("verdict", Text(|row| Some(row.evidence.as_ref()?.verdict.to_string()))),
-    ("failing_test", Text(|row| row.evidence.as_ref()?.failing_test.test.clone())),
-    ("failing_input", Text(|row| row.evidence.as_ref()?.failing_test.input.clone())),
-    ("expected", Text(|row| row.evidence.as_ref()?.failing_test.expected.clone())),
-    ("actual", Text(|row| row.evidence.as_ref()?.failing_test.actual.clone())),
-    ("message", Text(|row| row.evidence.as_ref()?.failing_test.message.clone())),
-    ("rejected_id", Text(|row| Some(row.evidence.as_ref()?.pair.as_ref()?.rejected_id.clone()))),
-    ("accepted_id", Text(|row| Some(row.evidence.as_ref()?.pair.as_ref()?.accepted_id.clone()))),
-    ("distance", Number(|evidence| evidence.pair.as_ref()?.distance)),
-    ("tests", Text(|row| Some(row.evidence.as_ref()?.pair.as_ref()?.tests.join("\n")))),
+    (
+        "verdict",
+        Text(|row| Some(row.evidence.as_ref()?.verdict.to_string())),
+    ),
+    (
+        "failing_test",
+        Text(|row| row.evidence.as_ref()?.failing_test.test.clone()),
+    ),
+    (
+        "failing_input",
+        Text(|row| row.evidence.as_ref()?.failing_test.input.clone()),
+    ),
+    (
+        "expected",
+        Text(|row| row.evidence.as_ref()?.failing_test.expected.clone()),
+    ),
+    (
+        "actual",
+        Text(|row| row.evidence.as_ref()?.failing_test.actual.clone()),
+    ),
+    (
+        "message",
+        Text(|row| row.evidence.as_ref()?.failing_test.message.clone()),
+    ),
+    (
+        "rejected_id",
+        Text(|row| Some(row.evidence.as_ref()?.pair.as_ref()?.rejected_id.clone())),
+    ),
+    (
+        "accepted_id",
+        Text(|row| Some(row.evidence.as_ref()?.pair.as_ref()?.accepted_id.clone())),
+    ),
+    (
+        "distance",
+        Number(|evidence| evidence.pair.as_ref()?.distance),
+    ),
+    (
+        "tests",
+        Text(|row| Some(row.evidence.as_ref()?.pair.as_ref()?.tests.join("\n"))),
+    ),
 ];
 
 /// Writes the table to `out`, which messages call `path`, and returns the number of rows.
@@ -74,23 +131,38 @@ pub fn export(
     }
 }
 
-fn to_csv(dataset: &Dataset, mut out: impl Write, path: &Path, progress: &dyn Progress) -> Result<usize, Error> {
+fn to_csv(
+    dataset: &Dataset,
+    mut out: impl Write,
+    path: &Path,
+    progress: &dyn Progress,
+) -> Result<usize, Error> {
     let fault = |cause: csv::Error| Error::writing(path)(cause.into());
     // Without the mark, Excel takes the file for the locale's encoding.
-    out.write_all("\u{feff}".as_bytes()).map_err(Error::writing(path))?;
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-    writer.write_record(COLUMNS.iter().map(|(name, _)| name)).map_err(fault)?;
+    out.write_all("\u{feff}".as_bytes())
+        .map_err(Error::writing(path))?;
+    let mut writer = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(out);
+    writer
+        .write_record(COLUMNS.iter().map(|(name, _)| name))
+        .map_err(fault)?;
     let (mut count, mut long) = (0, 0);
     for row in dataset.rows()? {
         let row = row?;
         let cells = COLUMNS.iter().map(|(_, column)| match column {
             Text(text) => as_text(text(&row).unwrap_or_default()),
-            Number(number) => {
-                row.evidence.as_ref().and_then(number).map(|number| number.to_string()).unwrap_or_default()
-            }
+            Number(number) => row
+                .evidence
+                .as_ref()
+                .and_then(number)
+                .map(|number| number.to_string())
+                .unwrap_or_default(),
         });
         writer
-            .write_record(cells.inspect(|cell| long += usize::from(cell.chars().count() > SPREADSHEET_CELL)))
+            .write_record(
+                cells.inspect(|cell| long += usize::from(cell.chars().count() > SPREADSHEET_CELL)),
+            )
             .map_err(fault)?;
         count += 1;
     }
@@ -106,8 +178,13 @@ fn to_csv(dataset: &Dataset, mut out: impl Write, path: &Path, progress: &dyn Pr
 
 /// A leading apostrophe keeps a spreadsheet from evaluating the cell.
 fn as_text(cell: String) -> String {
-    let could_be_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
-    if could_be_formula { format!("'{cell}") } else { cell }
+    let could_be_formula =
+        cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
+    if could_be_formula {
+        format!("'{cell}")
+    } else {
+        cell
+    }
 }
 
 fn to_parquet(dataset: &Dataset, out: impl Write + Send, path: &Path) -> Result<usize, Error> {
@@ -116,10 +193,16 @@ fn to_parquet(dataset: &Dataset, out: impl Write + Send, path: &Path) -> Result<
         Text(_) => format!("optional binary {name} (STRING);"),
         Number(_) => format!("optional int64 {name};"),
     });
-    let schema =
-        parse_message_type(&format!("message instance {{ {} }}", fields.collect::<String>())).map_err(fault)?;
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let mut writer = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties)).map_err(fault)?;
+    let schema = parse_message_type(&format!(
+        "message instance {{ {} }}",
+        fields.collect::<String>()
+    ))
+    .map_err(fault)?;
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .build();
+    let mut writer =
+        SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties)).map_err(fault)?;
     let (mut group, mut bytes, mut count) = (Vec::new(), 0, 0);
     let mut rows = dataset.rows()?.peekable();
     while let Some(row) = rows.next().transpose()? {
@@ -135,25 +218,46 @@ fn to_parquet(dataset: &Dataset, out: impl Write + Send, path: &Path) -> Result<
     Ok(count)
 }
 
-fn write_group(writer: &mut SerializedFileWriter<impl Write + Send>, rows: &[Row]) -> Result<(), ParquetError> {
+fn write_group(
+    writer: &mut SerializedFileWriter<impl Write + Send>,
+    rows: &[Row],
+) -> Result<(), ParquetError> {
     /// The values that are there, and for each row whether its value is.
     fn split<T>(cells: impl Iterator<Item = Option<T>>) -> (Vec<T>, Vec<i16>) {
         let mut levels = Vec::new();
-        (cells.inspect(|cell| levels.push(cell.is_some().into())).flatten().collect(), levels)
+        (
+            cells
+                .inspect(|cell| levels.push(cell.is_some().into()))
+                .flatten()
+                .collect(),
+            levels,
+        )
     }
     let mut group = writer.next_row_group()?;
     for (_, column) in &COLUMNS {
-        let Some(mut chunk) = group.next_column()? else { break };
+        let Some(mut chunk) = group.next_column()? else {
+            break;
+        };
         match column {
             Text(text) => {
-                let (values, levels) =
-                    split(rows.iter().map(|row| text(row).map(|text| ByteArray::from(text.into_bytes()))));
-                chunk.typed::<ByteArrayType>().write_batch(&values, Some(&levels), None)?;
+                let (values, levels) = split(
+                    rows.iter()
+                        .map(|row| text(row).map(|text| ByteArray::from(text.into_bytes()))),
+                );
+                chunk
+                    .typed::<ByteArrayType>()
+                    .write_batch(&values, Some(&levels), None)?;
             }
             Number(number) => {
-                let (values, levels) =
-                    split(rows.iter().map(|row| row.evidence.as_ref().and_then(number).map(|number| number as i64)));
-                chunk.typed::<Int64Type>().write_batch(&values, Some(&levels), None)?;
+                let (values, levels) = split(rows.iter().map(|row| {
+                    row.evidence
+                        .as_ref()
+                        .and_then(number)
+                        .map(|number| number as i64)
+                }));
+                chunk
+                    .typed::<Int64Type>()
+                    .write_batch(&values, Some(&levels), None)?;
             }
         }
         chunk.close()?;

@@ -46,8 +46,14 @@ pub enum Check {
 }
 
 impl Check {
-    pub const ALL: &[Self] =
-        &[Self::Hash, Self::RepeatedId, Self::RepeatedRow, Self::NoSuffix, Self::CleanFails, Self::BuggyPasses];
+    pub const ALL: &[Self] = &[
+        Self::Hash,
+        Self::RepeatedId,
+        Self::RepeatedRow,
+        Self::NoSuffix,
+        Self::CleanFails,
+        Self::BuggyPasses,
+    ];
 
     /// What its findings are, to follow a count.
     pub fn explain(self) -> &'static str {
@@ -76,13 +82,28 @@ pub fn verify(
     progress: &dyn Progress,
 ) -> Result<Verification, Error> {
     let mut report = Verification::default();
-    let damage = dataset.manifest().into_iter().flat_map(|manifest| manifest.damage(dataset.path()));
-    report.findings.extend(damage.map(|detail| Finding { check: Check::Hash, instance_id: None, detail }));
+    let damage = dataset
+        .manifest()
+        .into_iter()
+        .flat_map(|manifest| manifest.damage(dataset.path()));
+    report.findings.extend(damage.map(|detail| Finding {
+        check: Check::Hash,
+        instance_id: None,
+        detail,
+    }));
     let outcome = prove_rows(dataset, sandbox, buggy_cpu, progress, &mut report);
     match outcome {
         // A damaged file is this command's finding, not its failure.
-        Err(Error::File(cause)) if report.findings.iter().any(|finding| finding.check == Check::Hash) => {
-            progress.warn(&format!("the rows after the first {} were not checked: {cause}", report.instances));
+        Err(Error::File(cause))
+            if report
+                .findings
+                .iter()
+                .any(|finding| finding.check == Check::Hash) =>
+        {
+            progress.warn(&format!(
+                "the rows after the first {} were not checked: {cause}",
+                report.instances
+            ));
             Ok(report)
         }
         outcome => outcome.map(|()| report),
@@ -97,7 +118,12 @@ fn prove_rows(
     report: &mut Verification,
 ) -> Result<(), Error> {
     let suites = Suites::new(dataset.contest_tests()?);
-    progress.start("instances", dataset.manifest().and_then(|manifest| Some(manifest.funnel.as_ref()?.instances)));
+    progress.start(
+        "instances",
+        dataset
+            .manifest()
+            .and_then(|manifest| Some(manifest.funnel.as_ref()?.instances)),
+    );
     // The cuts of one mutant all make the same two programs.
     let mut programs: HashMap<String, Shared> = HashMap::new();
     let items = dataset.rows()?.map(|row| {
@@ -105,16 +131,24 @@ fn prove_rows(
         let (instance, suffix) = (&row.instance, row.suffix());
         let mut program = |prefix: &str, suffix: &str| {
             let text = format!("{prefix}{suffix}");
-            let shared = programs.entry(content_key(&[&text, &instance.test, &instance.entry_point])).or_default();
+            let shared = programs
+                .entry(content_key(&[&text, &instance.test, &instance.entry_point]))
+                .or_default();
             (text, Arc::clone(shared))
         };
-        let both =
-            suffix.map(|suffix| [program(&instance.clean_prompt, &suffix), program(&instance.buggy_prompt, &suffix)]);
+        let both = suffix.map(|suffix| {
+            [
+                program(&instance.clean_prompt, &suffix),
+                program(&instance.buggy_prompt, &suffix),
+            ]
+        });
         Ok((row, both))
     });
     let work = |runner: &mut Runner, item: Result<(Row, Option<Programs>), Error>| {
         Ok(item.and_then(|(row, both)| {
-            let verdicts = both.map(|both| run_both(runner, &suites, &row, &both, buggy_cpu)).transpose()?;
+            let verdicts = both
+                .map(|both| run_both(runner, &suites, &row, &both, buggy_cpu))
+                .transpose()?;
             Ok((row, verdicts))
         }))
     };
@@ -122,12 +156,20 @@ fn prove_rows(
     sandbox.for_each(items, work, |result| {
         let (Row { line, instance, .. }, verdicts) = result?;
         let mut find = |check, detail| {
-            report.findings.push(Finding { check, instance_id: Some(instance.instance_id.clone()), detail })
+            report.findings.push(Finding {
+                check,
+                instance_id: Some(instance.instance_id.clone()),
+                detail,
+            })
         };
         if let Some(first) = ids.insert(instance.instance_id.clone(), line) {
             find(Check::RepeatedId, format!("is on lines {first} and {line}"));
         }
-        match rows.entry(content_key(&[&instance.task_id, &instance.clean_prompt, &instance.buggy_prompt])) {
+        match rows.entry(content_key(&[
+            &instance.task_id,
+            &instance.clean_prompt,
+            &instance.buggy_prompt,
+        ])) {
             Entry::Occupied(first) => find(Check::RepeatedRow, format!("repeats {}", first.get())),
             Entry::Vacant(free) => _ = free.insert(instance.instance_id.clone()),
         }
@@ -161,18 +203,37 @@ fn run_both(
     let (tests, limits) = suites.get(&problem)?;
     let mut run = |(program, shared): &(String, Shared), cpu, limits: Limits| {
         let mut attempt = || {
-            runner.run(Job { program, tests: &tests, limits: limits.with_cpu(cpu) }).map(|run| (run.verdict, run.cpu))
+            runner
+                .run(Job {
+                    program,
+                    tests: &tests,
+                    limits: limits.with_cpu(cpu),
+                })
+                .map(|run| (run.verdict, run.cpu))
         };
         // After a fault of the sandbox, whoever asks tries again and so gets the error itself.
-        shared.get_or_init(|| attempt().ok()).map_or_else(attempt, Ok)
+        shared
+            .get_or_init(|| attempt().ok())
+            .map_or_else(attempt, Ok)
     };
     let (clean, cost) = run(
         &both[0],
-        if problem.is_contest() { limits.cpu * CONTEST_SLACK } else { CLEAN_CPU },
+        if problem.is_contest() {
+            limits.cpu * CONTEST_SLACK
+        } else {
+            CLEAN_CPU
+        },
         limits.with_memory(Limits::LARGE_MEMORY),
     )?;
     // Being too slow for the problem's limit is a way for a contest program to be wrong.
-    let (buggy, _) =
-        run(&both[1], if problem.is_contest() { limits.cpu } else { buggy_cpu.max(cost * BUGGY_FACTOR) }, limits)?;
+    let (buggy, _) = run(
+        &both[1],
+        if problem.is_contest() {
+            limits.cpu
+        } else {
+            buggy_cpu.max(cost * BUGGY_FACTOR)
+        },
+        limits,
+    )?;
     Ok([clean, buggy])
 }

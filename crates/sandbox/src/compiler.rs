@@ -35,18 +35,41 @@ pub(crate) type Compiled = Result<Arc<[u8]>, (Verdict, String)>;
 pub(crate) struct Compiler(Option<Helper>);
 
 impl Compiler {
-    pub(crate) fn compile(&mut self, host: &Host, unit: Unit, source: &str) -> Result<Compiled, Error> {
-        let launch = Launch { modules: MODULES, files: &[], arguments: Vec::new(), limit: (Resource::As, MEMORY) };
-        let mut helper = self.0.take().map_or_else(|| Helper::start(host, launch), Ok)?;
+    pub(crate) fn compile(
+        &mut self,
+        host: &Host,
+        unit: Unit,
+        source: &str,
+    ) -> Result<Compiled, Error> {
+        let launch = Launch {
+            modules: MODULES,
+            files: &[],
+            arguments: Vec::new(),
+            limit: (Resource::As, MEMORY),
+        };
+        let mut helper = self
+            .0
+            .take()
+            .map_or_else(|| Helper::start(host, launch), Ok)?;
         match exchange(&mut helper, unit, source) {
             Ok(Some(compiled)) => {
                 self.0 = Some(helper);
                 Ok(compiled)
             }
-            Ok(None) => Ok(Err((Verdict::Timeout, "compiling it did not end".to_owned()))),
+            Ok(None) => Ok(Err((
+                Verdict::Timeout,
+                "compiling it did not end".to_owned(),
+            ))),
             // Old versions of CPython overflow their stack on deeply nested source.
-            Err(_) if helper.stop().is_ok_and(|status| status.signal() == Some(libc::SIGSEGV)) => {
-                Ok(Err((Verdict::Crash, "compiling it crashed the interpreter".to_owned())))
+            Err(_)
+                if helper
+                    .stop()
+                    .is_ok_and(|status| status.signal() == Some(libc::SIGSEGV)) =>
+            {
+                Ok(Err((
+                    Verdict::Crash,
+                    "compiling it crashed the interpreter".to_owned(),
+                )))
             }
             Err(cause) => Err(fault("compile a program")(helper.last_words(cause))),
         }
@@ -55,7 +78,14 @@ impl Compiler {
 
 /// `None` if it took too long.
 fn exchange(helper: &mut Helper, unit: Unit, source: &str) -> io::Result<Option<Compiled>> {
-    helper.send(&[&(unit as u64).to_le_bytes(), &(source.len() as u64).to_le_bytes(), source.as_bytes()].concat())?;
+    helper.send(
+        &[
+            &(unit as u64).to_le_bytes(),
+            &(source.len() as u64).to_le_bytes(),
+            source.as_bytes(),
+        ]
+        .concat(),
+    )?;
     let mut watch = Watch::new(CPU);
     if helper.wait(|| Ok(watch.is_over(helper.pid())))? {
         return Ok(None);

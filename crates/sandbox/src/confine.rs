@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::mpsc::{Sender, channel};
 
-use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
+    path_beneath_rules,
+};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet, sched_getaffinity, sched_setaffinity};
 use seccompiler::BpfProgram;
@@ -40,7 +43,8 @@ pub(crate) struct Confinement {
 /// A Landlock ruleset: read `readable` and the system's libraries, write in `scratch`, and nothing else.
 pub(crate) fn ruleset(readable: &[PathBuf], scratch: Option<&Path>) -> io::Result<OwnedFd> {
     let abi = ABI::V6;
-    let writing = AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock);
+    let writing =
+        AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock);
     let build = || {
         Ruleset::default()
             .handle_access(AccessFs::from_all(abi))?
@@ -50,7 +54,10 @@ pub(crate) fn ruleset(readable: &[PathBuf], scratch: Option<&Path>) -> io::Resul
             .create()?
             .add_rules(path_beneath_rules(SYSTEM, AccessFs::from_read(abi)))?
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
-            .add_rules(path_beneath_rules(scratch.into_iter().chain([Path::new("/dev/null")]), writing))
+            .add_rules(path_beneath_rules(
+                scratch.into_iter().chain([Path::new("/dev/null")]),
+                writing,
+            ))
     };
     let ruleset: Option<OwnedFd> = build().map_err(io::Error::other)?.into();
     ruleset.ok_or_else(|| io::Error::other("the kernel does not offer it"))
@@ -72,22 +79,38 @@ fn restrict(ruleset: &OwnedFd) -> io::Result<()> {
 
 /// `wanted`, or the hard limit if that is lower, since raising one would fail.
 pub(crate) fn within_hard_limit(resource: Resource, wanted: u64) -> u64 {
-    getrlimit(resource).maximum.map_or(wanted, |hard| hard.min(wanted))
+    getrlimit(resource)
+        .maximum
+        .map_or(wanted, |hard| hard.min(wanted))
 }
 
 impl Confinement {
     /// Runs between fork and exec, so it makes system calls only.
-    fn enter(&mut self, parent: rustix::process::Pid, processors: Option<&CpuSet>) -> io::Result<()> {
+    fn enter(
+        &mut self,
+        parent: rustix::process::Pid,
+        processors: Option<&CpuSet>,
+    ) -> io::Result<()> {
         // Ctrl-C must reach bugsmith alone, or it would be recorded as a program's crash.
         rustix::process::setsid()?;
         let _ = processors.map(|processors| sched_setaffinity(None, processors));
         for &(resource, wanted) in &self.limits {
             let limit = Some(within_hard_limit(resource, wanted));
-            setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
+            setrlimit(
+                resource,
+                Rlimit {
+                    current: limit,
+                    maximum: limit,
+                },
+            )?;
         }
         // Root keeps only the right to read, for an interpreter in someone's home. Landlock still limits what.
         let kept = rustix::thread::capabilities(None)?.permitted & CapabilitySet::DAC_READ_SEARCH;
-        let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
+        let sets = CapabilitySets {
+            effective: kept,
+            permitted: kept,
+            inheritable: CapabilitySet::empty(),
+        };
         rustix::thread::set_capabilities(None, sets)?;
         rustix::thread::set_no_new_privs(true)?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
@@ -98,17 +121,32 @@ impl Confinement {
         unsafe {
             // Addresses decide the order of some sets. Where this is refused, only that order varies.
             libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
-            if libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) != 0 {
-                (3..4096).for_each(|descriptor| _ = libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC));
+            if libc::syscall(
+                libc::SYS_close_range,
+                3,
+                u32::MAX,
+                libc::CLOSE_RANGE_CLOEXEC,
+            ) != 0
+            {
+                (3..4096).for_each(|descriptor| {
+                    _ = libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC)
+                });
             }
-            self.inherited.iter().for_each(|&descriptor| _ = libc::fcntl(descriptor, libc::F_SETFD, 0));
+            self.inherited
+                .iter()
+                .for_each(|&descriptor| _ = libc::fcntl(descriptor, libc::F_SETFD, 0));
         }
         if let Some(ruleset) = &self.ruleset {
             restrict(ruleset)?;
         }
-        let Some(filter) = &mut self.filter else { return Ok(()) };
+        let Some(filter) = &mut self.filter else {
+            return Ok(());
+        };
         let own = rustix::process::getpid().as_raw_pid().cast_unsigned();
-        filter.iter_mut().filter(|op| op.k == PID_PLACEHOLDER).for_each(|op| op.k = own);
+        filter
+            .iter_mut()
+            .filter(|op| op.k == PID_PLACEHOLDER)
+            .for_each(|op| op.k = own);
         seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
     }
 }
@@ -131,14 +169,20 @@ impl Spawner {
         Ok(Self(sender))
     }
 
-    pub(crate) fn spawn(&self, mut command: Command, mut confinement: Confinement) -> io::Result<Child> {
+    pub(crate) fn spawn(
+        &self,
+        mut command: Command,
+        mut confinement: Confinement,
+    ) -> io::Result<Child> {
         let parent = rustix::process::getpid();
         // The process runs where the thread that asks for it does.
         let processors = sched_getaffinity(None).ok();
         // SAFETY: `enter` neither allocates nor takes a lock, as a child of a threaded process requires.
         unsafe { command.pre_exec(move || confinement.enter(parent, processors.as_ref())) };
         let (reply, answer) = channel();
-        self.0.send((command, reply)).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        self.0
+            .send((command, reply))
+            .map_err(|_| io::ErrorKind::BrokenPipe)?;
         answer.recv().map_err(io::Error::other)?
     }
 }

@@ -24,5 +24,8 @@ pub enum StageError {
 
 /// For `map_err`.
 pub(crate) fn fault<E: Display>(action: &'static str) -> impl Fn(E) -> Error {
-    move |cause| Error::Fault { action, cause: cause.to_string() }
+    move |cause| Error::Fault {
+        action,
+        cause: cause.to_string(),
+    }
 }

@@ -8,7 +8,9 @@ use std::io;
 
 use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
-use seccompiler::{BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
+};
 
 /// Stands for the child's own process id, which only the child knows. No real one is this large.
 pub(crate) const PID_PLACEHOLDER: u32 = 0x7bad_c0de;
@@ -58,39 +60,82 @@ pub(crate) fn for_process(forks: bool) -> io::Result<BpfProgram> {
     // Java copies files with these, and has no fallback.
     rules.extend([SYS_sendfile, SYS_copy_file_range].iter().map(always));
     // Other uses could undo the signal that kills it when bugsmith dies.
-    rules.push((SYS_prctl, one_of(0, &[PR_SET_NAME as u64, PR_GET_NAME as u64])));
+    rules.push((
+        SYS_prctl,
+        one_of(0, &[PR_SET_NAME as u64, PR_GET_NAME as u64]),
+    ));
     if forks {
         // `setsid` and `setpgid` stay refused, so killing the group kills every descendant.
-        rules.extend([SYS_waitid, SYS_getpgid, SYS_getsid, SYS_getresuid, SYS_getresgid].iter().map(always));
+        rules.extend(
+            [
+                SYS_waitid,
+                SYS_getpgid,
+                SYS_getsid,
+                SYS_getresuid,
+                SYS_getresgid,
+            ]
+            .iter()
+            .map(always),
+        );
         #[cfg(target_arch = "x86_64")]
         rules.extend([SYS_fork, SYS_vfork, SYS_getpgrp].iter().map(always));
         rules.push((SYS_clone, vec![(0, MaskedEq(CLONE_NEWUSER as u64), 0)]));
     } else {
-        rules.push((SYS_clone, vec![(0, MaskedEq(CLONE_THREAD as u64), CLONE_THREAD as u64)]));
-        rules.extend([SYS_kill, SYS_tgkill].map(|call| (call, one_of(0, &[PID_PLACEHOLDER.into()]))));
+        rules.push((
+            SYS_clone,
+            vec![(0, MaskedEq(CLONE_THREAD as u64), CLONE_THREAD as u64)],
+        ));
+        rules.extend(
+            [SYS_kill, SYS_tgkill].map(|call| (call, one_of(0, &[PID_PLACEHOLDER.into()]))),
+        );
     }
     allow_only(rules)
 }
 
 fn allow_only(rules: Vec<Rule>) -> io::Result<BpfProgram> {
     // ENOSYS makes the C library fall back from newer calls, such as clone3, whose arguments a filter cannot see.
-    compile(rules, SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow)
+    compile(
+        rules,
+        SeccompAction::Errno(ENOSYS as u32),
+        SeccompAction::Allow,
+    )
 }
 
 fn server_rules() -> Vec<Rule> {
     // Opening for reading with O_TRUNC empties a file, and older Landlock lets it.
     let no_silent_truncation = |index| {
         let masked = |mask: c_int, value: c_int| (index, MaskedEq(mask as u64), value as u64);
-        vec![masked(O_TRUNC, 0), masked(O_ACCMODE, O_WRONLY), masked(O_ACCMODE, O_RDWR)]
+        vec![
+            masked(O_TRUNC, 0),
+            masked(O_ACCMODE, O_WRONLY),
+            masked(O_ACCMODE, O_RDWR),
+        ]
     };
-    let mut rules: Vec<Rule> = ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())).collect();
+    let mut rules: Vec<Rule> = ALLOWED
+        .iter()
+        .chain(ALLOWED_HERE)
+        .map(|&call| (call, Vec::new()))
+        .collect();
     rules.extend([
         (SYS_openat, no_silent_truncation(2)),
         #[cfg(target_arch = "x86_64")]
         (SYS_open, no_silent_truncation(1)),
         // F_SETOWN would send signals, and locks would stall other processes.
-        (SYS_fcntl, one_of(1, &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL].map(|name| name as u64))),
-        (SYS_ioctl, one_of(1, &[TCGETS, TIOCGWINSZ, FIOCLEX, FIONCLEX, FIONBIO, FIONREAD].map(|name| name as _))),
+        (
+            SYS_fcntl,
+            one_of(
+                1,
+                &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL]
+                    .map(|name| name as u64),
+            ),
+        ),
+        (
+            SYS_ioctl,
+            one_of(
+                1,
+                &[TCGETS, TIOCGWINSZ, FIOCLEX, FIONCLEX, FIONBIO, FIONREAD].map(|name| name as _),
+            ),
+        ),
         (SYS_prlimit64, one_of(0, &[0])),
         // asyncio needs a connected pair. A datagram pair could send to any named socket.
         (SYS_socketpair, vec![(1, MaskedEq(0xf), SOCK_STREAM as u64)]),
@@ -108,30 +153,66 @@ pub(crate) fn for_child() -> io::Result<BpfProgram> {
         (SYS_kill, another_process()),
         (SYS_tgkill, another_process()),
     ];
-    compile(rules, SeccompAction::Allow, SeccompAction::Errno(EPERM as u32))
+    compile(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(EPERM as u32),
+    )
 }
 
 /// The program as the kernel reads it.
 pub(crate) fn to_bytes(program: &BpfProgram) -> Vec<u8> {
-    program.iter().flat_map(|op| [&op.code.to_ne_bytes()[..], &[op.jt, op.jf], &op.k.to_ne_bytes()].concat()).collect()
+    program
+        .iter()
+        .flat_map(|op| {
+            [
+                &op.code.to_ne_bytes()[..],
+                &[op.jt, op.jf],
+                &op.k.to_ne_bytes(),
+            ]
+            .concat()
+        })
+        .collect()
 }
 
 /// Puts the calling thread under a filter, for good.
 pub(crate) fn try_seccomp() -> io::Result<()> {
-    let harmless = compile(vec![(SYS_execve, Vec::new())], SeccompAction::Allow, SeccompAction::Errno(EPERM as u32))?;
+    let harmless = compile(
+        vec![(SYS_execve, Vec::new())],
+        SeccompAction::Allow,
+        SeccompAction::Errno(EPERM as u32),
+    )?;
     seccompiler::apply_filter(&harmless).map_err(io::Error::other)
 }
 
-fn compile(rules: Vec<Rule>, otherwise: SeccompAction, matched: SeccompAction) -> io::Result<BpfProgram> {
+fn compile(
+    rules: Vec<Rule>,
+    otherwise: SeccompAction,
+    matched: SeccompAction,
+) -> io::Result<BpfProgram> {
     let build = || {
         let mut table = BTreeMap::new();
         for (call, conditions) in rules {
             let rule = |(index, op, value)| {
-                SeccompRule::new(vec![SeccompCondition::new(index, SeccompCmpArgLen::Dword, op, value)?])
+                SeccompRule::new(vec![SeccompCondition::new(
+                    index,
+                    SeccompCmpArgLen::Dword,
+                    op,
+                    value,
+                )?])
             };
-            table.insert(call, conditions.into_iter().map(rule).collect::<Result<_, _>>()?);
+            table.insert(
+                call,
+                conditions.into_iter().map(rule).collect::<Result<_, _>>()?,
+            );
         }
-        SeccompFilter::new(table, otherwise, matched, std::env::consts::ARCH.try_into()?)?.try_into()
+        SeccompFilter::new(
+            table,
+            otherwise,
+            matched,
+            std::env::consts::ARCH.try_into()?,
+        )?
+        .try_into()
     };
     build().map_err(|cause: seccompiler::BackendError| io::Error::other(cause))
 }

@@ -77,7 +77,9 @@ impl Helper {
     /// Returns once the helper has said that it is ready.
     pub(crate) fn start(host: &Host, launch: Launch<'_>) -> Result<Self, Error> {
         let mut helper = Self::spawn(host, launch).map_err(fault("start Python"))?;
-        helper.receive().map_err(|cause| fault("start Python")(helper.last_words(cause)))?;
+        helper
+            .receive()
+            .map_err(|cause| fault("start Python")(helper.last_words(cause)))?;
         Ok(helper)
     }
 
@@ -86,8 +88,10 @@ impl Helper {
         streams[0].write_all_at(launch.modules.as_bytes(), 0)?;
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(Duration::from_secs(600)))?;
-        let inherited: Vec<_> =
-            [theirs.as_raw_fd()].into_iter().chain(launch.files.iter().map(|file| file.as_raw_fd())).collect();
+        let inherited: Vec<_> = [theirs.as_raw_fd()]
+            .into_iter()
+            .chain(launch.files.iter().map(|file| file.as_raw_fd()))
+            .collect();
         let scratch = Scratch::new()?;
 
         let mut command = Command::new(host.python.executable());
@@ -95,11 +99,17 @@ impl Helper {
             .args(["-S", "-s", "-B", "-c", LOADER])
             .args(inherited.iter().map(i32::to_string))
             .args(launch.arguments);
-        command.current_dir(scratch.path()).env_clear().envs(ENVIRONMENT.iter().copied());
+        command
+            .current_dir(scratch.path())
+            .env_clear()
+            .envs(ENVIRONMENT.iter().copied());
         command.envs([("HOME", scratch.path()), ("TMPDIR", scratch.path())]);
         // A cluster's Python often cannot start without it. The server takes it out of programs' environment.
         command.envs(std::env::var_os("LD_LIBRARY_PATH").map(|value| ("LD_LIBRARY_PATH", value)));
-        command.stdin(streams[0].try_clone()?).stdout(streams[1].try_clone()?).stderr(streams[2].try_clone()?);
+        command
+            .stdin(streams[0].try_clone()?)
+            .stdout(streams[1].try_clone()?)
+            .stderr(streams[2].try_clone()?);
 
         let ruleset = || confine::ruleset(&own_files(&host.python), Some(scratch.path()));
         let confinement = Confinement {
@@ -108,7 +118,12 @@ impl Helper {
             inherited,
             limits: vec![(Resource::Core, 0), (Resource::Nofile, 256), launch.limit],
         };
-        Ok(Self { process: host.spawner.spawn(command, confinement)?, socket, streams, scratch })
+        Ok(Self {
+            process: host.spawner.spawn(command, confinement)?,
+            socket,
+            streams,
+            scratch,
+        })
     }
 
     pub(crate) fn pid(&self) -> Pid {
@@ -121,7 +136,10 @@ impl Helper {
 
     /// Waits for an answer, asking `give_up` once a tick. Returns whether it gave up.
     pub(crate) fn wait(&self, mut give_up: impl FnMut() -> io::Result<bool>) -> io::Result<bool> {
-        let tick = Timespec { tv_sec: 0, tv_nsec: TICK.subsec_nanos().into() };
+        let tick = Timespec {
+            tv_sec: 0,
+            tv_nsec: TICK.subsec_nanos().into(),
+        };
         loop {
             match poll(&mut [PollFd::new(&self.socket, PollFlags::IN)], Some(&tick)) {
                 Ok(0) if give_up()? => return Ok(true),
@@ -139,13 +157,16 @@ impl Helper {
     }
 
     pub(crate) fn receive_bytes(&mut self, bytes: &mut [u8]) -> io::Result<()> {
-        self.socket.read_exact(bytes).map_err(|_| io::Error::other("the interpreter stopped"))
+        self.socket
+            .read_exact(bytes)
+            .map_err(|_| io::Error::other("the interpreter stopped"))
     }
 
     /// `cause`, with the last line that Python printed.
     pub(crate) fn last_words(&self, cause: io::Error) -> String {
         let size = self.streams[2].metadata().map_or(0, |file| file.len());
-        let tail = read_at(&self.streams[2], size.saturating_sub(500), size.min(500)).unwrap_or_default();
+        let tail =
+            read_at(&self.streams[2], size.saturating_sub(500), size.min(500)).unwrap_or_default();
         match String::from_utf8_lossy(&tail).trim().lines().last() {
             Some(line) => format!("{cause} ({line})"),
             None => cause.to_string(),
@@ -179,7 +200,16 @@ pub(crate) fn read_at(file: &File, offset: u64, size: u64) -> io::Result<Vec<u8>
 
 /// The interpreter's files, but never a folder that holds the user's home.
 fn own_files(python: &Python) -> Vec<PathBuf> {
-    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_else(|| "/".into());
-    let paths = python.module_path.iter().chain(&python.libraries).filter_map(|path| path.canonicalize().ok());
-    paths.filter(|path| !home.starts_with(path)).chain([python.executable().to_owned()]).collect()
+    let home = std::env::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .unwrap_or_else(|| "/".into());
+    let paths = python
+        .module_path
+        .iter()
+        .chain(&python.libraries)
+        .filter_map(|path| path.canonicalize().ok());
+    paths
+        .filter(|path| !home.starts_with(path))
+        .chain([python.executable().to_owned()])
+        .collect()
 }

@@ -30,7 +30,12 @@ pub struct Limits {
 impl Default for Limits {
     /// Flat and generous, for programs whose cost is not known.
     fn default() -> Self {
-        Self { cpu: Duration::from_secs(3), steps: None, memory: 2 << 30, output: 16 << 20 }
+        Self {
+            cpu: Duration::from_secs(3),
+            steps: None,
+            memory: 2 << 30,
+            output: 16 << 20,
+        }
     }
 }
 
@@ -43,7 +48,10 @@ impl Limits {
     }
 
     pub fn with_steps(self, steps: u64) -> Self {
-        Self { steps: Some(steps), ..self }
+        Self {
+            steps: Some(steps),
+            ..self
+        }
     }
 
     pub fn with_memory(self, memory: u64) -> Self {
@@ -62,20 +70,36 @@ pub struct Tests {
 #[derive(Debug, Clone)]
 pub(crate) enum Kind {
     Compile,
-    Function { code: Arc<str>, entry_point: String, explain: bool },
+    Function {
+        code: Arc<str>,
+        entry_point: String,
+        explain: bool,
+    },
     Stdio(Arc<[IoTest]>),
 }
 
 impl Tests {
     /// Passes any program that compiles, and runs none of it.
     pub fn compile_only() -> Self {
-        Self { kind: Kind::Compile, key: "compile".to_owned(), imports: Imports::None }
+        Self {
+            kind: Kind::Compile,
+            key: "compile".to_owned(),
+            imports: Imports::None,
+        }
     }
 
     /// `code` defines `check`, which is called with the function named `entry_point`.
     pub fn function(code: &str, entry_point: &str) -> Self {
-        let kind = Kind::Function { code: code.into(), entry_point: entry_point.to_owned(), explain: false };
-        Self { kind, key: content_key(&["function", code, entry_point]), imports: Imports::of(code) }
+        let kind = Kind::Function {
+            code: code.into(),
+            entry_point: entry_point.to_owned(),
+            explain: false,
+        };
+        Self {
+            kind,
+            key: content_key(&["function", code, entry_point]),
+            imports: Imports::of(code),
+        }
     }
 
     /// Makes a failure of function tests name its statement and values, which takes a little longer.
@@ -90,9 +114,16 @@ impl Tests {
     /// Tests by standard input and output. `None` if there are none, since that would pass every program.
     pub fn stdio(tests: impl Into<Arc<[IoTest]>>) -> Option<Self> {
         let tests = tests.into();
-        let parts: Vec<&String> = tests.iter().flat_map(|test| [&test.name, &test.input, &test.output]).collect();
+        let parts: Vec<&String> = tests
+            .iter()
+            .flat_map(|test| [&test.name, &test.input, &test.output])
+            .collect();
         let key = content_key(&parts) + "+stdio";
-        (!tests.is_empty()).then_some(Self { kind: Kind::Stdio(tests), key, imports: Imports::None })
+        (!tests.is_empty()).then_some(Self {
+            kind: Kind::Stdio(tests),
+            key,
+            imports: Imports::None,
+        })
     }
 }
 
@@ -114,7 +145,8 @@ impl Imports {
     }
 
     pub(crate) fn modules(self) -> String {
-        const COMMON: &str = "bisect collections copy functools heapq math operator random re string typing";
+        const COMMON: &str =
+            "bisect collections copy functools heapq math operator random re string typing";
         match self {
             Self::None => String::new(),
             Self::Common => COMMON.to_owned(),
@@ -138,7 +170,12 @@ pub struct Outcome {
 impl Outcome {
     /// Of a program that was not run.
     pub(crate) fn unrun(verdict: Verdict, failure: Failure) -> Self {
-        Self { verdict, failure, steps: 0, cpu: Duration::ZERO }
+        Self {
+            verdict,
+            failure,
+            steps: 0,
+            cpu: Duration::ZERO,
+        }
     }
 
     pub fn passed(&self) -> bool {

@@ -4,7 +4,10 @@
 //! is a fresh child of one. `Err` always means that the sandbox failed; whatever the program does is a verdict.
 //! A [`Jail`] starts other commands under the same protections.
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 compile_error!("bugsmith's sandbox needs Linux on x86-64 or AArch64");
 
 mod cache;

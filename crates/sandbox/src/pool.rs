@@ -35,7 +35,12 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { jobs, cache: None, allow_missing_protections: false, warn: |_| {} }
+        Self {
+            jobs,
+            cache: None,
+            allow_missing_protections: false,
+            warn: |_| {},
+        }
     }
 }
 
@@ -49,28 +54,62 @@ pub struct Sandbox {
 impl Sandbox {
     /// Starts no interpreter yet: a run that the cache answers needs none.
     pub fn new(python: Python, options: &Options) -> Result<Self, Error> {
-        let isolation =
-            Protection::in_force(Protection::survey(&python), options.allow_missing_protections, options.warn)?;
+        let isolation = Protection::in_force(
+            Protection::survey(&python),
+            options.allow_missing_protections,
+            options.warn,
+        )?;
 
         // Each server takes six descriptors, which many jobs make more than the usual soft limit.
         let files = getrlimit(Resource::Nofile);
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
-        let hard =
-            [Resource::As, Resource::Stack, Resource::Fsize, Resource::Cpu].map(|limit| getrlimit(limit).maximum);
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: files.maximum,
+                ..files
+            },
+        );
+        let hard = [
+            Resource::As,
+            Resource::Stack,
+            Resource::Fsize,
+            Resource::Cpu,
+        ]
+        .map(|limit| getrlimit(limit).maximum);
         let setting = format!("{} {isolation:?} {hard:?}", env!("CARGO_PKG_VERSION"));
-        let identity = content_key(&[&python.identity, server::MODULES, compiler::MODULES, &setting]);
+        let identity = content_key(&[
+            &python.identity,
+            server::MODULES,
+            compiler::MODULES,
+            &setting,
+        ]);
         let has = |name: &str| isolation.iter().any(|present| present == name);
         let spawner = Spawner::new().map_err(fault("start a thread"))?;
         let shared = Shared {
-            host: Host { python, landlock: has(LANDLOCK), seccomp: has(SECCOMP), spawner },
-            cache: options.cache.as_ref().map(|path| Mutex::new(Cache::open(path, options.warn))),
+            host: Host {
+                python,
+                landlock: has(LANDLOCK),
+                seccomp: has(SECCOMP),
+                spawner,
+            },
+            cache: options
+                .cache
+                .as_ref()
+                .map(|path| Mutex::new(Cache::open(path, options.warn))),
             identity,
             compiled: Mutex::default(),
             runs: AtomicUsize::new(0),
         };
         let (shared, jobs) = (Arc::new(shared), options.jobs.max(1));
-        let runners = processors(jobs).into_iter().map(|processor| Runner::new(Arc::clone(&shared), processor));
-        Ok(Self { idle: Mutex::new(runners.collect()), shared, jobs, isolation })
+        let runners = processors(jobs)
+            .into_iter()
+            .map(|processor| Runner::new(Arc::clone(&shared), processor));
+        Ok(Self {
+            idle: Mutex::new(runners.collect()),
+            shared,
+            jobs,
+            isolation,
+        })
     }
 
     pub fn python(&self) -> &Python {
@@ -134,11 +173,14 @@ impl Sandbox {
                         let _ = result.send(work(runner, item));
                     }
                 };
-                let thread = std::thread::Builder::new().spawn_scoped(scope, || self.with_runner(worker));
+                let thread =
+                    std::thread::Builder::new().spawn_scoped(scope, || self.with_runner(worker));
                 thread.map_err(fault("start a thread"))?;
             }
             // Leaving early drops the slots, which stops the workers.
-            slots.into_iter().try_for_each(|slot| sink(slot.recv().map_err(fault("finish a job"))??))
+            slots
+                .into_iter()
+                .try_for_each(|slot| sink(slot.recv().map_err(fault("finish a job"))??))
         })
     }
 
@@ -155,6 +197,13 @@ impl Sandbox {
 /// other number of jobs the kernel must be free to move them.
 fn processors(jobs: usize) -> Vec<Option<usize>> {
     let allowed = sched_getaffinity(None).unwrap_or_default();
-    let each: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&processor| allowed.is_set(processor)).map(Some).collect();
-    if each.len() == jobs { each } else { vec![None; jobs] }
+    let each: Vec<_> = (0..CpuSet::MAX_CPU)
+        .filter(|&processor| allowed.is_set(processor))
+        .map(Some)
+        .collect();
+    if each.len() == jobs {
+        each
+    } else {
+        vec![None; jobs]
+    }
 }

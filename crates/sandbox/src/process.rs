@@ -43,8 +43,12 @@ pub struct Jail {
 
 impl Jail {
     pub fn new(allow_missing_protections: bool, warn: fn(&str)) -> Result<Self, Error> {
-        let isolation = Protection::in_force(Protection::of_system(), allow_missing_protections, warn)?;
-        Ok(Self { isolation, spawner: Spawner::new().map_err(fault("start a thread"))? })
+        let isolation =
+            Protection::in_force(Protection::of_system(), allow_missing_protections, warn)?;
+        Ok(Self {
+            isolation,
+            spawner: Spawner::new().map_err(fault("start a thread"))?,
+        })
     }
 
     /// The names of the protections in force.
@@ -54,15 +58,24 @@ impl Jail {
 
     /// Of the environment, the process gets only what was set on `command`.
     pub fn start(&self, command: Command, permit: &Permit<'_>) -> Result<Process, Error> {
-        self.spawn(command, permit).map_err(fault("start a process"))
+        self.spawn(command, permit)
+            .map_err(fault("start a process"))
     }
 
     fn spawn(&self, mut command: Command, permit: &Permit<'_>) -> io::Result<Process> {
         let scratch = permit.scratch.path();
-        let given: Vec<_> =
-            command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect();
-        command.env_clear().envs([("LC_ALL", "C.UTF-8"), ("TZ", "UTC"), ("MALLOC_ARENA_MAX", "2")]);
-        command.envs([("HOME", scratch), ("TMPDIR", scratch)]).envs(given);
+        let given: Vec<_> = command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
+            .collect();
+        command.env_clear().envs([
+            ("LC_ALL", "C.UTF-8"),
+            ("TZ", "UTC"),
+            ("MALLOC_ARENA_MAX", "2"),
+        ]);
+        command
+            .envs([("HOME", scratch), ("TMPDIR", scratch)])
+            .envs(given);
         if command.get_current_dir().is_none() {
             command.current_dir(scratch);
         }
@@ -71,8 +84,14 @@ impl Jail {
         socket.set_write_timeout(Some(Duration::from_secs(600)))?;
         let output = memory_file()?;
         // A build that asks a question must meet the end of its input.
-        command.stdin(if permit.forks.is_some() { Stdio::null() } else { OwnedFd::from(theirs).into() });
-        command.stdout(output.try_clone()?).stderr(output.try_clone()?);
+        command.stdin(if permit.forks.is_some() {
+            Stdio::null()
+        } else {
+            OwnedFd::from(theirs).into()
+        });
+        command
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?);
 
         let has = |name: &str| self.isolation.iter().any(|present| present == name);
         let mut limits = vec![
@@ -83,12 +102,21 @@ impl Jail {
         ];
         limits.extend(permit.forks.map(|cpu| (Resource::Cpu, cpu.as_secs() + 1)));
         let confinement = Confinement {
-            ruleset: has(LANDLOCK).then(|| confine::ruleset(permit.readable, Some(scratch))).transpose()?,
-            filter: has(SECCOMP).then(|| filter::for_process(permit.forks.is_some())).transpose()?,
+            ruleset: has(LANDLOCK)
+                .then(|| confine::ruleset(permit.readable, Some(scratch)))
+                .transpose()?,
+            filter: has(SECCOMP)
+                .then(|| filter::for_process(permit.forks.is_some()))
+                .transpose()?,
             inherited: Vec::new(),
             limits,
         };
-        Ok(Process { child: self.spawner.spawn(command, confinement)?, socket, output, status: None })
+        Ok(Process {
+            child: self.spawner.spawn(command, confinement)?,
+            socket,
+            output,
+            status: None,
+        })
     }
 }
 
@@ -117,7 +145,11 @@ impl Process {
         let mut random = [0u8; 16];
         getrandom(&mut random, GetRandomFlags::empty()).map_err(fault("draw a token"))?;
         let token = hex::encode(random) + " ";
-        if self.socket.write_all(format!("{token}{request}\n").as_bytes()).is_err() {
+        if self
+            .socket
+            .write_all(format!("{token}{request}\n").as_bytes())
+            .is_err()
+        {
             return Ok(Answer::Ended);
         }
         let (mut watch, mut looked) = (Watch::new(limit), Instant::now());
@@ -132,7 +164,9 @@ impl Process {
             for &byte in &buffer[..count] {
                 if byte != b'\n' {
                     line.extend((line.len() < MAX_TEXT_BYTES).then_some(byte));
-                } else if let Some(answer) = std::mem::take(&mut line).strip_prefix(token.as_bytes()) {
+                } else if let Some(answer) =
+                    std::mem::take(&mut line).strip_prefix(token.as_bytes())
+                {
                     return Ok(Answer::Line(String::from_utf8_lossy(answer).into_owned()));
                 }
             }
@@ -153,7 +187,9 @@ impl Process {
         let mut in_time = true;
         while in_time
             && self.status.is_none()
-            && rustix::process::waitid(WaitId::Pid(pid), options).map_err(fault("wait for a process"))?.is_none()
+            && rustix::process::waitid(WaitId::Pid(pid), options)
+                .map_err(fault("wait for a process"))?
+                .is_none()
         {
             std::thread::sleep(TICK);
             in_time = start.elapsed() < limit;
@@ -165,7 +201,8 @@ impl Process {
     pub fn output(&self) -> String {
         let size = self.output.metadata().map_or(0, |file| file.len());
         let kept = size.min(MAX_TEXT_BYTES as u64);
-        String::from_utf8_lossy(&read_at(&self.output, size - kept, kept).unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(&read_at(&self.output, size - kept, kept).unwrap_or_default())
+            .into_owned()
     }
 
     fn stop(&mut self) -> io::Result<ExitStatus> {

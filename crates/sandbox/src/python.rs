@@ -28,7 +28,8 @@ impl Python {
     pub fn find(command: Option<&Path>) -> Result<Self, Error> {
         match command {
             Some(command) => Self::probe(command),
-            None => Self::probe(Path::new("python3")).or_else(|error| Self::probe(Path::new("python")).or(Err(error))),
+            None => Self::probe(Path::new("python3"))
+                .or_else(|error| Self::probe(Path::new("python")).or(Err(error))),
         }
     }
 
@@ -41,16 +42,33 @@ impl Python {
     }
 
     fn probe(command: &Path) -> Result<Self, Error> {
-        let refuse = |cause: String| Error::Python { path: command.to_owned(), cause };
-        let output = Command::new(command).args(["-E", "-S", "-B", "-c", PROBE]).stdin(Stdio::null()).output();
+        let refuse = |cause: String| Error::Python {
+            path: command.to_owned(),
+            cause,
+        };
+        let output = Command::new(command)
+            .args(["-E", "-S", "-B", "-c", PROBE])
+            .stdin(Stdio::null())
+            .output();
         let output = output.map_err(|cause| refuse(cause.to_string()))?;
         let all = |name: &'static str| {
             let entries = output.stdout.split(|&byte| byte == 0);
-            entries.filter_map(move |entry| entry.strip_prefix(name.as_bytes())).map(OsStr::from_bytes)
+            entries
+                .filter_map(move |entry| entry.strip_prefix(name.as_bytes()))
+                .map(OsStr::from_bytes)
         };
-        let one = |name| all(name).next().unwrap_or_default().to_string_lossy().into_owned();
+        let one = |name| {
+            all(name)
+                .next()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
         let (implementation, version) = (one("implementation="), one("version="));
-        let number: Vec<u32> = version.split('.').filter_map(|part| part.parse().ok()).collect();
+        let number: Vec<u32> = version
+            .split('.')
+            .filter_map(|part| part.parse().ok())
+            .collect();
         if !output.status.success() || implementation != "cpython" || number[..] < [3, 8][..] {
             let errors = String::from_utf8_lossy(&output.stderr);
             let found = match errors.trim().lines().last() {
@@ -58,12 +76,24 @@ impl Python {
                 Some(last) => format!("it said `{last}`"),
                 None => "it did not answer as Python does".to_owned(),
             };
-            return Err(refuse(format!("CPython 3.8 or later is needed, and {found}")));
+            return Err(refuse(format!(
+                "CPython 3.8 or later is needed, and {found}"
+            )));
         }
         let executable = PathBuf::from(all("executable=").next().unwrap_or_default());
         let module_path: Vec<PathBuf> = all("path=").map(PathBuf::from).collect();
-        let stamp = |path: &PathBuf| format!("{path:?} {:?}", path.metadata().and_then(|file| file.modified()).ok());
-        let stamps: Vec<String> = module_path.iter().chain([&executable]).map(stamp).chain([one("build=")]).collect();
+        let stamp = |path: &PathBuf| {
+            format!(
+                "{path:?} {:?}",
+                path.metadata().and_then(|file| file.modified()).ok()
+            )
+        };
+        let stamps: Vec<String> = module_path
+            .iter()
+            .chain([&executable])
+            .map(stamp)
+            .chain([one("build=")])
+            .collect();
         Ok(Self {
             executable,
             version,

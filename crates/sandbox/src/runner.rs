@@ -46,13 +46,25 @@ pub struct Runner {
 
 impl Runner {
     pub(crate) fn new(shared: Arc<Shared>, processor: Option<usize>) -> Self {
-        Self { servers: [None, None, None], compiler: Compiler::default(), shared, processor }
+        Self {
+            servers: [None, None, None],
+            compiler: Compiler::default(),
+            shared,
+            processor,
+        }
     }
 
     pub fn run(&mut self, job: Job<'_>) -> Result<Outcome, Error> {
         let shared = Arc::clone(&self.shared);
-        let Some(cache) = &shared.cache else { return self.execute(job) };
-        let key = content_key(&[&shared.identity, job.program, &job.tests.key, &format!("{:?}", job.limits)]);
+        let Some(cache) = &shared.cache else {
+            return self.execute(job);
+        };
+        let key = content_key(&[
+            &shared.identity,
+            job.program,
+            &job.tests.key,
+            &format!("{:?}", job.limits),
+        ]);
         if let Some(outcome) = lock(cache).get(&key) {
             return Ok(outcome);
         }
@@ -61,21 +73,44 @@ impl Runner {
     }
 
     fn execute(&mut self, job: Job<'_>) -> Result<Outcome, Error> {
-        let Job { program, tests, limits } = job;
+        let Job {
+            program,
+            tests,
+            limits,
+        } = job;
         let imports = Imports::of(program).max(tests.imports);
-        let unit = if limits.steps.is_some() { Unit::CountedProgram } else { Unit::Program };
+        let unit = if limits.steps.is_some() {
+            Unit::CountedProgram
+        } else {
+            Unit::Program
+        };
         let program = match self.compile(unit, program)? {
             Ok(program) => program,
-            Err((verdict, cause)) => return Ok(Outcome::unrun(verdict, Failure::from_message(cause))),
+            Err((verdict, cause)) => {
+                return Ok(Outcome::unrun(verdict, Failure::from_message(cause)));
+            }
         };
-        let request = Request { program: &program, limits, checks: None, stdin: &[] };
+        let request = Request {
+            program: &program,
+            limits,
+            checks: None,
+            stdin: &[],
+        };
         match &tests.kind {
             Kind::Compile => Ok(Outcome::unrun(Verdict::Pass, Failure::default())),
             Kind::Stdio(tests) => self.run_each(imports, request, tests),
-            Kind::Function { code, entry_point, explain } => match self.compile_tests(&tests.key, code, *explain)? {
-                Ok(tests) => Ok(judge::by_report(
-                    &self.fork(imports, &Request { checks: Some((&tests, entry_point)), ..request })?,
-                )),
+            Kind::Function {
+                code,
+                entry_point,
+                explain,
+            } => match self.compile_tests(&tests.key, code, *explain)? {
+                Ok(tests) => Ok(judge::by_report(&self.fork(
+                    imports,
+                    &Request {
+                        checks: Some((&tests, entry_point)),
+                        ..request
+                    },
+                )?)),
                 Err((_, cause)) => Ok(Outcome::unrun(
                     Verdict::Error,
                     Failure::from_message(format!("the tests do not compile: {cause}")),
@@ -94,7 +129,14 @@ impl Runner {
         if let Some(code) = lock(&self.shared.compiled).by_key.get(key) {
             return Ok(Ok(Arc::clone(code)));
         }
-        let compiled = self.compile(if explain { Unit::ExplainedTests } else { Unit::Tests }, source)?;
+        let compiled = self.compile(
+            if explain {
+                Unit::ExplainedTests
+            } else {
+                Unit::Tests
+            },
+            source,
+        )?;
         Ok(compiled.inspect(|code| {
             let mut kept = lock(&self.shared.compiled);
             if kept.bytes + code.len() > COMPILED_BYTES {
@@ -106,19 +148,40 @@ impl Runner {
     }
 
     /// Stops at the first test that is not passed.
-    fn run_each(&mut self, imports: Imports, request: Request<'_>, tests: &[IoTest]) -> Result<Outcome, Error> {
+    fn run_each(
+        &mut self,
+        imports: Imports,
+        request: Request<'_>,
+        tests: &[IoTest],
+    ) -> Result<Outcome, Error> {
         let mut outcome = None;
         let mut slowest = Duration::ZERO;
         for test in tests {
             let mut limits = request.limits;
             limits.output = limits.output.max(4 * test.output.len() as u64);
-            let exit = self.fork(imports, &Request { limits, stdin: test.input.as_bytes(), ..request })?;
+            let exit = self.fork(
+                imports,
+                &Request {
+                    limits,
+                    stdin: test.input.as_bytes(),
+                    ..request
+                },
+            )?;
             slowest = slowest.max(exit.cpu);
-            if !outcome.insert(Outcome { cpu: slowest, ..judge::by_output(&exit, test) }).passed() {
+            if !outcome
+                .insert(Outcome {
+                    cpu: slowest,
+                    ..judge::by_output(&exit, test)
+                })
+                .passed()
+            {
                 break;
             }
         }
-        outcome.ok_or(Error::Fault { action: "judge a program", cause: "it has no tests".to_owned() })
+        outcome.ok_or(Error::Fault {
+            action: "judge a program",
+            cause: "it has no tests".to_owned(),
+        })
     }
 
     /// A server that died, or a child that something else killed (the kernel, short of memory), gets one more try.
@@ -131,7 +194,9 @@ impl Runner {
 
     fn fork_once(&mut self, imports: Imports, request: &Request<'_>) -> Result<Exit, Error> {
         let slot = &mut self.servers[imports as usize];
-        let mut server = slot.take().map_or_else(|| Server::start(&self.shared.host, imports), Ok)?;
+        let mut server = slot
+            .take()
+            .map_or_else(|| Server::start(&self.shared.host, imports), Ok)?;
         self.shared.runs.fetch_add(1, Ordering::Relaxed);
         let exit = server.run(request)?;
         // Without seccomp a program can fork, and only the end of its server ends what it started.

@@ -10,8 +10,10 @@ pub struct Scratch(PathBuf);
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
-        let folder =
-            tempfile::Builder::new().prefix("bugsmith-").permissions(Permissions::from_mode(0o700)).tempdir()?;
+        let folder = tempfile::Builder::new()
+            .prefix("bugsmith-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()?;
         Ok(Self(folder.keep().canonicalize()?))
     }
 

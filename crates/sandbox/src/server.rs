@@ -62,21 +62,47 @@ impl Server {
     pub(crate) fn start(host: &Host, imports: Imports) -> Result<Self, Error> {
         let prepare = || Ok::<_, io::Error>((memory_file()?, memory_file()?, filter::for_child()?));
         let (control, report, child_filter) = prepare().map_err(fault("start Python"))?;
-        let child_filter = if host.seccomp { hex::encode(filter::to_bytes(&child_filter)) } else { String::new() };
-        let arguments = [child_filter, filter::PID_PLACEHOLDER.to_string(), imports.modules()].map(Into::into);
-        let arguments = arguments.into_iter().chain(host.python.module_path.iter().map(Into::into)).collect();
-        let launch =
-            Launch { modules: MODULES, files: &[&control, &report], arguments, limit: (Resource::Stack, STACK) };
+        let child_filter = if host.seccomp {
+            hex::encode(filter::to_bytes(&child_filter))
+        } else {
+            String::new()
+        };
+        let arguments = [
+            child_filter,
+            filter::PID_PLACEHOLDER.to_string(),
+            imports.modules(),
+        ]
+        .map(Into::into);
+        let arguments = arguments
+            .into_iter()
+            .chain(host.python.module_path.iter().map(Into::into))
+            .collect();
+        let launch = Launch {
+            modules: MODULES,
+            files: &[&control, &report],
+            arguments,
+            limit: (Resource::Stack, STACK),
+        };
         let helper = Helper::start(host, launch)?;
         let pages = fs::read_to_string(format!("/proc/{}/statm", helper.pid())).ok();
         let pages = pages.and_then(|text| text.split(' ').next()?.parse::<u64>().ok());
         let footprint = pages.map_or(256 << 20, |pages| pages * rustix::param::page_size() as u64);
-        Ok(Self { helper, control, report, footprint })
+        Ok(Self {
+            helper,
+            control,
+            report,
+            footprint,
+        })
     }
 
     pub(crate) fn run(&mut self, request: &Request<'_>) -> Result<Exit, Error> {
-        let exit = self.exchange(request).map_err(|cause| fault("run a program")(self.helper.last_words(cause)))?;
-        self.helper.scratch.empty().map_err(fault("empty its scratch folder"))?;
+        let exit = self
+            .exchange(request)
+            .map_err(|cause| fault("run a program")(self.helper.last_words(cause)))?;
+        self.helper
+            .scratch
+            .empty()
+            .map_err(fault("empty its scratch folder"))?;
         Ok(exit)
     }
 
@@ -84,7 +110,8 @@ impl Server {
         let mut nonce = [0; 16];
         rustix::rand::getrandom(&mut nonce, rustix::rand::GetRandomFlags::empty())?;
         let output_limit = within_hard_limit(Resource::Fsize, request.limits.output);
-        self.control.write_all_at(&self.encode(request, &nonce, output_limit), 0)?;
+        self.control
+            .write_all_at(&self.encode(request, &nonce, output_limit), 0)?;
         for mut file in self.helper.streams.iter().chain([&self.report]) {
             // The last child shared these files' offsets and flags with us.
             file.set_len(0)?;
@@ -98,7 +125,9 @@ impl Server {
             let (pid, started) = self.header()?;
             let overdue = pid.filter(|&pid| started && watch.is_over(pid));
             // It may have ended by itself in the meantime.
-            Ok(overdue.map(|pid| rustix::process::kill_process(pid, Signal::KILL)).is_some())
+            Ok(overdue
+                .map(|pid| rustix::process::kill_process(pid, Signal::KILL))
+                .is_some())
         })?;
         let [status, cpu] = self.helper.receive()?;
         if !self.header()?.1 {
@@ -117,24 +146,46 @@ impl Server {
             report: report
                 .strip_prefix(&nonce)
                 .map(|text| String::from_utf8_lossy(text).replace(&*scratch, "<scratch>")),
-            stdout: if request.checks.is_none() { read_at(stdout, 0, printed)? } else { Vec::new() },
+            stdout: if request.checks.is_none() {
+                read_at(stdout, 0, printed)?
+            } else {
+                Vec::new()
+            },
         })
     }
 
     fn encode(&self, request: &Request<'_>, nonce: &[u8], output_limit: u64) -> Vec<u8> {
-        let Request { program, limits, .. } = *request;
+        let Request {
+            program, limits, ..
+        } = *request;
         let (tests, entry_point) = request.checks.unwrap_or_default();
         let numbers = [
-            within_hard_limit(Resource::As, limits.memory.saturating_add(self.footprint).min(i64::MAX as u64)),
+            within_hard_limit(
+                Resource::As,
+                limits
+                    .memory
+                    .saturating_add(self.footprint)
+                    .min(i64::MAX as u64),
+            ),
             output_limit,
             // The watch acts long before this, unless bugsmith itself has been suspended.
             within_hard_limit(Resource::Cpu, limits.cpu.as_secs().min(1 << 30) + 10),
-            limits.steps.map_or(0, |steps| steps.clamp(1, i64::MAX as u64)),
+            limits
+                .steps
+                .map_or(0, |steps| steps.clamp(1, i64::MAX as u64)),
             program.len() as u64,
             entry_point.len() as u64,
             tests.len() as u64,
         ];
-        [&[0; 16], nonce, numbers.map(u64::to_le_bytes).as_flattened(), program, entry_point.as_bytes(), tests].concat()
+        [
+            &[0; 16],
+            nonce,
+            numbers.map(u64::to_le_bytes).as_flattened(),
+            program,
+            entry_point.as_bytes(),
+            tests,
+        ]
+        .concat()
     }
 
     /// The child's pid, and whether its program has begun.
@@ -142,6 +193,9 @@ impl Server {
         let mut words = [[0; 8]; 2];
         self.control.read_exact_at(words.as_flattened_mut(), 0)?;
         let [pid, started] = words.map(u64::from_le_bytes);
-        Ok((i32::try_from(pid).ok().and_then(Pid::from_raw), started != 0))
+        Ok((
+            i32::try_from(pid).ok().and_then(Pid::from_raw),
+            started != 0,
+        ))
     }
 }

@@ -15,17 +15,31 @@ fn attempt(statements: &[String]) -> Vec<Option<String>> {
     let tests = Tests::function("def check(candidate): pass", "os");
     let outcomes = sandbox.map(statements, |runner, statement| {
         let program = format!("import os, socket, fcntl, resource, subprocess\n{statement}");
-        runner.run(Job { program: &program, tests: &tests, limits: Limits::default() })
+        runner.run(Job {
+            program: &program,
+            tests: &tests,
+            limits: Limits::default(),
+        })
     });
-    outcomes.unwrap().into_iter().map(|outcome| outcome.failure.message).collect()
+    outcomes
+        .unwrap()
+        .into_iter()
+        .map(|outcome| outcome.failure.message)
+        .collect()
 }
 
 fn assert_refused(statements: &[String]) {
     for (statement, message) in statements.iter().zip(attempt(statements)) {
         // Not permitted, denied, across devices, or not implemented: any other error would be a fault of the test.
-        let refused =
-            |message: &String| [1, 13, 18, 38].iter().any(|errno| message.contains(&format!("[Errno {errno}]")));
-        assert!(message.as_ref().is_some_and(refused), "{statement}: {message:?}");
+        let refused = |message: &String| {
+            [1, 13, 18, 38]
+                .iter()
+                .any(|errno| message.contains(&format!("[Errno {errno}]")))
+        };
+        assert!(
+            message.as_ref().is_some_and(refused),
+            "{statement}: {message:?}"
+        );
     }
 }
 
@@ -53,15 +67,26 @@ fn files_outside_the_scratch_folder_cannot_be_read_or_changed() {
         format!("os.setxattr({file:?}, 'user.a', b'')"),
     ]);
     let after = file.metadata().unwrap();
-    assert_eq!((after.permissions(), after.modified().unwrap()), (before.permissions(), before.modified().unwrap()));
-    assert_eq!((fs::read_to_string(&file).unwrap().as_str(), fs::read_dir(home).unwrap().count()), ("secret", 1));
+    assert_eq!(
+        (after.permissions(), after.modified().unwrap()),
+        (before.permissions(), before.modified().unwrap())
+    );
+    assert_eq!(
+        (
+            fs::read_to_string(&file).unwrap().as_str(),
+            fs::read_dir(home).unwrap().count()
+        ),
+        ("secret", 1)
+    );
 }
 
 #[test]
 fn the_environment_is_hidden() {
-    assert!(std::env::var_os("CARGO_MANIFEST_DIR").is_some(), "run this through cargo");
-    let statement =
-        "assert not {'CARGO_MANIFEST_DIR', 'LD_LIBRARY_PATH'} & set(os.environ) and os.environ['HOME'] == os.getcwd()";
+    assert!(
+        std::env::var_os("CARGO_MANIFEST_DIR").is_some(),
+        "run this through cargo"
+    );
+    let statement = "assert not {'CARGO_MANIFEST_DIR', 'LD_LIBRARY_PATH'} & set(os.environ) and os.environ['HOME'] == os.getcwd()";
     assert_eq!(attempt(&[statement.into()]), [None]);
     assert_refused(&[format!("open('/proc/{}/environ')", std::process::id())]);
 }
@@ -69,11 +94,21 @@ fn the_environment_is_hidden() {
 #[test]
 fn no_socket_reaches_a_listener() {
     let folder = tempfile::tempdir().unwrap();
-    let (stream_path, datagram_path) = (folder.path().join("stream"), folder.path().join("datagram"));
-    let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
-    let (stream, _datagram) = (UnixListener::bind(&stream_path).unwrap(), UnixDatagram::bind(&datagram_path).unwrap());
+    let (stream_path, datagram_path) =
+        (folder.path().join("stream"), folder.path().join("datagram"));
+    let (tcp, udp) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        UdpSocket::bind("127.0.0.1:0").unwrap(),
+    );
+    let (stream, _datagram) = (
+        UnixListener::bind(&stream_path).unwrap(),
+        UnixDatagram::bind(&datagram_path).unwrap(),
+    );
     assert_refused(&[
-        format!("socket.socket().connect(('127.0.0.1', {}))", tcp.local_addr().unwrap().port()),
+        format!(
+            "socket.socket().connect(('127.0.0.1', {}))",
+            tcp.local_addr().unwrap().port()
+        ),
         format!(
             "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {}))",
             udp.local_addr().unwrap().port()
@@ -81,9 +116,15 @@ fn no_socket_reaches_a_listener() {
         format!("socket.socket(socket.AF_UNIX).connect({stream_path:?})"),
         format!("socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', {datagram_path:?})"),
     ]);
-    tcp.set_nonblocking(true).and(udp.set_nonblocking(true)).and(stream.set_nonblocking(true)).unwrap();
+    tcp.set_nonblocking(true)
+        .and(udp.set_nonblocking(true))
+        .and(stream.set_nonblocking(true))
+        .unwrap();
     assert_eq!(tcp.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
-    assert_eq!(udp.recv(&mut [0]).unwrap_err().kind(), ErrorKind::WouldBlock);
+    assert_eq!(
+        udp.recv(&mut [0]).unwrap_err().kind(),
+        ErrorKind::WouldBlock
+    );
     assert_eq!(stream.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
@@ -110,7 +151,12 @@ fn other_processes_cannot_be_started_signalled_or_limited() {
 #[test]
 fn a_limit_cannot_be_raised() {
     let messages = attempt(&["resource.setrlimit(resource.RLIMIT_AS, (-1, -1))".into()]);
-    assert_eq!(messages, [Some("ValueError: not allowed to raise maximum limit".into())]);
+    assert_eq!(
+        messages,
+        [Some(
+            "ValueError: not allowed to raise maximum limit".into()
+        )]
+    );
 }
 
 #[test]

@@ -27,7 +27,10 @@ pub struct Token<'a> {
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let bytes = text.as_bytes();
     let run = move |from: usize, goes_on: fn(u8) -> bool| {
-        from + bytes[from..].iter().take_while(|&&byte| goes_on(byte)).count()
+        from + bytes[from..]
+            .iter()
+            .take_while(|&&byte| goes_on(byte))
+            .count()
     };
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -36,10 +39,16 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             b'\n' => (TokenKind::Newline, start + 1),
             b'#' => (TokenKind::Comment, run(start, |byte| byte != b'\n')),
             b'"' | b'\'' => (TokenKind::String, string_end(bytes, start)),
-            b'0'..=b'9' => (TokenKind::Number, run(start, |byte| is_word(byte) || byte == b'.')),
+            b'0'..=b'9' => (
+                TokenKind::Number,
+                run(start, |byte| is_word(byte) || byte == b'.'),
+            ),
             byte if is_word(byte) => {
                 let end = run(start, is_word);
-                let is_prefix = end - start <= 2 && bytes[start..end].iter().all(|byte| b"rbfuRBFU".contains(byte));
+                let is_prefix = end - start <= 2
+                    && bytes[start..end]
+                        .iter()
+                        .all(|byte| b"rbfuRBFU".contains(byte));
                 match bytes.get(end) {
                     Some(b'"' | b'\'') if is_prefix => (TokenKind::String, string_end(bytes, end)),
                     _ => (TokenKind::Name, end),
@@ -48,14 +57,25 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             _ => (TokenKind::Symbol, start + symbol_length(&bytes[start..])),
         };
         at = end;
-        Some(Token { kind, text: &text[start..end], range: start..end })
+        Some(Token {
+            kind,
+            text: &text[start..end],
+            range: start..end,
+        })
     })
 }
 
 fn symbol_length(bytes: &[u8]) -> usize {
     match bytes {
-        [b'*', b'*', b'=', ..] | [b'/', b'/', b'=', ..] | [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
-        [b'*', b'*', ..] | [b'/', b'/', ..] | [b'<', b'<', ..] | [b'>', b'>', ..] | [b'-', b'>', ..] => 2,
+        [b'*', b'*', b'=', ..]
+        | [b'/', b'/', b'=', ..]
+        | [b'<', b'<', b'=', ..]
+        | [b'>', b'>', b'=', ..] => 3,
+        [b'*', b'*', ..]
+        | [b'/', b'/', ..]
+        | [b'<', b'<', ..]
+        | [b'>', b'>', ..]
+        | [b'-', b'>', ..] => 2,
         [first, b'=', ..] if b"+-*/%&|^@<>=!:".contains(first) => 2,
         _ => 1,
     }
@@ -68,7 +88,11 @@ fn is_word(byte: u8) -> bool {
 /// A string that is never closed ends with its line, or with the text if it has triple quotes.
 fn string_end(bytes: &[u8], start: usize) -> usize {
     let triple = [bytes[start]; 3];
-    let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
+    let quote = if bytes[start..].starts_with(&triple) {
+        &triple[..]
+    } else {
+        &triple[..1]
+    };
     let mut at = start + quote.len();
     while let Some(&byte) = bytes.get(at) {
         match byte {
@@ -93,7 +117,11 @@ pub fn without_comments(text: &str) -> String {
     };
     let mut stripped = String::with_capacity(text.len());
     let mut code = 0..0;
-    let end = Token { kind: TokenKind::Newline, text: "", range: text.len()..text.len() };
+    let end = Token {
+        kind: TokenKind::Newline,
+        text: "",
+        range: text.len()..text.len(),
+    };
     for token in tokens(text).chain([end]) {
         match token.kind {
             TokenKind::Comment => {}
@@ -121,8 +149,12 @@ mod tests {
 
     #[test]
     fn comments_and_blank_lines_go_but_not_from_strings() {
-        let text = "# top\r\na = '#' # it's\r\n\r\n  \nif a:\n  # why\n  b = r'''\\'''\n\n# kept '''  \n";
-        assert_eq!(without_comments(text), "a = '#'\nif a:\n  b = r'''\\'''\n\n# kept '''");
+        let text =
+            "# top\r\na = '#' # it's\r\n\r\n  \nif a:\n  # why\n  b = r'''\\'''\n\n# kept '''  \n";
+        assert_eq!(
+            without_comments(text),
+            "a = '#'\nif a:\n  b = r'''\\'''\n\n# kept '''"
+        );
     }
 
     proptest! {

@@ -4,19 +4,29 @@
 ///
 /// CRLF and CR end a line too, as they do for Python.
 pub fn without_blank_lines(text: &str) -> String {
-    text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n")
+    text.split(['\n', '\r'])
+        .filter(|line| !line.trim().is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The offsets of the line breaks at or after `from`.
 pub fn line_ends(text: &str, from: usize) -> impl Iterator<Item = usize> + '_ {
-    text.bytes().enumerate().skip(from).filter(|&(_, byte)| byte == b'\n').map(|(offset, _)| offset)
+    text.bytes()
+        .enumerate()
+        .skip(from)
+        .filter(|&(_, byte)| byte == b'\n')
+        .map(|(offset, _)| offset)
 }
 
 /// The line and the column, in characters, of `offset`. Both count from 1.
 pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
     let start = before.rfind('\n').map_or(0, |at| at + 1);
-    (before.matches('\n').count() + 1, before[start..].chars().count() + 1)
+    (
+        before.matches('\n').count() + 1,
+        before[start..].chars().count() + 1,
+    )
 }
 
 #[cfg(test)]
@@ -25,7 +35,10 @@ mod tests {
 
     #[test]
     fn blank_lines_go_and_trailing_spaces_stay() {
-        assert_eq!(without_blank_lines("\na = 1  \r\n \t\r\n\nb\n"), "a = 1  \nb");
+        assert_eq!(
+            without_blank_lines("\na = 1  \r\n \t\r\n\nb\n"),
+            "a = 1  \nb"
+        );
     }
 
     #[test]

@@ -97,13 +97,23 @@ impl Source<'_> {
     pub fn operator_sites(&self) -> Vec<Site> {
         let mut sites = Vec::new();
         for node in self.nodes() {
-            if !matches!(node.kind(), "binary_operator" | "augmented_assignment" | "comparison_operator") {
+            if !matches!(
+                node.kind(),
+                "binary_operator" | "augmented_assignment" | "comparison_operator"
+            ) {
                 continue;
             }
             for token in children(node).filter(|child| !child.is_named() && !child.is_missing()) {
-                if let Some(operator) = Operator::ALL.into_iter().find(|operator| operator.text() == token.kind()) {
+                if let Some(operator) = Operator::ALL
+                    .into_iter()
+                    .find(|operator| operator.text() == token.kind())
+                {
                     let first_of_run = first_of_run(node, token).byte_range();
-                    sites.push(Site { operator, range: token.byte_range(), first_of_run });
+                    sites.push(Site {
+                        operator,
+                        range: token.byte_range(),
+                        first_of_run,
+                    });
                 }
             }
         }
@@ -113,8 +123,12 @@ impl Source<'_> {
 
 /// Operators group to the left, so a run continues in the left operand.
 fn first_of_run<'tree>(mut node: Node<'tree>, mut token: Node<'tree>) -> Node<'tree> {
-    while let Some(left) = node.child_by_field_name("left").filter(|left| left.kind() == "binary_operator")
-        && let Some(earlier) = left.child_by_field_name("operator").filter(|earlier| earlier.kind() == token.kind())
+    while let Some(left) = node
+        .child_by_field_name("left")
+        .filter(|left| left.kind() == "binary_operator")
+        && let Some(earlier) = left
+            .child_by_field_name("operator")
+            .filter(|earlier| earlier.kind() == token.kind())
     {
         (node, token) = (left, earlier);
     }
@@ -127,17 +141,32 @@ mod tests {
 
     fn sites(text: &str) -> Vec<(&str, usize, usize)> {
         let sites = Source::parse(text).operator_sites();
-        sites.into_iter().map(|site| (site.operator.text(), site.range.start, site.first_of_run.start)).collect()
+        sites
+            .into_iter()
+            .map(|site| {
+                (
+                    site.operator.text(),
+                    site.range.start,
+                    site.first_of_run.start,
+                )
+            })
+            .collect()
     }
 
     #[test]
     fn an_expression_comes_before_its_operands() {
-        assert_eq!(sites("x += a*b < c <= d"), [("+=", 2, 2), ("<", 9, 9), ("<=", 13, 13), ("*", 6, 6)]);
+        assert_eq!(
+            sites("x += a*b < c <= d"),
+            [("+=", 2, 2), ("<", 9, 9), ("<=", 13, 13), ("*", 6, 6)]
+        );
     }
 
     #[test]
     fn signs_stars_strings_and_comments_are_not_sites() {
-        assert_eq!(sites("def f(*a, **k) -> int: return g(-1, *a, '1 + 2', 2 ** 3 // 4)  # a + b"), []);
+        assert_eq!(
+            sites("def f(*a, **k) -> int: return g(-1, *a, '1 + 2', 2 ** 3 // 4)  # a + b"),
+            []
+        );
     }
 
     #[test]

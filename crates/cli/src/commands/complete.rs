@@ -2,7 +2,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use bugsmith_eval::complete::{self, Method, Mode, RepairCommand, Rewrite, Settings, Summary, Tasks};
+use bugsmith_eval::complete::{
+    self, Method, Mode, RepairCommand, Rewrite, Settings, Summary, Tasks,
+};
 use bugsmith_model::{Api, Client, Sampling, Server};
 use bugsmith_records::{counted, plural, thousands};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -131,9 +133,18 @@ impl Complete {
         let settings = self.settings(&tasks, &server)?;
         let helper = self.rewriting.server(&server)?;
         let client = Client::connect(server, settings.sampling, self.n as usize)?;
-        let helper = helper.map(|helper| Client::connect(helper, Sampling::GREEDY, 1)).transpose()?;
+        let helper = helper
+            .map(|helper| Client::connect(helper, Sampling::GREEDY, 1))
+            .transpose()?;
         let helper = helper.as_ref().unwrap_or(&client);
-        let summary = complete::complete(&tasks, &client, helper, &settings, &self.out, &Console::default())?;
+        let summary = complete::complete(
+            &tasks,
+            &client,
+            helper,
+            &settings,
+            &self.out,
+            &Console::default(),
+        )?;
         console::print(&self.describe(summary)?)?;
         if summary.errors + summary.context_full > 0 {
             console::warn(
@@ -146,14 +157,31 @@ impl Complete {
 
     fn settings(&self, tasks: &Tasks, server: &Server) -> anyhow::Result<Settings> {
         let usage = |message: &str| Usage(message.to_owned());
-        let modes = if self.mode.is_empty() { tasks.modes().to_vec() } else { distinct(&self.mode) };
+        let modes = if self.mode.is_empty() {
+            tasks.modes().to_vec()
+        } else {
+            distinct(&self.mode)
+        };
         let has_modes = modes.iter().all(|mode| tasks.modes().contains(mode));
-        ensure!(has_modes, usage("plain problems have no buggy prefixes; `bugsmith build humaneval` makes them"));
+        ensure!(
+            has_modes,
+            usage("plain problems have no buggy prefixes; `bugsmith build humaneval` makes them")
+        );
 
-        let RewriteArgs { threshold, rewrite, fill_template, repair_command, rewrite_model, .. } = &self.rewriting;
-        let [repairs, rewrites] =
-            [Method::CompleteRewrite, Method::RewriteComplete].map(|one| self.method.contains(&one));
-        ensure!(repairs || repair_command.is_none(), usage("--repair-command is for --method complete-rewrite"));
+        let RewriteArgs {
+            threshold,
+            rewrite,
+            fill_template,
+            repair_command,
+            rewrite_model,
+            ..
+        } = &self.rewriting;
+        let [repairs, rewrites] = [Method::CompleteRewrite, Method::RewriteComplete]
+            .map(|one| self.method.contains(&one));
+        ensure!(
+            repairs || repair_command.is_none(),
+            usage("--repair-command is for --method complete-rewrite")
+        );
         ensure!(
             repairs || rewrites || rewrite_model.is_none(),
             usage("--rewrite-model is for the methods that rewrite")
@@ -168,8 +196,12 @@ impl Complete {
         );
         let rewrite = match (rewrite, fill_template) {
             (None, None) => Rewrite::Auto,
-            _ if !rewrites => Err(usage("--rewrite and --fill-template are for --method rewrite-complete"))?,
-            (Some(How::Cut), Some(_)) => Err(usage("--rewrite cut has no use for --fill-template"))?,
+            _ if !rewrites => Err(usage(
+                "--rewrite and --fill-template are for --method rewrite-complete",
+            ))?,
+            (Some(How::Cut), Some(_)) => {
+                Err(usage("--rewrite cut has no use for --fill-template"))?
+            }
             (Some(How::Cut), None) => Rewrite::Cut,
             (Some(How::Infill), None) => Rewrite::Infill,
             (_, Some(template)) => Rewrite::Template(template.clone()),
@@ -190,22 +222,37 @@ impl Complete {
             seed: self.seed,
             threshold: threshold.unwrap_or(THRESHOLD),
             rewrite,
-            repair_command: repair_command.clone().map(|line| RepairCommand { line, timeout: server.timeout, hidden }),
+            repair_command: repair_command.clone().map(|line| RepairCommand {
+                line,
+                timeout: server.timeout,
+                hidden,
+            }),
             concurrency: self.server.concurrency.into(),
         })
     }
 
     fn describe(&self, summary: Summary) -> anyhow::Result<String> {
         let (total, out) = (summary.found + summary.made, self.out.display());
-        let (samples, instances) =
-            (plural(total, "sample", "samples"), counted(summary.instances, "instance", "instances"));
-        let mut text = format!("{:>9}  {samples} of {instances} in {out}\n", thousands(total));
+        let (samples, instances) = (
+            plural(total, "sample", "samples"),
+            counted(summary.instances, "instance", "instances"),
+        );
+        let mut text = format!(
+            "{:>9}  {samples} of {instances} in {out}\n",
+            thousands(total)
+        );
         let counts = [
-            (summary.found, plural(summary.found, "was there already", "were there already")),
+            (
+                summary.found,
+                plural(summary.found, "was there already", "were there already"),
+            ),
             (summary.at_limit, "ended at the token limit"),
             (summary.context_full, "ended early, with the context full"),
             (summary.filtered, "ended by the server's content filter"),
-            (summary.errors, "could not be made: the prompt is over the context"),
+            (
+                summary.errors,
+                "could not be made: the prompt is over the context",
+            ),
         ];
         for (count, what) in counts.into_iter().filter(|&(count, _)| count > 0) {
             writeln!(text, "{:>9}  {what}", thousands(count))?;
@@ -220,19 +267,37 @@ impl SamplingArgs {
             Preset::Codegen => (0.6, 1.0),
             Preset::Incoder => (0.2, 0.95),
         };
-        let (temperature, top_p) = (self.temperature.unwrap_or(temperature), self.top_p.unwrap_or(top_p));
-        Sampling { temperature, top_p, top_k: self.top_k, min_p: self.min_p }
+        let (temperature, top_p) = (
+            self.temperature.unwrap_or(temperature),
+            self.top_p.unwrap_or(top_p),
+        );
+        Sampling {
+            temperature,
+            top_p,
+            top_k: self.top_k,
+            min_p: self.min_p,
+        }
     }
 }
 
 impl RewriteArgs {
     /// The server of the model that rewrites, unless it is the one that completes.
     fn server(&self, main: &Server) -> anyhow::Result<Option<Server>> {
-        let Some(model) = self.rewrite_model.clone() else { return Ok(None) };
-        let mut server = Server { model, api: self.rewrite_api.unwrap_or(main.api), ..main.clone() };
+        let Some(model) = self.rewrite_model.clone() else {
+            return Ok(None);
+        };
+        let mut server = Server {
+            model,
+            api: self.rewrite_api.unwrap_or(main.api),
+            ..main.clone()
+        };
         if let Some(endpoint) = self.rewrite_endpoint.clone() {
             // One server's key is not shown to another.
-            server.key = self.rewrite_api_key_env.as_deref().map(server::key_in).transpose()?;
+            server.key = self
+                .rewrite_api_key_env
+                .as_deref()
+                .map(server::key_in)
+                .transpose()?;
             server.endpoint = endpoint;
         }
         Ok(Some(server))
@@ -243,19 +308,30 @@ impl RewriteArgs {
 fn named<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &[&'static str],
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names.to_vec()).try_map(|name| serde_json::from_value::<T>(name.into()))
+    PossibleValuesParser::new(names.to_vec())
+        .try_map(|name| serde_json::from_value::<T>(name.into()))
 }
 
 fn up_to<const MOST: u8>(text: &str) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| (0.0..=f64::from(MOST)).contains(number));
+    let number = text
+        .parse()
+        .ok()
+        .filter(|number| (0.0..=f64::from(MOST)).contains(number));
     number.ok_or_else(|| format!("expected a number from 0 to {MOST}"))
 }
 
 fn template(text: &str) -> Result<String, &'static str> {
     let whole = text.contains("{prefix}") && text.contains("{suffix}");
-    whole.then(|| text.to_owned()).ok_or("it must hold {prefix} and {suffix}")
+    whole
+        .then(|| text.to_owned())
+        .ok_or("it must hold {prefix} and {suffix}")
 }
 
 fn distinct<T: Ord + Clone>(values: &[T]) -> Vec<T> {
-    values.iter().cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    values
+        .iter()
+        .cloned()
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }

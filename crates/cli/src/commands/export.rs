@@ -37,7 +37,10 @@ enum FormatName {
 
 impl Export {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        let format = match (self.format, self.out.extension().and_then(|ending| ending.to_str())) {
+        let format = match (
+            self.format,
+            self.out.extension().and_then(|ending| ending.to_str()),
+        ) {
             (Some(FormatName::Parquet), _) | (None, Some("parquet")) => Format::Parquet,
             (Some(FormatName::Csv), _) | (None, Some("csv")) => Format::Csv,
             _ => return Err(Usage("say --format parquet or --format csv".to_owned()).into()),
@@ -46,13 +49,23 @@ impl Export {
         check_replaceable(&self.out)?;
         let rows = paths::write_whole(&self.out, |file| {
             let mut out = BufWriter::new(file);
-            let rows = bugsmith_review::export(&dataset, format, &mut out, &self.out, &Console::default())?;
+            let rows = bugsmith_review::export(
+                &dataset,
+                format,
+                &mut out,
+                &self.out,
+                &Console::default(),
+            )?;
             out.flush().map_err(Error::writing(&self.out))?;
             Ok(rows)
         })?;
         // Without the mark, the next export only asks that the file be removed.
         let _ = mark(&self.out).map(|mark| paths::write_whole(&mark, |_| Ok(())));
-        console::print(&format!("Wrote {} to {}", counted(rows, "row", "rows"), self.out.display()))?;
+        console::print(&format!(
+            "Wrote {} to {}",
+            counted(rows, "row", "rows"),
+            self.out.display()
+        ))?;
         Ok(Exit::Done)
     }
 }
@@ -71,5 +84,9 @@ fn check_replaceable(path: &Path) -> Result<(), Error> {
 
 /// The empty file in the cache folder which says that an export had the content of `path`.
 fn mark(path: &Path) -> Option<PathBuf> {
-    Some(paths::cache().join("exports").join(digest_of(path).ok()?.sha256))
+    Some(
+        paths::cache()
+            .join("exports")
+            .join(digest_of(path).ok()?.sha256),
+    )
 }

@@ -28,7 +28,10 @@ impl Merge {
         let shards = Shards::open(&self.shards)?;
         let manifest = shards.manifest();
         let is_out = |shard: &PathBuf| shard.canonicalize().ok() == self.out.canonicalize().ok();
-        anyhow::ensure!(!self.shards.iter().any(is_out), crate::exit::Usage("--out is one of the shards".to_owned()));
+        anyhow::ensure!(
+            !self.shards.iter().any(is_out),
+            crate::exit::Usage("--out is one of the shards".to_owned())
+        );
         let mut folder = OutputFolder::begin(&self.out, &manifest.kind)?;
         if manifest.kind == score::KIND {
             let mut results = folder.create(score::RESULTS)?;
@@ -38,14 +41,26 @@ impl Merge {
             return Ok(Exit::Done);
         }
         let (funnel, digest) = merge_datasets(&shards, &mut folder)?;
-        if let Some(unmatched) =
-            funnel.decisions.as_ref().map(|decisions| decisions.unmatched).filter(|&count| count > 0)
+        if let Some(unmatched) = funnel
+            .decisions
+            .as_ref()
+            .map(|decisions| decisions.unmatched)
+            .filter(|&count| count > 0)
         {
-            console::warn(&format!("decisions that match nothing in this build, and stay in their file: {unmatched}"));
+            console::warn(&format!(
+                "decisions that match nothing in this build, and stay in their file: {unmatched}"
+            ));
         }
         let own = digest_of(&self.out.join(files::DECISIONS));
-        if own.is_ok_and(|own| manifest.inputs.iter().all(|input| input.sha256 != own.sha256)) {
-            console::warn("the output folder's decisions.jsonl is not applied; give it to each shard with --decisions");
+        if own.is_ok_and(|own| {
+            manifest
+                .inputs
+                .iter()
+                .all(|input| input.sha256 != own.sha256)
+        }) {
+            console::warn(
+                "the output folder's decisions.jsonl is not applied; give it to each shard with --decisions",
+            );
         }
         build::finish(folder, &self.out, manifest, funnel, &digest)?;
         Ok(Exit::Done)

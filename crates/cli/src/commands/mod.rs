@@ -107,7 +107,10 @@ fn open_subject(path: &Path) -> anyhow::Result<Subject> {
 /// Opens a data set to be used, and warns if it is edited or only a part.
 fn open_dataset(path: &Path) -> anyhow::Result<Dataset> {
     let dataset = Dataset::open(path)?;
-    dataset.caveats().iter().for_each(|caveat| console::warn(caveat));
+    dataset
+        .caveats()
+        .iter()
+        .for_each(|caveat| console::warn(caveat));
     Ok(dataset)
 }
 
@@ -122,14 +125,37 @@ mod tests {
         let mut pending = vec![Cli::command()];
         while let Some(command) = pending.pop() {
             pending.extend(command.get_subcommands().cloned());
-            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default().replace("\\\n      ", "");
-            let examples: Vec<_> = help.lines().map(str::trim).filter(|line| line.starts_with("bugsmith ")).collect();
-            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            let help = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default()
+                .replace("\\\n      ", "");
+            let examples: Vec<_> = help
+                .lines()
+                .map(str::trim)
+                .filter(|line| line.starts_with("bugsmith "))
+                .collect();
+            assert!(
+                !examples.is_empty(),
+                "{} has no example",
+                command.get_name()
+            );
             for example in examples {
                 // Two spaces start an explanation, and `>` the shell's part.
-                let end = example.find("  ").or(example.find(" >")).unwrap_or(example.len());
-                let words = slurm::gather_sbatch_options(example[..end].split(' ').map(Into::into).collect());
-                assert_eq!(Cli::try_parse_from(words).err().map(|error| error.to_string()), None, "{example}");
+                let end = example
+                    .find("  ")
+                    .or(example.find(" >"))
+                    .unwrap_or(example.len());
+                let words = slurm::gather_sbatch_options(
+                    example[..end].split(' ').map(Into::into).collect(),
+                );
+                assert_eq!(
+                    Cli::try_parse_from(words)
+                        .err()
+                        .map(|error| error.to_string()),
+                    None,
+                    "{example}"
+                );
             }
         }
     }

@@ -25,13 +25,22 @@ impl Report {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let report = report(&self.scores, self.seed)?;
         let mut folder = OutputFolder::begin(&self.out, KIND)?;
-        report.files.iter().try_for_each(|(name, text)| folder.write(name, text.as_bytes()))?;
+        report
+            .files
+            .iter()
+            .try_for_each(|(name, text)| folder.write(name, text.as_bytes()))?;
         let mut manifest = Manifest::new(KIND);
         manifest.inputs = report.inputs;
-        manifest.settings.insert("seed".to_owned(), self.seed.into());
+        manifest
+            .settings
+            .insert("seed".to_owned(), self.seed.into());
         folder.commit(manifest)?;
         report.notes.iter().for_each(|note| console::warn(note));
-        console::print(&format!("{}\nWrote {}", report.headline, self.out.join("index.html").display()))?;
+        console::print(&format!(
+            "{}\nWrote {}",
+            report.headline,
+            self.out.join("index.html").display()
+        ))?;
         Ok(Exit::Done)
     }
 }

@@ -32,13 +32,20 @@ impl Review {
         let reviewer = self.reviewer.or_else(login_name).unwrap_or_default();
         let reviewer = reviewer.trim();
         if reviewer.is_empty() {
-            return Err(Usage("decisions need a name; give yours with --reviewer NAME".to_owned()).into());
+            return Err(
+                Usage("decisions need a name; give yours with --reviewer NAME".to_owned()).into(),
+            );
         }
         let page = Page::open(&self.dir, reviewer)?;
         let port = match (Port::bind(self.port.unwrap_or(DEFAULT_PORT)), self.port) {
-            (Err(cause), None) if cause.kind() == ErrorKind::AddrInUse => Port::bind(0).context("cannot listen")?,
+            (Err(cause), None) if cause.kind() == ErrorKind::AddrInUse => {
+                Port::bind(0).context("cannot listen")?
+            }
             (bound, asked) => bound.with_context(|| {
-                format!("cannot listen on port {} (--port 0 picks a free one)", asked.unwrap_or(DEFAULT_PORT))
+                format!(
+                    "cannot listen on port {} (--port 0 picks a free one)",
+                    asked.unwrap_or(DEFAULT_PORT)
+                )
             })?,
         };
         console::note(&format!(
@@ -53,7 +60,10 @@ impl Review {
 }
 
 fn login_name() -> Option<String> {
-    let set = ["LOGNAME", "USER"].into_iter().filter_map(|name| std::env::var(name).ok()).find(|name| !name.is_empty());
+    let set = ["LOGNAME", "USER"]
+        .into_iter()
+        .filter_map(|name| std::env::var(name).ok())
+        .find(|name| !name.is_empty());
     // Containers often set neither.
     set.or_else(|| String::from_utf8(Command::new("id").arg("-un").output().ok()?.stdout).ok())
 }

@@ -53,18 +53,35 @@ pub(crate) struct Score {
 impl Score {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let ((targets, mut folder), sandbox) = self.run.sandbox_beside(self.shard, || {
-            Ok((Targets::read(super::open_subject(&self.dataset)?)?, OutputFolder::begin(&self.out, KIND)?))
+            Ok((
+                Targets::read(super::open_subject(&self.dataset)?)?,
+                OutputFolder::begin(&self.out, KIND)?,
+            ))
         })?;
         let mut settings = Settings::default();
-        (settings.timeout, settings.model, settings.mode, settings.method) =
-            (self.timeout, self.model, self.mode, self.method);
+        (
+            settings.timeout,
+            settings.model,
+            settings.mode,
+            settings.method,
+        ) = (self.timeout, self.model, self.mode, self.method);
         settings.shard = self.shard;
         let mut results = folder.create(score::RESULTS)?;
-        let judged = score::judge(&self.samples, &targets, &settings, &sandbox, &mut results, &Console::default())?;
+        let judged = score::judge(
+            &self.samples,
+            &targets,
+            &settings,
+            &sandbox,
+            &mut results,
+            &Console::default(),
+        )?;
         folder.finish(results)?;
 
-        let name =
-            self.dataset.canonicalize().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
+        let name = self
+            .dataset
+            .canonicalize()
+            .ok()
+            .and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
         let mut manifest = running::manifest(KIND, &sandbox);
         manifest.inputs = vec![targets.digest().clone(), judged.samples];
         manifest.settings = serde_json::from_value(json!({
@@ -80,9 +97,25 @@ impl Score {
     }
 
     pub(super) fn shardable(&self) -> Shardable {
-        let dataset = if self.dataset.is_dir() { self.dataset.join(files::INSTANCES) } else { self.dataset.clone() };
-        let (out, inputs, has_shard) = (self.out.clone(), vec![self.samples.clone(), dataset], self.shard.is_some());
-        Shardable { kind: KIND, out, inputs, has_shard, decisions: None, downloads: None, has_corpus: false }
+        let dataset = if self.dataset.is_dir() {
+            self.dataset.join(files::INSTANCES)
+        } else {
+            self.dataset.clone()
+        };
+        let (out, inputs, has_shard) = (
+            self.out.clone(),
+            vec![self.samples.clone(), dataset],
+            self.shard.is_some(),
+        );
+        Shardable {
+            kind: KIND,
+            out,
+            inputs,
+            has_shard,
+            decisions: None,
+            downloads: None,
+            has_corpus: false,
+        }
     }
 }
 
@@ -104,10 +137,20 @@ pub(super) fn finish(
     tallies.iter().try_for_each(|tally| file.write_row(tally))?;
     folder.finish(file)?;
     let summary = Summary::new(tallies, size, &k, seed);
-    folder.write(score::SUMMARY, (serde_json::to_string_pretty(&summary)? + "\n").as_bytes())?;
+    folder.write(
+        score::SUMMARY,
+        (serde_json::to_string_pretty(&summary)? + "\n").as_bytes(),
+    )?;
     // A shard is meant to lack most instances.
-    manifest.warnings = if manifest.shard.is_some() { Vec::new() } else { summary.warnings() };
-    manifest.warnings.iter().for_each(|warning| console::warn(warning));
+    manifest.warnings = if manifest.shard.is_some() {
+        Vec::new()
+    } else {
+        summary.warnings()
+    };
+    manifest
+        .warnings
+        .iter()
+        .for_each(|warning| console::warn(warning));
     folder.commit(manifest)?;
     console::print(&format!("{summary}\nWrote {}", out.display()))
 }

@@ -36,30 +36,60 @@ impl Verify {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let dataset = Dataset::open(&self.dataset)?;
         let sandbox = self.run.without_cache().sandbox(None)?;
-        let built_with = dataset.manifest().and_then(|manifest| manifest.python_version.as_deref());
+        let built_with = dataset
+            .manifest()
+            .and_then(|manifest| manifest.python_version.as_deref());
         let version = sandbox.python().version();
-        if let Some(other) = built_with.filter(|other| !other.split('.').take(2).eq(version.split('.').take(2))) {
-            console::warn(&format!("the data set was built with Python {other}, and this is {version}; see --python"));
+        if let Some(other) =
+            built_with.filter(|other| !other.split('.').take(2).eq(version.split('.').take(2)))
+        {
+            console::warn(&format!(
+                "the data set was built with Python {other}, and this is {version}; see --python"
+            ));
         }
-        let report = bugsmith_review::verify(&dataset, &sandbox, self.timeout, &Console::default())?;
+        let report =
+            bugsmith_review::verify(&dataset, &sandbox, self.timeout, &Console::default())?;
         console::print(&if self.json {
             serde_json::to_string_pretty(&report)?
         } else {
             describe(&report, dataset.manifest().is_some())?
         })?;
-        Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Found })
+        Ok(if report.findings.is_empty() {
+            Exit::Done
+        } else {
+            Exit::Found
+        })
     }
 }
 
 fn describe(report: &Verification, has_manifest: bool) -> anyhow::Result<String> {
     let instances = plural(report.instances, "instance", "instances");
     let programs = counted(report.programs, "program", "programs");
-    let mut text = format!("{:>7}  {instances}, {programs} run\n", thousands(report.instances));
-    for &check in Check::ALL.iter().filter(|&&check| has_manifest || check != Check::Hash) {
-        let findings: Vec<_> = report.findings.iter().filter(|finding| finding.check == check).collect();
-        writeln!(text, "{:>7}  {}", thousands(findings.len()), check.explain())?;
+    let mut text = format!(
+        "{:>7}  {instances}, {programs} run\n",
+        thousands(report.instances)
+    );
+    for &check in Check::ALL
+        .iter()
+        .filter(|&&check| has_manifest || check != Check::Hash)
+    {
+        let findings: Vec<_> = report
+            .findings
+            .iter()
+            .filter(|finding| finding.check == check)
+            .collect();
+        writeln!(
+            text,
+            "{:>7}  {}",
+            thousands(findings.len()),
+            check.explain()
+        )?;
         for finding in findings.iter().take(SHOWN) {
-            let subject = finding.instance_id.as_ref().map(|id| format!("{id} ")).unwrap_or_default();
+            let subject = finding
+                .instance_id
+                .as_ref()
+                .map(|id| format!("{id} "))
+                .unwrap_or_default();
             writeln!(text, "           {subject}{}", finding.detail)?;
         }
         if findings.len() > SHOWN {

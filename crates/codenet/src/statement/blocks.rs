@@ -30,7 +30,11 @@ pub(super) fn read(html: &str) -> Vec<Block> {
         return Vec::new();
     }
     let page = Html::parse_document(html);
-    let has_english = page.tree.values().filter_map(Node::as_element).any(|element| has_class(element, "lang-en"));
+    let has_english = page
+        .tree
+        .values()
+        .filter_map(Node::as_element)
+        .any(|element| has_class(element, "lang-en"));
     let mut writer = Writer::default();
     // A stack of our own, since a page may nest deeper than the call stack allows.
     let mut stack = vec![(page.tree.root(), true)];
@@ -41,7 +45,11 @@ pub(super) fn read(html: &str) -> Vec<Block> {
         match node.value() {
             Node::Text(text) => writer.text(text),
             Node::Element(element) if !entering => writer.close(element.name()),
-            Node::Element(element) if is_hidden(element) || (has_english && has_class(element, "lang-ja")) => continue,
+            Node::Element(element)
+                if is_hidden(element) || (has_english && has_class(element, "lang-ja")) =>
+            {
+                continue;
+            }
             Node::Element(element) => {
                 writer.open(element);
                 stack.push((node, false));
@@ -61,15 +69,22 @@ fn has_class(element: &Element, class: &str) -> bool {
 }
 
 fn is_hidden(element: &Element) -> bool {
-    matches!(element.name(), "head" | "script" | "noscript" | "style" | "template" | "svg" | "rt" | "rp" | "button")
+    matches!(
+        element.name(),
+        "head" | "script" | "noscript" | "style" | "template" | "svg" | "rt" | "rp" | "button"
+    )
 }
 
 fn heading_level(name: &str) -> Option<u8> {
-    name.strip_prefix('h')?.parse().ok().filter(|level| (1..=6).contains(level))
+    name.strip_prefix('h')?
+        .parse()
+        .ok()
+        .filter(|level| (1..=6).contains(level))
 }
 
 fn is_block(name: &str) -> bool {
-    const NAMES: &str = "p div section blockquote center hr dl dt dd details summary figure figcaption address";
+    const NAMES: &str =
+        "p div section blockquote center hr dl dt dd details summary figure figcaption address";
     NAMES.split(' ').any(|block| block == name)
 }
 
@@ -113,7 +128,12 @@ impl Writer {
 
     fn open(&mut self, element: &Element) {
         let name = element.name();
-        if self.pres > 0 && !matches!(name, "br" | "code" | "span" | "font" | "var" | "samp" | "tt") {
+        if self.pres > 0
+            && !matches!(
+                name,
+                "br" | "code" | "span" | "font" | "var" | "samp" | "tt"
+            )
+        {
             self.damaged = true;
         }
         match name {
@@ -138,13 +158,19 @@ impl Writer {
             "td" | "th" if std::mem::replace(&mut self.row_has_cell, true) => self.text(" | "),
             "ul" | "ol" => {
                 self.boundary();
-                self.lists
-                    .push((name == "ol").then(|| element.attr("start").and_then(|n| n.parse().ok()).unwrap_or(1)));
+                self.lists.push((name == "ol").then(|| {
+                    element
+                        .attr("start")
+                        .and_then(|n| n.parse().ok())
+                        .unwrap_or(1)
+                }));
             }
             "li" => {
                 self.boundary();
                 self.marker = Some(match self.lists.last_mut() {
-                    Some(Some(next)) => format!("{}. ", std::mem::replace(next, next.saturating_add(1))),
+                    Some(Some(next)) => {
+                        format!("{}. ", std::mem::replace(next, next.saturating_add(1)))
+                    }
                     _ => "- ".to_owned(),
                 });
             }
@@ -187,10 +213,14 @@ impl Writer {
 
     /// Writes `10^9` and `a_{i+1}`, as the pages that use LaTeX do.
     fn close_script(&mut self, sign: char) {
-        let Some(start) = self.scripts.pop() else { return };
+        let Some(start) = self.scripts.pop() else {
+            return;
+        };
         let written = self.text.split_off(start);
         let script = written.trim();
-        if script.chars().count() == 1 || (!script.is_empty() && script.bytes().all(|byte| byte.is_ascii_digit())) {
+        if script.chars().count() == 1
+            || (!script.is_empty() && script.bytes().all(|byte| byte.is_ascii_digit()))
+        {
             self.text.push_str(&format!("{sign}{script}"));
         } else if !script.is_empty() {
             self.text.push_str(&format!("{sign}{{{script}}}"));
@@ -211,19 +241,39 @@ impl Writer {
     fn flush(&mut self) {
         let text = std::mem::take(&mut self.text);
         self.scripts.clear();
-        let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let lines: Vec<_> = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect();
         if let Some(level) = self.heading.take() {
             if !lines.is_empty() {
-                self.blocks.push(Block::Heading { level, text: lines.join(" ") });
+                self.blocks.push(Block::Heading {
+                    level,
+                    text: lines.join(" "),
+                });
             }
         } else if self.pres > 0 {
-            self.blocks.push(Block::Pre { text, intact: !self.damaged });
+            self.blocks.push(Block::Pre {
+                text,
+                intact: !self.damaged,
+            });
         } else if !lines.is_empty() {
             let outer = "  ".repeat(self.lists.len().saturating_sub(1).min(MAX_LIST_INDENT));
             let listed = self.marker.is_some() || !self.lists.is_empty();
-            let hanging = if listed { format!("{outer}  ") } else { String::new() };
-            let first = self.marker.take().map_or_else(|| hanging.clone(), |marker| outer + &marker);
-            self.blocks.push(Block::Prose { text: first + &lines.join(&format!("\n{hanging}")), listed });
+            let hanging = if listed {
+                format!("{outer}  ")
+            } else {
+                String::new()
+            };
+            let first = self
+                .marker
+                .take()
+                .map_or_else(|| hanging.clone(), |marker| outer + &marker);
+            self.blocks.push(Block::Prose {
+                text: first + &lines.join(&format!("\n{hanging}")),
+                listed,
+            });
         }
         self.damaged = false;
     }

@@ -2,9 +2,15 @@
 
 /// The quotes get lines of their own, so a quote or backslash at the text's end cannot reach them.
 pub(super) fn quote(text: &str) -> String {
-    let quotes = ["\"\"\"", "'''"].into_iter().find(|quotes| !text.contains(quotes));
+    let quotes = ["\"\"\"", "'''"]
+        .into_iter()
+        .find(|quotes| !text.contains(quotes));
     let (prefix, quotes, body) = match quotes.filter(|_| !text.contains(needs_escape)) {
-        Some(quotes) => (if text.contains('\\') { "r" } else { "" }, quotes, text.to_owned()),
+        Some(quotes) => (
+            if text.contains('\\') { "r" } else { "" },
+            quotes,
+            text.to_owned(),
+        ),
         None => ("", "\"\"\"", escape(text)),
     };
     format!("{prefix}{quotes}\n{body}\n{quotes}\n")
@@ -12,7 +18,8 @@ pub(super) fn quote(text: &str) -> String {
 
 /// Python refuses NUL and rewrites CR. At several of the others, `str.splitlines` would break a line.
 fn needs_escape(character: char) -> bool {
-    (character.is_control() && !matches!(character, '\n' | '\t')) || matches!(character, '\u{2028}' | '\u{2029}')
+    (character.is_control() && !matches!(character, '\n' | '\t'))
+        || matches!(character, '\u{2028}' | '\u{2029}')
 }
 
 fn escape(text: &str) -> String {
@@ -21,7 +28,9 @@ fn escape(text: &str) -> String {
         match character {
             '\\' => body.push_str("\\\\"),
             '"' if body.ends_with("\"\"") => body.push_str("\\\""),
-            _ if needs_escape(character) => body.push_str(&format!("\\u{:04x}", u32::from(character))),
+            _ if needs_escape(character) => {
+                body.push_str(&format!("\\u{:04x}", u32::from(character)))
+            }
             _ => body.push(character),
         }
     }

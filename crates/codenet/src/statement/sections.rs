@@ -29,9 +29,15 @@ pub(super) struct Section {
 
 /// Headings reduced to their letters. The misspellings are CodeNet's.
 const HEADINGS: [(Kind, &str); 8] = [
-    (Kind::Statement, "problemstatement problem statement description task story background 問題 問題文 課題 物語"),
+    (
+        Kind::Statement,
+        "problemstatement problem statement description task story background 問題 問題文 課題 物語",
+    ),
     (Kind::Input, "input inputs inputformat 入力 入力形式"),
-    (Kind::Output, "output outputs outputformat ouput 出力 出力形式"),
+    (
+        Kind::Output,
+        "output outputs outputformat ouput 出力 出力形式",
+    ),
     (Kind::Notes, "note notes notice 注意 注記 注釈 備考 補足"),
     (
         Kind::Omitted,
@@ -44,7 +50,10 @@ const HEADINGS: [(Kind, &str); 8] = [
         "sample samples example examples sampleinputandoutput sampleinputoutput inputoutputexample \
          入出力例 入出力の例 入力出力例 サンプル サンプル入出力 例",
     ),
-    (Kind::SampleInput, "sampleinput sapmleinput inputexample exampleinput 入力例 サンプル入力"),
+    (
+        Kind::SampleInput,
+        "sampleinput sapmleinput inputexample exampleinput 入力例 サンプル入力",
+    ),
     (
         Kind::SampleOutput,
         "sampleoutput sapmleoutput outputexample exampleoutput outputforthesampleinput outputforsampleinput \
@@ -53,7 +62,13 @@ const HEADINGS: [(Kind, &str); 8] = [
 ];
 
 pub(super) fn split(blocks: Vec<Block>) -> Vec<Section> {
-    let mut current = Section { kind: Kind::Statement, heading: String::new(), level: 0, number: None, blocks: vec![] };
+    let mut current = Section {
+        kind: Kind::Statement,
+        heading: String::new(),
+        level: 0,
+        number: None,
+        blocks: vec![],
+    };
     let mut sections = Vec::new();
     let (mut has_input, mut in_samples) = (false, false);
     for block in blocks {
@@ -66,17 +81,31 @@ pub(super) fn split(blocks: Vec<Block>) -> Vec<Section> {
         let kind = match kind(&text) {
             // A title may be any word, "Score" included.
             Kind::Other if is_first => Kind::Statement,
-            Kind::Omitted | Kind::Notes | Kind::Samples if is_first && level == 1 => Kind::Statement,
+            Kind::Omitted | Kind::Notes | Kind::Samples if is_first && level == 1 => {
+                Kind::Statement
+            }
             Kind::Input if has_input && (in_samples || number.is_some()) => Kind::SampleInput,
             Kind::Output if current.kind == Kind::SampleInput => Kind::SampleOutput,
             kind => kind,
         };
         has_input |= kind == Kind::Input;
         in_samples |= has_input && kind.is_sample();
-        sections.push(std::mem::replace(&mut current, Section { kind, heading: text, level, number, blocks: vec![] }));
+        sections.push(std::mem::replace(
+            &mut current,
+            Section {
+                kind,
+                heading: text,
+                level,
+                number,
+                blocks: vec![],
+            },
+        ));
     }
     sections.push(current);
-    for (kind, opening) in [(Kind::Input, "Input is given from Standard Input"), (Kind::Output, "Print ")] {
+    for (kind, opening) in [
+        (Kind::Input, "Input is given from Standard Input"),
+        (Kind::Output, "Print "),
+    ] {
         recover(&mut sections, kind, opening);
     }
     sections
@@ -85,9 +114,13 @@ pub(super) fn split(blocks: Vec<Block>) -> Vec<Section> {
 /// A few AtCoder pages repeat a heading in place of "Input" or "Output". The section's stock opening gives it away.
 fn recover(sections: &mut [Section], kind: Kind, opening: &str) {
     if sections.iter().all(|section| section.kind != kind) {
-        let mut candidates = sections.iter_mut().filter(|section| matches!(section.kind, Kind::Omitted | Kind::Output));
-        let opens = |block: &Block| matches!(block, Block::Prose { text, .. } if text.starts_with(opening));
-        if let Some(section) = candidates.find(|section| section.blocks.first().is_some_and(opens)) {
+        let mut candidates = sections
+            .iter_mut()
+            .filter(|section| matches!(section.kind, Kind::Omitted | Kind::Output));
+        let opens =
+            |block: &Block| matches!(block, Block::Prose { text, .. } if text.starts_with(opening));
+        if let Some(section) = candidates.find(|section| section.blocks.first().is_some_and(opens))
+        {
             section.kind = kind;
         }
     }
@@ -100,11 +133,21 @@ impl Kind {
 }
 
 fn kind(heading: &str) -> Kind {
-    let letters: String = heading.to_lowercase().chars().filter(|character| character.is_alphabetic()).collect();
-    match HEADINGS.iter().find(|(_, names)| names.split(' ').any(|name| name == letters)) {
+    let letters: String = heading
+        .to_lowercase()
+        .chars()
+        .filter(|character| character.is_alphabetic())
+        .collect();
+    match HEADINGS
+        .iter()
+        .find(|(_, names)| names.split(' ').any(|name| name == letters))
+    {
         Some((kind, _)) => *kind,
         // A heading that is never closed runs on into its sample.
-        None if ["sampleinput", "sampleoutput", "入力例", "出力例"].iter().any(|s| letters.starts_with(s)) => {
+        None if ["sampleinput", "sampleoutput", "入力例", "出力例"]
+            .iter()
+            .any(|s| letters.starts_with(s)) =>
+        {
             Kind::Samples
         }
         None => Kind::Other,
@@ -112,7 +155,17 @@ fn kind(heading: &str) -> Kind {
 }
 
 fn number(heading: &str) -> Option<u32> {
-    let digit = |c: char| c.to_digit(10).or_else(|| ('０'..='９').contains(&c).then(|| u32::from(c) - u32::from('０')));
-    let digits = heading.chars().map(digit).skip_while(Option::is_none).map_while(|digit| digit);
+    let digit = |c: char| {
+        c.to_digit(10).or_else(|| {
+            ('０'..='９')
+                .contains(&c)
+                .then(|| u32::from(c) - u32::from('０'))
+        })
+    };
+    let digits = heading
+        .chars()
+        .map(digit)
+        .skip_while(Option::is_none)
+        .map_while(|digit| digit);
     digits.reduce(|number, digit| number.saturating_mul(10).saturating_add(digit))
 }

@@ -9,13 +9,24 @@ use super::*;
 use crate::tree::{self, Selection};
 
 fn body(html: &str) -> String {
-    Statement::parse(html).text.strip_prefix("Problem Statement:\n").unwrap().to_owned()
+    Statement::parse(html)
+        .text
+        .strip_prefix("Problem Statement:\n")
+        .unwrap()
+        .to_owned()
 }
 
 /// A page of headings, each over a `pre`, and the samples found on it as `input>output`.
 fn samples(sections: &[(&str, &str)]) -> Vec<String> {
-    let html: String = sections.iter().map(|(heading, pre)| format!("<h3>{heading}</h3><pre>{pre}</pre>")).collect();
-    Statement::parse(&html).samples.iter().map(|s| format!("{}>{}", s.input.trim(), s.output.trim())).collect()
+    let html: String = sections
+        .iter()
+        .map(|(heading, pre)| format!("<h3>{heading}</h3><pre>{pre}</pre>"))
+        .collect();
+    Statement::parse(&html)
+        .samples
+        .iter()
+        .map(|s| format!("{}>{}", s.input.trim(), s.output.trim()))
+        .collect()
 }
 
 fn assert_python_reads_back(statements: &[Statement]) {
@@ -26,9 +37,21 @@ for text, source in json.load(sys.stdin.buffer):
     compile(source.encode(), 'prompt', 'exec')
     assert ast.get_docstring(ast.parse(source.encode()), clean=False) == '\n' + text + '\n', source
 ";
-    let rows: Vec<_> = statements.iter().map(|statement| (&statement.text, statement.docstring())).collect();
-    let mut python = Command::new("python3").args(["-c", CHECK]).stdin(Stdio::piped()).spawn().unwrap();
-    python.stdin.take().unwrap().write_all(&serde_json::to_vec(&rows).unwrap()).unwrap();
+    let rows: Vec<_> = statements
+        .iter()
+        .map(|statement| (&statement.text, statement.docstring()))
+        .collect();
+    let mut python = Command::new("python3")
+        .args(["-c", CHECK])
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    python
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(&serde_json::to_vec(&rows).unwrap())
+        .unwrap();
     assert!(python.wait().unwrap().success());
 }
 
@@ -50,7 +73,14 @@ fn an_atcoder_page_gives_three_parts_its_samples_and_its_score() {
     let text = "Problem Statement:\nFind 2 \\times N, the \"double\".\n\nInput:\nAs follows:\nN\n\nOutput:\nPrint it.";
     assert_eq!(statement.text, text);
     assert_eq!(statement.docstring(), format!("r\"\"\"\n{text}\n\"\"\"\n"));
-    assert_eq!(statement.samples, [IoTest { name: "sample 1".into(), input: "4\n".into(), output: "8\n".into() }]);
+    assert_eq!(
+        statement.samples,
+        [IoTest {
+            name: "sample 1".into(),
+            input: "4\n".into(),
+            output: "8\n".into()
+        }]
+    );
     assert_eq!(statement.score, Some(100));
 }
 
@@ -61,11 +91,23 @@ fn markup_becomes_plain_text() {
             "10<sup>9</sup>+7, a<sub>i+1 </sub>b<sub><i>j</i></sub>, 2<sup>2<sup>n</sup></sup>",
             "10^9+7, a_{i+1} b_j, 2^{2^n}",
         ),
-        ("So:<ul><li><p>a</p><ol><li>b<li>c<br>d</ol><li>e</ul>End", "So:\n- a\n  1. b\n  2. c\n    d\n- e\n\nEnd"),
-        ("<table><tr><th>a<th>b<tr><td><p>1</p><td>2</table>", "a | b\n1 | 2"),
+        (
+            "So:<ul><li><p>a</p><ol><li>b<li>c<br>d</ol><li>e</ul>End",
+            "So:\n- a\n  1. b\n  2. c\n    d\n- e\n\nEnd",
+        ),
+        (
+            "<table><tr><th>a<th>b<tr><td><p>1</p><td>2</table>",
+            "a | b\n1 | 2",
+        ),
         ("<pre>a  b\n c</pre>", "a  b\n c"),
-        ("a<script>b</script><style>c</style><!-- d --> <ruby>山<rp>(</rp><rt>やま</rt></ruby>", "a 山"),
-        ("<h1>Score</h1>Count.<h2>制約</h2>x<h3>Small</h3>y<h2>Rules</h2>z", "Count.\n\nRules:\nz"),
+        (
+            "a<script>b</script><style>c</style><!-- d --> <ruby>山<rp>(</rp><rt>やま</rt></ruby>",
+            "a 山",
+        ),
+        (
+            "<h1>Score</h1>Count.<h2>制約</h2>x<h3>Small</h3>y<h2>Rules</h2>z",
+            "Count.\n\nRules:\nz",
+        ),
     ] {
         assert_eq!(body(html), text);
     }
@@ -74,15 +116,24 @@ fn markup_becomes_plain_text() {
 
 #[test]
 fn notes_stay_if_they_define_terms_or_are_referred_to() {
-    assert_eq!(body("a<h3>Notes</h3>b<h3>Output</h3>c"), "a\n\nNotes:\nb\n\nOutput:\nc");
+    assert_eq!(
+        body("a<h3>Notes</h3>b<h3>Output</h3>c"),
+        "a\n\nNotes:\nb\n\nOutput:\nc"
+    );
     assert_eq!(body("a<h3>Output</h3>c<h3>Notes</h3>b"), "a\n\nOutput:\nc");
-    assert_eq!(body("See Notes.<h3>Output</h3>c<h3>Notes</h3>b"), "See Notes.\n\nOutput:\nc\n\nNotes:\nb");
+    assert_eq!(
+        body("See Notes.<h3>Output</h3>c<h3>Notes</h3>b"),
+        "See Notes.\n\nOutput:\nc\n\nNotes:\nb"
+    );
 }
 
 #[test]
 fn a_format_under_the_wrong_heading_is_recovered() {
     let html = "a<h3>Output</h3>Input is given from Standard Input<h3>Constraints</h3>Print b.";
-    assert_eq!(body(html), "a\n\nInput:\nInput is given from Standard Input\n\nOutput:\nPrint b.");
+    assert_eq!(
+        body(html),
+        "a\n\nInput:\nInput is given from Standard Input\n\nOutput:\nPrint b."
+    );
 }
 
 #[test]
@@ -93,49 +144,106 @@ fn samples_are_found_under_english_and_japanese_headings() {
         ("サンプル入力2", "サンプル出力2"),
         ("Input #1", "Output #1"),
     ] {
-        assert_eq!(samples(&[("Input", "N"), ("Output", "M"), (input, "a"), (output, "b")]), ["a>b"]);
+        assert_eq!(
+            samples(&[("Input", "N"), ("Output", "M"), (input, "a"), (output, "b")]),
+            ["a>b"]
+        );
     }
 }
 
 #[test]
 fn an_input_never_gets_another_samples_output() {
-    let (in1, in2, out1, out2) = (("入力例1", "a"), ("入力例2", "b"), ("出力例1", "A"), ("出力例2", "B"));
+    let (in1, in2, out1, out2) = (
+        ("入力例1", "a"),
+        ("入力例2", "b"),
+        ("出力例1", "A"),
+        ("出力例2", "B"),
+    );
     assert_eq!(samples(&[in1, in2, out1, out2]), ["a>A", "b>B"]);
     assert_eq!(samples(&[in1, out2, in2, out1]), ["a>A", "b>B"]);
     assert_eq!(samples(&[in1, in2, out2]), ["b>B"]);
     assert!(samples(&[in1, out2]).is_empty());
-    assert!(samples(&[("入力例", "a"), ("入力例", "b"), ("出力例", "A"), ("出力例", "B")]).is_empty());
+    assert!(
+        samples(&[
+            ("入力例", "a"),
+            ("入力例", "b"),
+            ("出力例", "A"),
+            ("出力例", "B")
+        ])
+        .is_empty()
+    );
 }
 
 #[test]
 fn a_sample_that_was_taken_for_markup_is_left_out() {
     assert!(samples(&[("Sample Input", "1 <x> 2"), ("Sample Output", "3")]).is_empty());
-    assert_eq!(samples(&[("Sample Input", "1 &lt;x&gt; 2"), ("Sample Output", "3")]), ["1 <x> 2>3"]);
+    assert_eq!(
+        samples(&[("Sample Input", "1 &lt;x&gt; 2"), ("Sample Output", "3")]),
+        ["1 <x> 2>3"]
+    );
 }
 
 #[test]
 fn deep_nesting_overflows_no_stack() {
     assert_eq!(body(&format!("{}deep", "<span>".repeat(9_000))), "deep");
-    assert_eq!(Statement::parse(&"<div>".repeat(1_000_000)), Statement::default());
+    assert_eq!(
+        Statement::parse(&"<div>".repeat(1_000_000)),
+        Statement::default()
+    );
 }
 
 #[test]
 fn python_reads_any_text_back_from_its_docstring() {
-    let pieces = ["", "\"", "\"\"\"", "'''", "\\", "\\N", "\0", "\r", "\n", "\u{2028}", "é", "# coding: none"];
-    let texts = pieces.iter().flat_map(|a| pieces.iter().flat_map(move |b| pieces.map(|c| format!("{a}{b}{c}"))));
-    assert_python_reads_back(&texts.map(|text| Statement { text, ..Statement::default() }).collect::<Vec<_>>());
+    let pieces = [
+        "",
+        "\"",
+        "\"\"\"",
+        "'''",
+        "\\",
+        "\\N",
+        "\0",
+        "\r",
+        "\n",
+        "\u{2028}",
+        "é",
+        "# coding: none",
+    ];
+    let texts = pieces.iter().flat_map(|a| {
+        pieces
+            .iter()
+            .flat_map(move |b| pieces.map(|c| format!("{a}{b}{c}")))
+    });
+    assert_python_reads_back(
+        &texts
+            .map(|text| Statement {
+                text,
+                ..Statement::default()
+            })
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[test]
 #[ignore = "needs the reference data"]
 fn every_codenet_page_gives_a_docstring() {
-    let data = PathBuf::from(std::env::var_os("BUGSMITH_REFERENCE_DATA").expect("BUGSMITH_REFERENCE_DATA is not set"));
-    let selection = Selection { limit: &|name| name.ends_with(".html").then_some(1 << 24), enter: &|_| true };
+    let data = PathBuf::from(
+        std::env::var_os("BUGSMITH_REFERENCE_DATA").expect("BUGSMITH_REFERENCE_DATA is not set"),
+    );
+    let selection = Selection {
+        limit: &|name| name.ends_with(".html").then_some(1 << 24),
+        enter: &|_| true,
+    };
     let mut statements = Vec::new();
-    tree::walk(&data.join("fixeval/codenet_subset.tar.gz"), &selection, |entry| {
-        statements.push(Statement::parse(&String::from_utf8_lossy(&entry.content.unwrap())));
-        Ok(())
-    })
+    tree::walk(
+        &data.join("fixeval/codenet_subset.tar.gz"),
+        &selection,
+        |entry| {
+            statements.push(Statement::parse(&String::from_utf8_lossy(
+                &entry.content.unwrap(),
+            )));
+            Ok(())
+        },
+    )
     .unwrap();
     assert_eq!(statements.len(), 3_999);
     assert_python_reads_back(&statements);

@@ -15,15 +15,34 @@ pub(super) struct TestFile<'a> {
 
 /// Reads `<round>/<letter>/[in/|out/]<name>` at the end of a path, which lies in a folder called `root`.
 pub(super) fn parse<'a>(root: &'a str, path: &'a str) -> Option<TestFile<'a>> {
-    let mut parts: Vec<_> = [root].into_iter().chain(path.split('/')).filter(|p| !matches!(*p, "" | ".")).collect();
+    let mut parts: Vec<_> = [root]
+        .into_iter()
+        .chain(path.split('/'))
+        .filter(|p| !matches!(*p, "" | "."))
+        .collect();
     // Hidden files are those of a file manager, such as the `._x` that macOS adds to archives.
     let name = parts.pop().filter(|name| !name.starts_with('.'))?;
-    let side = parts.pop_if(|part| part.eq_ignore_ascii_case("in") || part.eq_ignore_ascii_case("out"));
-    let [.., rounds, letter] = parts[..] else { return None };
+    let side =
+        parts.pop_if(|part| part.eq_ignore_ascii_case("in") || part.eq_ignore_ascii_case("out"));
+    let [.., rounds, letter] = parts[..] else {
+        return None;
+    };
     if !matches!(letter.as_bytes(), [first] | [first, b'0'..=b'9'] if first.is_ascii_alphabetic()) {
         return None;
     }
-    let tasks = Round::of_folder(rounds)?.into_iter().map(|round| (round, letter.to_ascii_uppercase())).collect();
-    let is_output = side.map_or_else(|| name.ends_with(".out"), |side| side.eq_ignore_ascii_case("out"));
-    Some(TestFile { folder: parts.join("/"), tasks, is_output, is_nested: side.is_some(), name })
+    let tasks = Round::of_folder(rounds)?
+        .into_iter()
+        .map(|round| (round, letter.to_ascii_uppercase()))
+        .collect();
+    let is_output = side.map_or_else(
+        || name.ends_with(".out"),
+        |side| side.eq_ignore_ascii_case("out"),
+    );
+    Some(TestFile {
+        folder: parts.join("/"),
+        tasks,
+        is_output,
+        is_nested: side.is_some(),
+        name,
+    })
 }

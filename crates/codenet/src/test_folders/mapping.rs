@@ -32,17 +32,24 @@ pub(super) type Task = (Round, String);
 impl Round {
     /// The rounds that a folder such as `agc044` or `ARC058_ABC042` names.
     pub(super) fn of_folder(name: &str) -> Option<Vec<Self>> {
-        let round = |part: &str| SERIES.iter().find_map(|&(series, short, _)| Self::parse(series, short, part));
+        let round = |part: &str| {
+            SERIES
+                .iter()
+                .find_map(|&(series, short, _)| Self::parse(series, short, part))
+        };
         name.split('_').map(round).collect()
     }
 
     fn of_contest(name: &str) -> Option<Self> {
-        SERIES.iter().find_map(|&(series, _, long)| Self::parse(series, long, name))
+        SERIES
+            .iter()
+            .find_map(|&(series, _, long)| Self::parse(series, long, name))
     }
 
     fn parse(series: Series, prefix: &str, name: &str) -> Option<Self> {
         let (start, digits) = name.split_at_checked(prefix.len())?;
-        let matches = start.eq_ignore_ascii_case(prefix) && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let matches =
+            start.eq_ignore_ascii_case(prefix) && digits.bytes().all(|byte| byte.is_ascii_digit());
         Some(Self(series, digits.parse().ok().filter(|_| matches)?))
     }
 
@@ -78,18 +85,28 @@ pub(super) fn map(catalog: &Catalog) -> Mapping<'_> {
     let mut mapping = Mapping::default();
     for (&round, rows) in &rounds {
         let Some(letters) = round.letters(rows.len()) else {
-            mapping.unlettered.extend(rows.iter().map(|&(id, _)| (id, round)));
+            mapping
+                .unlettered
+                .extend(rows.iter().map(|&(id, _)| (id, round)));
             continue;
         };
         let twin = rounds.iter().find(|&(&other, others)| {
-            ran_together((round, rows), (other, others)) || ran_together((other, others), (round, rows))
+            ran_together((round, rows), (other, others))
+                || ran_together((other, others), (round, rows))
         });
         for (&(id, _), &letter) in rows.iter().zip(letters) {
             let twin = twin.map(|(&twin, _)| twin).filter(|twin| match letter {
                 "A" | "B" => twin.1 <= LAST_SHARED_FOLDER,
                 _ => matches!(letter, "C" | "D"),
             });
-            mapping.tasks.insert(id, [round].into_iter().chain(twin).map(|round| (round, letter.to_owned())).collect());
+            mapping.tasks.insert(
+                id,
+                [round]
+                    .into_iter()
+                    .chain(twin)
+                    .map(|round| (round, letter.to_owned()))
+                    .collect(),
+            );
         }
     }
     mapping
@@ -100,9 +117,10 @@ type Rows<'a> = (Round, &'a [(&'a str, &'a str)]);
 /// Unrelated problems share a title now and then, so both shared tasks must agree, each in its place.
 fn ran_together(beginner: Rows<'_>, regular: Rows<'_>) -> bool {
     match (beginner, regular) {
-        ((Round(Series::Beginner, _), [_, _, c, d]), (Round(Series::Regular, 58..=103), [first, second, _, _])) => {
-            (c.1, d.1) == (first.1, second.1)
-        }
+        (
+            (Round(Series::Beginner, _), [_, _, c, d]),
+            (Round(Series::Regular, 58..=103), [first, second, _, _]),
+        ) => (c.1, d.1) == (first.1, second.1),
         _ => false,
     }
 }

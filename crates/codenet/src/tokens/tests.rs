@@ -17,8 +17,14 @@ fn program<'a>(tokens: impl IntoIterator<Item = &'a str>) -> String {
 fn spacing_is_natural() {
     for (tokens, line) in [
         ("n = int ( input ( ) )", "n = int(input())"),
-        ("print ( * a [ : : - 1 ] , sep = '' , k = - 1 )", "print(*a[::-1], sep='', k=-1)"),
-        ("if not ( a - 1 ) * - b in [ 1 , 2 ] : x . y ( ) ; z", "if not (a - 1) * -b in [1, 2]: x.y(); z"),
+        (
+            "print ( * a [ : : - 1 ] , sep = '' , k = - 1 )",
+            "print(*a[::-1], sep='', k=-1)",
+        ),
+        (
+            "if not ( a - 1 ) * - b in [ 1 , 2 ] : x . y ( ) ; z",
+            "if not (a - 1) * -b in [1, 2]: x.y(); z",
+        ),
         ("d = { 1 : lambda x : x ** 2 }", "d = {1: lambda x: x ** 2}"),
         ("while ( n : = f ( ) ) : pass", "while (n := f()): pass"),
         ("@ cache", "@cache"),
@@ -30,10 +36,24 @@ fn spacing_is_natural() {
 
 #[test]
 fn tokens_never_fuse() {
-    for line in ["1 .real", "a. 5", "f(* *a)", "a < > b", "f(a= = 1)", "a - > b", "x = . . .", "r 'a'", "'' ''", "0 7"]
-    {
-        let spaced =
-            line.replace('(', " ( ").replace(')', " )").replace('.', " . ").replace('*', " * ").replace('=', " =");
+    for line in [
+        "1 .real",
+        "a. 5",
+        "f(* *a)",
+        "a < > b",
+        "f(a= = 1)",
+        "a - > b",
+        "x = . . .",
+        "r 'a'",
+        "'' ''",
+        "0 7",
+    ] {
+        let spaced = line
+            .replace('(', " ( ")
+            .replace(')', " )")
+            .replace('.', " . ")
+            .replace('*', " * ")
+            .replace('=', " =");
         assert_eq!(program(spaced.split(' ')), format!("{line}\n"));
     }
 }
@@ -44,7 +64,10 @@ fn strings_lose_their_padding_and_regain_their_white_space() {
         ("' '", "''"),
         ("' ▁ '", "' '"),
         ("f \" { a } ▁ . ▁ \\n \"", "f\"{a} . \\n\""),
-        ("''' a STRNEWLINE TABSYMBOL NEW _ LINE '''", "'''a\n\tNEW_LINE'''"),
+        (
+            "''' a STRNEWLINE TABSYMBOL NEW _ LINE '''",
+            "'''a\n\tNEW_LINE'''",
+        ),
     ] {
         assert_eq!(program([token]), format!("{string}\n"));
     }
@@ -52,8 +75,12 @@ fn strings_lose_their_padding_and_regain_their_white_space() {
 
 #[test]
 fn blocks_are_indented_by_their_depth() {
-    let tokens = "if a : NEW_LINE INDENT if b : NEW_LINE INDENT c = INDENT NEW_LINE DEDENT DEDENT DEDENT d";
-    assert_eq!(program(tokens.split(' ')), "if a:\n    if b:\n        c = INDENT\nd\n");
+    let tokens =
+        "if a : NEW_LINE INDENT if b : NEW_LINE INDENT c = INDENT NEW_LINE DEDENT DEDENT DEDENT d";
+    assert_eq!(
+        program(tokens.split(' ')),
+        "if a:\n    if b:\n        c = INDENT\nd\n"
+    );
 }
 
 #[test]
@@ -78,14 +105,26 @@ strip = WithoutDocstrings().visit
 wrong = [name for name, old, new in unequal if dump(old.replace('\\r', ''), strip) != dump(new, strip)]
 assert rows and not wrong, wrong
 "#;
-    let data = PathBuf::from(std::env::var_os("BUGSMITH_REFERENCE_DATA").expect("BUGSMITH_REFERENCE_DATA is not set"));
-    let selection = Selection { limit: &|name| name.ends_with(".py").then_some(1 << 20), enter: &|_| true };
+    let data = PathBuf::from(
+        std::env::var_os("BUGSMITH_REFERENCE_DATA").expect("BUGSMITH_REFERENCE_DATA is not set"),
+    );
+    let selection = Selection {
+        limit: &|name| name.ends_with(".py").then_some(1 << 20),
+        enter: &|_| true,
+    };
     let mut originals = BTreeMap::new();
-    tree::walk(&data.join("fixeval/codenet_subset.tar.gz"), &selection, |entry| {
-        let parts: Vec<_> = entry.name.trim_end_matches(".py").rsplit('/').collect();
-        originals.insert(format!("{}_{}", parts[2], parts[0]), String::from_utf8(entry.content.unwrap()).unwrap());
-        Ok(())
-    })
+    tree::walk(
+        &data.join("fixeval/codenet_subset.tar.gz"),
+        &selection,
+        |entry| {
+            let parts: Vec<_> = entry.name.trim_end_matches(".py").rsplit('/').collect();
+            originals.insert(
+                format!("{}_{}", parts[2], parts[0]),
+                String::from_utf8(entry.content.unwrap()).unwrap(),
+            );
+            Ok(())
+        },
+    )
     .unwrap();
     let file = std::fs::File::open(data.join("fixeval/fixeval_python_test.jsonl.gz")).unwrap();
     let json = std::io::read_to_string(flate2::read::GzDecoder::new(file)).unwrap();
@@ -93,11 +132,24 @@ assert rows and not wrong, wrong
     let mut rows = BTreeMap::new();
     for (pair, side) in pairs.iter().flat_map(|pair| [(pair, "src"), (pair, "tgt")]) {
         let id = pair[format!("{side}_id")].as_str().unwrap();
-        let tokens = pair[side].as_array().unwrap().iter().map(|token| token.as_str().unwrap());
+        let tokens = pair[side]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|token| token.as_str().unwrap());
         rows.insert(id, (id, &originals[id], program(tokens)));
     }
-    let mut python = Command::new("python3").args(["-c", CHECK]).stdin(Stdio::piped()).spawn().unwrap();
-    python.stdin.take().unwrap().write_all(&serde_json::to_vec(&Vec::from_iter(rows.values())).unwrap()).unwrap();
+    let mut python = Command::new("python3")
+        .args(["-c", CHECK])
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    python
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(&serde_json::to_vec(&Vec::from_iter(rows.values())).unwrap())
+        .unwrap();
     assert!(python.wait().unwrap().success());
 }
 

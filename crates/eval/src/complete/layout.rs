@@ -12,7 +12,9 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub(super) fn end(&self) -> usize {
-        self.tokens.last().map_or(self.start, |token| token.range.end)
+        self.tokens
+            .last()
+            .map_or(self.start, |token| token.range.end)
     }
 
     /// The text of a token, or nothing.
@@ -21,7 +23,9 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn is_top_level(&self) -> bool {
-        self.tokens.first().is_some_and(|token| token.range.start == self.start)
+        self.tokens
+            .first()
+            .is_some_and(|token| token.range.start == self.start)
     }
 
     pub(super) fn is_import(&self) -> bool {
@@ -29,7 +33,9 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn is_docstring(&self) -> bool {
-        self.tokens.iter().all(|token| token.kind == TokenKind::String)
+        self.tokens
+            .iter()
+            .all(|token| token.kind == TokenKind::String)
     }
 
     pub(super) fn has(&self, word: &str) -> bool {
@@ -44,14 +50,26 @@ impl<'a> Line<'a> {
 }
 
 pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
-    let (mut lines, mut line) = (Vec::new(), Line { start: 0, tokens: Vec::new() });
+    let (mut lines, mut line) = (
+        Vec::new(),
+        Line {
+            start: 0,
+            tokens: Vec::new(),
+        },
+    );
     let mut depth = 0_usize;
     for token in tokens(text) {
         match (token.kind, token.text) {
             (TokenKind::Comment, _) => {}
             (TokenKind::Newline, _) => {
                 if line.tokens.pop_if(|last| last.text == "\\").is_none() && depth == 0 {
-                    lines.push(std::mem::replace(&mut line, Line { start: token.range.end, tokens: Vec::new() }));
+                    lines.push(std::mem::replace(
+                        &mut line,
+                        Line {
+                            start: token.range.end,
+                            tokens: Vec::new(),
+                        },
+                    ));
                 }
             }
             (_, text) => {
@@ -88,10 +106,14 @@ impl<'a> Block<'a> {
 pub(super) fn blocks(text: &str) -> Vec<Block<'_>> {
     let mut blocks: Vec<Block> = Vec::new();
     for line in lines(text) {
-        let goes_on = !line.is_top_level() || matches!(line.word(0), "else" | "elif" | "except" | "finally");
+        let goes_on =
+            !line.is_top_level() || matches!(line.word(0), "else" | "elif" | "except" | "finally");
         match blocks.last_mut() {
             Some(block) if goes_on || block.header().is_none() => block.lines.push(line),
-            _ => blocks.push(Block { start: line.start, lines: vec![line] }),
+            _ => blocks.push(Block {
+                start: line.start,
+                lines: vec![line],
+            }),
         }
     }
     blocks
@@ -99,7 +121,9 @@ pub(super) fn blocks(text: &str) -> Vec<Block<'_>> {
 
 /// The last definition of `name`, which is the one that counts.
 pub(super) fn definition<'a>(text: &'a str, name: &str) -> Option<Block<'a>> {
-    blocks(text).into_iter().rfind(|block| block.defines() == Some(name))
+    blocks(text)
+        .into_iter()
+        .rfind(|block| block.defines() == Some(name))
 }
 
 /// Whether `program` has the code of `part` in one piece, whatever the comments, docstrings and spacing.
@@ -126,9 +150,11 @@ mod tests {
 
     #[test]
     fn the_left_margin_starts_no_block_inside_brackets_strings_or_comments() {
-        let text =
-            "@a\ndef f():\n\tx = [\n1]\n# c\n\ty = '''\nz'''\n\treturn 1 + \\\n2\nif x:\n  pass\nelse:\n  pass\nz";
-        let starts: Vec<_> = blocks(text).iter().map(|block| line_number(text, block.start)).collect();
+        let text = "@a\ndef f():\n\tx = [\n1]\n# c\n\ty = '''\nz'''\n\treturn 1 + \\\n2\nif x:\n  pass\nelse:\n  pass\nz";
+        let starts: Vec<_> = blocks(text)
+            .iter()
+            .map(|block| line_number(text, block.start))
+            .collect();
         assert_eq!(starts, [1, 10, 14]);
     }
 

@@ -36,7 +36,10 @@ pub(super) enum Outcome {
 
 pub(super) enum Repairer<'a> {
     Model(&'a Client),
-    Command { command: &'a RepairCommand, threshold: f64 },
+    Command {
+        command: &'a RepairCommand,
+        threshold: f64,
+    },
 }
 
 impl Repairer<'_> {
@@ -61,32 +64,55 @@ impl Repairer<'_> {
             Self::Command { command, threshold } => Some(command.run(task, program, *threshold)?),
         };
         let code = |text: &str| -> Vec<String> {
-            text.lines().map(str::trim_end).filter(|line| !line.is_empty()).map(str::to_owned).collect()
+            text.lines()
+                .map(str::trim_end)
+                .filter(|line| !line.is_empty())
+                .map(str::to_owned)
+                .collect()
         };
-        Ok(match repaired.filter(|repaired| !repaired.trim().is_empty()) {
-            Some(repaired) if code(&repaired) != code(program) => (repaired, Outcome::Changed),
-            Some(_) => (program.to_owned(), Outcome::Unchanged),
-            None => (program.to_owned(), Outcome::Unusable),
-        })
+        Ok(
+            match repaired.filter(|repaired| !repaired.trim().is_empty()) {
+                Some(repaired) if code(&repaired) != code(program) => (repaired, Outcome::Changed),
+                Some(_) => (program.to_owned(), Outcome::Unchanged),
+                None => (program.to_owned(), Outcome::Unusable),
+            },
+        )
     }
 }
 
-fn by_model(client: &Client, task: &Task, program: &str) -> Result<Option<String>, bugsmith_model::Error> {
+fn by_model(
+    client: &Client,
+    task: &Task,
+    program: &str,
+) -> Result<Option<String>, bugsmith_model::Error> {
     // Room to write `text` out again: code seldom has fewer than two bytes a token.
     let drafter = |text: &str| {
         let max_tokens = u32::try_from(text.len() / 2 + 64).unwrap_or(u32::MAX);
-        Drafter { client, task, sampling: Sampling::GREEDY, max_tokens }
+        Drafter {
+            client,
+            task,
+            sampling: Sampling::GREEDY,
+            max_tokens,
+        }
     };
     let (program, (statement, code)) = (program.trim_end(), task.split(program));
     let draft = if client.api() == Api::Chat {
-        let drafter = Drafter { max_tokens: drafter(program).max_tokens.saturating_add(512), ..drafter(program) };
+        let drafter = Drafter {
+            max_tokens: drafter(program).max_tokens.saturating_add(512),
+            ..drafter(program)
+        };
         let question = chat::repairing(program);
         // A reply without a program of its own would be joined to the old one.
-        let is_joined =
-            |solution: &str| solution.starts_with(&format!("{program}\n")) && solution.trim_end() != program;
-        drafter.replies(question, program, 0, 1)?.pop().filter(|draft| !is_joined(&draft.solution))
+        let is_joined = |solution: &str| {
+            solution.starts_with(&format!("{program}\n")) && solution.trim_end() != program
+        };
+        drafter
+            .replies(question, program, 0, 1)?
+            .pop()
+            .filter(|draft| !is_joined(&draft.solution))
     } else {
-        let early = stop::ends_with_function(task, statement) && super::task::ends_with(program, &task.entry_point);
+        let early = stop::ends_with_function(task, statement)
+            && super::task::ends_with(program, &task.entry_point);
         let mut request = drafter(code).request(statement, early, 0);
         request.prompt = Prompt::Text(format!("{BEFORE}\n{program}\n\n{AFTER}\n{statement}"));
         request.stop.insert(0, "\n# The same program".into());
@@ -96,23 +122,35 @@ fn by_model(client: &Client, task: &Task, program: &str) -> Result<Option<String
         draft.filter(|draft| !layout::lines(&draft.completion).is_empty())
     };
     // Prose, such as a refusal, has no line of the code that it was to mend.
-    let lines: Vec<&str> = code.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let is_related = |solution: &String| lines.len() < 3 || solution.lines().any(|line| lines.contains(&line.trim()));
-    Ok(draft.filter(|draft| draft.finish == Finish::Stop).map(|draft| draft.solution).filter(is_related))
+    let lines: Vec<&str> = code
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
+    let is_related = |solution: &String| {
+        lines.len() < 3 || solution.lines().any(|line| lines.contains(&line.trim()))
+    };
+    Ok(draft
+        .filter(|draft| draft.finish == Finish::Stop)
+        .map(|draft| draft.solution)
+        .filter(is_related))
 }
 
 impl RepairCommand {
     fn run(&self, task: &Task, program: &str, threshold: f64) -> Result<String, Error> {
-        let failed = |cause: String| format!("the repair command failed on {}: {cause}", task.instance_id);
+        let failed =
+            |cause: String| format!("the repair command failed on {}: {cause}", task.instance_id);
         let mut command = Command::new("sh");
         command.arg("-c").arg(&self.line);
-        command.env("BUGSMITH_INSTANCE_ID", &task.instance_id).env("BUGSMITH_ENTRY_POINT", &task.entry_point);
+        command
+            .env("BUGSMITH_INSTANCE_ID", &task.instance_id)
+            .env("BUGSMITH_ENTRY_POINT", &task.entry_point);
         command.env("BUGSMITH_THRESHOLD", threshold.to_string());
         for name in &self.hidden {
             command.env_remove(name);
         }
-        let (status, output) =
-            filter(command, program, self.timeout).map_err(|cause| Error::Repair(failed(cause.to_string())))?;
+        let (status, output) = filter(command, program, self.timeout)
+            .map_err(|cause| Error::Repair(failed(cause.to_string())))?;
         match status.code() {
             Some(0) => Ok(output),
             // The shell's codes for a command that it cannot find or start.
@@ -123,7 +161,11 @@ impl RepairCommand {
 }
 
 /// Through files, since a pipe would block on a command that does not read, or whose children keep it open.
-fn filter(mut command: Command, input: &str, timeout: Duration) -> io::Result<(ExitStatus, String)> {
+fn filter(
+    mut command: Command,
+    input: &str,
+    timeout: Duration,
+) -> io::Result<(ExitStatus, String)> {
     let (mut stdin, mut stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;

@@ -78,7 +78,12 @@ impl<'a> Rewriter<'a> {
             }
             chosen => chosen.clone(),
         };
-        Ok(Self { client, scorer, how, threshold })
+        Ok(Self {
+            client,
+            scorer,
+            how,
+            threshold,
+        })
     }
 
     pub(super) fn settings(&self) -> Value {
@@ -101,21 +106,45 @@ impl<'a> Rewriter<'a> {
         let statement = task.split(prefix).0.len();
         let gap = highest(prefix, statement, &self.scorer.gaps(prefix, statement)?);
         let lines: Vec<_> = prefix.split('\n').collect();
-        let over = gap.filter(|gap| gap.score > self.threshold).and_then(|gap| lines.split_at_checked(gap.line - 1));
+        let over = gap
+            .filter(|gap| gap.score > self.threshold)
+            .and_then(|gap| lines.split_at_checked(gap.line - 1));
         let Some((before, [from, after @ ..])) = over else {
-            return Ok(Rewritten { prefix: prefix.to_owned(), gap, action: Action::None });
+            return Ok(Rewritten {
+                prefix: prefix.to_owned(),
+                gap,
+                action: Action::None,
+            });
         };
-        Ok(match self.infill(before.join("\n"), format!("\n{}", after.join("\n")))? {
-            Some(code) => {
-                // A reply that does not start with a line break has left the indentation open.
-                let indent =
-                    if code.starts_with([' ', '\t']) { "" } else { &from[..from.len() - from.trim_start().len()] };
-                let to = code.strip_prefix('\n').map_or_else(|| format!("{indent}{code}"), str::to_owned);
-                let prefix = [before, &[to.as_str()], after].concat().join("\n");
-                Rewritten { prefix, gap, action: Action::Infill { from: (*from).to_owned(), to } }
-            }
-            None => Rewritten { prefix: before.join("\n"), gap, action: Action::Cut },
-        })
+        Ok(
+            match self.infill(before.join("\n"), format!("\n{}", after.join("\n")))? {
+                Some(code) => {
+                    // A reply that does not start with a line break has left the indentation open.
+                    let indent = if code.starts_with([' ', '\t']) {
+                        ""
+                    } else {
+                        &from[..from.len() - from.trim_start().len()]
+                    };
+                    let to = code
+                        .strip_prefix('\n')
+                        .map_or_else(|| format!("{indent}{code}"), str::to_owned);
+                    let prefix = [before, &[to.as_str()], after].concat().join("\n");
+                    Rewritten {
+                        prefix,
+                        gap,
+                        action: Action::Infill {
+                            from: (*from).to_owned(),
+                            to,
+                        },
+                    }
+                }
+                None => Rewritten {
+                    prefix: before.join("\n"),
+                    gap,
+                    action: Action::Cut,
+                },
+            },
+        )
     }
 
     /// The first line that the model puts between the two, after a line break if it gave one.
@@ -124,16 +153,32 @@ impl<'a> Rewriter<'a> {
             Rewrite::Cut => return Ok(None),
             Rewrite::Template(template) => {
                 // In one pass, since code may hold the placeholders too.
-                let parts: Vec<_> = template.split("{prefix}").map(|part| part.replace("{suffix}", &after)).collect();
+                let parts: Vec<_> = template
+                    .split("{prefix}")
+                    .map(|part| part.replace("{suffix}", &after))
+                    .collect();
                 Prompt::Text(parts.join(&before))
             }
             Rewrite::Auto | Rewrite::Infill => Prompt::Infill { before, after },
         };
         let stop = stop::END_MARKS.map(String::from).to_vec();
-        let request = Request { stop, ..Request::new(prompt, Sampling::GREEDY, LINE_TOKENS) };
-        let text = self.client.sample(&request, 1)?.pop().map(|choice| choice.text).unwrap_or_default();
-        let found = text.lines().enumerate().find(|(_, line)| !line.trim().is_empty());
-        Ok(found.map(|(number, line)| format!("{}{}", if number > 0 { "\n" } else { "" }, line.trim_end())))
+        let request = Request {
+            stop,
+            ..Request::new(prompt, Sampling::GREEDY, LINE_TOKENS)
+        };
+        let text = self
+            .client
+            .sample(&request, 1)?
+            .pop()
+            .map(|choice| choice.text)
+            .unwrap_or_default();
+        let found = text
+            .lines()
+            .enumerate()
+            .find(|(_, line)| !line.trim().is_empty());
+        Ok(found.map(|(number, line)| {
+            format!("{}{}", if number > 0 { "\n" } else { "" }, line.trim_end())
+        }))
     }
 }
 
@@ -142,10 +187,17 @@ fn highest(prefix: &str, statement: usize, tokens: &[TokenGap]) -> Option<Gap> {
     let first = prefix.len() - prefix[statement..].trim_start().len();
     let best = tokens.iter().rev().max_by(|a, b| a.gap.total_cmp(&b.gap))?;
     // If the model wanted the line break too, the surprise is the next line's. If not, it wanted this line to go on.
-    let agreed = prefix[best.range.clone()].bytes().zip(best.likeliest.bytes()).take_while(|(a, b)| a == b).count();
+    let agreed = prefix[best.range.clone()]
+        .bytes()
+        .zip(best.likeliest.bytes())
+        .take_while(|(a, b)| a == b)
+        .count();
     let at = (best.range.start + agreed).max(first).min(prefix.len());
     // Rounded, so that the recorded score is the one that met the threshold.
-    Some(Gap { line: layout::line_number(prefix, at), score: (best.gap * 1e6).round() / 1e6 })
+    Some(Gap {
+        line: layout::line_number(prefix, at),
+        score: (best.gap * 1e6).round() / 1e6,
+    })
 }
 
 #[cfg(test)]
@@ -156,7 +208,17 @@ mod tests {
     fn a_line_break_is_charged_to_the_line_that_the_model_would_have_changed() {
         let prefix = "'''Do.'''\nif a:\n    b\nc";
         let line = |range, likeliest: &str| {
-            highest(prefix, 9, &[TokenGap { range, gap: 0.5, likeliest: likeliest.into() }]).unwrap().line
+            highest(
+                prefix,
+                9,
+                &[TokenGap {
+                    range,
+                    gap: 0.5,
+                    likeliest: likeliest.into(),
+                }],
+            )
+            .unwrap()
+            .line
         };
         assert_eq!(line(21..22, " +"), 3);
         assert_eq!(line(21..22, "\n   "), 4);

@@ -54,10 +54,22 @@ pub fn complete(
     out: &Path,
     progress: &dyn Progress,
 ) -> Result<Summary, Error> {
-    let (tasks, methods) = (&tasks.all, Methods::probe(settings, client, helper, progress)?);
-    let places: HashMap<_, _> =
-        tasks.iter().enumerate().map(|(place, task)| (task.instance_id.as_str(), place)).collect();
-    let (mut done, mut summary) = (HashSet::new(), Summary { instances: tasks.len(), ..Summary::default() });
+    let (tasks, methods) = (
+        &tasks.all,
+        Methods::probe(settings, client, helper, progress)?,
+    );
+    let places: HashMap<_, _> = tasks
+        .iter()
+        .enumerate()
+        .map(|(place, task)| (task.instance_id.as_str(), place))
+        .collect();
+    let (mut done, mut summary) = (
+        HashSet::new(),
+        Summary {
+            instances: tasks.len(),
+            ..Summary::default()
+        },
+    );
     let file = SampleFile::open(out, |sample| {
         let Some(&place) = places.get(sample.instance_id.as_str()) else {
             return Err(format!(
@@ -68,7 +80,10 @@ pub fn complete(
         check(&methods, &tasks[place], &sample)
             .map_err(|cause| format!("{cause}; use the same settings, or another --out"))?;
         if !done.insert((place, sample.mode, sample.method, sample.index)) {
-            return Err(format!("sample {} of {} is there twice", sample.index, sample.instance_id));
+            return Err(format!(
+                "sample {} of {} is there twice",
+                sample.index, sample.instance_id
+            ));
         }
         if settings.modes.contains(&sample.mode) && settings.methods.contains(&sample.method) {
             summary.found += 1;
@@ -80,10 +95,21 @@ pub fn complete(
     progress.start("Completing", Some(wanted.saturating_sub(summary.found)));
 
     let rewritings = tasks.iter().map(|_| Default::default()).collect();
-    let run =
-        Run { tasks, methods, done, rewritings, output: Mutex::new((file, summary)), fault: OnceLock::new(), progress };
+    let run = Run {
+        tasks,
+        methods,
+        done,
+        rewritings,
+        output: Mutex::new((file, summary)),
+        fault: OnceLock::new(),
+        progress,
+    };
     run.on_threads();
-    let summary = run.output.into_inner().unwrap_or_else(PoisonError::into_inner).1;
+    let summary = run
+        .output
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner)
+        .1;
     run.fault.into_inner().map_or(Ok(summary), Err)
 }
 
@@ -91,19 +117,33 @@ pub fn complete(
 fn check(methods: &Methods, task: &Task, sample: &Earlier) -> Result<(), String> {
     let (model, settings) = (methods.client.model(), methods.settings);
     if sample.model != model {
-        return Err(format!("the sample is from the model {}, not {model}", sample.model));
+        return Err(format!(
+            "the sample is from the model {}, not {model}",
+            sample.model
+        ));
     }
     if sample.prefix_hash != content_key(&[task.prefix(sample.mode)]) {
-        return Err(format!("{} had another prefix when the sample was made", sample.instance_id));
+        return Err(format!(
+            "{} had another prefix when the sample was made",
+            sample.instance_id
+        ));
     }
-    if sample.index >= settings.n && settings.modes.contains(&sample.mode) && settings.methods.contains(&sample.method)
+    if sample.index >= settings.n
+        && settings.modes.contains(&sample.mode)
+        && settings.methods.contains(&sample.method)
     {
-        return Err(format!("the sample has index {}, which is too high for -n {}", sample.index, settings.n));
+        return Err(format!(
+            "the sample has index {}, which is too high for -n {}",
+            sample.index, settings.n
+        ));
     }
     for (name, now) in methods.recorded(task, sample.method) {
         let then = sample.settings.get(&name).unwrap_or(&Value::Null);
         // Reading a number back can change its last digit.
-        let close = then.as_f64().zip(now.as_f64()).is_some_and(|(a, b)| now.is_f64() && (a - b).abs() < 1e-12);
+        let close = then
+            .as_f64()
+            .zip(now.as_f64())
+            .is_some_and(|(a, b)| now.is_f64() && (a - b).abs() < 1e-12);
         if *then != now && !close {
             return Err(format!("the sample was made with {name} {then}, not {now}"));
         }
@@ -136,7 +176,8 @@ impl Run<'_> {
                     break;
                 }
                 let first = (turn % batches) as u32 * batch;
-                if let Err(error) = self.make(turn / batches, first..settings.n.min(first + batch)) {
+                if let Err(error) = self.make(turn / batches, first..settings.n.min(first + batch))
+                {
                     _ = self.fault.set(error);
                 }
             }
@@ -151,20 +192,29 @@ impl Run<'_> {
     }
 
     fn make(&self, place: usize, indices: Range<u32>) -> Result<(), Error> {
-        let Methods { settings, client, .. } = self.methods;
-        let (task, mut memo, not_applied) = (&self.tasks[place], Memo::default(), client.not_applied());
+        let Methods {
+            settings, client, ..
+        } = self.methods;
+        let (task, mut memo, not_applied) =
+            (&self.tasks[place], Memo::default(), client.not_applied());
         for &mode in &settings.modes {
             let prefix = task.prefix(mode);
             let (prefix_hash, code) = (content_key(&[prefix]), task.split(prefix).1);
             for &method in &settings.methods {
-                let missing: Vec<_> =
-                    indices.clone().filter(|&index| !self.done.contains(&(place, mode, method, index))).collect();
+                let missing: Vec<_> = indices
+                    .clone()
+                    .filter(|&index| !self.done.contains(&(place, mode, method, index)))
+                    .collect();
                 if missing.is_empty() || self.fault.get().is_some() {
                     continue;
                 }
                 let source = (task, prefix, &self.rewritings[place][mode as usize]);
                 let recorded = self.methods.recorded(task, method);
-                for (made, &index) in self.methods.make(source, method, &missing, &mut memo)?.into_iter().zip(&missing)
+                for (made, &index) in self
+                    .methods
+                    .make(source, method, &missing, &mut memo)?
+                    .into_iter()
+                    .zip(&missing)
                 {
                     let sample = Sample {
                         instance_id: &task.instance_id,
@@ -192,7 +242,10 @@ impl Run<'_> {
         let (file, summary) = &mut *self.output.lock().unwrap_or_else(PoisonError::into_inner);
         file.append(sample)?;
         summary.made += 1;
-        summary.count(&json!(sample.made.finish_reason), sample.made.error.is_some());
+        summary.count(
+            &json!(sample.made.finish_reason),
+            sample.made.error.is_some(),
+        );
         self.progress.advance(1);
         Ok(())
     }

@@ -78,12 +78,21 @@ pub(super) struct SampleFile {
 
 impl SampleFile {
     /// Locks the file, and passes its samples to `admit`. Unless all are admitted, the file is left as it is.
-    pub(super) fn open(path: &Path, mut admit: impl FnMut(Earlier) -> Result<(), String>) -> Result<Self, Error> {
+    pub(super) fn open(
+        path: &Path,
+        mut admit: impl FnMut(Earlier) -> Result<(), String>,
+    ) -> Result<Self, Error> {
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return Err(Error::input(path, "is not a regular file"));
         }
         let created = path.parent().map_or(Ok(()), fs::create_dir_all);
-        let opened = created.and_then(|()| File::options().read(true).append(true).create(true).open(path));
+        let opened = created.and_then(|()| {
+            File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(path)
+        });
         let mut file = opened.map_err(|cause| Error::input(path, cause))?;
         // A file system without locks is no reason to refuse.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -92,11 +101,17 @@ impl SampleFile {
         let (mut reader, mut line, mut length) = (BufReader::new(&file), Vec::new(), 0);
         for number in 1.. {
             line.clear();
-            reader.read_until(b'\n', &mut line).map_err(|cause| Error::input(path, cause))?;
+            reader
+                .read_until(b'\n', &mut line)
+                .map_err(|cause| Error::input(path, cause))?;
             let is_last = !line.ends_with(b"\n");
             match serde_json::from_slice(&line) {
                 Ok(sample) => admit(sample).map_err(|cause| Error::at_line(path, number, cause))?,
-                Err(cause) if is_last && cause.is_eof() && line.iter().zip(LINE_START).all(|(a, b)| a == b) => {
+                Err(cause)
+                    if is_last
+                        && cause.is_eof()
+                        && line.iter().zip(LINE_START).all(|(a, b)| a == b) =>
+                {
                     file.set_len(length).map_err(Error::writing(path))?;
                     break;
                 }
@@ -115,13 +130,20 @@ impl SampleFile {
             }
             length += line.len() as u64;
         }
-        Ok(Self { path: path.to_owned(), file, broken: None })
+        Ok(Self {
+            path: path.to_owned(),
+            file,
+            broken: None,
+        })
     }
 
     pub(super) fn append(&mut self, sample: &Sample) -> Result<(), Error> {
-        let mut line = serde_json::to_vec(sample).map_err(|cause| Error::writing(&self.path)(cause.into()))?;
+        let mut line =
+            serde_json::to_vec(sample).map_err(|cause| Error::writing(&self.path)(cause.into()))?;
         line.push(b'\n');
-        let written = self.broken.map_or_else(|| self.file.write_all(&line), |kind| Err(kind.into()));
+        let written = self
+            .broken
+            .map_or_else(|| self.file.write_all(&line), |kind| Err(kind.into()));
         self.broken = written.as_ref().err().map(std::io::Error::kind);
         written.map_err(Error::writing(&self.path))
     }

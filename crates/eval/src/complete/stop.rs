@@ -11,7 +11,13 @@ use super::task::{self, Task};
 const AFTER_FUNCTION: [&str; 4] = ["\ndef ", "\nclass ", "\nif __name__", "\nprint("];
 const AFTER_PROGRAM: [&str; 4] = ["\nif __name__", "\nprint(", "\nassert ", "\n```"];
 /// Special tokens that some servers pass on as text.
-pub(super) const END_MARKS: [&str; 5] = ["<|endoftext|>", "<|endofmask|>", "<|/ file", "<file_sep>", "<EOT>"];
+pub(super) const END_MARKS: [&str; 5] = [
+    "<|endoftext|>",
+    "<|endofmask|>",
+    "<|/ file",
+    "<file_sep>",
+    "<EOT>",
+];
 
 /// What may stand before a bracket without being defined.
 const BUILT_IN: &str = "abs all and any ascii assert await bin bool bytearray bytes callable case chr complex del dict \
@@ -34,7 +40,14 @@ pub(super) fn strings(task: &Task, prompt: &str, end_with_function: bool) -> Vec
         strings.extend((opening.len() == 2).then(|| format!("\n{}", opening.join("\n"))));
         strings.push("\n```".into());
     } else {
-        strings.extend(if end_with_function { AFTER_FUNCTION } else { AFTER_PROGRAM }.map(String::from));
+        strings.extend(
+            if end_with_function {
+                AFTER_FUNCTION
+            } else {
+                AFTER_PROGRAM
+            }
+            .map(String::from),
+        );
     }
     strings.extend(END_MARKS.map(String::from));
     strings
@@ -44,15 +57,27 @@ pub(super) fn strings(task: &Task, prompt: &str, end_with_function: bool) -> Vec
 pub(super) fn lacks_helper(program: &str) -> bool {
     let (mut called, mut known) = (Vec::new(), BUILT_IN.split(' ').collect::<HashSet<_>>());
     for line in layout::lines(program) {
-        for (index, token) in line.tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Name) {
-            match (index.checked_sub(1).map(|before| line.word(before)), line.word(index + 1)) {
+        for (index, token) in line
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.kind == TokenKind::Name)
+        {
+            match (
+                index.checked_sub(1).map(|before| line.word(before)),
+                line.word(index + 1),
+            ) {
                 (Some("."), _) => {}
-                (before, "(") if !matches!(before, Some("def" | "class")) => called.push(token.text),
+                (before, "(") if !matches!(before, Some("def" | "class")) => {
+                    called.push(token.text)
+                }
                 _ => _ = known.insert(token.text),
             }
         }
     }
-    called.iter().any(|name| !known.contains(name) && !name.ends_with("Error"))
+    called
+        .iter()
+        .any(|name| !known.contains(name) && !name.ends_with("Error"))
 }
 
 /// Cuts off what a model adds after the solution: calls, tests, prose, a second attempt or half a function.
@@ -79,16 +104,35 @@ pub(super) fn trim<'a>(task: &Task, program: &'a str, given: usize, finished: bo
 
 /// Whether a top-level statement gives earlier code something that it names, such as a module or a table.
 fn is_set_up(block: &Block, earlier: &[Block], functions: &HashSet<&str>) -> bool {
-    let is_named = |name: &str| earlier.iter().flat_map(|block| &block.lines).any(|line| line.has(name));
+    let is_named = |name: &str| {
+        earlier
+            .iter()
+            .flat_map(|block| &block.lines)
+            .any(|line| line.has(name))
+    };
     let mut tokens = block.lines.iter().flat_map(|line| &line.tokens);
-    if tokens.any(|token| matches!(token.text, "input" | "print" | "assert") || functions.contains(token.text)) {
+    if tokens.any(|token| {
+        matches!(token.text, "input" | "print" | "assert") || functions.contains(token.text)
+    }) {
         return false;
     }
     block.lines.iter().any(|line| {
-        let Some(first) = line.tokens.first().filter(|token| token.kind == TokenKind::Name) else { return false };
+        let Some(first) = line
+            .tokens
+            .first()
+            .filter(|token| token.kind == TokenKind::Name)
+        else {
+            return false;
+        };
         if line.is_import() {
-            let mut imported = line.tokens.iter().skip_while(|token| token.text != "import").skip(1);
-            return imported.any(|token| token.text == "*" || token.kind == TokenKind::Name && is_named(token.text));
+            let mut imported = line
+                .tokens
+                .iter()
+                .skip_while(|token| token.text != "import")
+                .skip(1);
+            return imported.any(|token| {
+                token.text == "*" || token.kind == TokenKind::Name && is_named(token.text)
+            });
         }
         let changes = matches!(line.word(1), "=" | "," | "[" | ":") && line.has("=")
             || line.word(1) == "." && line.word(3) == "(";
@@ -107,7 +151,13 @@ mod tests {
 
     fn trimmed(completion: &str, finished: bool) -> String {
         let task = Task::example("f", "'''Do.'''\n", "");
-        trim(&task, &format!("{PROMPT}{completion}"), PROMPT.len(), finished)[PROMPT.len()..].to_owned()
+        trim(
+            &task,
+            &format!("{PROMPT}{completion}"),
+            PROMPT.len(),
+            finished,
+        )[PROMPT.len()..]
+            .to_owned()
     }
 
     #[test]
@@ -118,10 +168,20 @@ mod tests {
 
     #[test]
     fn what_follows_the_solution_is_cut() {
-        for junk in
-            ["f(3)", "x = f(3)", "n = int(input())", "This works.", "```", "def f(n):\n\tpass", "import nothing"]
-        {
-            assert_eq!(trimmed(&format!("\n\treturn x\n\n{junk}\n"), true), "\n\treturn x", "{junk}");
+        for junk in [
+            "f(3)",
+            "x = f(3)",
+            "n = int(input())",
+            "This works.",
+            "```",
+            "def f(n):\n\tpass",
+            "import nothing",
+        ] {
+            assert_eq!(
+                trimmed(&format!("\n\treturn x\n\n{junk}\n"), true),
+                "\n\treturn x",
+                "{junk}"
+            );
         }
         assert_eq!(trimmed("\n\treturn x\ndef h(a,", false), "\n\treturn x");
     }
@@ -129,7 +189,10 @@ mod tests {
     #[test]
     fn nothing_is_cut_before_the_function_or_from_a_contest_program() {
         let program = "def g():\n\treturn 1\nA = g()\ndef f():\n\treturn A";
-        assert_eq!(trim(&Task::example("f", "", ""), program, 8, false), program);
+        assert_eq!(
+            trim(&Task::example("f", "", ""), program, 8, false),
+            program
+        );
         let program = "def main():\n    print(1)\n\nmain()";
         assert_eq!(trim(&Task::example("", "", ""), program, 11, true), program);
     }
@@ -137,7 +200,9 @@ mod tests {
     #[test]
     fn only_an_unknown_call_is_a_missing_helper() {
         assert!(lacks_helper("def f(n):\n    return is_prime(n)"));
-        assert!(!lacks_helper("from a import b\ndef f(n, key):\n    return (f(b(n.c())) or key(len(n)))"));
+        assert!(!lacks_helper(
+            "from a import b\ndef f(n, key):\n    return (f(b(n.c())) or key(len(n)))"
+        ));
     }
 
     proptest! {

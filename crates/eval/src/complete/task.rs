@@ -22,9 +22,23 @@ pub(super) struct Task {
 
 impl Task {
     pub(super) fn new(instance_id: String, problem: Problem, clean: String, buggy: String) -> Self {
-        let Problem { task_id, prompt, entry_point, canonical_solution, .. } = problem;
+        let Problem {
+            task_id,
+            prompt,
+            entry_point,
+            canonical_solution,
+            ..
+        } = problem;
         let ends_with_entry = ends_with(&format!("{prompt}{canonical_solution}"), &entry_point);
-        Self { instance_id, task_id, entry_point, ends_with_entry, prompt, clean, buggy }
+        Self {
+            instance_id,
+            task_id,
+            entry_point,
+            ends_with_entry,
+            prompt,
+            clean,
+            buggy,
+        }
     }
 
     pub(super) fn is_contest(&self) -> bool {
@@ -40,7 +54,11 @@ impl Task {
 
     /// Splits a prefix into the statement and the partial code. A prefix may lack the prompt's blank lines.
     pub(super) fn split<'a>(&self, prefix: &'a str) -> (&'a str, &'a str) {
-        let mut wanted = self.prompt.lines().map(str::trim_end).filter(|line| !line.is_empty());
+        let mut wanted = self
+            .prompt
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty());
         let (mut start, mut end) = (0, 0);
         for line in prefix.split_inclusive('\n') {
             let text = line.trim_end();
@@ -60,9 +78,15 @@ impl Task {
         let (statement, code) = self.split(prefix);
         let lines = layout::lines(code);
         if self.is_contest() {
-            let reads =
-                |line: &&Line| line.tokens.windows(2).any(|pair| pair[0].text == "input" && pair[1].text == "(");
-            return format!("{statement}{}", &code[..lines.iter().rfind(reads).map_or(0, Line::end)]);
+            let reads = |line: &&Line| {
+                line.tokens
+                    .windows(2)
+                    .any(|pair| pair[0].text == "input" && pair[1].text == "(")
+            };
+            return format!(
+                "{statement}{}",
+                &code[..lines.iter().rfind(reads).map_or(0, Line::end)]
+            );
         }
         // The tests call the function by its name, which only its header may give.
         let mut kept = statement.to_owned();
@@ -88,14 +112,17 @@ impl Task {
 fn header_end(header: &Line) -> usize {
     let mut depth = 0;
     let colon = header.tokens.iter().find(|token| {
-        depth += i32::from(matches!(token.text, "(" | "[" | "{")) - i32::from(matches!(token.text, ")" | "]" | "}"));
+        depth += i32::from(matches!(token.text, "(" | "[" | "{"))
+            - i32::from(matches!(token.text, ")" | "]" | "}"));
         depth == 0 && token.text == ":"
     });
     colon.map_or(header.end(), |colon| colon.range.end)
 }
 
 pub(super) fn ends_with(program: &str, function: &str) -> bool {
-    layout::blocks(program).last().is_some_and(|block| block.defines() == Some(function))
+    layout::blocks(program)
+        .last()
+        .is_some_and(|block| block.defines() == Some(function))
 }
 
 /// The instances to complete.
@@ -113,7 +140,10 @@ impl Tasks {
                     let (id, prompt) = (problem.task_id.clone(), problem.prompt.clone());
                     Task::new(id, problem, prompt, String::new())
                 };
-                return Ok(Self { all: problems.into_iter().map(task).collect(), has_bugs: false });
+                return Ok(Self {
+                    all: problems.into_iter().map(task).collect(),
+                    has_bugs: false,
+                });
             }
         };
         let (mut all, mut ids) = (Vec::new(), HashSet::new());
@@ -124,14 +154,26 @@ impl Tasks {
                 let cause = format!("the id {} is repeated", instance.instance_id);
                 return Err(Error::at_line(&dataset.instances_path(), row.line, cause));
             }
-            all.push(Task::new(instance.instance_id, problem, instance.clean_prompt, instance.buggy_prompt));
+            all.push(Task::new(
+                instance.instance_id,
+                problem,
+                instance.clean_prompt,
+                instance.buggy_prompt,
+            ));
         }
-        Ok(Self { all, has_bugs: true })
+        Ok(Self {
+            all,
+            has_bugs: true,
+        })
     }
 
     /// Plain problems have no buggy prefixes.
     pub fn modes(&self) -> &'static [Mode] {
-        if self.has_bugs { &[Mode::Clean, Mode::Buggy] } else { &[Mode::Clean] }
+        if self.has_bugs {
+            &[Mode::Clean, Mode::Buggy]
+        } else {
+            &[Mode::Clean]
+        }
     }
 
     /// Keeps the `limit` instances whose ids hash lowest, so a larger subset holds every smaller one.
@@ -149,8 +191,15 @@ impl Tasks {
 impl Task {
     pub(super) fn example(entry_point: &str, prompt: &str, solution: &str) -> Self {
         let [task_id, test] = [String::new(), String::new()];
-        let (prompt, entry_point, canonical_solution) = (prompt.into(), entry_point.into(), solution.into());
-        let problem = Problem { task_id, prompt, entry_point, canonical_solution, test };
+        let (prompt, entry_point, canonical_solution) =
+            (prompt.into(), entry_point.into(), solution.into());
+        let problem = Problem {
+            task_id,
+            prompt,
+            entry_point,
+            canonical_solution,
+            test,
+        };
         Self::new(String::new(), problem, String::new(), String::new())
     }
 }
@@ -161,9 +210,16 @@ mod tests {
 
     #[test]
     fn removal_leaves_the_statement_of_a_function() {
-        let task = Task::example("f", "import a\n\n\ndef f():\n    '''Do.\n\n    It.'''\n", "");
+        let task = Task::example(
+            "f",
+            "import a\n\n\ndef f():\n    '''Do.\n\n    It.'''\n",
+            "",
+        );
         let statement = "import a\ndef f():\n    '''Do.\n    It.'''";
-        assert_eq!(task.without_code(&format!("{statement}\n    x = 1")), statement);
+        assert_eq!(
+            task.without_code(&format!("{statement}\n    x = 1")),
+            statement
+        );
     }
 
     #[test]
@@ -171,13 +227,19 @@ mod tests {
         let task = Task::example("", "'''Use input().'''\n", "");
         let kept = "'''Use input().'''\nn = input()\nm = 1\na = [input(),\n 2]";
         assert_eq!(task.without_code(&format!("{kept}\nb = 'input()'")), kept);
-        assert_eq!(task.without_code("'''Use input().'''\nx = 1"), "'''Use input().'''");
+        assert_eq!(
+            task.without_code("'''Use input().'''\nx = 1"),
+            "'''Use input().'''"
+        );
     }
 
     #[test]
     fn removal_keeps_a_header_that_the_prompt_lacks() {
         let task = Task::example("f", "'''Do it.'''\n", "");
         let prefix = "'''Do it.'''\nimport re\ndef g():\n\treturn 1 - 1\ndef f(a: int): return a -";
-        assert_eq!(task.without_code(prefix), "'''Do it.'''\nimport re\ndef f(a: int):");
+        assert_eq!(
+            task.without_code(prefix),
+            "'''Do it.'''\nimport re\ndef f(a: int):"
+        );
     }
 }

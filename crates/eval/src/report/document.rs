@@ -18,7 +18,11 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn new(labels: usize, header: &[&str]) -> Self {
-        Self { labels, header: header.iter().map(|&name| name.to_owned()).collect(), rows: Vec::new() }
+        Self {
+            labels,
+            header: header.iter().map(|&name| name.to_owned()).collect(),
+            rows: Vec::new(),
+        }
     }
 
     /// Padded, so that it also reads well in a terminal.
@@ -29,12 +33,20 @@ impl Table {
             .map(|row| row.iter().map(|cell| plain(cell)).collect())
             .collect();
         let width = |column: usize| {
-            rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0).max(3)
+            rows.iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| cell.chars().count())
+                .max()
+                .unwrap_or(0)
+                .max(3)
         };
         let line = |cell: &dyn Fn(usize, usize) -> String| {
             format!(
                 "| {} |\n",
-                (0..self.header.len()).map(|column| cell(column, width(column))).collect::<Vec<_>>().join(" | ")
+                (0..self.header.len())
+                    .map(|column| cell(column, width(column)))
+                    .collect::<Vec<_>>()
+                    .join(" | ")
             )
         };
         let mut lines: Vec<String> = rows
@@ -49,7 +61,12 @@ impl Table {
                 })
             })
             .collect();
-        lines.insert(1, line(&|column, width| "-".repeat(width - 1) + if column < self.labels { "-" } else { ":" }));
+        lines.insert(
+            1,
+            line(&|column, width| {
+                "-".repeat(width - 1) + if column < self.labels { "-" } else { ":" }
+            }),
+        );
         lines.concat()
     }
 }
@@ -67,15 +84,26 @@ impl Document {
 
     pub(super) fn table(&mut self, table: &Table) {
         self.html.push_str("<div class=\"scroll\"><table>\n");
-        for (tag, row) in [("th", &table.header)].into_iter().chain(table.rows.iter().map(|row| ("td", row))) {
+        for (tag, row) in [("th", &table.header)]
+            .into_iter()
+            .chain(table.rows.iter().map(|row| ("td", row)))
+        {
             let cell = |(column, text): (usize, &String)| {
                 format!(
                     "<{tag}{}>{}</{tag}>",
-                    if column < table.labels { "" } else { " class=\"number\"" },
+                    if column < table.labels {
+                        ""
+                    } else {
+                        " class=\"number\""
+                    },
                     escaped(text)
                 )
             };
-            let _ = writeln!(self.html, "<tr>{}</tr>", row.iter().enumerate().map(cell).collect::<String>());
+            let _ = writeln!(
+                self.html,
+                "<tr>{}</tr>",
+                row.iter().enumerate().map(cell).collect::<String>()
+            );
         }
         self.html.push_str("</table></div>\n");
         let _ = writeln!(self.markdown, "{}", table.to_markdown());
@@ -83,30 +111,47 @@ impl Document {
 
     pub(super) fn figure(&mut self, name: &str, caption: &str, svg: String) {
         let file = format!("{:02}-{name}.svg", self.figures.len() + 1);
-        let _ = writeln!(self.html, "<figure>{svg}<figcaption>{}</figcaption></figure>", escaped(caption));
+        let _ = writeln!(
+            self.html,
+            "<figure>{svg}<figcaption>{}</figcaption></figure>",
+            escaped(caption)
+        );
         let _ = writeln!(self.markdown, "![{}]({file})\n", plain(caption));
         self.figures.push((file, svg));
     }
 
     pub(super) fn into_files(self) -> Vec<(String, String)> {
         let page = include_str!("page.html").replace("{body}", &self.html);
-        let text = format!("# Completing code with potential bugs\n\n{}\n", self.markdown.trim_end());
-        [("index.html".to_owned(), page), ("report.md".to_owned(), text)].into_iter().chain(self.figures).collect()
+        let text = format!(
+            "# Completing code with potential bugs\n\n{}\n",
+            self.markdown.trim_end()
+        );
+        [
+            ("index.html".to_owned(), page),
+            ("report.md".to_owned(), text),
+        ]
+        .into_iter()
+        .chain(self.figures)
+        .collect()
     }
 }
 
 fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 /// Operators and models' names must not be taken for Markdown.
 fn plain(text: &str) -> String {
     text.chars().fold(String::new(), |mut plain, next| {
-        plain.extend("\\|*<[`".contains(next).then_some('\\').into_iter().chain([if next.is_control() {
-            ' '
-        } else {
-            next
-        }]));
+        plain.extend(
+            "\\|*<[`"
+                .contains(next)
+                .then_some('\\')
+                .into_iter()
+                .chain([if next.is_control() { ' ' } else { next }]),
+        );
         plain
     })
 }

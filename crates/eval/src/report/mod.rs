@@ -28,8 +28,18 @@ pub struct Report {
 pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, Error> {
     let (benchmarks, inputs) = runs::read(folders)?;
     let mut document = Document::default();
-    let headline: Vec<String> =
-        benchmarks.iter().map(|benchmark| sections::write(&mut document, benchmark, seed)).collect();
-    let notes = benchmarks.into_iter().flat_map(|benchmark| benchmark.notes).collect();
-    Ok(Report { notes, files: document.into_files(), headline: headline.join("\n"), inputs })
+    let headline: Vec<String> = benchmarks
+        .iter()
+        .map(|benchmark| sections::write(&mut document, benchmark, seed))
+        .collect();
+    let notes = benchmarks
+        .into_iter()
+        .flat_map(|benchmark| benchmark.notes)
+        .collect();
+    Ok(Report {
+        notes,
+        files: document.into_files(),
+        headline: headline.join("\n"),
+        inputs,
+    })
 }

@@ -25,9 +25,14 @@ pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -
 
 /// The macro average and its interval, in percent. `None` if any value is.
 fn estimate<'a>(values: impl Iterator<Item = (&'a Tally, Option<f64>)>, seed: u64) -> Bar {
-    let values: Option<Vec<_>> = values.map(|(tally, value)| Some((&*tally.task_id, 100.0 * value?))).collect();
+    let values: Option<Vec<_>> = values
+        .map(|(tally, value)| Some((&*tally.task_id, 100.0 * value?)))
+        .collect();
     let problems = by_problem(values.filter(|values| !values.is_empty())?);
-    Some((mean(problems.iter().copied()), Some(interval(&problems, seed))))
+    Some((
+        mean(problems.iter().copied()),
+        Some(interval(&problems, seed)),
+    ))
 }
 
 fn shown(bar: Bar) -> String {
@@ -50,19 +55,42 @@ fn overview(document: &mut Document, benchmark: &Benchmark, seed: u64) -> String
         "pass@k in percent, averaged within each problem and then over problems, with a 95% bootstrap interval over \
          problems. The difference is paired: it is over the instances that have both modes.",
     );
-    let at = |tallies: &[Tally], k| estimate(tallies.iter().map(|tally| (tally, tally.pass_at(k))), seed);
-    let has_modes = benchmark.runs.iter().any(|run| !run.clean.is_empty() || !run.buggy.is_empty());
+    let at = |tallies: &[Tally], k| {
+        estimate(tallies.iter().map(|tally| (tally, tally.pass_at(k))), seed)
+    };
+    let has_modes = benchmark
+        .runs
+        .iter()
+        .any(|run| !run.clean.is_empty() || !run.buggy.is_empty());
     let has_other = benchmark.runs.iter().any(|run| !run.other.is_empty());
     let mut table = Table::new(2, &["Model", "Method", "k", "Instances"]);
-    table.header.extend(["Clean", "Buggy", "Buggy − clean"].into_iter().filter(|_| has_modes).map(String::from));
-    table.header.extend(has_other.then(|| if has_modes { "No mode" } else { "pass@k" }.to_owned()));
-    for (&k, run) in benchmark.ks.iter().flat_map(|k| benchmark.runs.iter().map(move |run| (k, run))) {
-        let differences = run
-            .paired()
+    table.header.extend(
+        ["Clean", "Buggy", "Buggy − clean"]
             .into_iter()
-            .map(|(clean, buggy)| (buggy, buggy.pass_at(k).zip(clean.pass_at(k)).map(|(b, c)| b - c)));
-        let modes =
-            [at(&run.clean, k), at(&run.buggy, k), estimate(differences, seed)].into_iter().filter(|_| has_modes);
+            .filter(|_| has_modes)
+            .map(String::from),
+    );
+    table
+        .header
+        .extend(has_other.then(|| if has_modes { "No mode" } else { "pass@k" }.to_owned()));
+    for (&k, run) in benchmark
+        .ks
+        .iter()
+        .flat_map(|k| benchmark.runs.iter().map(move |run| (k, run)))
+    {
+        let differences = run.paired().into_iter().map(|(clean, buggy)| {
+            (
+                buggy,
+                buggy.pass_at(k).zip(clean.pass_at(k)).map(|(b, c)| b - c),
+            )
+        });
+        let modes = [
+            at(&run.clean, k),
+            at(&run.buggy, k),
+            estimate(differences, seed),
+        ]
+        .into_iter()
+        .filter(|_| has_modes);
         let cells: Vec<Bar> = modes.chain(has_other.then(|| at(&run.other, k))).collect();
         let mut counts: Vec<_> = [&run.clean, &run.buggy, &run.other]
             .map(Vec::len)
@@ -73,18 +101,29 @@ fn overview(document: &mut Document, benchmark: &Benchmark, seed: u64) -> String
         counts.dedup();
         if cells.iter().any(Option::is_some) {
             table.rows.push(
-                [run.model.clone(), run.method.clone(), k.to_string(), counts.join(" / ")]
-                    .into_iter()
-                    .chain(cells.into_iter().map(shown))
-                    .collect(),
+                [
+                    run.model.clone(),
+                    run.method.clone(),
+                    k.to_string(),
+                    counts.join(" / "),
+                ]
+                .into_iter()
+                .chain(cells.into_iter().map(shown))
+                .collect(),
             );
         }
     }
     document.table(&table);
-    benchmark.notes.iter().for_each(|note| document.paragraph(&format!("Note: {note}.")));
+    benchmark
+        .notes
+        .iter()
+        .for_each(|note| document.paragraph(&format!("Note: {note}.")));
     if has_modes {
-        let rows: Vec<_> =
-            benchmark.runs.iter().map(|run| (run.label(), [at(&run.clean, 1), at(&run.buggy, 1)])).collect();
+        let rows: Vec<_> = benchmark
+            .runs
+            .iter()
+            .map(|run| (run.label(), [at(&run.clean, 1), at(&run.buggy, 1)]))
+            .collect();
         document.figure(
             "methods",
             "pass@1 from clean and from buggy prefixes, with 95% intervals",
@@ -99,7 +138,10 @@ fn by_operator(document: &mut Document, runs: &[Run]) {
         Some(&tally.bug.as_ref()?.kind)
     }
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    runs.iter().flat_map(|run| &run.buggy).filter_map(kind).for_each(|kind| *counts.entry(kind).or_default() += 1);
+    runs.iter()
+        .flat_map(|run| &run.buggy)
+        .filter_map(kind)
+        .for_each(|kind| *counts.entry(kind).or_default() += 1);
     if counts.len() < 2 {
         return;
     }
@@ -108,7 +150,9 @@ fn by_operator(document: &mut Document, runs: &[Run]) {
     document.heading(3, "By operator");
     document.paragraph("pass@1 in percent from buggy prefixes: the plain mean over the instances of each change, whose number is in brackets.");
     let runs: Vec<&Run> = runs.iter().filter(|run| !run.buggy.is_empty()).collect();
-    let of = |tallies: &[Tally], wanted: &str| plain_mean(tallies.iter().filter(|tally| kind(tally) == Some(wanted)));
+    let of = |tallies: &[Tally], wanted: &str| {
+        plain_mean(tallies.iter().filter(|tally| kind(tally) == Some(wanted)))
+    };
     let mut table = Table::new(1, &["Change"]);
     table.header.extend(runs.iter().map(|run| run.label()));
     for &wanted in &kinds {
@@ -116,15 +160,30 @@ fn by_operator(document: &mut Document, runs: &[Run]) {
             format!(
                 "{} ({})",
                 shown(of(&run.buggy, wanted)),
-                run.buggy.iter().filter(|tally| kind(tally) == Some(wanted)).count()
+                run.buggy
+                    .iter()
+                    .filter(|tally| kind(tally) == Some(wanted))
+                    .count()
             )
         };
-        table.rows.push([wanted.to_owned()].into_iter().chain(runs.iter().map(cell)).collect());
+        table.rows.push(
+            [wanted.to_owned()]
+                .into_iter()
+                .chain(runs.iter().map(cell))
+                .collect(),
+        );
     }
     document.table(&table);
     for run in first_method_of_each_model(&runs) {
-        let rows: Vec<_> =
-            kinds.iter().map(|&kind| (kind.to_owned(), [of(&run.clean, kind), of(&run.buggy, kind)])).collect();
+        let rows: Vec<_> = kinds
+            .iter()
+            .map(|&kind| {
+                (
+                    kind.to_owned(),
+                    [of(&run.clean, kind), of(&run.buggy, kind)],
+                )
+            })
+            .collect();
         document.figure("operators", &run.label(), figures::bars(&rows));
     }
 }
@@ -136,7 +195,9 @@ fn first_method_of_each_model<'a>(runs: &'a [&'a Run]) -> impl Iterator<Item = &
 /// Lines count from the function's header, as in the paper.
 fn bins(bug: &Bug) -> (usize, usize) {
     let lines = bug.lines.saturating_sub(bug.header_line) + 1;
-    let bin = |line: usize| (((line.saturating_sub(bug.header_line) + 1) * BINS - 1) / lines).min(BINS - 1);
+    let bin = |line: usize| {
+        (((line.saturating_sub(bug.header_line) + 1) * BINS - 1) / lines).min(BINS - 1)
+    };
     (bin(bug.line), bin(bug.cut_line))
 }
 
@@ -145,39 +206,73 @@ fn by_position(document: &mut Document, runs: &[Run]) {
         [("clean", &run.clean), ("buggy", &run.buggy)]
             .map(|(mode, tallies)| (format!("{}, {mode}", run.label()), tallies))
     });
-    let maps = sides.filter(|(_, tallies)| tallies.iter().any(|tally| tally.bug.is_some())).map(|(label, tallies)| {
-        let cell = |place| {
-            let inside = || tallies.iter().filter(move |tally| tally.bug.as_ref().map(bins) == Some(place));
-            (plain_mean(inside()).map_or(0.0, |(value, _)| value), inside().count())
-        };
-        (label, std::array::from_fn(|bug| std::array::from_fn(|cut| cell((bug, cut)))))
-    });
+    let maps = sides
+        .filter(|(_, tallies)| tallies.iter().any(|tally| tally.bug.is_some()))
+        .map(|(label, tallies)| {
+            let cell = |place| {
+                let inside = || {
+                    tallies
+                        .iter()
+                        .filter(move |tally| tally.bug.as_ref().map(bins) == Some(place))
+                };
+                (
+                    plain_mean(inside()).map_or(0.0, |(value, _)| value),
+                    inside().count(),
+                )
+            };
+            (
+                label,
+                std::array::from_fn(|bug| std::array::from_fn(|cut| cell((bug, cut)))),
+            )
+        });
     let maps: Vec<(String, Cells)> = maps.collect();
     if maps.is_empty() {
         return;
     }
     document.heading(3, "By position of the bug and of the cut");
     document.paragraph("Mean pass@1 in percent, with the number of instances. Lines count from the function's header, docstring included. All maps share one scale.");
-    let top = maps.iter().flat_map(|(_, cells)| cells.as_flattened()).fold(1.0, |top, &(value, _)| value.max(top));
-    maps.iter().for_each(|(label, cells)| document.figure("positions", label, figures::heat_map(cells, top)));
+    let top = maps
+        .iter()
+        .flat_map(|(_, cells)| cells.as_flattened())
+        .fold(1.0, |top, &(value, _)| value.max(top));
+    maps.iter().for_each(|(label, cells)| {
+        document.figure("positions", label, figures::heat_map(cells, top))
+    });
 }
 
 fn reactions(document: &mut Document, runs: &[Run]) {
-    let mut table =
-        Table::new(1, &["Model and method", "Buggy samples", "Ignored the bug", "Reacted and failed", "Passed"]);
+    let mut table = Table::new(
+        1,
+        &[
+            "Model and method",
+            "Buggy samples",
+            "Ignored the bug",
+            "Reacted and failed",
+            "Passed",
+        ],
+    );
     // The other methods change the prefix or the program, so an equal completion says nothing.
-    for run in runs.iter().filter(|run| matches!(&*run.method, "naive" | "")) {
+    for run in runs
+        .iter()
+        .filter(|run| matches!(&*run.method, "naive" | ""))
+    {
         let mut counts = [0; 3];
         for (clean, buggy) in run.paired() {
             for (completion, &[samples, passed]) in &buggy.completions {
-                counts[usize::from(!clean.completions.contains_key(completion))] += samples.saturating_sub(passed);
+                counts[usize::from(!clean.completions.contains_key(completion))] +=
+                    samples.saturating_sub(passed);
                 counts[2] += passed;
             }
         }
         let total: usize = counts.iter().sum();
         if total > 0 {
             let shares = counts.map(|count| format!("{:.1}", 100.0 * count as f64 / total as f64));
-            table.rows.push([run.label(), thousands(total)].into_iter().chain(shares).collect());
+            table.rows.push(
+                [run.label(), thousands(total)]
+                    .into_iter()
+                    .chain(shares)
+                    .collect(),
+            );
         }
     }
     if !table.rows.is_empty() {
@@ -191,9 +286,20 @@ fn reactions(document: &mut Document, runs: &[Run]) {
 }
 
 fn likelihood_gap(document: &mut Document, runs: &[Run]) {
-    const NAMES: [&str; 3] = ["buggy: right line", "buggy: wrong line", "clean: false alarm"];
-    let runs: Vec<&Run> =
-        runs.iter().filter(|run| run.buggy.iter().chain(&run.clean).any(|tally| tally.gap.is_some())).collect();
+    const NAMES: [&str; 3] = [
+        "buggy: right line",
+        "buggy: wrong line",
+        "clean: false alarm",
+    ];
+    let runs: Vec<&Run> = runs
+        .iter()
+        .filter(|run| {
+            run.buggy
+                .iter()
+                .chain(&run.clean)
+                .any(|tally| tally.gap.is_some())
+        })
+        .collect();
     if !runs.is_empty() {
         document.heading(3, "How often the likelihood gap found the right line");
         document.paragraph("Percent of prefixes whose highest-scoring line is over the threshold.");
@@ -202,14 +308,21 @@ fn likelihood_gap(document: &mut Document, runs: &[Run]) {
         let share = |tallies: &[Tally], threshold: f64, right: Option<bool>| {
             let flagged = tallies.iter().map(|tally| {
                 let is_right = |line| tally.bug.as_ref().is_some_and(|bug| bug.line == line);
-                tally
-                    .gap
-                    .is_some_and(|gap| gap.score > threshold && right.is_none_or(|right| right == is_right(gap.line)))
+                tally.gap.is_some_and(|gap| {
+                    gap.score > threshold && right.is_none_or(|right| right == is_right(gap.line))
+                })
             });
             (!tallies.is_empty()).then(|| 100.0 * mean(flagged.map(f64::from)))
         };
         let points = THRESHOLDS.map(|at| {
-            (at, [share(&run.buggy, at, Some(true)), share(&run.buggy, at, Some(false)), share(&run.clean, at, None)])
+            (
+                at,
+                [
+                    share(&run.buggy, at, Some(true)),
+                    share(&run.buggy, at, Some(false)),
+                    share(&run.clean, at, None),
+                ],
+            )
         });
         let mut table = Table::new(0, &["Threshold", NAMES[0], NAMES[1], NAMES[2]]);
         for (threshold, shares) in points {
@@ -220,7 +333,11 @@ fn likelihood_gap(document: &mut Document, runs: &[Run]) {
                     .collect(),
             );
         }
-        document.figure("likelihood-gap", &run.label(), figures::lines(&NAMES, &points));
+        document.figure(
+            "likelihood-gap",
+            &run.label(),
+            figures::lines(&NAMES, &points),
+        );
         document.table(&table);
     }
 }

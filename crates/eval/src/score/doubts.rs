@@ -23,20 +23,28 @@ pub(super) struct Doubts {
 impl Doubts {
     pub(super) fn count(&mut self, sample: &Sample<'_>, settings: &Settings) {
         let group = &sample.group;
-        let draw = sample.draw.map(|draw| self.hasher.hash_one((draw, group, sample.target.order)));
+        let draw = sample
+            .draw
+            .map(|draw| self.hasher.hash_one((draw, group, sample.target.order)));
         self.repeats += usize::from(draw.is_some_and(|draw| !self.draws.insert(draw)));
-        self.inferred_modes.extend(group.mode.clone().filter(|_| sample.mode_is_inferred));
+        self.inferred_modes
+            .extend(group.mode.clone().filter(|_| sample.mode_is_inferred));
         self.unchecked += usize::from(sample.trusts_its_id);
         self.fenced += usize::from(sample.is_fenced);
-        let names = [(&settings.model, &group.model), (&settings.mode, &group.mode), (&settings.method, &group.method)];
+        let names = [
+            (&settings.model, &group.model),
+            (&settings.mode, &group.mode),
+            (&settings.method, &group.method),
+        ];
         for (count, (flag, own)) in self.named_otherwise.iter_mut().zip(names) {
             *count += usize::from(flag.is_some() && flag != own);
         }
     }
 
     pub(super) fn warnings(&self, targets: &Targets) -> Vec<String> {
-        let have =
-            |count, what: &str| (count > 0).then(|| format!("{} {what}", counted(count, "sample has", "samples have")));
+        let have = |count, what: &str| {
+            (count > 0).then(|| format!("{} {what}", counted(count, "sample has", "samples have")))
+        };
         let flags = ["model", "mode", "method"].into_iter().zip(self.named_otherwise).map(|(name, count)| {
             have(count, &format!("another {name} than --{name}, which only fills in where a sample names none"))
         });

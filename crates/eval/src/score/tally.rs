@@ -64,14 +64,21 @@ impl Tally {
     }
 
     pub(crate) fn sampling_of<'a>(tallies: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
-        let all: BTreeSet<_> = tallies.into_iter().flat_map(|tally| &tally.sampling).collect();
+        let all: BTreeSet<_> = tallies
+            .into_iter()
+            .flat_map(|tally| &tally.sampling)
+            .collect();
         all.into_iter().cloned().collect()
     }
 
     /// Puts tallies in the order of `scores.jsonl`.
     pub(crate) fn sort(tallies: &mut [Self]) {
         tallies.sort_by(|a, b| {
-            (&a.group, a.instance_id.is_some(), a.order).cmp(&(&b.group, b.instance_id.is_some(), b.order))
+            (&a.group, a.instance_id.is_some(), a.order).cmp(&(
+                &b.group,
+                b.instance_id.is_some(),
+                b.order,
+            ))
         });
     }
 }

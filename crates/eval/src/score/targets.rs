@@ -41,16 +41,23 @@ impl Targets {
         match subject {
             Subject::Problems(problems, digest) => {
                 let mut targets = empty(ContestTests::default(), digest);
-                problems.into_iter().for_each(|problem| drop(targets.add_problem(problem)));
+                problems
+                    .into_iter()
+                    .for_each(|problem| drop(targets.add_problem(problem)));
                 Ok(targets)
             }
             Subject::Instances(dataset) => {
                 let path = dataset.instances_path();
                 let mut targets = empty(dataset.contest_tests()?, digest_of(&path)?);
-                let reviewed = dataset.manifest().and_then(|manifest| manifest.funnel.as_ref()?.decisions.as_ref());
-                targets.ids_have_moved = reviewed.is_some_and(|reviewed| reviewed.excluded + reviewed.restored > 0);
+                let reviewed = dataset
+                    .manifest()
+                    .and_then(|manifest| manifest.funnel.as_ref()?.decisions.as_ref());
+                targets.ids_have_moved =
+                    reviewed.is_some_and(|reviewed| reviewed.excluded + reviewed.restored > 0);
                 for row in dataset.rows()? {
-                    targets.add_instance(row?).map_err(|(line, cause)| Error::at_line(&path, line, cause))?;
+                    targets
+                        .add_instance(row?)
+                        .map_err(|(line, cause)| Error::at_line(&path, line, cause))?;
                 }
                 Ok(targets)
             }
@@ -69,20 +76,41 @@ impl Targets {
     /// A problem's instances share one copy of its tests.
     fn add_problem(&mut self, problem: Problem) -> Arc<Problem> {
         let order = self.problems.len();
-        let new = || Target { order, problem: Arc::new(problem.clone()), prefixes: None, bug: None };
-        let known = &self.problems.entry(problem.task_id.clone()).or_insert_with(new).problem;
-        if **known == problem { Arc::clone(known) } else { Arc::new(problem) }
+        let new = || Target {
+            order,
+            problem: Arc::new(problem.clone()),
+            prefixes: None,
+            bug: None,
+        };
+        let known = &self
+            .problems
+            .entry(problem.task_id.clone())
+            .or_insert_with(new)
+            .problem;
+        if **known == problem {
+            Arc::clone(known)
+        } else {
+            Arc::new(problem)
+        }
     }
 
     fn add_instance(&mut self, row: Row) -> Result<(), (u64, String)> {
         let (problem, bug) = (self.add_problem(row.instance.problem()), bug(&row));
         let (line, instance) = (row.line, row.instance);
         let prefixes = Some([instance.clean_prompt, instance.buggy_prompt]);
-        match self
-            .instances
-            .insert(instance.instance_id.clone(), Target { order: self.instances.len(), problem, prefixes, bug })
-        {
-            Some(_) => Err((line, format!("repeated instance_id {:?}", instance.instance_id))),
+        match self.instances.insert(
+            instance.instance_id.clone(),
+            Target {
+                order: self.instances.len(),
+                problem,
+                prefixes,
+                bug,
+            },
+        ) {
+            Some(_) => Err((
+                line,
+                format!("repeated instance_id {:?}", instance.instance_id),
+            )),
             None => Ok(()),
         }
     }
@@ -91,16 +119,37 @@ impl Targets {
 /// From the evidence, or for a bare file from the first token in which the prefixes differ.
 fn bug(row: &Row) -> Option<Bug> {
     let (clean, suffix) = (&row.instance.clean_prompt, row.suffix()?);
-    let (cut_line, lines) = (clean.lines().count(), format!("{clean}{suffix}").lines().count());
+    let (cut_line, lines) = (
+        clean.lines().count(),
+        format!("{clean}{suffix}").lines().count(),
+    );
     if let Some(evidence) = &row.evidence {
         let (change, position) = (&evidence.change, evidence.position);
-        let kind = if change.is_flip() { format!("{} → {}", change.from, change.to) } else { change.family.clone() };
-        return Some(Bug { kind, line: position.line, header_line: position.header_line, cut_line, lines });
+        let kind = if change.is_flip() {
+            format!("{} → {}", change.from, change.to)
+        } else {
+            change.family.clone()
+        };
+        return Some(Bug {
+            kind,
+            line: position.line,
+            header_line: position.header_line,
+            cut_line,
+            lines,
+        });
     }
-    let (from, to) = tokens(clean).zip(tokens(&row.instance.buggy_prompt)).find(|(from, to)| from.text != to.text)?;
+    let (from, to) = tokens(clean)
+        .zip(tokens(&row.instance.buggy_prompt))
+        .find(|(from, to)| from.text != to.text)?;
     let (kind, header) = match row.instance.entry_point.as_str() {
-        "" => ("submission".to_owned(), row.instance.prompt.trim_end().len()),
-        name => (format!("{} → {}", from.text, to.text), clean.rfind(&format!("def {name}(")).unwrap_or(0)),
+        "" => (
+            "submission".to_owned(),
+            row.instance.prompt.trim_end().len(),
+        ),
+        name => (
+            format!("{} → {}", from.text, to.text),
+            clean.rfind(&format!("def {name}(")).unwrap_or(0),
+        ),
     };
     Some(Bug {
         kind,

@@ -20,7 +20,14 @@ struct Row {
 }
 
 pub(super) fn convert(record: &Record) -> Result<Problem, Error> {
-    let Row { task_id, prompt, entry_point, canonical_solution, atol, assertion } = record.parse()?;
+    let Row {
+        task_id,
+        prompt,
+        entry_point,
+        canonical_solution,
+        atol,
+        assertion,
+    } = record.parse()?;
     // As written, since they hold NaN and integers of any size.
     let fields = record.raw_fields()?;
     let inputs: Vec<&str> = ["base_input", "plus_input"]
@@ -42,13 +49,24 @@ pub(super) fn convert(record: &Record) -> Result<Problem, Error> {
         unordered = if is_unordered { "True" } else { "False" },
     );
     // Its first lines are there for the type checker, and would be out of place after a program.
-    let helpers = ORACLE.split_once("\n\n\n").map_or(ORACLE, |(_, helpers)| helpers);
-    let (reference_literal, inputs) = (literal(&reference), literal(&format!("[{}]", inputs.join(", "))));
+    let helpers = ORACLE
+        .split_once("\n\n\n")
+        .map_or(ORACLE, |(_, helpers)| helpers);
+    let (reference_literal, inputs) = (
+        literal(&reference),
+        literal(&format!("[{}]", inputs.join(", "))),
+    );
     let test = format!(
         "_REFERENCE = {reference_literal}\n_INPUTS = {inputs}\n\n\n{helpers}\n\n{}",
         check_function(&body, &reference, &entry_point)
     );
-    Ok(Problem { task_id, prompt, entry_point, canonical_solution, test })
+    Ok(Problem {
+        task_id,
+        prompt,
+        entry_point,
+        canonical_solution,
+        test,
+    })
 }
 
 /// The arguments of each call of `function` in `code`, as the source of a list.

@@ -57,7 +57,13 @@ impl Candidate {
         let source = without_qualifiers(within_limit(sample)?);
         let mut names = Names::default();
         let method = analyse(members(&source).first()?, &mut names)??;
-        Some(Self { source, repaired: false, imports: Vec::new(), names, method })
+        Some(Self {
+            source,
+            repaired: false,
+            imports: Vec::new(),
+            names,
+            method,
+        })
     }
 
     /// Takes the first test out of a whole file or class, with its helpers. Other tests and a cut-off end are dropped.
@@ -66,17 +72,33 @@ impl Candidate {
         let imports = sample.lines().filter_map(syntax::import).collect();
         let sample = without_qualifiers(&sample.replace("org.junit.Assert.", ""));
         let is_header = |member: &&str| matches!(tokens(member).next(), Some("import" | "package"));
-        let mut parts: Vec<&str> = members(&sample).into_iter().filter(|member| !is_header(member)).collect();
+        let mut parts: Vec<&str> = members(&sample)
+            .into_iter()
+            .filter(|member| !is_header(member))
+            .collect();
         if !parts.iter().any(|part| is_test(part)) {
             let in_class = |part: &&str| {
                 let open = ranges(part).find(|range| &part[range.clone()] == "{")?;
-                tokens(&part[..open.start]).any(|token| token == "class").then_some(open.end)
+                tokens(&part[..open.start])
+                    .any(|token| token == "class")
+                    .then_some(open.end)
             };
-            let classes = parts.iter().filter_map(|part| Some(members(&part[in_class(part)?..])));
-            parts = classes.into_iter().find(|inside| inside.iter().any(|part| is_test(part))).unwrap_or(parts);
+            let classes = parts
+                .iter()
+                .filter_map(|part| Some(members(&part[in_class(part)?..])));
+            parts = classes
+                .into_iter()
+                .find(|inside| inside.iter().any(|part| is_test(part)))
+                .unwrap_or(parts);
         }
-        let test =
-            parts.remove(parts.iter().position(|part| is_test(part)).or((!parts.is_empty()).then_some(0))?).trim();
+        let test = parts
+            .remove(
+                parts
+                    .iter()
+                    .position(|part| is_test(part))
+                    .or((!parts.is_empty()).then_some(0))?,
+            )
+            .trim();
         let mut names = Names::default();
         let method = analyse(test, &mut names)??;
         let mut source = test.to_owned();
@@ -85,7 +107,13 @@ impl Candidate {
                 source = format!("{source}\n\n{}", helper.trim());
             }
         }
-        Some(Self { source, repaired: true, imports, names, method })
+        Some(Self {
+            source,
+            repaired: true,
+            imports,
+            names,
+            method,
+        })
     }
 
     /// The method's name in its host.
@@ -97,11 +125,21 @@ impl Candidate {
     pub(super) fn render(&self, declare_exceptions: bool) -> String {
         let (mut source, method) = (self.source.clone(), &self.method);
         if declare_exceptions {
-            source
-                .insert_str(method.signature_end, if method.has_throws { ", Exception" } else { " throws Exception" });
+            source.insert_str(
+                method.signature_end,
+                if method.has_throws {
+                    ", Exception"
+                } else {
+                    " throws Exception"
+                },
+            );
         }
         if self.repaired && !method.is_public {
-            let modifier = if method.visibility.is_empty() { "public " } else { "public" };
+            let modifier = if method.visibility.is_empty() {
+                "public "
+            } else {
+                "public"
+            };
             source.replace_range(method.visibility.clone(), modifier);
         }
         let all: Vec<Range<usize>> = ranges(&source).collect();
@@ -109,8 +147,14 @@ impl Candidate {
         let is_name = |three: &&[Range<usize>]| {
             token(&three[0]) != "." && token(&three[1]) == method.name && token(&three[2]) == "("
         };
-        let ends: Vec<usize> = all.windows(3).filter(is_name).map(|three| three[1].end).collect();
-        ends.into_iter().rev().for_each(|end| source.insert_str(end, SUFFIX));
+        let ends: Vec<usize> = all
+            .windows(3)
+            .filter(is_name)
+            .map(|three| three[1].end)
+            .collect();
+        ends.into_iter()
+            .rev()
+            .for_each(|end| source.insert_str(end, SUFFIX));
         source
     }
 }
@@ -120,7 +164,10 @@ fn within_limit(sample: &str) -> Option<&str> {
 }
 
 fn without_qualifiers(source: &str) -> String {
-    source.replace("\r\n", "\n").replace("Assert.fail", "fail").replace("Assert.assert", "assert")
+    source
+        .replace("\r\n", "\n")
+        .replace("Assert.fail", "fail")
+        .replace("Assert.assert", "assert")
 }
 
 /// Splits text by its brackets, since a parser's recovery from a cut-off end can spoil the members before it.
@@ -145,9 +192,12 @@ fn members(source: &str) -> Vec<&str> {
 }
 
 fn is_test(member: &str) -> bool {
-    analyse(member, &mut Names::default()).flatten().is_some_and(|method| {
-        method.is_annotated || (method.is_void_without_parameters && method.name.starts_with("test"))
-    })
+    analyse(member, &mut Names::default())
+        .flatten()
+        .is_some_and(|method| {
+            method.is_annotated
+                || (method.is_void_without_parameters && method.name.starts_with("test"))
+        })
 }
 
 /// `None` if `member` does not parse. Otherwise it adds to `names`, and describes the member if that is a method.
@@ -162,24 +212,33 @@ fn analyse(member: &str, names: &mut Names) -> Option<Option<Method>> {
 
 impl Method {
     fn of(node: Node<'_>, source: &str) -> Option<Self> {
-        node.child_by_field_name("body").filter(|_| node.kind() == "method_declaration")?;
-        let (parameters, result) = (node.child_by_field_name("parameters")?, node.child_by_field_name("type")?);
-        let modifiers: Vec<Node<'_>> =
-            child(node, "modifiers").map_or_else(Vec::new, |all| all.children(&mut all.walk()).collect());
+        node.child_by_field_name("body")
+            .filter(|_| node.kind() == "method_declaration")?;
+        let (parameters, result) = (
+            node.child_by_field_name("parameters")?,
+            node.child_by_field_name("type")?,
+        );
+        let modifiers: Vec<Node<'_>> = child(node, "modifiers")
+            .map_or_else(Vec::new, |all| all.children(&mut all.walk()).collect());
         let is_test = |modifier: &Node<'_>| {
             modifier
                 .child_by_field_name("name")
                 .is_some_and(|name| text(name, source).rsplit('.').next() == Some("Test"))
         };
-        let start = child(node, "type_parameters").unwrap_or(result).start_byte();
-        let hidden = modifiers.iter().find(|modifier| matches!(modifier.kind(), "private" | "protected"));
+        let start = child(node, "type_parameters")
+            .unwrap_or(result)
+            .start_byte();
+        let hidden = modifiers
+            .iter()
+            .find(|modifier| matches!(modifier.kind(), "private" | "protected"));
         let visibility = hidden.map_or(start..start, Node::byte_range);
         let throws = child(node, "throws");
         Some(Self {
             name: syntax::declared(node, source)?.to_owned(),
             is_public: modifiers.iter().any(|modifier| modifier.kind() == "public"),
             is_annotated: modifiers.iter().any(is_test),
-            is_void_without_parameters: result.kind() == "void_type" && children(parameters).is_empty(),
+            is_void_without_parameters: result.kind() == "void_type"
+                && children(parameters).is_empty(),
             visibility: visibility.start - OPENING.len()..visibility.end - OPENING.len(),
             signature_end: throws.unwrap_or(parameters).end_byte() - OPENING.len(),
             has_throws: throws.is_some(),
@@ -190,25 +249,34 @@ impl Method {
 impl Names {
     fn add(&mut self, node: Node<'_>, source: &str) {
         let class = |node: Option<Node<'_>>| {
-            let node = node.filter(|node| matches!(node.kind(), "identifier" | "type_identifier"))?;
-            Some(text(node, source)).filter(|name| name.starts_with(char::is_uppercase)).map(str::to_owned)
+            let node =
+                node.filter(|node| matches!(node.kind(), "identifier" | "type_identifier"))?;
+            Some(text(node, source))
+                .filter(|name| name.starts_with(char::is_uppercase))
+                .map(str::to_owned)
         };
-        self.declared.extend(syntax::declared(node, source).map(str::to_owned));
+        self.declared
+            .extend(syntax::declared(node, source).map(str::to_owned));
         let object = node.child_by_field_name("object");
         match node.kind() {
             // Of `Map.Entry`, only `Map` needs an import.
-            "type_identifier" if !source[..node.start_byte()].ends_with('.') => self.types.extend(class(Some(node))),
+            "type_identifier" if !source[..node.start_byte()].ends_with('.') => {
+                self.types.extend(class(Some(node)))
+            }
             "field_access" => self.types.extend(class(object)),
             "method_invocation" => {
                 self.types.extend(class(object));
-                let name = node.child_by_field_name("name").map_or("", |name| text(name, source));
+                let name = node
+                    .child_by_field_name("name")
+                    .map_or("", |name| text(name, source));
                 if name.contains("assert") || name == "fail" {
                     self.assertions.insert(name.to_owned());
                 }
                 self.calls.extend(object.is_none().then(|| name.to_owned()));
             }
             "method_reference" | "annotation" | "marker_annotation" => {
-                self.other_types.extend(class(children(node).first().copied()));
+                self.other_types
+                    .extend(class(children(node).first().copied()));
             }
             _ => {}
         }
@@ -225,29 +293,48 @@ mod tests {
     fn only_the_first_member_must_parse() {
         let sample = "public void testA() { Assert.fail(\"}\"); }\npublic void testB() { foo(";
         let plain = Candidate::plain(sample).unwrap().render(false);
-        assert_eq!(plain, "public void testAAutoGen() { fail(\"}\"); }\npublic void testB() { foo(");
-        assert_eq!(Candidate::repaired(sample).unwrap().render(false), "public void testAAutoGen() { fail(\"}\"); }");
-        for sample in ["", "int a;", "public void testA() { foo(", "public void testA() { a b c; }", "Sorry, I cannot."]
-        {
-            assert!(Candidate::plain(sample).is_none() && Candidate::repaired(sample).is_none(), "{sample}");
+        assert_eq!(
+            plain,
+            "public void testAAutoGen() { fail(\"}\"); }\npublic void testB() { foo("
+        );
+        assert_eq!(
+            Candidate::repaired(sample).unwrap().render(false),
+            "public void testAAutoGen() { fail(\"}\"); }"
+        );
+        for sample in [
+            "",
+            "int a;",
+            "public void testA() { foo(",
+            "public void testA() { a b c; }",
+            "Sorry, I cannot.",
+        ] {
+            assert!(
+                Candidate::plain(sample).is_none() && Candidate::repaired(sample).is_none(),
+                "{sample}"
+            );
         }
     }
 
     #[test]
     fn a_whole_file_gives_its_first_test_and_helpers() {
-        let sample =
-            "package p;\nimport a.B;\nclass T {\nint[] x = {1};\n@Test void one() throws E {}\n@Test void two() {}\n}";
+        let sample = "package p;\nimport a.B;\nclass T {\nint[] x = {1};\n@Test void one() throws E {}\n@Test void two() {}\n}";
         assert!(Candidate::plain(sample).is_none());
         let candidate = Candidate::repaired(sample).unwrap();
         assert_eq!(candidate.imports, ["a.B"]);
-        assert_eq!(candidate.render(true), "@Test public void oneAutoGen() throws E, Exception {}\n\nint[] x = {1};");
+        assert_eq!(
+            candidate.render(true),
+            "@Test public void oneAutoGen() throws E, Exception {}\n\nint[] x = {1};"
+        );
     }
 
     #[test]
     fn names_are_types_qualifiers_and_assertions() {
         let sample = "void t() throws A { Map.Entry<B, c.D> e = (F) new G(H.I.j, k.l()); assertX(M.n(O::p)); }";
         let names = Candidate::plain(sample).unwrap().names;
-        assert_eq!(Vec::from_iter(names.types), ["A", "B", "F", "G", "H", "M", "Map"]);
+        assert_eq!(
+            Vec::from_iter(names.types),
+            ["A", "B", "F", "G", "H", "M", "Map"]
+        );
         assert_eq!(Vec::from_iter(names.assertions), ["assertX"]);
         assert_eq!(Vec::from_iter(names.other_types), ["O"]);
     }

@@ -34,8 +34,18 @@ pub(super) struct Host<'a> {
 
 impl<'a> Hosts<'a> {
     pub(super) fn new(tests: &'a [Source]) -> Self {
-        let file = |source: &'a Source| File { source, tokens: tokens(&source.text).collect(), host: OnceLock::new() };
-        Self(tests.iter().filter(|source| !source.text.contains("@Ignore")).map(file).collect())
+        let file = |source: &'a Source| File {
+            source,
+            tokens: tokens(&source.text).collect(),
+            host: OnceLock::new(),
+        };
+        Self(
+            tests
+                .iter()
+                .filter(|source| !source.text.contains("@Ignore"))
+                .map(file)
+                .collect(),
+        )
     }
 
     /// By how many of the distinct tokens of `code` they have; among equals, the greatest path is first.
@@ -43,9 +53,18 @@ impl<'a> Hosts<'a> {
         let wanted: HashSet<&str> = tokens(code).collect();
         let mut files: Vec<&File<'a>> = self.0.iter().collect();
         files.sort_by_cached_key(|file| {
-            (wanted.iter().filter(|token| file.tokens.contains(*token)).count(), &file.source.name)
+            (
+                wanted
+                    .iter()
+                    .filter(|token| file.tokens.contains(*token))
+                    .count(),
+                &file.source.name,
+            )
         });
-        files.into_iter().rev().filter_map(|file| file.host.get_or_init(|| Host::new(file.source)).as_ref())
+        files
+            .into_iter()
+            .rev()
+            .filter_map(|file| file.host.get_or_init(|| Host::new(file.source)).as_ref())
     }
 }
 
@@ -55,32 +74,46 @@ impl<'a> Host<'a> {
         let (code, name) = (source.text.as_str(), source.class_name());
         let tree = syntax::parse(code)?;
         let root = tree.root_node();
-        let class = children(root)
-            .into_iter()
-            .find(|node| node.kind() == "class_declaration" && syntax::declared(*node, code) == Some(name))?;
-        let modifiers: HashSet<&str> = tokens(child(class, "modifiers").map_or("", |all| text(all, code))).collect();
+        let class = children(root).into_iter().find(|node| {
+            node.kind() == "class_declaration" && syntax::declared(*node, code) == Some(name)
+        })?;
+        let modifiers: HashSet<&str> =
+            tokens(child(class, "modifiers").map_or("", |all| text(all, code))).collect();
         if modifiers.contains("abstract") || modifiers.contains("Parameterized") {
             return None;
         }
-        let body = class.child_by_field_name("body").filter(|body| text(*body, code).ends_with('}'))?;
+        let body = class
+            .child_by_field_name("body")
+            .filter(|body| text(*body, code).ends_with('}'))?;
         let members = children(body);
-        let indent = members.first().and_then(|first| code[..first.start_byte()].rsplit('\n').next());
-        let is_junit3 = child(class, "superclass").is_some_and(|parent| text(parent, code).contains("Test"))
+        let indent = members
+            .first()
+            .and_then(|first| code[..first.start_byte()].rsplit('\n').next());
+        let is_junit3 = child(class, "superclass")
+            .is_some_and(|parent| text(parent, code).contains("Test"))
             || (child(class, "superclass").is_some() && code.contains("void test"));
         let package = source.package();
         Some(Self {
             source,
-            class: if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") },
+            class: if package.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{package}.{name}")
+            },
             package,
             imports: code.lines().filter_map(syntax::import).collect(),
-            members: descendants(class).filter_map(|node| syntax::declared(node, code)).collect(),
+            members: descendants(class)
+                .filter_map(|node| syntax::declared(node, code))
+                .collect(),
             runs_tests: (code.contains("@Test") || is_junit3) && !modifiers.contains("Disabled"),
             imports_at: child(root, "import_declaration")
                 .map(|first| first.start_byte())
                 .or(child(root, "package_declaration").map(|package| package.end_byte()))
                 .unwrap_or(0),
             closing_brace: body.end_byte() - 1,
-            indent: indent.filter(|indent| indent.trim().is_empty()).unwrap_or("    "),
+            indent: indent
+                .filter(|indent| indent.trim().is_empty())
+                .unwrap_or("    "),
         })
     }
 
@@ -111,6 +144,12 @@ mod tests {
         ]
         .map(|(name, text)| Source::of(&format!("{name}.java"), text));
         let hosts = Hosts::new(&tests);
-        assert_eq!(hosts.best_first("x y").map(|host| &host.class).collect::<Vec<_>>(), ["A", "C", "B"]);
+        assert_eq!(
+            hosts
+                .best_first("x y")
+                .map(|host| &host.class)
+                .collect::<Vec<_>>(),
+            ["A", "C", "B"]
+        );
     }
 }

@@ -14,37 +14,71 @@ pub(super) struct Injection<'a> {
 }
 
 impl<'a> Injection<'a> {
-    pub(super) fn new(candidate: &Candidate, host: &'a Host<'a>, imports: Vec<String>, throws: bool) -> Self {
-        let annotate = host.uses_annotations() && !(candidate.repaired && candidate.method.is_annotated);
-        let code = format!("{}{}", if annotate { "@Test\n" } else { "" }, candidate.render(throws));
+    pub(super) fn new(
+        candidate: &Candidate,
+        host: &'a Host<'a>,
+        imports: Vec<String>,
+        throws: bool,
+    ) -> Self {
+        let annotate =
+            host.uses_annotations() && !(candidate.repaired && candidate.method.is_annotated);
+        let code = format!(
+            "{}{}",
+            if annotate { "@Test\n" } else { "" },
+            candidate.render(throws)
+        );
         let old = &host.source.text;
         let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
 
         let after_package = host.imports_at > 0 && !old[host.imports_at..].starts_with("import");
         let mut text = old[..host.imports_at].to_owned();
         for import in &imports {
-            let (before, after) = if after_package { (newline, "") } else { ("", newline) };
+            let (before, after) = if after_package {
+                (newline, "")
+            } else {
+                ("", newline)
+            };
             text.extend([before, "import ", import, ";", after]);
         }
         let body = &old[host.imports_at..host.closing_brace.max(host.imports_at)];
         text.push_str(body.trim_end_matches([' ', '\t']));
         text.push_str(newline);
         for line in code.lines() {
-            text.extend([if line.is_empty() { "" } else { host.indent }, line, newline]);
+            text.extend([
+                if line.is_empty() { "" } else { host.indent },
+                line,
+                newline,
+            ]);
         }
         text.push_str(&old[host.imports_at + body.len()..]);
-        Self { host, method: candidate.name(), imports, code, text }
+        Self {
+            host,
+            method: candidate.name(),
+            imports,
+            code,
+            text,
+        }
     }
 
     /// For `git apply` in the project's folder.
     pub(super) fn patch(&self) -> Vec<u8> {
         let source = self.host.source;
         // Git ends lines only at line feeds, and a name that holds a space at a tab.
-        let [old, new] = [&source.text, &self.text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let [old, new] =
+            [&source.text, &self.text].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let path = source.path.to_string_lossy();
-        let header = format!("--- a/{path}{0}\n+++ b/{path}{0}\n", if path.contains(' ') { "\t" } else { "" });
-        let diff = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
-        [header.into_bytes(), source.encode(&diff.unified_diff().to_string())].concat()
+        let header = format!(
+            "--- a/{path}{0}\n+++ b/{path}{0}\n",
+            if path.contains(' ') { "\t" } else { "" }
+        );
+        let diff = similar::TextDiff::configure()
+            .newline_terminated(true)
+            .diff_slices(&old, &new);
+        [
+            header.into_bytes(),
+            source.encode(&diff.unified_diff().to_string()),
+        ]
+        .concat()
     }
 }
 
@@ -58,16 +92,22 @@ mod tests {
         let host = Host::new(&source).unwrap();
         let candidate = Candidate::plain("public void testA() {\n}").unwrap();
         let injection = Injection::new(&candidate, &host, vec!["a.B".to_owned()], false);
-        (injection.text.clone(), String::from_utf8(injection.patch()).unwrap())
+        (
+            injection.text.clone(),
+            String::from_utf8(injection.patch()).unwrap(),
+        )
     }
 
     #[test]
     fn the_method_goes_last_in_the_class_named_like_the_file() {
-        let (text, _) = inject("import c.D;\nclass T {\n  @Test void a() {}\n}\nclass U {}\n// }\n");
+        let (text, _) =
+            inject("import c.D;\nclass T {\n  @Test void a() {}\n}\nclass U {}\n// }\n");
         let method = "  @Test\n  public void testAAutoGen() {\n  }\n";
         assert_eq!(
             text,
-            format!("import a.B;\nimport c.D;\nclass T {{\n  @Test void a() {{}}\n\n{method}}}\nclass U {{}}\n// }}\n")
+            format!(
+                "import a.B;\nimport c.D;\nclass T {{\n  @Test void a() {{}}\n\n{method}}}\nclass U {{}}\n// }}\n"
+            )
         );
     }
 
@@ -77,7 +117,9 @@ mod tests {
         let lines = " package p;\r\n+import a.B;\r\n class T {\r\n \tint a;\r\n+\r\n+\tpublic void testAAutoGen() {\r\n+\t}\r\n }";
         assert_eq!(
             patch,
-            format!("--- a/T.java\n+++ b/T.java\n@@ -1,4 +1,8 @@\n{lines}\n\\ No newline at end of file\n")
+            format!(
+                "--- a/T.java\n+++ b/T.java\n@@ -1,4 +1,8 @@\n{lines}\n\\ No newline at end of file\n"
+            )
         );
     }
 }

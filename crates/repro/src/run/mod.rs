@@ -71,7 +71,9 @@ pub enum Fixed {
 impl Fixed {
     pub fn open(path: &Path, roots: &Roots) -> Result<Self, FileError> {
         if path.is_file() {
-            return Ok(Self::Jar(std::path::absolute(path).map_err(|cause| FileError::input(path, cause))?));
+            return Ok(Self::Jar(
+                std::path::absolute(path).map_err(|cause| FileError::input(path, cause))?,
+            ));
         }
         Project::open_main(path, roots).map(Self::Tree)
     }
@@ -121,7 +123,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The end of a tool's output, short enough for a message.
 fn last_lines(output: &str) -> String {
-    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
-    let short = lines[lines.len().saturating_sub(12)..].iter().map(|line| line.chars().take(400).collect::<String>());
+    let lines: Vec<&str> = output
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let short = lines[lines.len().saturating_sub(12)..]
+        .iter()
+        .map(|line| line.chars().take(400).collect::<String>());
     short.collect::<Vec<_>>().join("\n")
 }

@@ -44,14 +44,19 @@ impl Project {
     pub fn open(shown: &Path, given: &Roots) -> Result<Self, Error> {
         let project = Self::open_main(shown, given)?;
         if project.tests.is_empty() {
-            return Err(Error::input(shown, "has no test class to take a candidate; add one, or pass --test-root"));
+            return Err(Error::input(
+                shown,
+                "has no test class to take a candidate; add one, or pass --test-root",
+            ));
         }
         Ok(project)
     }
 
     /// It need not have tests.
     pub(super) fn open_main(shown: &Path, given: &Roots) -> Result<Self, Error> {
-        let folder = shown.canonicalize().map_err(|cause| Error::input(shown, cause))?;
+        let folder = shown
+            .canonicalize()
+            .map_err(|cause| Error::input(shown, cause))?;
         if !folder.is_dir() {
             return Err(Error::input(shown, "is not a folder"));
         }
@@ -60,8 +65,13 @@ impl Project {
             if !given.is_empty() {
                 return given.iter().map(|root| inside(&folder, root)).collect();
             }
-            let all = in_pom(&pom, element).into_iter().chain(usual.iter().map(PathBuf::from));
-            Ok(all.filter_map(|root| inside(&folder, &root).ok()).take(1).collect())
+            let all = in_pom(&pom, element)
+                .into_iter()
+                .chain(usual.iter().map(PathBuf::from));
+            Ok(all
+                .filter_map(|root| inside(&folder, &root).ok())
+                .take(1)
+                .collect())
         };
         let mut roots = Roots {
             main: find(&given.main, "sourceDirectory", &MAIN_ROOTS)?,
@@ -73,37 +83,80 @@ impl Project {
         let (mut main, tests) = (read(&folder, &roots.main)?, read(&folder, &roots.tests)?);
         main.retain(|source| !roots.tests.iter().any(|root| source.path.starts_with(root)));
         if main.is_empty() {
-            return Err(Error::input(shown, format!("has no Java sources; {}", advice(&folder))));
+            return Err(Error::input(
+                shown,
+                format!("has no Java sources; {}", advice(&folder)),
+            ));
         }
-        Ok(Self { folder, roots, main, tests })
+        Ok(Self {
+            folder,
+            roots,
+            main,
+            tests,
+        })
     }
 
     /// The folders in which code may look for resources: beside the sources, and among them.
     pub(super) fn resources(&self, roots: &[PathBuf]) -> Vec<PathBuf> {
-        let folders = roots.iter().flat_map(|root| [root.with_file_name("resources"), root.clone()]);
-        folders.map(|folder| self.folder.join(folder)).filter(|folder| folder.is_dir()).collect()
+        let folders = roots
+            .iter()
+            .flat_map(|root| [root.with_file_name("resources"), root.clone()]);
+        folders
+            .map(|folder| self.folder.join(folder))
+            .filter(|folder| folder.is_dir())
+            .collect()
     }
 }
 
 /// `root` from `folder`, which must hold it.
 fn inside(folder: &Path, root: &Path) -> Result<PathBuf, Error> {
     let path = folder.join(root);
-    let found = path.strip_prefix(folder).ok().filter(|root| path.is_dir() && root.iter().all(|part| part != ".."));
-    found.map(|root| root.components().collect()).ok_or_else(|| Error::input(&path, "is not a folder in the project"))
+    let found = path
+        .strip_prefix(folder)
+        .ok()
+        .filter(|root| path.is_dir() && root.iter().all(|part| part != ".."));
+    found
+        .map(|root| root.components().collect())
+        .ok_or_else(|| Error::input(&path, "is not a folder in the project"))
 }
 
 fn in_pom(pom: &str, element: &str) -> Option<PathBuf> {
     let document = roxmltree::Document::parse(pom).ok()?;
-    let build = document.root_element().children().find(|node| node.has_tag_name("build"))?;
-    let text = build.children().find(|node| node.has_tag_name(element))?.text()?.trim();
-    Some(text.trim_start_matches("${basedir}/").trim_start_matches("${project.basedir}/").into())
+    let build = document
+        .root_element()
+        .children()
+        .find(|node| node.has_tag_name("build"))?;
+    let text = build
+        .children()
+        .find(|node| node.has_tag_name(element))?
+        .text()?
+        .trim();
+    Some(
+        text.trim_start_matches("${basedir}/")
+            .trim_start_matches("${project.basedir}/")
+            .into(),
+    )
 }
 
 fn advice(folder: &Path) -> String {
-    let entries = WalkDir::new(folder).min_depth(1).max_depth(2).sort_by_file_name().into_iter().flatten();
+    let entries = WalkDir::new(folder)
+        .min_depth(1)
+        .max_depth(2)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     let modules = entries.filter(|entry| entry.path().join(MAIN_ROOTS[0]).is_dir());
     let names: Vec<String> = modules
-        .filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.display().to_string()))
+        .filter_map(|entry| {
+            Some(
+                entry
+                    .path()
+                    .strip_prefix(folder)
+                    .ok()?
+                    .display()
+                    .to_string(),
+            )
+        })
         .take(8)
         .collect();
     if names.is_empty() {
@@ -120,17 +173,28 @@ fn read(folder: &Path, roots: &[PathBuf]) -> Result<Vec<Source>, Error> {
             let entry = entry.map_err(|cause| Error::input(folder, cause))?;
             let file = entry.path();
             // Tests run on the class path, where a module's declaration has no place.
-            if file.extension().is_none_or(|end| end != "java") || file.ends_with("module-info.java") || !file.is_file()
+            if file.extension().is_none_or(|end| end != "java")
+                || file.ends_with("module-info.java")
+                || !file.is_file()
             {
                 continue;
             }
             let name = file.strip_prefix(folder.join(root)).unwrap_or(file);
-            let (text, is_latin1) = match String::from_utf8(fs::read(file).map_err(|cause| Error::input(file, cause))?)
-            {
-                Ok(text) => (text, false),
-                Err(error) => (error.as_bytes().iter().copied().map(char::from).collect(), true),
-            };
-            sources.push(Source { path: root.join(name), name: name.to_string_lossy().into_owned(), text, is_latin1 });
+            let (text, is_latin1) =
+                match String::from_utf8(fs::read(file).map_err(|cause| Error::input(file, cause))?)
+                {
+                    Ok(text) => (text, false),
+                    Err(error) => (
+                        error.as_bytes().iter().copied().map(char::from).collect(),
+                        true,
+                    ),
+                };
+            sources.push(Source {
+                path: root.join(name),
+                name: name.to_string_lossy().into_owned(),
+                text,
+                is_latin1,
+            });
         }
     }
     Ok(sources)
@@ -139,15 +203,28 @@ fn read(folder: &Path, roots: &[PathBuf]) -> Result<Vec<Source>, Error> {
 impl Source {
     #[cfg(test)]
     pub(super) fn of(name: &str, text: &str) -> Self {
-        Self { path: name.into(), name: name.to_owned(), text: text.to_owned(), is_latin1: false }
+        Self {
+            path: name.into(),
+            name: name.to_owned(),
+            text: text.to_owned(),
+            is_latin1: false,
+        }
     }
 
     pub(super) fn class_name(&self) -> &str {
-        self.name.rsplit('/').next().unwrap_or_default().trim_end_matches(".java")
+        self.name
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(".java")
     }
 
     pub(super) fn package(&self) -> String {
-        tokens(&self.text).skip_while(|&token| token != "package").skip(1).take_while(|&token| token != ";").collect()
+        tokens(&self.text)
+            .skip_while(|&token| token != "package")
+            .skip(1)
+            .take_while(|&token| token != ";")
+            .collect()
     }
 
     /// `text` in this file's encoding, with Java's escapes for what that lacks.
@@ -155,8 +232,10 @@ impl Source {
         if !self.is_latin1 {
             return text.into();
         }
-        let unit =
-            |unit: u16| u8::try_from(unit).map_or_else(|_| format!("\\u{unit:04x}").into_bytes(), |byte| vec![byte]);
+        let unit = |unit: u16| {
+            u8::try_from(unit)
+                .map_or_else(|_| format!("\\u{unit:04x}").into_bytes(), |byte| vec![byte])
+        };
         text.encode_utf16().flat_map(unit).collect()
     }
 }
@@ -168,7 +247,12 @@ pub(super) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
         entry.file_name() != ".git" && (entry.depth() == 0 || !to.starts_with(entry.path()))
     };
     // What cannot be entered is a dangling link, a loop or someone else's folder, which a build cannot use either.
-    for entry in WalkDir::new(from).follow_links(true).into_iter().filter_entry(wanted).flatten() {
+    for entry in WalkDir::new(from)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(wanted)
+        .flatten()
+    {
         let target = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
         if entry.file_type().is_dir() {
             fs::create_dir_all(target)?;

@@ -4,7 +4,9 @@ use tree_sitter::{Node, Parser, Tree};
 
 pub(super) fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_java::LANGUAGE.into()).ok()?;
+    parser
+        .set_language(&tree_sitter_java::LANGUAGE.into())
+        .ok()?;
     parser.parse(source, None)
 }
 
@@ -14,11 +16,15 @@ pub(super) fn text<'a>(node: Node<'_>, source: &'a str) -> &'a str {
 
 /// The named children, without comments.
 pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| !child.is_extra())
+        .collect()
 }
 
 pub(super) fn child<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
-    children(node).into_iter().find(|child| child.kind() == kind)
+    children(node)
+        .into_iter()
+        .find(|child| child.kind() == kind)
 }
 
 /// `node` and all below it. It does not recurse, since input decides the depth.

@@ -56,12 +56,27 @@ impl<'a> Trial<'a> {
         hint: &str,
     ) -> Result<Self, Error> {
         let engine = match &settings.test_command {
-            Some(line) => Engine::Command(TestCommand::new(line, project, fixed, settings, jdk, jail)?),
+            Some(line) => {
+                Engine::Command(TestCommand::new(line, project, fixed, settings, jdk, jail)?)
+            }
             None => Engine::Direct(Box::new(Direct::new(project, fixed, settings, jdk, jail)?)),
         };
-        let (hosts, index) = (Hosts::new(&project.tests), Index::new(&project.main, &project.tests));
-        let trial = Self { project, settings, has_fixed: fixed.is_some(), hosts, index, engine };
-        let versions = [Some((Version::Buggy, &*project.folder)), fixed.map(|fixed| (Version::Fixed, fixed.path()))];
+        let (hosts, index) = (
+            Hosts::new(&project.tests),
+            Index::new(&project.main, &project.tests),
+        );
+        let trial = Self {
+            project,
+            settings,
+            has_fixed: fixed.is_some(),
+            hosts,
+            index,
+            engine,
+        };
+        let versions = [
+            Some((Version::Buggy, &*project.folder)),
+            fixed.map(|fixed| (Version::Fixed, fixed.path())),
+        ];
         for (version, path) in versions.into_iter().flatten() {
             if let Some(why) = trial.probe(hint, version)? {
                 return Err(FileError::input(path, why).into());
@@ -72,17 +87,24 @@ impl<'a> Trial<'a> {
 
     /// Why no test can run, if so.
     fn probe(&self, hint: &str, version: Version) -> Result<Option<String>, Error> {
-        let Some(empty) = Candidate::plain(EMPTY_TEST) else { return Ok(None) };
+        let Some(empty) = Candidate::plain(EMPTY_TEST) else {
+            return Ok(None);
+        };
         let (mut not_compiled, mut not_run) = (None, Vec::new());
         for host in self.hosts.best_first(hint).filter(|host| host.runs_tests) {
             if let Some(message) = self.compile_error(host, version)? {
-                not_compiled.get_or_insert(format!("none of its test classes compiles; check --classpath:\n{message}"));
+                not_compiled.get_or_insert(format!(
+                    "none of its test classes compiles; check --classpath:\n{message}"
+                ));
                 continue;
             }
             match self.judge(&Injection::new(&empty, host, Vec::new(), false), version)? {
                 Verdict::Pass => return Ok(None),
                 Verdict::Fail(why) | Verdict::CompileError(why) | Verdict::RunError(why) => {
-                    not_run.push(format!("an empty test does not pass in {}: {why}", host.class));
+                    not_run.push(format!(
+                        "an empty test does not pass in {}: {why}",
+                        host.class
+                    ));
                 }
             }
             if not_run.len() == MAX_PROBES {
@@ -90,31 +112,54 @@ impl<'a> Trial<'a> {
             }
         }
         let none = "has no JUnit test class that can take a candidate";
-        Ok(Some(not_run.into_iter().next().or(not_compiled).unwrap_or_else(|| none.to_owned())))
+        Ok(Some(
+            not_run
+                .into_iter()
+                .next()
+                .or(not_compiled)
+                .unwrap_or_else(|| none.to_owned()),
+        ))
     }
 
     /// Tries numbered candidates in parallel, and returns them in order.
-    pub fn run(&self, samples: &[(u64, String)], progress: &dyn Progress) -> Result<Vec<Tried>, Error> {
+    pub fn run(
+        &self,
+        samples: &[(u64, String)],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Tried>, Error> {
         let mut seen = HashSet::new();
-        let texts: Vec<&str> =
-            samples.iter().map(|(_, text)| text.as_str()).filter(|text| seen.insert(*text)).collect();
+        let texts: Vec<&str> = samples
+            .iter()
+            .map(|(_, text)| text.as_str())
+            .filter(|text| seen.insert(*text))
+            .collect();
         progress.start("Testing", Some(texts.len()));
         let (queue, done) = (Mutex::new(texts.iter()), Mutex::new(HashMap::new()));
         let next = || lock(&queue).next();
         let work = || {
             while let Some(&text) = next() {
-                let tried = self.try_one(text).inspect_err(|_| while next().is_some() {})?;
+                let tried = self
+                    .try_one(text)
+                    .inspect_err(|_| while next().is_some() {})?;
                 lock(&done).insert(text, tried);
                 progress.advance(1);
             }
             Ok::<(), Error>(())
         };
         std::thread::scope(|scope| {
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).map_err(working);
-            let threads = (0..self.settings.jobs.max(1).min(texts.len())).map(spawn).collect::<Result<Vec<_>, _>>()?;
-            threads
-                .into_iter()
-                .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let spawn = |_| {
+                std::thread::Builder::new()
+                    .spawn_scoped(scope, work)
+                    .map_err(working)
+            };
+            let threads = (0..self.settings.jobs.max(1).min(texts.len()))
+                .map(spawn)
+                .collect::<Result<Vec<_>, _>>()?;
+            threads.into_iter().try_for_each(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
         })?;
         let done = lock(&done);
         let numbered = |(n, text): &(u64, String)| {
@@ -132,7 +177,9 @@ impl<'a> Trial<'a> {
             patch: Vec::new(),
         };
         let mut repaired = Candidate::repaired(text).filter(|_| !self.settings.original);
-        let Some(mut candidate) = Candidate::plain(text).or_else(|| repaired.take()) else { return Ok(tried) };
+        let Some(mut candidate) = Candidate::plain(text).or_else(|| repaired.take()) else {
+            return Ok(tried);
+        };
         let host = self.choose_host(&candidate)?;
         // JUnit 4 would refuse it, though it compiles.
         if !candidate.method.is_public && !host.uses_junit5() {
@@ -161,16 +208,30 @@ impl<'a> Trial<'a> {
 
         let sample = &mut tried.sample;
         sample.buggy = verdict.outcome();
-        sample.other.insert("host".to_owned(), host.source.name.as_str().into());
-        sample.other.insert("injected_test".to_owned(), format!("{}#{}", host.class, injection.method).into());
-        sample.other.insert("added_imports".to_owned(), injection.imports.clone().into());
+        sample
+            .other
+            .insert("host".to_owned(), host.source.name.as_str().into());
+        sample.other.insert(
+            "injected_test".to_owned(),
+            format!("{}#{}", host.class, injection.method).into(),
+        );
+        sample
+            .other
+            .insert("added_imports".to_owned(), injection.imports.clone().into());
         match verdict {
             Verdict::Pass => {}
-            Verdict::CompileError(message) => _ = sample.other.insert("compile_message".to_owned(), message.into()),
+            Verdict::CompileError(message) => {
+                _ = sample
+                    .other
+                    .insert("compile_message".to_owned(), message.into())
+            }
             Verdict::RunError(why) => _ = sample.other.insert("error".to_owned(), why.into()),
             Verdict::Fail(output) => {
                 sample.set_failure(format!("{}.{}", host.class, injection.method), output);
-                let fixed = self.has_fixed.then(|| self.judge(&injection, Version::Fixed)).transpose()?;
+                let fixed = self
+                    .has_fixed
+                    .then(|| self.judge(&injection, Version::Fixed))
+                    .transpose()?;
                 sample.fixed = fixed.map(|verdict| verdict.outcome());
                 tried.patch = injection.patch();
             }
@@ -181,7 +242,9 @@ impl<'a> Trial<'a> {
 
     fn choose_host(&self, candidate: &Candidate) -> Result<&Host<'a>, Error> {
         for host in self.hosts.best_first(&candidate.source) {
-            if self.settings.original || (host.runs_tests && self.compile_error(host, Version::Buggy)?.is_none()) {
+            if self.settings.original
+                || (host.runs_tests && self.compile_error(host, Version::Buggy)?.is_none())
+            {
                 return Ok(host);
             }
         }

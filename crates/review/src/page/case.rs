@@ -20,17 +20,28 @@ pub(super) struct Case {
 
 impl Case {
     pub(super) fn read(index: &Index, record: &Record) -> Result<Self, Error> {
-        match (record.instance.zip(record.evidence.first()), record.dropped.last()) {
-            (Some((instance, &evidence)), _) => {
-                Ok(Self::kept(index.instances.read(instance)?, index.evidence.read(evidence)?))
-            }
+        match (
+            record.instance.zip(record.evidence.first()),
+            record.dropped.last(),
+        ) {
+            (Some((instance, &evidence)), _) => Ok(Self::kept(
+                index.instances.read(instance)?,
+                index.evidence.read(evidence)?,
+            )),
             (None, Some(&(_, span))) => Ok(Self::dropped(index.dropped.read(span)?)),
             (None, None) => Err(Error::input((*record.key).as_ref(), "has no row")),
         }
     }
 
     fn kept(instance: Instance, evidence: Evidence) -> Self {
-        let Evidence { suffix, change, position, failing_test, pair, .. } = evidence;
+        let Evidence {
+            suffix,
+            change,
+            position,
+            failing_test,
+            pair,
+            ..
+        } = evidence;
         let shown = |prefix: &str| match pair {
             Some(_) => skip_lines(prefix, position.header_line).to_owned(),
             None => format!("{prefix}{suffix}"),
@@ -38,7 +49,11 @@ impl Case {
         Self {
             buggy: shown(&instance.buggy_prompt),
             clean: shown(&instance.clean_prompt),
-            suffix: if pair.is_some() { suffix } else { String::new() },
+            suffix: if pair.is_some() {
+                suffix
+            } else {
+                String::new()
+            },
             change: Some(change),
             position: Some(position),
             failure: Some(failing_test),
@@ -47,7 +62,24 @@ impl Case {
     }
 
     fn dropped(row: Dropped) -> Self {
-        let Dropped { buggy_prompt, clean_prompt, suffix, change, position, failing_test, pair, .. } = row;
-        Self { buggy: buggy_prompt, clean: clean_prompt, suffix, change, position, failure: failing_test, pair }
+        let Dropped {
+            buggy_prompt,
+            clean_prompt,
+            suffix,
+            change,
+            position,
+            failing_test,
+            pair,
+            ..
+        } = row;
+        Self {
+            buggy: buggy_prompt,
+            clean: clean_prompt,
+            suffix,
+            change,
+            position,
+            failure: failing_test,
+            pair,
+        }
     }
 }

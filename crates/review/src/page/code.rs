@@ -46,15 +46,32 @@ pub(super) struct Row<'a> {
 }
 
 /// `first_numbers` are those of the buggy text's first line and the clean text's.
-pub(super) fn side_by_side<'a>(buggy: &'a str, clean: &'a str, first_numbers: [usize; 2]) -> Vec<Row<'a>> {
+pub(super) fn side_by_side<'a>(
+    buggy: &'a str,
+    clean: &'a str,
+    first_numbers: [usize; 2],
+) -> Vec<Row<'a>> {
     let deadline = Instant::now() + PATIENCE;
-    let (mut buggy, mut clean) = (Side::new(buggy, first_numbers[0]), Side::new(clean, first_numbers[1]));
+    let (mut buggy, mut clean) = (
+        Side::new(buggy, first_numbers[0]),
+        Side::new(clean, first_numbers[1]),
+    );
     let mut rows = Vec::new();
-    for step in diff(&buggy.texts(&buggy.lines), &clean.texts(&clean.lines), deadline) {
+    for step in diff(
+        &buggy.texts(&buggy.lines),
+        &clean.texts(&clean.lines),
+        deadline,
+    ) {
         let (tag, left, right) = step.as_tag_tuple();
         let differs = tag != DiffTag::Equal;
         if differs {
-            mark_changes(&mut buggy, left.clone(), &mut clean, right.clone(), deadline);
+            mark_changes(
+                &mut buggy,
+                left.clone(),
+                &mut clean,
+                right.clone(),
+                deadline,
+            );
         }
         rows.extend((0..left.len().max(right.len())).map(|at| Row {
             buggy: left.clone().nth(at).map(|line| buggy.line(line)),
@@ -70,7 +87,13 @@ fn diff(old: &[&str], new: &[&str], deadline: Instant) -> Vec<DiffOp> {
 }
 
 /// Compares tokens first: characters alone would match stray letters of unrelated names.
-fn mark_changes(buggy: &mut Side, left: Range<usize>, clean: &mut Side, right: Range<usize>, deadline: Instant) {
+fn mark_changes(
+    buggy: &mut Side,
+    left: Range<usize>,
+    clean: &mut Side,
+    right: Range<usize>,
+    deadline: Instant,
+) {
     let (old, new) = (buggy.words(left), clean.words(right));
     for step in diff(&buggy.texts(&old), &clean.texts(&new), deadline) {
         let (tag, left, right) = step.as_tag_tuple();
@@ -84,18 +107,28 @@ fn mark_changes(buggy: &mut Side, left: Range<usize>, clean: &mut Side, right: R
 }
 
 fn cover(ranges: &[Range<usize>]) -> Range<usize> {
-    ranges.first().zip(ranges.last()).map_or(0..0, |(first, last)| first.start..last.end)
+    ranges
+        .first()
+        .zip(ranges.last())
+        .map_or(0..0, |(first, last)| first.start..last.end)
 }
 
 /// The bytes that two texts share at their start and their end. An operator or a word that is mostly new is one change.
 fn shared_ends(one: &str, two: &str) -> (usize, usize) {
     fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs.take_while(|(one, two)| one == two).map(|(one, _)| one.len_utf8()).sum()
+        pairs
+            .take_while(|(one, two)| one == two)
+            .map(|(one, _)| one.len_utf8())
+            .sum()
     }
     let start = shared(one.chars().zip(two.chars()));
     let end = shared(one[start..].chars().rev().zip(two[start..].chars().rev()));
     let is_operator = one.bytes().all(|byte| byte.is_ascii_punctuation());
-    if is_operator || 2 * (start + end) < one.len().min(two.len()) { (0, 0) } else { (start, end) }
+    if is_operator || 2 * (start + end) < one.len().min(two.len()) {
+        (0, 0)
+    } else {
+        (start, end)
+    }
 }
 
 /// One program, with the look of each byte.
@@ -117,18 +150,27 @@ impl<'a> Side<'a> {
             let start = std::mem::replace(at, *at + line.len());
             Some(start..start + line.trim_end_matches(['\n', '\r']).len())
         });
-        Self { text, first_number, lines: lines.collect(), classes, changed: vec![false; text.len()] }
+        Self {
+            text,
+            first_number,
+            lines: lines.collect(),
+            classes,
+            changed: vec![false; text.len()],
+        }
     }
 
     fn texts(&self, ranges: &[Range<usize>]) -> Vec<&'a str> {
-        ranges.iter().map(|range| &self.text[range.clone()]).collect()
+        ranges
+            .iter()
+            .map(|range| &self.text[range.clone()])
+            .collect()
     }
 
     /// The tokens of some lines, and the white space between them, since indentation can be the bug.
     fn words(&self, lines: Range<usize>) -> Vec<Range<usize>> {
         let Range { start, end } = cover(&self.lines[lines]);
-        let inner =
-            tokens(&self.text[start..end]).flat_map(|token| [start + token.range.start, start + token.range.end]);
+        let inner = tokens(&self.text[start..end])
+            .flat_map(|token| [start + token.range.start, start + token.range.end]);
         let mut edges: Vec<usize> = [start].into_iter().chain(inner).chain([end]).collect();
         edges.dedup();
         edges.windows(2).map(|two| two[0]..two[1]).collect()
@@ -140,18 +182,28 @@ impl<'a> Side<'a> {
         let look = |at: usize| (!self.changed[at]).then_some(self.classes[at]);
         let mut pieces = Vec::new();
         while at < end {
-            let next =
-                (at..end).find(|&next| look(next) != look(at) && self.text.is_char_boundary(next)).unwrap_or(end);
-            pieces.push(Piece { text: &self.text[at..next], class: self.classes[at], changed: self.changed[at] });
+            let next = (at..end)
+                .find(|&next| look(next) != look(at) && self.text.is_char_boundary(next))
+                .unwrap_or(end);
+            pieces.push(Piece {
+                text: &self.text[at..next],
+                class: self.classes[at],
+                changed: self.changed[at],
+            });
             at = next;
         }
-        Line { number: self.first_number + line, pieces }
+        Line {
+            number: self.first_number + line,
+            pieces,
+        }
     }
 }
 
 fn class(token: &Token<'_>, text: &str) -> Class {
     match token.kind {
-        TokenKind::Name if KEYWORDS.split(' ').any(|keyword| keyword == token.text) => Class::Keyword,
+        TokenKind::Name if KEYWORDS.split(' ').any(|keyword| keyword == token.text) => {
+            Class::Keyword
+        }
         TokenKind::Name if text[token.range.end..].starts_with('(') => Class::Call,
         TokenKind::Number => Class::Number,
         TokenKind::String => Class::String,
@@ -169,8 +221,17 @@ mod tests {
 
     /// Each side's lines, with the changes between `open` and `close`.
     fn shown(buggy: &str, clean: &str, (open, close): (&str, &str)) -> [Vec<String>; 2] {
-        let piece = |piece: &Piece| if piece.changed { [open, piece.text, close].concat() } else { piece.text.into() };
-        let text = |line: &Option<Line>| line.as_ref().map(|line| line.pieces.iter().map(piece).collect());
+        let piece = |piece: &Piece| {
+            if piece.changed {
+                [open, piece.text, close].concat()
+            } else {
+                piece.text.into()
+            }
+        };
+        let text = |line: &Option<Line>| {
+            line.as_ref()
+                .map(|line| line.pieces.iter().map(piece).collect())
+        };
         let rows = side_by_side(buggy, clean, [1, 1]);
         [
             rows.iter().filter_map(|row| text(&row.buggy)).collect(),
@@ -189,7 +250,10 @@ mod tests {
             ("s = 'a«é»'", "s = 'a«è»'"),
         ] {
             let bare = |text: &str| text.replace(['«', '»'], "");
-            assert_eq!(shown(&bare(buggy), &bare(clean), ("«", "»")), [[buggy], [clean]]);
+            assert_eq!(
+                shown(&bare(buggy), &bare(clean), ("«", "»")),
+                [[buggy], [clean]]
+            );
         }
     }
 

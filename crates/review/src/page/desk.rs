@@ -20,13 +20,23 @@ impl Stamp {
     fn of(path: &Path) -> Self {
         path.metadata().map_or_else(
             |_| Self::default(),
-            |file| Self { inode: file.ino(), length: file.len(), modified: (file.mtime(), file.mtime_nsec()) },
+            |file| Self {
+                inode: file.ino(),
+                length: file.len(),
+                modified: (file.mtime(), file.mtime_nsec()),
+            },
         )
     }
 
     fn of_build(folder: &Path) -> [Self; 5] {
-        [files::MANIFEST, files::INSTANCES, files::EVIDENCE, files::DROPPED, files::PROBLEMS]
-            .map(|name| Self::of(&folder.join(name)))
+        [
+            files::MANIFEST,
+            files::INSTANCES,
+            files::EVIDENCE,
+            files::DROPPED,
+            files::PROBLEMS,
+        ]
+        .map(|name| Self::of(&folder.join(name)))
     }
 }
 
@@ -77,16 +87,24 @@ impl Desk {
 
     /// Reads again whatever a build, an editor or another process has changed.
     pub(super) fn refresh(&mut self) {
-        let (build, decisions) = (Stamp::of_build(&self.folder), Stamp::of(&self.decisions_path()));
+        let (build, decisions) = (
+            Stamp::of_build(&self.folder),
+            Stamp::of(&self.decisions_path()),
+        );
         let is_rebuilt = std::mem::replace(&mut self.build_stamp, build) != build;
         if is_rebuilt {
-            self.build_fault =
-                Index::read(&self.folder).map(|new| self.index = new).err().map(|fault| fault.to_string());
+            self.build_fault = Index::read(&self.folder)
+                .map(|new| self.index = new)
+                .err()
+                .map(|fault| fault.to_string());
         }
         let is_decided = std::mem::replace(&mut self.decisions_stamp, decisions) != decisions;
         if is_decided {
             let read = Decisions::read_if_present(&self.decisions_path());
-            self.decisions_fault = read.map(|new| self.decisions = new).err().map(|fault| fault.to_string());
+            self.decisions_fault = read
+                .map(|new| self.decisions = new)
+                .err()
+                .map(|fault| fault.to_string());
         }
         if is_rebuilt || is_decided {
             self.mark_all();
@@ -95,16 +113,36 @@ impl Desk {
 
     /// This reviewer's standing decision.
     pub(super) fn own(&self, key: &str) -> Option<&Decision> {
-        self.decisions.all_for(key).iter().find(|decision| self.is_own(decision))
+        self.decisions
+            .all_for(key)
+            .iter()
+            .find(|decision| self.is_own(decision))
     }
 
     /// Records a choice, or with `None` withdraws this reviewer's. It is on the disk when this returns.
-    pub(super) fn decide(&mut self, place: usize, choice: Option<Choice>, reason: Option<String>) -> Result<(), Error> {
+    pub(super) fn decide(
+        &mut self,
+        place: usize,
+        choice: Option<Choice>,
+        reason: Option<String>,
+    ) -> Result<(), Error> {
         let record = &self.index.records[place];
-        let uncovered = self.decisions.all_for(&record.key).iter().rfind(|decision| !self.is_own(decision));
-        let by_rules = if record.rules_keep() { Choice::Keep } else { Choice::Exclude };
-        let mut line =
-            Decision::new(record.key.to_string(), choice.or(uncovered.map(|other| other.decision)).unwrap_or(by_rules));
+        let uncovered = self
+            .decisions
+            .all_for(&record.key)
+            .iter()
+            .rfind(|decision| !self.is_own(decision));
+        let by_rules = if record.rules_keep() {
+            Choice::Keep
+        } else {
+            Choice::Exclude
+        };
+        let mut line = Decision::new(
+            record.key.to_string(),
+            choice
+                .or(uncovered.map(|other| other.decision))
+                .unwrap_or(by_rules),
+        );
         line.reason = reason;
         line.reviewer = Some(self.reviewer.clone());
         line.time = Some(Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true).into());
@@ -135,7 +173,10 @@ impl Desk {
     }
 
     fn mark(&self, key: &str) -> Mark {
-        Mark { choice: self.decisions.choice(key), is_disputed: self.decisions.is_disputed(key) }
+        Mark {
+            choice: self.decisions.choice(key),
+            is_disputed: self.decisions.is_disputed(key),
+        }
     }
 
     fn mark_all(&mut self) {

@@ -37,7 +37,9 @@ impl Review {
             Self::Exclude => mark.choice == Some(Choice::Exclude),
             Self::Disputed => mark.is_disputed,
             Self::Pending => {
-                let wanted = mark.choice.map_or(record.rules_keep(), |choice| choice == Choice::Keep);
+                let wanted = mark
+                    .choice
+                    .map_or(record.rules_keep(), |choice| choice == Choice::Keep);
                 record.can_be_kept() && wanted != record.is_kept()
             }
         }
@@ -77,9 +79,14 @@ impl Filter {
         // A form sends its empty fields too.
         let given: Vec<_> = query
             .split('&')
-            .filter(|field| field.split_once('=').is_some_and(|(_, value)| !value.is_empty()))
+            .filter(|field| {
+                field
+                    .split_once('=')
+                    .is_some_and(|(_, value)| !value.is_empty())
+            })
             .collect();
-        serde_urlencoded::from_str(&given.join("&")).map_err(|cause| format!("This address has a bad filter: {cause}."))
+        serde_urlencoded::from_str(&given.join("&"))
+            .map_err(|cause| format!("This address has a bad filter: {cause}."))
     }
 
     /// The address of `path` under this filter.
@@ -96,7 +103,14 @@ impl Filter {
 
     pub(super) fn list_page(&self, page: usize) -> String {
         let list = self.list();
-        if page <= 1 { list } else { format!("{list}{}page={page}", if list.contains('?') { '&' } else { '?' }) }
+        if page <= 1 {
+            list
+        } else {
+            format!(
+                "{list}{}page={page}",
+                if list.contains('?') { '&' } else { '?' }
+            )
+        }
     }
 
     pub(super) fn record(&self, record: &Record) -> String {
@@ -106,13 +120,22 @@ impl Filter {
     /// The places of the records that it admits, in its order.
     pub(super) fn select(&self, desk: &Desk) -> Vec<usize> {
         let admitted = self.admitted(desk);
-        self.sequence(desk).iter().copied().filter(|&place| admitted[place]).collect()
+        self.sequence(desk)
+            .iter()
+            .copied()
+            .filter(|&place| admitted[place])
+            .collect()
     }
 
     /// Where a record stands among those admitted. It need not be one of them: deciding may just have taken it out.
     pub(super) fn around(&self, desk: &Desk, place: usize) -> Around {
         let (admitted, sequence) = (self.admitted(desk), self.sequence(desk));
-        let (earlier, later) = sequence.split_at(sequence.iter().position(|&other| other == place).unwrap_or(0));
+        let (earlier, later) = sequence.split_at(
+            sequence
+                .iter()
+                .position(|&other| other == place)
+                .unwrap_or(0),
+        );
         let is_admitted = |other: &usize| admitted[*other];
         Around {
             previous: earlier.iter().copied().rfind(is_admitted),
@@ -135,15 +158,27 @@ impl Filter {
     fn admitted(&self, desk: &Desk) -> Vec<bool> {
         let needle = self.q.as_deref().unwrap_or("").trim().to_ascii_lowercase();
         let finder = Finder::new(&needle);
-        let holds =
-            |text: &Option<String>| text.as_ref().is_some_and(|text| text.to_ascii_lowercase().contains(&needle));
+        let holds = |text: &Option<String>| {
+            text.as_ref()
+                .is_some_and(|text| text.to_ascii_lowercase().contains(&needle))
+        };
         let judge = |problem: &Problem| {
-            let is_asked = self.problem.as_ref().is_none_or(|id| id.trim().eq_ignore_ascii_case(&problem.id));
-            (is_asked, problem.id.to_ascii_lowercase().contains(&needle) || holds(&problem.title))
+            let is_asked = self
+                .problem
+                .as_ref()
+                .is_none_or(|id| id.trim().eq_ignore_ascii_case(&problem.id));
+            (
+                is_asked,
+                problem.id.to_ascii_lowercase().contains(&needle) || holds(&problem.title),
+            )
         };
         let problems: Vec<(bool, bool)> = desk.index.problems.iter().map(judge).collect();
-        let in_decisions =
-            |record: &Record| desk.decisions.all_for(&record.key).iter().any(|decision| holds(&decision.reason));
+        let in_decisions = |record: &Record| {
+            desk.decisions
+                .all_for(&record.key)
+                .iter()
+                .any(|decision| holds(&decision.reason))
+        };
         let admits = |(record, &mark): (&Record, &Mark)| {
             let (is_asked, is_found) = problems[record.problem];
             is_asked
@@ -153,13 +188,21 @@ impl Filter {
                     || mark.choice.is_some() && in_decisions(record))
         };
         // A search reads every record's text, so the cores share them.
-        let part = desk.marks.len().div_ceil(super::workers()).max(RECORDS_WORTH_A_THREAD);
+        let part = desk
+            .marks
+            .len()
+            .div_ceil(super::workers())
+            .max(RECORDS_WORTH_A_THREAD);
         let mut admitted = vec![false; desk.marks.len()];
         std::thread::scope(|scope| {
             let parts = desk.index.records.chunks(part).zip(desk.marks.chunks(part));
             for ((records, marks), answers) in parts.zip(admitted.chunks_mut(part)) {
                 scope.spawn(move || {
-                    records.iter().zip(marks).zip(answers).for_each(|(one, answer)| *answer = admits(one))
+                    records
+                        .iter()
+                        .zip(marks)
+                        .zip(answers)
+                        .for_each(|(one, answer)| *answer = admits(one))
                 });
             }
         });
@@ -167,18 +210,34 @@ impl Filter {
     }
 
     fn admits(&self, record: &Record, mark: Mark) -> bool {
-        self.show.is_none_or(|fate| record.is_kept() == (fate == Fate::Kept))
+        self.show
+            .is_none_or(|fate| record.is_kept() == (fate == Fate::Kept))
             && self.review.is_none_or(|review| review.admits(record, mark))
-            && self.reason.is_none_or(|reason| record.dropped.iter().any(|row| row.0 == reason))
-            && self.verdict.is_none_or(|verdict| record.verdict == Some(verdict))
-            && self.change.as_deref().is_none_or(|change| record.change.as_deref() == Some(change))
-            && self.min.is_none_or(|min| record.distance.is_some_and(|distance| distance >= min))
-            && self.max.is_none_or(|max| record.distance.is_some_and(|distance| distance <= max))
+            && self
+                .reason
+                .is_none_or(|reason| record.dropped.iter().any(|row| row.0 == reason))
+            && self
+                .verdict
+                .is_none_or(|verdict| record.verdict == Some(verdict))
+            && self
+                .change
+                .as_deref()
+                .is_none_or(|change| record.change.as_deref() == Some(change))
+            && self
+                .min
+                .is_none_or(|min| record.distance.is_some_and(|distance| distance >= min))
+            && self
+                .max
+                .is_none_or(|max| record.distance.is_some_and(|distance| distance <= max))
     }
 
     /// The pairs that the distance rule dropped, the nearest first.
     pub(super) fn just_over_the_limit() -> Self {
-        Self { reason: Some(Reason::Distance), order: Some(Order::Distance), ..Self::default() }
+        Self {
+            reason: Some(Reason::Distance),
+            order: Some(Order::Distance),
+            ..Self::default()
+        }
     }
 }
 

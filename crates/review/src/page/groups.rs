@@ -22,11 +22,20 @@ pub(super) fn gather(
     groups.join_instances(instances, evidence)?;
     groups.add_all(dropped.scan(Light::read)?);
     let parse = |rows: &mut Vec<_>, line: &[u8], span| {
-        serde_json::from_slice(line).map(|row: ContestRow| rows.push((row.task_id, row.title, span)))
+        serde_json::from_slice(line)
+            .map(|row: ContestRow| rows.push((row.task_id, row.title, span)))
     };
-    for (id, title, span) in statements.map(|lines| lines.scan(parse)).transpose()?.unwrap_or_default() {
+    for (id, title, span) in statements
+        .map(|lines| lines.scan(parse))
+        .transpose()?
+        .unwrap_or_default()
+    {
         if let Some(&place) = groups.problem_places.get(&id) {
-            groups.problems[place] = Problem { id, title, row: Some(span) };
+            groups.problems[place] = Problem {
+                id,
+                title,
+                row: Some(span),
+            };
         }
     }
     Ok((groups.records, groups.problems))
@@ -85,31 +94,71 @@ impl Light {
     fn parse(line: &[u8], span: Span) -> serde_json::Result<Self> {
         let row: Fields<'_> = serde_json::from_slice(line)?;
         if row.reason.is_none() && row.instance_id.is_none() {
-            return Err(serde::de::Error::custom("has neither `instance_id` nor `reason`"));
+            return Err(serde::de::Error::custom(
+                "has neither `instance_id` nor `reason`",
+            ));
         }
         let is_pair = !row.rejected_id.is_empty();
-        let ids = ["", row.instance_id.as_deref().unwrap_or(""), &row.rejected_id, &row.accepted_id].join("\n");
+        let ids = [
+            "",
+            row.instance_id.as_deref().unwrap_or(""),
+            &row.rejected_id,
+            &row.accepted_id,
+        ]
+        .join("\n");
         let rejected_suffix = unshared(&row.rejected_suffix, &row.suffix);
         let buggy = unshared(&row.buggy_prompt, &row.clean_prompt);
-        let mut text = [&*row.key, &row.clean_prompt, &row.suffix, buggy, rejected_suffix].join("\n");
+        let mut text = [
+            &*row.key,
+            &row.clean_prompt,
+            &row.suffix,
+            buggy,
+            rejected_suffix,
+        ]
+        .join("\n");
         text.make_ascii_lowercase();
         let record = Record {
             key: row.key.into(),
             problem: 0,
             instance: None,
-            evidence: if row.reason.is_none() { vec![span] } else { Vec::new() },
-            dropped: row.reason.map(|reason| (reason, span)).into_iter().collect(),
+            evidence: if row.reason.is_none() {
+                vec![span]
+            } else {
+                Vec::new()
+            },
+            dropped: row
+                .reason
+                .map(|reason| (reason, span))
+                .into_iter()
+                .collect(),
             is_restored: row.overruled.is_some(),
             verdict: row.verdict,
             distance: row.distance,
             change: row.change.filter(|_| !is_pair).map(|change| {
-                if change.is_flip() { format!("{} {}", change.from, change.to) } else { change.family }.into()
+                if change.is_flip() {
+                    format!("{} {}", change.from, change.to)
+                } else {
+                    change.family
+                }
+                .into()
             }),
             text,
-            site: row.position.filter(|_| !is_pair).map_or((0, 0), |at| (at.line, at.column)),
+            site: row
+                .position
+                .filter(|_| !is_pair)
+                .map_or((0, 0), |at| (at.line, at.column)),
         };
-        let docstring_lines = row.position.filter(|_| is_pair).map_or(0, |at| at.header_line);
-        Ok(Self { record, task_id: row.task_id, instance_id: row.instance_id, ids, docstring_lines })
+        let docstring_lines = row
+            .position
+            .filter(|_| is_pair)
+            .map_or(0, |at| at.header_line);
+        Ok(Self {
+            record,
+            task_id: row.task_id,
+            instance_id: row.instance_id,
+            ids,
+            docstring_lines,
+        })
     }
 }
 
@@ -118,14 +167,22 @@ fn unshared<'a>(text: &'a str, other: &str) -> &'a str {
     if text == other {
         return "";
     }
-    let same = text.bytes().zip(other.bytes()).take_while(|(one, two)| one == two).count();
+    let same = text
+        .bytes()
+        .zip(other.bytes())
+        .take_while(|(one, two)| one == two)
+        .count();
     &text[memchr::memrchr(b'\n', &text.as_bytes()[..same]).unwrap_or(0)..]
 }
 
 /// `text` after its first `count` lines.
 pub(super) fn skip_lines(text: &str, count: usize) -> &str {
-    let Some(last) = count.checked_sub(1) else { return text };
-    memchr::memchr_iter(b'\n', text.as_bytes()).nth(last).map_or("", |end| &text[end + 1..])
+    let Some(last) = count.checked_sub(1) else {
+        return text;
+    };
+    memchr::memchr_iter(b'\n', text.as_bytes())
+        .nth(last)
+        .map_or("", |end| &text[end + 1..])
 }
 
 /// The first two fields of a line of evidence, if it starts as a build writes it.
@@ -142,7 +199,9 @@ fn leading_id_and_key(line: &[u8]) -> Option<(&str, &str)> {
 fn last_field_id(line: &[u8]) -> Option<&str> {
     let rest = line.trim_ascii_end().strip_suffix(b"\"}")?;
     let (before, id) = rest.split_at(memchr::memrchr(b'"', rest)? + 1);
-    str::from_utf8(id).ok().filter(|id| before.ends_with(b", \"instance_id\": \"") && !id.contains('\\'))
+    str::from_utf8(id)
+        .ok()
+        .filter(|id| before.ends_with(b", \"instance_id\": \"") && !id.contains('\\'))
 }
 
 #[derive(Deserialize)]
@@ -179,24 +238,46 @@ impl Groups {
         rows.into_iter().for_each(|row| self.add(row));
     }
 
-    fn add(&mut self, Light { mut record, task_id, instance_id, mut ids, docstring_lines }: Light) {
+    fn add(
+        &mut self,
+        Light {
+            mut record,
+            task_id,
+            instance_id,
+            mut ids,
+            docstring_lines,
+        }: Light,
+    ) {
         ids.make_ascii_lowercase();
-        let place = *self.places.entry(record.key.clone()).or_insert(self.records.len());
+        let place = *self
+            .places
+            .entry(record.key.clone())
+            .or_insert(self.records.len());
         if let Some(first) = self.records.get_mut(place) {
             first.text.push_str(&ids);
             first.verdict = first.verdict.or(record.verdict);
             first.evidence.append(&mut record.evidence);
             for row in record.dropped {
-                first.dropped.insert(first.dropped.partition_point(|&(reason, _)| reason <= row.0), row);
+                first.dropped.insert(
+                    first
+                        .dropped
+                        .partition_point(|&(reason, _)| reason <= row.0),
+                    row,
+                );
             }
             return;
         }
         record.text.push_str(&ids);
         record.problem = *self.problem_places.entry(task_id).or_insert_with_key(|id| {
-            self.problems.push(Problem { id: id.clone(), title: None, row: None });
+            self.problems.push(Problem {
+                id: id.clone(),
+                title: None,
+                row: None,
+            });
             self.problems.len() - 1
         });
-        self.first_cuts.extend(instance_id.map(|id| (id, (place, docstring_lines))));
+        self.first_cuts
+            .extend(instance_id.map(|id| (id, (place, docstring_lines))));
         self.records.push(record);
     }
 
@@ -206,24 +287,39 @@ impl Groups {
         let found = instances.scan(|found: &mut Vec<_>, line: &[u8], span| {
             let row = match last_field_id(line) {
                 Some(id) if !self.first_cuts.contains_key(id) => return Ok(()),
-                Some(_) => Prefixes::parse_tail(line, &start).map_or_else(|| serde_json::from_slice(line), Ok)?,
+                Some(_) => Prefixes::parse_tail(line, &start)
+                    .map_or_else(|| serde_json::from_slice(line), Ok)?,
                 None => serde_json::from_slice(line)?,
             };
-            found.extend(self.first_cuts.get(&row.instance_id).map(|&(place, docstring)| {
-                let (clean, buggy) =
-                    (skip_lines(&row.clean_prompt, docstring), skip_lines(&row.buggy_prompt, docstring));
-                let mut text = [&self.records[place].text, clean, unshared(buggy, clean)].join("\n");
-                text.make_ascii_lowercase();
-                (place, span, text)
-            }));
+            found.extend(
+                self.first_cuts
+                    .get(&row.instance_id)
+                    .map(|&(place, docstring)| {
+                        let (clean, buggy) = (
+                            skip_lines(&row.clean_prompt, docstring),
+                            skip_lines(&row.buggy_prompt, docstring),
+                        );
+                        let mut text =
+                            [&self.records[place].text, clean, unshared(buggy, clean)].join("\n");
+                        text.make_ascii_lowercase();
+                        (place, span, text)
+                    }),
+            );
             Ok(())
         })?;
         for (place, span, text) in found {
             (self.records[place].instance, self.records[place].text) = (Some(span), text);
         }
-        match self.records.iter().filter(|record| record.instance.is_none()).find_map(|record| record.evidence.first())
+        match self
+            .records
+            .iter()
+            .filter(|record| record.instance.is_none())
+            .find_map(|record| record.evidence.first())
         {
-            Some(&span) => Err(evidence.error(span, "has no line in instances.jsonl; build the data set again")),
+            Some(&span) => Err(evidence.error(
+                span,
+                "has no line in instances.jsonl; build the data set again",
+            )),
             None => Ok(()),
         }
     }

@@ -20,22 +20,36 @@ pub(super) async fn guard(request: Request, next: Next) -> Response {
         ("referrer-policy", "same-origin"),
         ("cache-control", "no-store"),
     ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
     }
     response
 }
 
 fn refusal(request: &Request) -> Option<&'static str> {
-    let text = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
+    let text = |name| {
+        request
+            .headers()
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+    };
     let Some(host) = text(header::HOST).filter(|host| is_loopback(host)) else {
         return Some("This page answers only as 127.0.0.1 or localhost.");
     };
-    let is_own = text(header::ORIGIN).and_then(|origin| origin.strip_prefix("http://")) == Some(host);
-    (!request.method().is_safe() && !is_own).then_some("A decision must come from the page itself: its Origin differs.")
+    let is_own =
+        text(header::ORIGIN).and_then(|origin| origin.strip_prefix("http://")) == Some(host);
+    (!request.method().is_safe() && !is_own)
+        .then_some("A decision must come from the page itself: its Origin differs.")
 }
 
 /// A site that points its own name at this machine still sends that name. Any port will do, for an SSH tunnel's sake.
 fn is_loopback(host: &str) -> bool {
-    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
-    ["127.0.0.1", "localhost", "[::1]"].iter().any(|own| own.eq_ignore_ascii_case(name))
+    let name = host
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(host, |(name, _)| name);
+    ["127.0.0.1", "localhost", "[::1]"]
+        .iter()
+        .any(|own| own.eq_ignore_ascii_case(name))
 }

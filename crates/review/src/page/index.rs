@@ -25,14 +25,31 @@ pub(super) struct Index {
 
 impl Index {
     pub(super) fn read(folder: &Path) -> Result<Self, Error> {
-        folder.metadata().map_err(|cause| Error::input(folder, cause))?;
+        folder
+            .metadata()
+            .map_err(|cause| Error::input(folder, cause))?;
         let manifest = Manifest::read(folder)?;
-        let other_kind =
-            || Error::input(folder, format!("is no data set, but another kind of output ({})", manifest.kind));
+        let other_kind = || {
+            Error::input(
+                folder,
+                format!(
+                    "is no data set, but another kind of output ({})",
+                    manifest.kind
+                ),
+            )
+        };
         let funnel = manifest.funnel.clone().ok_or_else(other_kind)?;
         let open = |name| Lines::open(&folder.join(name));
-        let (instances, evidence, dropped) = (open(files::INSTANCES)?, open(files::EVIDENCE)?, open(files::DROPPED)?);
-        let statements = folder.join(files::PROBLEMS).exists().then(|| open(files::PROBLEMS)).transpose()?;
+        let (instances, evidence, dropped) = (
+            open(files::INSTANCES)?,
+            open(files::EVIDENCE)?,
+            open(files::DROPPED)?,
+        );
+        let statements = folder
+            .join(files::PROBLEMS)
+            .exists()
+            .then(|| open(files::PROBLEMS))
+            .transpose()?;
 
         let (records, problems) = gather(&instances, &evidence, &dropped, statements.as_ref())?;
         let mut by_key: Vec<usize> = (0..records.len()).collect();
@@ -41,9 +58,12 @@ impl Index {
         let mut ids: Vec<usize> = (0..problems.len()).collect();
         ids.sort_by_key(|&place| natural(&problems[place].id));
         let mut ranks = vec![0; ids.len()];
-        ids.iter().enumerate().for_each(|(rank, &place)| ranks[place] = rank);
+        ids.iter()
+            .enumerate()
+            .for_each(|(rank, &place)| ranks[place] = rank);
         let mut by_problem = by_key.clone();
-        by_problem.sort_by_cached_key(|&place| (ranks[records[place].problem], records[place].site));
+        by_problem
+            .sort_by_cached_key(|&place| (ranks[records[place].problem], records[place].site));
         let mut by_distance = by_problem.clone();
         by_distance.sort_by_cached_key(|&place| records[place].distance.unwrap_or(usize::MAX));
         Ok(Self {
@@ -63,21 +83,35 @@ impl Index {
 
     /// The place of the record with this key.
     pub(super) fn find(&self, key: &str) -> Option<usize> {
-        self.by_key.binary_search_by_key(&key, |&place| &self.records[place].key).ok().map(|at| self.by_key[at])
+        self.by_key
+            .binary_search_by_key(&key, |&place| &self.records[place].key)
+            .ok()
+            .map(|at| self.by_key[at])
     }
 
     /// The distance that pairs must stay under. Mutants have none.
     pub(super) fn limit(&self) -> Option<usize> {
-        self.manifest.settings.get("max_distance")?.as_u64().map(|limit| limit.min(1 << 24) as usize)
+        self.manifest
+            .settings
+            .get("max_distance")?
+            .as_u64()
+            .map(|limit| limit.min(1 << 24) as usize)
     }
 }
 
 /// A number that sorts as the first eight bytes of `key` do.
 fn head(key: &str) -> u64 {
-    key.bytes().chain(std::iter::repeat(0)).take(8).fold(0, |head, byte| head << 8 | u64::from(byte))
+    key.bytes()
+        .chain(std::iter::repeat(0))
+        .take(8)
+        .fold(0, |head, byte| head << 8 | u64::from(byte))
 }
 
 /// Puts `HumanEval/9` before `HumanEval/10`.
 fn natural(id: &str) -> (&str, usize, &str) {
-    (id.trim_end_matches(|next: char| next.is_ascii_digit()), id.len(), id)
+    (
+        id.trim_end_matches(|next: char| next.is_ascii_digit()),
+        id.len(),
+        id,
+    )
 }

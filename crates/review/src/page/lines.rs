@@ -20,7 +20,10 @@ pub(super) struct Span {
     length: usize,
 }
 
-pub(super) trait Parse<T>: Fn(&mut Vec<T>, &[u8], Span) -> serde_json::Result<()> + Sync {}
+pub(super) trait Parse<T>:
+    Fn(&mut Vec<T>, &[u8], Span) -> serde_json::Result<()> + Sync
+{
+}
 
 impl<T, F: Fn(&mut Vec<T>, &[u8], Span) -> serde_json::Result<()> + Sync> Parse<T> for F {}
 
@@ -32,7 +35,10 @@ pub(super) struct Lines {
 
 impl Lines {
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
-        Ok(Self { path: path.to_owned(), file: File::open(path).map_err(|cause| Error::input(path, cause))? })
+        Ok(Self {
+            path: path.to_owned(),
+            file: File::open(path).map_err(|cause| Error::input(path, cause))?,
+        })
     }
 
     /// What `parse` makes of the lines that are not blank, in order. It may add a row to those of the lines just before,
@@ -43,25 +49,49 @@ impl Lines {
 
     pub(super) fn read<T: DeserializeOwned>(&self, span: Span) -> Result<T, Error> {
         let mut line = vec![0; span.length];
-        self.file.read_exact_at(&mut line, span.start).map_err(|cause| Error::input(&self.path, cause))?;
+        self.file
+            .read_exact_at(&mut line, span.start)
+            .map_err(|cause| Error::input(&self.path, cause))?;
         serde_json::from_slice(&line).map_err(|cause| self.error(span, cause))
     }
 
     /// Counts lines only now, which spares the scan from knowing where its part begins.
     pub(super) fn error(&self, span: Span, cause: impl ToString) -> Error {
-        let before = self.reader_at(0).take(span.start).split(b'\n').map_while(Result::ok).count() as u64;
+        let before = self
+            .reader_at(0)
+            .take(span.start)
+            .split(b'\n')
+            .map_while(Result::ok)
+            .count() as u64;
         let cause = cause.to_string();
-        Error::at_line(&self.path, before + 1, cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause))
+        Error::at_line(
+            &self.path,
+            before + 1,
+            cause
+                .rsplit_once(" at line ")
+                .map_or(&*cause, |(cause, _)| cause),
+        )
     }
 
     fn scan_in<T: Send>(&self, parts: u64, parse: &impl Parse<T>) -> Result<Vec<T>, Error> {
-        let size = self.file.metadata().map_err(|cause| Error::input(&self.path, cause))?.len();
+        let size = self
+            .file
+            .metadata()
+            .map_err(|cause| Error::input(&self.path, cause))?
+            .len();
         thread::scope(|scope| {
-            let start =
-                |part| scope.spawn(move || self.scan_part(size * part / parts, size * (part + 1) / parts, parse));
+            let start = |part| {
+                scope.spawn(move || {
+                    self.scan_part(size * part / parts, size * (part + 1) / parts, parse)
+                })
+            };
             let mut all = Vec::new();
             for worker in (0..parts).map(start).collect::<Vec<_>>() {
-                all.append(&mut worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+                all.append(
+                    &mut worker
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
             }
             Ok(all)
         })
@@ -84,16 +114,26 @@ impl Lines {
                 Some(length) => &buffer[..length],
                 None => {
                     joined.clear();
-                    reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut joined).map_err(failed)?;
+                    reader
+                        .by_ref()
+                        .take(MAX_LINE)
+                        .read_until(b'\n', &mut joined)
+                        .map_err(failed)?;
                     &joined
                 }
             };
             if line.is_empty() {
                 break;
             }
-            let whole = Span { start: at, length: line.len() };
+            let whole = Span {
+                start: at,
+                length: line.len(),
+            };
             let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
-            let span = Span { start: at + (line.len() - text.len()) as u64, length: text.len() };
+            let span = Span {
+                start: at + (line.len() - text.len()) as u64,
+                length: text.len(),
+            };
             if let Some(&first) = text.trim_ascii_start().first() {
                 parse(&mut rows, text, span).map_err(|cause| match first {
                     b'{' => self.error(whole, cause),
@@ -107,7 +147,13 @@ impl Lines {
     }
 
     fn reader_at(&self, at: u64) -> impl BufRead + '_ {
-        BufReader::with_capacity(BUFFER, Cursor { file: &self.file, at })
+        BufReader::with_capacity(
+            BUFFER,
+            Cursor {
+                file: &self.file,
+                at,
+            },
+        )
     }
 }
 
@@ -119,7 +165,9 @@ struct Cursor<'a> {
 
 impl Read for Cursor<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read_at(buffer, self.at).inspect(|&count| self.at += count as u64)
+        self.file
+            .read_at(buffer, self.at)
+            .inspect(|&count| self.at += count as u64)
     }
 }
 
@@ -133,8 +181,9 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
         let lines = Lines::open(file.path())?;
-        let parse =
-            |spans: &mut Vec<Span>, line: &[u8], span| serde_json::from_slice::<Value>(line).map(|_| spans.push(span));
+        let parse = |spans: &mut Vec<Span>, line: &[u8], span| {
+            serde_json::from_slice::<Value>(line).map(|_| spans.push(span))
+        };
         let spans = lines.scan_in(parts, &parse)?;
         spans.into_iter().map(|span| lines.read(span)).collect()
     }
@@ -142,14 +191,27 @@ mod tests {
     #[test]
     fn lines_may_be_longer_than_the_buffer() {
         let rows = [3, BUFFER - 9, 7, 2 * BUFFER, 1].map(|length| Value::from("x".repeat(length)));
-        assert_eq!(scan(&rows.each_ref().map(Value::to_string).join("\n"), 2).unwrap(), rows);
+        assert_eq!(
+            scan(&rows.each_ref().map(Value::to_string).join("\n"), 2).unwrap(),
+            rows
+        );
     }
 
     #[test]
     fn every_line_is_taken_once_wherever_the_parts_meet() {
         for parts in 1..30 {
-            assert_eq!(scan("\u{feff}1\n22\r\n\n333\n4\n55555", parts).unwrap(), [1, 22, 333, 4, 55555], "{parts}");
-            assert!(scan("{}\n\n{}\n{\"a\n{}", parts).unwrap_err().to_string().contains(", line 4: "), "{parts}");
+            assert_eq!(
+                scan("\u{feff}1\n22\r\n\n333\n4\n55555", parts).unwrap(),
+                [1, 22, 333, 4, 55555],
+                "{parts}"
+            );
+            assert!(
+                scan("{}\n\n{}\n{\"a\n{}", parts)
+                    .unwrap_err()
+                    .to_string()
+                    .contains(", line 4: "),
+                "{parts}"
+            );
         }
     }
 }

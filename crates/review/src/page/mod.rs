@@ -47,7 +47,9 @@ impl Port {
 impl Page {
     /// Indexes a build's output folder. Decisions will be signed by `reviewer`.
     pub fn open(folder: &Path, reviewer: &str) -> Result<Self, Error> {
-        Ok(Self { desk: Desk::open(folder, reviewer.to_owned())? })
+        Ok(Self {
+            desk: Desk::open(folder, reviewer.to_owned())?,
+        })
     }
 
     /// The number of mutants or pairs, kept or dropped.
@@ -59,8 +61,12 @@ impl Page {
     pub fn serve(self, Port(listener): Port) -> io::Result<()> {
         let router = routes::router(self.desk).map_err(io::Error::other)?;
         listener.set_nonblocking(true)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        runtime.block_on(async {
+            axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
+        })
     }
 }
 

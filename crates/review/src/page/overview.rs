@@ -16,9 +16,16 @@ const SHOWN: usize = 10;
 
 pub(super) fn overview(desk: &Desk) -> Value {
     let index = &desk.index;
-    let kept = Filter { show: Some(Fate::Kept), ..Filter::default() };
+    let kept = Filter {
+        show: Some(Fate::Kept),
+        ..Filter::default()
+    };
     let records = || index.records.iter().zip(&desk.marks);
-    let count = |review: Review| records().filter(|&(record, &mark)| review.admits(record, mark)).count();
+    let count = |review: Review| {
+        records()
+            .filter(|&(record, &mark)| review.admits(record, mark))
+            .count()
+    };
     let disputes = records().filter(|(_, mark)| mark.is_disputed).take(SHOWN).map(|(record, _)| {
         json!({
             "href": Filter { review: Some(Review::Disputed), ..Filter::default() }.record(record),
@@ -52,7 +59,14 @@ pub(super) fn overview(desk: &Desk) -> Value {
 
 /// As a percentage for a chart. What is not nothing stays wide enough to see.
 fn share(part: usize, whole: usize) -> f64 {
-    if part == 0 { 0.0 } else { (1e4 * part as f64 / whole.max(part) as f64).round().max(60.0) / 100.0 }
+    if part == 0 {
+        0.0
+    } else {
+        (1e4 * part as f64 / whole.max(part) as f64)
+            .round()
+            .max(60.0)
+            / 100.0
+    }
 }
 
 fn steps(index: &Index) -> Vec<Value> {
@@ -94,20 +108,33 @@ fn bars<'a, T: Ord + Copy>(
 /// Bars reach to twice the limit, which always falls between two. The last takes all the rest.
 fn histogram(index: &Index, limit: usize) -> Value {
     let step = limit.div_ceil(BARS).max(1);
-    let under = (1..=BARS).filter_map(|bars| limit.checked_sub(bars * step)).filter(|&start| start > 1);
+    let under = (1..=BARS)
+        .filter_map(|bars| limit.checked_sub(bars * step))
+        .filter(|&start| start > 1);
     let mut starts: Vec<usize> = [0, 1].into_iter().chain(under).collect();
     starts.extend((0..=limit.div_ceil(step).max(10)).map(|bars| limit + bars * step));
     starts.sort_unstable();
     starts.dedup();
 
     let mut counts = vec![[0; 3]; starts.len()];
-    for (record, distance) in index.records.iter().filter_map(|record| Some((record, record.distance?))) {
-        let layer = record.reason().map_or(0, |reason| if reason == Reason::Distance { 1 } else { 2 });
+    for (record, distance) in index
+        .records
+        .iter()
+        .filter_map(|record| Some((record, record.distance?)))
+    {
+        let layer = record
+            .reason()
+            .map_or(0, |reason| if reason == Reason::Distance { 1 } else { 2 });
         counts[starts.partition_point(|&start| start <= distance) - 1][layer] += 1;
     }
     // Equal prefixes and the long tail would flatten all that lies between them, so those two bars are cut off.
     let totals: Vec<usize> = counts.iter().map(|layers| layers.iter().sum()).collect();
-    let top = totals[1..totals.len() - 1].iter().copied().max().unwrap_or(0).max(1);
+    let top = totals[1..totals.len() - 1]
+        .iter()
+        .copied()
+        .max()
+        .unwrap_or(0)
+        .max(1);
     let bars = starts.iter().enumerate().map(|(at, &start)| {
         let max = starts.get(at + 1).map(|next| next - 1);
         json!({
@@ -126,8 +153,10 @@ fn histogram(index: &Index, limit: usize) -> Value {
 
 fn progress(desk: &Desk, fate: Fate) -> Value {
     let records = desk.index.records.iter().zip(&desk.marks);
-    let marks: Vec<&Mark> =
-        records.filter(|(record, _)| record.is_kept() == (fate == Fate::Kept)).map(|(_, mark)| mark).collect();
+    let marks: Vec<&Mark> = records
+        .filter(|(record, _)| record.is_kept() == (fate == Fate::Kept))
+        .map(|(_, mark)| mark)
+        .collect();
     let decided = marks.iter().filter(|mark| mark.choice.is_some()).count();
     json!({"fate": fate, "total": marks.len(), "decided": decided, "width": share(decided, marks.len())})
 }

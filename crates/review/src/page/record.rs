@@ -34,17 +34,22 @@ impl Record {
 
     /// Why it is not in the data set.
     pub(super) fn reason(&self) -> Option<Reason> {
-        self.dropped.last().filter(|_| !self.is_kept()).map(|&(reason, _)| reason)
+        self.dropped
+            .last()
+            .filter(|_| !self.is_kept())
+            .map(|&(reason, _)| reason)
     }
 
     /// Whether a build without decisions would keep it.
     pub(super) fn rules_keep(&self) -> bool {
-        self.reason().map_or(!self.is_restored, |reason| reason == Reason::Excluded)
+        self.reason()
+            .map_or(!self.is_restored, |reason| reason == Reason::Excluded)
     }
 
     /// Whether `keep` can bring it into the data set, or leave it there.
     pub(super) fn can_be_kept(&self) -> bool {
-        self.reason().is_none_or(|reason| reason.is_heuristic() || reason == Reason::Excluded)
+        self.reason()
+            .is_none_or(|reason| reason.is_heuristic() || reason == Reason::Excluded)
     }
 }
 

@@ -27,9 +27,21 @@ const TEMPLATES: [(&str, &str); 6] = [
 ];
 
 const ASSETS: [(&str, &str, &str); 3] = [
-    ("/page.css", "text/css; charset=utf-8", include_str!("assets/page.css")),
-    ("/page.js", "text/javascript; charset=utf-8", include_str!("assets/page.js")),
-    ("/icon.svg", "image/svg+xml", include_str!("assets/icon.svg")),
+    (
+        "/page.css",
+        "text/css; charset=utf-8",
+        include_str!("assets/page.css"),
+    ),
+    (
+        "/page.js",
+        "text/javascript; charset=utf-8",
+        include_str!("assets/page.js"),
+    ),
+    (
+        "/icon.svg",
+        "image/svg+xml",
+        include_str!("assets/icon.svg"),
+    ),
 ];
 
 const MAX_REASON: usize = 2000;
@@ -53,7 +65,9 @@ impl From<Error> for Fault {
 pub(super) fn router(desk: Desk) -> Result<Router, minijinja::Error> {
     let mut templates = Environment::new();
     templates.add_filter("thousands", thousands);
-    TEMPLATES.iter().try_for_each(|(name, source)| templates.add_template(name, source))?;
+    TEMPLATES
+        .iter()
+        .try_for_each(|(name, source)| templates.add_template(name, source))?;
     let mut router = Router::new()
         .route("/", get(show_overview))
         .route("/records", get(show_list))
@@ -61,9 +75,17 @@ pub(super) fn router(desk: Desk) -> Result<Router, minijinja::Error> {
         .route("/records/{key}", get(show_detail).merge(post(decide)))
         .fallback(not_found);
     for (path, kind, content) in ASSETS {
-        router = router.route(path, get(move || async move { ([(header::CONTENT_TYPE, kind)], content) }));
+        router = router.route(
+            path,
+            get(move || async move { ([(header::CONTENT_TYPE, kind)], content) }),
+        );
     }
-    Ok(router.layer(middleware::from_fn(guard::guard)).with_state(Arc::new(App { desk: Mutex::new(desk), templates })))
+    Ok(router
+        .layer(middleware::from_fn(guard::guard))
+        .with_state(Arc::new(App {
+            desk: Mutex::new(desk),
+            templates,
+        })))
 }
 
 async fn show_overview(State(app): Shared) -> Response {
@@ -71,24 +93,43 @@ async fn show_overview(State(app): Shared) -> Response {
 }
 
 async fn show_list(State(app): Shared, RawQuery(query): RawQuery) -> Response {
-    page(app, "list.html", move |desk| Ok(list::list(desk, &filter(query)?)?)).await
+    page(app, "list.html", move |desk| {
+        Ok(list::list(desk, &filter(query)?)?)
+    })
+    .await
 }
 
-async fn show_detail(State(app): Shared, Path(key): Path<String>, RawQuery(query): RawQuery) -> Response {
-    page(app, "detail.html", move |desk| Ok(detail::detail(desk, &filter(query)?, find(desk, &key)?)?)).await
+async fn show_detail(
+    State(app): Shared,
+    Path(key): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Response {
+    page(app, "detail.html", move |desk| {
+        Ok(detail::detail(desk, &filter(query)?, find(desk, &key)?)?)
+    })
+    .await
 }
 
 async fn show_first(State(app): Shared, RawQuery(query): RawQuery) -> Response {
     at_desk(app, move |_, desk| {
         let filter = filter(query)?;
-        let first = filter.select(desk).first().map(|&place| filter.record(&desk.index.records[place]));
+        let first = filter
+            .select(desk)
+            .first()
+            .map(|&place| filter.record(&desk.index.records[place]));
         Ok(Redirect::to(&first.unwrap_or_else(|| filter.list())).into_response())
     })
     .await
 }
 
 async fn not_found(State(app): Shared) -> Response {
-    page(app, "fault.html", |_| Err(Fault(StatusCode::NOT_FOUND, "There is no page at this address.".to_owned()))).await
+    page(app, "fault.html", |_| {
+        Err(Fault(
+            StatusCode::NOT_FOUND,
+            "There is no page at this address.".to_owned(),
+        ))
+    })
+    .await
 }
 
 #[derive(Deserialize)]
@@ -136,9 +177,12 @@ fn filter(query: Option<String>) -> Result<Filter, Fault> {
 }
 
 fn find(desk: &Desk, key: &str) -> Result<usize, Fault> {
-    desk.index
-        .find(key)
-        .ok_or_else(|| Fault(StatusCode::NOT_FOUND, format!("No record of this build has the key {key}.")))
+    desk.index.find(key).ok_or_else(|| {
+        Fault(
+            StatusCode::NOT_FOUND,
+            format!("No record of this build has the key {key}."),
+        )
+    })
 }
 
 /// Does `work` on the desk as the folder now is. Files block, so it has a thread of its own.
@@ -149,9 +193,12 @@ async fn at_desk(
     let done = tokio::task::spawn_blocking(move || {
         let mut desk = app.desk.lock().unwrap_or_else(PoisonError::into_inner);
         desk.refresh();
-        work(&app, &mut desk).unwrap_or_else(|Fault(status, message)| (status, message).into_response())
+        work(&app, &mut desk)
+            .unwrap_or_else(|Fault(status, message)| (status, message).into_response())
     });
-    done.await.unwrap_or_else(|cause| (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()).into_response())
+    done.await.unwrap_or_else(|cause| {
+        (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()).into_response()
+    })
 }
 
 async fn page(
@@ -165,8 +212,12 @@ async fn page(
             Err(Fault(status, message)) => (status, "fault.html", json!({"message": message})),
         };
         context["site"] = site(desk);
-        let html = app.templates.get_template(template).and_then(|template| template.render(Serde(context)));
-        let html = html.map_err(|cause| Fault(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()))?;
+        let html = app
+            .templates
+            .get_template(template)
+            .and_then(|template| template.render(Serde(context)));
+        let html =
+            html.map_err(|cause| Fault(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()))?;
         Ok((status, Html(html)).into_response())
     })
     .await

@@ -15,7 +15,9 @@ pub(super) fn edits(_: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
         _ => None,
     };
     match node.kind() {
-        "comparison_operator" => children(node).filter_map(|token| Some(Edit::new(token, other(token)?))).collect(),
+        "comparison_operator" => children(node)
+            .filter_map(|token| Some(Edit::new(token, other(token)?)))
+            .collect(),
         _ => Vec::new(),
     }
 }

@@ -11,9 +11,14 @@ pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
         // The only statement of a block cannot go.
         "if_statement" => {
             node.child_by_field_name("alternative").is_none()
-                && node.parent().is_some_and(|block| block.named_child_count() > 1)
+                && node
+                    .parent()
+                    .is_some_and(|block| block.named_child_count() > 1)
         }
         _ => false,
     };
-    is_branch.then(|| source.removal(node)).into_iter().collect()
+    is_branch
+        .then(|| source.removal(node))
+        .into_iter()
+        .collect()
 }

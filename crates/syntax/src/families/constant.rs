@@ -24,5 +24,8 @@ pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
             .collect(),
         _ => Vec::new(),
     };
-    others.into_iter().map(|other| Edit::new(node, other)).collect()
+    others
+        .into_iter()
+        .map(|other| Edit::new(node, other))
+        .collect()
 }

@@ -38,7 +38,10 @@ pub struct Edit {
 
 impl Edit {
     fn new(node: Node<'_>, replacement: impl Into<String>) -> Self {
-        Self { range: node.byte_range(), replacement: replacement.into() }
+        Self {
+            range: node.byte_range(),
+            replacement: replacement.into(),
+        }
     }
 }
 
@@ -66,7 +69,10 @@ impl Family {
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Flip => ("flip", "the paper's: an operator to its opposite"),
-            Self::Operator => ("operator", "and, or, in, is, not, //, %, ** and the bitwise operators"),
+            Self::Operator => (
+                "operator",
+                "and, or, in, is, not, //, %, ** and the bitwise operators",
+            ),
             Self::Boundary => ("boundary", "< to <= and the like"),
             Self::Constant => ("constant", "a number, off by one"),
             Self::Variable => ("variable", "another variable that is in scope"),
@@ -103,7 +109,10 @@ impl Source<'_> {
 
     /// Removes `node` with the white space before it.
     fn removal(&self, node: Node<'_>) -> Edit {
-        Edit { range: self.text[..node.start_byte()].trim_end().len()..node.end_byte(), replacement: String::new() }
+        Edit {
+            range: self.text[..node.start_byte()].trim_end().len()..node.end_byte(),
+            replacement: String::new(),
+        }
     }
 }
 
@@ -113,24 +122,49 @@ mod tests {
 
     #[track_caller]
     fn assert_mutants(family: Family, text: &str, expected: &[&str]) {
-        let apply = |edit: Edit| [&text[..edit.range.start], &edit.replacement, &text[edit.range.end..]].concat();
-        assert_eq!(Source::parse(text).edits(family).into_iter().map(apply).collect::<Vec<_>>(), expected);
+        let apply = |edit: Edit| {
+            [
+                &text[..edit.range.start],
+                &edit.replacement,
+                &text[edit.range.end..],
+            ]
+            .concat()
+        };
+        assert_eq!(
+            Source::parse(text)
+                .edits(family)
+                .into_iter()
+                .map(apply)
+                .collect::<Vec<_>>(),
+            expected
+        );
     }
 
     #[test]
     fn operators() {
         assert_mutants(Family::Operator, "a and not b", &["a or not b", "a and b"]);
-        assert_mutants(Family::Operator, "a not in b is c", &["a in b is c", "a not in b is not c"]);
+        assert_mutants(
+            Family::Operator,
+            "a not in b is c",
+            &["a in b is c", "a not in b is not c"],
+        );
         assert_mutants(
             Family::Operator,
             "for a in b: a //= '%d' % a << 1",
-            &["for a in b: a %= '%d' % a << 1", "for a in b: a //= '%d' % a >> 1"],
+            &[
+                "for a in b: a %= '%d' % a << 1",
+                "for a in b: a //= '%d' % a >> 1",
+            ],
         );
     }
 
     #[test]
     fn boundaries() {
-        assert_mutants(Family::Boundary, "a < b >= c == d", &["a <= b >= c == d", "a < b > c == d"]);
+        assert_mutants(
+            Family::Boundary,
+            "a < b >= c == d",
+            &["a <= b >= c == d", "a < b > c == d"],
+        );
     }
 
     #[test]
@@ -138,17 +172,38 @@ mod tests {
         assert_mutants(
             Family::Constant,
             "f(0, 10, 0.5, '7', 2j)",
-            &["f(1, 10, 0.5, '7', 2j)", "f(0, 11, 0.5, '7', 2j)", "f(0, 9, 0.5, '7', 2j)", "f(0, 10, 1.5, '7', 2j)"],
+            &[
+                "f(1, 10, 0.5, '7', 2j)",
+                "f(0, 11, 0.5, '7', 2j)",
+                "f(0, 9, 0.5, '7', 2j)",
+                "f(0, 10, 1.5, '7', 2j)",
+            ],
         );
     }
 
     #[test]
     fn variables_are_bound_earlier_and_in_the_same_scope() {
         let with = |body: &str| format!("def g(z): pass\ndef f(a, b):\n    {body}");
-        assert_mutants(Family::Variable, &with("c = a.b(b=len)"), &[&with("c = b.b(b=len)")]);
-        assert_mutants(Family::Variable, &with("c = 1; return a"), &[&with("c = 1; return c")]);
-        assert_mutants(Family::Variable, &with("[1 for i in ()]; return a"), &[&with("[1 for i in ()]; return b")]);
-        assert_mutants(Family::Variable, &with("return [i for i in ()]"), &[&with("return [b for i in ()]")]);
+        assert_mutants(
+            Family::Variable,
+            &with("c = a.b(b=len)"),
+            &[&with("c = b.b(b=len)")],
+        );
+        assert_mutants(
+            Family::Variable,
+            &with("c = 1; return a"),
+            &[&with("c = 1; return c")],
+        );
+        assert_mutants(
+            Family::Variable,
+            &with("[1 for i in ()]; return a"),
+            &[&with("[1 for i in ()]; return b")],
+        );
+        assert_mutants(
+            Family::Variable,
+            &with("return [i for i in ()]"),
+            &[&with("return [b for i in ()]")],
+        );
         assert_mutants(Family::Variable, "def f(a): return a", &[]);
     }
 
@@ -157,7 +212,11 @@ mod tests {
         assert_mutants(
             Family::Keyword,
             "while a: break\nreturn b\nreturn",
-            &["while a: pass\nreturn b\nreturn", "while a: break\nb\nreturn", "while a: break\nreturn b\npass"],
+            &[
+                "while a: pass\nreturn b\nreturn",
+                "while a: break\nb\nreturn",
+                "while a: break\nreturn b\npass",
+            ],
         );
     }
 
@@ -166,9 +225,17 @@ mod tests {
         assert_mutants(
             Family::Condition,
             "[a for a in b if c or d]",
-            &["[a for a in b]", "[a for a in b if c]", "[a for a in b if d]"],
+            &[
+                "[a for a in b]",
+                "[a for a in b if c]",
+                "[a for a in b if d]",
+            ],
         );
-        assert_mutants(Family::Condition, "def f():\n\tif a:\n\t\tb\n\t\tc\n\td", &["def f():\n\tb\n\tc\n\td"]);
+        assert_mutants(
+            Family::Condition,
+            "def f():\n\tif a:\n\t\tb\n\t\tc\n\td",
+            &["def f():\n\tb\n\tc\n\td"],
+        );
     }
 
     #[test]

@@ -8,15 +8,24 @@ use crate::tree::children;
 
 pub(super) fn edits(_: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
     // After a string, % is formatting.
-    let is_formatting = node.child_by_field_name("left").is_some_and(|left| left.kind() == "string")
+    let is_formatting = node
+        .child_by_field_name("left")
+        .is_some_and(|left| left.kind() == "string")
         && node.kind() == "binary_operator";
     match node.kind() {
         "not_operator" => {
-            let removal =
-                |operand: Node<'_>| Edit { range: node.start_byte()..operand.start_byte(), replacement: String::new() };
-            node.child_by_field_name("argument").map(removal).into_iter().collect()
+            let removal = |operand: Node<'_>| Edit {
+                range: node.start_byte()..operand.start_byte(),
+                replacement: String::new(),
+            };
+            node.child_by_field_name("argument")
+                .map(removal)
+                .into_iter()
+                .collect()
         }
-        "binary_operator" | "augmented_assignment" | "boolean_operator" | "comparison_operator" if !is_formatting => {
+        "binary_operator" | "augmented_assignment" | "boolean_operator" | "comparison_operator"
+            if !is_formatting =>
+        {
             children(node)
                 .filter(|token| !token.is_named())
                 .filter_map(|token| Some(Edit::new(token, other(token.kind())?)))
@@ -27,7 +36,9 @@ pub(super) fn edits(_: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
 }
 
 fn other(operator: &str) -> Option<String> {
-    let (operator, assignment) = operator.strip_suffix('=').map_or((operator, ""), |bare| (bare, "="));
+    let (operator, assignment) = operator
+        .strip_suffix('=')
+        .map_or((operator, ""), |bare| (bare, "="));
     let other = match operator {
         "and" => "or",
         "or" => "and",

@@ -26,32 +26,52 @@ pub(super) fn edits(source: &Source<'_>, function: Node<'_>) -> Vec<Edit> {
         .collect();
     while let Some((node, parent)) = pending.pop() {
         // An inner function has a turn of its own.
-        if matches!(node.kind(), "function_definition" | "class_definition" | "global_statement" | "nonlocal_statement")
-        {
+        if matches!(
+            node.kind(),
+            "function_definition" | "class_definition" | "global_statement" | "nonlocal_statement"
+        ) {
             continue;
         }
         for name in bindings(node) {
             let (from, until) = match node.kind() {
                 "for_in_clause" | "lambda_parameters" => (parent.start_byte(), parent.end_byte()),
-                "for_statement" => (node.child_by_field_name("right").unwrap_or(node).end_byte(), usize::MAX),
+                "for_statement" => (
+                    node.child_by_field_name("right").unwrap_or(node).end_byte(),
+                    usize::MAX,
+                ),
                 _ => (node.end_byte(), usize::MAX),
             };
-            variables.push(Binding { name: source.text_of(name), from, until });
+            variables.push(Binding {
+                name: source.text_of(name),
+                from,
+                until,
+            });
             bound.push(name.id());
         }
         let is_name_of = |field| parent.child_by_field_name(field) == Some(node);
         if node.kind() == "identifier"
             && !bound.contains(&node.id())
-            && !["attribute", "name", "function"].into_iter().any(is_name_of)
+            && !["attribute", "name", "function"]
+                .into_iter()
+                .any(is_name_of)
         {
             uses.push(node);
         }
-        pending.extend(children(node).collect::<Vec<_>>().into_iter().rev().map(|child| (child, node)));
+        pending.extend(
+            children(node)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+                .map(|child| (child, node)),
+        );
     }
     let edit = |used: Node<'_>| {
         let name = source.text_of(used);
-        let in_scope =
-            || variables.iter().filter(|variable| (variable.from..variable.until).contains(&used.start_byte()));
+        let in_scope = || {
+            variables
+                .iter()
+                .filter(|variable| (variable.from..variable.until).contains(&used.start_byte()))
+        };
         in_scope().find(|variable| variable.name == name)?;
         let other = in_scope()
             .filter(|variable| variable.name != name && variable.name != "_")

@@ -6,5 +6,8 @@ use super::Edit;
 use crate::Source;
 
 pub(super) fn edits(_: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
-    (node.kind() == "while").then(|| Edit::new(node, "if")).into_iter().collect()
+    (node.kind() == "while")
+        .then(|| Edit::new(node, "if"))
+        .into_iter()
+        .collect()
 }

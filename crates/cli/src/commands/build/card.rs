@@ -7,13 +7,13 @@ use super::{fixeval, humaneval};
 
 const MUTANTS: &str = "A buggy prefix is the start of a reference solution with one change. A mutant is cut at every line \
                      from the changed one to the last but one.";
-const INLINE: &str = "It is also cut inside its line, at the first token boundary after the change.";
+const INLINE: &str =
+    "It is also cut inside its line, at the first token boundary after the change.";
 const DEFECT: &str = "As in the authors' file, every site in a run such as `a + b + c` flips the run's first operator, so \
                       some rows repeat.";
 const HUMANEVAL_CREDIT: &str = "The problems are OpenAI's HumanEval (Chen et al., 2021), under the MIT licence. The authors \
                       published their instances under the MIT licence at amazon-science/buggy-code-completion.";
-const OTHER_CREDIT: &str =
-    "The problems, solutions and tests belong to the authors of the input file, and stay under its licence.";
+const OTHER_CREDIT: &str = "The problems, solutions and tests belong to the authors of the input file, and stay under its licence.";
 const PAIRS: &str = "The buggy prefix is the start of a rejected submission, and the clean prefix the start of the same \
                      user's accepted one. Both follow the statement as a docstring. Programs read standard input: \
                      `entry_point` is empty, `test` points to the problem's rows in `tests.jsonl`, and \
@@ -22,14 +22,19 @@ const CODENET_CREDIT: &str = "The submissions and statements are from IBM's Proj
                       CDLA-Permissive-2.0, and originate with the users and problem setters of AtCoder and AIZU. Judge \
                       tests are AtCoder's. Ready-made pairs, if the inputs above name any, are FixEval's (Haque et \
                       al., 2022) or RunBugRun's (Prenner and Robbes, 2023).";
-const SAMPLE_CREDIT: &str = "The problems and submissions were made up for bugsmith, and are under its licence.";
+const SAMPLE_CREDIT: &str =
+    "The problems and submissions were made up for bugsmith, and are under its licence.";
 
 /// The title, what the rows are, and whose work they come from.
 fn describe(manifest: &Manifest) -> (&'static str, String, &'static str) {
     let is_set = |name: &str, value: Value| manifest.settings.get(name) == Some(&value);
     if manifest.kind == fixeval::KIND {
         return match is_set("sample", true.into()) {
-            true => ("A made-up sample in the form of buggy-FixEval", PAIRS.to_owned(), SAMPLE_CREDIT),
+            true => (
+                "A made-up sample in the form of buggy-FixEval",
+                PAIRS.to_owned(),
+                SAMPLE_CREDIT,
+            ),
             false => ("buggy-FixEval", PAIRS.to_owned(), CODENET_CREDIT),
         };
     }
@@ -47,13 +52,21 @@ fn describe(manifest: &Manifest) -> (&'static str, String, &'static str) {
 
 pub(super) fn render(manifest: &Manifest, funnel: &Funnel) -> String {
     let (title, about, credit) = describe(manifest);
-    let settings: Vec<String> = manifest.settings.iter().map(|(name, value)| format!("`{name}` = {value}")).collect();
+    let settings: Vec<String> = manifest
+        .settings
+        .iter()
+        .map(|(name, value)| format!("`{name}` = {value}"))
+        .collect();
     let inputs: String = manifest
         .inputs
         .iter()
         .map(|input| format!("- Input: `{}`, SHA-256 `{}`\n", input.name, input.sha256))
         .collect();
-    let warnings: String = manifest.warnings.iter().map(|warning| format!("\n- Note: {warning}")).collect();
+    let warnings: String = manifest
+        .warnings
+        .iter()
+        .map(|warning| format!("\n- Note: {warning}"))
+        .collect();
     format!(
         include_str!("../../../cards/card.md"),
         title = title,

@@ -92,7 +92,8 @@ enum CutAt {
 }
 
 fn rule_parser() -> impl TypedValueParser<Value = Reason> {
-    let values = Recipe::OPTIONAL_RULES.map(|rule| PossibleValue::new(rule.to_string()).help(rule.explain()));
+    let values = Recipe::OPTIONAL_RULES
+        .map(|rule| PossibleValue::new(rule.to_string()).help(rule.explain()));
     PossibleValuesParser::new(values).try_map(|name| serde_json::from_value(name.into()))
 }
 
@@ -118,18 +119,29 @@ impl FixEval {
             None => self.read(&recipe, &console)?,
         };
         destination.record_order(corpus.problems().map(|(id, _)| id))?;
-        self.output.shard.into_iter().for_each(|shard| corpus.keep_only(shard));
+        self.output
+            .shard
+            .into_iter()
+            .for_each(|shard| corpus.keep_only(shard));
 
         let folder = &mut destination.folder;
         let mut writer = DatasetWriter::new(folder, bugsmith_pairs::funnel(&recipe), &decisions)?;
-        let (mut problems, mut tests) = (folder.create(files::PROBLEMS)?, folder.create(files::TESTS)?);
-        bugsmith_pairs::build(&corpus, &recipe, &decisions, &sandbox, &console, |output| match output {
-            Output::Problem(row) => problems.write_row(row).map(|()| writer.count_problem()),
-            Output::Tests(task_id, all) => all
-                .iter()
-                .try_for_each(|test| tests.write_row(&TestRow { task_id: task_id.to_owned(), test: test.clone() })),
-            Output::Kept(problem, kept) => writer.keep(problem, &kept),
-            Output::Dropped(dropped) => writer.drop(&dropped),
+        let (mut problems, mut tests) = (
+            folder.create(files::PROBLEMS)?,
+            folder.create(files::TESTS)?,
+        );
+        bugsmith_pairs::build(&corpus, &recipe, &decisions, &sandbox, &console, |output| {
+            match output {
+                Output::Problem(row) => problems.write_row(row).map(|()| writer.count_problem()),
+                Output::Tests(task_id, all) => all.iter().try_for_each(|test| {
+                    tests.write_row(&TestRow {
+                        task_id: task_id.to_owned(),
+                        test: test.clone(),
+                    })
+                }),
+                Output::Kept(problem, kept) => writer.keep(problem, &kept),
+                Output::Dropped(dropped) => writer.drop(&dropped),
+            }
         })?;
         folder.finish(problems)?;
         folder.finish(tests)?;
@@ -138,15 +150,27 @@ impl FixEval {
         manifest.recipe = Some(name.to_owned());
         manifest.settings = serde_json::from_value(serde_json::to_value(&recipe)?)?;
         manifest.settings.extend(read.settings);
-        manifest.inputs = corpus.digests().iter().chain(decisions.digest()).cloned().collect();
+        manifest.inputs = corpus
+            .digests()
+            .iter()
+            .chain(decisions.digest())
+            .cloned()
+            .collect();
         manifest.warnings = read.warnings;
         destination.finish(writer, manifest, &console)?;
         Ok(Exit::Done)
     }
 
     pub(super) fn shardable(&self) -> Shardable {
-        let inputs = [&self.codenet, &self.pairs, &self.tests, &self.problem_list, &self.corpus];
-        let downloads = (!self.sample && self.codenet.is_none() && self.corpus.is_none()).then_some(SOURCE);
+        let inputs = [
+            &self.codenet,
+            &self.pairs,
+            &self.tests,
+            &self.problem_list,
+            &self.corpus,
+        ];
+        let downloads =
+            (!self.sample && self.codenet.is_none() && self.corpus.is_none()).then_some(SOURCE);
         Shardable {
             downloads,
             has_corpus: self.corpus.is_none(),
@@ -155,43 +179,65 @@ impl FixEval {
     }
 
     fn folder_name(&self) -> String {
-        format!("fixeval-{}{}", if self.sample { "sample-" } else { "" }, self.recipe().0)
+        format!(
+            "fixeval-{}{}",
+            if self.sample { "sample-" } else { "" },
+            self.recipe().0
+        )
     }
 
     /// The corpus, and a manifest of the settings and warnings of reading it.
     fn read(&self, recipe: &Recipe, console: &Console) -> anyhow::Result<(Corpus, Manifest)> {
         let corpus = self.read_inputs(console)?;
-        bugsmith_pairs::caveats(&corpus, recipe).iter().for_each(|caveat| console.warn(caveat));
+        bugsmith_pairs::caveats(&corpus, recipe)
+            .iter()
+            .for_each(|caveat| console.warn(caveat));
         let mut manifest = Manifest::new(Corpus::KIND);
+        manifest.settings.extend(
+            self.tests
+                .as_ref()
+                .map(|_| ("max_test_bytes".to_owned(), self.max_test_bytes.into())),
+        );
         manifest
             .settings
-            .extend(self.tests.as_ref().map(|_| ("max_test_bytes".to_owned(), self.max_test_bytes.into())));
-        manifest.settings.extend(self.sample.then(|| ("sample".to_owned(), true.into())));
+            .extend(self.sample.then(|| ("sample".to_owned(), true.into())));
         manifest.warnings = console.warnings();
         Ok((corpus, manifest))
     }
 
     fn read_inputs(&self, console: &Console) -> anyhow::Result<Corpus> {
         if self.sample {
-            console.warn("the sample corpus is made up: it shows the pipeline, and is no benchmark");
+            console
+                .warn("the sample corpus is made up: it shows the pipeline, and is no benchmark");
             let scratch = TempDir::new()?;
             let root = scratch.path().join("sample");
-            std::fs::create_dir(&root).and_then(|()| SAMPLE.extract(&root)).context("cannot unpack the sample")?;
+            std::fs::create_dir(&root)
+                .and_then(|()| SAMPLE.extract(&root))
+                .context("cannot unpack the sample")?;
             return Ok(Corpus::read(&Inputs::new(root), console)?);
         }
         let sources = Source::named(SOURCE)?;
         let given_or_fetched = |given: &Option<PathBuf>, file: &str| match given {
             Some(path) => Ok(path.clone()),
             None => {
-                let source = sources.iter().find(|source| source.file == file).context("a source is not listed")?;
-                source
-                    .fetch(&paths::downloads(), None)
-                    .map_err(|error| error.context("without --codenet, inputs are downloaded (--sample needs none)"))
+                let source = sources
+                    .iter()
+                    .find(|source| source.file == file)
+                    .context("a source is not listed")?;
+                source.fetch(&paths::downloads(), None).map_err(|error| {
+                    error.context("without --codenet, inputs are downloaded (--sample needs none)")
+                })
             }
         };
-        let mut inputs = Inputs::new(given_or_fetched(&self.codenet, "problem_descriptions.tar.gz")?);
-        (inputs.problem_list, inputs.pairs, inputs.tests) =
-            (self.problem_list.clone(), self.pairs.clone(), self.tests.clone());
+        let mut inputs = Inputs::new(given_or_fetched(
+            &self.codenet,
+            "problem_descriptions.tar.gz",
+        )?);
+        (inputs.problem_list, inputs.pairs, inputs.tests) = (
+            self.problem_list.clone(),
+            self.pairs.clone(),
+            self.tests.clone(),
+        );
         inputs.max_test_bytes = self.max_test_bytes;
         if self.codenet.is_none() {
             inputs.problem_list = Some(given_or_fetched(&self.problem_list, "problem_list.csv")?);
@@ -211,7 +257,9 @@ impl FixEval {
             RecipeName::Wide => ("wide", Recipe::wide()),
         };
         recipe.max_distance = self.max_distance as usize;
-        recipe.cut_after_change = self.cut.map_or(recipe.cut_after_change, |cut| cut == CutAt::AfterChange);
+        recipe.cut_after_change = self
+            .cut
+            .map_or(recipe.cut_after_change, |cut| cut == CutAt::AfterChange);
         recipe.rules.extend(&self.rule);
         recipe.rules.retain(|rule| !self.no_rule.contains(rule));
         (name, recipe)

@@ -38,7 +38,12 @@ pub(crate) struct HumanEval {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_per_problem: Option<u32>,
     /// Chooses which those are
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "max_per_problem")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 0,
+        requires = "max_per_problem"
+    )]
     seed: u64,
     /// Which operator a site flips in a run such as `a + b + c` [default: the recipe's]
     #[arg(long, value_enum, value_name = "WHICH")]
@@ -60,9 +65,16 @@ enum RecipeName {
 }
 
 fn family_parser() -> impl TypedValueParser<Value = Family> {
-    let values = Family::ALL.iter().map(|family| PossibleValue::new(family.name()).help(family.explain()));
-    PossibleValuesParser::new(values)
-        .try_map(|name| Family::ALL.iter().copied().find(|family| family.name() == name).ok_or("no such family"))
+    let values = Family::ALL
+        .iter()
+        .map(|family| PossibleValue::new(family.name()).help(family.explain()));
+    PossibleValuesParser::new(values).try_map(|name| {
+        Family::ALL
+            .iter()
+            .copied()
+            .find(|family| family.name() == name)
+            .ok_or("no such family")
+    })
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -76,15 +88,24 @@ enum Which {
 impl HumanEval {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let (name, recipe) = self.recipe();
-        let ((plan, input, destination, decisions), sandbox) = self.run.sandbox_beside(self.output.shard, || {
-            let source = Source::named(SOURCE)?.pop().context("HumanEval is not listed")?;
-            let fetch = || source.fetch(&paths::downloads(), self.run.python.python.as_deref());
-            let (mut problems, input) = read_problems(&self.input.clone().map_or_else(fetch, Ok)?)?;
-            let (mut destination, decisions) = self.output.begin(KIND, &self.folder_name())?;
-            destination.record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
-            problems.retain(|problem| self.output.shard.is_none_or(|shard| shard.holds(&problem.task_id)));
-            Ok((Plan::new(problems, &recipe), input, destination, decisions))
-        })?;
+        let ((plan, input, destination, decisions), sandbox) =
+            self.run.sandbox_beside(self.output.shard, || {
+                let source = Source::named(SOURCE)?
+                    .pop()
+                    .context("HumanEval is not listed")?;
+                let fetch = || source.fetch(&paths::downloads(), self.run.python.python.as_deref());
+                let (mut problems, input) =
+                    read_problems(&self.input.clone().map_or_else(fetch, Ok)?)?;
+                let (mut destination, decisions) = self.output.begin(KIND, &self.folder_name())?;
+                destination
+                    .record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
+                problems.retain(|problem| {
+                    self.output
+                        .shard
+                        .is_none_or(|shard| shard.holds(&problem.task_id))
+                });
+                Ok((Plan::new(problems, &recipe), input, destination, decisions))
+            })?;
 
         let console = Console::default();
         let mut writer = DatasetWriter::new(&destination.folder, plan.funnel(), &decisions)?;
@@ -93,16 +114,21 @@ impl HumanEval {
             if !proved.reference_passes {
                 writer.count_failed_reference(&proved.problem.task_id);
             }
-            let is_timeout =
-                |one: &&Candidate| matches!(one, Candidate::Kept(kept) if kept.verdict == Verdict::Timeout);
+            let is_timeout = |one: &&Candidate| matches!(one, Candidate::Kept(kept) if kept.verdict == Verdict::Timeout);
             timed_out += proved.candidates.iter().filter(is_timeout).count();
-            proved.candidates.into_iter().try_for_each(|candidate| writer.add(&proved.problem, candidate))?;
+            proved
+                .candidates
+                .into_iter()
+                .try_for_each(|candidate| writer.add(&proved.problem, candidate))?;
         }
 
         let mut manifest = running::manifest(KIND, &sandbox);
         manifest.recipe = Some(name.to_owned());
         manifest.settings = serde_json::from_value(serde_json::to_value(&recipe)?)?;
-        manifest.inputs = [input].into_iter().chain(decisions.digest().cloned()).collect();
+        manifest.inputs = [input]
+            .into_iter()
+            .chain(decisions.digest().cloned())
+            .collect();
         destination.finish(writer, manifest, &console)?;
         if timed_out > 0 && self.input.is_some() {
             let mutants = counted(timed_out, "mutant was", "mutants were");
@@ -116,7 +142,9 @@ impl HumanEval {
     pub(super) fn shardable(&self) -> Shardable {
         Shardable {
             downloads: self.input.is_none().then_some(SOURCE),
-            ..self.output.shardable(KIND, &self.folder_name(), &[&self.input])
+            ..self
+                .output
+                .shardable(KIND, &self.folder_name(), &[&self.input])
         }
     }
 
@@ -139,7 +167,8 @@ impl HumanEval {
         if !self.bugs.is_empty() {
             recipe.bugs = self.bugs.iter().copied().collect();
         }
-        (recipe.max_per_problem, recipe.seed) = (self.max_per_problem.map(|most| most as usize), self.seed);
+        (recipe.max_per_problem, recipe.seed) =
+            (self.max_per_problem.map(|most| most as usize), self.seed);
         match self.repeated_operator {
             Some(Which::Own) => recipe.repeated_operator = RepeatedOperator::Own,
             Some(Which::First) => recipe.repeated_operator = RepeatedOperator::First,
@@ -151,7 +180,10 @@ impl HumanEval {
 
 pub(super) fn is_from_humaneval(manifest: &Manifest) -> bool {
     let sources = Source::named(SOURCE).unwrap_or_default();
-    manifest.inputs.first().is_some_and(|input| sources.iter().any(|source| source.sha256 == input.sha256))
+    manifest
+        .inputs
+        .first()
+        .is_some_and(|input| sources.iter().any(|source| source.sha256 == input.sha256))
 }
 
 /// Says whether the instances, whose SHA-256 is `digest`, are the authors' file, if they are or were meant to be.
@@ -160,9 +192,13 @@ pub(super) fn compare_with_published(manifest: &Manifest, digest: &str) -> anyho
         && manifest.inputs.len() == 1
         && serde_json::to_value(Recipe::published())?.as_object() == Some(&manifest.settings);
     if digest == PUBLISHED_SHA256 {
-        console::print(&format!("instances.jsonl matches the published file byte for byte: SHA-256 {digest}"))?;
+        console::print(&format!(
+            "instances.jsonl matches the published file byte for byte: SHA-256 {digest}"
+        ))?;
     } else if is_meant {
-        console::warn(&format!("instances.jsonl differs from the published file: its SHA-256 is {digest}"));
+        console::warn(&format!(
+            "instances.jsonl differs from the published file: its SHA-256 is {digest}"
+        ));
     }
     Ok(())
 }

@@ -9,7 +9,9 @@ use crate::exit::Exit;
 
 /// Build a data set of buggy and clean prefixes
 #[derive(Debug, clap::Subcommand)]
-#[command(after_help = "Examples:\n  bugsmith build humaneval --recipe published\n  bugsmith build fixeval --sample")]
+#[command(
+    after_help = "Examples:\n  bugsmith build humaneval --recipe published\n  bugsmith build fixeval --sample"
+)]
 pub(crate) enum Build {
     Humaneval(humaneval::HumanEval),
     Fixeval(fixeval::FixEval),

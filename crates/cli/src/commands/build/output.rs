@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bugsmith_records::{
-    DatasetWriter, Decisions, Error, Funnel, Manifest, OutputFolder, Progress, Reviewed, Shard, files, sha256,
+    DatasetWriter, Decisions, Error, Funnel, Manifest, OutputFolder, Progress, Reviewed, Shard,
+    files, sha256,
 };
 use serde_json::{Map, Value};
 
@@ -35,9 +36,13 @@ pub(super) struct Destination {
 
 impl OutputArgs {
     fn path(&self, name: &str) -> PathBuf {
-        let part =
-            self.shard.map(|shard| format!("-shard-{}", shard.to_string().replace('/', "-of-"))).unwrap_or_default();
-        self.out.clone().unwrap_or_else(|| paths::default_output(&format!("buggy-{name}{part}")))
+        let part = self
+            .shard
+            .map(|shard| format!("-shard-{}", shard.to_string().replace('/', "-of-")))
+            .unwrap_or_default();
+        self.out
+            .clone()
+            .unwrap_or_else(|| paths::default_output(&format!("buggy-{name}{part}")))
     }
 
     /// `name` is that of the set and its recipe, for a folder that --out does not name.
@@ -45,12 +50,13 @@ impl OutputArgs {
         let path = self.path(name);
         let folder = OutputFolder::begin(&path, kind)?;
         let own = path.join(files::DECISIONS);
-        let decisions = self.decisions.as_deref().map_or_else(|| Decisions::read_if_present(&own), Decisions::read)?;
-        if self
+        let decisions = self
             .decisions
-            .as_ref()
-            .is_some_and(|given| own.exists() && given.canonicalize().ok() != own.canonicalize().ok())
-        {
+            .as_deref()
+            .map_or_else(|| Decisions::read_if_present(&own), Decisions::read)?;
+        if self.decisions.as_ref().is_some_and(|given| {
+            own.exists() && given.canonicalize().ok() != own.canonicalize().ok()
+        }) {
             console::warn(
                 "the output folder's own decisions.jsonl is not applied, since --decisions names another file",
             );
@@ -61,14 +67,32 @@ impl OutputArgs {
                  typed, mend it"
             ));
         }
-        Ok((Destination { path, folder, shard: self.shard }, decisions))
+        Ok((
+            Destination {
+                path,
+                folder,
+                shard: self.shard,
+            },
+            decisions,
+        ))
     }
 
-    pub(super) fn shardable(&self, kind: &'static str, name: &str, inputs: &[&Option<PathBuf>]) -> Shardable {
+    pub(super) fn shardable(
+        &self,
+        kind: &'static str,
+        name: &str,
+        inputs: &[&Option<PathBuf>],
+    ) -> Shardable {
         let out = self.path(name);
         Shardable {
             kind,
-            inputs: inputs.iter().copied().chain([&self.decisions]).flatten().cloned().collect(),
+            inputs: inputs
+                .iter()
+                .copied()
+                .chain([&self.decisions])
+                .flatten()
+                .cloned()
+                .collect(),
             has_shard: self.shard.is_some(),
             decisions: Some(out.join(files::DECISIONS))
                 .filter(|own| self.decisions.is_none() && own.symlink_metadata().is_ok()),
@@ -81,14 +105,18 @@ impl OutputArgs {
 
 impl Destination {
     /// For a shard, notes the place of its problems among `all` of the input's.
-    pub(super) fn record_order<'a>(&mut self, all: impl Iterator<Item = &'a str>) -> anyhow::Result<()> {
+    pub(super) fn record_order<'a>(
+        &mut self,
+        all: impl Iterator<Item = &'a str>,
+    ) -> anyhow::Result<()> {
         if let Some(shard) = self.shard {
             let order: Map<String, Value> = all
                 .zip(0..)
                 .filter(|(id, _)| shard.holds(id))
                 .map(|(id, place)| (id.to_owned(), place.into()))
                 .collect();
-            self.folder.write(files::ORDER, &serde_json::to_vec(&order)?)?;
+            self.folder
+                .write(files::ORDER, &serde_json::to_vec(&order)?)?;
         }
         Ok(())
     }
@@ -119,8 +147,13 @@ pub(crate) fn finish(
     folder.commit(manifest.clone())?;
     if manifest.shard.is_some() {
         // Those that match nothing here mostly belong to another shard. `merge` counts them.
-        funnel.decisions.iter_mut().for_each(|decisions| decisions.unmatched = 0);
-        funnel.decisions.take_if(|decisions| *decisions == Reviewed::default());
+        funnel
+            .decisions
+            .iter_mut()
+            .for_each(|decisions| decisions.unmatched = 0);
+        funnel
+            .decisions
+            .take_if(|decisions| *decisions == Reviewed::default());
     }
     console::print(&format!("{funnel}\nWrote {}", out.display()))?;
     if manifest.shard.is_some() {
@@ -134,12 +167,20 @@ pub(crate) fn finish(
 
 /// People write in the card before they publish a data set, and the new one is about to replace it.
 fn save_edited_card(out: &Path) -> Result<(), Error> {
-    let (Ok(previous), Ok(card)) = (Manifest::read(out), std::fs::read(out.join(files::CARD))) else { return Ok(()) };
+    let (Ok(previous), Ok(card)) = (Manifest::read(out), std::fs::read(out.join(files::CARD)))
+    else {
+        return Ok(());
+    };
     let digest = sha256(&card);
     if previous.outputs.get(files::CARD) != Some(&digest) {
         let copy = out.join(format!("README.edited-{}.md", &digest[..8]));
-        paths::write_whole(&copy, |mut file| file.write_all(&card).map_err(Error::writing(&copy)))?;
-        console::warn(&format!("the card had been edited, and your version is now {}", copy.display()));
+        paths::write_whole(&copy, |mut file| {
+            file.write_all(&card).map_err(Error::writing(&copy))
+        })?;
+        console::warn(&format!(
+            "the card had been edited, and your version is now {}",
+            copy.display()
+        ));
     }
     Ok(())
 }

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use bugsmith_model::{self as model, Client, Finish, Request, Sampling, Server};
 use bugsmith_records::{Error, FileDigest, Manifest, OutputFolder, Progress, sha256};
-use bugsmith_repro::run::{Fixed, Jdk, Project, Roots, Settings, Template, Trial, Tried, read_samples};
+use bugsmith_repro::run::{
+    Fixed, Jdk, Project, Roots, Settings, Template, Trial, Tried, read_samples,
+};
 use bugsmith_repro::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranked, Style, rank};
 use bugsmith_sandbox::{Jail, Options};
 use serde_json::json;
@@ -129,7 +131,10 @@ struct SamplingArgs {
 }
 
 fn temperature(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value| (0.0..=2.0).contains(value)).ok_or("expected a number from 0 to 2")
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=2.0).contains(value))
+        .ok_or("expected a number from 0 to 2")
 }
 
 enum Candidates {
@@ -143,36 +148,71 @@ impl Run {
         let mut manifest = Manifest::new(KIND);
         manifest.inputs.push(digest(&self.report)?);
         let candidates = self.candidates(&report, &mut manifest)?;
-        let roots = Roots { main: self.java.source_root.clone(), tests: self.java.test_root.clone() };
+        let roots = Roots {
+            main: self.java.source_root.clone(),
+            tests: self.java.test_root.clone(),
+        };
         let project = Project::open(&self.project, &roots)?;
-        let fixed = self.fixed.as_deref().map(|path| Fixed::open(path, &roots)).transpose()?;
+        let fixed = self
+            .fixed
+            .as_deref()
+            .map(|path| Fixed::open(path, &roots))
+            .transpose()?;
         let settings = self.java.settings(self.original)?;
         let mut folder = OutputFolder::begin(&self.out, KIND)?;
-        let jdk = Jdk::find(self.java.java_home.as_ref().filter(|home| !home.is_empty()).map(Path::new))?;
+        let jdk = Jdk::find(
+            self.java
+                .java_home
+                .as_ref()
+                .filter(|home| !home.is_empty())
+                .map(Path::new),
+        )?;
         let jail = Jail::new(self.java.allow_weak_sandbox, console::warn)?;
 
         let console = Console::default();
         console.start("Compiling", None);
-        let trial = Trial::prepare(&project, fixed.as_ref(), &settings, &jdk, &jail, &report.body)?;
+        let trial = Trial::prepare(
+            &project,
+            fixed.as_ref(),
+            &settings,
+            &jdk,
+            &jail,
+            &report.body,
+        )?;
         let (name, samples) = match candidates {
             Candidates::Given(samples) => ("samples".to_owned(), samples),
-            Candidates::Model(server, template) => {
-                (server.model.clone(), self.draw(server, &template, &report, &console).map_err(without_resuming)?)
-            }
+            Candidates::Model(server, template) => (
+                server.model.clone(),
+                self.draw(server, &template, &report, &console)
+                    .map_err(without_resuming)?,
+            ),
         };
         let tried = trial.run(&samples, &console)?;
 
         let samples = tried.iter().map(|tried| tried.sample.clone()).collect();
-        let run = BugRun { run: name, style: Style::Ghrb, bug_id: report.bug_id.clone(), samples };
+        let run = BugRun {
+            run: name,
+            style: Style::Ghrb,
+            bug_id: report.bug_id.clone(),
+            samples,
+        };
         let ranking = rank(&run, &report, self.threshold);
         let find = |test: &Ranked| tried.iter().find(|tried| tried.sample.n == test.n);
-        let shown: Vec<(&Ranked, &Tried)> =
-            ranking.tests.iter().filter(|_| ranking.selected).filter_map(|test| Some((test, find(test)?))).collect();
+        let shown: Vec<(&Ranked, &Tried)> = ranking
+            .tests
+            .iter()
+            .filter(|_| ranking.selected)
+            .filter_map(|test| Some((test, find(test)?)))
+            .collect();
         for (place, (_, tried)) in (1..).zip(&shown) {
             folder.write(&patch_name(place), &tried.patch)?;
         }
         let ranked = super::rank::row(&run, &ranking);
-        for (name, row) in [("runs.jsonl", json!(run)), ("reports.jsonl", json!(report)), ("ranking.jsonl", ranked)] {
+        for (name, row) in [
+            ("runs.jsonl", json!(run)),
+            ("reports.jsonl", json!(report)),
+            ("ranking.jsonl", ranked),
+        ] {
             let mut file = folder.create(name)?;
             file.write_row(&row)?;
             folder.finish(file)?;
@@ -182,22 +222,45 @@ impl Run {
             "timeout": settings.timeout.as_secs_f64(), "javac_options": settings.javac_options,
             "test_command": settings.test_command.is_some(), "fixed": fixed.is_some(),
         })));
-        (manifest.isolation, manifest.warnings) = (Some(jail.isolation().to_vec()), console.warnings());
+        (manifest.isolation, manifest.warnings) =
+            (Some(jail.isolation().to_vec()), console.warnings());
         folder.commit(manifest)?;
-        let findings =
-            Findings { out: &self.out, has_fixed: fixed.is_some(), threshold: self.threshold, top: self.top };
-        console::print(&format!("{}Wrote {}", findings.describe(&tried, &ranking, &shown)?, self.out.display()))?;
+        let findings = Findings {
+            out: &self.out,
+            has_fixed: fixed.is_some(),
+            threshold: self.threshold,
+            top: self.top,
+        };
+        console::print(&format!(
+            "{}Wrote {}",
+            findings.describe(&tried, &ranking, &shown)?,
+            self.out.display()
+        ))?;
         Ok(Exit::Done)
     }
 
-    fn candidates(&self, report: &BugReport, manifest: &mut Manifest) -> anyhow::Result<Candidates> {
+    fn candidates(
+        &self,
+        report: &BugReport,
+        manifest: &mut Manifest,
+    ) -> anyhow::Result<Candidates> {
         if let Some(path) = &self.samples {
             let (samples, digest) = read_samples(path, &report.bug_id)?;
             manifest.inputs.push(digest);
             return Ok(Candidates::Given(samples));
         }
-        let SamplingArgs { n, temperature, max_tokens, seed, prompt_template } = &self.sampling;
-        let template = prompt_template.as_deref().map(Template::read).transpose()?.unwrap_or_default();
+        let SamplingArgs {
+            n,
+            temperature,
+            max_tokens,
+            seed,
+            prompt_template,
+        } = &self.sampling;
+        let template = prompt_template
+            .as_deref()
+            .map(Template::read)
+            .transpose()?
+            .unwrap_or_default();
         let server = self.server.server()?;
         manifest.settings = fields(json!({
             "model": server.model, "api": server.api, "n": n, "temperature": temperature, "max_tokens": max_tokens,
@@ -213,7 +276,10 @@ impl Run {
         report: &BugReport,
         console: &Console,
     ) -> Result<Vec<(u64, String)>, model::Error> {
-        let (n, sampling) = (usize::from(self.sampling.n), Sampling::at(self.sampling.temperature));
+        let (n, sampling) = (
+            usize::from(self.sampling.n),
+            Sampling::at(self.sampling.temperature),
+        );
         console.start("Sampling", Some(n));
         let client = Client::connect(server, sampling, n)?;
         let request = template.request(report, client.api(), sampling, self.sampling.max_tokens);
@@ -225,7 +291,10 @@ impl Run {
                 if first >= n {
                     return Ok(choices);
                 }
-                let request = Request { seed: self.sampling.seed + first as u32, ..request.clone() };
+                let request = Request {
+                    seed: self.sampling.seed + first as u32,
+                    ..request.clone()
+                };
                 let batch = client.sample(&request, client.batch().min(n - first));
                 let batch = batch.inspect_err(|_| next.store(n, Ordering::Relaxed))?;
                 console.advance(batch.len());
@@ -234,31 +303,58 @@ impl Run {
         };
         let mut choices = std::thread::scope(|scope| {
             let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..usize::from(self.server.concurrency).min(n)).filter_map(spawn).collect();
-            let joined =
-                others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            [work()].into_iter().chain(joined).collect::<Result<Vec<_>, model::Error>>()
+            let others: Vec<_> = (1..usize::from(self.server.concurrency).min(n))
+                .filter_map(spawn)
+                .collect();
+            let joined = others.into_iter().map(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
+            [work()]
+                .into_iter()
+                .chain(joined)
+                .collect::<Result<Vec<_>, model::Error>>()
         })?
         .concat();
         choices.sort_by_key(|(n, _)| *n);
-        let cut = choices.iter().filter(|(_, choice)| choice.finish != Finish::Stop).count();
+        let cut = choices
+            .iter()
+            .filter(|(_, choice)| choice.finish != Finish::Stop)
+            .count();
         if cut * 4 > n {
-            console.warn(&format!("{cut} of {n} candidates were cut off by --max-tokens, the context or a filter"));
+            console.warn(&format!(
+                "{cut} of {n} candidates were cut off by --max-tokens, the context or a filter"
+            ));
         }
-        Ok(choices.into_iter().map(|(n, choice)| (n, template.candidate(client.api(), &choice.text))).collect())
+        Ok(choices
+            .into_iter()
+            .map(|(n, choice)| (n, template.candidate(client.api(), &choice.text)))
+            .collect())
     }
 }
 
 impl JavaArgs {
     fn settings(&self, original: bool) -> Result<Settings, Error> {
-        let real = |path: &PathBuf| path.canonicalize().map_err(|cause| Error::input(path, cause));
+        let real = |path: &PathBuf| {
+            path.canonicalize()
+                .map_err(|cause| Error::input(path, cause))
+        };
         Ok(Settings {
             classpath: self.classpath.clone(),
             javac_options: self.javac_option.clone(),
             test_command: self.test_command.clone(),
             readable: self.allow_read.iter().map(real).collect::<Result<_, _>>()?,
-            timeout: self.timeout.unwrap_or(Duration::from_secs(if self.test_command.is_some() { 120 } else { 10 })),
-            jobs: self.jobs.map_or_else(|| Options::default().jobs, usize::from),
+            timeout: self
+                .timeout
+                .unwrap_or(Duration::from_secs(if self.test_command.is_some() {
+                    120
+                } else {
+                    10
+                })),
+            jobs: self
+                .jobs
+                .map_or_else(|| Options::default().jobs, usize::from),
             original,
         })
     }
@@ -266,7 +362,11 @@ impl JavaArgs {
 
 /// The usual advice for a server that failed is to resume, which this command cannot.
 fn without_resuming(error: model::Error) -> anyhow::Error {
-    if matches!(error, model::Error::Failed { .. }) { anyhow::anyhow!("{error}") } else { error.into() }
+    if matches!(error, model::Error::Failed { .. }) {
+        anyhow::anyhow!("{error}")
+    } else {
+        error.into()
+    }
 }
 
 fn fields(object: serde_json::Value) -> serde_json::Map<String, serde_json::Value> {
@@ -274,6 +374,13 @@ fn fields(object: serde_json::Value) -> serde_json::Map<String, serde_json::Valu
 }
 
 fn digest(path: &Path) -> Result<FileDigest, Error> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(FileDigest { name, sha256: sha256(&std::fs::read(path).map_err(|cause| Error::input(path, cause))?) })
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    Ok(FileDigest {
+        name,
+        sha256: sha256(&std::fs::read(path).map_err(|cause| Error::input(path, cause))?),
+    })
 }

@@ -16,7 +16,9 @@ use crate::exit::{Exit, Usage};
 
 /// Run a build or a scoring as a Slurm job array, then merge its shards
 #[derive(Debug, clap::Args)]
-#[command(override_usage = "bugsmith slurm --shards <N> [OPTIONS] [SBATCH OPTIONS] -- <COMMAND>...")]
+#[command(
+    override_usage = "bugsmith slurm --shards <N> [OPTIONS] [SBATCH OPTIONS] -- <COMMAND>..."
+)]
 #[command(after_help = "\
 Example:
   bugsmith slurm --shards 32 --partition cpu --cpus-per-task 4 --time 2:00:00 -- \\
@@ -47,13 +49,21 @@ pub(crate) fn gather_sbatch_options(mut arguments: Vec<OsString>) -> Vec<OsStrin
         return arguments;
     }
     let mut is_value = false;
-    for argument in arguments[2..].iter_mut().take_while(|argument| *argument != "--") {
+    for argument in arguments[2..]
+        .iter_mut()
+        .take_while(|argument| *argument != "--")
+    {
         let text = argument.to_string_lossy().into_owned();
-        let is_ours =
-            is_value || matches!(text.split('=').next(), Some("--shards" | "--dry-run" | "--wait" | "--help" | "-h"));
+        let is_ours = is_value
+            || matches!(
+                text.split('=').next(),
+                Some("--shards" | "--dry-run" | "--wait" | "--help" | "-h")
+            );
         is_value = text == "--shards";
         if !is_ours {
-            *argument = [OsString::from("--sbatch="), argument.clone()].into_iter().collect();
+            *argument = [OsString::from("--sbatch="), argument.clone()]
+                .into_iter()
+                .collect();
         }
     }
     arguments
@@ -62,22 +72,43 @@ pub(crate) fn gather_sbatch_options(mut arguments: Vec<OsString>) -> Vec<OsStrin
 impl Slurm {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         let is_taken = |option: &&OsString| {
-            matches!(option.to_string_lossy().split('=').next(), Some("--array" | "-a" | "--wrap" | "--chdir" | "-D"))
+            matches!(
+                option.to_string_lossy().split('=').next(),
+                Some("--array" | "-a" | "--wrap" | "--chdir" | "-D")
+            )
         };
         if let Some(option) = self.sbatch.iter().find(is_taken) {
-            return Err(Usage(format!("{} cannot go to sbatch: bugsmith sets it", option.display())).into());
+            return Err(Usage(format!(
+                "{} cannot go to sbatch: bugsmith sets it",
+                option.display()
+            ))
+            .into());
         }
         let plan = Plan::new(self.command, self.shards)?;
         let steps = plan.missing_steps();
         if steps.is_empty() {
-            console::print(&format!("Nothing is missing: {} is finished", plan.out.display()))?;
+            console::print(&format!(
+                "Nothing is missing: {} is finished",
+                plan.out.display()
+            ))?;
             return Ok(Exit::Done);
         }
         if self.dry_run {
             for (index, step) in steps.iter().enumerate() {
-                let after = index.checked_sub(1).map(|earlier| format!("ID_OF_{}", steps[earlier].name.to_uppercase()));
-                let call = sbatch::quote_all(&sbatch::arguments(step, &plan.work, &self.sbatch, after.as_deref()));
-                console::print(&format!("# sbatch {}\n{}\n ", call.display(), step.script.display()))?;
+                let after = index
+                    .checked_sub(1)
+                    .map(|earlier| format!("ID_OF_{}", steps[earlier].name.to_uppercase()));
+                let call = sbatch::quote_all(&sbatch::arguments(
+                    step,
+                    &plan.work,
+                    &self.sbatch,
+                    after.as_deref(),
+                ));
+                console::print(&format!(
+                    "# sbatch {}\n{}\n ",
+                    call.display(),
+                    step.script.display()
+                ))?;
             }
             return Ok(Exit::Done);
         }
@@ -109,7 +140,11 @@ impl Slurm {
         console::print(&format!("Logs and shards are in {}", plan.work.display()))?;
         if self.wait {
             sbatch::wait_for(&fs::read_to_string(&jobs)?)?;
-            let missing: Vec<_> = plan.missing_steps().into_iter().map(|step| step.description).collect();
+            let missing: Vec<_> = plan
+                .missing_steps()
+                .into_iter()
+                .map(|step| step.description)
+                .collect();
             ensure!(
                 missing.is_empty(),
                 "these did not finish: {}. See the logs, then run this again",
@@ -130,7 +165,8 @@ fn submit(
     mut jobs: &File,
 ) -> anyhow::Result<String> {
     let script = sbatch::script_path(step, &plan.work);
-    fs::write(&script, step.script.as_encoded_bytes()).with_context(|| format!("cannot write {}", script.display()))?;
+    fs::write(&script, step.script.as_encoded_bytes())
+        .with_context(|| format!("cannot write {}", script.display()))?;
     let id = sbatch::submit(&sbatch::arguments(step, &plan.work, options, after))?;
     writeln!(jobs, "{id}")?;
     Ok(id)

@@ -50,37 +50,88 @@ pub(super) struct Step {
 
 impl Plan {
     pub(super) fn new(mut command: Vec<OsString>, shards: u32) -> Result<Self> {
-        if command.first().is_some_and(|first| Path::new(first).file_name().is_some_and(|name| name == "bugsmith")) {
+        if command.first().is_some_and(|first| {
+            Path::new(first)
+                .file_name()
+                .is_some_and(|name| name == "bugsmith")
+        }) {
             command.remove(0);
         }
         let parsed = Cli::try_parse_from([OsString::from("bugsmith")].iter().chain(&command));
-        let parsed =
-            parsed.map_err(|error| Usage(error.to_string().trim().trim_start_matches("error: ").to_owned()))?;
-        let target = parsed.shardable().ok_or_else(|| Usage("only `build` and `score` can be sharded".to_owned()))?;
-        ensure!(!target.has_shard, Usage("leave --shard out: each task gets its own".to_owned()));
+        let parsed = parsed.map_err(|error| {
+            Usage(
+                error
+                    .to_string()
+                    .trim()
+                    .trim_start_matches("error: ")
+                    .to_owned(),
+            )
+        })?;
+        let target = parsed
+            .shardable()
+            .ok_or_else(|| Usage("only `build` and `score` can be sharded".to_owned()))?;
+        ensure!(
+            !target.has_shard,
+            Usage("leave --shard out: each task gets its own".to_owned())
+        );
 
         let current = env::current_dir()?;
-        let mut identity = vec![format!("{command:?} {shards} {current:?} {}", env!("CARGO_PKG_VERSION"))];
+        let mut identity = vec![format!(
+            "{command:?} {shards} {current:?} {}",
+            env!("CARGO_PKG_VERSION")
+        )];
         for path in &target.inputs {
-            let stamp = path.metadata().map_err(|cause| bugsmith_records::Error::input(path, cause))?;
+            let stamp = path
+                .metadata()
+                .map_err(|cause| bugsmith_records::Error::input(path, cause))?;
             identity.push(format!("{} {:?}", stamp.len(), stamp.modified().ok()));
         }
-        identity.extend(target.decisions.as_deref().map(digest_of).transpose()?.map(|digest| digest.sha256));
-        let mut work = std::path::absolute(&target.out)?.components().collect::<PathBuf>().into_os_string();
+        identity.extend(
+            target
+                .decisions
+                .as_deref()
+                .map(digest_of)
+                .transpose()?
+                .map(|digest| digest.sha256),
+        );
+        let mut work = std::path::absolute(&target.out)?
+            .components()
+            .collect::<PathBuf>()
+            .into_os_string();
         work.push(".shards");
         let work = Path::new(&work).join(&content_key(&identity)[..12]);
-        Ok(Self { out: target.out.clone(), work, command, target, shards, current, binary: env::current_exe()? })
+        Ok(Self {
+            out: target.out.clone(),
+            work,
+            command,
+            target,
+            shards,
+            current,
+            binary: env::current_exe()?,
+        })
     }
 
     /// Does here what would otherwise fail in every task, or only at the very end.
     pub(super) fn prepare(&self) -> Result<()> {
         drop(OutputFolder::begin(&self.out, self.target.kind)?);
-        for source in self.target.downloads.map(Source::named).transpose()?.unwrap_or_default() {
+        for source in self
+            .target
+            .downloads
+            .map(Source::named)
+            .transpose()?
+            .unwrap_or_default()
+        {
             source.fetch(&paths::downloads(), None)?;
         }
-        fs::create_dir_all(&self.work).with_context(|| format!("cannot write {}", self.work.display()))?;
+        fs::create_dir_all(&self.work)
+            .with_context(|| format!("cannot write {}", self.work.display()))?;
         // A copy, since reviewers may go on while the tasks start.
-        if let Some(decisions) = self.target.decisions.as_ref().filter(|_| !self.work.join(files::DECISIONS).exists()) {
+        if let Some(decisions) = self
+            .target
+            .decisions
+            .as_ref()
+            .filter(|_| !self.work.join(files::DECISIONS).exists())
+        {
             fs::copy(decisions, self.work.join(files::DECISIONS))
                 .with_context(|| format!("cannot copy {}", decisions.display()))?;
         }
@@ -89,39 +140,73 @@ impl Plan {
 
     pub(super) fn missing_steps(&self) -> Vec<Step> {
         let merged = self.work.join("merged.json");
-        if fs::read(&merged)
-            .is_ok_and(|copy| fs::read(self.out.join(files::MANIFEST)).is_ok_and(|manifest| manifest == copy))
-        {
+        if fs::read(&merged).is_ok_and(|copy| {
+            fs::read(self.out.join(files::MANIFEST)).is_ok_and(|manifest| manifest == copy)
+        }) {
             return Vec::new();
         }
         let shard = |index: u32| self.work.join(index.to_string());
-        let missing: Vec<u32> = (0..self.shards).filter(|&index| Manifest::read(&shard(index)).is_err()).collect();
+        let missing: Vec<u32> = (0..self.shards)
+            .filter(|&index| Manifest::read(&shard(index)).is_err())
+            .collect();
         let corpus = self.work.join("corpus");
         let with = |flag: &str, path: &Path| [OsString::from(flag), path.into()];
         let mut steps = Vec::new();
         if self.target.has_corpus && !missing.is_empty() && Manifest::read(&corpus).is_err() {
-            let script = self.script([&self.command[..], &with("--save-corpus", &corpus)].concat(), "".into());
-            steps.push(Step { name: "read", description: "reading the inputs".to_owned(), array: None, script });
+            let script = self.script(
+                [&self.command[..], &with("--save-corpus", &corpus)].concat(),
+                "".into(),
+            );
+            steps.push(Step {
+                name: "read",
+                description: "reading the inputs".to_owned(),
+                array: None,
+                script,
+            });
         }
         if !missing.is_empty() {
             let mut command = self.command.clone();
-            command.extend(self.target.has_corpus.then(|| with("--corpus", &corpus)).into_iter().flatten());
             command.extend(
-                self.target.decisions.iter().flat_map(|_| with("--decisions", &self.work.join(files::DECISIONS))),
+                self.target
+                    .has_corpus
+                    .then(|| with("--corpus", &corpus))
+                    .into_iter()
+                    .flatten(),
+            );
+            command.extend(
+                self.target
+                    .decisions
+                    .iter()
+                    .flat_map(|_| with("--decisions", &self.work.join(files::DECISIONS))),
             );
             // The count is ours: on a second submission, Slurm's is that of the missing tasks.
             let start = format!(" --shard \"$SLURM_ARRAY_TASK_ID/{}\" --out ", self.shards);
-            let rest =
-                [start.into(), quote_all(&[&self.work]), "/\"$SLURM_ARRAY_TASK_ID\"".into()].into_iter().collect();
+            let rest = [
+                start.into(),
+                quote_all(&[&self.work]),
+                "/\"$SLURM_ARRAY_TASK_ID\"".into(),
+            ]
+            .into_iter()
+            .collect();
             let tasks = ranges(&missing);
             let description = format!("shards {tasks} of {}", self.shards);
-            steps.push(Step { name: "shard", description, array: Some(tasks), script: self.script(command, rest) });
+            steps.push(Step {
+                name: "shard",
+                description,
+                array: Some(tasks),
+                script: self.script(command, rest),
+            });
         }
         let merge = ["merge".into()]
             .into_iter()
             .chain((0..self.shards).map(|index| shard(index).into()))
             .chain(with("--out", &self.out));
-        let mark = ["\ncp -- ".into(), quote_all(&[self.out.join(files::MANIFEST), merged])].into_iter().collect();
+        let mark = [
+            "\ncp -- ".into(),
+            quote_all(&[self.out.join(files::MANIFEST), merged]),
+        ]
+        .into_iter()
+        .collect();
         steps.push(Step {
             name: "merge",
             description: "the merge".to_owned(),
@@ -134,17 +219,26 @@ impl Plan {
     /// A script that runs bugsmith with `arguments`, followed by `rest` as it is.
     fn script(&self, arguments: Vec<OsString>, rest: OsString) -> OsString {
         let command = quote_all(&[vec![self.binary.clone().into()], arguments].concat());
-        ["#!/bin/sh\nset -eu\ncd ".into(), quote_all(&[&self.current]), "\n".into(), command, rest, "\n".into()]
-            .into_iter()
-            .collect()
+        [
+            "#!/bin/sh\nset -eu\ncd ".into(),
+            quote_all(&[&self.current]),
+            "\n".into(),
+            command,
+            rest,
+            "\n".into(),
+        ]
+        .into_iter()
+        .collect()
     }
 }
 
 /// `0-2,5` for 0, 1, 2 and 5.
 fn ranges(indices: &[u32]) -> String {
-    let runs = indices.chunk_by(|earlier, later| earlier + 1 == *later).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
+    let runs = indices
+        .chunk_by(|earlier, later| earlier + 1 == *later)
+        .map(|run| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
     runs.collect::<Vec<_>>().join(",")
 }
