@@ -85,7 +85,9 @@ pub(crate) fn read(
                 ..
             } => runbugrun(row, &record, spool)?,
             _ => {
-                return Err(record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`"));
+                return Err(
+                    record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`")
+                );
             }
         };
         if let Some(field) = absent {

@@ -1,3 +1,5 @@
+use bugsmith_records::{Blame, Diagnose};
+
 /// Why a server gave no answer. No message holds the key.
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
@@ -24,6 +26,38 @@ pub enum Error {
     /// The server answers, but lacks something that the caller needs.
     #[error("{0}")]
     Unsupported(String),
+}
+
+impl Diagnose for Error {
+    fn blame(&self) -> Blame {
+        match self {
+            Self::Settings(_) => Blame::Input,
+            Self::Context(_)
+            | Self::Refused { .. }
+            | Self::Failed { .. }
+            | Self::Unsupported(_) => Blame::Machine,
+        }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        match self {
+            Self::Refused { status, .. } => advice_for_status(*status),
+            Self::Failed { .. } => {
+                Some("When the server is well, the same command goes on where this one ended.")
+            }
+            Self::Settings(_) | Self::Context(_) | Self::Unsupported(_) => None,
+        }
+    }
+}
+
+fn advice_for_status(status: u16) -> Option<&'static str> {
+    match status {
+        401 | 403 => Some(
+            "The key is read from OPENAI_API_KEY, or from the variable that --api-key-env names.",
+        ),
+        300..=399 | 404 | 405 => Some("Check --endpoint, --model and --api."),
+        _ => None,
+    }
 }
 
 impl Error {

@@ -1,3 +1,5 @@
+//! Hashes of files, and the keys that identify records by their content.
+
 use sha2::{Digest, Sha256};
 
 /// The SHA-256 of `bytes`, in hexadecimal.

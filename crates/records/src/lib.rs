@@ -1,58 +1,30 @@
 //! The records that bugsmith's stages exchange, and the files that hold them.
 //!
-//! Stages never call each other: one writes an [`OutputFolder`], and the next reads it with a [`RecordReader`].
+//! The crate has three parts, and each uses only those before it:
+//!
+//! 1. [`schema`] says what the records are.
+//! 2. [`reading`] reads them, from users' files and from finished folders.
+//! 3. [`output`] writes them into a folder that appears whole or not at all.
+//!
+//! Beside these stands the little that every stage needs: errors, progress, hashes and the
+//! wording of numbers.
 
-mod dataset;
-mod decisions;
+mod deprecated;
+mod diagnose;
 mod error;
-mod folder;
-mod funnel;
 mod hash;
-mod json;
-mod manifest;
-mod merge;
-mod problem;
+pub mod output;
 mod progress;
-mod reader;
-mod reason;
-mod shard;
-mod stored;
-mod text;
-mod verdict;
+pub mod reading;
+pub mod schema;
 mod words;
-mod writer;
 
-pub use dataset::{Candidate, Change, Cut, Dropped, Evidence, Instance, Kept, PairFacts, Position};
-pub use decisions::{Choice, Decision, Decisions};
+pub use diagnose::{Blame, Diagnose};
 pub use error::Error;
-pub use folder::{OutputFile, OutputFolder};
-pub use funnel::{Funnel, Kills, Reviewed, Step};
 pub use hash::{content_key, sha256};
-pub use json::to_python_json;
-pub use manifest::{FORMAT_VERSION, FileDigest, Manifest};
-pub use merge::merge_datasets;
-pub use problem::{ContestRow, IoTest, Problem, TestRow};
 pub use progress::Progress;
-pub use reader::{Record, RecordReader};
-pub use reason::Reason;
-pub use shard::{Shard, Shards};
-pub use stored::{ContestTests, Dataset, Row};
-pub use text::{Input, digest_of, open_bytes, open_text};
-pub use verdict::{Failure, Verdict};
 pub use words::{counted, plural, thousands};
-pub use writer::DatasetWriter;
-use writer::instance_id;
 
-/// The names of the files in a built data set.
-pub mod files {
-    pub const INSTANCES: &str = "instances.jsonl";
-    pub const EVIDENCE: &str = "evidence.jsonl";
-    pub const DROPPED: &str = "dropped.jsonl";
-    pub const PROBLEMS: &str = "problems.jsonl";
-    pub const TESTS: &str = "tests.jsonl";
-    pub const DECISIONS: &str = "decisions.jsonl";
-    /// In a shard: where its rows belong in the whole.
-    pub const ORDER: &str = "order.json";
-    pub const MANIFEST: &str = "manifest.json";
-    pub const CARD: &str = "README.md";
-}
+// Most callers need an item or two of each part, so all are at the root as well.
+#[doc(inline)]
+pub use {output::*, reading::*, schema::*};

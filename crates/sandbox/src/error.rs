@@ -1,5 +1,9 @@
+//! Why programs could not be run.
+
 use std::fmt::Display;
 use std::path::PathBuf;
+
+use bugsmith_records::{Blame, Diagnose};
 
 /// Why programs could not be run. It is never a statement about a program.
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +17,23 @@ pub enum Error {
     Fault { action: &'static str, cause: String },
 }
 
+impl Diagnose for Error {
+    fn blame(&self) -> Blame {
+        Blame::Machine
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Python { .. } => "Name an interpreter with --python PATH.",
+            Self::Unprotected(_) => {
+                "If you trust the programs, or run inside another sandbox, pass \
+                 --allow-weak-sandbox."
+            }
+            Self::Fault { .. } => "`bugsmith doctor` checks this machine.",
+        })
+    }
+}
+
 /// Why a stage that reads files and runs programs could not go on.
 #[derive(Debug, thiserror::Error)]
 pub enum StageError {
@@ -20,6 +41,22 @@ pub enum StageError {
     File(#[from] bugsmith_records::Error),
     #[error(transparent)]
     Sandbox(#[from] Error),
+}
+
+impl Diagnose for StageError {
+    fn blame(&self) -> Blame {
+        match self {
+            Self::File(error) => error.blame(),
+            Self::Sandbox(error) => error.blame(),
+        }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        match self {
+            Self::File(error) => error.advice(),
+            Self::Sandbox(error) => error.advice(),
+        }
+    }
 }
 
 /// For `map_err`.

@@ -18,6 +18,7 @@ mod filter;
 mod helper;
 mod job;
 mod judge;
+mod policy;
 mod pool;
 mod process;
 mod protection;
@@ -30,6 +31,7 @@ mod watch;
 
 pub use error::{Error, StageError};
 pub use job::{Job, Limits, Outcome, Tests};
+pub use policy::{Baseline, Policy};
 pub use pool::{Options, Sandbox};
 pub use process::{Answer, Jail, Permit, Process};
 pub use protection::Protection;

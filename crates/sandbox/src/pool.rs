@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 
 use bugsmith_records::content_key;
@@ -16,9 +15,6 @@ use crate::helper::Host;
 use crate::protection::{LANDLOCK, SECCOMP};
 use crate::runner::{Shared, lock};
 use crate::{Error, Job, Outcome, Protection, Python, Runner, compiler, server};
-
-/// How far each job may run ahead of one slow item, which bounds the results that wait in memory.
-const LOOKAHEAD: usize = 1 << 11;
 
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -127,7 +123,7 @@ impl Sandbox {
     }
 
     pub fn run(&self, job: Job<'_>) -> Result<Outcome, Error> {
-        self.with_runner(|runner| runner.run(job))
+        self.lease_runner().runner().run(job)
     }
 
     /// Calls `work` on each item in parallel, and returns the results in order.
@@ -137,59 +133,93 @@ impl Sandbox {
         work: impl Fn(&mut Runner, T) -> Result<R, Error> + Sync,
     ) -> Result<Vec<R>, Error> {
         let mut results = Vec::new();
-        self.for_each(items, work, |result| {
+        self.stream(items, work, |result| {
             results.push(result);
-            Ok::<_, Error>(())
+            Ok(())
         })?;
         Ok(results)
     }
 
-    /// Like [`map`](Self::map), but hands each result to `sink` in order, so that any number fit in memory.
+    /// Like [`map`](Self::map), but hands each result to `sink` in order, so that any number of
+    /// them fit in memory. `work` and `sink` may fail in their own way.
+    pub fn stream<T, R: Send, E: Send>(
+        &self,
+        items: impl IntoIterator<Item = T, IntoIter: Send>,
+        work: impl Fn(&mut Runner, T) -> Result<R, E> + Sync,
+        sink: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let work = &work;
+        let new_worker = || {
+            let mut lease = self.lease_runner();
+            lease.keep_to_its_processor();
+            move |item| work(lease.runner(), item)
+        };
+        bugsmith_workers::for_each(self.jobs, items, new_worker, sink)
+    }
+
+    /// Like [`stream`](Self::stream), for `work` that can fail only as the sandbox does.
     pub fn for_each<T: Send, R: Send, E: From<Error>>(
         &self,
         items: impl IntoIterator<Item = T, IntoIter: Send>,
         work: impl Fn(&mut Runner, T) -> Result<R, Error> + Sync,
         mut sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        // Whoever takes an item queues a slot for its result under the same lock, so slots are in the items' order.
-        let (queue, slots) = sync_channel(LOOKAHEAD * self.jobs.min(16));
-        let items = Mutex::new(items.into_iter().fuse());
-        let take = |queue: &SyncSender<_>| {
-            let mut items = lock(&items);
-            let item = items.next()?;
-            let (result, slot) = sync_channel(1);
-            queue.send(slot).ok().map(|()| (item, result))
-        };
-        std::thread::scope(|scope| {
-            for queue in vec![queue; self.jobs] {
-                let (take, work) = (&take, &work);
-                let worker = move |runner: &mut Runner| {
-                    if let Some(processor) = runner.processor {
-                        let mut only = CpuSet::new();
-                        only.set(processor);
-                        let _ = sched_setaffinity(None, &only);
-                    }
-                    while let Some((item, result)) = take(&queue) {
-                        let _ = result.send(work(runner, item));
-                    }
-                };
-                let thread =
-                    std::thread::Builder::new().spawn_scoped(scope, || self.with_runner(worker));
-                thread.map_err(fault("start a thread"))?;
-            }
-            // Leaving early drops the slots, which stops the workers.
-            slots
-                .into_iter()
-                .try_for_each(|slot| sink(slot.recv().map_err(fault("finish a job"))??))
-        })
+        // The sink's error need not be `Send`, so it waits here, and `None` stands for it.
+        let mut sink_error = None;
+        let result = self.stream(
+            items,
+            |runner, item| work(runner, item).map_err(Some),
+            |result| {
+                sink_error = sink(result).err();
+                if sink_error.is_some() {
+                    Err(None)
+                } else {
+                    Ok(())
+                }
+            },
+        );
+        if let Err(Some(error)) = result {
+            return Err(error.into());
+        }
+        sink_error.map_or(Ok(()), Err)
     }
 
-    fn with_runner<R>(&self, work: impl FnOnce(&mut Runner) -> R) -> R {
-        let idle = lock(&self.idle).pop();
-        let mut runner = idle.unwrap_or_else(|| Runner::new(Arc::clone(&self.shared), None));
-        let result = work(&mut runner);
-        lock(&self.idle).push(runner);
-        result
+    fn lease_runner(&self) -> Lease<'_> {
+        Lease {
+            runner: lock(&self.idle).pop(),
+            sandbox: self,
+        }
+    }
+}
+
+/// A runner that goes back to the idle ones when it is dropped, with its interpreters still warm.
+struct Lease<'a> {
+    /// It is `None` until it is first needed, if no runner was idle.
+    runner: Option<Runner>,
+    sandbox: &'a Sandbox,
+}
+
+impl Lease<'_> {
+    fn runner(&mut self) -> &mut Runner {
+        self.runner
+            .get_or_insert_with(|| Runner::new(Arc::clone(&self.sandbox.shared), None))
+    }
+
+    /// Keeps the calling thread to the runner's processor, if it has one.
+    fn keep_to_its_processor(&mut self) {
+        if let Some(processor) = self.runner().processor {
+            let mut only = CpuSet::new();
+            only.set(processor);
+            let _ = sched_setaffinity(None, &only);
+        }
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        if let Some(runner) = self.runner.take() {
+            lock(&self.sandbox.idle).push(runner);
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod stop;
 mod task;
 
 use bugsmith_model::Sampling;
+use bugsmith_records::{Blame, Diagnose};
 use serde::{Deserialize, Serialize};
 
 pub use repair::RepairCommand;
@@ -65,4 +66,23 @@ pub enum Error {
     Usage(String),
     #[error("{0}")]
     Repair(String),
+}
+
+impl Diagnose for Error {
+    fn blame(&self) -> Blame {
+        match self {
+            Self::File(error) => error.blame(),
+            Self::Model(error) => error.blame(),
+            Self::Usage(_) => Blame::Input,
+            Self::Repair(_) => Blame::Machine,
+        }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        match self {
+            Self::File(error) => error.advice(),
+            Self::Model(error) => error.advice(),
+            Self::Usage(_) | Self::Repair(_) => None,
+        }
+    }
 }

@@ -128,7 +128,9 @@ impl<'a> Sample<'a> {
                 ));
             }
             (None, None, _) => {
-                return Err(record.error("has neither a `completion` nor a `solution` that is text"));
+                return Err(
+                    record.error("has neither a `completion` nor a `solution` that is text")
+                );
             }
         };
         let written = prefix

@@ -125,7 +125,9 @@ fn bug(row: &Row) -> Option<Bug> {
     );
     if let Some(evidence) = &row.evidence {
         let (change, position) = (&evidence.change, evidence.position);
-        let kind = if change.is_flip() {
+        let kind = if bugsmith_syntax::Family::from_name(&change.family)
+            == Some(bugsmith_syntax::Family::Flip)
+        {
             format!("{} → {}", change.from, change.to)
         } else {
             change.family.clone()

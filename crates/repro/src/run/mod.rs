@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use bugsmith_records::Error as FileError;
+use bugsmith_records::{Blame, Diagnose, Error as FileError};
 pub use jdk::Jdk;
 pub use project::{Project, Roots};
 pub use prompt::Template;
@@ -43,6 +43,27 @@ pub enum Error {
     Jdk(String),
     #[error("{name} did not give the class path: {cause}")]
     BuildTool { name: &'static str, cause: String },
+}
+
+impl Diagnose for Error {
+    fn blame(&self) -> Blame {
+        match self {
+            Self::File(error) => error.blame(),
+            Self::Sandbox(error) => error.blame(),
+            Self::Jdk(_) | Self::BuildTool { .. } => Blame::Machine,
+        }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        match self {
+            Self::File(error) => error.advice(),
+            Self::Sandbox(error) => error.advice(),
+            Self::Jdk(_) => Some("Install a JDK, or name one with --java-home DIR."),
+            Self::BuildTool { .. } => {
+                Some("Name the project's libraries yourself with --classpath.")
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

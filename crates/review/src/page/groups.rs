@@ -135,7 +135,9 @@ impl Light {
             verdict: row.verdict,
             distance: row.distance,
             change: row.change.filter(|_| !is_pair).map(|change| {
-                if change.is_flip() {
+                if bugsmith_syntax::Family::from_name(&change.family)
+                    == Some(bugsmith_syntax::Family::Flip)
+                {
                     format!("{} {}", change.from, change.to)
                 } else {
                     change.family

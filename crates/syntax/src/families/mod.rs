@@ -58,6 +58,14 @@ impl Family {
         Self::WhileToIf,
     ];
 
+    /// The family that has this name in rows and options.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|family| family.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         self.words().0
     }

@@ -50,6 +50,7 @@ fn describe(manifest: &Manifest) -> (&'static str, String, &'static str) {
     }
 }
 
+#[expect(deprecated)]
 pub(super) fn render(manifest: &Manifest, funnel: &Funnel) -> String {
     let (title, about, credit) = describe(manifest);
     let settings: Vec<String> = manifest

@@ -1,3 +1,5 @@
+//! Why a candidate was left out.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -72,18 +74,18 @@ impl Reason {
         }
     }
 
-    /// Whether the rule is a matter of judgement, which a reviewer may overrule, and not part of the proof.
+    /// Whether the rule is a matter of judgement, which a reviewer may overrule. The other rules
+    /// are part of the proof.
     pub fn is_heuristic(self) -> bool {
-        use Reason::*;
         matches!(
             self,
-            NotFirstTask
-                | RuntimeError
-                | NotLastRejection
-                | SystemCall
-                | Distance
-                | Renaming
-                | NoControlFlow
+            Self::NotFirstTask
+                | Self::RuntimeError
+                | Self::NotLastRejection
+                | Self::SystemCall
+                | Self::Distance
+                | Self::Renaming
+                | Self::NoControlFlow
         )
     }
 }

@@ -1,13 +1,13 @@
+//! The file in which an output folder explains itself.
+
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Error, Funnel, Shard, digest_of, files};
+use super::{Funnel, Shard};
 
-/// The version of the output folders that this release writes. It opens this one and all earlier ones.
+/// The version of the output folders that this release writes. It opens earlier ones too.
 pub const FORMAT_VERSION: u32 = 1;
 
 pub(crate) const TOOL: &str = "bugsmith";
@@ -45,7 +45,8 @@ pub struct Manifest {
     pub warnings: Vec<String>,
 }
 
-/// An input file. Only its last name is kept, so that a shared data set does not reveal its maker's folders.
+/// The hash of an input file. The name is without its folder, so that a shared data set does not
+/// reveal its maker's paths.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileDigest {
     pub name: String,
@@ -53,6 +54,7 @@ pub struct FileDigest {
 }
 
 impl Manifest {
+    /// The manifest of a folder that this release writes, with nothing recorded yet.
     pub fn new(kind: &str) -> Self {
         Self {
             format_version: FORMAT_VERSION,
@@ -69,49 +71,5 @@ impl Manifest {
             shard: None,
             warnings: Vec::new(),
         }
-    }
-
-    /// Describes each file in `folder` that is not as this manifest says.
-    pub fn damage<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = String> + 'a {
-        self.outputs
-            .iter()
-            .filter_map(|(name, expected)| match digest_of(&folder.join(name)) {
-                Ok(found) => (found.sha256 != *expected)
-                    .then(|| format!("{name} has SHA-256 {}, not {expected}", found.sha256)),
-                Err(cause) => Some(cause.to_string()),
-            })
-    }
-
-    /// Reads the manifest of a finished folder.
-    pub fn read(folder: &Path) -> Result<Self, Error> {
-        let path = folder.join(files::MANIFEST);
-        if folder.is_file() {
-            return Err(Error::input(
-                folder,
-                "is a file; name the folder that bugsmith wrote",
-            ));
-        }
-        if folder.is_dir() && !path.exists() {
-            return Err(Error::input(
-                folder,
-                "has no manifest.json, so it is not a finished output of bugsmith",
-            ));
-        }
-        let bytes = fs::read(&path).map_err(|cause| Error::input(&path, cause))?;
-        let value: Value =
-            serde_json::from_slice(&bytes).map_err(|cause| Error::input(&path, cause))?;
-        if value["tool"] != TOOL {
-            return Err(Error::input(&path, "was not written by bugsmith"));
-        }
-        if let Some(version) = value["format_version"]
-            .as_u64()
-            .filter(|&version| version > FORMAT_VERSION.into())
-        {
-            let cause = format!(
-                "has format version {version}, and this release knows {FORMAT_VERSION}; upgrade bugsmith"
-            );
-            return Err(Error::input(&path, cause));
-        }
-        serde_json::from_value(value).map_err(|cause| Error::input(&path, cause))
     }
 }

@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+/// Python escapes every character from DEL on.
+const FIRST_ESCAPED: u8 = 0x7f;
+
 /// Appends `value` to `out` on one line: a space after `,` and `:`, and only printable ASCII.
 pub fn to_python_json<T: Serialize + ?Sized>(out: &mut Vec<u8>, value: &T) -> io::Result<()> {
     Ok(value.serialize(&mut Serializer::with_formatter(out, PythonStyle))?)
@@ -30,15 +33,17 @@ impl Formatter for PythonStyle {
         out: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
-        if fragment.bytes().fold(0, u8::max) < 0x7f {
+        // A maximum has no early exit, so the compiler takes many bytes at a time.
+        if fragment.bytes().fold(0, u8::max) < FIRST_ESCAPED {
             return out.write_all(fragment.as_bytes());
         }
-        fragment
-            .encode_utf16()
-            .try_for_each(|unit| match u8::try_from(unit) {
-                Ok(byte) if byte < 0x7f => out.write_all(&[byte]),
-                _ => write!(out, "\\u{unit:04x}"),
-            })
+        for unit in fragment.encode_utf16() {
+            match u8::try_from(unit) {
+                Ok(byte) if byte < FIRST_ESCAPED => out.write_all(&[byte])?,
+                _ => write!(out, "\\u{unit:04x}")?,
+            }
+        }
+        Ok(())
     }
 }
 

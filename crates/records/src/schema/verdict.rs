@@ -1,3 +1,5 @@
+//! What became of a program that was run.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +48,7 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// A failure that names no test.
     pub fn from_message(message: impl Into<String>) -> Self {
         Self {
             message: Some(message.into()),

@@ -1,0 +1,147 @@
+//! Turns a build's kept and dropped candidates into the rows of a data set, and counts them.
+
+use std::collections::HashSet;
+
+use super::decision_effects::DecisionEffects;
+use super::{OutputFile, OutputFolder};
+use crate::reading::Decisions;
+use crate::schema::{
+    Candidate, Cut, Dropped, Evidence, Funnel, Instance, Kept, Problem, Reason, files, instance_id,
+};
+use crate::{Error, Progress};
+
+/// Writes `instances.jsonl`, `evidence.jsonl` and `dropped.jsonl`, and fills in the funnel.
+pub struct DatasetWriter<'a> {
+    instances: OutputFile,
+    evidence: OutputFile,
+    dropped: OutputFile,
+    funnel: Funnel,
+    effects: DecisionEffects<'a>,
+    /// The ids of the problems that have an instance.
+    task_ids: HashSet<String>,
+}
+
+impl<'a> DatasetWriter<'a> {
+    /// The stages apply `decisions`; the writer only accounts for them.
+    pub fn new(
+        folder: &OutputFolder,
+        funnel: Funnel,
+        decisions: &'a Decisions,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            instances: folder.create(files::INSTANCES)?,
+            evidence: folder.create(files::EVIDENCE)?,
+            dropped: folder.create(files::DROPPED)?,
+            funnel,
+            effects: DecisionEffects::new(decisions),
+            task_ids: HashSet::new(),
+        })
+    }
+
+    /// Writes a candidate of either fate.
+    pub fn add(&mut self, problem: &Problem, candidate: Candidate) -> Result<(), Error> {
+        match candidate {
+            Candidate::Kept(kept) => self.keep(problem, &kept),
+            Candidate::Dropped(dropped) => self.drop(&dropped),
+        }
+    }
+
+    /// Writes an instance for each cut.
+    pub fn keep(&mut self, problem: &Problem, kept: &Kept) -> Result<(), Error> {
+        for (offset, &cut) in kept.cuts.iter().enumerate() {
+            self.write_instance(problem, kept, cut, self.funnel.instances + offset)?;
+        }
+
+        let is_mutant = kept.pair.is_none();
+        if is_mutant {
+            self.funnel.count_run(&kept.change.family, kept.verdict);
+        }
+        self.funnel.count_kept(kept.cuts.len());
+        self.effects.count_kept(kept);
+        self.task_ids.insert(problem.task_id.clone());
+        Ok(())
+    }
+
+    /// Writes a line of `dropped.jsonl`.
+    pub fn drop(&mut self, dropped: &Dropped) -> Result<(), Error> {
+        // With any other reason, the tests never judged the mutant itself.
+        let was_tested = matches!(
+            dropped.reason,
+            Reason::Survived | Reason::Excluded | Reason::MaxPerProblem
+        );
+        if was_tested
+            && let Some(change) = &dropped.change
+            && let Some(verdict) = dropped.verdict
+        {
+            self.funnel.count_run(&change.family, verdict);
+        }
+        self.funnel.count_dropped(dropped.reason);
+        self.effects.count_dropped(dropped);
+        self.dropped.write_row(dropped)
+    }
+
+    /// Lists a problem whose reference fails its own tests.
+    pub fn count_failed_reference(&mut self, task_id: &str) {
+        self.funnel.failed_references.insert(task_id.to_owned());
+    }
+
+    /// Counts a problem as read, in a build that learns of its problems as it goes.
+    pub fn count_problem(&mut self) {
+        self.funnel.problems_read += 1;
+    }
+
+    /// Completes the files. Returns the funnel and the SHA-256 of `instances.jsonl`.
+    pub fn finish(
+        mut self,
+        folder: &mut OutputFolder,
+        is_shard: bool,
+        progress: &dyn Progress,
+    ) -> Result<(Funnel, String), Error> {
+        self.funnel.problems = self.task_ids.len();
+        self.funnel.decisions = self.effects.totals();
+        // Most decisions that match nothing in one shard belong to another.
+        if !is_shard {
+            self.effects.warn_of_unmatched(progress);
+        }
+        self.effects.warn_of_unheeded(progress);
+
+        let instances_sha256 = folder.finish(self.instances)?;
+        folder.finish(self.evidence)?;
+        folder.finish(self.dropped)?;
+        Ok((self.funnel, instances_sha256))
+    }
+
+    fn write_instance(
+        &mut self,
+        problem: &Problem,
+        kept: &Kept,
+        cut: Cut,
+        index: usize,
+    ) -> Result<(), Error> {
+        let instance_id = instance_id(&problem.task_id, index);
+        let (clean_prefix, suffix) = cut.split(&kept.clean);
+        let (buggy_prefix, _) = cut.split(&kept.buggy);
+        self.instances.write_row(&Instance {
+            task_id: problem.task_id.clone(),
+            prompt: problem.prompt.clone(),
+            entry_point: problem.entry_point.clone(),
+            canonical_solution: problem.canonical_solution.clone(),
+            test: problem.test.clone(),
+            clean_prompt: clean_prefix.to_owned(),
+            buggy_prompt: buggy_prefix.to_owned(),
+            instance_id: instance_id.clone(),
+        })?;
+        self.evidence.write_row(&Evidence {
+            instance_id,
+            key: kept.key.clone(),
+            task_id: problem.task_id.clone(),
+            suffix: suffix.to_owned(),
+            change: kept.change.clone(),
+            position: kept.position,
+            cut_line: clean_prefix.lines().count(),
+            verdict: kept.verdict,
+            failing_test: kept.failing_test.clone(),
+            pair: kept.pair.clone(),
+        })
+    }
+}

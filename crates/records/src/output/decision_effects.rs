@@ -1,0 +1,111 @@
+//! Accounts for reviewers' decisions in a build: what came of each.
+
+use std::collections::HashMap;
+
+use crate::Progress;
+use crate::reading::Decisions;
+use crate::schema::{Choice, Dropped, Kept, Reason, Reviewed};
+
+/// The most keys that a warning names.
+const KEYS_SHOWN: usize = 10;
+
+/// What came of a decision. Where several candidates share its key, the latest in this list counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    Refused,
+    Confirmed,
+    Restored,
+    Excluded,
+}
+
+pub(super) struct DecisionEffects<'a> {
+    decisions: &'a Decisions,
+    by_key: HashMap<String, Effect>,
+}
+
+impl<'a> DecisionEffects<'a> {
+    pub(super) fn new(decisions: &'a Decisions) -> Self {
+        Self {
+            decisions,
+            by_key: HashMap::new(),
+        }
+    }
+
+    pub(super) fn count_kept(&mut self, kept: &Kept) {
+        if self.decisions.choice(&kept.key).is_none() {
+            return;
+        }
+        let effect = match &kept.pair {
+            Some(pair) if pair.overruled.is_some() => Effect::Restored,
+            _ => Effect::Confirmed,
+        };
+        self.record(&kept.key, effect);
+    }
+
+    pub(super) fn count_dropped(&mut self, dropped: &Dropped) {
+        let effect = match self.decisions.choice(&dropped.key) {
+            None => return,
+            Some(Choice::Keep) => Effect::Refused,
+            Some(Choice::Exclude) if dropped.reason == Reason::Excluded => Effect::Excluded,
+            Some(Choice::Exclude) => Effect::Confirmed,
+        };
+        self.record(&dropped.key, effect);
+    }
+
+    fn record(&mut self, key: &str, effect: Effect) {
+        let recorded = self.by_key.entry(key.to_owned()).or_insert(effect);
+        *recorded = effect.max(*recorded);
+    }
+
+    /// The counts for the funnel, or `None` if there were no decisions.
+    pub(super) fn totals(&self) -> Option<Reviewed> {
+        let mut totals = Reviewed::default();
+        for key in self.decisions.keys() {
+            match self.by_key.get(key) {
+                Some(Effect::Excluded) => totals.excluded += 1,
+                Some(Effect::Restored) => totals.restored += 1,
+                Some(Effect::Refused) => totals.refused += 1,
+                Some(Effect::Confirmed) => totals.confirmed += 1,
+                None => totals.unmatched += 1,
+            }
+        }
+        if totals == Reviewed::default() {
+            return None;
+        }
+        Some(totals)
+    }
+
+    /// Names the decisions that match no candidate.
+    pub(super) fn warn_of_unmatched(&self, progress: &dyn Progress) {
+        let what = "match nothing in this build, and stay in their file";
+        self.warn(progress, what, |key| !self.by_key.contains_key(key));
+    }
+
+    /// Names the decisions that did not do as their reviewer meant.
+    pub(super) fn warn_of_unheeded(&self, progress: &dyn Progress) {
+        let what = "say keep for a record that stays out, for the reason in dropped.jsonl";
+        self.warn(progress, what, |key| {
+            self.by_key.get(key) == Some(&Effect::Refused)
+        });
+
+        let what = "are disputed between reviewers, and the last line wins";
+        self.warn(progress, what, |key| self.decisions.is_disputed(key));
+    }
+
+    fn warn(&self, progress: &dyn Progress, what: &str, applies: impl Fn(&str) -> bool) {
+        let mut keys: Vec<&str> = self.decisions.keys().filter(|key| applies(key)).collect();
+        let count = keys.len();
+        if count == 0 {
+            return;
+        }
+        keys.sort_unstable();
+        if count > KEYS_SHOWN {
+            keys.truncate(KEYS_SHOWN);
+            keys.push("…");
+        }
+        progress.warn(&format!(
+            "decisions that {what} ({count}): {}",
+            keys.join(", ")
+        ));
+    }
+}

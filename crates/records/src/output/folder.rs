@@ -1,0 +1,118 @@
+//! Writes an output folder so that a failure at any point leaves the previous one whole.
+//!
+//! Files go to a staging folder beside the target, which takes the target's place at the end.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::OutputFile;
+use super::lock::Lock;
+use super::placement::Placement;
+use super::target::{self, MARK, unusable};
+use crate::Error;
+use crate::schema::{Manifest, files};
+
+/// A folder being written. Dropping it without [`commit`](Self::commit) changes nothing.
+pub struct OutputFolder {
+    target: PathBuf,
+    /// The target as the user wrote it, for messages.
+    shown: PathBuf,
+    kind: String,
+    staging: PathBuf,
+    /// The SHA-256 of each finished file, by name.
+    outputs: BTreeMap<String, String>,
+    _lock: Lock,
+}
+
+impl OutputFolder {
+    /// Claims `path` for an output of the given kind. It must be new, empty, or an earlier output
+    /// of that kind.
+    pub fn begin(path: &Path, kind: &str) -> Result<Self, Error> {
+        target::check_ours(path, kind)?;
+        let target = target::resolve(path).map_err(|cause| unusable(path, cause))?;
+        let working_folder = target::working_folder(&target);
+        let name = target.file_name().unwrap_or_default().to_string_lossy();
+
+        let lock_path = working_folder.join(format!(".{name}{MARK}lock"));
+        let Some(lock) = Lock::take(lock_path).map_err(|cause| unusable(path, cause))? else {
+            return Err(Error::input(
+                path,
+                "another run of bugsmith is writing this folder",
+            ));
+        };
+
+        let staging = working_folder.join(format!(".{name}{MARK}staging"));
+        // A staging folder that is already there was left by a killed run.
+        let _ = fs::remove_dir_all(&staging);
+        fs::create_dir(&staging).map_err(|cause| unusable(path, cause))?;
+
+        Ok(Self {
+            target,
+            shown: path.to_owned(),
+            kind: kind.to_owned(),
+            staging,
+            outputs: BTreeMap::new(),
+            _lock: lock,
+        })
+    }
+
+    /// Starts a file, which belongs to the folder once it is given to [`finish`](Self::finish).
+    pub fn create(&self, name: &str) -> Result<OutputFile, Error> {
+        OutputFile::create(name, &self.staging, &self.shown)
+    }
+
+    /// Completes `file`, lists it for the manifest and returns its SHA-256.
+    pub fn finish(&mut self, file: OutputFile) -> Result<String, Error> {
+        let digest = file.close()?;
+        self.outputs.insert(digest.name, digest.sha256.clone());
+        Ok(digest.sha256)
+    }
+
+    /// Writes a whole file at once.
+    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let mut file = self.create(name)?;
+        file.write(bytes)?;
+        self.finish(file)?;
+        Ok(())
+    }
+
+    /// Writes the manifest, with the hashes of the files, and puts the folder in place.
+    pub fn commit(self, manifest: Manifest) -> Result<(), Error> {
+        self.commit_with_hashes(manifest)?;
+        Ok(())
+    }
+
+    /// Like [`commit`](Self::commit), and returns the manifest as it was written.
+    pub fn commit_with_hashes(mut self, mut manifest: Manifest) -> Result<Manifest, Error> {
+        manifest.outputs = self.outputs.clone();
+        let json = serde_json::to_string_pretty(&manifest)
+            .map_err(|cause| Error::writing(&self.shown)(cause.into()))?;
+        self.write(files::MANIFEST, (json + "\n").as_bytes())?;
+
+        // Someone may have filled the folder while we worked.
+        let earlier_files = match target::check_ours(&self.shown, &self.kind)? {
+            Some(earlier) => file_names(&earlier.outputs),
+            None => BTreeSet::new(),
+        };
+        let placement = Placement {
+            staging: &self.staging,
+            target: &self.target,
+            new_files: file_names(&self.outputs),
+            earlier_files,
+        };
+        placement.carry_out().map_err(Error::writing(&self.shown))?;
+        Ok(manifest)
+    }
+}
+
+impl Drop for OutputFolder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.staging);
+    }
+}
+
+fn file_names(outputs: &BTreeMap<String, String>) -> BTreeSet<OsString> {
+    outputs.keys().map(OsString::from).collect()
+}

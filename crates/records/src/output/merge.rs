@@ -1,0 +1,116 @@
+//! Joins the shards of a build into the rows that one run would have written.
+
+use std::collections::HashMap;
+use std::iter::Peekable;
+
+use super::{OutputFile, OutputFolder};
+use crate::Error;
+use crate::reading::{Owner, Record, RecordReader, Shards};
+use crate::schema::{Evidence, Funnel, Instance, files, instance_id};
+
+/// A problem of the whole build. Sorting these gives the order of the input.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PlacedProblem {
+    place: usize,
+    /// The index of the shard that holds its rows.
+    shard: usize,
+    task_id: String,
+}
+
+/// Writes the JSONL files, and returns the funnel and the SHA-256 of `instances.jsonl`.
+pub fn merge_datasets(
+    shards: &Shards,
+    folder: &mut OutputFolder,
+) -> Result<(Funnel, String), Error> {
+    let problems = problems_in_order(shards)?;
+    let mut instances_sha256 = String::new();
+    for name in shards.manifest().outputs.keys() {
+        if !name.ends_with(".jsonl") {
+            continue;
+        }
+        let mut file = folder.create(name)?;
+        merge_file(shards, &problems, name, &mut file)?;
+        let sha256 = folder.finish(file)?;
+        if name == files::INSTANCES {
+            instances_sha256 = sha256;
+        }
+    }
+    Ok((total_funnel(shards), instances_sha256))
+}
+
+fn problems_in_order(shards: &Shards) -> Result<Vec<PlacedProblem>, Error> {
+    let orders: Vec<HashMap<String, usize>> = shards.orders()?;
+    let mut problems = Vec::new();
+    for (shard, order) in orders.into_iter().enumerate() {
+        for (task_id, place) in order {
+            problems.push(PlacedProblem {
+                place,
+                shard,
+                task_id,
+            });
+        }
+    }
+    problems.sort_unstable();
+    Ok(problems)
+}
+
+fn merge_file(
+    shards: &Shards,
+    problems: &[PlacedProblem],
+    name: &str,
+    file: &mut OutputFile,
+) -> Result<(), Error> {
+    let readers = shards.readers(name)?;
+    let mut readers: Vec<_> = readers.into_iter().map(Iterator::peekable).collect();
+    let mut index = 0;
+    for problem in problems {
+        while let Some(record) = next_of(&mut readers[problem.shard], &problem.task_id)? {
+            // An instance's id ends in its place in the whole file, which no shard knows.
+            let instance_id = instance_id(&problem.task_id, index);
+            match name {
+                files::INSTANCES => file.write_row(&Instance {
+                    instance_id,
+                    ..record.parse()?
+                })?,
+                files::EVIDENCE => file.write_row(&Evidence {
+                    instance_id,
+                    ..record.parse()?
+                })?,
+                _ => {
+                    file.write(record.text().as_bytes())?;
+                    file.write(b"\n")?;
+                }
+            }
+            index += 1;
+        }
+    }
+
+    for mut reader in readers {
+        if let Some(left_over) = reader.next() {
+            return Err(left_over?.error("is of a problem that the shard does not list"));
+        }
+    }
+    Ok(())
+}
+
+/// The next record, unless it is of another problem.
+fn next_of(reader: &mut Peekable<RecordReader>, task_id: &str) -> Result<Option<Record>, Error> {
+    if let Some(Ok(record)) = reader.peek()
+        && let Ok(owner) = record.parse::<Owner>()
+        && owner.task_id != task_id
+    {
+        return Ok(None);
+    }
+    reader.next().transpose()
+}
+
+fn total_funnel(shards: &Shards) -> Funnel {
+    let mut funnels = shards
+        .iter()
+        .filter_map(|(_, manifest)| manifest.funnel.as_ref());
+    let mut total = funnels.next().cloned().unwrap_or_default();
+    for funnel in funnels {
+        total.add_shard(funnel);
+    }
+    total
+}

@@ -1,0 +1,18 @@
+//! Writing records, into a folder that appears whole or not at all.
+
+mod dataset_writer;
+mod decision_effects;
+mod decision_log;
+mod file;
+mod folder;
+mod json;
+mod lock;
+mod merge;
+mod placement;
+mod target;
+
+pub use dataset_writer::DatasetWriter;
+pub use file::OutputFile;
+pub use folder::OutputFolder;
+pub use json::to_python_json;
+pub use merge::merge_datasets;

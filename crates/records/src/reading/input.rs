@@ -1,0 +1,163 @@
+//! Opens a user's file whatever its compression and encoding. Its content tells both, and never
+//! its name.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+use crate::schema::FileDigest;
+
+const GZIP_START: [u8; 2] = [0x1f, 0x8b];
+const BUFFER_BYTES: usize = 64 << 10;
+
+type Stream = Box<dyn Read + Send>;
+
+/// A file being read. It is hashed on the way, since a pipe cannot be read twice.
+pub struct Input {
+    stream: Stream,
+    hasher: SharedHasher,
+    name: String,
+}
+
+/// Opens `path`, undoing gzip.
+pub fn open_bytes(path: &Path) -> Result<Input, Error> {
+    if path.is_dir() {
+        return Err(Error::input(path, "is a folder, where a file is needed"));
+    }
+    let file = File::open(path).map_err(Error::reading(path))?;
+    Input::bytes(path, file)
+}
+
+/// Opens `path` as UTF-8, undoing gzip, UTF-16 and a byte order mark. Invalid UTF-8 passes through.
+pub fn open_text(path: &Path) -> Result<Input, Error> {
+    open_bytes(path)?.into_text(path)
+}
+
+/// The hash of a file as stored.
+pub fn digest_of(path: &Path) -> Result<FileDigest, Error> {
+    let mut input = open_bytes(path)?;
+    io::copy(&mut input, &mut io::sink()).map_err(Error::reading(path))?;
+    Ok(input.digest())
+}
+
+impl Input {
+    /// The bytes of `source`, which is the file at `path`, with gzip undone.
+    pub(super) fn bytes(path: &Path, source: impl Read + Send + 'static) -> Result<Self, Error> {
+        let hasher = SharedHasher::default();
+        let hashing = HashingReader {
+            source,
+            hasher: hasher.clone(),
+        };
+        let (head, mut stream) = peek(Box::new(hashing)).map_err(Error::reading(path))?;
+        if head.starts_with(&GZIP_START) {
+            let compressed = BufReader::with_capacity(BUFFER_BYTES, stream);
+            stream = Box::new(MultiGzDecoder::new(compressed));
+        }
+        let name = path.file_name().unwrap_or_default();
+        Ok(Self {
+            stream,
+            hasher,
+            name: name.to_string_lossy().into_owned(),
+        })
+    }
+
+    pub(super) fn into_text(self, path: &Path) -> Result<Self, Error> {
+        let hasher = self.hasher.clone();
+        let name = self.name.clone();
+        let (head, stream) = peek(Box::new(self)).map_err(Error::reading(path))?;
+        if let Some(format) = other_format(&head) {
+            let cause = format!("is {format}; save it as UTF-8 text, plain or gzip");
+            return Err(Error::input(path, cause));
+        }
+        let decoder = DecodeReaderBytesBuilder::new()
+            .encoding(unmarked_utf16(&head))
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(stream);
+        Ok(Self {
+            stream: Box::new(decoder),
+            hasher,
+            name,
+        })
+    }
+
+    /// The hash of the file as stored. Call it after reading to the end.
+    pub fn digest(&self) -> FileDigest {
+        let hasher = self.hasher.lock().clone();
+        FileDigest {
+            name: self.name.clone(),
+            sha256: hex::encode(hasher.finalize()),
+        }
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.stream.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Err(io::Error::other("the compressed data is cut off"))
+            }
+            result => result,
+        }
+    }
+}
+
+/// What a file with these first bytes is, if it is no text that we can read.
+fn other_format(head: &[u8]) -> Option<&'static str> {
+    match head {
+        [b'P', b'K', 3, 4] => Some("a zip archive or a spreadsheet"),
+        [b'P', b'A', b'R', b'1'] => Some("a Parquet file"),
+        [0xfd, b'7', b'z', b'X'] | [0x28, 0xb5, 0x2f, 0xfd] | [b'B', b'Z', b'h', b'1'..=b'9'] => {
+            Some("compressed with xz, zstd or bzip2")
+        }
+        [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => Some("UTF-32"),
+        _ => None,
+    }
+}
+
+/// UTF-16 without a byte order mark shows in the zero beside each ASCII character.
+fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
+    match head {
+        [1..=0x7f, 0, _, 0] => Some(UTF_16LE),
+        [0, 1..=0x7f, 0, _] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+/// The first four bytes, and a stream that still starts with them.
+fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut head = Vec::new();
+    stream.by_ref().take(4).read_to_end(&mut head)?;
+    let whole = Cursor::new(head.clone()).chain(stream);
+    Ok((head, Box::new(whole)))
+}
+
+/// The bytes are hashed beneath the decoders, and the hash is asked for above them.
+#[derive(Clone, Default)]
+struct SharedHasher(Arc<Mutex<Sha256>>);
+
+impl SharedHasher {
+    fn lock(&self) -> MutexGuard<'_, Sha256> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct HashingReader<R> {
+    source: R,
+    hasher: SharedHasher,
+}
+
+impl<R: Read> Read for HashingReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.hasher.lock().update(&buffer[..count]);
+        Ok(count)
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads a finished folder's manifest, and checks the folder against it.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::digest_of;
+use crate::Error;
+use crate::schema::{FORMAT_VERSION, Manifest, TOOL, files};
+
+impl Manifest {
+    /// Reads the manifest of a finished folder.
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        let path = folder.join(files::MANIFEST);
+        if folder.is_file() {
+            let cause = "is a file; name the folder that bugsmith wrote";
+            return Err(Error::input(folder, cause));
+        }
+        if folder.is_dir() && !path.exists() {
+            let cause = "has no manifest.json, so it is not a finished output of bugsmith";
+            return Err(Error::input(folder, cause));
+        }
+
+        let bytes = fs::read(&path).map_err(Error::reading(&path))?;
+        let value: Value =
+            serde_json::from_slice(&bytes).map_err(|cause| Error::input(&path, cause))?;
+        if value["tool"] != TOOL {
+            return Err(Error::input(&path, "was not written by bugsmith"));
+        }
+        if let Some(version) = value["format_version"].as_u64()
+            && version > FORMAT_VERSION.into()
+        {
+            let cause = format!(
+                "has format version {version}, and this release knows {FORMAT_VERSION}; \
+                 upgrade bugsmith"
+            );
+            return Err(Error::input(&path, cause));
+        }
+        serde_json::from_value(value).map_err(|cause| Error::input(&path, cause))
+    }
+
+    /// Describes each file in `folder` that is not as this manifest says.
+    pub fn damage<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = String> + 'a {
+        self.outputs
+            .iter()
+            .filter_map(|(name, expected)| damage_of(folder, name, expected))
+    }
+}
+
+fn damage_of(folder: &Path, name: &str, expected: &str) -> Option<String> {
+    match digest_of(&folder.join(name)) {
+        Ok(found) if found.sha256 == expected => None,
+        Ok(found) => Some(format!(
+            "{name} has SHA-256 {}, not {expected}",
+            found.sha256
+        )),
+        Err(cause) => Some(cause.to_string()),
+    }
+}

@@ -1,0 +1,31 @@
+//! Reading records, from users' files and from finished folders.
+//!
+//! There are two readers of JSON Lines, each with a job of its own:
+//!
+//! - A [`RecordReader`] streams a file as people save it: compressed, in UTF-16, as an array,
+//!   pretty-printed, or through a pipe. It cannot go back to a record.
+//! - A [`LineFile`] takes only the plain lines that bugsmith writes. In return it knows where each
+//!   line lies, so that a caller can index a large file, scan it in parts, or cut off a torn line.
+
+mod contest_tests;
+mod dataset;
+mod decisions;
+mod input;
+mod line_file;
+mod manifest;
+mod object_end;
+mod record;
+mod record_reader;
+mod reopening;
+mod shards;
+mod torn_lines;
+
+pub use contest_tests::ContestTests;
+pub use dataset::{Dataset, Row};
+pub use decisions::Decisions;
+pub use input::{Input, digest_of, open_bytes, open_text};
+pub use line_file::{Line, LineFile, Span};
+pub(crate) use record::Owner;
+pub use record::Record;
+pub use record_reader::RecordReader;
+pub use shards::Shards;

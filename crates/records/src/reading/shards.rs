@@ -1,0 +1,169 @@
+//! Opens the shards of a run, and checks that they make a whole.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use super::reopening::ReopeningFile;
+use super::{Input, RecordReader};
+use crate::Error;
+use crate::schema::{Manifest, Shard, files};
+
+/// The most missing shards that a message names.
+const MISSING_SHOWN: usize = 20;
+
+/// The finished folders of all shards of one run, in order. There is at least one.
+pub struct Shards(Vec<ShardFolder>);
+
+struct ShardFolder {
+    shard: Shard,
+    path: PathBuf,
+    manifest: Manifest,
+}
+
+impl Shards {
+    /// Takes the folders in any order. Each must be there once, unchanged, and of the same run.
+    pub fn open(folders: &[PathBuf]) -> Result<Self, Error> {
+        let mut shards = Vec::new();
+        for path in folders {
+            let folder = ShardFolder::open(path)?;
+            folder.check_against(&shards)?;
+            if let Some(damage) = folder.manifest.damage(path).next() {
+                return Err(Error::input(path, format!("is damaged: {damage}")));
+            }
+            shards.push(folder);
+        }
+        shards.sort_by_key(|folder| folder.shard.index);
+        check_none_missing(&shards)?;
+        Ok(Self(shards))
+    }
+
+    /// What the shards' manifests have in common, as the manifest of the whole.
+    pub fn manifest(&self) -> Manifest {
+        let mut manifest = self.0[0].manifest.clone();
+        manifest.shard = None;
+        manifest
+    }
+
+    /// Each shard's folder and manifest.
+    pub fn iter(&self) -> impl Iterator<Item = (&Path, &Manifest)> {
+        self.0
+            .iter()
+            .map(|folder| (folder.path.as_path(), &folder.manifest))
+    }
+
+    /// Each shard's account of where its rows belong in the whole.
+    pub fn orders<T: DeserializeOwned>(&self) -> Result<Vec<T>, Error> {
+        let mut orders = Vec::new();
+        for folder in &self.0 {
+            let path = folder.path.join(files::ORDER);
+            let bytes = fs::read(&path).map_err(Error::reading(&path))?;
+            let order =
+                serde_json::from_slice(&bytes).map_err(|cause| Error::input(&path, cause))?;
+            orders.push(order);
+        }
+        Ok(orders)
+    }
+
+    /// A reader of the file called `name` in each shard. None of them holds its file open.
+    pub fn readers(&self, name: &str) -> Result<Vec<RecordReader>, Error> {
+        let mut readers = Vec::new();
+        for folder in &self.0 {
+            let path = folder.path.join(name);
+            let file = ReopeningFile::new(&path).map_err(Error::reading(&path))?;
+            let text = Input::bytes(&path, file)?.into_text(&path)?;
+            readers.push(RecordReader::new(&path, text).allow_empty());
+        }
+        Ok(readers)
+    }
+}
+
+impl ShardFolder {
+    fn open(path: &Path) -> Result<Self, Error> {
+        if !path.exists() {
+            return Err(Error::input(
+                path,
+                "is missing: that shard has not finished",
+            ));
+        }
+        let manifest = Manifest::read(path)?;
+        let Some(shard) = manifest.shard else {
+            return Err(Error::input(
+                path,
+                "is no shard: it was written without --shard",
+            ));
+        };
+        Ok(Self {
+            shard,
+            path: path.to_owned(),
+            manifest,
+        })
+    }
+
+    fn check_against(&self, earlier: &[Self]) -> Result<(), Error> {
+        if let Some(first) = earlier.first()
+            && let Some(what) = self.difference_from(first)
+        {
+            let cause = format!("differs from {} in its {what}", first.path.display());
+            return Err(Error::input(&self.path, cause));
+        }
+        if let Some(same) = earlier.iter().find(|other| other.shard == self.shard) {
+            let holder = same.path.display();
+            let cause = format!("repeats shard {}, which {holder} holds", self.shard);
+            return Err(Error::input(&self.path, cause));
+        }
+        Ok(())
+    }
+
+    /// What shows that the two are not of one run, if anything does.
+    fn difference_from(&self, other: &Self) -> Option<&'static str> {
+        let ours = &self.manifest;
+        let theirs = &other.manifest;
+        if ours.kind != theirs.kind {
+            Some("kind")
+        } else if ours.recipe != theirs.recipe || ours.settings != theirs.settings {
+            Some("recipe or settings")
+        } else if input_hashes(ours) != input_hashes(theirs) {
+            Some("inputs")
+        } else if ours.tool_version != theirs.tool_version {
+            Some("version of bugsmith")
+        } else if ours.python_version != theirs.python_version {
+            Some("version of Python")
+        } else if ours.isolation != theirs.isolation {
+            Some("isolation")
+        } else if self.shard.count != other.shard.count {
+            Some("number of shards")
+        } else {
+            None
+        }
+    }
+}
+
+/// The inputs' names are left out, since a copy under another name is the same input.
+fn input_hashes(manifest: &Manifest) -> Vec<&String> {
+    manifest.inputs.iter().map(|input| &input.sha256).collect()
+}
+
+fn check_none_missing(sorted: &[ShardFolder]) -> Result<(), Error> {
+    let Some(first) = sorted.first() else {
+        return Err(Error::input(Path::new("."), "no shards were named"));
+    };
+    let count = first.shard.count;
+    let mut missing = Vec::new();
+    for index in 0..count {
+        let found = sorted.binary_search_by_key(&index, |folder| folder.shard.index);
+        if found.is_err() {
+            missing.push(Shard { index, count }.to_string());
+        }
+        if missing.len() == MISSING_SHOWN {
+            break;
+        }
+    }
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let missing = missing.join(", ");
+    let cause = format!("is one of {count} shards, of which these are missing: {missing}");
+    Err(Error::input(&first.path, cause))
+}

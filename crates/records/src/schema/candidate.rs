@@ -1,0 +1,127 @@
+//! A site or a pair on its way through a build, which keeps it or drops it with a reason.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Failure, PairFacts, Position, Reason, Verdict};
+
+/// What a build made of one site or pair.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Candidate {
+    Kept(Box<Kept>),
+    Dropped(Box<Dropped>),
+}
+
+/// A candidate that was proved, with the places at which it is cut into instances.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Kept {
+    pub key: String,
+    pub clean: String,
+    pub buggy: String,
+    pub change: Change,
+    pub position: Position,
+    pub verdict: Verdict,
+    pub failing_test: Failure,
+    pub cuts: Vec<Cut>,
+    pub pair: Option<PairFacts>,
+}
+
+/// A place after the change. It is given by the length of the suffix, which both programs share.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Cut {
+    pub suffix_bytes: usize,
+}
+
+impl Cut {
+    /// Splits `program` into prefix and suffix.
+    pub fn split(self, program: &str) -> (&str, &str) {
+        program
+            .split_at_checked(program.len().saturating_sub(self.suffix_bytes))
+            .unwrap_or((program, ""))
+    }
+}
+
+/// A line of `dropped.jsonl`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dropped {
+    pub key: String,
+    pub task_id: String,
+    pub reason: Reason,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
+    /// The verdict of the run that settled it, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failing_test: Option<Failure>,
+    /// From the clean code to the buggy code.
+    #[serde(default)]
+    pub diff: String,
+    /// A dropped mutant was never cut, so its two "prefixes" are whole programs.
+    #[serde(default)]
+    pub clean_prompt: String,
+    #[serde(default)]
+    pub buggy_prompt: String,
+    /// The rest of a pair's accepted program.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub suffix: String,
+    #[serde(flatten)]
+    pub pair: Option<PairFacts>,
+}
+
+impl Dropped {
+    /// What every dropped candidate has. The methods below add what only some have.
+    pub fn new(key: String, task_id: String, reason: Reason, clean: String, buggy: String) -> Self {
+        Self {
+            key,
+            task_id,
+            reason,
+            change: None,
+            position: None,
+            verdict: None,
+            failing_test: None,
+            diff: unified_diff(&clean, &buggy),
+            clean_prompt: clean,
+            buggy_prompt: buggy,
+            suffix: String::new(),
+            pair: None,
+        }
+    }
+
+    /// Adds what a mutant changed, and where.
+    pub fn with_change(mut self, change: Change, position: Position) -> Self {
+        self.change = Some(change);
+        self.position = Some(position);
+        self
+    }
+
+    /// Adds the facts of a pair, and the rest of its accepted program.
+    pub fn with_pair(mut self, facts: PairFacts, suffix: String) -> Self {
+        self.pair = Some(facts);
+        self.suffix = suffix;
+        self
+    }
+
+    /// Adds the run that settled it. A run that passed has no failing test.
+    pub fn with_run(mut self, verdict: Verdict, failure: Failure) -> Self {
+        self.verdict = Some(verdict);
+        if verdict != Verdict::Pass {
+            self.failing_test = Some(failure);
+        }
+        self
+    }
+}
+
+/// A unified diff from `clean` to `buggy`.
+fn unified_diff(clean: &str, buggy: &str) -> String {
+    // Without a final line break, a last line would differ from the same line further up.
+    let clean = format!("{clean}\n");
+    let buggy = format!("{buggy}\n");
+    similar::TextDiff::from_lines(&clean, &buggy)
+        .unified_diff()
+        .context_radius(2)
+        .header("clean", "buggy")
+        .to_string()
+}

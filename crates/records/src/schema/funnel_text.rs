@@ -1,0 +1,84 @@
+//! A funnel and its parts as plain text.
+
+use std::fmt;
+
+use super::{Funnel, Kills, Reviewed};
+use crate::{counted, plural, thousands};
+
+impl fmt::Display for Funnel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = plural(self.candidates, self.unit.trim_end_matches('s'), &self.unit);
+        let problems_read = counted(self.problems_read, "problem", "problems");
+        writeln!(
+            f,
+            "{:>9}  {unit} in {problems_read}",
+            thousands(self.candidates)
+        )?;
+
+        self.write_losses(f)?;
+        writeln!(f, "{:>9}  kept", thousands(self.kept))?;
+
+        let instances = plural(self.instances, "instance", "instances");
+        let problems = counted(self.problems, "problem", "problems");
+        writeln!(
+            f,
+            "{:>9}  {instances} from {problems}",
+            thousands(self.instances)
+        )?;
+
+        // With a single family, the steps above already give its rate.
+        if self.families.len() > 1 {
+            writeln!(f)?;
+            for (family, kills) in &self.families {
+                writeln!(f, "  {family:12} {kills}")?;
+            }
+        }
+        if let Some(decisions) = &self.decisions {
+            writeln!(f, "\n{decisions}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Funnel {
+    fn write_losses(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut width = 0;
+        for (step, _) in self.losses() {
+            width = width.max(step.reason.to_string().len());
+        }
+        for (step, _) in self.losses() {
+            let dropped = format!("-{}", thousands(step.dropped));
+            let name = step.reason.to_string();
+            writeln!(f, "{dropped:>9}  {name:width$}  {}", step.reason.explain())?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Kills {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let run = self.killed + self.survived;
+        let percent = 100.0 * self.killed as f64 / run.max(1) as f64;
+        let killed = thousands(self.killed);
+        write!(f, "{percent:5.1}% killed, {killed} of {}", thousands(run))
+    }
+}
+
+impl fmt::Display for Reviewed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [
+            (self.excluded, "excluded"),
+            (self.restored, "kept over a rule"),
+            (self.refused, "to keep that cannot be"),
+            (self.confirmed, "in line with the rules"),
+            (self.unmatched, "matching nothing"),
+        ];
+        let mut parts = Vec::new();
+        for (count, what) in counts {
+            if count > 0 {
+                parts.push(format!("{} {what}", thousands(count)));
+            }
+        }
+        write!(f, "Reviewers' decisions: {}", parts.join(", "))
+    }
+}

@@ -1,0 +1,25 @@
+//! What the records are. Nothing here touches a file; `docs/formats.md` describes the files.
+
+mod candidate;
+mod decision;
+pub mod files;
+mod funnel;
+mod funnel_text;
+mod manifest;
+mod problem;
+mod reason;
+mod rows;
+mod shard;
+mod verdict;
+
+pub use candidate::{Candidate, Cut, Dropped, Kept};
+pub use decision::{Choice, Decision};
+pub use funnel::{Funnel, Kills, Reviewed, Step};
+pub(crate) use manifest::TOOL;
+pub use manifest::{FORMAT_VERSION, FileDigest, Manifest};
+pub use problem::{ContestRow, IoTest, Problem, ProblemKind, TestRow};
+pub use reason::Reason;
+pub(crate) use rows::instance_id;
+pub use rows::{Change, Evidence, Instance, PairFacts, Position};
+pub use shard::Shard;
+pub use verdict::{Failure, Verdict};

@@ -1,0 +1,102 @@
+//! The rows that a build keeps: instances, and the evidence for them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Failure, Problem, ProblemKind, Reason, Verdict};
+
+/// A line of `instances.jsonl`. The order of the fields is the published one.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Instance {
+    pub task_id: String,
+    pub prompt: String,
+    pub entry_point: String,
+    pub canonical_solution: String,
+    pub test: String,
+    pub clean_prompt: String,
+    pub buggy_prompt: String,
+    pub instance_id: String,
+}
+
+impl Instance {
+    /// The problem from which it was made.
+    pub fn problem(&self) -> Problem {
+        Problem {
+            task_id: self.task_id.clone(),
+            prompt: self.prompt.clone(),
+            entry_point: self.entry_point.clone(),
+            canonical_solution: self.canonical_solution.clone(),
+            test: self.test.clone(),
+        }
+    }
+
+    /// How its programs are tested.
+    pub fn kind(&self) -> ProblemKind<'_> {
+        ProblemKind::of(&self.entry_point, &self.test)
+    }
+}
+
+/// `index` is the row's place in the whole file, and not in its problem, as in the published file.
+pub(crate) fn instance_id(task_id: &str, index: usize) -> String {
+    format!("buggy{task_id}/{index}")
+}
+
+/// What turns the clean program into the buggy one.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// The name of a mutant's family of bug, or [`Change::SUBMISSION`] for a pair.
+    pub family: String,
+    pub from: String,
+    pub to: String,
+}
+
+impl Change {
+    /// The `family` of a pair, whose bug a person made and no rule of ours.
+    pub const SUBMISSION: &str = "submission";
+}
+
+/// Where a change starts in the clean program, counting lines and characters from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+    /// The line of the function's header, or the last line of a contest program's docstring.
+    pub header_line: usize,
+    /// The number of lines in the program.
+    pub lines: usize,
+}
+
+/// A line of `evidence.jsonl`: the proof that an instance's prefix holds a bug.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub instance_id: String,
+    /// Identifies the mutant or pair. All cuts of a mutant share it, so one decision covers them.
+    pub key: String,
+    pub task_id: String,
+    /// `clean_prompt + suffix` passes and `buggy_prompt + suffix` does not.
+    pub suffix: String,
+    pub change: Change,
+    pub position: Position,
+    /// The last line of the clean prefix.
+    pub cut_line: usize,
+    pub verdict: Verdict,
+    pub failing_test: Failure,
+    #[serde(flatten)]
+    pub pair: Option<PairFacts>,
+}
+
+/// What the rows of a pair add to those of a mutant.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PairFacts {
+    pub rejected_id: String,
+    pub accepted_id: String,
+    /// The edit distance between the prefixes. It is null if a program could not be read.
+    pub distance: Option<usize>,
+    /// How the rejected program went on after its prefix.
+    pub rejected_suffix: String,
+    /// The names of the tests, if any were run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
+    /// The rule that would have dropped the pair, had a reviewer not kept it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overruled: Option<Reason>,
+}
