@@ -4,8 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::review_support::{BUILD, Server, dropped_key, with_pairs};
+use super::{BUILD, dropped_key, with_pairs};
 use crate::support::column;
+use crate::support::review_server::Server;
 
 const FILE: &str = "set/decisions.jsonl";
 

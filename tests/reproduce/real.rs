@@ -9,7 +9,7 @@ use std::process::{Child, Stdio};
 use flate2::read::MultiGzDecoder;
 use serde_json::Value;
 
-use crate::reproduce::{classpath, example, java, samples};
+use super::{classpath, example, java, samples};
 use crate::support::{Place, column, reference, wait_for};
 
 const RUN: &str = "debian-starcoder";

@@ -117,10 +117,3 @@ fn a_missing_repeated_unfinished_or_mismatched_shard_is_refused() {
         .run("build humaneval --shard 2/2")
         .expect(2, "K from 0 to N - 1");
 }
-
-#[test]
-fn completions_know_the_commands() {
-    Place::new()
-        .run("completions bash")
-        .expect(0, "--max-per-problem");
-}

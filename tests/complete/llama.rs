@@ -9,7 +9,7 @@ use std::process::Child;
 
 use serde_json::{Value, json};
 
-use crate::complete::command;
+use super::command;
 use crate::support::{Place, Run, column, wait_for};
 
 const STATEMENT: &str = "def total(numbers):\n    \"\"\"Return the sum of the numbers.\"\"\"";

@@ -1,5 +1,8 @@
 //! A scratch folder in which to run the binary, and small inputs for it.
 
+pub(crate) mod mock_server;
+pub(crate) mod review_server;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -69,7 +69,7 @@ fn a_killed_task_is_the_only_one_submitted_again() {
         again.arg(std::env::current_exe().unwrap()).args([
             "--ignored",
             "--exact",
-            "slurm::a_killed_task_is_the_only_one_submitted_again",
+            "cluster::slurm::a_killed_task_is_the_only_one_submitted_again",
         ]);
         Run::of(&mut again).expect(0, "1 passed");
         return;

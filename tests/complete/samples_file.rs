@@ -1,58 +1,15 @@
-//! `bugsmith complete` against a mock: the samples file, resuming, faults and probes.
+//! The samples file: what it records, and how a run resumes it.
 
 use std::collections::BTreeSet;
-use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 
 use bugsmith_records::content_key;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::mock_server::{Mock, Reply};
-use crate::support::{Place, Run, column, problem, wait_for};
-
-pub(crate) const STATEMENT: &str = "def f(n):\n    \"\"\"Do it.\"\"\"";
-pub(crate) const CLEAN: &str = "\n    a = 1\n    n += a\n    b = 2";
-pub(crate) const BUGGY: &str = "\n    a = 1\n    n -= a\n    b = 2";
-pub(crate) const REST: &str = "\n\n    return n";
-
-/// With `set.jsonl`, which has `count` instances.
-pub(crate) fn place(count: usize) -> Place {
-    let instance = |number| {
-        let mut row = problem("T/0", &format!("{CLEAN}{REST}")[1..], "candidate(1) == 2");
-        row["clean_prompt"] = json!(format!("{STATEMENT}{CLEAN}"));
-        row["buggy_prompt"] = json!(format!("{STATEMENT}{BUGGY}"));
-        row["instance_id"] = json!(format!("i{number}"));
-        row
-    };
-    let place = Place::new();
-    place.write_rows("set.jsonl", &(0..count).map(instance).collect::<Vec<_>>());
-    place
-}
-
-pub(crate) fn command(place: &Place, endpoint: &str, more: &str) -> Command {
-    let mut command = place.command(&format!("complete --endpoint {endpoint} {more}"));
-    for (flag, value) in [
-        ("--dataset", "set.jsonl"),
-        ("--model", "m"),
-        ("--out", "out.jsonl"),
-    ] {
-        if !more.split(' ').any(|word| word == flag) {
-            command.args([flag, value]);
-        }
-    }
-    command.env_remove("OPENAI_API_KEY");
-    command
-}
-
-pub(crate) fn complete(place: &Place, mock: &Mock, more: &str) -> Run {
-    Run::of(&mut command(place, &mock.endpoint(), more))
-}
-
-/// A model each of whose seeds gives another completion.
-fn counting() -> Mock {
-    Mock::new(|asked| asked.choices(|seed| format!("\n    return {seed}")))
-}
+use super::{BUGGY, REST, STATEMENT, command, complete, counting, place};
+use crate::support::mock_server::{Mock, Reply};
+use crate::support::{Place, Run, column, wait_for};
 
 fn sorted_lines(place: &Place, name: &str) -> Vec<String> {
     let mut lines: Vec<_> = place.read(name).lines().map(str::to_owned).collect();
@@ -211,154 +168,6 @@ fn a_file_of_something_else_is_left_alone() {
         complete(&place, &mock, "").expect(2, "line 1: not a sample");
         assert_eq!(place.read("out.jsonl"), text);
     }
-}
-
-#[test]
-fn passing_faults_are_retried() {
-    let empty = Reply::Json(json!({"choices": []}));
-    for (fault, said) in [
-        (
-            Reply::Busy("1"),
-            "status 429: slow down; trying again in 1.0 s",
-        ),
-        (Reply::Error(500, "oops".into()), "status 500: oops"),
-        (Reply::CutOff, "cut off"),
-        (empty, "no choices"),
-        (
-            Reply::Error(200, "no credit".into()),
-            "is an error: no credit",
-        ),
-    ] {
-        let (place, fault) = (place(1), Mutex::new(Some(fault)));
-        let mock = Mock::new(move |asked| {
-            fault
-                .lock()
-                .unwrap()
-                .take()
-                .unwrap_or_else(|| asked.say(REST))
-        });
-        complete(&place, &mock, "--mode clean").expect(0, said);
-        assert_eq!(column(&place.rows("out.jsonl"), "completion"), [REST]);
-    }
-}
-
-#[test]
-fn a_lasting_fault_exits_3_and_keeps_what_was_made() {
-    let mock = Mock::new(|asked| {
-        if asked.prompt().contains("-=") {
-            Reply::Error(500, "oops".into())
-        } else {
-            asked.say(REST)
-        }
-    });
-    let place = place(1);
-    complete(&place, &mock, "--retries 1").expect(3, "failed 2 times: status 500: oops");
-    assert_eq!(column(&place.rows("out.jsonl"), "mode"), ["clean"]);
-    complete(&place, &Mock::new(|_| Reply::Busy("86400")), "").expect(3, "a wait of 86400 s");
-}
-
-#[test]
-fn a_filtered_reply_is_not_taken_for_the_models_own_end() {
-    let mock = Mock::new(|_| {
-        Reply::Json(json!({"choices": [{"text": "", "finish_reason": "content_filter"}]}))
-    });
-    let place = place(1);
-    complete(&place, &mock, "--mode clean").expect(0, "1  ended by the server's content filter");
-    assert_eq!(
-        column(&place.rows("out.jsonl"), "finish_reason"),
-        ["filtered"]
-    );
-}
-
-#[test]
-fn a_prompt_over_the_context_gets_its_lines_with_an_error() {
-    let mock = Mock::new(|_| {
-        Reply::Error(
-            400,
-            "This model's maximum context length is 8 tokens".into(),
-        )
-    });
-    let place = place(1);
-    complete(&place, &mock, "--mode buggy -n 2").expect(0, "2  could not be made");
-    let rows = place.rows("out.jsonl");
-    assert_eq!(
-        column(&rows, "solution"),
-        [&format!("{STATEMENT}{BUGGY}"); 2]
-    );
-    assert!(column(&rows, "error")[1].contains("8 tokens"));
-    assert_eq!(mock.asked().len(), 1);
-}
-
-#[test]
-fn the_key_goes_to_the_server_and_nowhere_else() {
-    const KEY: &str = "made-up-key";
-    let place = place(1);
-    let run = |mock: &Mock, more: &str| {
-        let mut command = command(
-            &place,
-            &mock.endpoint(),
-            &format!("--method complete-rewrite {more}"),
-        );
-        Run::of(command.env("OPENAI_API_KEY", KEY))
-    };
-    let quoting = Mock::raw(|asked| Reply::Error(401, format!("wrong: {:?}", asked.authorization)));
-    let refused = run(&quoting, "").expect(3, "--api-key-env");
-    assert!(!refused.stderr.contains(KEY), "{}", refused.stderr);
-
-    let (mock, helper) = (counting(), counting());
-    let mut repairing = command(&place, &mock.endpoint(), "--method complete-rewrite");
-    repairing.args(["--repair-command", "cat; echo \" # key: $OPENAI_API_KEY\""]);
-    Run::of(repairing.env("OPENAI_API_KEY", KEY)).expect(0, "");
-    assert!(place.read("out.jsonl").contains("# key:") && !place.read("out.jsonl").contains(KEY));
-    run(
-        &mock,
-        &format!(
-            "--out 2 --rewrite-model h --rewrite-endpoint {}",
-            helper.endpoint()
-        ),
-    )
-    .expect(0, "");
-    assert_eq!(mock.asked()[0].authorization, Some(format!("Bearer {KEY}")));
-    assert_eq!(helper.asked()[0].authorization, None);
-}
-
-#[test]
-fn a_refused_parameter_is_left_out_only_if_it_asks_for_nothing() {
-    let mock = Mock::raw(|asked| {
-        match ["top_k", "min_p", "max_tokens"]
-            .iter()
-            .find(|name| asked.body.get(name).is_some())
-        {
-            Some(&"max_tokens") => Reply::Error(400, "Use 'max_completion_tokens' instead.".into()),
-            Some(name) => Reply::Error(
-                400,
-                format!("Unrecognized request argument supplied: {name}"),
-            ),
-            None => asked.answer_probe(),
-        }
-    });
-    let place = place(1);
-    complete(&place, &mock, "--api chat --top-k 5").expect(3, "supplied: top_k");
-    complete(&place, &mock, "--api chat").expect(0, "refuses top_k, min_p");
-    assert_eq!(
-        place.rows("out.jsonl")[0]["not_applied"],
-        json!(["top_k", "min_p"])
-    );
-    assert_eq!(mock.asked()[0].body["max_completion_tokens"], 1024);
-}
-
-#[test]
-fn an_ignored_parameter_is_said_and_recorded() {
-    let mock = Mock::raw(|asked| {
-        let mut asked = asked.clone();
-        asked.body["top_k"] = Value::Null;
-        asked.answer_probe()
-    });
-    let place = place(1);
-    complete(&place, &mock, "--top-k 5").expect(0, "ignores top_k");
-    assert_eq!(place.rows("out.jsonl")[0]["not_applied"], json!(["top_k"]));
-    complete(&place, &Mock::raw(|asked| asked.say(REST)), "--out 2")
-        .expect(0, "samples may be copies");
 }
 
 #[test]

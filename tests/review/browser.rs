@@ -7,7 +7,8 @@ use std::process::{Child, Stdio};
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::{Value, json};
 
-use crate::review_support::{MARKUP, Server, send, with_markup, with_pairs};
+use super::{MARKUP, with_markup, with_pairs};
+use crate::support::review_server::{Server, send};
 use crate::support::{Place, column, wait_for};
 
 const ENTER: &str = "\u{e007}";

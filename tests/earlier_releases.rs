@@ -1,6 +1,6 @@
 //! What earlier releases wrote must open whole in this one. The files under `stored/` are never regenerated.
 
-use crate::review_support::Server;
+use crate::support::review_server::Server;
 use crate::support::{Place, Run};
 
 fn version_1() -> Place {

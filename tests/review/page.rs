@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::review_support::{MARKUP, Server, dropped_key, send, with_markup, with_pairs};
+use super::{MARKUP, dropped_key, with_markup, with_pairs};
+use crate::support::review_server::{Server, send};
 use crate::support::{Place, column};
 
 #[track_caller]

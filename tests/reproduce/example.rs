@@ -3,51 +3,17 @@
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::mock_server::Mock;
+use super::{classpath, example, samples};
+use crate::support::mock_server::Mock;
 use crate::support::{Place, Run, column};
 
 const EXAMPLE: &str = "reproduce run --report report.md --project project --out out";
 const MAIN: &str = "project/src/main/java/org/example/durations/Durations.java";
 const HOST: &str = "project/src/test/java/org/example/durations/DurationsTest.java";
 const REPRODUCES: &str = "assertEquals(5400, Durations.toSeconds(\"1h30m\"));";
-
-/// A path in the folder of `scripts/setup_java.sh`.
-pub(crate) fn java(name: &str) -> String {
-    let folder = std::env::var("BUGSMITH_JAVA").expect("set BUGSMITH_JAVA; see docs/reproduce.md");
-    Path::new(&folder)
-        .join(name)
-        .canonicalize()
-        .expect(name)
-        .to_str()
-        .unwrap()
-        .to_owned()
-}
-
-pub(crate) fn classpath(name: &str) -> String {
-    fs::read_to_string(java(&format!("{name}.classpath")))
-        .unwrap()
-        .trim()
-        .to_owned()
-}
-
-pub(crate) fn samples(place: &Place) -> Vec<Value> {
-    place.rows("out/runs.jsonl")[0]["samples"]
-        .as_array()
-        .unwrap()
-        .clone()
-}
-
-/// With a copy of the example.
-pub(crate) fn example() -> Place {
-    let place = Place::new();
-    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/durations/.");
-    Run::of(place.program("cp").arg("-r").arg(example).arg(".")).expect(0, "");
-    place
-}
 
 fn shell(place: &Place, script: &str) -> String {
     Run::of(place.program("sh").args(["-ec", script]))

@@ -1,0 +1,10 @@
+//! `bugsmith build`.
+
+mod decisions;
+mod families;
+mod fetch;
+mod fixeval;
+mod formats;
+mod humaneval;
+mod output_folder;
+mod published;

@@ -1,0 +1,4 @@
+//! Work that is spread over several machines.
+
+mod shards;
+mod slurm;
