@@ -1,49 +1,75 @@
-//! What a file of CodeNet is, by the end of its path, so that any top folder or none will do.
+//! Tells from its path what a file of CodeNet is.
+//!
+//! Only the end of the path counts, so CodeNet may lie in any top folder or in none.
 
+/// A problem's id is `p` and at least this many digits.
+const MIN_ID_DIGITS: usize = 5;
+
+/// A file of CodeNet that a build can use.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Part<'a> {
+    /// `problem_list.csv`
     ProblemList,
+    /// `metadata/p00001.csv`
     Metadata { problem: &'a str },
+    /// `p00001.html`
     Statement { problem: &'a str },
+    /// `p00001/Python/s000000001.py`
     Program { problem: &'a str, id: &'a str },
-    Sample { problem: &'a str, is_output: bool },
+    /// `p00001/input.txt`
+    SampleInput { problem: &'a str },
+    /// `p00001/output.txt`
+    SampleOutput { problem: &'a str },
 }
 
 impl<'a> Part<'a> {
     pub(crate) fn of(path: &'a str) -> Option<Self> {
-        let mut parts = path.rsplit('/');
-        let (stem, extension) = parts.next()?.rsplit_once('.')?;
-        match (extension, parts.next(), parts.next()) {
-            ("py", Some("Python"), Some(problem)) if is_problem(problem) => {
+        let mut names = path.rsplit('/');
+        let (stem, extension) = names.next()?.rsplit_once('.')?;
+        let folder = names.next();
+
+        match extension {
+            "py" if folder == Some("Python") => {
+                let problem = as_problem_id(names.next()?)?;
                 Some(Self::Program { problem, id: stem })
             }
-            ("csv", ..) if stem == "problem_list" => Some(Self::ProblemList),
-            ("csv", None | Some("." | "metadata"), _) if is_problem(stem) => {
-                Some(Self::Metadata { problem: stem })
+            "csv" if stem == "problem_list" => Some(Self::ProblemList),
+            "csv" if matches!(folder, None | Some("." | "metadata")) => {
+                let problem = as_problem_id(stem)?;
+                Some(Self::Metadata { problem })
             }
-            ("html", ..) if is_problem(stem) => Some(Self::Statement { problem: stem }),
-            ("txt", Some(problem), _)
-                if is_problem(problem) && matches!(stem, "input" | "output") =>
-            {
-                Some(Self::Sample {
-                    problem,
-                    is_output: stem == "output",
-                })
+            "html" => {
+                let problem = as_problem_id(stem)?;
+                Some(Self::Statement { problem })
+            }
+            "txt" if stem == "input" => {
+                let problem = as_problem_id(folder?)?;
+                Some(Self::SampleInput { problem })
+            }
+            "txt" if stem == "output" => {
+                let problem = as_problem_id(folder?)?;
+                Some(Self::SampleOutput { problem })
             }
             _ => None,
         }
     }
 }
 
-/// Whether `path` is a problem's folder for some language, and which.
+/// The language, if `path` is a folder of programs such as `data/p00001/Python`.
 pub(crate) fn language_folder(path: &str) -> Option<&str> {
-    let mut parts = path.rsplit('/');
-    parts
-        .next()
-        .filter(|_| parts.next().is_some_and(is_problem))
+    let mut names = path.rsplit('/');
+    let language = names.next()?;
+    let parent = names.next()?;
+    as_problem_id(parent)?;
+    Some(language)
 }
 
-fn is_problem(name: &str) -> bool {
-    name.strip_prefix('p')
-        .is_some_and(|digits| digits.len() >= 5 && digits.bytes().all(|byte| byte.is_ascii_digit()))
+/// `name` itself, if it has the form of a problem's id.
+fn as_problem_id(name: &str) -> Option<&str> {
+    let digits = name.strip_prefix('p')?;
+    if digits.len() >= MIN_ID_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        Some(name)
+    } else {
+        None
+    }
 }

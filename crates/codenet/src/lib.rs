@@ -1,24 +1,34 @@
-//! Reads the inputs of buggy-FixEval: CodeNet, FixEval, RunBugRun, statements and AtCoder's test folders.
+//! Reads the inputs of buggy-FixEval: CodeNet, FixEval, RunBugRun, statements and AtCoder's test
+//! folders.
 //!
-//! Each input is read once, in whatever order its entries come, and its texts wait in a temporary file. Memory then
-//! holds only an index, from which a [`Corpus`] serves one problem at a time.
+//! [`Corpus::read`] is the way in. It reads each input once, in whatever order its entries come,
+//! and puts the texts in a temporary file. Memory then holds only an index, from which the
+//! [`Corpus`] serves one problem at a time.
 
 mod catalog;
 mod corpus;
+mod inputs;
 mod layout;
 mod listed;
+mod metadata;
+mod problem;
 mod program;
 mod saved;
+mod scan;
 mod spool;
 mod statement;
 mod submission;
 mod table;
 mod test_folders;
+#[cfg(test)]
+mod testing;
 mod tokens;
 mod tree;
 
-pub use corpus::{ContestProblem, Corpus, Inputs};
+pub use corpus::Corpus;
+pub use inputs::Inputs;
 pub use listed::ListedPair;
+pub use problem::ContestProblem;
 pub use program::Program;
 pub use statement::Statement;
 pub use submission::{Id, Status, Submission};

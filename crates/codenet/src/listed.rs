@@ -1,227 +1,243 @@
-//! Files of ready-made pairs: FixEval's and RunBugRun's, told apart by their fields.
+//! Reads a file of ready-made pairs, in FixEval's format or RunBugRun's.
+
+mod row;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::{fmt, io};
 
-use bugsmith_records::{Error, FileDigest, Progress, Reason, Record, RecordReader, counted};
-use serde::de::{IgnoredAny, Visitor};
-use serde::{Deserialize, Deserializer};
+use bugsmith_records::{Error, FileDigest, Progress, Record, RecordReader, counted};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::row::{Bytes, Format, Row};
+use crate::program::Program;
 use crate::spool::Spool;
+use crate::submission::{Id, Status};
 use crate::tokens::detokenise;
-use crate::{Id, Program, Status};
 
 /// A pair as a file lists it.
-#[derive(Debug, Clone, Copy, serde::Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ListedPair {
+    /// The id and the text of the program that the judge rejected.
     pub rejected: (Id, Program),
+    /// The id and the text of the program that the judge accepted.
     pub accepted: (Id, Program),
-    /// The rejected program's.
+    /// The status of the rejected program.
     pub status: Status,
-    /// FixEval's ids are CodeNet's. RunBugRun's are its own.
+    /// Whether the ids are CodeNet's, as FixEval's are. RunBugRun has ids of its own.
     pub has_codenet_ids: bool,
 }
 
-#[derive(Deserialize)]
-struct Row {
-    src_id: Option<String>,
-    tgt_id: Option<String>,
-    src: Option<Vec<Bytes>>,
-    tgt: Option<Vec<Bytes>>,
-    src_verdict: Option<String>,
-
-    problem_id: Option<String>,
-    buggy_submission_id: Option<Value>,
-    fixed_submission_id: Option<Value>,
-    buggy_code: Option<Bytes>,
-    fixed_code: Option<Bytes>,
-    errors: Option<Vec<IgnoredAny>>,
+/// What a file of pairs held.
+pub(crate) struct PairFile {
+    /// Each problem's pairs, in the file's order.
+    pub(crate) by_problem: BTreeMap<String, Vec<ListedPair>>,
+    pub(crate) digest: FileDigest,
 }
 
-/// The pairs of each problem, and the hash of the file.
+/// The pair of one row, and the id of its problem.
+struct ProblemPair {
+    problem: String,
+    pair: ListedPair,
+}
+
+/// Reads the pairs at `path`, and puts their programs in the spool.
 pub(crate) fn read(
     path: &Path,
     spool: &mut Spool,
     progress: &dyn Progress,
-) -> Result<(BTreeMap<String, Vec<ListedPair>>, FileDigest), Error> {
+) -> Result<PairFile, Error> {
     let mut reader = RecordReader::open(path)?.allow_undecodable();
-    let mut pairs: BTreeMap<String, Vec<ListedPair>> = BTreeMap::new();
-    let (mut unknown, mut first_unknown) = (0, None);
+    let mut by_problem = BTreeMap::<String, Vec<ListedPair>>::new();
+    let mut unknown_verdicts = UnknownVerdicts::default();
+
     for record in &mut reader {
-        let record = record?;
-        let row: Row = record.parse()?;
-        let status = row.src_verdict.as_ref().map(|verdict| {
-            Status::parse(verdict.as_bytes()).unwrap_or_else(|cause| {
-                unknown += 1;
-                first_unknown.get_or_insert_with(|| format!("line {}: {cause}", record.line()));
-                Status::JudgeFault
-            })
-        });
-        // A null program is one missing submission. Without the field, the file is not what it seems.
-        let fields = if row.src_id.is_some() {
-            ["src", "tgt"]
-        } else {
-            ["buggy_code", "fixed_code"]
-        };
-        let has_both = (row.src.is_some() && row.tgt.is_some())
-            || (row.buggy_code.is_some() && row.fixed_code.is_some());
-        let absent = fields
-            .into_iter()
-            .find(|field| !has_both && !record.text().contains(&format!("\"{field}\"")));
-        let (problem, pair) = match row {
-            Row {
-                src_id: Some(_), ..
-            }
-            | Row { src: Some(_), .. } => fixeval(row, status, &record, spool)?,
-            Row {
-                buggy_submission_id: Some(_),
-                ..
-            }
-            | Row {
-                buggy_code: Some(_),
-                ..
-            } => runbugrun(row, &record, spool)?,
-            _ => {
-                return Err(
-                    record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`")
-                );
-            }
-        };
-        if let Some(field) = absent {
-            return Err(record.error(format!("missing field `{field}`")));
-        }
-        pairs.entry(problem).or_default().push(pair);
+        let ProblemPair { problem, pair } = read_pair(&record?, &mut unknown_verdicts, spool)?;
+        by_problem.entry(problem).or_default().push(pair);
         progress.advance(1);
     }
-    if let Some(first) = first_unknown {
-        let pairs = counted(unknown, "pair has", "pairs have");
-        progress.warn(&format!(
-            "{pairs} an unknown `src_verdict`, which counts as judge_fault; see {first}"
-        ));
-    }
-    Ok((pairs, reader.digest()))
+
+    unknown_verdicts.warn(progress);
+    Ok(PairFile {
+        by_problem,
+        digest: reader.digest(),
+    })
 }
 
-fn fixeval(
+fn read_pair(
+    record: &Record,
+    unknown_verdicts: &mut UnknownVerdicts,
+    spool: &mut Spool,
+) -> Result<ProblemPair, Error> {
+    let row: Row = record.parse()?;
+    let Some(format) = row.format() else {
+        return Err(record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`"));
+    };
+    let absent_field = row.absent_program_field(record.text());
+
+    let mut status = None;
+    if let Some(verdict) = &row.src_verdict {
+        status = Some(unknown_verdicts.status_of(verdict, record));
+    }
+    let pair = match format {
+        Format::FixEval => fixeval_pair(row, status, record, spool)?,
+        Format::RunBugRun => runbugrun_pair(row, record, spool)?,
+    };
+
+    match absent_field {
+        Some(field) => Err(missing_field(field, record)),
+        None => Ok(pair),
+    }
+}
+
+/// Counts the verdicts that are none of CodeNet's statuses, so that one warning covers them all.
+#[derive(Default)]
+struct UnknownVerdicts {
+    count: usize,
+    /// Where the first one is, and what it says.
+    first: Option<String>,
+}
+
+impl UnknownVerdicts {
+    /// The status that `verdict` names. An unknown one is counted, and taken as the judge's fault.
+    fn status_of(&mut self, verdict: &str, record: &Record) -> Status {
+        match Status::parse(verdict.as_bytes()) {
+            Ok(status) => status,
+            Err(cause) => {
+                self.count += 1;
+                if self.first.is_none() {
+                    self.first = Some(format!("line {}: {cause}", record.line()));
+                }
+                Status::JudgeFault
+            }
+        }
+    }
+
+    fn warn(&self, progress: &dyn Progress) {
+        let Some(first) = &self.first else {
+            return;
+        };
+        let pairs_have = counted(self.count, "pair has", "pairs have");
+        progress.warn(&format!(
+            "{pairs_have} an unknown `src_verdict`, which counts as judge_fault; see {first}"
+        ));
+    }
+}
+
+fn fixeval_pair(
     row: Row,
     status: Option<Status>,
     record: &Record,
     spool: &mut Spool,
-) -> Result<(String, ListedPair), Error> {
-    let mut side = |field, id: Option<String>, tokens: Option<Vec<Bytes>>| {
-        let id = required(id, field, record)?;
-        let parts = id
-            .trim()
-            .split_once('_')
-            .and_then(|(problem, id)| Some((problem.to_owned(), Id::new(id.as_bytes())?)));
-        let (problem, id) = parts.ok_or_else(|| {
-            record.error(format!(
-                "field `{field}` is {id:?}, not like p00001_s000000001"
-            ))
-        })?;
-        let tokens = tokens.map(|tokens| {
-            tokens
-                .into_iter()
-                .map(|token| String::from_utf8(token.0))
-                .collect::<Result<Vec<_>, _>>()
-        });
-        let program = match tokens {
-            Some(Ok(tokens)) => Program::store(Ok(detokenise(&tokens).into_bytes()), spool)?,
-            Some(Err(_)) => Program(Err(Reason::Undecodable)),
-            None => Program::MISSING,
-        };
-        Ok::<_, Error>((problem, (id, program)))
-    };
-    let ((problem, rejected), (other, accepted)) = (
-        side("src_id", row.src_id, row.src)?,
-        side("tgt_id", row.tgt_id, row.tgt)?,
-    );
-    if problem != other {
+) -> Result<ProblemPair, Error> {
+    let rejected = FixEvalId::parse(row.src_id, "src_id", record)?;
+    let rejected_program = store_tokens(row.src, spool)?;
+    let accepted = FixEvalId::parse(row.tgt_id, "tgt_id", record)?;
+    let accepted_program = store_tokens(row.tgt, spool)?;
+
+    if rejected.problem != accepted.problem {
         return Err(record.error(format!(
-            "pairs programs of two problems, {problem} and {other}"
+            "pairs programs of two problems, {} and {}",
+            rejected.problem, accepted.problem
         )));
     }
-    let status = required(status, "src_verdict", record)?;
-    Ok((
-        problem,
-        ListedPair {
-            rejected,
-            accepted,
-            status,
+
+    Ok(ProblemPair {
+        problem: rejected.problem,
+        pair: ListedPair {
+            rejected: (rejected.submission, rejected_program),
+            accepted: (accepted.submission, accepted_program),
+            status: required(status, "src_verdict", record)?,
             has_codenet_ids: true,
         },
-    ))
+    })
 }
 
-fn runbugrun(row: Row, record: &Record, spool: &mut Spool) -> Result<(String, ListedPair), Error> {
-    let mut side = |field, id: Option<Value>, code: Option<Bytes>| {
-        let id = required(id, field, record)?;
-        let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-        let id = Id::new(id.trim().trim_end_matches(".0").as_bytes())
-            .ok_or_else(|| record.error(format!("field `{field}` is no id")))?;
-        Ok::<_, Error>((
-            id,
-            Program::store(
-                code.map(|code| code.0)
-                    .ok_or(io::ErrorKind::NotFound.into()),
-                spool,
-            )?,
-        ))
+/// FixEval's id of a program, such as `p00001_s000000001`.
+struct FixEvalId {
+    problem: String,
+    submission: Id,
+}
+
+impl FixEvalId {
+    fn parse(value: Option<String>, field: &str, record: &Record) -> Result<Self, Error> {
+        let text = required(value, field, record)?;
+        if let Some((problem, submission)) = text.trim().split_once('_')
+            && let Some(submission) = Id::new(submission.as_bytes())
+        {
+            return Ok(Self {
+                problem: problem.to_owned(),
+                submission,
+            });
+        }
+        Err(record.error(format!(
+            "field `{field}` is {text:?}, not like p00001_s000000001"
+        )))
+    }
+}
+
+fn store_tokens(tokens: Option<Vec<Bytes>>, spool: &mut Spool) -> Result<Program, Error> {
+    let Some(tokens) = tokens else {
+        return Ok(Program::MISSING);
     };
-    let rejected = side(
-        "buggy_submission_id",
-        row.buggy_submission_id,
-        row.buggy_code,
-    )?;
-    let accepted = side(
-        "fixed_submission_id",
-        row.fixed_submission_id,
-        row.fixed_code,
-    )?;
+
+    let decoded: Result<Vec<String>, _> = tokens
+        .into_iter()
+        .map(|Bytes(token)| String::from_utf8(token))
+        .collect();
+    match decoded {
+        Ok(tokens) => Program::store(detokenise(&tokens).as_bytes(), spool),
+        Err(_) => Ok(Program::UNDECODABLE),
+    }
+}
+
+fn runbugrun_pair(row: Row, record: &Record, spool: &mut Spool) -> Result<ProblemPair, Error> {
+    let rejected_id = runbugrun_id(row.buggy_submission_id, "buggy_submission_id", record)?;
+    let rejected_program = store_code(row.buggy_code, spool)?;
+    let accepted_id = runbugrun_id(row.fixed_submission_id, "fixed_submission_id", record)?;
+    let accepted_program = store_code(row.fixed_code, spool)?;
+    let problem = required(row.problem_id, "problem_id", record)?;
+
     // RunBugRun keeps no verdict, only the exceptions that it saw.
     let status = if row.errors.is_some_and(|errors| !errors.is_empty()) {
         Status::RuntimeError
     } else {
         Status::Rejected
     };
-    let problem = required(row.problem_id, "problem_id", record)?
-        .trim()
-        .to_owned();
-    Ok((
-        problem,
-        ListedPair {
-            rejected,
-            accepted,
+
+    Ok(ProblemPair {
+        problem: problem.trim().to_owned(),
+        pair: ListedPair {
+            rejected: (rejected_id, rejected_program),
+            accepted: (accepted_id, accepted_program),
             status,
             has_codenet_ids: false,
         },
-    ))
+    })
+}
+
+/// RunBugRun's ids are integers. A converted file may hold them as strings, or as `123.0`.
+fn runbugrun_id(value: Option<Value>, field: &str, record: &Record) -> Result<Id, Error> {
+    let text = match required(value, field, record)? {
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    let digits = text.trim().trim_end_matches(".0");
+    Id::new(digits.as_bytes()).ok_or_else(|| record.error(format!("field `{field}` is no id")))
+}
+
+fn store_code(code: Option<Bytes>, spool: &mut Spool) -> Result<Program, Error> {
+    match code {
+        Some(Bytes(code)) => Program::store(&code, spool),
+        None => Ok(Program::MISSING),
+    }
 }
 
 fn required<T>(value: Option<T>, field: &str, record: &Record) -> Result<T, Error> {
-    value.ok_or_else(|| record.error(format!("missing field `{field}`")))
+    value.ok_or_else(|| missing_field(field, record))
 }
 
-/// A JSON string that need not be valid text, so that one such program is dropped and does not stop the build.
-struct Bytes(Vec<u8>);
-
-impl<'de> Deserialize<'de> for Bytes {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Self(Vec::new()))
-    }
-}
-
-impl Visitor<'_> for Bytes {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
-        Ok(Self(bytes.to_vec()))
-    }
+fn missing_field(field: &str, record: &Record) -> Error {
+    record.error(format!("missing field `{field}`"))
 }

@@ -1,33 +1,47 @@
-//! A submission's text, or why there is none.
+//! A submission's text, or the reason why there is none.
 
-use std::io;
+use std::io::ErrorKind;
 
 use bugsmith_records::{Error, Reason};
+use serde::{Deserialize, Serialize};
 
 use crate::spool::{Span, Spool};
+use crate::tree::Content;
 
-/// Beyond AtCoder's own limit on a submission.
+/// The limit on a program. It is above AtCoder's own limit on a submission.
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
 /// A handle with which [`Corpus::text`](crate::Corpus::text) finds a program.
-#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Program(pub(crate) Result<Span, Reason>);
 
 impl Program {
     pub(crate) const MISSING: Self = Self(Err(Reason::MissingFile));
+    pub(crate) const UNDECODABLE: Self = Self(Err(Reason::Undecodable));
+    const TOO_LONG: Self = Self(Err(Reason::TooLong));
 
-    pub(crate) fn store(content: io::Result<Vec<u8>>, spool: &mut Spool) -> Result<Self, Error> {
-        Ok(Self(match content {
-            Ok(bytes) if bytes.len() as u64 > MAX_BYTES => Err(Reason::TooLong),
-            Ok(bytes) if std::str::from_utf8(&bytes).is_err() || bytes.contains(&0) => {
-                Err(Reason::Undecodable)
-            }
-            Ok(bytes) => Ok(spool.add(&bytes)?),
-            Err(cause) if cause.kind() == io::ErrorKind::FileTooLarge => Err(Reason::TooLong),
-            Err(_) => Err(Reason::MissingFile),
-        }))
+    /// Puts a program in the spool, unless it is too long or is not text.
+    pub(crate) fn store(bytes: &[u8], spool: &mut Spool) -> Result<Self, Error> {
+        if bytes.len() as u64 > MAX_BYTES {
+            return Ok(Self::TOO_LONG);
+        }
+        if std::str::from_utf8(bytes).is_err() || bytes.contains(&0) {
+            return Ok(Self::UNDECODABLE);
+        }
+        let span = spool.add(bytes)?;
+        Ok(Self(Ok(span)))
     }
 
+    /// Like [`store`](Self::store), for a file that may not have been readable.
+    pub(crate) fn store_file(content: Content, spool: &mut Spool) -> Result<Self, Error> {
+        match content {
+            Ok(bytes) => Self::store(&bytes, spool),
+            Err(cause) if cause.kind() == ErrorKind::FileTooLarge => Ok(Self::TOO_LONG),
+            Err(_) => Ok(Self::MISSING),
+        }
+    }
+
+    /// Whether the inputs lack this program, or its file could not be read.
     pub fn is_missing(self) -> bool {
         matches!(self.0, Err(Reason::MissingFile))
     }

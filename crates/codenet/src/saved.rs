@@ -1,17 +1,22 @@
-//! A corpus on disk. An archive can be read only from its start, so for many shards it is read once and saved.
+//! Saves a corpus to a folder, and opens it again.
+//!
+//! An archive can be read only from its start. So a build of many shards reads it once and saves
+//! the corpus, which each shard then opens.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use bugsmith_records::{Error, Manifest, OutputFolder, RecordReader, Shard};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::Corpus;
+use crate::corpus::Corpus;
+use crate::problem::{ContestProblem, Problems};
 use crate::spool::Spool;
 
 const TEXTS: &str = "texts.bin";
 const INDEX: &str = "index.jsonl";
 
+/// A line of the index.
 #[derive(Serialize, Deserialize)]
 struct Line<T> {
     id: String,
@@ -19,19 +24,22 @@ struct Line<T> {
 }
 
 impl Corpus {
-    /// The `kind` of a saved corpus.
+    /// The `kind` in the manifest of a saved corpus.
     pub const KIND: &str = "corpus";
 
-    /// `manifest` gains the inputs' hashes.
+    /// Writes the corpus into `folder`, and adds the inputs' hashes to its `manifest`.
     pub fn save(&self, mut folder: OutputFolder, mut manifest: Manifest) -> Result<(), Error> {
-        let (mut texts, mut index) = (folder.create(TEXTS)?, folder.create(INDEX)?);
+        let mut texts = folder.create(TEXTS)?;
+        let mut index = folder.create(INDEX)?;
+
         self.spool.copy_to(&mut texts)?;
-        self.problems().try_for_each(|(id, problem)| {
+        for (id, problem) in self.problems() {
             index.write_row(&Line {
                 id: id.to_owned(),
                 problem,
-            })
-        })?;
+            })?;
+        }
+
         folder.finish(texts)?;
         folder.finish(index)?;
         manifest.inputs = self.digests.clone();
@@ -42,38 +50,33 @@ impl Corpus {
     pub fn open(folder: &Path, shard: Option<Shard>) -> Result<(Self, Manifest), Error> {
         let manifest = Manifest::read(folder)?;
         if manifest.kind != Self::KIND {
-            return Err(Error::input(
-                folder,
-                format!(
-                    "is no saved corpus, but another kind of output ({})",
-                    manifest.kind
-                ),
-            ));
+            let kind = &manifest.kind;
+            let cause = format!("is no saved corpus, but another kind of output ({kind})");
+            return Err(Error::input(folder, cause));
         }
-        let mut problems = BTreeMap::new();
-        for record in RecordReader::open(&folder.join(INDEX))? {
-            let record = record?;
-            let Line {
-                id,
-                problem: serde::de::IgnoredAny,
-            } = record.parse()?;
-            let is_ours = shard.is_none_or(|shard| shard.holds(&id));
-            problems.insert(
-                id,
-                if is_ours {
-                    record.parse::<Line<_>>()?.problem
-                } else {
-                    Default::default()
-                },
-            );
-        }
-        Ok((
-            Self {
-                spool: Spool::open(&folder.join(TEXTS))?,
-                problems,
-                digests: manifest.inputs.clone(),
-            },
-            manifest,
-        ))
+
+        let corpus = Self {
+            problems: read_index(&folder.join(INDEX), shard)?,
+            spool: Spool::open(&folder.join(TEXTS))?,
+            digests: manifest.inputs.clone(),
+        };
+        Ok((corpus, manifest))
     }
+}
+
+fn read_index(path: &Path, shard: Option<Shard>) -> Result<Problems, Error> {
+    let mut problems = Problems::new();
+    for record in RecordReader::open(path)? {
+        let record = record?;
+
+        // The id is parsed by itself first, so that other shards' problems are never built.
+        let id = record.parse::<Line<IgnoredAny>>()?.id;
+        let problem = if shard.is_none_or(|shard| shard.holds(&id)) {
+            record.parse::<Line<ContestProblem>>()?.problem
+        } else {
+            ContestProblem::default()
+        };
+        problems.insert(id, problem);
+    }
+    Ok(problems)
 }

@@ -1,8 +1,14 @@
-//! A problem's page as readable text, and its samples.
+//! Turns a problem's HTML page into readable text and samples.
+//!
+//! The page is flattened into blocks, which are grouped into sections at the headings. The
+//! sections then give the score, the text and the samples.
 
 mod blocks;
 mod docstring;
+mod headings;
+mod html;
 mod samples;
+mod score;
 mod sections;
 #[cfg(test)]
 mod tests;
@@ -10,21 +16,25 @@ mod text;
 
 use bugsmith_records::IoTest;
 
+/// What a problem's page says.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statement {
-    /// The parts labelled `Problem Statement:`, `Input:` and `Output:`. Empty if the page has no text.
+    /// The parts labelled `Problem Statement:`, `Input:` and `Output:`. It is empty if the page has
+    /// no text.
     pub text: String,
-    /// Named `sample 1`, `sample 2` and so on.
+    /// The page's samples, named `sample 1`, `sample 2` and so on.
     pub samples: Vec<IoTest>,
     /// The points that an AtCoder page announces.
     pub score: Option<u32>,
 }
 
 impl Statement {
+    /// Reads a page of AtCoder or AIZU. Any text is accepted, but may give an empty statement.
     pub fn parse(html: &str) -> Self {
-        let mut sections = sections::split(blocks::read(html));
-        let score = text::take_score(&mut sections);
+        let blocks = html::flatten(html);
+        let mut sections = sections::split(blocks);
+        let score = score::take(&mut sections);
         Self {
             text: text::write(&sections),
             samples: samples::pair(&sections),
@@ -32,7 +42,8 @@ impl Statement {
         }
     }
 
-    /// `text` as a Python docstring, ending in a line break. Its value is `text` between two line breaks.
+    /// `text` as a Python docstring, followed by a line break. The docstring's value is `text`
+    /// between two line breaks.
     pub fn docstring(&self) -> String {
         docstring::quote(&self.text)
     }

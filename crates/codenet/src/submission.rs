@@ -1,28 +1,63 @@
-//! Submissions, and CodeNet's `pNNNNN.csv` files that list them.
+//! What CodeNet records of a submission.
 
 use std::fmt;
-use std::path::Path;
 
-use bugsmith_records::Error;
 use serde::{Deserialize, Serialize};
 
-use crate::table;
+/// With its length, an id then takes 16 bytes. CodeNet's ids have 10 characters.
+const MAX_ID_BYTES: usize = 15;
+
+/// CodeNet's names of the statuses.
+const STATUS_NAMES: [(&str, Status); 13] = [
+    ("Accepted", Status::Accepted),
+    ("Wrong Answer", Status::Rejected),
+    ("Runtime Error", Status::RuntimeError),
+    ("Compile Error", Status::CompileError),
+    ("Time Limit Exceeded", Status::Rejected),
+    ("Memory Limit Exceeded", Status::Rejected),
+    ("Output Limit Exceeded", Status::Rejected),
+    ("WA: Presentation Error", Status::Rejected),
+    ("Judge Not Available", Status::JudgeFault),
+    ("Waiting for Judging", Status::JudgeFault),
+    ("Waiting for Re-judging", Status::JudgeFault),
+    ("Internal Error", Status::JudgeFault),
+    ("Judge System Error", Status::JudgeFault),
+];
+
+/// A Python submission.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Submission {
+    /// The submission's own id.
+    pub id: Id,
+    /// The id of its author.
+    pub user: Id,
+    /// Unix seconds. Ids are random, so only the date orders submissions.
+    pub date: i64,
+    /// What the contest's judge said.
+    pub status: Status,
+    /// Whether it was submitted to a version of Python 2 or PyPy2.
+    pub is_python2: bool,
+}
 
 /// The id of a submission or a user. It is held inline, since there are millions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Id {
-    // First, so that plain numbers sort as numbers.
+    // The length is compared first, so that ids that are plain numbers sort as numbers.
     length: u8,
-    bytes: [u8; 15],
+    bytes: [u8; MAX_ID_BYTES],
 }
 
 impl Id {
-    /// `None` if `text` is empty or too long for an id.
+    /// Returns `None` if `text` is empty or too long for an id.
     pub fn new(text: &[u8]) -> Option<Self> {
-        let mut bytes = [0; 15];
-        bytes.get_mut(..text.len())?.copy_from_slice(text);
-        (!text.is_empty()).then_some(Self {
+        if text.is_empty() || text.len() > MAX_ID_BYTES {
+            return None;
+        }
+
+        let mut bytes = [0; MAX_ID_BYTES];
+        bytes[..text.len()].copy_from_slice(text);
+        Some(Self {
             length: text.len() as u8,
             bytes,
         })
@@ -45,126 +80,37 @@ impl TryFrom<String> for Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&String::from_utf8_lossy(&self.bytes[..self.length.into()]))
+        let bytes = &self.bytes[..usize::from(self.length)];
+        f.write_str(&String::from_utf8_lossy(bytes))
     }
 }
 
+/// What a contest's judge said of a submission.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
+    /// The program passed every test.
     Accepted,
-    /// A wrong answer, or a limit exceeded.
+    /// The program gave a wrong answer or exceeded a limit.
     Rejected,
+    /// The program crashed.
     RuntimeError,
+    /// The program did not compile.
     CompileError,
     /// The judge failed or had not finished, which says nothing about the program.
     JudgeFault,
 }
 
 impl Status {
+    /// Reads one of CodeNet's names of a status, in any letter case.
     pub(crate) fn parse(text: &[u8]) -> Result<Self, String> {
-        const NAMES: [(&str, Status); 13] = [
-            ("Accepted", Status::Accepted),
-            ("Wrong Answer", Status::Rejected),
-            ("Runtime Error", Status::RuntimeError),
-            ("Compile Error", Status::CompileError),
-            ("Time Limit Exceeded", Status::Rejected),
-            ("Memory Limit Exceeded", Status::Rejected),
-            ("Output Limit Exceeded", Status::Rejected),
-            ("WA: Presentation Error", Status::Rejected),
-            ("Judge Not Available", Status::JudgeFault),
-            ("Waiting for Judging", Status::JudgeFault),
-            ("Waiting for Re-judging", Status::JudgeFault),
-            ("Internal Error", Status::JudgeFault),
-            ("Judge System Error", Status::JudgeFault),
-        ];
-        let found = NAMES
-            .iter()
-            .find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(text.trim_ascii()));
-        found.map(|&(_, status)| status).ok_or_else(|| {
-            format!(
-                "{:?} is not one of CodeNet's statuses",
-                String::from_utf8_lossy(text)
-            )
-        })
-    }
-}
-
-/// A Python submission.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Submission {
-    pub id: Id,
-    pub user: Id,
-    /// Ids are random, so only this orders submissions.
-    pub date: i64,
-    pub status: Status,
-    pub is_python2: bool,
-}
-
-/// The Python submissions of one problem's file, by id, and a description of each row that could not be used.
-pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<Submission>, Vec<String>), Error> {
-    let (mut submissions, mut unusable) = (Vec::new(), Vec::new());
-    let columns = [
-        "submission_id",
-        "user_id",
-        "date",
-        "language",
-        "original_language",
-        "status",
-    ];
-    table::read(
-        path,
-        bytes,
-        columns,
-        |[id, user, date, language, version, status]| {
-            if !language.eq_ignore_ascii_case(b"Python") {
-                return Ok(());
+        let trimmed = text.trim_ascii();
+        for &(name, status) in &STATUS_NAMES {
+            if name.as_bytes().eq_ignore_ascii_case(trimmed) {
+                return Ok(status);
             }
-            let text = String::from_utf8_lossy;
-            // A date in another form would be so in every row, so it is the file's fault and not a submission's.
-            let date = match table::whole_number(&text(date)) {
-                None if !date.is_empty() => {
-                    return Err(format!(
-                        "date {:?} is not a whole number of seconds",
-                        text(date)
-                    ));
-                }
-                date => date,
-            };
-            let is_python2 = version == b"Python"
-                || [&b"Python (2"[..], b"PyPy2"]
-                    .iter()
-                    .any(|start| version.starts_with(start));
-            match (Id::new(id), Id::new(user), date, Status::parse(status)) {
-                (Some(id), Some(user), Some(date), Ok(status)) => submissions.push(Submission {
-                    id,
-                    user,
-                    date,
-                    status,
-                    is_python2,
-                }),
-                (.., Err(cause)) => {
-                    unusable.push(format!("{} in {}: {cause}", text(id), path.display()))
-                }
-                _ => unusable.push(format!(
-                    "{} in {}: it lacks an id, a user or a date",
-                    text(id),
-                    path.display()
-                )),
-            }
-            Ok(())
-        },
-    )?;
-    submissions.sort_by_key(|submission| submission.id);
-    submissions.dedup();
-    if let Some(twins) = submissions
-        .windows(2)
-        .find(|twins| twins[0].id == twins[1].id)
-    {
-        return Err(Error::input(
-            path,
-            format!("two different rows have the submission_id {}", twins[0].id),
-        ));
+        }
+
+        let text = String::from_utf8_lossy(text);
+        Err(format!("{text:?} is not one of CodeNet's statuses"))
     }
-    submissions.shrink_to_fit();
-    Ok((submissions, unusable))
 }

@@ -4,87 +4,146 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use bugsmith_records::Error;
+use csv::ByteRecord;
 use encoding_rs::Encoding;
 
-/// How far down the header may be, under a title or a `sep=;` line.
+/// How far down the header may be. A title or a `sep=;` line can stand above it.
 const HEADER_LINES: usize = 10;
 
-/// Calls `row` with the named cells of each row, trimmed. Its error is given the file and line.
+/// The delimiters, in the order in which they are tried.
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+/// Calls `visit` on each row, with the trimmed cells of `columns` in that order.
+///
+/// An error of `visit` stops the reading, and is returned with the file and the line.
 pub(crate) fn read<const N: usize>(
     path: &Path,
     bytes: &[u8],
     columns: [&str; N],
-    mut row: impl FnMut([&[u8]; N]) -> Result<(), String>,
+    mut visit: impl FnMut([&[u8]; N]) -> Result<(), String>,
 ) -> Result<(), Error> {
-    let bytes = match Encoding::for_bom(bytes) {
-        Some((encoding, _)) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
-        None => Cow::Borrowed(bytes),
+    let bytes = decode(bytes);
+    let Some(mut table) = Table::open(&bytes, columns) else {
+        let cause = format!("there is no header with the columns {}", columns.join(", "));
+        return Err(Error::at_line(path, 1, cause));
     };
-    let reader = |delimiter| {
-        csv::ReaderBuilder::new()
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(delimiter)
-            .from_reader(&*bytes)
-    };
-    let mut record = csv::ByteRecord::new();
-    let mut find_header = |delimiter| {
-        let mut reader = reader(delimiter);
-        for _ in 0..HEADER_LINES {
-            reader.read_byte_record(&mut record).ok()?;
-            let place = |name: &str| {
-                record
-                    .iter()
-                    .position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
-            };
-            if let Some(places) = columns.into_iter().map(place).collect::<Option<Vec<_>>>() {
-                return Some((reader, places, record.len()));
-            }
-        }
-        None
-    };
-    let Some((mut reader, places, width)) = b",;\t|".iter().copied().find_map(&mut find_header)
-    else {
-        return Err(Error::at_line(
-            path,
-            1,
-            format!("there is no header with the columns {}", columns.join(", ")),
-        ));
-    };
-    let needed = places.iter().max().map_or(0, |last| last + 1);
-    let unfinished = !bytes.ends_with(b"\n") && !bytes.ends_with(b"\r");
-    while reader
-        .read_byte_record(&mut record)
-        .map_err(|cause| Error::input(path, cause))?
-    {
-        let fault = |cause| {
-            Error::at_line(
-                path,
-                record.position().map_or(0, csv::Position::line),
-                cause,
-            )
-        };
-        if record.as_slice().trim_ascii().is_empty() {
+
+    while table.advance().map_err(|cause| Error::input(path, cause))? {
+        if table.row_is_blank() {
             continue;
         }
-        // Some programs leave off empty cells at a row's end, but they still end the line.
-        let is_cut =
-            record.len() < width && unfinished && reader.position().byte() == bytes.len() as u64;
-        if record.len() < needed || is_cut {
-            return Err(fault(format!(
-                "the row is cut off: it has {} of {width} cells",
-                record.len()
-            )));
+        if table.row_is_cut_off() {
+            let found = table.row.len();
+            let width = table.width;
+            let cause = format!("the row is cut off: it has {found} of {width} cells");
+            return Err(Error::at_line(path, table.line(), cause));
         }
-        row(std::array::from_fn(|column| {
-            record[places[column]].trim_ascii()
-        }))
-        .map_err(fault)?;
+        visit(table.cells()).map_err(|cause| Error::at_line(path, table.line(), cause))?;
     }
     Ok(())
 }
 
-/// pandas writes a column of integers that has gaps as `2000.0`. `2.000` and `1.6E+09` have lost their meaning.
+/// Parses a cell that holds an integer.
+///
+/// `2000.0` is accepted, since that is how pandas writes a column of integers that has gaps.
+/// `2.000` and `1.6E+09` are not, since the number that they once were cannot be told.
 pub(crate) fn whole_number(cell: &str) -> Option<i64> {
     cell.strip_suffix(".0").unwrap_or(cell).parse().ok()
+}
+
+/// Converts a file that starts with a byte order mark to UTF-8. Any other file is left as it is.
+fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let Some((encoding, _)) = Encoding::for_bom(bytes) else {
+        return Cow::Borrowed(bytes);
+    };
+    let (text, ..) = encoding.decode(bytes);
+    Cow::Owned(text.into_owned().into_bytes())
+}
+
+/// A CSV file whose header has been found, and the row that was read last.
+struct Table<'a, const N: usize> {
+    bytes: &'a [u8],
+    reader: csv::Reader<&'a [u8]>,
+    /// Every row is read into this one buffer.
+    row: ByteRecord,
+    /// The index in a row of each wanted column.
+    places: [usize; N],
+    /// How many cells the header has.
+    width: usize,
+}
+
+impl<'a, const N: usize> Table<'a, N> {
+    /// Reads up to the header, with the first delimiter that gives a line with all the `columns`.
+    fn open(bytes: &'a [u8], columns: [&str; N]) -> Option<Self> {
+        DELIMITERS
+            .into_iter()
+            .find_map(|delimiter| Self::open_with(delimiter, bytes, columns))
+    }
+
+    fn open_with(delimiter: u8, bytes: &'a [u8], columns: [&str; N]) -> Option<Self> {
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(bytes);
+        let mut row = ByteRecord::new();
+
+        for _ in 0..HEADER_LINES {
+            reader.read_byte_record(&mut row).ok()?;
+            if let Some(places) = places_of(columns, &row) {
+                let width = row.len();
+                return Some(Self {
+                    bytes,
+                    reader,
+                    row,
+                    places,
+                    width,
+                });
+            }
+        }
+        None
+    }
+
+    /// Reads the next row, and returns whether there was one.
+    fn advance(&mut self) -> csv::Result<bool> {
+        self.reader.read_byte_record(&mut self.row)
+    }
+
+    fn row_is_blank(&self) -> bool {
+        self.row.as_slice().trim_ascii().is_empty()
+    }
+
+    fn row_is_cut_off(&self) -> bool {
+        if self.row.len() >= self.width {
+            return false;
+        }
+        if self.places.iter().any(|&place| place >= self.row.len()) {
+            return true;
+        }
+
+        // Some programs leave off the empty cells at a row's end, but they still end the line.
+        let is_last_row = self.reader.position().byte() == self.bytes.len() as u64;
+        let file_ends_its_line = matches!(self.bytes.last(), Some(b'\n' | b'\r'));
+        is_last_row && !file_ends_its_line
+    }
+
+    /// The wanted cells of a row that is not cut off.
+    fn cells(&self) -> [&[u8]; N] {
+        std::array::from_fn(|column| self.row[self.places[column]].trim_ascii())
+    }
+
+    fn line(&self) -> u64 {
+        self.row.position().map_or(0, csv::Position::line)
+    }
+}
+
+/// The index of each of the `columns` in `header`, if it has them all.
+fn places_of<const N: usize>(columns: [&str; N], header: &ByteRecord) -> Option<[usize; N]> {
+    let mut places = [0; N];
+    for (place, name) in places.iter_mut().zip(columns) {
+        *place = header
+            .iter()
+            .position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))?;
+    }
+    Some(places)
 }

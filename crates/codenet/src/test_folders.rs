@@ -1,50 +1,39 @@
-//! AtCoder's test folders, and the problems to which they belong.
+//! Reads AtCoder's test folders, and gives each problem the tests of its task.
+//!
+//! A round is one contest of a numbered series, such as ABC179. It has a folder for each of its
+//! tasks, named by the task's letter, so a test is `ABC179/A/in/x` with `ABC179/A/out/x`.
 
+mod folder;
 mod layout;
 mod mapping;
+mod round;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use bugsmith_records::{Error, FileDigest, counted};
 
+pub(crate) use self::folder::StoredTest;
+use self::folder::{Flaw, FolderFiles, FolderTests};
+use self::layout::TestFile;
+use self::mapping::Mapping;
+use self::round::{Round, RoundTask};
 use crate::catalog::Catalog;
-use crate::spool::{Span, Spool};
+use crate::spool::Spool;
 use crate::tree::{self, Selection};
 
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
-pub(crate) struct StoredTest {
-    pub(crate) name: String,
-    pub(crate) input: Span,
-    pub(crate) output: Span,
-}
+const NO_JUDGE_TESTS: &str =
+    "no problem has judge tests in --tests, so the statements' samples are the only tests";
 
+/// What the test folders held.
 pub(crate) struct JudgeTests {
-    /// Each problem's tests, by name.
+    /// Each problem's tests, in the order of their names.
     pub(crate) by_problem: BTreeMap<String, Vec<StoredTest>>,
     pub(crate) digest: FileDigest,
     pub(crate) warnings: Vec<String>,
-}
-
-/// Why a test is left out.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Flaw {
-    TooLarge,
-    Unpaired,
-    /// A placeholder or a failed download far more often than a real test, and then it fails correct programs.
-    Empty,
-    Unreadable,
-}
-
-/// The files of one task's folder, by name.
-#[derive(Default)]
-struct Folder {
-    inputs: BTreeMap<String, Result<Span, Flaw>>,
-    outputs: BTreeMap<String, Result<Span, Flaw>>,
 }
 
 /// Reads the tests of the `wanted` problems, leaving out those with a file over `max_bytes`.
@@ -55,160 +44,182 @@ pub(crate) fn read(
     max_bytes: u64,
     spool: &mut Spool,
 ) -> Result<JudgeTests, Error> {
-    let mut mapping = mapping::map(catalog);
-    mapping.tasks.retain(|id, _| wanted.contains(id));
-    let wanted_tasks: BTreeSet<_> = mapping.tasks.values().flatten().collect();
-    // The tree may be one round's folder, whose name is then in no entry's path.
-    let root = path.canonicalize().ok().filter(|path| path.is_dir());
-    let root = root
-        .as_deref()
-        .and_then(Path::file_name)
-        .unwrap_or_default()
-        .to_string_lossy();
+    let mut mapping = Mapping::new(catalog);
+    mapping.keep_only(wanted);
 
-    let rounds = Mutex::new(BTreeSet::new());
-    let limit = |name: &str| {
-        let tasks = layout::parse(&root, name)?.tasks;
-        rounds
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .extend(tasks.iter().map(|task| task.0));
-        tasks
-            .iter()
-            .any(|task| wanted_tasks.contains(task))
-            .then_some(max_bytes)
-    };
-    let mut folders = BTreeMap::<String, Folder>::new();
-    let mut places = BTreeMap::<_, BTreeSet<String>>::new();
-    let digest = tree::walk(
-        path,
-        &Selection {
-            limit: &limit,
-            enter: &|_| true,
-        },
-        |entry| {
-            let Some(file) = layout::parse(&root, &entry.name) else {
-                return Ok(());
-            };
-            let content = match &entry.content {
-                Ok(bytes) if bytes.is_empty() => Err(Flaw::Empty),
-                Ok(bytes) => Ok(spool.add(bytes)?),
-                Err(cause) if cause.kind() == ErrorKind::FileTooLarge => Err(Flaw::TooLarge),
-                Err(_) => Err(Flaw::Unreadable),
-            };
-            for task in file.tasks {
-                places.entry(task).or_default().insert(file.folder.clone());
-            }
-            let folder = folders.entry(file.folder).or_default();
-            let side = if file.is_output {
-                &mut folder.outputs
-            } else {
-                &mut folder.inputs
-            };
-            // A file under `in/` wins over its namesake beside `in/`, whichever comes first.
-            if file.is_nested || !side.contains_key(file.name) {
-                side.insert(file.name.to_owned(), content);
-            }
-            Ok(())
-        },
-    )?;
-    let rounds = rounds.into_inner().unwrap_or_else(PoisonError::into_inner);
-    if rounds.is_empty() {
+    let found = find_folders(path, &mapping, max_bytes, spool)?;
+    if found.rounds.is_empty() {
         return Err(Error::input(
             path,
             "holds no test folders such as ABC179/A/in and ABC179/A/out",
         ));
     }
 
-    let paired: BTreeMap<_, _> = folders
-        .into_iter()
-        .map(|(name, folder)| (name, folder.pair()))
-        .collect();
-    let mut by_problem = BTreeMap::new();
-    let mut consulted = BTreeSet::new();
-    for (id, tasks) in &mapping.tasks {
-        for name in tasks.iter().filter_map(|task| places.get(task)).flatten() {
-            consulted.insert(name);
-            let tests: Vec<_> = paired[name].iter().flatten().cloned().collect();
-            if !tests.is_empty() {
-                by_problem.insert((*id).to_owned(), tests);
-                break;
-            }
-        }
-    }
-    let flaws = consulted
-        .into_iter()
-        .flat_map(|name| &paired[name])
-        .filter_map(|test| test.as_ref().err().copied());
-    let unlettered = mapping
-        .unlettered
-        .iter()
-        .filter(|(id, round)| wanted.contains(*id) && rounds.contains(*round));
-    let mut warnings = warnings(flaws, unlettered.count(), max_bytes);
-    if by_problem.is_empty() {
-        warnings.push(
-            "no problem has judge tests in --tests, so the statements' samples are the only tests"
-                .to_owned(),
-        );
-    }
+    let assignment = assign_tests(&mapping, &found);
+    let warnings = warnings(&assignment, &mapping, &found, max_bytes);
     Ok(JudgeTests {
-        by_problem,
-        digest,
+        by_problem: assignment.by_problem,
+        digest: found.digest,
         warnings,
     })
 }
 
-impl Folder {
-    /// An output has its input's name, or `x.out` goes with `x.in`.
-    fn pair(mut self) -> Vec<Result<StoredTest, Flaw>> {
-        let mut tests = Vec::new();
-        for (name, input) in self.inputs {
-            let output = self.outputs.remove(&name);
-            let output = output.or_else(|| {
-                self.outputs
-                    .remove(&format!("{}.out", name.strip_suffix(".in")?))
-            });
-            tests.push(match output {
-                Some(output) => input.and_then(|input| {
-                    Ok(StoredTest {
-                        name,
-                        input,
-                        output: output?,
-                    })
-                }),
-                None => Err(Flaw::Unpaired),
-            });
+/// The folders that a walk over the tree found.
+struct FoundFolders {
+    /// The tests in the folders of the wanted tasks, by the folder's path.
+    by_path: BTreeMap<String, FolderTests>,
+    /// The paths of each task's folders. There are several if the tree holds a round twice.
+    paths_by_task: BTreeMap<RoundTask, BTreeSet<String>>,
+    /// Every round that the tree holds, whether or not it was wanted.
+    rounds: BTreeSet<Round>,
+    digest: FileDigest,
+}
+
+fn find_folders(
+    path: &Path,
+    mapping: &Mapping<'_>,
+    max_bytes: u64,
+    spool: &mut Spool,
+) -> Result<FoundFolders, Error> {
+    // The tree may be one round's folder, whose name is then in no entry's path.
+    let root_name = tree::folder_name(path).unwrap_or_default();
+    let selection = WantedTasks {
+        root_name: &root_name,
+        tasks: mapping.tasks.values().flatten().collect(),
+        max_bytes,
+        rounds_seen: Mutex::default(),
+    };
+
+    let mut files_by_path = BTreeMap::<String, FolderFiles>::new();
+    let mut paths_by_task = BTreeMap::<RoundTask, BTreeSet<String>>::new();
+    let digest = tree::walk(path, &selection, |entry| {
+        let Some(file) = TestFile::parse(&root_name, &entry.name) else {
+            return Ok(());
+        };
+        let files = files_by_path.entry(file.folder.clone()).or_default();
+        files.add(&file, &entry.content, spool)?;
+        for task in file.tasks {
+            let paths = paths_by_task.entry(task).or_default();
+            if !paths.contains(&file.folder) {
+                paths.insert(file.folder.clone());
+            }
         }
-        tests.extend(self.outputs.values().map(|_| Err(Flaw::Unpaired)));
-        tests
+        Ok(())
+    })?;
+
+    let by_path = files_by_path
+        .into_iter()
+        .map(|(path, files)| (path, files.into_tests()))
+        .collect();
+    Ok(FoundFolders {
+        by_path,
+        paths_by_task,
+        rounds: selection.into_rounds_seen(),
+        digest,
+    })
+}
+
+/// Selects the files of the wanted tasks.
+struct WantedTasks<'a> {
+    root_name: &'a str,
+    tasks: BTreeSet<&'a RoundTask>,
+    max_bytes: u64,
+    /// Rounds are noted here, on the reader thread, since nothing else sees the unwanted files.
+    rounds_seen: Mutex<BTreeSet<Round>>,
+}
+
+impl Selection for WantedTasks<'_> {
+    fn max_bytes(&self, file: &str) -> Option<u64> {
+        let tasks = TestFile::parse(self.root_name, file)?.tasks;
+        self.rounds_seen
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(tasks.iter().map(|task| task.round));
+
+        if tasks.iter().any(|task| self.tasks.contains(task)) {
+            Some(self.max_bytes)
+        } else {
+            None
+        }
     }
 }
 
-fn warnings(flaws: impl Iterator<Item = Flaw>, unlettered: usize, max_bytes: u64) -> Vec<String> {
-    let mut counts = BTreeMap::new();
-    for flaw in flaws {
-        *counts.entry(flaw).or_insert(0) += 1;
+impl WantedTasks<'_> {
+    fn into_rounds_seen(self) -> BTreeSet<Round> {
+        self.rounds_seen
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
     }
-    let mut lines = Vec::new();
-    for (flaw, count) in counts {
-        let reason = match flaw {
-            Flaw::TooLarge => {
-                &format!("with a file over {max_bytes} bytes; --max-test-bytes raises the limit")
+}
+
+/// Which tests each problem gets.
+struct Assignment {
+    by_problem: BTreeMap<String, Vec<StoredTest>>,
+    /// The paths of the folders that were looked at. Only their flaws are worth a warning.
+    consulted: BTreeSet<String>,
+}
+
+/// Gives each problem the tests of the first of its folders that has any.
+fn assign_tests(mapping: &Mapping<'_>, found: &FoundFolders) -> Assignment {
+    let mut by_problem = BTreeMap::new();
+    let mut consulted = BTreeSet::new();
+
+    for (&id, tasks) in &mapping.tasks {
+        let paths = tasks
+            .iter()
+            .filter_map(|task| found.paths_by_task.get(task))
+            .flatten();
+        for path in paths {
+            consulted.insert(path.clone());
+            let tests = &found.by_path[path].tests;
+            if !tests.is_empty() {
+                by_problem.insert(id.to_owned(), tests.clone());
+                break;
             }
-            Flaw::Unpaired => "whose input or output file is missing",
-            Flaw::Empty => "whose input or output file is empty",
-            Flaw::Unreadable => "with a file that cannot be read",
-        };
-        lines.push(format!(
-            "left out {} {reason}",
-            counted(count, "judge test", "judge tests")
-        ));
+        }
     }
+
+    Assignment {
+        by_problem,
+        consulted,
+    }
+}
+
+/// Says which tests were left out, and why.
+fn warnings(
+    assignment: &Assignment,
+    mapping: &Mapping<'_>,
+    found: &FoundFolders,
+    max_bytes: u64,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+
+    let mut flaw_counts = BTreeMap::<Flaw, usize>::new();
+    for path in &assignment.consulted {
+        for &flaw in &found.by_path[path].flaws {
+            *flaw_counts.entry(flaw).or_default() += 1;
+        }
+    }
+    for (flaw, count) in flaw_counts {
+        let tests = counted(count, "judge test", "judge tests");
+        warnings.push(format!("left out {tests} {}", flaw.describe(max_bytes)));
+    }
+
+    let unlettered = mapping
+        .unlettered
+        .values()
+        .filter(|round| found.rounds.contains(round))
+        .count();
     if unlettered > 0 {
-        lines.push(format!(
-            "left out the judge tests of {}: task letters are known only where the problem list has a whole contest",
-            counted(unlettered, "problem", "problems")
+        let problems = counted(unlettered, "problem", "problems");
+        warnings.push(format!(
+            "left out the judge tests of {problems}: task letters are known only where the \
+             problem list has a whole contest"
         ));
     }
-    lines
+
+    if assignment.by_problem.is_empty() {
+        warnings.push(NO_JUDGE_TESTS.to_owned());
+    }
+    warnings
 }

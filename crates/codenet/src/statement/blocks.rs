@@ -1,11 +1,37 @@
-//! Flattens HTML into headings, paragraphs and preformatted text.
+//! Turns a page's tags and text into a flat list of headings, paragraphs and preformatted text.
 
 use scraper::node::Element;
-use scraper::{Html, Node};
 
-/// The HTML parser's time is quadratic in the nesting. CodeNet's longest page has a fraction of this many tags.
-const MAX_TAGS: usize = 10_000;
+/// Lists that nest deeper than this are indented no further.
 const MAX_LIST_INDENT: usize = 8;
+const LIST_INDENT: &str = "  ";
+
+const NO_BREAK_SPACE: char = '\u{a0}';
+
+/// The byte order mark, the zero-width space and the soft hyphen.
+const INVISIBLE: [char; 3] = ['\u{feff}', '\u{200b}', '\u{ad}'];
+
+/// The elements that only start and end a paragraph.
+const PARAGRAPH_TAGS: [&str; 14] = [
+    "p",
+    "div",
+    "section",
+    "blockquote",
+    "center",
+    "hr",
+    "dl",
+    "dt",
+    "dd",
+    "details",
+    "summary",
+    "figure",
+    "figcaption",
+    "address",
+];
+
+/// The elements that pages really use inside a `pre`. Any other may be text, such as the `<x>` of
+/// a sample, that the parser took for a tag.
+const HARMLESS_IN_PRE: [&str; 7] = ["br", "code", "span", "font", "var", "samp", "tt"];
 
 #[derive(Debug)]
 pub(super) enum Block {
@@ -13,268 +39,287 @@ pub(super) enum Block {
         level: u8,
         text: String,
     },
-    /// `listed` is set within a list, whose items need no empty lines between them.
-    Prose {
+    Paragraph {
         text: String,
-        listed: bool,
+        /// The items of a list need no empty lines between them.
+        is_in_list: bool,
     },
-    /// `intact` is false if markup inside may have swallowed or added characters.
-    Pre {
+    Preformatted {
         text: String,
-        intact: bool,
+        /// This is false if markup inside may have swallowed or added characters.
+        is_intact: bool,
     },
 }
 
-pub(super) fn read(html: &str) -> Vec<Block> {
-    if html.matches('<').count() > MAX_TAGS {
-        return Vec::new();
-    }
-    let page = Html::parse_document(html);
-    let has_english = page
-        .tree
-        .values()
-        .filter_map(Node::as_element)
-        .any(|element| has_class(element, "lang-en"));
-    let mut writer = Writer::default();
-    // A stack of our own, since a page may nest deeper than the call stack allows.
-    let mut stack = vec![(page.tree.root(), true)];
-    while let Some((node, entering)) = stack.pop() {
-        if entering {
-            stack.extend(node.next_sibling().map(|next| (next, true)));
+/// A list that is open.
+enum List {
+    Bulleted,
+    Numbered { next: usize },
+}
+
+impl List {
+    fn numbered(element: &Element) -> Self {
+        let start = element.attr("start").and_then(|start| start.parse().ok());
+        Self::Numbered {
+            next: start.unwrap_or(1),
         }
-        match node.value() {
-            Node::Text(text) => writer.text(text),
-            Node::Element(element) if !entering => writer.close(element.name()),
-            Node::Element(element)
-                if is_hidden(element) || (has_english && has_class(element, "lang-ja")) =>
-            {
+    }
+}
+
+/// Receives a page's tags and text in their order, and collects the blocks.
+#[derive(Default)]
+pub(super) struct BlockWriter {
+    blocks: Vec<Block>,
+    /// The text of the block that is being written.
+    text: String,
+    /// The level of that block, if it is a heading.
+    heading_level: Option<u8>,
+    /// Whether that block is preformatted and has markup that is not harmless.
+    is_damaged: bool,
+    /// Where each open `sup` or `sub` began in `text`.
+    script_starts: Vec<usize>,
+
+    open_pres: usize,
+    open_tables: usize,
+    /// Whether the table's current row has a cell yet.
+    row_has_cell: bool,
+    /// The lists that are open, with the innermost last.
+    open_lists: Vec<List>,
+    /// The dash or number of a list item whose text has yet to come.
+    item_marker: Option<String>,
+}
+
+impl BlockWriter {
+    /// Adds text. Outside a `pre`, each run of white space becomes one space.
+    pub(super) fn write(&mut self, text: &str) {
+        for character in text.chars() {
+            if INVISIBLE.contains(&character) {
                 continue;
             }
-            Node::Element(element) => {
-                writer.open(element);
-                stack.push((node, false));
-            }
-            _ => {}
-        }
-        if entering {
-            stack.extend(node.first_child().map(|child| (child, true)));
-        }
-    }
-    writer.flush();
-    writer.blocks
-}
 
-fn has_class(element: &Element, class: &str) -> bool {
-    element.classes().any(|name| name == class)
-}
-
-fn is_hidden(element: &Element) -> bool {
-    matches!(
-        element.name(),
-        "head" | "script" | "noscript" | "style" | "template" | "svg" | "rt" | "rp" | "button"
-    )
-}
-
-fn heading_level(name: &str) -> Option<u8> {
-    name.strip_prefix('h')?
-        .parse()
-        .ok()
-        .filter(|level| (1..=6).contains(level))
-}
-
-fn is_block(name: &str) -> bool {
-    const NAMES: &str =
-        "p div section blockquote center hr dl dt dd details summary figure figcaption address";
-    NAMES.split(' ').any(|block| block == name)
-}
-
-#[derive(Default)]
-struct Writer {
-    blocks: Vec<Block>,
-    text: String,
-    heading: Option<u8>,
-    /// How many `pre` and `table` elements are open.
-    pres: usize,
-    tables: usize,
-    damaged: bool,
-    row_has_cell: bool,
-    /// For each open list, the number of its next item if it is numbered.
-    lists: Vec<Option<usize>>,
-    /// The dash or number of an item whose text has yet to come.
-    marker: Option<String>,
-    /// Where each open `sup` or `sub` began in `text`.
-    scripts: Vec<usize>,
-}
-
-impl Writer {
-    fn text(&mut self, text: &str) {
-        for character in text.chars() {
-            match character {
-                '\u{feff}' | '\u{200b}' | '\u{ad}' => {}
-                '\u{a0}' if self.pres > 0 => self.text.push(' '),
-                _ if self.pres > 0 => self.text.push(character),
-                _ if character.is_whitespace() => self.space(),
-                _ if character.is_control() => {}
-                _ => self.text.push(character),
+            if self.is_in_pre() && character == NO_BREAK_SPACE {
+                self.text.push(' ');
+            } else if self.is_in_pre() {
+                self.text.push(character);
+            } else if character.is_whitespace() {
+                self.write_space();
+            } else if !character.is_control() {
+                self.text.push(character);
             }
         }
     }
 
-    fn space(&mut self) {
-        if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
-            self.text.push(' ');
-        }
-    }
-
-    fn open(&mut self, element: &Element) {
+    /// Handles the start of an element.
+    pub(super) fn open(&mut self, element: &Element) {
         let name = element.name();
-        if self.pres > 0
-            && !matches!(
-                name,
-                "br" | "code" | "span" | "font" | "var" | "samp" | "tt"
-            )
-        {
-            self.damaged = true;
+        if self.is_in_pre() && !HARMLESS_IN_PRE.contains(&name) {
+            self.is_damaged = true;
         }
+
         match name {
-            "sup" | "sub" => self.scripts.push(self.text.len()),
-            "br" if self.tables > 0 && self.pres == 0 => self.space(),
+            "sup" | "sub" => self.script_starts.push(self.text.len()),
+            // A table's row stays on one line.
+            "br" if self.is_in_table() && !self.is_in_pre() => self.write_space(),
             "br" => self.text.push('\n'),
-            "img" => self.text("[image]"),
+            "img" => self.write("[image]"),
             "pre" => {
-                if self.pres == 0 {
-                    self.flush();
+                if !self.is_in_pre() {
+                    self.end_block();
                 }
-                self.pres += 1;
+                self.open_pres += 1;
             }
             "table" => {
-                self.boundary();
-                self.tables += 1;
+                self.break_paragraph();
+                self.open_tables += 1;
             }
             "tr" => {
                 self.text.push('\n');
                 self.row_has_cell = false;
             }
-            "td" | "th" if std::mem::replace(&mut self.row_has_cell, true) => self.text(" | "),
-            "ul" | "ol" => {
-                self.boundary();
-                self.lists.push((name == "ol").then(|| {
-                    element
-                        .attr("start")
-                        .and_then(|n| n.parse().ok())
-                        .unwrap_or(1)
-                }));
+            "td" | "th" => {
+                if self.row_has_cell {
+                    self.write(" | ");
+                }
+                self.row_has_cell = true;
+            }
+            "ul" => {
+                self.break_paragraph();
+                self.open_lists.push(List::Bulleted);
+            }
+            "ol" => {
+                self.break_paragraph();
+                self.open_lists.push(List::numbered(element));
             }
             "li" => {
-                self.boundary();
-                self.marker = Some(match self.lists.last_mut() {
-                    Some(Some(next)) => {
-                        format!("{}. ", std::mem::replace(next, next.saturating_add(1)))
-                    }
-                    _ => "- ".to_owned(),
-                });
+                self.break_paragraph();
+                self.item_marker = Some(self.next_item_marker());
             }
             _ if heading_level(name).is_some() => {
-                self.flush();
-                self.heading = heading_level(name);
+                self.end_block();
+                self.heading_level = heading_level(name);
             }
-            _ if is_block(name) => self.boundary(),
+            _ if PARAGRAPH_TAGS.contains(&name) => self.break_paragraph(),
             _ => {}
         }
     }
 
-    fn close(&mut self, name: &str) {
+    /// Handles the end of an element.
+    pub(super) fn close(&mut self, name: &str) {
         match name {
             "sup" => self.close_script('^'),
             "sub" => self.close_script('_'),
             "pre" => {
-                if self.pres == 1 {
-                    self.flush();
+                if self.open_pres == 1 {
+                    self.end_block();
                 }
-                self.pres = self.pres.saturating_sub(1);
+                self.open_pres = self.open_pres.saturating_sub(1);
             }
             "table" => {
-                self.tables = self.tables.saturating_sub(1);
-                self.boundary();
+                self.open_tables = self.open_tables.saturating_sub(1);
+                self.break_paragraph();
             }
             "ul" | "ol" => {
-                self.boundary();
-                self.lists.pop();
+                self.break_paragraph();
+                self.open_lists.pop();
             }
             "li" => {
-                self.boundary();
-                self.marker = None;
+                self.break_paragraph();
+                self.item_marker = None;
             }
-            _ if heading_level(name).is_some() => self.flush(),
-            _ if is_block(name) => self.boundary(),
+            _ if heading_level(name).is_some() => self.end_block(),
+            _ if PARAGRAPH_TAGS.contains(&name) => self.break_paragraph(),
             _ => {}
         }
     }
 
-    /// Writes `10^9` and `a_{i+1}`, as the pages that use LaTeX do.
+    pub(super) fn finish(mut self) -> Vec<Block> {
+        self.end_block();
+        self.blocks
+    }
+
+    fn is_in_pre(&self) -> bool {
+        self.open_pres > 0
+    }
+
+    fn is_in_table(&self) -> bool {
+        self.open_tables > 0
+    }
+
+    /// Adds a space, unless it would start a line or follow another.
+    fn write_space(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
+            self.text.push(' ');
+        }
+    }
+
+    fn next_item_marker(&mut self) -> String {
+        match self.open_lists.last_mut() {
+            Some(List::Numbered { next }) => {
+                let marker = format!("{next}. ");
+                *next = next.saturating_add(1);
+                marker
+            }
+            Some(List::Bulleted) | None => "- ".to_owned(),
+        }
+    }
+
+    /// Rewrites a superscript or a subscript as `10^9` or `a_{i+1}`, like the pages that use LaTeX.
     fn close_script(&mut self, sign: char) {
-        let Some(start) = self.scripts.pop() else {
+        let Some(start) = self.script_starts.pop() else {
             return;
         };
         let written = self.text.split_off(start);
         let script = written.trim();
-        if script.chars().count() == 1
-            || (!script.is_empty() && script.bytes().all(|byte| byte.is_ascii_digit()))
-        {
-            self.text.push_str(&format!("{sign}{script}"));
-        } else if !script.is_empty() {
-            self.text.push_str(&format!("{sign}{{{script}}}"));
-        }
-        self.text.push_str(&written[written.trim_end().len()..]);
-    }
+        let trailing_space = &written[written.trim_end().len()..];
 
-    /// Ends a paragraph, unless that would tear a table's row or preformatted text apart.
-    fn boundary(&mut self) {
-        match (self.pres, self.tables) {
-            (0, 0) => self.flush(),
-            (0, _) => self.space(),
-            _ if self.text.ends_with('\n') => {}
-            _ => self.text.push('\n'),
-        }
-    }
-
-    fn flush(&mut self) {
-        let text = std::mem::take(&mut self.text);
-        self.scripts.clear();
-        let lines: Vec<_> = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect();
-        if let Some(level) = self.heading.take() {
-            if !lines.is_empty() {
-                self.blocks.push(Block::Heading {
-                    level,
-                    text: lines.join(" "),
-                });
-            }
-        } else if self.pres > 0 {
-            self.blocks.push(Block::Pre {
-                text,
-                intact: !self.damaged,
-            });
-        } else if !lines.is_empty() {
-            let outer = "  ".repeat(self.lists.len().saturating_sub(1).min(MAX_LIST_INDENT));
-            let listed = self.marker.is_some() || !self.lists.is_empty();
-            let hanging = if listed {
-                format!("{outer}  ")
+        if !script.is_empty() {
+            let is_one_character = script.chars().count() == 1;
+            let is_number = script.bytes().all(|byte| byte.is_ascii_digit());
+            if is_one_character || is_number {
+                self.text.push_str(&format!("{sign}{script}"));
             } else {
-                String::new()
-            };
-            let first = self
-                .marker
-                .take()
-                .map_or_else(|| hanging.clone(), |marker| outer + &marker);
-            self.blocks.push(Block::Prose {
-                text: first + &lines.join(&format!("\n{hanging}")),
-                listed,
-            });
+                self.text.push_str(&format!("{sign}{{{script}}}"));
+            }
         }
-        self.damaged = false;
+        self.text.push_str(trailing_space);
     }
+
+    /// Ends a paragraph, unless that would tear preformatted text or a table's row apart.
+    fn break_paragraph(&mut self) {
+        if self.is_in_pre() {
+            if !self.text.ends_with('\n') {
+                self.text.push('\n');
+            }
+        } else if self.is_in_table() {
+            self.write_space();
+        } else {
+            self.end_block();
+        }
+    }
+
+    /// Makes a block of the text so far. An empty heading or paragraph gives none.
+    fn end_block(&mut self) {
+        let text = std::mem::take(&mut self.text);
+        if let Some(level) = self.heading_level.take() {
+            self.add_heading(level, &text);
+        } else if self.is_in_pre() {
+            let is_intact = !self.is_damaged;
+            self.blocks.push(Block::Preformatted { text, is_intact });
+        } else {
+            self.add_paragraph(&text);
+        }
+
+        self.script_starts.clear();
+        self.is_damaged = false;
+    }
+
+    fn add_heading(&mut self, level: u8, text: &str) {
+        let text = lines_with_text(text).join(" ");
+        if !text.is_empty() {
+            self.blocks.push(Block::Heading { level, text });
+        }
+    }
+
+    fn add_paragraph(&mut self, text: &str) {
+        let lines = lines_with_text(text);
+        if lines.is_empty() {
+            return;
+        }
+
+        let is_in_list = self.item_marker.is_some() || !self.open_lists.is_empty();
+        let text = if is_in_list {
+            self.indent_item(&lines)
+        } else {
+            lines.join("\n")
+        };
+        self.blocks.push(Block::Paragraph { text, is_in_list });
+    }
+
+    /// Joins a paragraph of a list item. The item's first line gets its marker, and all other
+    /// lines are indented one step further.
+    fn indent_item(&mut self, lines: &[&str]) -> String {
+        let depth = self.open_lists.len().saturating_sub(1);
+        let indent = LIST_INDENT.repeat(depth.min(MAX_LIST_INDENT));
+        let marker = self.item_marker.take();
+
+        let first_prefix = marker.as_deref().unwrap_or(LIST_INDENT);
+        let body = lines.join(&format!("\n{indent}{LIST_INDENT}"));
+        format!("{indent}{first_prefix}{body}")
+    }
+}
+
+/// The level of `h1` to `h6`.
+fn heading_level(tag: &str) -> Option<u8> {
+    match tag.strip_prefix('h')?.parse() {
+        Ok(level @ 1..=6) => Some(level),
+        _ => None,
+    }
+}
+
+/// The lines that are not blank, trimmed.
+fn lines_with_text(text: &str) -> Vec<&str> {
+    text.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect()
 }

@@ -1,38 +1,55 @@
-//! Any text as a Python string literal that a person can still read.
+//! Writes any text as a Python string literal that a person can still read.
+
+const DOUBLE_QUOTES: &str = "\"\"\"";
+const SINGLE_QUOTES: &str = "'''";
+
+const LINE_SEPARATOR: char = '\u{2028}';
+const PARAGRAPH_SEPARATOR: char = '\u{2029}';
 
 /// The quotes get lines of their own, so a quote or backslash at the text's end cannot reach them.
 pub(super) fn quote(text: &str) -> String {
-    let quotes = ["\"\"\"", "'''"]
-        .into_iter()
-        .find(|quotes| !text.contains(quotes));
-    let (prefix, quotes, body) = match quotes.filter(|_| !text.contains(needs_escape)) {
-        Some(quotes) => (
-            if text.contains('\\') { "r" } else { "" },
-            quotes,
-            text.to_owned(),
-        ),
-        None => ("", "\"\"\"", escape(text)),
+    let Some(quotes) = quotes_for_verbatim(text) else {
+        return format!("{DOUBLE_QUOTES}\n{}\n{DOUBLE_QUOTES}\n", escape(text));
     };
-    format!("{prefix}{quotes}\n{body}\n{quotes}\n")
+
+    // In a raw string, LaTeX such as `\times` keeps its backslash.
+    let prefix = if text.contains('\\') { "r" } else { "" };
+    format!("{prefix}{quotes}\n{text}\n{quotes}\n")
 }
 
-/// Python refuses NUL and rewrites CR. At several of the others, `str.splitlines` would break a line.
+/// The quotes between which `text` can stand unchanged, if there are any.
+fn quotes_for_verbatim(text: &str) -> Option<&'static str> {
+    if text.contains(needs_escape) {
+        return None;
+    }
+    [DOUBLE_QUOTES, SINGLE_QUOTES]
+        .into_iter()
+        .find(|quotes| !text.contains(quotes))
+}
+
+/// Python refuses NUL in source and rewrites CR. At several of the other characters,
+/// `str.splitlines` would break a line.
 fn needs_escape(character: char) -> bool {
-    (character.is_control() && !matches!(character, '\n' | '\t'))
-        || matches!(character, '\u{2028}' | '\u{2029}')
+    match character {
+        '\n' | '\t' => false,
+        LINE_SEPARATOR | PARAGRAPH_SEPARATOR => true,
+        _ => character.is_control(),
+    }
 }
 
+/// Escapes `text` for a string in triple double quotes.
 fn escape(text: &str) -> String {
-    let mut body = String::new();
+    let mut escaped = String::new();
     for character in text.chars() {
         match character {
-            '\\' => body.push_str("\\\\"),
-            '"' if body.ends_with("\"\"") => body.push_str("\\\""),
+            '\\' => escaped.push_str(r"\\"),
+            // Only a third quote in a row would close the string.
+            '"' if escaped.ends_with("\"\"") => escaped.push_str("\\\""),
             _ if needs_escape(character) => {
-                body.push_str(&format!("\\u{:04x}", u32::from(character)))
+                escaped.push_str(&format!("\\u{:04x}", u32::from(character)));
             }
-            _ => body.push(character),
+            _ => escaped.push(character),
         }
     }
-    body
+    escaped
 }

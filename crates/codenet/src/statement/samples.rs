@@ -1,23 +1,26 @@
-//! Pairs sample inputs with their outputs. A doubtful pair is left out, since it would fail correct programs.
+//! Pairs sample inputs with their outputs.
+//!
+//! A doubtful pair is left out, since a wrong one would fail correct programs.
 
 use bugsmith_records::IoTest;
 
 use super::blocks::Block;
-use super::sections::{Kind, Section};
+use super::headings::Topic;
+use super::sections::Section;
 
 pub(super) fn pair(sections: &[Section]) -> Vec<IoTest> {
-    let sections: Vec<_> = sections
+    let sections: Vec<&Section> = sections
         .iter()
-        .filter(|section| section.kind.is_sample())
+        .filter(|section| section.topic.is_sample())
         .collect();
+
     let mut samples = Vec::new();
-    for (place, section) in sections
-        .iter()
-        .enumerate()
-        .filter(|(_, section)| section.kind == Kind::SampleInput)
-    {
-        let output = output_for(&sections, place).and_then(content);
-        if let Some((input, output)) = content(section).zip(output) {
+    for (index, section) in sections.iter().enumerate() {
+        if section.topic == Topic::SampleInput
+            && let Some(output_section) = output_for(&sections, index)
+            && let Some(input) = sample_text(section)
+            && let Some(output) = sample_text(output_section)
+        {
             samples.push(IoTest {
                 name: format!("sample {}", samples.len() + 1),
                 input,
@@ -28,68 +31,90 @@ pub(super) fn pair(sections: &[Section]) -> Vec<IoTest> {
     samples
 }
 
-fn output_for<'a>(sections: &[&'a Section], place: usize) -> Option<&'a Section> {
-    let number = sections[place].number;
-    let next = sections
-        .get(place + 1)
-        .filter(|next| next.kind == Kind::SampleOutput);
-    let follows_input = sections[..place]
-        .last()
-        .is_some_and(|last| last.kind == Kind::SampleInput);
-    match next {
-        // Where inputs and outputs alternate, the order is surer than the numbers, which are often mistyped.
-        Some(next) if !follows_input && (next.number == number || alternate(sections)) => {
-            Some(next)
-        }
-        _ => {
-            let only = |kind| {
-                let mut found = sections
-                    .iter()
-                    .filter(|other| other.kind == kind && other.number == number);
-                found
-                    .next()
-                    .filter(|_| number.is_some() && found.next().is_none())
-                    .copied()
-            };
-            only(Kind::SampleInput).and(only(Kind::SampleOutput))
-        }
+/// The output that goes with the input at `index`.
+fn output_for<'a>(sections: &[&'a Section], index: usize) -> Option<&'a Section> {
+    let input = sections[index];
+    let follows_input = index > 0 && sections[index - 1].topic == Topic::SampleInput;
+
+    // Where inputs and outputs alternate, their order is surer than their numbers, which are often
+    // mistyped.
+    if let Some(&next) = sections.get(index + 1)
+        && next.topic == Topic::SampleOutput
+        && !follows_input
+        && (next.number == input.number || sides_alternate(sections))
+    {
+        return Some(next);
+    }
+
+    // Otherwise the number decides, provided that just one input and one output have it.
+    let number = input.number?;
+    only_section(sections, Topic::SampleInput, number)?;
+    only_section(sections, Topic::SampleOutput, number)
+}
+
+/// The section with this topic and number, if there is exactly one.
+fn only_section<'a>(sections: &[&'a Section], topic: Topic, number: u32) -> Option<&'a Section> {
+    let mut matching = sections
+        .iter()
+        .filter(|section| section.topic == topic && section.number == Some(number));
+    let first = matching.next()?;
+    match matching.next() {
+        None => Some(first),
+        Some(_) => None,
     }
 }
 
-/// Whether each input is followed by an output, and no numbering says that they belong together otherwise.
-fn alternate(sections: &[&Section]) -> bool {
+/// Whether each input is followed by an output, and the numbers do not pair them in another way.
+fn sides_alternate(sections: &[&Section]) -> bool {
     let sides: Vec<_> = sections
         .iter()
-        .filter(|section| section.kind != Kind::Samples)
+        .filter(|section| section.topic != Topic::Samples)
         .collect();
+
     let mut mismatches = 0;
-    sides.chunks(2).all(|pair| match pair {
-        [input, output] if (input.kind, output.kind) == (Kind::SampleInput, Kind::SampleOutput) => {
-            mismatches += usize::from(input.number.zip(output.number).is_some_and(|(a, b)| a != b));
-            // One slip among pairs that agree is a typing error.
-            mismatches <= usize::from(sides.len() > 2)
+    for pair in sides.chunks(2) {
+        let [input, output] = pair else {
+            return false;
+        };
+        if input.topic != Topic::SampleInput || output.topic != Topic::SampleOutput {
+            return false;
         }
-        _ => false,
-    })
+        if input.number.is_some() && output.number.is_some() && input.number != output.number {
+            mismatches += 1;
+        }
+    }
+
+    // One mismatch among other pairs that agree is taken for a typing error.
+    let has_several_pairs = sides.len() > 2;
+    mismatches == 0 || (mismatches == 1 && has_several_pairs)
 }
 
-/// The section's first preformatted text, without the empty lines around it.
-fn content(section: &Section) -> Option<String> {
-    let Some(Block::Pre { text, intact: true }) = section
-        .blocks
-        .iter()
-        .find(|b| matches!(b, Block::Pre { .. }))
-    else {
-        return None;
-    };
-    let lines: Vec<_> = text.lines().collect();
-    let has_text = |line: &&str| !line.trim().is_empty();
-    match lines
-        .iter()
-        .position(has_text)
-        .zip(lines.iter().rposition(has_text))
-    {
-        Some((first, last)) => Some(lines[first..=last].join("\n") + "\n"),
-        None => Some(String::new()),
+/// The section's first preformatted text, unless markup may have damaged it.
+fn sample_text(section: &Section) -> Option<String> {
+    for block in &section.blocks {
+        if let Block::Preformatted { text, is_intact } = block {
+            if !is_intact {
+                return None;
+            }
+            return Some(without_outer_blank_lines(text));
+        }
     }
+    None
+}
+
+/// The lines from the first that has text to the last, each with a line break after it.
+fn without_outer_blank_lines(text: &str) -> String {
+    let mut lines: Vec<&str> = text.lines().skip_while(|line| is_blank(line)).collect();
+    while lines.last().is_some_and(|line| is_blank(line)) {
+        lines.pop();
+    }
+
+    if lines.is_empty() {
+        return String::new();
+    }
+    lines.join("\n") + "\n"
+}
+
+fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
 }

@@ -1,13 +1,22 @@
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+//! Tests of reading whole pages.
 
+use bugsmith_records::IoTest;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use super::*;
-use crate::tree::{self, Selection};
+use super::Statement;
+use crate::testing::{assert_python_succeeds, files_in_reference, repeatable};
 
+/// Reads rows of a text and its docstring, and checks that the one is the value of the other.
+const CHECK_DOCSTRINGS: &str = r"
+import ast, json, sys, warnings
+
+warnings.simplefilter('error')
+for text, source in json.load(sys.stdin.buffer):
+    compile(source.encode(), 'prompt', 'exec')
+    assert ast.get_docstring(ast.parse(source.encode()), clean=False) == '\n' + text + '\n', source
+";
+
+/// The text of a page, without its first label.
 fn body(html: &str) -> String {
     Statement::parse(html)
         .text
@@ -16,7 +25,7 @@ fn body(html: &str) -> String {
         .to_owned()
 }
 
-/// A page of headings, each over a `pre`, and the samples found on it as `input>output`.
+/// Makes a page of headings, each over a `pre`, and gives the samples on it as `input>output`.
 fn samples(sections: &[(&str, &str)]) -> Vec<String> {
     let html: String = sections
         .iter()
@@ -25,34 +34,16 @@ fn samples(sections: &[(&str, &str)]) -> Vec<String> {
     Statement::parse(&html)
         .samples
         .iter()
-        .map(|s| format!("{}>{}", s.input.trim(), s.output.trim()))
+        .map(|sample| format!("{}>{}", sample.input.trim(), sample.output.trim()))
         .collect()
 }
 
 fn assert_python_reads_back(statements: &[Statement]) {
-    const CHECK: &str = r"
-import ast, json, sys, warnings
-warnings.simplefilter('error')
-for text, source in json.load(sys.stdin.buffer):
-    compile(source.encode(), 'prompt', 'exec')
-    assert ast.get_docstring(ast.parse(source.encode()), clean=False) == '\n' + text + '\n', source
-";
     let rows: Vec<_> = statements
         .iter()
         .map(|statement| (&statement.text, statement.docstring()))
         .collect();
-    let mut python = Command::new("python3")
-        .args(["-c", CHECK])
-        .stdin(Stdio::piped())
-        .spawn()
-        .unwrap();
-    python
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(&serde_json::to_vec(&rows).unwrap())
-        .unwrap();
-    assert!(python.wait().unwrap().success());
+    assert_python_succeeds(CHECK_DOCSTRINGS, &rows);
 }
 
 #[test]
@@ -70,7 +61,9 @@ fn an_atcoder_page_gives_three_parts_its_samples_and_its_score() {
 
 </pre><p>Because:</p><pre>4 + 4</pre></span>"#,
     );
-    let text = "Problem Statement:\nFind 2 \\times N, the \"double\".\n\nInput:\nAs follows:\nN\n\nOutput:\nPrint it.";
+    let text = "Problem Statement:\nFind 2 \\times N, the \"double\".\n\n\
+                Input:\nAs follows:\nN\n\n\
+                Output:\nPrint it.";
     assert_eq!(statement.text, text);
     assert_eq!(statement.docstring(), format!("r\"\"\"\n{text}\n\"\"\"\n"));
     assert_eq!(
@@ -153,25 +146,22 @@ fn samples_are_found_under_english_and_japanese_headings() {
 
 #[test]
 fn an_input_never_gets_another_samples_output() {
-    let (in1, in2, out1, out2) = (
-        ("入力例1", "a"),
-        ("入力例2", "b"),
-        ("出力例1", "A"),
-        ("出力例2", "B"),
-    );
+    let in1 = ("入力例1", "a");
+    let in2 = ("入力例2", "b");
+    let out1 = ("出力例1", "A");
+    let out2 = ("出力例2", "B");
     assert_eq!(samples(&[in1, in2, out1, out2]), ["a>A", "b>B"]);
     assert_eq!(samples(&[in1, out2, in2, out1]), ["a>A", "b>B"]);
     assert_eq!(samples(&[in1, in2, out2]), ["b>B"]);
     assert!(samples(&[in1, out2]).is_empty());
-    assert!(
-        samples(&[
-            ("入力例", "a"),
-            ("入力例", "b"),
-            ("出力例", "A"),
-            ("出力例", "B")
-        ])
-        .is_empty()
-    );
+
+    let unnumbered = [
+        ("入力例", "a"),
+        ("入力例", "b"),
+        ("出力例", "A"),
+        ("出力例", "B"),
+    ];
+    assert!(samples(&unnumbered).is_empty());
 }
 
 #[test]
@@ -208,57 +198,49 @@ fn python_reads_any_text_back_from_its_docstring() {
         "é",
         "# coding: none",
     ];
-    let texts = pieces.iter().flat_map(|a| {
-        pieces
-            .iter()
-            .flat_map(move |b| pieces.map(|c| format!("{a}{b}{c}")))
-    });
-    assert_python_reads_back(
-        &texts
-            .map(|text| Statement {
-                text,
-                ..Statement::default()
-            })
-            .collect::<Vec<_>>(),
-    );
+
+    let mut statements = Vec::new();
+    for first in pieces {
+        for second in pieces {
+            for third in pieces {
+                statements.push(Statement {
+                    text: format!("{first}{second}{third}"),
+                    ..Statement::default()
+                });
+            }
+        }
+    }
+    assert_python_reads_back(&statements);
 }
 
 #[test]
 #[ignore = "needs the reference data"]
 fn every_codenet_page_gives_a_docstring() {
-    let data = PathBuf::from(
-        std::env::var_os("BUGSMITH_REFERENCE_DATA").expect("BUGSMITH_REFERENCE_DATA is not set"),
-    );
-    let selection = Selection {
-        limit: &|name| name.ends_with(".html").then_some(1 << 24),
-        enter: &|_| true,
-    };
-    let mut statements = Vec::new();
-    tree::walk(
-        &data.join("fixeval/codenet_subset.tar.gz"),
-        &selection,
-        |entry| {
-            statements.push(Statement::parse(&String::from_utf8_lossy(
-                &entry.content.unwrap(),
-            )));
-            Ok(())
-        },
-    )
-    .unwrap();
+    let statements: Vec<Statement> = files_in_reference("codenet_subset.tar.gz", ".html")
+        .values()
+        .map(|page| Statement::parse(&String::from_utf8_lossy(page)))
+        .collect();
     assert_eq!(statements.len(), 3_999);
     assert_python_reads_back(&statements);
 }
 
+/// A pattern for tags, headings and text in any order.
+const TAG_SOUP: &str = concat!(
+    r"(</?(pre|sup|sub|h1|h3|ul|ol|li|table|tr|td|p|br|b|script)>",
+    r"|<h3>(入力|出力)例[12]?</h3>",
+    r"|Input|Score 1|&#0;|\s|.){0,60}",
+);
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(repeatable())]
 
     #[test]
-    fn tag_soup_gives_trimmed_text_and_whole_lines(
-        html in r"(</?(pre|sup|sub|h1|h3|ul|ol|li|table|tr|td|p|br|b|script)>|<h3>(入力|出力)例[12]?</h3>|Input|Score 1|&#0;|\s|.){0,60}"
-    ) {
+    fn tag_soup_gives_trimmed_text_and_whole_lines(html in TAG_SOUP) {
         let statement = Statement::parse(&html);
         prop_assert_eq!(statement.text.trim_end(), &statement.text);
-        prop_assert!(statement.samples.iter().all(|sample| sample.input.is_empty() || sample.input.ends_with('\n')));
+        for sample in &statement.samples {
+            prop_assert!(sample.input.is_empty() || sample.input.ends_with('\n'));
+        }
         prop_assert!(statement.docstring().ends_with('\n'));
     }
 }

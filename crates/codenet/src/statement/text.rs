@@ -1,118 +1,179 @@
 //! Chooses and labels the parts of a page that go into a prompt.
 
 use super::blocks::Block;
-use super::sections::{Kind, Section};
+use super::headings::Topic;
+use super::sections::Section;
 
-const LABELS: [&str; 3] = ["Problem Statement:", "Input:", "Output:"];
+const LINE_BREAK: &str = "\n";
+const EMPTY_LINE: &str = "\n\n";
 
-/// Removes a paragraph such as "Score : 100 points" from above the first heading.
-pub(super) fn take_score(sections: &mut [Section]) -> Option<u32> {
-    let blocks = &mut sections.first_mut()?.blocks;
-    let (place, score) = blocks
-        .iter()
-        .enumerate()
-        .find_map(|(place, block)| Some((place, score(block)?)))?;
-    blocks.remove(place);
-    Some(score)
-}
+/// The words with which a page sends its reader to its notes.
+const REFERENCES_TO_NOTES: [&str; 6] = [
+    "Notes",
+    "see Note",
+    "See Note",
+    "see note",
+    "See note",
+    "the notes",
+];
 
-fn score(block: &Block) -> Option<u32> {
-    let Block::Prose { text, .. } = block else {
-        return None;
-    };
-    let text = text.to_lowercase();
-    let rest = ["score", "max score", "配点"]
-        .iter()
-        .find_map(|word| text.strip_prefix(word))?;
-    let rest = rest.trim_start_matches([' ', ':', '：', '$']);
-    rest.split(|character: char| !character.is_ascii_digit())
-        .next()?
-        .parse()
-        .ok()
-}
-
+/// The statement and the two formats, each under its label. An empty part is left out.
 pub(super) fn write(sections: &[Section]) -> String {
-    let mut parts = [const { String::new() }; 3];
-    let mut part = 0;
-    // The level of the heading whose subsections are being left out.
-    let mut omitted = None;
-    let mut after_samples = false;
+    let mut prompt = Prompt::default();
     for section in sections {
-        after_samples |= section.kind.is_sample();
-        let is_kept = match section.kind {
-            Kind::Input | Kind::Output => {
-                part = if section.kind == Kind::Input { 1 } else { 2 };
-                // On some pages an example within the statement comes before the formats.
-                after_samples &= !parts[part].is_empty();
-                !after_samples
-            }
-            Kind::Statement => !after_samples,
-            // Notes above the input format define the statement's terms. Later ones are advice, unless referred to.
-            Kind::Notes => {
-                (part == 0 && !after_samples) || parts.iter().any(|text| refers_to_notes(text))
-            }
-            Kind::Other if omitted.is_some_and(|level| section.level > level) => continue,
-            Kind::Other => !after_samples,
-            Kind::Omitted | Kind::Samples | Kind::SampleInput | Kind::SampleOutput => false,
-        };
-        omitted = (!is_kept).then_some(section.level);
-        if is_kept {
-            append(&mut parts[part], section);
-        }
+        prompt.consider(section);
     }
-    let parts = LABELS
-        .iter()
-        .zip(&parts)
-        .filter(|(_, text)| !text.is_empty());
-    parts
-        .map(|(label, text)| format!("{label}\n{text}"))
-        .collect::<Vec<_>>()
-        .join("\n\n")
-}
 
-fn refers_to_notes(text: &str) -> bool {
-    [
-        "Notes",
-        "see Note",
-        "See Note",
-        "see note",
-        "See note",
-        "the notes",
-    ]
-    .iter()
-    .any(|words| text.contains(words))
-}
-
-fn append(part: &mut String, section: &Section) {
-    let mut add = |gap: &str, text: &str| {
+    let mut labelled = Vec::new();
+    for part in Part::ALL {
+        let text = prompt.text(part);
         if !text.is_empty() {
-            part.push_str(if part.is_empty() { "" } else { gap });
-            part.push_str(text);
+            labelled.push(format!("{}\n{text}", part.label()));
         }
-    };
-    let mut gap = "\n\n";
-    if matches!(section.kind, Kind::Notes | Kind::Other) {
-        add(
-            gap,
-            &format!("{}:", section.heading.trim_end_matches([':', '：'])),
-        );
-        gap = "\n";
     }
-    for block in &section.blocks {
-        match block {
-            Block::Prose { text, listed } => add(if *listed { "\n" } else { gap }, text),
-            Block::Pre { text, .. } => {
-                add(
-                    "\n",
-                    text.lines()
-                        .map(str::trim_end)
-                        .collect::<Vec<_>>()
-                        .join("\n")
-                        .trim_matches('\n'),
-                );
+    labelled.join(EMPTY_LINE)
+}
+
+/// One of the three parts of a prompt.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Part {
+    #[default]
+    Statement,
+    Input,
+    Output,
+}
+
+impl Part {
+    const ALL: [Self; 3] = [Self::Statement, Self::Input, Self::Output];
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Statement => "Problem Statement:",
+            Self::Input => "Input:",
+            Self::Output => "Output:",
+        }
+    }
+}
+
+/// A prompt that is being put together from a page's sections, in their order.
+#[derive(Default)]
+struct Prompt {
+    statement: String,
+    input: String,
+    output: String,
+    /// The part to which the next section is added, if it is kept.
+    current: Part,
+    /// Whether samples have begun. What follows them is mostly their explanation.
+    is_after_samples: bool,
+    /// The level of the heading that was just left out. Its unknown subsections go with it.
+    omitted_level: Option<u8>,
+}
+
+impl Prompt {
+    /// Adds the page's next section, or leaves it out.
+    fn consider(&mut self, section: &Section) {
+        if section.topic == Topic::Other
+            && let Some(omitted_level) = self.omitted_level
+            && section.level > omitted_level
+        {
+            return;
+        }
+
+        if section.topic.is_sample() {
+            self.is_after_samples = true;
+        } else if section.topic == Topic::InputFormat {
+            self.start_format(Part::Input);
+        } else if section.topic == Topic::OutputFormat {
+            self.start_format(Part::Output);
+        }
+
+        if self.keeps(section.topic) {
+            append_section(self.current_text_mut(), section);
+            self.omitted_level = None;
+        } else {
+            self.omitted_level = Some(section.level);
+        }
+    }
+
+    fn start_format(&mut self, part: Part) {
+        self.current = part;
+        // If this format has no text yet, any earlier sample was an example within the statement.
+        if self.text(part).is_empty() {
+            self.is_after_samples = false;
+        }
+    }
+
+    fn keeps(&self, topic: Topic) -> bool {
+        match topic {
+            Topic::Statement | Topic::InputFormat | Topic::OutputFormat | Topic::Other => {
+                !self.is_after_samples
             }
+            // Notes above the input format define the statement's terms. Later ones are only
+            // advice, unless the text refers to them.
+            Topic::Notes => {
+                let defines_terms = self.current == Part::Statement && !self.is_after_samples;
+                defines_terms || self.refers_to_notes()
+            }
+            Topic::Omitted | Topic::Samples | Topic::SampleInput | Topic::SampleOutput => false,
+        }
+    }
+
+    fn refers_to_notes(&self) -> bool {
+        for part in Part::ALL {
+            let text = self.text(part);
+            if REFERENCES_TO_NOTES.iter().any(|words| text.contains(words)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn text(&self, part: Part) -> &str {
+        match part {
+            Part::Statement => &self.statement,
+            Part::Input => &self.input,
+            Part::Output => &self.output,
+        }
+    }
+
+    fn current_text_mut(&mut self) -> &mut String {
+        match self.current {
+            Part::Statement => &mut self.statement,
+            Part::Input => &mut self.input,
+            Part::Output => &mut self.output,
+        }
+    }
+}
+
+fn append_section(part: &mut String, section: &Section) {
+    // Other sections need no heading, since the part's label stands for it.
+    let shows_heading = matches!(section.topic, Topic::Notes | Topic::Other);
+    if shows_heading {
+        let heading = section.heading.trim_end_matches([':', '：']);
+        append(part, EMPTY_LINE, &format!("{heading}:"));
+    }
+
+    for (index, block) in section.blocks.iter().enumerate() {
+        let follows_heading = shows_heading && index == 0;
+        match block {
+            Block::Paragraph { text, is_in_list } if *is_in_list || follows_heading => {
+                append(part, LINE_BREAK, text);
+            }
+            Block::Paragraph { text, .. } => append(part, EMPTY_LINE, text),
+            Block::Preformatted { text, .. } => {
+                let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+                append(part, LINE_BREAK, lines.join("\n").trim_matches('\n'));
+            }
+            // A heading starts a section, and so is never inside one.
             Block::Heading { .. } => {}
         }
-        gap = "\n\n";
     }
+}
+
+/// Adds `text` to `part`, with `gap` between the two if neither is empty.
+fn append(part: &mut String, gap: &str, text: &str) {
+    if !part.is_empty() && !text.is_empty() {
+        part.push_str(gap);
+    }
+    part.push_str(text);
 }

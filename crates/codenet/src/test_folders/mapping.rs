@@ -1,126 +1,122 @@
 //! Works out from the problem list which task of which round a problem is.
 //!
-//! No column gives a task's letter, so it follows from the row's position. That is trusted only for the three
-//! numbered series, and only where the list has the whole round.
+//! No column gives a task's letter, so it follows from the row's position. That is trusted only
+//! for the three numbered series, and only where the list has the whole round.
+//!
+//! Many ABCs ran together with an ARC, which is called their twin here. The two share tasks C and
+//! D, so a problem's tests may be in the folder of either round.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::round::{Round, RoundTask, Series};
 use crate::catalog::Catalog;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Series {
-    Beginner,
-    Regular,
-    Grand,
-}
-
-const SERIES: [(Series, &str, &str); 3] = [
-    (Series::Beginner, "ABC", "AtCoder Beginner Contest "),
-    (Series::Regular, "ARC", "AtCoder Regular Contest "),
-    (Series::Grand, "AGC", "AtCoder Grand Contest "),
-];
-
-/// Up to this ARC, its folder also holds tasks A and B of the ABC that ran with it.
+/// Up to this ARC, its folder also holds tasks A and B of its twin.
 const LAST_SHARED_FOLDER: u16 = 98;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Round(Series, u16);
-
-/// A round and a letter in upper case.
-pub(super) type Task = (Round, String);
-
-impl Round {
-    /// The rounds that a folder such as `agc044` or `ARC058_ABC042` names.
-    pub(super) fn of_folder(name: &str) -> Option<Vec<Self>> {
-        let round = |part: &str| {
-            SERIES
-                .iter()
-                .find_map(|&(series, short, _)| Self::parse(series, short, part))
-        };
-        name.split('_').map(round).collect()
-    }
-
-    fn of_contest(name: &str) -> Option<Self> {
-        SERIES
-            .iter()
-            .find_map(|&(series, _, long)| Self::parse(series, long, name))
-    }
-
-    fn parse(series: Series, prefix: &str, name: &str) -> Option<Self> {
-        let (start, digits) = name.split_at_checked(prefix.len())?;
-        let matches =
-            start.eq_ignore_ascii_case(prefix) && digits.bytes().all(|byte| byte.is_ascii_digit());
-        Some(Self(series, digits.parse().ok().filter(|_| matches)?))
-    }
-
-    /// The letters of the round's rows, if it can have that many.
-    fn letters(self, rows: usize) -> Option<&'static [&'static str]> {
-        let letters: &[&str] = match self {
-            Self(Series::Beginner, 151) if rows == 5 => &["A", "C", "D", "E", "F"],
-            Self(Series::Beginner, ..=125) | Self(Series::Regular, ..=57) => &["A", "B", "C", "D"],
-            Self(Series::Regular, 58..=103) => &["C", "D", "E", "F"],
-            Self(Series::Grand, 9) => &["A", "B", "C", "D", "E"],
-            Self(Series::Grand, 28) => &["A", "B", "C", "D", "E", "F", "F2"],
-            _ => &["A", "B", "C", "D", "E", "F"],
-        };
-        (letters.len() == rows).then_some(letters)
-    }
-}
-
+/// The task of each problem, by the problem's id.
 #[derive(Default)]
 pub(super) struct Mapping<'a> {
-    /// Where a problem's tests may be: its own task first, then the same task of the round that ran with it.
-    pub(super) tasks: BTreeMap<&'a str, Vec<Task>>,
-    /// The problems whose letters are unknown, because the list has too few or too many rows for their round.
+    /// Where a problem's tests may be: its own task first, then the same task of the twin round.
+    pub(super) tasks: BTreeMap<&'a str, Vec<RoundTask>>,
+    /// The problems whose letters are unknown, because the list has too few or too many rows for
+    /// their round.
     pub(super) unlettered: BTreeMap<&'a str, Round>,
 }
 
-pub(super) fn map(catalog: &Catalog) -> Mapping<'_> {
-    let mut rounds = BTreeMap::<Round, Vec<(&str, &str)>>::new();
-    for (id, listing) in catalog {
-        if let Some(round) = listing.contest.as_deref().and_then(Round::of_contest) {
-            rounds.entry(round).or_default().push((id, &listing.title));
-        }
-    }
-    let mut mapping = Mapping::default();
-    for (&round, rows) in &rounds {
-        let Some(letters) = round.letters(rows.len()) else {
-            mapping
-                .unlettered
-                .extend(rows.iter().map(|&(id, _)| (id, round)));
-            continue;
-        };
-        let twin = rounds.iter().find(|&(&other, others)| {
-            ran_together((round, rows), (other, others))
-                || ran_together((other, others), (round, rows))
-        });
-        for (&(id, _), &letter) in rows.iter().zip(letters) {
-            let twin = twin.map(|(&twin, _)| twin).filter(|twin| match letter {
-                "A" | "B" => twin.1 <= LAST_SHARED_FOLDER,
-                _ => matches!(letter, "C" | "D"),
-            });
-            mapping.tasks.insert(
-                id,
-                [round]
-                    .into_iter()
-                    .chain(twin)
-                    .map(|round| (round, letter.to_owned()))
-                    .collect(),
-            );
-        }
-    }
-    mapping
+/// A round with its rows of the problem list, in the order of their ids.
+struct ListedRound<'a> {
+    round: Round,
+    rows: Vec<Row<'a>>,
 }
 
-type Rows<'a> = (Round, &'a [(&'a str, &'a str)]);
+struct Row<'a> {
+    id: &'a str,
+    title: &'a str,
+}
 
-/// Unrelated problems share a title now and then, so both shared tasks must agree, each in its place.
-fn ran_together(beginner: Rows<'_>, regular: Rows<'_>) -> bool {
-    match (beginner, regular) {
-        (
-            (Round(Series::Beginner, _), [_, _, c, d]),
-            (Round(Series::Regular, 58..=103), [first, second, _, _]),
-        ) => (c.1, d.1) == (first.1, second.1),
+impl<'a> Mapping<'a> {
+    pub(super) fn new(catalog: &'a Catalog) -> Self {
+        let rounds = listed_rounds(catalog);
+        let mut mapping = Self::default();
+        for listed in &rounds {
+            mapping.add_round(listed, twin_of(listed, &rounds));
+        }
+        mapping
+    }
+
+    /// Forgets all problems but the `wanted` ones.
+    pub(super) fn keep_only(&mut self, wanted: &BTreeSet<&str>) {
+        self.tasks.retain(|id, _| wanted.contains(id));
+        self.unlettered.retain(|id, _| wanted.contains(id));
+    }
+
+    fn add_round(&mut self, listed: &ListedRound<'a>, twin: Option<Round>) {
+        let Some(letters) = listed.round.letters(listed.rows.len()) else {
+            for row in &listed.rows {
+                self.unlettered.insert(row.id, listed.round);
+            }
+            return;
+        };
+
+        for (row, letter) in listed.rows.iter().zip(letters) {
+            let mut tasks = vec![RoundTask::new(listed.round, letter)];
+            if let Some(twin) = twin
+                && twin_may_hold(twin, letter)
+            {
+                tasks.push(RoundTask::new(twin, letter));
+            }
+            self.tasks.insert(row.id, tasks);
+        }
+    }
+}
+
+fn listed_rounds(catalog: &Catalog) -> Vec<ListedRound<'_>> {
+    let mut rows_by_round = BTreeMap::<Round, Vec<Row<'_>>>::new();
+    for (id, listing) in catalog {
+        if let Some(contest) = &listing.contest
+            && let Some(round) = Round::of_contest(contest)
+        {
+            let title = &listing.title;
+            let rows = rows_by_round.entry(round).or_default();
+            rows.push(Row { id, title });
+        }
+    }
+
+    rows_by_round
+        .into_iter()
+        .map(|(round, rows)| ListedRound { round, rows })
+        .collect()
+}
+
+fn twin_of(listed: &ListedRound<'_>, rounds: &[ListedRound<'_>]) -> Option<Round> {
+    let twin = rounds
+        .iter()
+        .find(|other| ran_together(listed, other) || ran_together(other, listed))?;
+    Some(twin.round)
+}
+
+/// Whether the first round is an ABC and the second is its twin.
+fn ran_together(beginner: &ListedRound<'_>, regular: &ListedRound<'_>) -> bool {
+    if beginner.round.series != Series::Beginner || !regular.round.ran_with_a_beginner_round() {
+        return false;
+    }
+    let [_, _, beginner_c, beginner_d] = &beginner.rows[..] else {
+        return false;
+    };
+    let [regular_c, regular_d, _, _] = &regular.rows[..] else {
+        return false;
+    };
+
+    // Unrelated problems share a title now and then, so both shared tasks must agree.
+    beginner_c.title == regular_c.title && beginner_d.title == regular_d.title
+}
+
+/// Whether the folder of a round's twin may hold the round's task with this letter.
+fn twin_may_hold(twin: Round, letter: &str) -> bool {
+    match letter {
+        "A" | "B" => twin.number <= LAST_SHARED_FOLDER,
+        "C" | "D" => true,
         _ => false,
     }
 }

@@ -1,9 +1,21 @@
-use std::path::PathBuf;
+//! Tests of reading whole trees of test folders.
 
-use super::*;
-use crate::catalog::{self, Listing};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-/// Each title is one letter. An id such as `B042.0` gives the round and the row.
+use bugsmith_records::Error;
+use tempfile::NamedTempFile;
+
+use super::read;
+use crate::catalog::{self, Catalog, Listing};
+use crate::spool::Spool;
+use crate::testing::{MAX_REFERENCE_BYTES, files_in_reference, reference_file};
+
+/// The limit on a file in the small trees of these tests.
+const MAX_BYTES: u64 = 8;
+
+/// A problem list whose titles are single letters. An id such as `B042.0` gives the round and the
+/// row.
 fn catalog() -> Catalog {
     let rounds = [
         ("Beginner", "042", "abcd"),
@@ -32,56 +44,62 @@ fn catalog() -> Catalog {
     catalog
 }
 
-/// Reads a tar archive of the files, in both orders. Gives each test as `problem name input>output`, and the warnings.
-fn read_files(files: &[(&str, &str)]) -> Result<(Vec<String>, Vec<String>), Error> {
-    let read_in_order = |files: Vec<&(&str, &str)>| {
-        let mut archive = tar::Builder::new(tempfile::NamedTempFile::new().unwrap());
-        for (name, text) in files {
-            let mut header = tar::Header::new_gnu();
-            header.set_size(text.len() as u64);
-            archive
-                .append_data(&mut header, name, text.as_bytes())
-                .unwrap();
-        }
-        read_tree(archive.into_inner().unwrap().path())
-    };
-    let found = read_in_order(files.iter().collect())?;
-    assert_eq!(found, read_in_order(files.iter().rev().collect())?);
+#[derive(Debug, PartialEq)]
+struct Found {
+    /// Each test as `problem name input>output`.
+    tests: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// Reads a tar archive of these names and texts, and asserts that their order does not matter.
+fn read_files(files: &[(&str, &str)]) -> Result<Found, Error> {
+    let mut reversed = files.to_vec();
+    reversed.reverse();
+
+    let found = read_tree(tar_of(files).path())?;
+    assert_eq!(found, read_tree(tar_of(&reversed).path())?);
     Ok(found)
 }
 
-fn read_tree(path: &Path) -> Result<(Vec<String>, Vec<String>), Error> {
-    let (catalog, mut spool) = (catalog(), Spool::new()?);
-    let found = read(
-        path,
-        &catalog,
-        &catalog.keys().map(String::as_str).collect(),
-        8,
-        &mut spool,
-    )?;
-    let text = |span| String::from_utf8(spool.read(span).unwrap()).unwrap();
-    let tests = found
-        .by_problem
-        .iter()
-        .flat_map(|(id, tests)| tests.iter().map(move |test| (id, test)));
-    let tests = tests.map(|(id, test)| {
-        format!(
-            "{id} {} {}>{}",
-            test.name,
-            text(test.input),
-            text(test.output)
-        )
-    });
-    Ok((tests.collect(), found.warnings))
+fn tar_of(files: &[(&str, &str)]) -> NamedTempFile {
+    let mut archive = tar::Builder::new(NamedTempFile::new().unwrap());
+    for (name, text) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(text.len() as u64);
+        archive
+            .append_data(&mut header, name, text.as_bytes())
+            .unwrap();
+    }
+    archive.into_inner().unwrap()
 }
 
+fn read_tree(path: &Path) -> Result<Found, Error> {
+    let catalog = catalog();
+    let wanted = catalog.keys().map(String::as_str).collect();
+    let mut spool = Spool::new()?;
+    let found = read(path, &catalog, &wanted, MAX_BYTES, &mut spool)?;
+
+    let mut tests = Vec::new();
+    for (id, stored) in &found.by_problem {
+        for test in stored {
+            let input = String::from_utf8(spool.read(test.input)?).unwrap();
+            let output = String::from_utf8(spool.read(test.output)?).unwrap();
+            tests.push(format!("{id} {} {input}>{output}", test.name));
+        }
+    }
+    Ok(Found {
+        tests,
+        warnings: found.warnings,
+    })
+}
+
+/// The problems that get a test which lies in `folder`.
 fn problems_of(folder: &str) -> Vec<String> {
-    let (tests, _) = read_files(&[
-        (&format!("{folder}/in/x"), "1"),
-        (&format!("{folder}/out/x"), "2"),
-    ])
-    .unwrap();
-    tests
+    let input = format!("{folder}/in/x");
+    let output = format!("{folder}/out/x");
+    let found = read_files(&[(&input, "1"), (&output, "2")]).unwrap();
+    found
+        .tests
         .iter()
         .map(|test| test.replace(" x 1>2", ""))
         .collect()
@@ -115,14 +133,15 @@ fn a_problems_own_folder_comes_before_its_twins() {
         ("ARC103/C/y.out", "4"),
     ];
     assert_eq!(
-        read_files(&files).unwrap().0,
+        read_files(&files).unwrap().tests,
         ["B111.2 x.in 1>2", "R103.0 y.in 3>4"]
     );
 }
 
 #[test]
 fn a_round_with_a_row_missing_gets_no_tests() {
-    let (tests, warnings) = read_files(&[("ABC152/B/in/x", "1"), ("ABC152/B/out/x", "2")]).unwrap();
+    let Found { tests, warnings } =
+        read_files(&[("ABC152/B/in/x", "1"), ("ABC152/B/out/x", "2")]).unwrap();
     assert!(tests.is_empty());
     assert!(
         warnings[0].starts_with("left out the judge tests of 5 problems"),
@@ -133,22 +152,20 @@ fn a_round_with_a_row_missing_gets_no_tests() {
 #[test]
 fn files_are_paired_by_name_and_the_rest_are_counted() {
     let files = [
-        ("in/a.in", "1"),
-        ("out/a.out", "2"),
-        ("b.txt", "3"),
-        ("out/b.txt", "4"),
-        ("a.in", "stray"),
-        ("in/._a.in", "hidden"),
-        ("in/alone", "5"),
-        ("out/lonely", "6"),
-        ("in/big", "123456789"),
-        ("out/big", "7"),
-        ("in/empty", "8"),
-        ("out/empty", ""),
-    ]
-    .map(|(name, text)| (format!("ABC070/A/{name}"), text));
-    let (tests, warnings) =
-        read_files(&files.each_ref().map(|(name, text)| (name.as_str(), *text))).unwrap();
+        ("ABC070/A/in/a.in", "1"),
+        ("ABC070/A/out/a.out", "2"),
+        ("ABC070/A/b.txt", "3"),
+        ("ABC070/A/out/b.txt", "4"),
+        ("ABC070/A/a.in", "stray"),
+        ("ABC070/A/in/._a.in", "hidden"),
+        ("ABC070/A/in/alone", "5"),
+        ("ABC070/A/out/lonely", "6"),
+        ("ABC070/A/in/big", "123456789"),
+        ("ABC070/A/out/big", "7"),
+        ("ABC070/A/in/empty", "8"),
+        ("ABC070/A/out/empty", ""),
+    ];
+    let Found { tests, warnings } = read_files(&files).unwrap();
     assert_eq!(tests, ["B070.0 a.in 1>2", "B070.0 b.txt 3>4"]);
     assert_eq!(
         warnings,
@@ -162,12 +179,8 @@ fn files_are_paired_by_name_and_the_rest_are_counted() {
 
 #[test]
 fn two_copies_of_a_round_are_not_mixed() {
-    assert!(
-        read_files(&[("new/ABC070/A/in/x", "1"), ("old/ABC070/A/out/x", "2")])
-            .unwrap()
-            .0
-            .is_empty()
-    );
+    let files = [("new/ABC070/A/in/x", "1"), ("old/ABC070/A/out/x", "2")];
+    assert!(read_files(&files).unwrap().tests.is_empty());
 }
 
 #[test]
@@ -178,7 +191,7 @@ fn the_tree_may_be_one_rounds_folder() {
     std::fs::write(task.join("x.in"), "1").unwrap();
     std::fs::write(task.join("x.out"), "2").unwrap();
     assert_eq!(
-        read_tree(&top.path().join("ABC070")).unwrap().0,
+        read_tree(&top.path().join("ABC070")).unwrap().tests,
         ["B070.0 x.in 1>2"]
     );
 }
@@ -194,67 +207,66 @@ fn a_tree_without_test_folders_is_an_error() {
     assert!(read_files(&[("ABC999/A/in/x", "1")]).is_ok());
 }
 
+#[derive(PartialEq)]
+struct LoadedTest {
+    name: String,
+    input: Vec<u8>,
+    output: Vec<u8>,
+}
+
+/// The tests that the reference archive's `files` hold in one task's folder, but for empty ones.
+fn tests_in_folder(files: &BTreeMap<String, Vec<u8>>, folder: &str) -> Vec<LoadedTest> {
+    let inputs = format!("atcoder_test_cases/{folder}/in/");
+    let outputs = format!("atcoder_test_cases/{folder}/out/");
+
+    let mut tests = Vec::new();
+    for (path, input) in files.range(inputs.clone()..) {
+        let Some(name) = path.strip_prefix(&inputs) else {
+            break;
+        };
+        let output = &files[&format!("{outputs}{name}")];
+        if !input.is_empty() && !output.is_empty() {
+            tests.push(LoadedTest {
+                name: name.to_owned(),
+                input: input.clone(),
+                output: output.clone(),
+            });
+        }
+    }
+    tests
+}
+
 #[test]
 #[ignore = "needs the reference data"]
 fn every_problem_gets_the_folder_that_the_reference_lists() {
-    let data = PathBuf::from(
-        std::env::var_os("BUGSMITH_REFERENCE_DATA").expect("BUGSMITH_REFERENCE_DATA is not set"),
-    );
-    let files = |archive: &str, ending: &str| {
-        let selection = Selection {
-            limit: &|name| name.ends_with(ending).then_some(1 << 24),
-            enter: &|_| true,
-        };
-        let mut files = BTreeMap::new();
-        tree::walk(&data.join(archive), &selection, |entry| {
-            files.insert(entry.name, entry.content.unwrap());
-            Ok(())
-        })
-        .unwrap();
-        files
-    };
-    let (name, list) = files("fixeval/codenet_subset.tar.gz", "problem_list.csv")
-        .pop_first()
-        .unwrap();
+    const ARCHIVE: &str = "atcoder_test_cases.tar.gz";
+
+    let mut lists = files_in_reference("codenet_subset.tar.gz", "problem_list.csv");
+    let (name, list) = lists.pop_first().unwrap();
     let catalog = catalog::parse(Path::new(&name), &list).unwrap();
-    let archive = "fixeval/atcoder_test_cases.tar.gz";
-    let (texts, mut spool) = (files(archive, ""), Spool::new().unwrap());
+
+    let path = reference_file(ARCHIVE);
     let wanted = catalog.keys().map(String::as_str).collect();
-    let mut found = read(&data.join(archive), &catalog, &wanted, 1 << 24, &mut spool).unwrap();
+    let mut spool = Spool::new().unwrap();
+    let mut found = read(&path, &catalog, &wanted, MAX_REFERENCE_BYTES, &mut spool).unwrap();
     println!("{} problems, {:?}", found.by_problem.len(), found.warnings);
 
-    for row in csv::Reader::from_path(data.join("fixeval/test_dirs.csv"))
-        .unwrap()
-        .records()
-    {
+    let files = files_in_reference(ARCHIVE, "");
+    let mut listed = csv::Reader::from_path(reference_file("test_dirs.csv")).unwrap();
+    for row in listed.records() {
         let row = row.unwrap();
-        let file = |side: &str, name: &str| format!("atcoder_test_cases/{}/{side}/{name}", &row[2]);
-        let names = texts
-            .range(file("in", "")..)
-            .map_while(|(path, _)| path.strip_prefix(&file("in", "")));
-        let expected = names.map(|name| {
-            (
-                name.to_owned(),
-                texts[&file("in", name)].clone(),
-                texts[&file("out", name)].clone(),
-            )
-        });
-        let expected: Vec<_> = expected
-            .filter(|(_, input, output)| !input.is_empty() && !output.is_empty())
-            .collect();
-        let tests = found
-            .by_problem
-            .remove(&row[0])
-            .unwrap_or_default()
-            .into_iter();
-        let tests = tests.map(|test| {
-            (
-                test.name,
-                spool.read(test.input).unwrap(),
-                spool.read(test.output).unwrap(),
-            )
-        });
-        assert!(tests.eq(expected), "{row:?}");
+        let problem = &row[0];
+        let folder = &row[2];
+
+        let mut tests = Vec::new();
+        for test in found.by_problem.remove(problem).unwrap_or_default() {
+            tests.push(LoadedTest {
+                name: test.name,
+                input: spool.read(test.input).unwrap(),
+                output: spool.read(test.output).unwrap(),
+            });
+        }
+        assert!(tests == tests_in_folder(&files, folder), "{row:?}");
     }
     assert!(found.by_problem.is_empty(), "{:?}", found.by_problem.keys());
 }

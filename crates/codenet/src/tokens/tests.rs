@@ -1,16 +1,18 @@
+//! Tests of turning FixEval's tokens back into Python.
+
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::fs::File;
 
+use flate2::read::GzDecoder;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use serde::Deserialize;
 
-use super::*;
-use crate::tree::{self, Selection};
+use super::detokenise;
+use crate::testing::{assert_python_succeeds, files_in_reference, reference_file, repeatable};
 
 fn program<'a>(tokens: impl IntoIterator<Item = &'a str>) -> String {
-    detokenise(&tokens.into_iter().map(str::to_owned).collect::<Vec<_>>())
+    let tokens: Vec<String> = tokens.into_iter().map(str::to_owned).collect();
+    detokenise(&tokens)
 }
 
 #[test]
@@ -83,87 +85,102 @@ fn blocks_are_indented_by_their_depth() {
     );
 }
 
+/// Reads rows of an id, an original program and a restored one, and compares their syntax trees.
+/// It allows for what FixEval deletes: one-line docstrings, and a backslash followed by `r`.
+const COMPARE_TREES: &str = r#"
+import ast, json, sys, warnings
+
+warnings.simplefilter('ignore')
+
+class WithoutDocstrings(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> 'ast.Expr | None':
+        if isinstance(node.value, ast.Constant) and isinstance(node.value.value, str):
+            return None
+        return node
+
+def dump(source: str, *, docstrings: bool = True) -> 'str | None':
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        return None
+    return ast.dump(tree if docstrings else WithoutDocstrings().visit(tree))
+
+rows = json.load(sys.stdin.buffer)
+unequal = [(name, old, new) for name, old, new in rows if dump(old) != dump(new)]
+invalid = [name for name, old, _ in rows if dump(old) is None]
+print(len(rows), 'programs,', len(unequal), 'with another tree,', len(invalid), 'invalid')
+
+wrong = [
+    name
+    for name, old, new in unequal
+    if dump(old.replace('\\r', ''), docstrings=False) != dump(new, docstrings=False)
+]
+assert rows and not wrong, wrong
+"#;
+
+#[derive(Deserialize)]
+struct FixEvalPair {
+    src_id: String,
+    src: Vec<String>,
+    tgt_id: String,
+    tgt: Vec<String>,
+}
+
+/// CodeNet's texts of the reference programs, by FixEval's ids.
+fn original_programs() -> BTreeMap<String, String> {
+    let mut programs = BTreeMap::new();
+    for (path, bytes) in files_in_reference("codenet_subset.tar.gz", ".py") {
+        let parts: Vec<&str> = path.trim_end_matches(".py").split('/').collect();
+        let [.., problem, _language, submission] = parts[..] else {
+            panic!("{path} is not the path of a program");
+        };
+        let text = String::from_utf8(bytes).unwrap();
+        programs.insert(format!("{problem}_{submission}"), text);
+    }
+    programs
+}
+
+/// The same programs, restored from FixEval's tokens.
+fn restored_programs() -> BTreeMap<String, String> {
+    let file = File::open(reference_file("fixeval_python_test.jsonl.gz")).unwrap();
+    let json = std::io::read_to_string(GzDecoder::new(file)).unwrap();
+    let pairs: Vec<FixEvalPair> = serde_json::from_str(&json).unwrap();
+
+    let mut programs = BTreeMap::new();
+    for pair in pairs {
+        programs.insert(pair.src_id, detokenise(&pair.src));
+        programs.insert(pair.tgt_id, detokenise(&pair.tgt));
+    }
+    programs
+}
+
 #[test]
 #[ignore = "needs the reference data"]
 fn fixevals_programs_have_the_syntax_trees_of_their_originals() {
-    // FixEval deletes one-line docstrings and the two characters backslash and r.
-    const CHECK: &str = r#"
-import ast, json, sys, warnings
-warnings.simplefilter('ignore')
-class WithoutDocstrings(ast.NodeTransformer):
-    def visit_Expr(self, node):
-        return None if isinstance(node.value, ast.Constant) and isinstance(node.value.value, str) else node
-def dump(source, change=lambda tree: tree):
-    try:
-        return ast.dump(change(ast.parse(source)))
-    except SyntaxError:
-        return None
-rows = json.load(sys.stdin.buffer)
-unequal = [row for row in rows if dump(row[1]) != dump(row[2])]
-print(len(rows), 'programs,', len(unequal), 'with another tree,', sum(dump(row[1]) is None for row in rows), 'invalid')
-strip = WithoutDocstrings().visit
-wrong = [name for name, old, new in unequal if dump(old.replace('\\r', ''), strip) != dump(new, strip)]
-assert rows and not wrong, wrong
-"#;
-    let data = PathBuf::from(
-        std::env::var_os("BUGSMITH_REFERENCE_DATA").expect("BUGSMITH_REFERENCE_DATA is not set"),
-    );
-    let selection = Selection {
-        limit: &|name| name.ends_with(".py").then_some(1 << 20),
-        enter: &|_| true,
-    };
-    let mut originals = BTreeMap::new();
-    tree::walk(
-        &data.join("fixeval/codenet_subset.tar.gz"),
-        &selection,
-        |entry| {
-            let parts: Vec<_> = entry.name.trim_end_matches(".py").rsplit('/').collect();
-            originals.insert(
-                format!("{}_{}", parts[2], parts[0]),
-                String::from_utf8(entry.content.unwrap()).unwrap(),
-            );
-            Ok(())
-        },
-    )
-    .unwrap();
-    let file = std::fs::File::open(data.join("fixeval/fixeval_python_test.jsonl.gz")).unwrap();
-    let json = std::io::read_to_string(flate2::read::GzDecoder::new(file)).unwrap();
-    let pairs: Vec<serde_json::Value> = serde_json::from_str(&json).unwrap();
-    let mut rows = BTreeMap::new();
-    for (pair, side) in pairs.iter().flat_map(|pair| [(pair, "src"), (pair, "tgt")]) {
-        let id = pair[format!("{side}_id")].as_str().unwrap();
-        let tokens = pair[side]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|token| token.as_str().unwrap());
-        rows.insert(id, (id, &originals[id], program(tokens)));
-    }
-    let mut python = Command::new("python3")
-        .args(["-c", CHECK])
-        .stdin(Stdio::piped())
-        .spawn()
-        .unwrap();
-    python
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(&serde_json::to_vec(&Vec::from_iter(rows.values())).unwrap())
-        .unwrap();
-    assert!(python.wait().unwrap().success());
+    let originals = original_programs();
+    let restored = restored_programs();
+
+    let rows: Vec<_> = restored
+        .iter()
+        .map(|(id, program)| (id, &originals[id], program))
+        .collect();
+    assert_python_succeeds(COMPARE_TREES, &rows);
 }
 
+const ANY_TOKEN: &str = r#"NEW_LINE|INDENT|DEDENT|[-:=()\[\]'".*]|.{0,4}"#;
+const PLAIN_TOKEN: &str = r"[-+:=,;()\[\]{}.*@]|[a-z]{1,2}|[0-9]";
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(repeatable())]
 
     #[test]
-    fn any_tokens_give_whole_lines(tokens in prop::collection::vec(r#"NEW_LINE|INDENT|DEDENT|[-:=()\[\]'".*]|.{0,4}"#, 0..60)) {
+    fn any_tokens_give_whole_lines(tokens in prop::collection::vec(ANY_TOKEN, 0..60)) {
         let text = detokenise(&tokens);
         prop_assert!(text.is_empty() || text.ends_with('\n'));
     }
 
     #[test]
-    fn only_spacing_changes(tokens in prop::collection::vec(r"[-+:=,;()\[\]{}.*@]|[a-z]{1,2}|[0-9]", 0..40)) {
+    fn only_spacing_changes(tokens in prop::collection::vec(PLAIN_TOKEN, 0..40)) {
         prop_assert_eq!(detokenise(&tokens).replace([' ', '\n'], ""), tokens.concat());
     }
 }

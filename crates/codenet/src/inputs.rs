@@ -1,0 +1,163 @@
+//! Reads the inputs of a build, one after the other, into a corpus.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use bugsmith_records::{Error, Progress, open_bytes};
+
+use crate::catalog::{self, Catalog};
+use crate::corpus::Corpus;
+use crate::problem::Problems;
+use crate::scan::{self, MAX_FILE_BYTES, Pairing};
+use crate::spool::Spool;
+use crate::{listed, test_folders};
+
+const DEFAULT_MAX_TEST_BYTES: u64 = 1_000_000;
+
+const TESTS_NEED_A_PROBLEM_LIST: &str =
+    "cannot be mapped to problems without CodeNet's problem_list.csv; name it with --problem-list";
+
+/// Where the inputs of a build are.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Inputs {
+    /// A folder or an archive that holds CodeNet, or its statements alone.
+    pub codenet: PathBuf,
+    /// A file that takes the place of CodeNet's own `problem_list.csv`.
+    pub problem_list: Option<PathBuf>,
+    /// A file of ready-made pairs, which take the place of pairing by date.
+    pub pairs: Option<PathBuf>,
+    /// A folder or an archive that holds AtCoder's test folders.
+    pub tests: Option<PathBuf>,
+    /// A judge test with a larger input or output is left out.
+    pub max_test_bytes: u64,
+}
+
+impl Inputs {
+    /// CodeNet and no other input.
+    pub fn new(codenet: PathBuf) -> Self {
+        Self {
+            codenet,
+            problem_list: None,
+            pairs: None,
+            tests: None,
+            max_test_bytes: DEFAULT_MAX_TEST_BYTES,
+        }
+    }
+}
+
+impl Corpus {
+    /// Reads every input once, and joins them by problem.
+    pub fn read(inputs: &Inputs, progress: &dyn Progress) -> Result<Self, Error> {
+        // A mistyped path should be reported before gigabytes are read.
+        check_exists(&inputs.codenet)?;
+        if let Some(path) = &inputs.tests {
+            check_exists(path)?;
+        }
+
+        let mut corpus = Self {
+            spool: Spool::new()?,
+            problems: Problems::new(),
+            digests: Vec::new(),
+        };
+
+        let mut given_catalog = None;
+        if let Some(path) = &inputs.problem_list {
+            given_catalog = Some(corpus.read_problem_list(path)?);
+        }
+
+        let mut pairing = Pairing::ByDate;
+        if let Some(path) = &inputs.pairs {
+            corpus.read_pairs(path, progress)?;
+            pairing = Pairing::Listed;
+        }
+
+        let own_catalog = scan::read(&inputs.codenet, pairing, &mut corpus, progress)?;
+        let catalog = given_catalog.or(own_catalog);
+        if let Some(catalog) = &catalog {
+            corpus.describe_problems(catalog);
+        }
+
+        if let Some(path) = &inputs.tests {
+            let Some(catalog) = &catalog else {
+                return Err(Error::input(path, TESTS_NEED_A_PROBLEM_LIST));
+            };
+            corpus.read_judge_tests(path, catalog, inputs.max_test_bytes, progress)?;
+        }
+        Ok(corpus)
+    }
+
+    fn read_problem_list(&mut self, path: &Path) -> Result<Catalog, Error> {
+        let mut input = open_bytes(path)?;
+        let mut bytes = Vec::new();
+        input
+            .by_ref()
+            .take(MAX_FILE_BYTES)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| Error::input(path, cause))?;
+
+        self.digests.push(input.digest());
+        catalog::parse(path, &bytes)
+    }
+
+    fn read_pairs(&mut self, path: &Path, progress: &dyn Progress) -> Result<(), Error> {
+        progress.start("pairs", None);
+        let file = listed::read(path, &mut self.spool, progress)?;
+
+        for (id, pairs) in file.by_problem {
+            self.problems.entry(id).or_default().listed_pairs = pairs;
+        }
+        self.digests.push(file.digest);
+        Ok(())
+    }
+
+    /// Gives each problem what the problem list says of it.
+    fn describe_problems(&mut self, catalog: &Catalog) {
+        let mut previous_contest = None;
+        for (id, listing) in catalog {
+            let contest = listing.contest.as_deref();
+            let opens_contest = contest != previous_contest;
+            previous_contest = contest;
+
+            let Some(problem) = self.problems.get_mut(id) else {
+                continue;
+            };
+            problem.is_first_task = Some(opens_contest && contest.is_some_and(starts_at_task_a));
+            problem.time_limit_ms = listing.time_limit_ms;
+            if !listing.title.is_empty() {
+                problem.title = Some(listing.title.clone());
+            }
+        }
+    }
+
+    fn read_judge_tests(
+        &mut self,
+        path: &Path,
+        catalog: &Catalog,
+        max_bytes: u64,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
+        progress.start("tests", None);
+        let wanted = self.problems.keys().map(String::as_str).collect();
+        let mut tests = test_folders::read(path, catalog, &wanted, max_bytes, &mut self.spool)?;
+
+        for (id, problem) in &mut self.problems {
+            problem.judge_tests = tests.by_problem.remove(id).unwrap_or_default();
+        }
+        for warning in &tests.warnings {
+            progress.warn(warning);
+        }
+        self.digests.push(tests.digest);
+        Ok(())
+    }
+}
+
+fn check_exists(path: &Path) -> Result<(), Error> {
+    path.metadata().map_err(|cause| Error::input(path, cause))?;
+    Ok(())
+}
+
+/// CodeNet's Regular Contests all ran beside a Beginner Contest, and so start at task C.
+fn starts_at_task_a(contest: &str) -> bool {
+    !contest.starts_with("AtCoder Regular Contest")
+}
