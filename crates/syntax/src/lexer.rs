@@ -1,70 +1,134 @@
-//! Python's tokens, without a parse. It takes any text, and is far faster than building a tree, which matters
-//! for millions of submissions.
+//! Splits Python into tokens, without a parse.
+//!
+//! The lexer takes any text. It is far faster than building a tree, which matters for millions of
+//! submissions.
 
 use std::ops::Range;
 
+const FORM_FEED: u8 = 0x0c;
+
+/// What a token is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {
     /// An identifier or a keyword.
     Name,
+    /// A digit, with the letters, digits and dots that follow it.
     Number,
-    /// With its prefix and quotes. The inside of an f-string is not looked at.
+    /// A string with its prefix and quotes. The inside of an f-string is not looked at.
     String,
+    /// A comment, from its `#` up to the line break.
     Comment,
+    /// A line break outside a string, even one within brackets.
     Newline,
     /// An operator or a delimiter.
     Symbol,
 }
 
+/// A token of a program.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Token<'a> {
+    /// What the token is.
     pub kind: TokenKind,
+    /// The token as the program writes it.
     pub text: &'a str,
+    /// Where it is in the program.
     pub range: Range<usize>,
 }
 
-/// The tokens of `text`, whose lines end in `\n`. White space is passed over.
+/// The tokens of `text`, whose lines must end in `\n`. Other white space is passed over.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let bytes = text.as_bytes();
-    let run = move |from: usize, goes_on: fn(u8) -> bool| {
-        from + bytes[from..]
-            .iter()
-            .take_while(|&&byte| goes_on(byte))
-            .count()
-    };
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = run(at, |byte| matches!(byte, b' ' | b'\t' | b'\r' | 0x0c));
-        let (kind, end) = match *bytes.get(start)? {
-            b'\n' => (TokenKind::Newline, start + 1),
-            b'#' => (TokenKind::Comment, run(start, |byte| byte != b'\n')),
-            b'"' | b'\'' => (TokenKind::String, string_end(bytes, start)),
-            b'0'..=b'9' => (
-                TokenKind::Number,
-                run(start, |byte| is_word(byte) || byte == b'.'),
-            ),
-            byte if is_word(byte) => {
-                let end = run(start, is_word);
-                let is_prefix = end - start <= 2
-                    && bytes[start..end]
-                        .iter()
-                        .all(|byte| b"rbfuRBFU".contains(byte));
-                match bytes.get(end) {
-                    Some(b'"' | b'\'') if is_prefix => (TokenKind::String, string_end(bytes, end)),
-                    _ => (TokenKind::Name, end),
-                }
-            }
-            _ => (TokenKind::Symbol, start + symbol_length(&bytes[start..])),
-        };
-        at = end;
-        Some(Token {
-            kind,
-            text: &text[start..end],
-            range: start..end,
-        })
-    })
+    Lexer { text, position: 0 }
 }
 
+struct Lexer<'a> {
+    text: &'a str,
+    /// The offset of the first byte that has not been read.
+    position: usize,
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        self.skip_while(is_space);
+        let start = self.position;
+        let kind = self.read_token()?;
+        Some(Token {
+            kind,
+            text: &self.text[start..self.position],
+            range: start..self.position,
+        })
+    }
+}
+
+impl<'a> Lexer<'a> {
+    /// Moves past the token that starts here, and returns its kind.
+    fn read_token(&mut self) -> Option<TokenKind> {
+        let kind = match *self.rest().first()? {
+            b'\n' => {
+                self.position += 1;
+                TokenKind::Newline
+            }
+            b'#' => {
+                self.skip_while(|byte| byte != b'\n');
+                TokenKind::Comment
+            }
+            b'"' | b'\'' => self.read_string(),
+            b'0'..=b'9' => {
+                self.skip_while(|byte| is_word(byte) || byte == b'.');
+                TokenKind::Number
+            }
+            byte if is_word(byte) => self.read_name_or_prefixed_string(),
+            _ => {
+                self.position += symbol_length(self.rest());
+                TokenKind::Symbol
+            }
+        };
+        Some(kind)
+    }
+
+    fn read_name_or_prefixed_string(&mut self) -> TokenKind {
+        let start = self.position;
+        self.skip_while(is_word);
+        let word = &self.text.as_bytes()[start..self.position];
+
+        if matches!(self.rest(), [b'"' | b'\'', ..]) && is_string_prefix(word) {
+            self.read_string()
+        } else {
+            TokenKind::Name
+        }
+    }
+
+    fn read_string(&mut self) -> TokenKind {
+        self.position += string_length(self.rest());
+        TokenKind::String
+    }
+
+    fn skip_while(&mut self, goes_on: impl Fn(u8) -> bool) {
+        let skipped = self.rest().iter().take_while(|&&byte| goes_on(byte));
+        self.position += skipped.count();
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.position..]
+    }
+}
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | FORM_FEED)
+}
+
+/// Every byte beyond ASCII counts as part of a word, so no token ends inside a character.
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+/// Whether `word` can stand before a string's quote, as `f` and `rb` do.
+fn is_string_prefix(word: &[u8]) -> bool {
+    word.len() <= 2 && word.iter().all(|byte| b"rbfuRBFU".contains(byte))
+}
+
+/// The length of the operator or delimiter with which `bytes` start.
 fn symbol_length(bytes: &[u8]) -> usize {
     match bytes {
         [b'*', b'*', b'=', ..]
@@ -81,99 +145,66 @@ fn symbol_length(bytes: &[u8]) -> usize {
     }
 }
 
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
+/// The length of the string whose opening quote is the first of `bytes`.
+///
 /// A string that is never closed ends with its line, or with the text if it has triple quotes.
-fn string_end(bytes: &[u8], start: usize) -> usize {
-    let triple = [bytes[start]; 3];
-    let quote = if bytes[start..].starts_with(&triple) {
-        &triple[..]
-    } else {
-        &triple[..1]
-    };
-    let mut at = start + quote.len();
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'\\' => at += 2,
-            b'\n' if quote.len() == 1 => return at,
-            _ if byte == quote[0] && bytes[at..].starts_with(quote) => return at + quote.len(),
-            _ => at += 1,
+fn string_length(bytes: &[u8]) -> usize {
+    let quote = bytes[0];
+    let is_triple = bytes.starts_with(&[quote; 3]);
+    let quotes = if is_triple { &bytes[..3] } else { &bytes[..1] };
+
+    let mut length = quotes.len();
+    while let Some(&byte) = bytes.get(length) {
+        if byte == b'\\' {
+            // Even in a raw string, the character after a backslash cannot close it.
+            length += 2;
+        } else if byte == b'\n' && !is_triple {
+            return length;
+        } else if byte == quote && bytes[length..].starts_with(quotes) {
+            return length + quotes.len();
+        } else {
+            length += 1;
         }
     }
     bytes.len()
 }
 
-/// `text` without comments, blank lines and white space at lines' ends, and with no final line break. The inside of a
-/// string is left as it is.
-pub fn without_comments(text: &str) -> String {
-    let unified;
-    let text = if text.contains('\r') {
-        unified = text.replace("\r\n", "\n").replace('\r', "\n");
-        &unified
-    } else {
-        text
-    };
-    let mut stripped = String::with_capacity(text.len());
-    let mut code = 0..0;
-    let end = Token {
-        kind: TokenKind::Newline,
-        text: "",
-        range: text.len()..text.len(),
-    };
-    for token in tokens(text).chain([end]) {
-        match token.kind {
-            TokenKind::Comment => {}
-            TokenKind::Newline => {
-                if !code.is_empty() {
-                    stripped.push_str(&text[code]);
-                    stripped.push('\n');
-                }
-                code = token.range.end..token.range.end;
-            }
-            _ => code.end = token.range.end,
-        }
-    }
-    stripped.pop();
-    stripped
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::Source;
+    use crate::testing::repeatable;
+    use crate::{Source, without_comments};
 
-    #[test]
-    fn comments_and_blank_lines_go_but_not_from_strings() {
-        let text =
-            "# top\r\na = '#' # it's\r\n\r\n  \nif a:\n  # why\n  b = r'''\\'''\n\n# kept '''  \n";
-        assert_eq!(
-            without_comments(text),
-            "a = '#'\nif a:\n  b = r'''\\'''\n\n# kept '''"
-        );
-    }
+    const ANY_TEXT: &str = r#"(\PC|['"\\#\n\r ]|'''|rb|é){0,40}"#;
+
+    /// A pattern for lines whose strings and comments hold each other's delimiters.
+    const STRINGS_AND_COMMENTS: &str =
+        r##"(x = (1|'#'|"'#"|'\\'#'|r"\\\\"|'''\n#'\n'''|f"\{x\}#")( ?# ['"a#]{0,3})?\n){1,5}"##;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(repeatable())]
 
         #[test]
-        fn any_text_is_covered_by_its_tokens(text in r#"(\PC|['"\\#\n\r ]|'''|rb|é){0,40}"#) {
+        fn any_text_is_covered_by_its_tokens(text in ANY_TEXT) {
             let joined: String = tokens(&text).map(|token| token.text).collect();
             prop_assert_eq!(joined.replace([' ', '\r'], ""), text.replace([' ', '\r'], ""));
             prop_assert!(without_comments(&text).len() <= text.len());
         }
 
         #[test]
-        fn comments_are_where_tree_sitter_finds_them(
-            text in r##"(x = (1|'#'|"'#"|'\\'#'|r"\\\\"|'''\n#'\n'''|f"\{x\}#")( ?# ['"a#]{0,3})?\n){1,5}"##
-        ) {
+        fn comments_are_where_tree_sitter_finds_them(text in STRINGS_AND_COMMENTS) {
             let source = Source::parse(&text);
-            let theirs: Vec<_> = source.nodes().filter(|node| node.kind() == "comment").map(|node| node.byte_range()).collect();
-            let ours: Vec<_> = tokens(&text).filter(|token| token.kind == TokenKind::Comment).map(|token| token.range).collect();
+            let theirs: Vec<_> = source
+                .nodes()
+                .filter(|node| node.kind() == "comment")
+                .map(|node| node.byte_range())
+                .collect();
+            let ours: Vec<_> = tokens(&text)
+                .filter(|token| token.kind == TokenKind::Comment)
+                .map(|token| token.range)
+                .collect();
             prop_assert_eq!(ours, theirs);
         }
     }

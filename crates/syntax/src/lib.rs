@@ -1,17 +1,24 @@
-//! Python source through tree-sitter: operator sites, names, comments and cut points. Offsets are bytes.
+//! Python's syntax: operator sites, families of bug, names, comments and cut points.
 //!
-//! The grammar accepts more than CPython does and rejects a little that CPython accepts. So it only locates things,
-//! and CPython's `compile` decides what is valid.
+//! A [`Source`] is a program that tree-sitter has parsed. Its grammar accepts more than CPython
+//! does, and rejects a little that CPython accepts. So it only locates things, and CPython's
+//! `compile` decides what is valid. Where no tree is needed, [`tokens`] is far faster.
+//!
+//! All offsets are in bytes.
 
+mod comments;
 mod families;
 mod lexer;
 mod lines;
 mod names;
 mod operator;
+#[cfg(test)]
+mod testing;
 mod tree;
 
+pub use comments::without_comments;
 pub use families::{Edit, Family};
-pub use lexer::{Token, TokenKind, tokens, without_comments};
+pub use lexer::{Token, TokenKind, tokens};
 pub use lines::{line_and_column, line_ends, without_blank_lines};
 pub use operator::{Operator, Site};
 pub use tree::Source;

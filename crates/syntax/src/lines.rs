@@ -1,4 +1,4 @@
-//! Lines, and the cuts between them.
+//! Finds a program's lines, and the line breaks at which it can be cut.
 
 /// `text` without the lines that hold only white space, joined by `\n` and with none at the end.
 ///
@@ -22,11 +22,14 @@ pub fn line_ends(text: &str, from: usize) -> impl Iterator<Item = usize> + '_ {
 /// The line and the column, in characters, of `offset`. Both count from 1.
 pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
-    let start = before.rfind('\n').map_or(0, |at| at + 1);
-    (
-        before.matches('\n').count() + 1,
-        before[start..].chars().count() + 1,
-    )
+    let line_start = match before.rfind('\n') {
+        Some(line_break) => line_break + 1,
+        None => 0,
+    };
+
+    let line = before.matches('\n').count() + 1;
+    let column = before[line_start..].chars().count() + 1;
+    (line, column)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The names that a program binds.
+//! Finds the names that a program binds.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,8 @@ use tree_sitter::Node;
 use crate::tree::{Source, children};
 
 impl<'a> Source<'a> {
-    /// Variables, parameters, functions, classes and import aliases, in any scope: what an author is free to rename.
+    /// The names that an author is free to change: variables, parameters, functions, classes and
+    /// import aliases, in any scope.
     pub fn bound_names(&self) -> HashSet<&'a str> {
         self.nodes()
             .flat_map(bindings)
@@ -16,38 +17,48 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The identifiers that `node` itself binds.
+/// The identifiers that `node` itself binds, in the order of the text.
 pub(crate) fn bindings(node: Node<'_>) -> Vec<Node<'_>> {
-    let mut pending: Vec<Node<'_>> = match node.kind() {
-        "assignment" | "for_statement" | "for_in_clause" => {
-            node.child_by_field_name("left").into_iter().collect()
-        }
-        "function_definition" | "class_definition" | "named_expression" => {
-            node.child_by_field_name("name").into_iter().collect()
-        }
-        "aliased_import" => node.child_by_field_name("alias").into_iter().collect(),
-        "parameters" | "lambda_parameters" | "as_pattern_target" => children(node).collect(),
-        _ => Vec::new(),
-    };
     let mut names = Vec::new();
+
+    // A target can hold further targets, as `a, (b, *c)` does.
+    let mut pending = targets(node);
     while let Some(target) = pending.pop() {
         match target.kind() {
             "identifier" => names.push(target),
+            // The name comes before the type and the default.
             "default_parameter" | "typed_default_parameter" | "typed_parameter" => {
-                pending.extend(target.named_child(0))
+                if let Some(name) = target.named_child(0) {
+                    pending.push(name);
+                }
             }
             "pattern_list"
             | "tuple_pattern"
             | "list_pattern"
             | "list_splat_pattern"
-            | "dictionary_splat_pattern" => {
-                pending.extend(children(target));
-            }
+            | "dictionary_splat_pattern" => pending.extend(children(target)),
+            // Targets such as `a.b` and `a[i]` bind no name.
             _ => {}
         }
     }
+
     names.sort_by_key(Node::start_byte);
     names
+}
+
+/// The children of `node` to which it gives a value.
+fn targets(node: Node<'_>) -> Vec<Node<'_>> {
+    let field = match node.kind() {
+        "assignment" | "for_statement" | "for_in_clause" => "left",
+        "function_definition" | "class_definition" | "named_expression" => "name",
+        "aliased_import" => "alias",
+        "parameters" | "lambda_parameters" | "as_pattern_target" => return children(node),
+        _ => return Vec::new(),
+    };
+    match node.child_by_field_name(field) {
+        Some(target) => vec![target],
+        None => Vec::new(),
+    }
 }
 
 #[cfg(test)]
@@ -56,7 +67,9 @@ mod tests {
 
     #[test]
     fn targets_are_bound_and_uses_are_not() {
-        let text = "import numpy as a\nb, (c, *d) = x.y = z[i] = max(q)\ndef e(f, g: int = 1, *h): return [k for k in w]";
+        let text = "import numpy as a\n\
+                    b, (c, *d) = x.y = z[i] = max(q)\n\
+                    def e(f, g: int = 1, *h): return [k for k in w]";
         assert_eq!(
             Source::parse(text).bound_names(),
             HashSet::from(["a", "b", "c", "d", "e", "f", "g", "h", "k"])

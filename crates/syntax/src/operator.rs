@@ -1,4 +1,4 @@
-//! The operators that the paper flips, and where they stand.
+//! The operators that the paper flips, and where they stand in a program.
 
 use std::ops::Range;
 
@@ -6,79 +6,100 @@ use tree_sitter::Node;
 
 use crate::tree::{Source, children};
 
+/// An operator that has an opposite.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
+    /// `+`
     Add,
+    /// `-`
     Subtract,
+    /// `*`
     Multiply,
+    /// `/`
     Divide,
+    /// `+=`
     AddAssign,
+    /// `-=`
     SubtractAssign,
+    /// `*=`
     MultiplyAssign,
+    /// `/=`
     DivideAssign,
+    /// `==`
     Equal,
+    /// `!=`
     NotEqual,
+    /// `<`
     Less,
+    /// `>=`
     GreaterEqual,
+    /// `>`
     Greater,
+    /// `<=`
     LessEqual,
 }
 
-use Operator::*;
-
 impl Operator {
     const ALL: [Self; 14] = [
-        Add,
-        Subtract,
-        Multiply,
-        Divide,
-        AddAssign,
-        SubtractAssign,
-        MultiplyAssign,
-        DivideAssign,
-        Equal,
-        NotEqual,
-        Less,
-        GreaterEqual,
-        Greater,
-        LessEqual,
+        Self::Add,
+        Self::Subtract,
+        Self::Multiply,
+        Self::Divide,
+        Self::AddAssign,
+        Self::SubtractAssign,
+        Self::MultiplyAssign,
+        Self::DivideAssign,
+        Self::Equal,
+        Self::NotEqual,
+        Self::Less,
+        Self::GreaterEqual,
+        Self::Greater,
+        Self::LessEqual,
     ];
 
+    fn from_text(text: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|operator| operator.text() == text)
+    }
+
+    /// The operator as Python writes it.
     pub fn text(self) -> &'static str {
         match self {
-            Add => "+",
-            Subtract => "-",
-            Multiply => "*",
-            Divide => "/",
-            AddAssign => "+=",
-            SubtractAssign => "-=",
-            MultiplyAssign => "*=",
-            DivideAssign => "/=",
-            Equal => "==",
-            NotEqual => "!=",
-            Less => "<",
-            GreaterEqual => ">=",
-            Greater => ">",
-            LessEqual => "<=",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::AddAssign => "+=",
+            Self::SubtractAssign => "-=",
+            Self::MultiplyAssign => "*=",
+            Self::DivideAssign => "/=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::GreaterEqual => ">=",
+            Self::Greater => ">",
+            Self::LessEqual => "<=",
         }
     }
 
+    /// The operator to which the paper flips this one. For a comparison, that is its negation.
     pub fn opposite(self) -> Self {
         match self {
-            Add => Subtract,
-            Subtract => Add,
-            Multiply => Divide,
-            Divide => Multiply,
-            AddAssign => SubtractAssign,
-            SubtractAssign => AddAssign,
-            MultiplyAssign => DivideAssign,
-            DivideAssign => MultiplyAssign,
-            Equal => NotEqual,
-            NotEqual => Equal,
-            Less => GreaterEqual,
-            GreaterEqual => Less,
-            Greater => LessEqual,
-            LessEqual => Greater,
+            Self::Add => Self::Subtract,
+            Self::Subtract => Self::Add,
+            Self::Multiply => Self::Divide,
+            Self::Divide => Self::Multiply,
+            Self::AddAssign => Self::SubtractAssign,
+            Self::SubtractAssign => Self::AddAssign,
+            Self::MultiplyAssign => Self::DivideAssign,
+            Self::DivideAssign => Self::MultiplyAssign,
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::GreaterEqual,
+            Self::GreaterEqual => Self::Less,
+            Self::Greater => Self::LessEqual,
+            Self::LessEqual => Self::Greater,
         }
     }
 }
@@ -86,51 +107,58 @@ impl Operator {
 /// An operator in a program.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Site {
+    /// Which operator it is.
     pub operator: Operator,
+    /// Where it is.
     pub range: Range<usize>,
-    /// The first operator of the run that this one is in, as in `a + b + c`. Often it is `range` itself.
+    /// Where the first operator of its run is. A run repeats one operator, as `a + b + c` does. For
+    /// an operator that stands alone, this is `range` itself.
     pub first_of_run: Range<usize>,
 }
 
 impl Source<'_> {
-    /// Binary operators, augmented assignments and each link of a comparison: an expression before its operands.
+    /// The operators of binary expressions, augmented assignments and comparisons. Those of an
+    /// expression come before those of its operands.
     pub fn operator_sites(&self) -> Vec<Site> {
-        let mut sites = Vec::new();
-        for node in self.nodes() {
-            if !matches!(
-                node.kind(),
-                "binary_operator" | "augmented_assignment" | "comparison_operator"
-            ) {
-                continue;
-            }
-            for token in children(node).filter(|child| !child.is_named() && !child.is_missing()) {
-                if let Some(operator) = Operator::ALL
-                    .into_iter()
-                    .find(|operator| operator.text() == token.kind())
-                {
-                    let first_of_run = first_of_run(node, token).byte_range();
-                    sites.push(Site {
-                        operator,
-                        range: token.byte_range(),
-                        first_of_run,
-                    });
-                }
-            }
-        }
-        sites
+        self.nodes().flat_map(sites_of).collect()
     }
 }
 
-/// Operators group to the left, so a run continues in the left operand.
-fn first_of_run<'tree>(mut node: Node<'tree>, mut token: Node<'tree>) -> Node<'tree> {
-    while let Some(left) = node
-        .child_by_field_name("left")
-        .filter(|left| left.kind() == "binary_operator")
-        && let Some(earlier) = left
-            .child_by_field_name("operator")
-            .filter(|earlier| earlier.kind() == token.kind())
+/// The operators of `node` itself. A chain of comparisons such as `a < b < c` has several.
+pub(crate) fn sites_of(node: Node<'_>) -> Vec<Site> {
+    if !matches!(
+        node.kind(),
+        "binary_operator" | "augmented_assignment" | "comparison_operator"
+    ) {
+        return Vec::new();
+    }
+
+    let mut sites = Vec::new();
+    for token in children(node) {
+        // A named child is an operand. A missing one was made up by the parser, after an error.
+        if token.is_named() || token.is_missing() {
+            continue;
+        }
+        if let Some(operator) = Operator::from_text(token.kind()) {
+            sites.push(Site {
+                operator,
+                range: token.byte_range(),
+                first_of_run: first_of_run(node, token).byte_range(),
+            });
+        }
+    }
+    sites
+}
+
+/// Operators group to the left, so the earlier ones of a run are in the left operand.
+fn first_of_run<'tree>(mut expression: Node<'tree>, mut token: Node<'tree>) -> Node<'tree> {
+    while let Some(left) = expression.child_by_field_name("left")
+        && left.kind() == "binary_operator"
+        && let Some(earlier) = left.child_by_field_name("operator")
+        && earlier.kind() == token.kind()
     {
-        (node, token) = (left, earlier);
+        expression = left;
+        token = earlier;
     }
     token
 }
@@ -139,18 +167,17 @@ fn first_of_run<'tree>(mut node: Node<'tree>, mut token: Node<'tree>) -> Node<'t
 mod tests {
     use super::*;
 
+    /// Each site as its operator, its offset, and the offset of the first operator of its run.
     fn sites(text: &str) -> Vec<(&str, usize, usize)> {
-        let sites = Source::parse(text).operator_sites();
+        let mut sites = Vec::new();
+        for site in Source::parse(text).operator_sites() {
+            sites.push((
+                site.operator.text(),
+                site.range.start,
+                site.first_of_run.start,
+            ));
+        }
         sites
-            .into_iter()
-            .map(|site| {
-                (
-                    site.operator.text(),
-                    site.range.start,
-                    site.first_of_run.start,
-                )
-            })
-            .collect()
     }
 
     #[test]

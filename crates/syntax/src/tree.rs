@@ -1,79 +1,125 @@
-use tree_sitter::{Node, Parser, Tree};
+//! Parses a program with tree-sitter, and walks its nodes.
+
+use tree_sitter::{Node, Parser, Tree, TreeCursor};
 
 /// A parsed program.
 pub struct Source<'a> {
     pub(crate) text: &'a str,
+    /// There is none only if the parser itself failed. Invalid Python still gives a tree.
     tree: Option<Tree>,
 }
 
+/// A function at the top level of a program.
+struct Function<'a> {
+    name: &'a str,
+    /// The offset of its header, which comes after any decorators.
+    start: usize,
+}
+
 impl<'a> Source<'a> {
+    /// Parses any text. [`has_error`](Self::has_error) tells whether all of it was understood.
     pub fn parse(text: &'a str) -> Self {
         let mut parser = Parser::new();
-        let language = tree_sitter_python::LANGUAGE.into();
-        let tree = parser
-            .set_language(&language)
-            .ok()
-            .and_then(|()| parser.parse(text, None));
+        let tree = match parser.set_language(&tree_sitter_python::LANGUAGE.into()) {
+            Ok(()) => parser.parse(text, None),
+            Err(_) => None,
+        };
         Self { text, tree }
     }
 
-    /// Whether the grammar stumbled, in which case some sites may be missed.
+    /// Whether the grammar failed on some part of the text, in which case sites may be missed.
     pub fn has_error(&self) -> bool {
-        self.tree
-            .as_ref()
-            .is_none_or(|tree| tree.root_node().has_error())
+        match &self.tree {
+            Some(tree) => tree.root_node().has_error(),
+            None => true,
+        }
     }
 
     /// The offset of the header of the last top-level function called `name`.
     pub fn function_start(&self, name: &str) -> Option<usize> {
-        self.functions()
-            .filter(|&(found, _)| found == name)
-            .map(|(_, start)| start)
-            .last()
+        let functions = self.functions();
+        let function = functions.iter().rfind(|function| function.name == name)?;
+        Some(function.start)
     }
 
     /// The names of the top-level functions.
     pub fn function_names(&self) -> Vec<&'a str> {
-        self.functions().map(|(name, _)| name).collect()
+        self.functions()
+            .into_iter()
+            .map(|function| function.name)
+            .collect()
     }
 
-    fn functions(&self) -> impl Iterator<Item = (&'a str, usize)> {
-        let nodes = self.tree.iter().flat_map(|tree| children(tree.root_node()));
-        let nodes = nodes.map(|node| node.child_by_field_name("definition").unwrap_or(node));
-        let functions = nodes.filter(|node| node.kind() == "function_definition");
-        functions.filter_map(|node| {
-            Some((
-                self.text_of(node.child_by_field_name("name")?),
-                node.start_byte(),
-            ))
-        })
+    fn functions(&self) -> Vec<Function<'a>> {
+        let Some(tree) = &self.tree else {
+            return Vec::new();
+        };
+
+        let mut functions = Vec::new();
+        for statement in children(tree.root_node()) {
+            // A decorated function is wrapped in a node that also holds its decorators.
+            let node = statement
+                .child_by_field_name("definition")
+                .unwrap_or(statement);
+            if node.kind() == "function_definition"
+                && let Some(name) = node.child_by_field_name("name")
+            {
+                functions.push(Function {
+                    name: self.text_of(name),
+                    start: node.start_byte(),
+                });
+            }
+        }
+        functions
     }
 
     pub(crate) fn text_of(&self, node: Node<'_>) -> &'a str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
 
-    /// Every node, each before its children. There is no recursion, so depth cannot overflow the stack.
+    /// Every node, each before its children.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        let mut cursor = self.tree.as_ref().map(Tree::walk);
-        std::iter::from_fn(move || {
-            let walk = cursor.as_mut()?;
-            let node = walk.node();
-            if !walk.goto_first_child() {
-                while !walk.goto_next_sibling() {
-                    if !walk.goto_parent() {
-                        cursor = None;
-                        break;
-                    }
-                }
-            }
-            Some(node)
-        })
+        Nodes {
+            cursor: self.tree.as_ref().map(Tree::walk),
+        }
     }
 }
 
-pub(crate) fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    node.children(&mut node.walk())
-        .collect::<Vec<_>>()
-        .into_iter()
+/// A walk over a tree. It uses no recursion, so a deep tree cannot overflow the stack.
+struct Nodes<'tree> {
+    /// It points at the next node, and is gone when the walk is over.
+    cursor: Option<TreeCursor<'tree>>,
+}
+
+impl<'tree> Iterator for Nodes<'tree> {
+    type Item = Node<'tree>;
+
+    fn next(&mut self) -> Option<Node<'tree>> {
+        let cursor = self.cursor.as_mut()?;
+        let node = cursor.node();
+        if !goto_next_node(cursor) {
+            self.cursor = None;
+        }
+        Some(node)
+    }
+}
+
+/// Moves to the first child, or else to the next sibling of the node or of its nearest ancestor
+/// that has one. Returns whether there was such a node.
+fn goto_next_node(cursor: &mut TreeCursor<'_>) -> bool {
+    if cursor.goto_first_child() {
+        return true;
+    }
+    while !cursor.goto_next_sibling() {
+        if !cursor.goto_parent() {
+            return false;
+        }
+    }
+    true
+}
+
+/// All children of `node`. Those that tree-sitter calls unnamed are keywords, operators and
+/// punctuation, and their kind is their text.
+pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.children(&mut node.walk()).collect()
 }

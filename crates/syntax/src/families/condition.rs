@@ -1,45 +1,83 @@
-//! A forgotten condition: one side of `and` or `or`, a comprehension's filter, or the `if` above a block.
+//! A forgotten condition: one side of `and` or `or`, a comprehension's filter, or the `if` above a
+//! block.
 
 use tree_sitter::Node;
 
-use super::Edit;
-use crate::Source;
+use super::edit::Edit;
+use crate::tree::Source;
 
 pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
-    let field = |name| node.child_by_field_name(name);
-    let removal = |range| Edit {
-        range,
-        replacement: String::new(),
-    };
-    match (node.kind(), field("left").zip(field("right"))) {
-        ("boolean_operator", Some((left, right))) => {
-            vec![
-                removal(left.end_byte()..node.end_byte()),
-                removal(node.start_byte()..right.start_byte()),
-            ]
-        }
-        ("if_clause", _) => vec![source.removal(node)],
-        ("if_statement", _) if field("alternative").is_none() => {
-            let indent = |node: Node<'_>| {
-                format!(
-                    "\n{}",
-                    source.text[..node.start_byte()]
-                        .rsplit('\n')
-                        .next()
-                        .unwrap_or_default()
-                )
-            };
-            let unconditional = |block| {
-                Edit::new(
-                    node,
-                    source.text_of(block).replace(&indent(block), &indent(node)),
-                )
-            };
-            field("consequence")
-                .map(unconditional)
-                .into_iter()
-                .collect()
-        }
+    match node.kind() {
+        "boolean_operator" => keep_one_operand(node),
+        "if_clause" => vec![Edit::remove_with_leading_space(source, node)],
+        "if_statement" => keep_only_the_block(source, node),
         _ => Vec::new(),
+    }
+}
+
+/// Turns `a or b` into `a`, and into `b`.
+fn keep_one_operand(node: Node<'_>) -> Vec<Edit> {
+    let Some(left) = node.child_by_field_name("left") else {
+        return Vec::new();
+    };
+    let Some(right) = node.child_by_field_name("right") else {
+        return Vec::new();
+    };
+    vec![
+        Edit::remove(left.end_byte()..node.end_byte()),
+        Edit::remove(node.start_byte()..right.start_byte()),
+    ]
+}
+
+/// Replaces an `if` that has no `elif` or `else` by its block, moved out to the `if`'s indentation.
+fn keep_only_the_block(source: &Source<'_>, statement: Node<'_>) -> Vec<Edit> {
+    if statement.child_by_field_name("alternative").is_some() {
+        return Vec::new();
+    }
+    let Some(block) = statement.child_by_field_name("consequence") else {
+        return Vec::new();
+    };
+
+    // The block's text starts after its first line's indentation, so only later lines have to move.
+    let inner = format!("\n{}", indentation(source, block));
+    let outer = format!("\n{}", indentation(source, statement));
+    let moved_out = source.text_of(block).replace(&inner, &outer);
+    vec![Edit::replace(statement, moved_out)]
+}
+
+/// What stands before `node` on its first line.
+fn indentation<'a>(source: &Source<'a>, node: Node<'_>) -> &'a str {
+    let before = &source.text[..node.start_byte()];
+    match before.rsplit_once('\n') {
+        Some((_, last_line)) => last_line,
+        None => before,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Family;
+    use crate::testing::assert_mutants;
+
+    #[test]
+    fn a_filter_and_each_side_of_a_condition_are_removed() {
+        assert_mutants(
+            Family::Condition,
+            "[a for a in b if c or d]",
+            &[
+                "[a for a in b]",
+                "[a for a in b if c]",
+                "[a for a in b if d]",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_block_takes_the_place_and_the_indentation_of_its_if() {
+        assert_mutants(
+            Family::Condition,
+            "def f():\n\tif a:\n\t\tb\n\t\tc\n\td",
+            &["def f():\n\tb\n\tc\n\td"],
+        );
     }
 }

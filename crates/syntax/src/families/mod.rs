@@ -1,51 +1,69 @@
-//! The families of bug, each a rule from a node of the tree to the changes that it allows.
+//! The families of bug. Each has a file with its rule and the rule's tests.
+//!
+//! A rule is a function `edits(source, node) -> Vec<Edit>`. It is called on every node of a
+//! program's tree, and returns the changes that the family makes at that node, which are mostly
+//! none. Each change becomes one mutant. A rule need not check that its mutant compiles or fails a
+//! test, since the build proves both.
+//!
+//! To add a family:
+//!
+//! 1. Copy `while_to_if.rs`, the smallest one, and declare the new module below. The kinds of node
+//!    and their fields are those in tree-sitter-python's `node-types.json`.
+//! 2. Add a variant at the end of [`Family`] and of [`Family::ALL`].
+//! 3. Give it a name, an explanation and its rule in `Family::definition`.
+//!
+//! The option `--bugs` then offers the family. The `wide` recipe also takes all of [`Family::ALL`],
+//! so its rows change unless `Recipe::wide` in the `mutate` crate leaves the new family out.
 
 mod boundary;
 mod branch;
 mod condition;
 mod constant;
+mod edit;
+mod flip;
 mod keyword;
 mod operator;
 mod variable;
 mod while_to_if;
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
-use crate::Source;
+pub use self::edit::Edit;
+use crate::tree::Source;
 
+/// A kind of bug that can be put into a program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Family {
+    /// The paper's family, in which an operator becomes its opposite: `a + b` to `a - b`.
     Flip,
+    /// An operator that the paper does not flip is changed: `a and b` to `a or b`.
     Operator,
+    /// A comparison gains or loses its bound: `a < b` to `a <= b`.
     Boundary,
+    /// A number is off by one: `10` to `11`.
     Constant,
+    /// Another variable is used: `return a` to `return b`.
     Variable,
+    /// A `return`, `break` or `continue` is forgotten: `return a` to `a`.
     Keyword,
+    /// A condition is forgotten: `a or b` to `a`.
     Condition,
+    /// An `elif`, an `else` or a whole `if` is forgotten.
     Branch,
+    /// A loop runs only once: `while a:` to `if a:`.
     WhileToIf,
 }
 
-/// One change of a program. It may not compile, which CPython decides.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Edit {
-    pub range: Range<usize>,
-    pub replacement: String,
-}
-
-impl Edit {
-    fn new(node: Node<'_>, replacement: impl Into<String>) -> Self {
-        Self {
-            range: node.byte_range(),
-            replacement: replacement.into(),
-        }
-    }
+/// All that there is to know about a family.
+struct Definition {
+    name: &'static str,
+    explanation: &'static str,
+    rule: fn(&Source<'_>, Node<'_>) -> Vec<Edit>,
 }
 
 impl Family {
+    /// Every family, in the order of the variants.
     pub const ALL: &[Self] = &[
         Self::Flip,
         Self::Operator,
@@ -66,199 +84,71 @@ impl Family {
             .find(|family| family.name() == name)
     }
 
+    /// The family's name in rows and options.
     pub fn name(self) -> &'static str {
-        self.words().0
+        self.definition().name
     }
 
+    /// A few words that tell a user what the family changes.
     pub fn explain(self) -> &'static str {
-        self.words().1
+        self.definition().explanation
     }
 
-    fn words(self) -> (&'static str, &'static str) {
+    fn definition(self) -> Definition {
         match self {
-            Self::Flip => ("flip", "the paper's: an operator to its opposite"),
-            Self::Operator => (
-                "operator",
-                "and, or, in, is, not, //, %, ** and the bitwise operators",
-            ),
-            Self::Boundary => ("boundary", "< to <= and the like"),
-            Self::Constant => ("constant", "a number, off by one"),
-            Self::Variable => ("variable", "another variable that is in scope"),
-            Self::Keyword => ("keyword", "return, break or continue removed"),
-            Self::Condition => ("condition", "a condition removed"),
-            Self::Branch => ("branch", "a branch removed"),
-            Self::WhileToIf => ("while_to_if", "while to if"),
+            Self::Flip => Definition {
+                name: "flip",
+                explanation: "the paper's: an operator to its opposite",
+                rule: flip::edits,
+            },
+            Self::Operator => Definition {
+                name: "operator",
+                explanation: "and, or, in, is, not, //, %, ** and the bitwise operators",
+                rule: operator::edits,
+            },
+            Self::Boundary => Definition {
+                name: "boundary",
+                explanation: "< to <= and the like",
+                rule: boundary::edits,
+            },
+            Self::Constant => Definition {
+                name: "constant",
+                explanation: "a number, off by one",
+                rule: constant::edits,
+            },
+            Self::Variable => Definition {
+                name: "variable",
+                explanation: "another variable that is in scope",
+                rule: variable::edits,
+            },
+            Self::Keyword => Definition {
+                name: "keyword",
+                explanation: "return, break or continue removed",
+                rule: keyword::edits,
+            },
+            Self::Condition => Definition {
+                name: "condition",
+                explanation: "a condition removed",
+                rule: condition::edits,
+            },
+            Self::Branch => Definition {
+                name: "branch",
+                explanation: "a branch removed",
+                rule: branch::edits,
+            },
+            Self::WhileToIf => Definition {
+                name: "while_to_if",
+                explanation: "while to if",
+                rule: while_to_if::edits,
+            },
         }
     }
 }
 
 impl Source<'_> {
-    /// The changes of one family: those of a node before those of its children.
+    /// The changes that one family makes. Those of a node come before those of its children.
     pub fn edits(&self, family: Family) -> Vec<Edit> {
-        let rule = match family {
-            Family::Flip => {
-                let flip = |site: crate::Site| Edit {
-                    range: site.range,
-                    replacement: site.operator.opposite().text().to_owned(),
-                };
-                return self.operator_sites().into_iter().map(flip).collect();
-            }
-            Family::Operator => operator::edits,
-            Family::Boundary => boundary::edits,
-            Family::Constant => constant::edits,
-            Family::Variable => variable::edits,
-            Family::Keyword => keyword::edits,
-            Family::Condition => condition::edits,
-            Family::Branch => branch::edits,
-            Family::WhileToIf => while_to_if::edits,
-        };
+        let rule = family.definition().rule;
         self.nodes().flat_map(|node| rule(self, node)).collect()
-    }
-
-    /// Removes `node` with the white space before it.
-    fn removal(&self, node: Node<'_>) -> Edit {
-        Edit {
-            range: self.text[..node.start_byte()].trim_end().len()..node.end_byte(),
-            replacement: String::new(),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[track_caller]
-    fn assert_mutants(family: Family, text: &str, expected: &[&str]) {
-        let apply = |edit: Edit| {
-            [
-                &text[..edit.range.start],
-                &edit.replacement,
-                &text[edit.range.end..],
-            ]
-            .concat()
-        };
-        assert_eq!(
-            Source::parse(text)
-                .edits(family)
-                .into_iter()
-                .map(apply)
-                .collect::<Vec<_>>(),
-            expected
-        );
-    }
-
-    #[test]
-    fn operators() {
-        assert_mutants(Family::Operator, "a and not b", &["a or not b", "a and b"]);
-        assert_mutants(
-            Family::Operator,
-            "a not in b is c",
-            &["a in b is c", "a not in b is not c"],
-        );
-        assert_mutants(
-            Family::Operator,
-            "for a in b: a //= '%d' % a << 1",
-            &[
-                "for a in b: a %= '%d' % a << 1",
-                "for a in b: a //= '%d' % a >> 1",
-            ],
-        );
-    }
-
-    #[test]
-    fn boundaries() {
-        assert_mutants(
-            Family::Boundary,
-            "a < b >= c == d",
-            &["a <= b >= c == d", "a < b > c == d"],
-        );
-    }
-
-    #[test]
-    fn constants() {
-        assert_mutants(
-            Family::Constant,
-            "f(0, 10, 0.5, '7', 2j)",
-            &[
-                "f(1, 10, 0.5, '7', 2j)",
-                "f(0, 11, 0.5, '7', 2j)",
-                "f(0, 9, 0.5, '7', 2j)",
-                "f(0, 10, 1.5, '7', 2j)",
-            ],
-        );
-    }
-
-    #[test]
-    fn variables_are_bound_earlier_and_in_the_same_scope() {
-        let with = |body: &str| format!("def g(z): pass\ndef f(a, b):\n    {body}");
-        assert_mutants(
-            Family::Variable,
-            &with("c = a.b(b=len)"),
-            &[&with("c = b.b(b=len)")],
-        );
-        assert_mutants(
-            Family::Variable,
-            &with("c = 1; return a"),
-            &[&with("c = 1; return c")],
-        );
-        assert_mutants(
-            Family::Variable,
-            &with("[1 for i in ()]; return a"),
-            &[&with("[1 for i in ()]; return b")],
-        );
-        assert_mutants(
-            Family::Variable,
-            &with("return [i for i in ()]"),
-            &[&with("return [b for i in ()]")],
-        );
-        assert_mutants(Family::Variable, "def f(a): return a", &[]);
-    }
-
-    #[test]
-    fn keywords() {
-        assert_mutants(
-            Family::Keyword,
-            "while a: break\nreturn b\nreturn",
-            &[
-                "while a: pass\nreturn b\nreturn",
-                "while a: break\nb\nreturn",
-                "while a: break\nreturn b\npass",
-            ],
-        );
-    }
-
-    #[test]
-    fn conditions() {
-        assert_mutants(
-            Family::Condition,
-            "[a for a in b if c or d]",
-            &[
-                "[a for a in b]",
-                "[a for a in b if c]",
-                "[a for a in b if d]",
-            ],
-        );
-        assert_mutants(
-            Family::Condition,
-            "def f():\n\tif a:\n\t\tb\n\t\tc\n\td",
-            &["def f():\n\tb\n\tc\n\td"],
-        );
-    }
-
-    #[test]
-    fn branches() {
-        assert_mutants(
-            Family::Branch,
-            "if a: b\nelif c: d\nelse: e\nf",
-            &["if a: b\nelse: e\nf", "if a: b\nelif c: d\nf"],
-        );
-        assert_mutants(Family::Branch, "a\nif b:\n  c\nd", &["a\nd"]);
-        assert_mutants(Family::Branch, "for a in b:\n  if c: d", &[]);
-    }
-
-    #[test]
-    fn loops() {
-        assert_mutants(Family::WhileToIf, "while a:\n  b", &["if a:\n  b"]);
     }
 }

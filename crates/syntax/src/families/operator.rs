@@ -1,59 +1,97 @@
-//! The operators that the paper does not flip.
+//! A wrong operator, among those that the paper does not flip.
 
 use tree_sitter::Node;
 
-use super::Edit;
-use crate::Source;
-use crate::tree::children;
+use super::edit::Edit;
+use crate::tree::{Source, children};
 
 pub(super) fn edits(_: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
-    // After a string, % is formatting.
-    let is_formatting = node
-        .child_by_field_name("left")
-        .is_some_and(|left| left.kind() == "string")
-        && node.kind() == "binary_operator";
     match node.kind() {
-        "not_operator" => {
-            let removal = |operand: Node<'_>| Edit {
-                range: node.start_byte()..operand.start_byte(),
-                replacement: String::new(),
-            };
-            node.child_by_field_name("argument")
-                .map(removal)
-                .into_iter()
-                .collect()
-        }
-        "binary_operator" | "augmented_assignment" | "boolean_operator" | "comparison_operator"
-            if !is_formatting =>
-        {
-            children(node)
-                .filter(|token| !token.is_named())
-                .filter_map(|token| Some(Edit::new(token, other(token.kind())?)))
-                .collect()
+        "not_operator" => remove_not(node),
+        // After a string, `%` is formatting and not arithmetic.
+        "binary_operator" if starts_with_string(node) => Vec::new(),
+        "binary_operator" | "augmented_assignment" | "boolean_operator" | "comparison_operator" => {
+            replace_operators(node)
         }
         _ => Vec::new(),
     }
 }
 
-fn other(operator: &str) -> Option<String> {
-    let (operator, assignment) = operator
-        .strip_suffix('=')
-        .map_or((operator, ""), |bare| (bare, "="));
-    let other = match operator {
-        "and" => "or",
-        "or" => "and",
-        "in" => "not in",
-        "not in" => "in",
-        "is" => "is not",
-        "is not" => "is",
-        "//" => "%",
-        "%" => "//",
-        "**" => "*",
-        "&" => "|",
-        "|" | "^" => "&",
-        "<<" => ">>",
-        ">>" => "<<",
-        _ => return None,
-    };
-    Some(format!("{other}{assignment}"))
+fn remove_not(node: Node<'_>) -> Vec<Edit> {
+    match node.child_by_field_name("argument") {
+        Some(operand) => vec![Edit::remove(node.start_byte()..operand.start_byte())],
+        None => Vec::new(),
+    }
+}
+
+fn starts_with_string(node: Node<'_>) -> bool {
+    node.child_by_field_name("left")
+        .is_some_and(|left| left.kind() == "string")
+}
+
+fn replace_operators(node: Node<'_>) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for token in children(node) {
+        if !token.is_named()
+            && let Some(replacement) = replacement_for(token.kind())
+        {
+            edits.push(Edit::replace(token, replacement));
+        }
+    }
+    edits
+}
+
+/// An augmented assignment changes as its operator does, so `//=` becomes `%=`.
+fn replacement_for(token: &str) -> Option<String> {
+    match token.strip_suffix('=') {
+        Some(operator) => Some(format!("{}=", counterpart(operator)?)),
+        None => Some(counterpart(token)?.to_owned()),
+    }
+}
+
+fn counterpart(operator: &str) -> Option<&'static str> {
+    match operator {
+        "and" => Some("or"),
+        "or" => Some("and"),
+        "in" => Some("not in"),
+        "not in" => Some("in"),
+        "is" => Some("is not"),
+        "is not" => Some("is"),
+        "//" => Some("%"),
+        "%" => Some("//"),
+        "**" => Some("*"),
+        "&" => Some("|"),
+        "|" | "^" => Some("&"),
+        "<<" => Some(">>"),
+        ">>" => Some("<<"),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Family;
+    use crate::testing::assert_mutants;
+
+    #[test]
+    fn logical_operators_and_tests_are_reversed() {
+        assert_mutants(Family::Operator, "a and not b", &["a or not b", "a and b"]);
+        assert_mutants(
+            Family::Operator,
+            "a not in b is c",
+            &["a in b is c", "a not in b is not c"],
+        );
+    }
+
+    #[test]
+    fn arithmetic_changes_but_formatting_and_the_in_of_a_loop_do_not() {
+        assert_mutants(
+            Family::Operator,
+            "for a in b: a //= '%d' % a << 1",
+            &[
+                "for a in b: a %= '%d' % a << 1",
+                "for a in b: a //= '%d' % a >> 1",
+            ],
+        );
+    }
 }
