@@ -25,9 +25,10 @@ impl<'a> TestFile<'a> {
     /// Reads `<round>/<letter>/[in/|out/]<name>` at the end of `path`, which is relative to a
     /// folder called `root_name`.
     pub(super) fn parse(root_name: &'a str, path: &'a str) -> Option<Self> {
-        let mut parts = vec![root_name];
-        parts.extend(path.split('/'));
-        parts.retain(|&part| !matches!(part, "" | "."));
+        let mut parts: Vec<&str> = std::iter::once(root_name)
+            .chain(path.split('/'))
+            .filter(|&part| !matches!(part, "" | "."))
+            .collect();
 
         let name = parts.pop()?;
         // Hidden files are a file manager's, such as the `._x` that macOS adds to archives.
