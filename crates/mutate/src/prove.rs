@@ -119,6 +119,8 @@ impl Plan {
             match task {
                 Task::Reference(index, release) => {
                     let entry = &self.entries[index];
+                    let _span = tracing::debug_span!("reference", task_id = ?entry.problem.task_id)
+                        .entered();
                     let measured = limits::measure(runner, &entry.reference.program, &entry.tests)?;
                     let (outcome, _) = entry.measured.get_or_init(|| measured);
                     match outcome.passed() {
@@ -137,6 +139,15 @@ impl Plan {
                         ..
                     } = &self.entries[index];
                     let mutant = &reference.mutants[site];
+                    let _span = tracing::debug_span!(
+                        "mutant",
+                        task_id = ?self.entries[index].problem.task_id,
+                        line = mutant.position.line,
+                        family = %mutant.family.name(),
+                        from = ?mutant.change.from,
+                        to = ?mutant.change.to,
+                    )
+                    .entered();
                     let (program, limits) = (
                         reference.mutated(mutant),
                         limits::for_family(measured.wait().1, mutant.family),

@@ -3,6 +3,7 @@
 use bugsmith_records::{Reason, Verdict};
 use bugsmith_sandbox::{Job, Limits, Outcome, Runner, Tests};
 use bugsmith_syntax::tokens;
+use tracing::debug_span;
 
 use crate::cut::CutPair;
 use crate::task::Task;
@@ -26,6 +27,7 @@ pub(crate) fn prove(
 ) -> Result<(Option<Reason>, Option<Outcome>), Error> {
     let dropped = |reason, outcome| Ok((Some(reason), Some(outcome)));
     for program in [&cut.accepted.code, &cut.rejected.code] {
+        let _span = debug_span!("compile_check").entered();
         let outcome = runner.run(Job {
             program,
             tests: &Tests::compile_only(),
@@ -42,8 +44,9 @@ pub(crate) fn prove(
             );
         }
     }
-    let mut judge = |code: &str| task.judge_timed(runner, code);
-    match judge(&cut.accepted.code)? {
+    let mut judge =
+        |role: tracing::Span, code: &str| role.in_scope(|| task.judge_timed(runner, code));
+    match judge(debug_span!("accepted"), &cut.accepted.code)? {
         None => return Ok((Some(Reason::NoTests), None)),
         Some(outcome) if outcome.passed() => {}
         Some(outcome) if is_python2(&cut.accepted.code) => {
@@ -51,16 +54,19 @@ pub(crate) fn prove(
         }
         Some(outcome) => return dropped(Reason::AcceptedFails, outcome),
     }
-    if let Some(outcome) = judge(&cut.rejected.code)?.filter(Outcome::passed) {
+    if let Some(outcome) =
+        judge(debug_span!("rejected"), &cut.rejected.code)?.filter(Outcome::passed)
+    {
         return dropped(Reason::RejectedPasses, outcome);
     }
-    let splice = match judge(&cut.splice())? {
+    let splice = match judge(debug_span!("splice"), &cut.splice())? {
         Some(outcome) if outcome.passed() => return dropped(Reason::SplicePasses, outcome),
         Some(outcome) if outcome.verdict == Verdict::SyntaxError => {
             return dropped(Reason::SpliceSyntaxError, outcome);
         }
         splice => splice,
     };
+    let _span = debug_span!("clean_prefix").entered();
     // A prefix that uses up its time is most likely a loop cut off from its exit, so it earns no warning.
     if recipe.applies(Reason::PrefixIsSolution)
         && let Some(outcome) = task

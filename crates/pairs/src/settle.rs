@@ -88,6 +88,13 @@ pub(crate) fn settle(
         .iter()
         .map(|test| test.name.clone())
         .collect();
+    let _span = tracing::debug_span!(
+        "pair",
+        task_id = ?task.row.task_id,
+        rejected = ?examined.facts.rejected_id,
+        accepted = ?examined.facts.accepted_id,
+    )
+    .entered();
     Ok(match prove::prove(runner, task, &examined.cut, recipe)? {
         (None, Some(outcome)) => Settled::Proved(Box::new((examined, outcome))),
         (reason, outcome) => {

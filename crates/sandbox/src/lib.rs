@@ -18,6 +18,7 @@ mod filter;
 mod helper;
 mod job;
 mod judge;
+mod log;
 mod policy;
 mod pool;
 mod process;

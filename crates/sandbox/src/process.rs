@@ -14,6 +14,7 @@ use rustix::rand::{GetRandomFlags, getrandom};
 use crate::confine::{self, Confinement, Spawner};
 use crate::error::fault;
 use crate::helper::{memory_file, read_at};
+use crate::log::CommandLog;
 use crate::protection::{LANDLOCK, SECCOMP};
 use crate::watch::{TICK, Watch};
 use crate::{Error, Protection, Scratch, filter};
@@ -111,11 +112,13 @@ impl Jail {
             inherited: Vec::new(),
             limits,
         };
+        let log = CommandLog::new(&command, permit.memory, permit.forks);
         Ok(Process {
             child: self.spawner.spawn(command, confinement)?,
             socket,
             output,
             status: None,
+            log,
         })
     }
 }
@@ -134,6 +137,7 @@ pub struct Process {
     socket: UnixStream,
     output: File,
     status: Option<ExitStatus>,
+    log: CommandLog,
 }
 
 impl Process {
@@ -142,6 +146,18 @@ impl Process {
     /// The token is random, so nothing that the code under test prints is taken for the answer. The limit is on CPU
     /// time and on sleep, so load does not count.
     pub fn ask(&mut self, request: &str, limit: Duration) -> Result<Answer, Error> {
+        let start = Instant::now();
+        let answer = self.exchange(request, limit)?;
+        let result = match answer {
+            Answer::Line(_) => "answered",
+            Answer::Timeout => "timeout",
+            Answer::Ended => "ended",
+        };
+        self.log.asked(request, limit, result, start);
+        Ok(answer)
+    }
+
+    fn exchange(&mut self, request: &str, limit: Duration) -> Result<Answer, Error> {
         let mut random = [0u8; 16];
         getrandom(&mut random, GetRandomFlags::empty()).map_err(fault("draw a token"))?;
         let token = hex::encode(random) + " ";
@@ -181,6 +197,7 @@ impl Process {
 
     /// Waits for the end, or `None` after `limit` by the wall clock: no one clock covers a family of processes.
     pub fn finish(&mut self, limit: Duration) -> Result<Option<ExitStatus>, Error> {
+        self.log.set_wall_limit(limit);
         let (start, pid) = (Instant::now(), Pid::from_child(&self.child));
         // Left unreaped, the leader keeps its id from being reused until its group has been killed.
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
@@ -206,10 +223,14 @@ impl Process {
     }
 
     fn stop(&mut self) -> io::Result<ExitStatus> {
-        if self.status.is_none() {
-            let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        if let Some(status) = self.status {
+            return Ok(status);
         }
-        Ok(*self.status.insert(self.child.wait()?))
+        let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let status = self.child.wait()?;
+        self.status = Some(status);
+        self.log.ended(status);
+        Ok(status)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::os::unix::process::ExitStatusExt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bugsmith_records::{Failure, IoTest, Verdict, content_key};
 
@@ -12,6 +12,7 @@ use crate::cache::Cache;
 use crate::compiler::{Compiled, Compiler, Unit};
 use crate::helper::Host;
 use crate::job::{Imports, Kind};
+use crate::log::{self, Origin};
 use crate::server::{Exit, Request, Server};
 use crate::{Error, Job, Outcome, judge};
 
@@ -54,22 +55,32 @@ impl Runner {
         }
     }
 
+    /// Gives the job's outcome, from the cache if it is there, and logs it as a debug event.
     pub fn run(&mut self, job: Job<'_>) -> Result<Outcome, Error> {
+        let start = Instant::now();
         let shared = Arc::clone(&self.shared);
         let Some(cache) = &shared.cache else {
-            return self.execute(job);
+            let outcome = self.execute(job)?;
+            log::run(job, &outcome, Origin::Run, start);
+            return Ok(outcome);
         };
+
         let key = content_key(&[
             &shared.identity,
             job.program,
             &job.tests.key,
             &format!("{:?}", job.limits),
         ]);
-        if let Some(outcome) = lock(cache).get(&key) {
+        let stored = lock(cache).get(&key);
+        if let Some(outcome) = stored {
+            log::run(job, &outcome, Origin::Cache, start);
             return Ok(outcome);
         }
+
         let outcome = self.execute(job)?;
-        Ok(lock(cache).put(&key, outcome))
+        let outcome = lock(cache).put(&key, outcome);
+        log::run(job, &outcome, Origin::Run, start);
+        Ok(outcome)
     }
 
     fn execute(&mut self, job: Job<'_>) -> Result<Outcome, Error> {
