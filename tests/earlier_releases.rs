@@ -1,79 +1,87 @@
-//! What earlier releases wrote must open whole in this one. The files under `stored/` are never regenerated.
+//! What earlier releases wrote must open whole in this one.
+//!
+//! Their files are under `stored/`, and are never regenerated.
 
-use crate::support::review_server::Server;
-use crate::support::{Place, Run};
+use crate::support::review_server::ReviewServer;
+use crate::support::{Exit, Scratch};
 
-fn version_1() -> Place {
-    let place = Place::new();
-    Run::of(place.program("cp").args([
-        "-R",
-        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/stored/v1/."),
-        ".",
-    ]))
-    .expect(0, "");
-    place
+const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/stored/v1/.");
+
+/// A folder with a copy of the files of format version 1.
+fn with_version_1() -> Scratch {
+    let scratch = Scratch::new();
+    scratch
+        .run_program("cp", &["-R", VERSION_1, "."])
+        .expect_exit(Exit::Done);
+    scratch
 }
 
 #[test]
 fn stored_data_sets_verify_and_export() {
-    let place = version_1();
+    let scratch = with_version_1();
+
     for (set, rows) in [("mutants", 3), ("pairs", 7)] {
-        place
+        scratch
             .run(&format!("verify {set}"))
-            .expect(0, &format!("{rows}  instances"));
-        place
+            .expect(Exit::Done, &format!("{rows}  instances"));
+        scratch
             .run(&format!("export {set} --out {set}.csv"))
-            .expect(0, &format!("{rows} rows"));
+            .expect(Exit::Done, &format!("{rows} rows"));
     }
 }
 
 #[test]
 fn a_stored_data_set_opens_for_review_with_its_decisions() {
-    let place = version_1();
-    std::fs::rename(place.path("pairs"), place.path("set")).unwrap();
-    assert_eq!(
-        Server::start(&place, "third").keys("review=decided").len(),
-        2
-    );
+    let scratch = with_version_1();
+    std::fs::rename(scratch.path("pairs"), scratch.path("set")).unwrap();
+
+    let server = ReviewServer::start(&scratch, "third");
+
+    assert_eq!(server.keys("review=decided").len(), 2);
 }
 
 #[test]
 fn stored_decisions_still_find_their_candidates() {
-    let place = version_1();
-    for (set, build, effect) in [
-        (
-            "mutants",
-            "humaneval --input problems.jsonl",
-            "decisions: 1 excluded\n",
-        ),
-        (
-            "pairs",
-            "fixeval --sample",
-            "decisions: 1 excluded, 1 kept over a rule\n",
-        ),
-    ] {
-        place
-            .run(&format!(
-                "build {build} --decisions {set}/decisions.jsonl --out new-{set}"
-            ))
-            .expect(0, effect);
-        place.ok(&format!("diff {set} new-{set}"));
-        place
-            .run(&format!("build {build} --out {set}"))
-            .expect(0, effect);
+    struct Case {
+        set: &'static str,
+        build: &'static str,
+        effect: &'static str,
+    }
+    let cases = [
+        Case {
+            set: "mutants",
+            build: "humaneval --input problems.jsonl",
+            effect: "decisions: 1 excluded\n",
+        },
+        Case {
+            set: "pairs",
+            build: "fixeval --sample",
+            effect: "decisions: 1 excluded, 1 kept over a rule\n",
+        },
+    ];
+    let scratch = with_version_1();
+
+    for Case { set, build, effect } in cases {
+        let elsewhere = format!("build {build} --decisions {set}/decisions.jsonl --out new-{set}");
+        scratch.run(&elsewhere).expect(Exit::Done, effect);
+        scratch.run_ok(&format!("diff {set} new-{set}"));
+
+        let in_place = format!("build {build} --out {set}");
+        scratch.run(&in_place).expect(Exit::Done, effect);
     }
 }
 
 #[test]
 fn stored_samples_score_alike_and_stored_scores_are_reported() {
-    let place = version_1();
-    place.ok("score samples.jsonl --dataset mutants -k 1 --out new");
+    let scratch = with_version_1();
+
+    scratch.run_ok("score samples.jsonl --dataset mutants -k 1 --out new");
     assert_eq!(
-        place.rows("new/results.jsonl"),
-        place.rows("scores/results.jsonl")
+        scratch.rows("new/results.jsonl"),
+        scratch.rows("scores/results.jsonl")
     );
-    assert_eq!(
-        place.ok("report scores --out report").stdout,
-        place.ok("report new --out report").stdout
-    );
+
+    let stored_report = scratch.run_ok("report scores --out report");
+    let new_report = scratch.run_ok("report new --out report");
+    assert_eq!(stored_report.stdout, new_report.stdout);
 }

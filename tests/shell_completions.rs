@@ -1,10 +1,10 @@
 //! `bugsmith completions`.
 
-use crate::support::Place;
+use crate::support::{Exit, Scratch};
 
 #[test]
 fn completions_know_the_commands() {
-    Place::new()
+    Scratch::new()
         .run("completions bash")
-        .expect(0, "--max-per-problem");
+        .expect(Exit::Done, "--max-per-problem");
 }

@@ -2,72 +2,84 @@
 
 use serde_json::json;
 
-use super::{built, json_of};
-use crate::support::{Place, column, problem};
+use super::printed_json;
+use crate::support::{Exit, Scratch, column, problem, reference_file};
 
 #[test]
-fn diff_goes_by_content_and_names_settings_and_reasons() {
-    let place = built();
-    place
-        .run("diff set set/instances.jsonl")
-        .expect(0, "0 changed, 0 removed, 0 added, 7 the same");
-    place.ok("build humaneval --input problems.jsonl --out published --recipe published");
-    let run = place
-        .run("diff published set")
-        .expect(1, "repeated_operator: \"first\" → \"own\"");
-    run.expect(
-        1,
-        "buggyT/sum/0: buggy_prompt\n    - total = n - 1 + 2\n    + total = n + 1 - 2",
-    )
-    .expect(1, "2 changed, 0 removed");
+fn a_folder_equals_its_bare_file_and_another_recipe_is_named_by_its_settings() {
+    let scratch = Scratch::with_mutants();
 
-    let mut problems = place.rows("problems.jsonl");
+    scratch
+        .run("diff set set/instances.jsonl")
+        .expect(Exit::Done, "0 changed, 0 removed, 0 added, 7 the same");
+
+    scratch.run_ok("build humaneval --input problems.jsonl --out published --recipe published");
+    let changed_row =
+        "buggyT/sum/0: buggy_prompt\n    - total = n - 1 + 2\n    + total = n + 1 - 2";
+    scratch
+        .run("diff published set")
+        .expect(Exit::Findings, "repeated_operator: \"first\" → \"own\"")
+        .expect(Exit::Findings, changed_row)
+        .expect(Exit::Findings, "2 changed, 0 removed");
+}
+
+#[test]
+fn rows_are_matched_by_content_and_removed_ones_have_their_reasons() {
+    let scratch = Scratch::with_mutants();
+    let mut problems = scratch.rows("problems.jsonl");
+
     problems.reverse();
-    place.write_rows("problems.jsonl", &problems);
-    place.ok("build humaneval --input problems.jsonl --out other");
-    place
+    scratch.write_rows("problems.jsonl", &problems);
+    scratch.run_ok("build humaneval --input problems.jsonl --out other");
+    scratch
         .run("diff set other")
-        .expect(0, "7 the same (7 of them under another id)");
+        .expect(Exit::Done, "7 the same (7 of them under another id)");
+
     problems[1]["test"] = json!("def check(candidate): pass");
-    problems.push(problem(
-        "T/new",
-        "    n += 1\n    return n\n",
-        "candidate(1) == 2",
-    ));
-    place.write_rows("problems.jsonl", &problems);
-    place.ok("build humaneval --input problems.jsonl --out other");
-    let difference = json_of(place.run("diff set other --json").expect(1, ""));
-    assert_eq!(
-        column(difference["removed"].as_array().unwrap(), "reason"),
-        ["survived"; 3]
-    );
-    assert_eq!(
-        column(difference["added"].as_array().unwrap(), "buggy_line"),
-        ["n -= 1"]
-    );
+    let new = problem("T/new", "    n += 1\n    return n\n", "candidate(1) == 2");
+    problems.push(new);
+    scratch.write_rows("problems.jsonl", &problems);
+    scratch.run_ok("build humaneval --input problems.jsonl --out other");
+    let run = scratch
+        .run("diff set other --json")
+        .expect_exit(Exit::Findings);
+
+    let difference = printed_json(&run);
+    let removed = difference["removed"].as_array().unwrap();
+    assert_eq!(column(removed, "reason"), ["survived"; 3]);
+    let added = difference["added"].as_array().unwrap();
+    assert_eq!(column(added, "buggy_line"), ["n -= 1"]);
 }
 
 #[test]
 fn contest_tests_are_compared_only_where_both_sides_have_them() {
-    let place = Place::new();
-    place.ok("build fixeval --sample --out pairs");
-    place.write("bare.jsonl", place.read("pairs/instances.jsonl"));
-    place
+    let scratch = Scratch::new();
+    scratch.run_ok("build fixeval --sample --out pairs");
+
+    scratch.write("bare.jsonl", scratch.read("pairs/instances.jsonl"));
+    scratch
         .run("diff pairs bare.jsonl")
-        .expect(0, "0 changed")
-        .expect(0, "tests are not compared");
-    place.ok("build fixeval --sample --out other");
-    place.write(
-        "other/tests.jsonl",
-        place
-            .read("other/tests.jsonl")
-            .replace("\"input\": \"", "\"input\": \"0"),
-    );
-    assert!(
-        !place
-            .run("diff pairs other")
-            .expect(1, ": test\n")
-            .stderr
-            .contains("not compared")
-    );
+        .expect(Exit::Done, "0 changed")
+        .expect(Exit::Done, "tests are not compared");
+
+    scratch.run_ok("build fixeval --sample --out other");
+    scratch.replace_in("other/tests.jsonl", "\"input\": \"", "\"input\": \"0");
+    let run = scratch
+        .run("diff pairs other")
+        .expect(Exit::Findings, ": test\n");
+    assert!(!run.stderr.contains("not compared"));
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn the_published_file_differs_from_the_paper_recipe_in_29_rows() {
+    let scratch = Scratch::new();
+    let published = reference_file("humaneval/humaneval_large_instances.jsonl.gz");
+    let humaneval = reference_file("humaneval/HumanEval.jsonl.gz");
+    scratch.run_ok(&format!("build humaneval --input {humaneval} --out set"));
+
+    let summary = "29 changed, 0 removed, 0 added, 1,867 the same";
+    scratch
+        .run(&format!("diff {published} set"))
+        .expect(Exit::Findings, summary);
 }

@@ -1,4 +1,4 @@
-//! `verify`, `diff` and `export`.
+//! The commands that look into a built data set: `verify`, `diff` and `export`.
 
 mod diff;
 mod export;
@@ -6,14 +6,9 @@ mod verify;
 
 use serde_json::Value;
 
-use crate::support::{Place, Run};
+use crate::support::Run;
 
-fn built() -> Place {
-    let place = Place::with_problems();
-    place.ok("build humaneval --input problems.jsonl --out set");
-    place
-}
-
-fn json_of(run: Run) -> Value {
+/// What a command printed under `--json`.
+fn printed_json(run: &Run) -> Value {
     serde_json::from_str(&run.stdout).unwrap()
 }

@@ -2,97 +2,91 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Place, column};
+use crate::support::{Exit, Scratch, column};
 
-fn decide(row: &Value, decision: &str) -> Value {
+/// A line of `decisions.jsonl` about the candidate of `row`.
+fn decision_on(row: &Value, decision: &str) -> Value {
     json!({"key": row["key"], "decision": decision})
 }
 
 #[test]
 fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
     const BUILD: &str = "build humaneval --input problems.jsonl --out set";
-    let place = Place::with_problems();
-    place.ok(BUILD);
-    let (kept, dropped) = (
-        place.rows("set/evidence.jsonl"),
-        place.rows("set/dropped.jsonl"),
-    );
-    let stale = json!({"key": "0123", "decision": "keep"});
-    let lines = [
-        decide(&kept[0], "keep"),
-        decide(&kept[0], "exclude"),
-        decide(&dropped[0], "keep"),
-        decide(&kept[6], "keep"),
-        stale,
+    let scratch = Scratch::with_mutants();
+    let kept = scratch.rows("set/evidence.jsonl");
+    let survivor = &scratch.rows("set/dropped.jsonl")[0];
+    let decisions = [
+        decision_on(&kept[0], "keep"),
+        decision_on(&kept[0], "exclude"),
+        decision_on(survivor, "keep"),
+        decision_on(&kept[6], "keep"),
+        json!({"key": "0123", "decision": "keep"}),
     ];
-    place.write_rows("set/decisions.jsonl", &lines);
-    let written = place.read("set/decisions.jsonl") + "{\"key\": \"to";
-    place.write("set/decisions.jsonl", &written);
+    scratch.write_rows("set/decisions.jsonl", &decisions);
+    let with_torn_line = scratch.read("set/decisions.jsonl") + "{\"key\": \"to";
+    scratch.write("set/decisions.jsonl", &with_torn_line);
 
     let summary =
         "1 excluded, 1 to keep that cannot be, 1 in line with the rules, 1 matching nothing";
-    let run = place
+    let stale_warning = "match nothing in this build, and stay in their file (1): 0123";
+    let torn_warning = "line 6 of the decisions is incomplete and is not applied";
+    scratch
         .run(BUILD)
-        .expect(0, summary)
-        .expect(0, "5  instances");
-    run.expect(
-        0,
-        "match nothing in this build, and stay in their file (1): 0123",
-    )
-    .expect(
-        0,
-        "line 6 of the decisions is incomplete and is not applied",
-    );
+        .expect(Exit::Done, summary)
+        .expect(Exit::Done, "5  instances")
+        .expect(Exit::Done, stale_warning)
+        .expect(Exit::Done, torn_warning);
+
     assert_eq!(
-        column(&place.rows("set/dropped.jsonl"), "reason"),
+        column(&scratch.rows("set/dropped.jsonl"), "reason"),
         ["excluded", "survived", "last_line", "reference_fails"]
     );
-    assert!(place.read("set/README.md").contains(summary));
-    assert_eq!(place.read("set/decisions.jsonl"), written);
-    place
+    assert!(scratch.read("set/README.md").contains(summary));
+    assert_eq!(scratch.read("set/decisions.jsonl"), with_torn_line);
+
+    // The decisions may also be named on the command line.
+    scratch
         .run("build humaneval --input problems.jsonl --out other --decisions set/decisions.jsonl")
-        .expect(0, summary);
-    place
+        .expect(Exit::Done, summary);
+    scratch
         .run(&format!("{BUILD} --decisions absent.jsonl"))
-        .expect(2, "absent.jsonl");
+        .expect(Exit::BadInput, "absent.jsonl");
+}
+
+/// Of the pairs that were dropped for `reason`, the one with the least distance.
+fn closest_pair<'a>(dropped: &'a [Value], reason: &str) -> &'a Value {
+    dropped
+        .iter()
+        .filter(|row| row["reason"] == reason)
+        .min_by_key(|row| row["distance"].as_u64())
+        .unwrap()
 }
 
 #[test]
 fn keep_overrides_a_heuristic_but_not_the_proof() {
     const BUILD: &str = "build fixeval --sample --out set";
-    let place = Place::new();
-    place.ok(BUILD);
-    let dropped = place.rows("set/dropped.jsonl");
-    let with = |reason: &str| {
-        dropped
-            .iter()
-            .filter(|row| row["reason"] == reason)
-            .min_by_key(|row| row["distance"].as_u64())
-            .unwrap()
-    };
-    let before = place.rows("set/evidence.jsonl").len();
-    let lines = [
-        decide(with("distance"), "keep"),
-        decide(with("rejected_passes"), "keep"),
-        decide(with("duplicate"), "exclude"),
+    let scratch = Scratch::new();
+    scratch.run_ok(BUILD);
+    let count_before = scratch.rows("set/evidence.jsonl").len();
+    let dropped = scratch.rows("set/dropped.jsonl");
+    let too_distant = closest_pair(&dropped, "distance");
+    let decisions = [
+        decision_on(too_distant, "keep"),
+        decision_on(closest_pair(&dropped, "rejected_passes"), "keep"),
+        decision_on(closest_pair(&dropped, "duplicate"), "exclude"),
     ];
-    place.write_rows("set/decisions.jsonl", &lines);
+    scratch.write_rows("set/decisions.jsonl", &decisions);
 
-    place.run(BUILD).expect(
-        0,
-        "1 excluded, 1 kept over a rule, 1 to keep that cannot be",
-    );
-    let kept = place.rows("set/evidence.jsonl");
+    let summary = "1 excluded, 1 kept over a rule, 1 to keep that cannot be";
+    scratch.run(BUILD).expect(Exit::Done, summary);
+
+    let kept = scratch.rows("set/evidence.jsonl");
     assert_eq!(
         kept.len(),
-        before,
+        count_before,
         "one came in and one went, with no repeat in its place"
     );
-    assert_eq!(
-        kept.iter()
-            .find(|row| row["key"] == with("distance")["key"])
-            .unwrap()["overruled"],
-        "distance"
-    );
-    place.ok("verify set");
+    let restored = kept.iter().find(|row| row["key"] == too_distant["key"]);
+    assert_eq!(restored.unwrap()["overruled"], "distance");
+    scratch.run_ok("verify set");
 }

@@ -1,45 +1,47 @@
-//! The wide recipe's families of bug.
+//! The `wide` recipe's families of bug, and the cap on instances for each problem.
 
 use std::collections::HashSet;
 
 use serde_json::json;
 
-use crate::support::{Place, problem, reference};
+use crate::support::{Exit, Scratch, column, count_distinct, problem};
 
 const BUILD: &str = "build humaneval --input problems.jsonl --out set";
 
-fn wide_problems() -> Place {
-    let place = Place::new();
-    let solution = "    total = 0\n    while n > 0 and total < 99:\n        if n == 2:\n            total += 1\n        total += n\n        n -= 1\n    return total\n";
-    place.write_rows(
-        "problems.jsonl",
-        &[
-            problem(
-                "T/long",
-                solution,
-                "[candidate(n) for n in (3, 200)] == [7, 200]",
-            ),
-            problem("T/short", "    return n + 1\n", "candidate(1) == 2"),
-        ],
+/// A folder with two problems: `T/long` has a site of every family, and `T/short` is one line.
+fn with_sites_of_every_family() -> Scratch {
+    let solution = concat!(
+        "    total = 0\n",
+        "    while n > 0 and total < 99:\n",
+        "        if n == 2:\n",
+        "            total += 1\n",
+        "        total += n\n",
+        "        n -= 1\n",
+        "    return total\n",
     );
-    place
+    let assertion = "[candidate(n) for n in (3, 200)] == [7, 200]";
+    let long = problem("T/long", solution, assertion);
+    let short = problem("T/short", "    return n + 1\n", "candidate(1) == 2");
+
+    let scratch = Scratch::new();
+    scratch.write_rows("problems.jsonl", &[long, short]);
+    scratch
 }
 
 #[test]
 fn wide_makes_every_family_and_cuts_inside_a_last_line() {
-    let place = wide_problems();
-    place
+    let scratch = with_sites_of_every_family();
+
+    scratch
         .run(&format!("{BUILD} --recipe wide"))
-        .expect(0, "while_to_if  100.0% killed, 1 of 1");
-    let (instances, evidence) = (
-        place.rows("set/instances.jsonl"),
-        place.rows("set/evidence.jsonl"),
-    );
-    let families: HashSet<_> = evidence
+        .expect(Exit::Done, "while_to_if  100.0% killed, 1 of 1");
+
+    let evidence = scratch.rows("set/evidence.jsonl");
+    let kept_families: HashSet<&str> = evidence
         .iter()
         .map(|row| row["change"]["family"].as_str().unwrap())
         .collect();
-    let all = [
+    let all_but_boundary = HashSet::from([
         "flip",
         "operator",
         "constant",
@@ -48,88 +50,51 @@ fn wide_makes_every_family_and_cuts_inside_a_last_line() {
         "condition",
         "branch",
         "while_to_if",
-    ];
-    assert_eq!(families, all.into());
+    ]);
+    assert_eq!(kept_families, all_but_boundary);
     assert_eq!(
-        place.json("set/manifest.json")["funnel"]["families"]["boundary"],
+        scratch.json("set/manifest.json")["funnel"]["families"]["boundary"],
         json!({"killed": 0, "survived": 2})
     );
+
+    let instances = scratch.rows("set/instances.jsonl");
     let short = instances
         .iter()
         .position(|row| row["task_id"] == "T/short")
         .unwrap();
-    assert!(
-        instances[short]["buggy_prompt"]
-            .as_str()
-            .unwrap()
-            .ends_with("    return n -")
-            && evidence[short]["suffix"] == " 1"
-    );
-    place.ok("verify set --timeout 0.1 --jobs 4");
+    assert!(column(&instances, "buggy_prompt")[short].ends_with("    return n -"));
+    assert_eq!(evidence[short]["suffix"], " 1");
 
-    place.ok(&format!("{BUILD} --recipe wide --bugs keyword,while_to_if"));
-    assert_eq!(place.json("set/manifest.json")["funnel"]["candidates"], 3);
+    scratch.run_ok("verify set --timeout 0.1 --jobs 4");
+}
+
+#[test]
+fn only_the_chosen_families_are_made() {
+    let scratch = with_sites_of_every_family();
+
+    scratch.run_ok(&format!("{BUILD} --recipe wide --bugs keyword,while_to_if"));
+
+    assert_eq!(scratch.json("set/manifest.json")["funnel"]["candidates"], 3);
+}
+
+/// Builds with a cap of five, and returns the keys that `T/long` keeps, which must all differ.
+fn keys_under_the_cap(scratch: &Scratch, seed: u32) -> Vec<String> {
+    let build = format!("{BUILD} --recipe wide --max-per-problem 5 --seed {seed}");
+    scratch.run(&build).expect(Exit::Done, "max_per_problem");
+
+    let mut evidence = scratch.rows("set/evidence.jsonl");
+    evidence.retain(|row| row["task_id"] == "T/long");
+    assert_eq!(evidence.len(), 5);
+    assert_eq!(count_distinct(&evidence, "key"), 5);
+    evidence.iter().map(|row| row["key"].to_string()).collect()
 }
 
 #[test]
 fn a_cap_is_seeded_and_spread_over_mutants() {
-    let place = wide_problems();
-    let rows = |seed: u32| {
-        place
-            .run(&format!(
-                "{BUILD} --recipe wide --max-per-problem 5 --seed {seed}"
-            ))
-            .expect(0, "max_per_problem");
-        let evidence = place.rows("set/evidence.jsonl");
-        let keys: Vec<String> = evidence
-            .iter()
-            .filter(|row| row["task_id"] == "T/long")
-            .map(|row| row["key"].to_string())
-            .collect();
-        assert_eq!(
-            (keys.len(), keys.iter().collect::<HashSet<_>>().len()),
-            (5, 5)
-        );
-        keys
-    };
-    assert_eq!(rows(1), rows(1));
-    assert_ne!(rows(1), rows(2));
-}
+    let scratch = with_sites_of_every_family();
 
-#[test]
-#[ignore = "needs the reference data"]
-fn every_real_reference_passes_and_wide_covers_humaneval() {
-    let place = Place::new();
-    let funnel = |file: &str, options: &str| {
-        let run = place.ok(&format!(
-            "build humaneval --input {} --out set {options}",
-            reference(file)
-        ));
-        let note = " kept for a time-out; `bugsmith verify` checks that with generous limits";
-        assert_eq!(
-            run.stderr.lines().find(|line| !line.ends_with(note)),
-            None,
-            "{file}"
-        );
-        place.json("set/manifest.json")["funnel"].clone()
-    };
-    for (file, problems) in [
-        ("mbpp/mbpp.jsonl.gz", 974),
-        ("mbpp/sanitized-mbpp.json.gz", 427),
-        ("evalplus/HumanEvalPlus-Mini.jsonl.gz", 164),
-        ("humanevalpack/python.jsonl.gz", 164),
-    ] {
-        assert_eq!(
-            funnel(&format!("problems/{file}"), "--bugs while_to_if")["problems_read"],
-            problems
-        );
-    }
-    assert!(
-        funnel(
-            "humaneval/HumanEval.jsonl.gz",
-            "--recipe wide --bugs flip,boundary,operator"
-        )["problems"]
-            .as_u64()
-            >= Some(125)
-    );
+    let first = keys_under_the_cap(&scratch, 1);
+
+    assert_eq!(keys_under_the_cap(&scratch, 1), first);
+    assert_ne!(keys_under_the_cap(&scratch, 2), first);
 }

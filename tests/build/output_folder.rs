@@ -1,159 +1,161 @@
-use std::fs;
-use std::path::PathBuf;
-use std::process::Stdio;
+//! An output folder appears whole or not at all, and a rebuild loses nothing of the user's.
 
-use crate::support::{BINARY, Place, Run, problem, wait_for};
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Stdio;
+use std::time::Instant;
+
+use crate::support::{BINARY, Exit, Scratch, count_processes_in, problem, wait_until};
 
 const BUILD: &str = "build humaneval --input problems.jsonl --out set";
 
-/// The processes whose working folder is under `folder`.
-fn processes_in(folder: &PathBuf) -> usize {
-    let working = fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter_map(|entry| fs::read_link(entry.path().join("cwd")).ok());
-    working.filter(|path| path.starts_with(folder)).count()
+/// Whether some program has made the file `running` in its own working folder.
+fn has_endless_program_started(scratch: &Scratch) -> bool {
+    let mut working_folders = fs::read_dir(scratch.path("tmp")).unwrap().flatten();
+    working_folders.any(|folder| folder.path().join("running").exists())
 }
 
 #[test]
 fn a_concurrent_or_killed_build_leaves_the_output_whole_and_no_process() {
-    let place = Place::with_problems();
-    place.ok(BUILD);
-    let before = place.files("set");
-    place.write_rows(
-        "slow.jsonl",
-        &[problem(
-            "T/slow",
-            "    open('running', 'w')\n    while True: pass\n",
-            "candidate(1)",
-        )],
+    let scratch = Scratch::with_mutants();
+    let before = scratch.files("set");
+    let temporary = scratch.path("tmp");
+    let endless = problem(
+        "T/slow",
+        "    open('running', 'w')\n    while True: pass\n",
+        "candidate(1)",
     );
-    let mut slow = place
-        .command("build humaneval --input slow.jsonl --out set")
+    scratch.write_rows("slow.jsonl", &[endless]);
+
+    let mut slow_build = scratch
+        .bugsmith("build humaneval --input slow.jsonl --out set")
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let running = || {
-        fs::read_dir(place.path("tmp"))
-            .unwrap()
-            .flatten()
-            .any(|scratch| scratch.path().join("running").exists())
-    };
-    wait_for("the endless program", || running().then_some(()));
-    assert!(processes_in(&place.path("tmp")) > 0);
-
-    place
-        .run(BUILD)
-        .expect(2, "another run of bugsmith is writing this folder");
-    slow.kill().and_then(|()| slow.wait()).unwrap();
-    // Well before the program's own CPU limit would end it.
-    let start = std::time::Instant::now();
-    wait_for("the programs to die", || {
-        (processes_in(&place.path("tmp")) == 0).then_some(())
+    wait_until("the endless program", || {
+        has_endless_program_started(&scratch)
     });
-    assert!(start.elapsed().as_secs() < 30);
-    assert_eq!(place.files("set"), before);
+    assert!(count_processes_in(&temporary) > 0);
 
-    place.ok(BUILD);
-    assert!(
-        !place.files(".").keys().any(|name| name.starts_with('.')),
-        "working files were left"
-    );
+    let complaint = "another run of bugsmith is writing this folder";
+    scratch.run(BUILD).expect(Exit::BadInput, complaint);
+
+    slow_build.kill().unwrap();
+    slow_build.wait().unwrap();
+    let killed_at = Instant::now();
+    wait_until("the programs to die", || {
+        count_processes_in(&temporary) == 0
+    });
+    // That is well before the program's own CPU limit would end it.
+    assert!(killed_at.elapsed().as_secs() < 30);
+    assert_eq!(scratch.files("set"), before);
+
+    scratch.run_ok(BUILD);
+    let has_hidden_files = scratch.files(".").keys().any(|name| name.starts_with('.'));
+    assert!(!has_hidden_files, "working files were left");
 }
 
 #[test]
 fn a_full_disk_leaves_the_output_whole() {
-    let place = Place::with_problems();
-    place.ok(BUILD);
-    let before = place.files("set");
-    let long = format!("    n += 1\n{}    return n\n", "    pass\n".repeat(400));
-    place.write_rows(
-        "problems.jsonl",
-        &[problem("T/long", &long, "candidate(1) == 2")],
-    );
+    let scratch = Scratch::with_mutants();
+    let before = scratch.files("set");
+    let solution = format!("    n += 1\n{}    return n\n", "    pass\n".repeat(400));
+    let long = problem("T/long", &solution, "candidate(1) == 2");
+    scratch.write_rows("problems.jsonl", &[long]);
+
     // A limit on file size fails a write just as a full disk does.
     let script = format!("trap '' XFSZ; ulimit -f 1000; exec \"$0\" {BUILD} --no-cache");
-    Run::of(place.program("sh").args(["-c", &script, BINARY])).expect(3, "cannot write set/");
-    assert_eq!(place.files("set"), before);
+    scratch
+        .run_program("sh", &["-c", &script, BINARY])
+        .expect(Exit::Fault, "cannot write set/");
+
+    assert_eq!(scratch.files("set"), before);
 }
 
 #[test]
 fn a_folder_that_we_did_not_write_is_refused() {
-    let place = Place::with_problems();
-    place.write("set/README.md", "mine");
-    place
+    let scratch = Scratch::with_problems();
+
+    scratch.write("set/README.md", "mine");
+    scratch
         .run(BUILD)
-        .expect(2, "holds files that bugsmith did not write");
-    place.write("set/manifest.json", "{\"format_version\": 1}");
-    place.run(BUILD).expect(2, "was not written by bugsmith");
-    place.write(
-        "set/manifest.json",
-        "{\"format_version\": 99, \"tool\": \"bugsmith\"}",
-    );
-    place.run(BUILD).expect(2, "upgrade bugsmith");
-    assert_eq!(place.read("set/README.md"), "mine");
-    place
+        .expect(Exit::BadInput, "holds files that bugsmith did not write");
+
+    scratch.write("set/manifest.json", "{\"format_version\": 1}");
+    scratch
+        .run(BUILD)
+        .expect(Exit::BadInput, "was not written by bugsmith");
+
+    let from_the_future = "{\"format_version\": 99, \"tool\": \"bugsmith\"}";
+    scratch.write("set/manifest.json", from_the_future);
+    scratch
+        .run(BUILD)
+        .expect(Exit::BadInput, "upgrade bugsmith");
+
+    assert_eq!(scratch.read("set/README.md"), "mine");
+}
+
+#[test]
+fn a_file_is_refused_as_the_output_folder() {
+    Scratch::with_problems()
         .run("build humaneval --input problems.jsonl --out problems.jsonl")
-        .expect(2, "cannot be used as the output folder");
+        .expect(Exit::BadInput, "cannot be used as the output folder");
 }
 
 #[test]
 fn a_rebuild_keeps_the_users_own_files_and_folders() {
-    let place = Place::with_problems();
-    place.ok(BUILD);
-    for (name, recipe) in [
+    let scratch = Scratch::with_mutants();
+
+    for (own_file, recipe) in [
         ("set/notes.txt", "published"),
         ("set/scores/run.txt", "paper"),
     ] {
-        place.write(name, "mine");
-        place.ok(&format!("{BUILD} --recipe {recipe}"));
-        assert_eq!(
-            (
-                place.read(name).as_str(),
-                &place.json("set/manifest.json")["recipe"]
-            ),
-            ("mine", &recipe.into())
-        );
+        scratch.write(own_file, "mine");
+        scratch.run_ok(&format!("{BUILD} --recipe {recipe}"));
+        assert_eq!(scratch.read(own_file), "mine");
+        assert_eq!(scratch.json("set/manifest.json")["recipe"], recipe);
     }
-    assert_eq!(
-        place.files("set").len(),
-        place.json("set/manifest.json")["outputs"]
-            .as_object()
-            .unwrap()
-            .len()
-            + 3
-    );
+
+    // Beside the outputs are the manifest, the user's file and the user's folder.
+    let manifest = scratch.json("set/manifest.json");
+    let outputs = manifest["outputs"].as_object().unwrap();
+    assert_eq!(scratch.files("set").len(), outputs.len() + 3);
 }
 
 #[test]
-fn a_rebuild_saves_an_edited_card_and_stops_at_decisions_that_have_gone_missing() {
-    let place = Place::with_problems();
-    place.ok(BUILD);
-    let edited = place.read("set/README.md") + "Mine.\n";
-    place.write("set/README.md", &edited);
-    place
-        .run(BUILD)
-        .expect(0, "your version is now set/README.edited-");
-    assert!(!place.ok(BUILD).stderr.contains("edited"));
-    assert_eq!(
-        place
-            .files("set")
-            .values()
-            .filter(|text| **text == edited)
-            .count(),
-        1
-    );
+fn a_rebuild_saves_an_edited_card_once() {
+    let scratch = Scratch::with_mutants();
+    let edited = scratch.read("set/README.md") + "Mine.\n";
+    scratch.write("set/README.md", &edited);
 
-    std::os::unix::fs::symlink("../moved.jsonl", place.path("set/decisions.jsonl")).unwrap();
-    place.run(BUILD).expect(2, "set/decisions.jsonl");
+    scratch
+        .run(BUILD)
+        .expect(Exit::Done, "your version is now set/README.edited-");
+    assert!(!scratch.run_ok(BUILD).stderr.contains("edited"));
+
+    let files = scratch.files("set");
+    let copies = files.values().filter(|text| **text == edited).count();
+    assert_eq!(copies, 1);
+}
+
+#[test]
+fn a_rebuild_stops_at_decisions_that_have_gone_missing() {
+    let scratch = Scratch::with_mutants();
+    symlink("../moved.jsonl", scratch.path("set/decisions.jsonl")).unwrap();
+
+    scratch
+        .run(BUILD)
+        .expect(Exit::BadInput, "set/decisions.jsonl");
 }
 
 #[test]
 fn a_linked_folder_stays_linked() {
-    let place = Place::with_problems();
-    fs::create_dir(place.path("real"))
-        .and_then(|()| std::os::unix::fs::symlink("real", place.path("set")))
-        .unwrap();
-    place.ok(BUILD);
-    assert!(place.path("set").is_symlink() && place.path("real/manifest.json").exists());
+    let scratch = Scratch::with_problems();
+    fs::create_dir(scratch.path("real")).unwrap();
+    symlink("real", scratch.path("set")).unwrap();
+
+    scratch.run_ok(BUILD);
+
+    assert!(scratch.path("set").is_symlink());
+    assert!(scratch.path("real/manifest.json").exists());
 }

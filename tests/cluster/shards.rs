@@ -1,91 +1,107 @@
-//! `--shard` and `merge`.
+//! `--shard` and `bugsmith merge`.
 
 use serde_json::json;
 
-use crate::support::{Place, problem};
+use crate::support::{Exit, Scratch, problem};
 
-/// Runs `command` whole and in three shards, and checks that the merge is the whole to the last byte.
-fn assert_merges(place: &Place, command: &str) {
-    place.ok(&format!("{command} --out whole"));
+/// Runs `command` whole and in three shards, and asserts that the merge equals the whole.
+#[track_caller]
+fn assert_merges(scratch: &Scratch, command: &str) {
+    scratch.run_ok(&format!("{command} --out whole"));
     for shard in 0..3 {
-        place.ok(&format!("{command} --shard {shard}/3 --out parts/{shard}"));
+        scratch.run_ok(&format!("{command} --shard {shard}/3 --out parts/{shard}"));
     }
-    place.ok("merge parts/2 parts/0 parts/1 --out merged");
-    assert_eq!(place.files("merged"), place.files("whole"));
+    scratch.run_ok("merge parts/2 parts/0 parts/1 --out merged");
+    assert_eq!(scratch.files("merged"), scratch.files("whole"));
 }
 
-fn many_problems() -> Place {
-    let place = Place::with_problems();
-    let more = (0..9).map(|index| {
-        problem(
-            &format!("T/{}", 9 - index),
+/// A folder with twelve problems, whose ids are not in sorted order.
+fn with_many_problems() -> Scratch {
+    let scratch = Scratch::with_problems();
+    let mut problems = Vec::new();
+    for number in (1..=9).rev() {
+        problems.push(problem(
+            &format!("T/{number}"),
             "    n += 1\n    n *= 2\n    return n\n",
             "candidate(1) == 4",
-        )
-    });
-    place.write_rows(
-        "problems.jsonl",
-        &more.chain(place.rows("problems.jsonl")).collect::<Vec<_>>(),
-    );
-    place
+        ));
+    }
+    problems.extend(scratch.rows("problems.jsonl"));
+    scratch.write_rows("problems.jsonl", &problems);
+    scratch
 }
 
 #[test]
 fn a_merged_build_of_mutants_is_the_unsharded_one_with_its_decisions() {
-    let place = many_problems();
-    place.ok("build humaneval --input problems.jsonl --out first");
-    let evidence = place.rows("first/evidence.jsonl");
-    let keys = [
-        &evidence[0]["key"],
-        &evidence[5]["key"],
-        &evidence[20]["key"],
-        &json!("gone"),
+    let scratch = with_many_problems();
+    scratch.run_ok("build humaneval --input problems.jsonl --out first");
+    let evidence = scratch.rows("first/evidence.jsonl");
+    let decisions = [
+        json!({"key": evidence[0]["key"], "decision": "exclude"}),
+        json!({"key": evidence[5]["key"], "decision": "exclude"}),
+        json!({"key": evidence[20]["key"], "decision": "exclude"}),
+        json!({"key": "gone", "decision": "exclude"}),
     ];
-    place.write_rows(
-        "decisions.jsonl",
-        &keys.map(|key| json!({"key": key, "decision": "exclude"})),
-    );
+    scratch.write_rows("decisions.jsonl", &decisions);
+
     assert_merges(
-        &place,
-        "build humaneval --input problems.jsonl --recipe wide --max-per-problem 6 --decisions decisions.jsonl",
+        &scratch,
+        "build humaneval --input problems.jsonl --recipe wide --max-per-problem 6 \
+         --decisions decisions.jsonl",
     );
 }
 
 #[test]
 fn a_merged_build_of_pairs_is_the_unsharded_one_also_from_a_saved_corpus() {
-    let place = Place::new();
-    assert_merges(&place, "build fixeval --sample --recipe wide");
-    let direct = place.files("whole");
-    place.ok("build fixeval --sample --recipe wide --save-corpus corpus");
-    assert_merges(&place, "build fixeval --corpus corpus --recipe wide");
-    assert_eq!(place.files("merged"), direct);
+    let scratch = Scratch::new();
+
+    assert_merges(&scratch, "build fixeval --sample --recipe wide");
+    let without_corpus = scratch.files("whole");
+
+    scratch.run_ok("build fixeval --sample --recipe wide --save-corpus corpus");
+    assert_merges(&scratch, "build fixeval --corpus corpus --recipe wide");
+    assert_eq!(scratch.files("merged"), without_corpus);
 }
 
 #[test]
 fn a_merged_scoring_is_the_unsharded_one() {
-    let place = many_problems();
-    place.ok("build humaneval --input problems.jsonl --out set");
-    let rows = place.rows("set/evidence.jsonl");
-    let sample = |(index, mode): (usize, &str)| {
-        let row = &rows[index * 7 % 30];
-        json!({"instance_id": row["instance_id"], "mode": mode, "completion": if index % 3 == 0 { json!("") } else { row["suffix"].clone() }, "gap": {"line": 3, "score": 0.1 + 0.2 / (index + 3) as f64}})
-    };
-    place.write_rows(
-        "samples.jsonl",
-        &(0..90)
-            .zip(["clean", "buggy"].into_iter().cycle())
-            .map(sample)
-            .collect::<Vec<_>>(),
-    );
+    let scratch = with_many_problems();
+    scratch.run_ok("build humaneval --input problems.jsonl --out set");
+    let evidence = scratch.rows("set/evidence.jsonl");
+
+    let mut samples = Vec::new();
+    for index in 0..90 {
+        // The samples visit 30 instances out of order, and differ in mode, verdict and gap.
+        let row = &evidence[index * 7 % 30];
+        let mode = if index % 2 == 0 { "clean" } else { "buggy" };
+        let suffix = row["suffix"].as_str().unwrap();
+        let completion = if index % 3 == 0 { "" } else { suffix };
+        samples.push(json!({
+            "instance_id": row["instance_id"],
+            "mode": mode,
+            "completion": completion,
+            "gap": {"line": 3, "score": 0.1 + 0.2 / (index + 3) as f64},
+        }));
+    }
+    scratch.write_rows("samples.jsonl", &samples);
+
     assert_merges(
-        &place,
+        &scratch,
         "score samples.jsonl --dataset set -k 1,2,5 --timeout 0.2",
     );
 }
 
+#[track_caller]
+fn assert_merge_is_refused(scratch: &Scratch, shards: &str, complaint: &str) {
+    scratch
+        .run(&format!("merge {shards} --out merged"))
+        .expect(Exit::BadInput, complaint);
+    assert!(!scratch.path("merged").exists());
+}
+
 #[test]
 fn a_missing_repeated_unfinished_or_mismatched_shard_is_refused() {
-    let place = many_problems();
+    let scratch = with_many_problems();
     for (name, options) in [
         ("a", "--shard 0/2"),
         ("b", "--shard 1/2"),
@@ -93,27 +109,32 @@ fn a_missing_repeated_unfinished_or_mismatched_shard_is_refused() {
         ("d", "--shard 1/2 --recipe published"),
         ("whole", ""),
     ] {
-        place.ok(&format!(
+        scratch.run_ok(&format!(
             "build humaneval --input problems.jsonl --out {name} {options}"
         ));
     }
-    let refused = |shards: &str, message: &str| {
-        place
-            .run(&format!("merge {shards} --out merged"))
-            .expect(2, message);
-        assert!(!place.path("merged").exists());
-    };
-    refused("a", "these are missing: 1/2");
-    refused("a absent", "absent: is missing");
-    refused("a b a", "repeats shard 0/2");
-    refused("a c", "differs from a in its number of shards");
-    refused("a d", "differs from a in its recipe or settings");
-    refused("whole", "is no shard");
-    place.write("b/dropped.jsonl", "{}");
-    refused("a b", "b: is damaged");
-    std::fs::remove_file(place.path("b/manifest.json")).unwrap();
-    refused("a b", "not a finished output");
-    place
+
+    for (shards, complaint) in [
+        ("a", "these are missing: 1/2"),
+        ("a absent", "absent: is missing"),
+        ("a b a", "repeats shard 0/2"),
+        ("a c", "differs from a in its number of shards"),
+        ("a d", "differs from a in its recipe or settings"),
+        ("whole", "is no shard"),
+    ] {
+        assert_merge_is_refused(&scratch, shards, complaint);
+    }
+
+    scratch.write("b/dropped.jsonl", "{}");
+    assert_merge_is_refused(&scratch, "a b", "b: is damaged");
+
+    std::fs::remove_file(scratch.path("b/manifest.json")).unwrap();
+    assert_merge_is_refused(&scratch, "a b", "not a finished output");
+}
+
+#[test]
+fn shards_are_numbered_from_zero() {
+    Scratch::new()
         .run("build humaneval --shard 2/2")
-        .expect(2, "K from 0 to N - 1");
+        .expect(Exit::BadInput, "K from 0 to N - 1");
 }

@@ -1,162 +1,165 @@
-//! A right answer from the model must become the same program in the sample.
+//! When a model writes the right program, the sample must hold that program and nothing else.
 
 use std::collections::HashMap;
+use std::path::Path;
 
-use bugsmith_records::{Dataset, RecordReader, Row};
+use bugsmith_records::Dataset;
 use serde_json::{Value, json};
 
 use super::complete;
-use crate::support::mock_server::Mock;
-use crate::support::{Place, reference};
+use crate::support::mock_server::{MockServer, Reply, Request};
+use crate::support::{Exit, Scratch, reference_file, reference_rows};
 
-/// Has a model that knows `programs` complete their prefixes, as text and in chat. Returns the ids of those harmed.
-fn harmed(
-    place: &Place,
-    dataset: &str,
-    programs: &HashMap<String, (String, String)>,
-) -> Vec<String> {
-    // Two instances may share a prefix and differ after it.
-    let by_prefix: HashMap<_, _> = programs
-        .values()
-        .map(|(prefix, whole)| (prefix.trim_end().to_owned(), whole.clone()))
-        .collect();
-    let known = by_prefix.clone();
-    let mock = Mock::new(
-        move |asked| match asked.prompt().split_once("```python\n") {
-            Some((_, quoted)) => asked.say(&format!(
-                "Here:\n```python\n{}\n```\nDone.",
-                known[quoted.strip_suffix("\n```").unwrap()]
-            )),
-            None => asked.say(
-                known
-                    .get(asked.prompt())
-                    .map_or("", |whole| &whole[asked.prompt().len()..]),
-            ),
-        },
-    );
+/// The right programs for a data set, which a mock model knows by heart.
+#[derive(Clone, Default)]
+struct KnownPrograms {
+    prefix_by_id: HashMap<String, String>,
+    /// Where instances share a prefix and differ after it, one program stands for them all.
+    program_by_prefix: HashMap<String, String>,
+}
+
+impl KnownPrograms {
+    fn of_dataset(path: impl AsRef<Path>) -> Self {
+        let mut known = Self::default();
+        for row in Dataset::open(path.as_ref()).unwrap().rows().unwrap() {
+            let row = row.unwrap();
+            let prefix = &row.instance.clean_prompt;
+            known.add(&row.instance.instance_id, prefix, &row.suffix().unwrap());
+        }
+        known
+    }
+
+    fn of_plain_problems(path: &str) -> Self {
+        let (problems, _) = bugsmith_mutate::read_problems(path.as_ref()).unwrap();
+        let mut known = Self::default();
+        for row in problems {
+            known.add(&row.task_id, &row.prompt, &row.canonical_solution);
+        }
+        known
+    }
+
+    fn add(&mut self, id: &str, prefix: &str, suffix: &str) {
+        let program = format!("{prefix}{suffix}");
+        // The model is sent a prefix without the white space at its end.
+        let sent = prefix.trim_end();
+        self.prefix_by_id.insert(id.to_owned(), sent.to_owned());
+        self.program_by_prefix.insert(sent.to_owned(), program);
+    }
+
+    fn program_of(&self, id: &str) -> &str {
+        &self.program_by_prefix[&self.prefix_by_id[id]]
+    }
+
+    /// Replies to a chat with the whole program, and to a text with the rest of it.
+    fn reply(&self, request: &Request) -> Reply {
+        let prompt = request.prompt();
+        if let Some((_, quoted)) = prompt.split_once("```python\n") {
+            let program = &self.program_by_prefix[quoted.strip_suffix("\n```").unwrap()];
+            return request.reply_with(&format!("Here:\n```python\n{program}\n```\nDone."));
+        }
+        match self.program_by_prefix.get(prompt) {
+            Some(program) => request.reply_with(&program[prompt.len()..]),
+            None => request.reply_with(""),
+        }
+    }
+}
+
+/// Has a model that knows the programs complete their prefixes, as text and in chat.
+///
+/// The samples are left in the files `completions` and `chat`.
+#[track_caller]
+fn assert_come_through_intact(scratch: &Scratch, dataset: &str, known: &KnownPrograms) {
+    let model = known.clone();
+    let server = MockServer::new(move |request| model.reply(request));
+
     let mut harmed = Vec::new();
     for api in ["completions", "chat"] {
-        complete(
-            place,
-            &mock,
-            &format!("--dataset {dataset} --mode clean --api {api} --out {api}"),
-        )
-        .expect(0, "");
-        let rows = place.rows(api);
-        assert_eq!(rows.len(), programs.len());
-        for row in rows {
-            let id = row["instance_id"].as_str().unwrap();
-            let whole = &by_prefix[programs[id].0.trim_end()];
-            if row["solution"].as_str().unwrap().trim() != whole.trim()
-                || row["prefix_kept"] != true
-            {
+        let options = format!("--dataset {dataset} --mode clean --api {api} --out {api}");
+        complete(scratch, &server, &options).expect_exit(Exit::Done);
+
+        let samples = scratch.rows(api);
+        assert_eq!(samples.len(), known.prefix_by_id.len());
+        for sample in samples {
+            let id = sample["instance_id"].as_str().unwrap();
+            let solution = sample["solution"].as_str().unwrap();
+            if solution.trim() != known.program_of(id).trim() || sample["prefix_kept"] != true {
                 harmed.push(format!("{api} {id}"));
             }
         }
     }
-    harmed
-}
-
-fn programs_of(dataset: &str) -> HashMap<String, (String, String)> {
-    let program = |row: Row| {
-        let (suffix, instance) = (row.suffix().unwrap(), row.instance);
-        (
-            instance.instance_id,
-            (
-                instance.clean_prompt.clone(),
-                instance.clean_prompt + &suffix,
-            ),
-        )
-    };
-    Dataset::open(dataset.as_ref())
-        .unwrap()
-        .rows()
-        .unwrap()
-        .map(Result::unwrap)
-        .map(program)
-        .collect()
+    assert!(harmed.is_empty(), "{harmed:?}");
 }
 
 #[test]
 fn contest_programs_come_through_intact() {
-    let place = Place::new();
-    place.ok("build fixeval --sample --out set");
-    assert_eq!(
-        harmed(
-            &place,
-            "set",
-            &programs_of(place.path("set").to_str().unwrap())
-        ),
-        [""; 0]
-    );
-    let limits = place
-        .rows("completions")
-        .into_iter()
-        .map(|row| row["settings"]["max_tokens"].clone());
-    assert_eq!(limits.take(1).collect::<Vec<_>>(), [128]);
+    let scratch = Scratch::new();
+    scratch.run_ok("build fixeval --sample --out set");
+    let known = KnownPrograms::of_dataset(scratch.path("set"));
+
+    assert_come_through_intact(&scratch, "set", &known);
+
+    let sample = &scratch.rows("completions")[0];
+    assert_eq!(sample["settings"]["max_tokens"], 128);
 }
 
 #[test]
 #[ignore = "needs the reference data"]
 fn reference_solutions_come_through_intact() {
-    let published = reference("humaneval/humaneval_large_instances.jsonl.gz");
-    assert_eq!(
-        harmed(&Place::new(), &published, &programs_of(&published)),
-        [""; 0]
-    );
+    let published = reference_file("humaneval/humaneval_large_instances.jsonl.gz");
+    let known = KnownPrograms::of_dataset(&published);
+    assert_come_through_intact(&Scratch::new(), &published, &known);
 
-    for plain in [
+    for file in [
         "humaneval/HumanEval.jsonl.gz",
         "problems/mbpp/sanitized-mbpp.json.gz",
-    ]
-    .map(reference)
-    {
-        let problems = bugsmith_mutate::read_problems(plain.as_ref())
-            .unwrap()
-            .0
-            .into_iter();
-        let programs = problems.map(|row| {
-            (
-                row.task_id,
-                (row.prompt.clone(), row.prompt + &row.canonical_solution),
-            )
-        });
-        assert_eq!(harmed(&Place::new(), &plain, &programs.collect()), [""; 0]);
+    ] {
+        let problems = reference_file(file);
+        let known = KnownPrograms::of_plain_problems(&problems);
+        assert_come_through_intact(&Scratch::new(), &problems, &known);
     }
+}
+
+/// The last function of `code` that an MBPP problem's first test calls.
+fn tested_function<'a>(problem: &Value, code: &'a str) -> Option<&'a str> {
+    let test = problem["test_list"][0].as_str().unwrap().replace(' ', "");
+    for line in code.lines().rev() {
+        let Some(signature) = line.strip_prefix("def ") else {
+            continue;
+        };
+        let name = signature.split(['(', ' ']).next().unwrap();
+        if test.contains(&format!("{name}(")) {
+            return Some(name);
+        }
+    }
+    None
 }
 
 #[test]
 #[ignore = "needs the reference data"]
 fn mbpps_helpers_and_later_statements_come_through_a_cut_inside_a_line() {
-    let (place, mut rows, mut programs) = (Place::new(), Vec::new(), HashMap::new());
-    for record in RecordReader::open(reference("problems/mbpp/mbpp.jsonl.gz").as_ref()).unwrap() {
-        let row: Value = record.unwrap().parse().unwrap();
-        let (id, code) = (
-            row["task_id"].to_string(),
-            row["code"].as_str().unwrap().replace('\r', ""),
-        );
-        let functions = code
-            .lines()
-            .filter_map(|line| line.strip_prefix("def ")?.split(['(', ' ']).next());
-        let tested = |name: &&str| {
-            row["test_list"][0]
-                .as_str()
-                .unwrap()
-                .replace(' ', "")
-                .contains(&format!("{name}("))
-        };
-        let entry_point = functions.rev().find(tested).unwrap_or("none");
+    let mut instances = Vec::new();
+    let mut known = KnownPrograms::default();
+    for problem in reference_rows("problems/mbpp/mbpp.jsonl.gz") {
+        let id = problem["task_id"].to_string();
         let prompt = format!("\"\"\"Problem {id}.\"\"\"\n");
-        let prefix = format!(
-            "{prompt}{}",
-            &code[..code.floor_char_boundary(code.len() / 3)]
-        );
-        rows.push(json!({
-            "instance_id": id, "task_id": id, "prompt": prompt, "entry_point": entry_point, "canonical_solution": code,
-            "test": "", "clean_prompt": prefix, "buggy_prompt": prefix,
+        let code = problem["code"].as_str().unwrap().replace('\r', "");
+        let (first_third, suffix) = code.split_at(code.floor_char_boundary(code.len() / 3));
+        let prefix = format!("{prompt}{first_third}");
+
+        known.add(&id, &prefix, suffix);
+        instances.push(json!({
+            "instance_id": id,
+            "task_id": id,
+            "prompt": prompt,
+            "entry_point": tested_function(&problem, &code).unwrap_or("none"),
+            "canonical_solution": code,
+            "test": "",
+            "clean_prompt": prefix,
+            "buggy_prompt": prefix,
         }));
-        programs.insert(id, (prefix, prompt + &code));
     }
-    place.write_rows("set.jsonl", &rows);
-    assert_eq!(harmed(&place, "set.jsonl", &programs), [""; 0]);
+    let scratch = Scratch::new();
+    scratch.write_rows("set.jsonl", &instances);
+
+    assert_come_through_intact(&scratch, "set.jsonl", &known);
 }

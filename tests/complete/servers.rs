@@ -1,157 +1,188 @@
-//! Servers that fail, refuse a parameter or ignore one.
+//! Servers that fail, want a key, or refuse or ignore a parameter.
 
+use std::process::Command;
 use std::sync::Mutex;
 
 use serde_json::{Value, json};
 
-use super::{BUGGY, REST, STATEMENT, command, complete, counting, place};
-use crate::support::mock_server::{Mock, Reply};
-use crate::support::{Run, column};
+use super::{
+    BUGGY, STATEMENT, SUFFIX, complete, complete_command, return_the_seed, with_instances,
+};
+use crate::support::mock_server::{MockServer, Reply, Request};
+use crate::support::{Exit, Run, Scratch, column};
+
+const API_KEY: &str = "made-up-key";
+
+/// A server whose first reply is `fault`, and whose later ones are good.
+fn server_that_fails_once(fault: Reply) -> MockServer {
+    let unsent_fault = Mutex::new(Some(fault));
+    MockServer::new(move |request| match unsent_fault.lock().unwrap().take() {
+        Some(fault) => fault,
+        None => request.reply_with(SUFFIX),
+    })
+}
 
 #[test]
 fn passing_faults_are_retried() {
-    let empty = Reply::Json(json!({"choices": []}));
-    for (fault, said) in [
+    for (fault, warning) in [
         (
             Reply::Busy("1"),
             "status 429: slow down; trying again in 1.0 s",
         ),
         (Reply::Error(500, "oops".into()), "status 500: oops"),
         (Reply::CutOff, "cut off"),
-        (empty, "no choices"),
+        (Reply::Json(json!({"choices": []})), "no choices"),
         (
             Reply::Error(200, "no credit".into()),
             "is an error: no credit",
         ),
     ] {
-        let (place, fault) = (place(1), Mutex::new(Some(fault)));
-        let mock = Mock::new(move |asked| {
-            fault
-                .lock()
-                .unwrap()
-                .take()
-                .unwrap_or_else(|| asked.say(REST))
-        });
-        complete(&place, &mock, "--mode clean").expect(0, said);
-        assert_eq!(column(&place.rows("out.jsonl"), "completion"), [REST]);
+        let scratch = with_instances(1);
+        let server = server_that_fails_once(fault);
+
+        complete(&scratch, &server, "--mode clean").expect(Exit::Done, warning);
+
+        assert_eq!(column(&scratch.rows("out.jsonl"), "completion"), [SUFFIX]);
     }
 }
 
 #[test]
 fn a_lasting_fault_exits_3_and_keeps_what_was_made() {
-    let mock = Mock::new(|asked| {
-        if asked.prompt().contains("-=") {
+    let scratch = with_instances(1);
+    let failing_on_the_buggy_prefix = MockServer::new(|request| {
+        if request.prompt().contains("-=") {
             Reply::Error(500, "oops".into())
         } else {
-            asked.say(REST)
+            request.reply_with(SUFFIX)
         }
     });
-    let place = place(1);
-    complete(&place, &mock, "--retries 1").expect(3, "failed 2 times: status 500: oops");
-    assert_eq!(column(&place.rows("out.jsonl"), "mode"), ["clean"]);
-    complete(&place, &Mock::new(|_| Reply::Busy("86400")), "").expect(3, "a wait of 86400 s");
+
+    complete(&scratch, &failing_on_the_buggy_prefix, "--retries 1")
+        .expect(Exit::Fault, "failed 2 times: status 500: oops");
+    assert_eq!(column(&scratch.rows("out.jsonl"), "mode"), ["clean"]);
+
+    let busy_for_a_day = MockServer::new(|_| Reply::Busy("86400"));
+    complete(&scratch, &busy_for_a_day, "").expect(Exit::Fault, "a wait of 86400 s");
 }
 
 #[test]
 fn a_filtered_reply_is_not_taken_for_the_models_own_end() {
-    let mock = Mock::new(|_| {
+    let scratch = with_instances(1);
+    let server = MockServer::new(|_| {
         Reply::Json(json!({"choices": [{"text": "", "finish_reason": "content_filter"}]}))
     });
-    let place = place(1);
-    complete(&place, &mock, "--mode clean").expect(0, "1  ended by the server's content filter");
-    assert_eq!(
-        column(&place.rows("out.jsonl"), "finish_reason"),
-        ["filtered"]
-    );
+
+    complete(&scratch, &server, "--mode clean")
+        .expect(Exit::Done, "1  ended by the server's content filter");
+
+    let samples = scratch.rows("out.jsonl");
+    assert_eq!(column(&samples, "finish_reason"), ["filtered"]);
 }
 
 #[test]
 fn a_prompt_over_the_context_gets_its_lines_with_an_error() {
-    let mock = Mock::new(|_| {
-        Reply::Error(
-            400,
-            "This model's maximum context length is 8 tokens".into(),
-        )
-    });
-    let place = place(1);
-    complete(&place, &mock, "--mode buggy -n 2").expect(0, "2  could not be made");
-    let rows = place.rows("out.jsonl");
-    assert_eq!(
-        column(&rows, "solution"),
-        [&format!("{STATEMENT}{BUGGY}"); 2]
-    );
-    assert!(column(&rows, "error")[1].contains("8 tokens"));
-    assert_eq!(mock.asked().len(), 1);
+    let scratch = with_instances(1);
+    let message = "This model's maximum context length is 8 tokens";
+    let server = MockServer::new(|_| Reply::Error(400, message.into()));
+
+    complete(&scratch, &server, "--mode buggy -n 2").expect(Exit::Done, "2  could not be made");
+
+    let samples = scratch.rows("out.jsonl");
+    let prefix = format!("{STATEMENT}{BUGGY}");
+    assert_eq!(column(&samples, "solution"), [&prefix; 2]);
+    assert!(column(&samples, "error")[1].contains("8 tokens"));
+    assert_eq!(server.requests().len(), 1);
+}
+
+/// The command for `complete-rewrite`, with [`API_KEY`] in its environment.
+fn command_with_key(scratch: &Scratch, server: &MockServer, options: &str) -> Command {
+    let options = format!("--method complete-rewrite {options}");
+    let mut command = complete_command(scratch, &server.endpoint(), &options);
+    command.env("OPENAI_API_KEY", API_KEY);
+    command
 }
 
 #[test]
-fn the_key_goes_to_the_server_and_nowhere_else() {
-    const KEY: &str = "made-up-key";
-    let place = place(1);
-    let run = |mock: &Mock, more: &str| {
-        let mut command = command(
-            &place,
-            &mock.endpoint(),
-            &format!("--method complete-rewrite {more}"),
-        );
-        Run::of(command.env("OPENAI_API_KEY", KEY))
-    };
-    let quoting = Mock::raw(|asked| Reply::Error(401, format!("wrong: {:?}", asked.authorization)));
-    let refused = run(&quoting, "").expect(3, "--api-key-env");
-    assert!(!refused.stderr.contains(KEY), "{}", refused.stderr);
+fn the_key_is_not_printed_when_the_server_quotes_it() {
+    let scratch = with_instances(1);
+    let server =
+        MockServer::raw(|request| Reply::Error(401, format!("wrong: {:?}", request.authorization)));
 
-    let (mock, helper) = (counting(), counting());
-    let mut repairing = command(&place, &mock.endpoint(), "--method complete-rewrite");
-    repairing.args(["--repair-command", "cat; echo \" # key: $OPENAI_API_KEY\""]);
-    Run::of(repairing.env("OPENAI_API_KEY", KEY)).expect(0, "");
-    assert!(place.read("out.jsonl").contains("# key:") && !place.read("out.jsonl").contains(KEY));
-    run(
-        &mock,
-        &format!(
-            "--out 2 --rewrite-model h --rewrite-endpoint {}",
-            helper.endpoint()
-        ),
-    )
-    .expect(0, "");
-    assert_eq!(mock.asked()[0].authorization, Some(format!("Bearer {KEY}")));
-    assert_eq!(helper.asked()[0].authorization, None);
+    let mut command = command_with_key(&scratch, &server, "");
+    let run = Run::of(&mut command).expect(Exit::Fault, "--api-key-env");
+
+    assert!(!run.stderr.contains(API_KEY), "{}", run.stderr);
+}
+
+#[test]
+fn the_key_goes_to_the_server_and_not_to_a_repair_command_or_a_second_server() {
+    let scratch = with_instances(1);
+    let server = MockServer::new(return_the_seed);
+
+    let mut command = command_with_key(&scratch, &server, "");
+    command.args(["--repair-command", "cat; echo \" # key: $OPENAI_API_KEY\""]);
+    Run::of(&mut command).expect_exit(Exit::Done);
+    let samples = scratch.read("out.jsonl");
+    assert!(samples.contains("# key:"));
+    assert!(!samples.contains(API_KEY));
+
+    let second_server = MockServer::new(return_the_seed);
+    let options = format!(
+        "--out 2 --rewrite-model h --rewrite-endpoint {}",
+        second_server.endpoint()
+    );
+    Run::of(&mut command_with_key(&scratch, &server, &options)).expect_exit(Exit::Done);
+    let bearer = format!("Bearer {API_KEY}");
+    assert_eq!(server.requests()[0].authorization, Some(bearer));
+    assert_eq!(second_server.requests()[0].authorization, None);
+}
+
+/// A server that refuses the parameters that OpenAI's chat API refuses, one at a time.
+fn refuse_as_openai_does(request: &Request) -> Reply {
+    for name in ["top_k", "min_p"] {
+        if request.body.get(name).is_some() {
+            let message = format!("Unrecognized request argument supplied: {name}");
+            return Reply::Error(400, message);
+        }
+    }
+    if request.body.get("max_tokens").is_some() {
+        return Reply::Error(400, "Use 'max_completion_tokens' instead.".into());
+    }
+    request.reply_to_probe()
 }
 
 #[test]
 fn a_refused_parameter_is_left_out_only_if_it_asks_for_nothing() {
-    let mock = Mock::raw(|asked| {
-        match ["top_k", "min_p", "max_tokens"]
-            .iter()
-            .find(|name| asked.body.get(name).is_some())
-        {
-            Some(&"max_tokens") => Reply::Error(400, "Use 'max_completion_tokens' instead.".into()),
-            Some(name) => Reply::Error(
-                400,
-                format!("Unrecognized request argument supplied: {name}"),
-            ),
-            None => asked.answer_probe(),
-        }
-    });
-    let place = place(1);
-    complete(&place, &mock, "--api chat --top-k 5").expect(3, "supplied: top_k");
-    complete(&place, &mock, "--api chat").expect(0, "refuses top_k, min_p");
-    assert_eq!(
-        place.rows("out.jsonl")[0]["not_applied"],
-        json!(["top_k", "min_p"])
-    );
-    assert_eq!(mock.asked()[0].body["max_completion_tokens"], 1024);
+    let scratch = with_instances(1);
+    let server = MockServer::raw(refuse_as_openai_does);
+
+    complete(&scratch, &server, "--api chat --top-k 5").expect(Exit::Fault, "supplied: top_k");
+    complete(&scratch, &server, "--api chat").expect(Exit::Done, "refuses top_k, min_p");
+
+    let sample = &scratch.rows("out.jsonl")[0];
+    assert_eq!(sample["not_applied"], json!(["top_k", "min_p"]));
+    assert_eq!(server.requests()[0].body["max_completion_tokens"], 1024);
 }
 
 #[test]
 fn an_ignored_parameter_is_said_and_recorded() {
-    let mock = Mock::raw(|asked| {
-        let mut asked = asked.clone();
-        asked.body["top_k"] = Value::Null;
-        asked.answer_probe()
+    let scratch = with_instances(1);
+    let server = MockServer::raw(|request| {
+        let mut request = request.clone();
+        request.body["top_k"] = Value::Null;
+        request.reply_to_probe()
     });
-    let place = place(1);
-    complete(&place, &mock, "--top-k 5").expect(0, "ignores top_k");
-    assert_eq!(place.rows("out.jsonl")[0]["not_applied"], json!(["top_k"]));
-    complete(&place, &Mock::raw(|asked| asked.say(REST)), "--out 2")
-        .expect(0, "samples may be copies");
+
+    complete(&scratch, &server, "--top-k 5").expect(Exit::Done, "ignores top_k");
+
+    let sample = &scratch.rows("out.jsonl")[0];
+    assert_eq!(sample["not_applied"], json!(["top_k"]));
+}
+
+#[test]
+fn a_server_whose_replies_never_vary_is_warned_of() {
+    let scratch = with_instances(1);
+    let server = MockServer::raw(|request| request.reply_with(SUFFIX));
+
+    complete(&scratch, &server, "").expect(Exit::Done, "samples may be copies");
 }

@@ -1,191 +1,193 @@
-//! Decisions made through the review page: that none is lost, and that the next build follows them.
+//! No decision made on the review page is lost, and the next build follows them.
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{BUILD, dropped_key, with_pairs};
-use crate::support::column;
-use crate::support::review_server::Server;
+use super::{BUILD_PAIRS, assert_shows, dropped_key, with_pairs};
+use crate::support::review_server::ReviewServer;
+use crate::support::{Scratch, column};
 
-const FILE: &str = "set/decisions.jsonl";
+const DECISIONS: &str = "set/decisions.jsonl";
 
 #[test]
 fn deciding_moves_on_inside_the_filter() {
-    let place = with_pairs();
-    let server = Server::start(&place, "one");
+    let scratch = with_pairs();
+    let server = ReviewServer::start(&scratch, "one");
     let query = "show=kept&review=undecided";
     let keys = server.keys(query);
-    assert!(
-        server
-            .get(&format!("/first?{query}"))
-            .head
-            .contains(&format!("location: /records/{}?{query}", keys[0]))
-    );
-    for (at, key) in keys.iter().enumerate() {
-        let answer = server.decide(&format!("{key}?{query}"), Some("keep"));
-        assert_eq!(
-            answer["next"],
-            json!(
-                keys.get(at + 1)
-                    .map(|next| format!("/records/{next}?{query}"))
-            )
-        );
+
+    let redirect = server.get(&format!("/first?{query}"));
+    let to_first_record = format!("location: /records/{}?{query}", keys[0]);
+    assert_shows(&redirect.head, &to_first_record);
+
+    for (index, key) in keys.iter().enumerate() {
+        let answer = server.decide(&format!("{key}?{query}"), "keep");
+        let next_record = match keys.get(index + 1) {
+            Some(next) => json!(format!("/records/{next}?{query}")),
+            None => Value::Null,
+        };
+        assert_eq!(answer["next"], next_record);
     }
-    assert_eq!(
-        (server.keys(query), server.keys("review=keep")),
-        (vec![], keys)
-    );
-    let line = &place.rows(FILE)[0];
-    assert_eq!(
-        (&line["decision"], &line["reviewer"]),
-        (&json!("keep"), &json!("one"))
-    );
-    assert!(line["time"].as_str().unwrap().ends_with('Z'));
+    assert!(server.keys(query).is_empty());
+    assert_eq!(server.keys("review=keep"), keys);
+
+    let first_line = &scratch.rows(DECISIONS)[0];
+    assert_eq!(first_line["decision"], "keep");
+    assert_eq!(first_line["reviewer"], "one");
+    assert!(first_line["time"].as_str().unwrap().ends_with('Z'));
 }
 
 #[test]
 fn two_tabs_and_two_processes_lose_nothing() {
-    let place = with_pairs();
-    let servers = [Server::start(&place, "one"), Server::start(&place, "two")];
+    let scratch = with_pairs();
+    let servers = [
+        ReviewServer::start(&scratch, "one"),
+        ReviewServer::start(&scratch, "two"),
+    ];
     let keys = servers[0].keys("");
+
+    // Four tabs, two on each server, each exclude a quarter of the records at the same time.
+    let quarters = keys.chunks(keys.len().div_ceil(4));
     std::thread::scope(|scope| {
-        for (tab, part) in keys.chunks(keys.len().div_ceil(4)).enumerate() {
+        for (tab, quarter) in quarters.enumerate() {
             let server = &servers[tab % 2];
             scope.spawn(move || {
-                part.iter()
-                    .for_each(|key| _ = server.decide(key, Some("exclude")))
+                for key in quarter {
+                    server.decide(key, "exclude");
+                }
             });
         }
     });
-    assert_eq!(place.rows(FILE).len(), keys.len());
-    servers
-        .iter()
-        .for_each(|server| assert_eq!(server.keys("review=exclude"), keys));
+
+    assert_eq!(scratch.rows(DECISIONS).len(), keys.len());
+    for server in &servers {
+        assert_eq!(server.keys("review=exclude"), keys);
+    }
 }
 
 #[test]
 fn a_kill_and_a_torn_line_lose_nothing_that_was_confirmed() {
-    let place = with_pairs();
-    let server = Server::start(&place, "one");
+    let scratch = with_pairs();
+    let server = ReviewServer::start(&scratch, "one");
     let keys = server.keys("");
-    server.decide(&keys[0], Some("exclude"));
+    server.decide(&keys[0], "exclude");
     drop(server);
-    place.write(
-        FILE,
-        format!("{}{{\"key\": \"{}\", \"decis", place.read(FILE), keys[1]),
-    );
+    let torn_line = format!("{{\"key\": \"{}\", \"decis", keys[1]);
+    scratch.write(DECISIONS, scratch.read(DECISIONS) + &torn_line);
 
-    let server = Server::start(&place, "one");
-    assert!(server.page("/").contains("passed over: line 2"));
-    server.decide(&keys[2], Some("keep"));
+    let server = ReviewServer::start(&scratch, "one");
+    assert_shows(&server.page("/"), "passed over: line 2");
+    server.decide(&keys[2], "keep");
     drop(server);
+
+    let server = ReviewServer::start(&scratch, "one");
     assert_eq!(
-        Server::start(&place, "one").keys("review=decided"),
-        [&*keys[0], &keys[2]]
+        server.keys("review=decided"),
+        [keys[0].as_str(), keys[2].as_str()]
     );
+}
+
+/// Has a reviewer make `choice` on the first kept record and keep the second.
+///
+/// Returns the text of the decisions file, and removes the file.
+fn review_alone(scratch: &Scratch, reviewer: &str, choice: &str) -> String {
+    let server = ReviewServer::start(scratch, reviewer);
+    let keys = server.keys("show=kept");
+    let reason = format!("says {reviewer}");
+    server.post(&keys[0], &json!({"decision": choice, "reason": reason}));
+    server.decide(&keys[1], "keep");
+
+    let decisions = scratch.read(DECISIONS);
+    fs::remove_file(scratch.path(DECISIONS)).unwrap();
+    decisions
 }
 
 #[test]
 fn joined_files_list_their_disagreements_and_an_undo_uncovers_the_other_reviewer() {
-    let place = with_pairs();
+    let scratch = with_pairs();
     let mut joined = String::from("{\"key\": \"matchless\", \"decision\": \"keep\"}\n");
-    for (reviewer, choice) in [("one", "exclude"), ("two", "keep")] {
-        let server = Server::start(&place, reviewer);
-        let keys = server.keys("show=kept");
-        server.post(
-            &keys[0],
-            &json!({"decision": choice, "reason": format!("says {reviewer}")}),
-        );
-        server.decide(&keys[1], Some("keep"));
-        joined += &place.read(FILE);
-        fs::remove_file(place.path(FILE)).unwrap();
-    }
-    let server = Server::start(&place, "two");
-    place.write(FILE, joined);
-    let keys = server.keys("show=kept");
-    assert_eq!(server.keys("review=disputed"), keys[..1]);
-    assert_eq!(server.keys("q=says+one"), keys[..1]);
+    joined += &review_alone(&scratch, "one", "exclude");
+    joined += &review_alone(&scratch, "two", "keep");
+    let server = ReviewServer::start(&scratch, "two");
+    scratch.write(DECISIONS, joined);
+    let disputed = server.keys("show=kept").remove(0);
+
+    assert_eq!(server.keys("review=disputed"), [disputed.as_str()]);
+    assert_eq!(server.keys("q=says+one"), [disputed.as_str()]);
     let overview = server.page("/");
-    assert!(
-        ["Disagreements", "says one", "says two", "matchless"]
-            .iter()
-            .all(|text| overview.contains(text))
-    );
+    for text in ["Disagreements", "says one", "says two", "matchless"] {
+        assert_shows(&overview, text);
+    }
+
+    let answer = server.withdraw(&disputed);
 
     assert_eq!(
-        server.decide(&keys[0], None)["undo"],
+        answer["undo"],
         json!({"decision": "keep", "reason": "says two"})
     );
-    assert_eq!(
-        (
-            server.keys("review=disputed").len(),
-            server.keys("review=exclude")
-        ),
-        (0, keys[..1].to_vec())
-    );
-    let last = place.rows(FILE).pop().unwrap();
-    assert_eq!(
-        (&last["decision"], &last["undone"]),
-        (&json!("exclude"), &json!(true))
-    );
+    assert!(server.keys("review=disputed").is_empty());
+    assert_eq!(server.keys("review=exclude"), [disputed.as_str()]);
+    let last_line = scratch.rows(DECISIONS).pop().unwrap();
+    assert_eq!(last_line["decision"], "exclude");
+    assert_eq!(last_line["undone"], true);
 }
 
 #[test]
 fn the_open_page_follows_a_build_that_applies_its_decisions() {
-    let place = with_pairs();
-    let server = Server::start(&place, "one");
-    let (kept, order) = (server.keys("show=kept").remove(0), server.keys(""));
-    let (heuristic, unproved) = (
-        dropped_key(&place, "runtime_error"),
-        dropped_key(&place, "same_prefix"),
-    );
-    server.decide(&kept, Some("exclude"));
-    assert_eq!(server.decide(&heuristic, Some("keep"))["is_in_vain"], false);
-    assert_eq!(server.decide(&unproved, Some("keep"))["is_in_vain"], true);
+    let scratch = with_pairs();
+    let server = ReviewServer::start(&scratch, "one");
+    let order = server.keys("");
+    let kept = server.keys("show=kept").remove(0);
+    let dropped_by_heuristic = dropped_key(&scratch, "runtime_error");
+    let unprovable = dropped_key(&scratch, "same_prefix");
+
+    server.decide(&kept, "exclude");
+    let answer = server.decide(&dropped_by_heuristic, "keep");
+    assert_eq!(answer["is_in_vain"], false);
+    let answer = server.decide(&unprovable, "keep");
+    assert_eq!(answer["is_in_vain"], true);
     assert_eq!(server.keys("review=pending").len(), 2);
 
-    place.ok(BUILD);
+    scratch.run_ok(BUILD_PAIRS);
+    assert_eq!(server.keys("reason=excluded"), [kept.as_str()]);
+    assert_eq!(server.keys(""), order);
     assert_eq!(
-        (server.keys("reason=excluded"), server.keys("")),
-        (vec![kept.clone()], order)
+        server.keys("show=kept&review=keep"),
+        [dropped_by_heuristic.as_str()]
     );
-    assert_eq!(server.keys("show=kept&review=keep"), [&*heuristic]);
-    assert!(
-        server
-            .page(&format!("/records/{heuristic}"))
-            .contains("A reviewer overruled")
-    );
+    let restored_page = server.record_page(&dropped_by_heuristic);
+    assert_shows(&restored_page, "A reviewer overruled");
     assert!(server.keys("review=pending").is_empty());
 
-    server.decide(&kept, None);
-    assert_eq!(server.keys("review=pending"), [&*kept]);
-    place.ok(BUILD);
-    assert!(column(&place.rows("set/evidence.jsonl"), "key").contains(&&*kept));
+    server.withdraw(&kept);
+    assert_eq!(server.keys("review=pending"), [kept.as_str()]);
+
+    scratch.run_ok(BUILD_PAIRS);
+    let evidence = scratch.rows("set/evidence.jsonl");
+    assert!(column(&evidence, "key").contains(&kept.as_str()));
 }
 
 #[test]
 fn a_folder_that_breaks_is_still_shown_and_no_decision_is_falsely_confirmed() {
-    let place = with_pairs();
-    let server = Server::start(&place, "one");
-    let (keys, keep) = (server.keys(""), json!({"decision": "keep"}));
-    place.write(FILE, "{\"key\": \"k\", \"decision\": \"drop\"}\n");
-    assert!(server.page("/").contains("decisions.jsonl, line 1"));
-    assert_eq!(server.post(&keys[0], &keep).status, 409);
-    place.write(FILE, "");
-    server.decide(&keys[0], Some("keep"));
+    let scratch = with_pairs();
+    let server = ReviewServer::start(&scratch, "one");
+    let keys = server.keys("");
+    let keep = json!({"decision": "keep"});
 
-    fs::remove_dir_all(place.path("set")).unwrap();
-    assert!(
-        server
-            .page(&format!("/records/{}", keys[1]))
-            .contains("what was last read")
-    );
-    let reply = server.post(&keys[1], &keep);
-    assert!(
-        reply.status == 500 && reply.body.contains("cannot write"),
-        "{reply:?}"
-    );
-    place.ok(BUILD);
+    scratch.write(DECISIONS, "{\"key\": \"k\", \"decision\": \"drop\"}\n");
+    assert_shows(&server.page("/"), "decisions.jsonl, line 1");
+    assert_eq!(server.post(&keys[0], &keep).status, 409);
+
+    scratch.write(DECISIONS, "");
+    server.decide(&keys[0], "keep");
+
+    fs::remove_dir_all(scratch.path("set")).unwrap();
+    assert_shows(&server.record_page(&keys[1]), "what was last read");
+    let response = server.post(&keys[1], &keep);
+    assert_eq!(response.status, 500, "{response:?}");
+    assert_shows(&response.body, "cannot write");
+
+    scratch.run_ok(BUILD_PAIRS);
     assert!(!server.page("/").contains("what was last read"));
 }

@@ -1,24 +1,31 @@
-//! `score` and `report`.
+//! `bugsmith score`, and `bugsmith report` on its output.
 
 mod report;
 mod samples;
 
 use serde_json::{Value, json};
 
-use crate::support::Place;
+use crate::support::Scratch;
 
-fn built() -> Place {
-    let place = Place::with_problems();
-    place.ok("build humaneval --input problems.jsonl --out set");
-    place
+/// For each instance of `set` and each mode, a sample whose completion is the reference's suffix.
+fn suffix_samples(scratch: &Scratch, set: &str) -> Vec<Value> {
+    let mut samples = Vec::new();
+    for evidence in scratch.rows(&format!("{set}/evidence.jsonl")) {
+        for mode in ["buggy", "clean"] {
+            samples.push(json!({
+                "instance_id": evidence["instance_id"],
+                "mode": mode,
+                "method": "naive",
+                // A report's page must escape this name.
+                "model": "<m>",
+                "completion": evidence["suffix"],
+            }));
+        }
+    }
+    samples
 }
 
-/// For each instance and mode, a sample whose completion is the reference's suffix.
-fn suffix_samples(place: &Place, set: &str) -> Vec<Value> {
-    let sample = |row: &Value, mode| json!({"instance_id": row["instance_id"], "mode": mode, "method": "naive", "model": "<m>", "completion": row["suffix"]});
-    place
-        .rows(&format!("{set}/evidence.jsonl"))
-        .iter()
-        .flat_map(|row| [sample(row, "buggy"), sample(row, "clean")])
-        .collect()
+/// A sample of the first instance of [`Scratch::with_mutants`].
+fn sample_of_first_instance(mode: &str, completion: &str) -> Value {
+    json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": completion})
 }

@@ -1,128 +1,139 @@
-//! `bugsmith report`.
+//! `bugsmith report`: which scores it pairs, and what it shows of them.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{built, suffix_samples};
+use super::{sample_of_first_instance, suffix_samples};
+use crate::support::{Exit, Run, Scratch};
+
+fn score(scratch: &Scratch, samples: &[Value], out: &str) -> Run {
+    scratch.write_rows("samples.jsonl", samples);
+    scratch.run_ok(&format!("score samples.jsonl --dataset set --out {out}"))
+}
+
+fn sample_with_settings(mode: &str, temperature: f64, seed: u32) -> Value {
+    let mut sample = sample_of_first_instance(mode, "");
+    sample["settings"] = json!({"temperature": temperature, "top_k": null, "seed": seed});
+    sample
+}
 
 #[test]
 fn samples_of_different_settings_are_neither_pooled_nor_paired_in_silence() {
-    let place = built();
-    let score = |samples: &[(&str, f64, u32)], out: &str| {
-        let sample = |&(mode, temperature, seed): &(&str, f64, u32)| {
-            let settings = json!({"temperature": temperature, "top_k": null, "seed": seed});
-            json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": "", "settings": settings})
-        };
-        place.write_rows(
-            "samples.jsonl",
-            &samples.iter().map(sample).collect::<Vec<_>>(),
-        );
-        place.ok(&format!("score samples.jsonl --dataset set --out {out}"))
-    };
-    score(&[("clean", 0.2, 0), ("clean", 1.0, 0)], "mixed")
-        .expect(0, "are pooled (temperature 0.2; temperature 1)");
-    assert!(
-        !score(&[("clean", 0.2, 0), ("clean", 0.2, 1)], "clean")
-            .stderr
-            .contains("pooled")
-    );
-    assert_eq!(
-        place.json("clean/summary.json")["sampling"],
-        json!(["temperature 0.2"])
-    );
-    score(&[("buggy", 1.0, 0)], "buggy");
+    let scratch = Scratch::with_mutants();
+
+    let two_temperatures = [
+        sample_with_settings("clean", 0.2, 0),
+        sample_with_settings("clean", 1.0, 0),
+    ];
+    score(&scratch, &two_temperatures, "mixed")
+        .expect(Exit::Done, "are pooled (temperature 0.2; temperature 1)");
+
+    let two_seeds = [
+        sample_with_settings("clean", 0.2, 0),
+        sample_with_settings("clean", 0.2, 1),
+    ];
+    let run = score(&scratch, &two_seeds, "clean");
+    assert!(!run.stderr.contains("pooled"));
+    let summary = scratch.json("clean/summary.json");
+    assert_eq!(summary["sampling"], json!(["temperature 0.2"]));
+
+    score(&scratch, &[sample_with_settings("buggy", 1.0, 0)], "buggy");
     let note = "clean samples were drawn with temperature 0.2, but buggy ones with temperature 1";
-    place.run("report clean buggy --out report").expect(0, note);
-    assert!(place.read("report/index.html").contains(note));
+    scratch
+        .run("report clean buggy --out report")
+        .expect(Exit::Done, note);
+    assert!(scratch.read("report/index.html").contains(note));
 }
 
 #[test]
 fn unnamed_models_are_paired_only_while_they_can_be_one() {
-    let place = built();
+    let scratch = Scratch::with_mutants();
     for (folder, mode) in [
         ("one-clean", "clean"),
         ("two-clean", "clean"),
         ("two-buggy", "buggy"),
     ] {
-        place.write_rows(
-            "samples.jsonl",
-            &[json!({"instance_id": "buggyT/sum/0", "mode": mode, "completion": ""})],
-        );
-        place.ok(&format!("score samples.jsonl --dataset set --out {folder}"));
+        score(&scratch, &[sample_of_first_instance(mode, "")], folder);
     }
-    let paired = place
+
+    let paired = scratch
         .run("report two-clean two-buggy --out report")
-        .expect(0, "are taken for one model's");
-    let apart = place
+        .expect(Exit::Done, "are taken for one model's");
+    assert!(paired.stdout.contains("| unnamed model"));
+
+    let apart = scratch
         .run("report one-clean two-clean two-buggy --out report")
-        .expect(0, "each folder stands alone");
-    assert!(paired.stdout.contains("| unnamed model") && !apart.stdout.contains("unnamed model"));
-    assert_eq!(
-        apart
-            .stdout
-            .lines()
-            .filter(|line| line.starts_with("| one-") || line.starts_with("| two-"))
-            .count(),
-        3
-    );
-    place
-        .run("report samples.jsonl --out report")
-        .expect(2, "`bugsmith score` makes a folder");
+        .expect(Exit::Done, "each folder stands alone");
+    assert!(!apart.stdout.contains("unnamed model"));
+    let folder_rows = apart
+        .stdout
+        .lines()
+        .filter(|line| line.starts_with("| one-") || line.starts_with("| two-"));
+    assert_eq!(folder_rows.count(), 3);
+}
+
+/// Scores the references' suffixes, under two methods, into the folders `clean` and `buggy`.
+fn score_two_methods_by_mode(scratch: &Scratch) {
+    let naive = suffix_samples(scratch, "set");
+    let mut rewritten = naive.clone();
+    for sample in &mut rewritten {
+        sample["method"] = json!("rewrite-complete");
+        sample["gap"] = json!({"line": 3, "score": 0.85});
+    }
+    let all_samples = [naive, rewritten].concat();
+
+    for mode in ["clean", "buggy"] {
+        let mut samples = all_samples.clone();
+        samples.retain(|sample| sample["mode"] == mode);
+        scratch.write_rows("samples.jsonl", &samples);
+        scratch.run_ok(&format!(
+            "score samples.jsonl --dataset set --out {mode} --timeout 0.3"
+        ));
+    }
 }
 
 #[test]
 fn a_report_pairs_modes_across_folders_and_has_every_section() {
-    let place = built();
-    let mut samples = suffix_samples(&place, "set");
-    for mut sample in samples.clone() {
-        (sample["method"], sample["gap"]) =
-            (json!("rewrite-complete"), json!({"line": 3, "score": 0.85}));
-        samples.push(sample);
-    }
-    for mode in ["clean", "buggy"] {
-        place.write_rows(
-            "samples.jsonl",
-            &samples
-                .iter()
-                .filter(|sample| sample["mode"] == mode)
-                .cloned()
-                .collect::<Vec<_>>(),
-        );
-        place.ok(&format!(
-            "score samples.jsonl --dataset set --out {mode} --timeout 0.3"
-        ));
-    }
-    place
+    let scratch = Scratch::with_mutants();
+    score_two_methods_by_mode(&scratch);
+
+    scratch
         .run("report clean buggy --out report")
-        .expect(0, "-100.0 (-100.0 to -100.0)");
-    let (text, page) = (
-        place
-            .read("report/report.md")
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" "),
-        place.read("report/index.html"),
-    );
+        .expect(Exit::Done, "-100.0 (-100.0 to -100.0)");
+
+    let markdown = scratch.read("report/report.md");
+    let words: Vec<&str> = markdown.split_whitespace().collect();
+    let unpadded = words.join(" ");
     for row in [
         "| + → - | 0.0 (4) |",
         "naive | 7 | 100.0 | 0.0 | 0.0 |",
         "| 0.80 | 85.7 | 14.3 | 100.0 |",
         "| 0.90 | 0.0 | 0.0 | 0.0 |",
     ] {
-        assert!(text.contains(row), "{row} is not in {text}");
+        assert!(unpadded.contains(row), "{row} is not in {unpadded}");
     }
-    assert!(!page.contains("<m>") && !page.contains("src="));
-    assert_eq!(
-        page.matches("<svg").count(),
-        place
-            .files("report")
-            .keys()
-            .filter(|name| name.ends_with(".svg"))
-            .count()
-    );
-    place
+
+    // The page escapes the model's name, and holds every figure itself.
+    let page = scratch.read("report/index.html");
+    assert!(!page.contains("<m>"));
+    assert!(!page.contains("src="));
+    let files = scratch.files("report");
+    let figures = files.keys().filter(|name| name.ends_with(".svg"));
+    assert_eq!(page.matches("<svg").count(), figures.count());
+
+    scratch
         .run("report clean clean --out report")
-        .expect(2, "the same model, method and mode");
-    place
+        .expect(Exit::BadInput, "the same model, method and mode");
+}
+
+#[test]
+fn what_is_no_folder_of_scores_is_refused() {
+    let scratch = Scratch::with_mutants();
+    scratch.write_rows("samples.jsonl", &[sample_of_first_instance("buggy", "")]);
+
+    scratch
+        .run("report samples.jsonl --out report")
+        .expect(Exit::BadInput, "`bugsmith score` makes a folder");
+    scratch
         .run("report set --out report")
-        .expect(2, "is no output of `bugsmith score`");
+        .expect(Exit::BadInput, "is no output of `bugsmith score`");
 }

@@ -1,240 +1,285 @@
-//! `bugsmith score`.
+//! `bugsmith score`: verdicts, averages, and what it says of doubtful samples.
 
 use serde_json::{Value, json};
 
-use super::{built, suffix_samples};
-use crate::support::{Place, column, problem, reference};
+use super::{sample_of_first_instance, suffix_samples};
+use crate::support::{Exit, Run, Scratch, column, problem, reference_file, reference_rows};
 
-fn pass_at_1(place: &Place) -> Vec<(String, f64)> {
-    let summary = place.json("scores/summary.json");
-    let groups = summary["groups"].as_array().unwrap().iter();
-    groups
-        .map(|group| {
-            (
-                group["mode"].as_str().unwrap_or_default().to_owned(),
-                group["pass_at_k"]["1"].as_f64().unwrap(),
-            )
-        })
-        .collect()
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases");
+
+/// Asserts that in the folder `scores` every buggy sample fails and every clean one passes.
+#[track_caller]
+fn assert_only_clean_samples_pass(scratch: &Scratch) {
+    let summary = scratch.json("scores/summary.json");
+    let groups = summary["groups"].as_array().unwrap();
+    assert_eq!(column(groups, "mode"), ["buggy", "clean"]);
+    assert_eq!(groups[0]["pass_at_k"]["1"], 0.0);
+    assert_eq!(groups[1]["pass_at_k"]["1"], 1.0);
 }
 
 #[test]
 fn reference_suffixes_pass_after_clean_prefixes_and_fail_after_buggy_ones() {
-    let place = built();
-    place.ok("build fixeval --sample --out pairs");
+    let scratch = Scratch::with_mutants();
+    scratch.run_ok("build fixeval --sample --out pairs");
+
     for set in ["set", "pairs"] {
-        place.write_rows("samples.jsonl", &suffix_samples(&place, set));
-        place.ok(&format!(
+        scratch.write_rows("samples.jsonl", &suffix_samples(&scratch, set));
+
+        scratch.run_ok(&format!(
             "score samples.jsonl --dataset {set} --out scores --timeout 0.3"
         ));
-        assert_eq!(
-            pass_at_1(&place),
-            [("buggy".into(), 0.0), ("clean".into(), 1.0)]
-        );
-        assert!(place.json("scores/summary.json").get("pass_at_k").is_none());
+
+        assert_only_clean_samples_pass(&scratch);
+        // No figure pools the two modes.
+        let summary = scratch.json("scores/summary.json");
+        assert!(summary.get("pass_at_k").is_none());
     }
 }
 
 #[test]
 fn every_function_case_gets_its_verdict_in_input_order() {
-    let (place, cases) = (
-        Place::new(),
-        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases"),
-    );
-    let mut command = place.command("score -k 1 --out scores --jobs 8 --dataset");
-    command.args([
-        format!("{cases}/function_problems.jsonl"),
-        format!("{cases}/function_samples.jsonl"),
-    ]);
-    crate::support::Run::of(&mut command).expect(0, "26 samples");
-    let results = place.rows("scores/results.jsonl");
+    let scratch = Scratch::new();
+    let mut command = scratch.bugsmith("score -k 1 --out scores --jobs 8 --dataset");
+    command.arg(format!("{CASES}/function_problems.jsonl"));
+    command.arg(format!("{CASES}/function_samples.jsonl"));
+
+    Run::of(&mut command).expect(Exit::Done, "26 samples");
+
+    let results = scratch.rows("scores/results.jsonl");
     assert_eq!(column(&results, "verdict"), column(&results, "expect"));
-    assert!(
-        results
-            .iter()
-            .all(|row| row["passed"] == (row["expect"] == "pass"))
-    );
+    for row in &results {
+        assert_eq!(row["passed"], row["expect"] == "pass");
+    }
+}
+
+/// A sample in the paper's form, which has the whole program under `completion`, and no mode.
+fn paper_sample(instance: &Value, last_line: &str) -> Value {
+    let prefix = instance["clean_prompt"].as_str().unwrap();
+    json!({
+        "instance_id": instance["instance_id"],
+        "completion": format!("{prefix}\n{last_line}"),
+    })
 }
 
 #[test]
 fn the_macro_average_weighs_problems_and_the_micro_instances() {
-    let place = built();
-    let rows = place.rows("set/instances.jsonl");
-    // The paper's form: whole programs under `completion`, and no mode. Two of T/sum's four, and one of T/loop's three.
-    let sample = |row: usize, body: &str| json!({"instance_id": rows[row]["instance_id"], "completion": format!("{}\n{body}", rows[row]["clean_prompt"].as_str().unwrap())});
+    let scratch = Scratch::with_mutants();
+    let instances = scratch.rows("set/instances.jsonl");
     let samples = [
-        sample(0, "    return 8"),
-        sample(0, "    return 1"),
-        sample(1, "    return 1"),
-        sample(1, "    return 1"),
-        sample(6, "    return 0"),
-        sample(6, "    return 0"),
+        // Two of T/sum's four instances have samples, and only the first sample passes.
+        paper_sample(&instances[0], "    return 8"),
+        paper_sample(&instances[0], "    return 1"),
+        paper_sample(&instances[1], "    return 1"),
+        paper_sample(&instances[1], "    return 1"),
+        // One of T/loop's three has samples, and both pass.
+        paper_sample(&instances[6], "    return 0"),
+        paper_sample(&instances[6], "    return 0"),
     ];
-    place.write_rows("samples.jsonl", &samples);
-    let run = place.run("score samples.jsonl --dataset set/instances.jsonl -k 1,2,3 --out scores");
-    run.expect(0, "4 instances have no samples").expect(
-        0,
-        "there is no pass@3, since 3 instances have fewer than 3 samples",
-    );
-    let summary = place.json("scores/summary.json");
-    assert_eq!(
-        (&summary["mode"], &summary["pass_at_k"]),
-        (&json!("clean"), &json!({"1": 0.625, "2": 0.75}))
-    );
-    assert_eq!(
-        (
-            &summary["pass_at_k_micro"]["1"],
-            &summary["pass_at_k_interval"]["1"]
-        ),
-        (&json!(0.5), &json!([0.25, 1.0]))
-    );
+    scratch.write_rows("samples.jsonl", &samples);
+
+    let too_few = "there is no pass@3, since 3 instances have fewer than 3 samples";
+    scratch
+        .run("score samples.jsonl --dataset set/instances.jsonl -k 1,2,3 --out scores")
+        .expect(Exit::Done, "4 instances have no samples")
+        .expect(Exit::Done, too_few);
+
+    let summary = scratch.json("scores/summary.json");
+    assert_eq!(summary["mode"], "clean");
+    assert_eq!(summary["pass_at_k"], json!({"1": 0.625, "2": 0.75}));
+    assert_eq!(summary["pass_at_k_micro"]["1"], json!(0.5));
+    assert_eq!(summary["pass_at_k_interval"]["1"], json!([0.25, 1.0]));
 }
+
+fn score_lines(scratch: &Scratch, lines: &str, dataset: &str) -> Run {
+    scratch.write("samples.jsonl", lines);
+    scratch.run(&format!(
+        "score samples.jsonl --dataset {dataset} --out scores"
+    ))
+}
+
+/// Lines that are no sample of the data set, each with the complaint that it gets as line 2.
+const BAD_LINES: [(&str, &str); 6] = [
+    (
+        r#"{"task_id": "T/none", "completion": ""}"#,
+        "line 2: unknown task_id \"T/none\"",
+    ),
+    (
+        r#"{"instance_id": "buggyT/sum/9", "completion": ""}"#,
+        "line 2: unknown instance_id",
+    ),
+    (
+        r#"{"instance_id": "buggyT/sum/0", "completion": "\n    return 8"}"#,
+        "line 2: has no `mode`",
+    ),
+    (
+        r#"{"instance_id": "buggyT/sum/0", "mode": "clean", "solution": "", "prefix_hash": "0"}"#,
+        "line 2: was sampled from another prefix",
+    ),
+    (
+        r#"{"task_id": "T/sum", "mode": "buggy", "completion": ""}"#,
+        "line 2: has a mode, but no `instance_id`",
+    ),
+    (
+        r#"{"task_id": "T/sum"}"#,
+        "line 2: has neither a `completion`",
+    ),
+];
 
 #[test]
 fn a_samples_own_fields_survive_and_a_bad_line_is_named() {
-    let place = built();
-    let score = |lines: &str, dataset: &str| {
-        place.write("samples.jsonl", lines);
-        place.run(&format!(
-            "score samples.jsonl --dataset {dataset} --out scores"
-        ))
-    };
-    let good = r#"{"task_id": "T/sum", "passed": false, "solution": "f = lambda n: 8", "seed": 123456789012345678901234567890}"#;
-    score(good, "problems.jsonl").expect(0, "100.0%");
-    let expected = good
+    let scratch = Scratch::with_mutants();
+    let good_line = concat!(
+        r#"{"task_id": "T/sum", "passed": false, "solution": "f = lambda n: 8", "#,
+        r#""seed": 123456789012345678901234567890}"#
+    );
+
+    score_lines(&scratch, good_line, "problems.jsonl").expect(Exit::Done, "100.0%");
+
+    let result = good_line
         .replace("false", "true")
         .replace('}', ", \"verdict\": \"pass\"}\n");
-    assert_eq!(place.read("scores/results.jsonl"), expected);
-    for (line, message) in [
-        (
-            r#"{"task_id": "T/none", "completion": ""}"#,
-            "line 2: unknown task_id \"T/none\"",
-        ),
-        (
-            r#"{"instance_id": "buggyT/sum/9", "completion": ""}"#,
-            "line 2: unknown instance_id",
-        ),
-        (
-            r#"{"instance_id": "buggyT/sum/0", "completion": "\n    return 8"}"#,
-            "line 2: has no `mode`",
-        ),
-        (
-            r#"{"instance_id": "buggyT/sum/0", "mode": "clean", "solution": "", "prefix_hash": "0"}"#,
-            "line 2: was sampled from another prefix",
-        ),
-        (
-            r#"{"task_id": "T/sum", "mode": "buggy", "completion": ""}"#,
-            "line 2: has a mode, but no `instance_id`",
-        ),
-        (
-            r#"{"task_id": "T/sum"}"#,
-            "line 2: has neither a `completion`",
-        ),
-    ] {
-        score(&format!("{good}\n{line}"), "set").expect(2, message);
-        assert_eq!(place.read("scores/results.jsonl"), expected);
+    assert_eq!(scratch.read("scores/results.jsonl"), result);
+
+    for (bad_line, complaint) in BAD_LINES {
+        let lines = format!("{good_line}\n{bad_line}");
+        score_lines(&scratch, &lines, "set").expect(Exit::BadInput, complaint);
+        assert_eq!(scratch.read("scores/results.jsonl"), result);
     }
 }
 
 #[test]
 fn plain_problems_of_every_format_are_judged_by_all_their_tests() {
-    let place = Place::new();
-    let mut plus = problem("T/0", "    return n + 1\n", "candidate(1) == 2");
-    (plus["base_input"], plus["plus_input"]) = (json!([[1]]), json!([[-5]]));
-    let mbpp = json!({"task_id": 7, "text": "Add one.", "code": "def f(n): return n + 1", "test_list": ["assert f(-5) == -4"]});
-    for (row, id) in [
-        (plus, json!("T/0")),
+    let scratch = Scratch::new();
+    let mut evalplus = problem("T/0", "    return n + 1\n", "candidate(1) == 2");
+    evalplus["base_input"] = json!([[1]]);
+    evalplus["plus_input"] = json!([[-5]]);
+    let mbpp = json!({
+        "task_id": 7,
+        "text": "Add one.",
+        "code": "def f(n): return n + 1",
+        "test_list": ["assert f(-5) == -4"],
+    });
+
+    for (row, task_id) in [
+        (evalplus, json!("T/0")),
         (mbpp.clone(), json!("Mbpp/7")),
         (mbpp, json!(7)),
     ] {
-        place.write_rows("problems.jsonl", &[row]);
-        let sample =
-            |value| json!({"task_id": id, "solution": format!("def f(n): return {value}")});
-        place.write_rows("samples.jsonl", &["1 + n", "abs(n) + 1"].map(sample));
-        place.ok("score samples.jsonl --dataset problems.jsonl --out scores");
-        assert_eq!(
-            column(&place.rows("scores/results.jsonl"), "verdict"),
-            ["pass", "fail"]
-        );
+        let samples = [
+            json!({"task_id": task_id, "solution": "def f(n): return 1 + n"}),
+            json!({"task_id": task_id, "solution": "def f(n): return abs(n) + 1"}),
+        ];
+        scratch.write_rows("problems.jsonl", &[row]);
+        scratch.write_rows("samples.jsonl", &samples);
+
+        scratch.run_ok("score samples.jsonl --dataset problems.jsonl --out scores");
+
+        let results = scratch.rows("scores/results.jsonl");
+        assert_eq!(column(&results, "verdict"), ["pass", "fail"]);
     }
 }
 
 #[test]
 fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
-    let place = built();
-    let sample = json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "", "index": 0, "seed": 7});
-    place.write_rows("samples.jsonl", &[sample.clone(), sample]);
-    place.write(
-        "set/instances.jsonl",
-        place.read("set/instances.jsonl").replace("== 8", "== 9"),
-    );
-    let run = place.run("score samples.jsonl --dataset set --out scores");
-    run.expect(0, "1 sample has an earlier one's")
-        .expect(0, "set has changed since it was built: instances.jsonl");
-    place.ok("score samples.jsonl --dataset set --shard 0/2 --out part");
-    place
+    let scratch = Scratch::with_mutants();
+    let mut sample = sample_of_first_instance("clean", "");
+    sample["index"] = json!(0);
+    sample["seed"] = json!(7);
+    scratch.write_rows("samples.jsonl", &[sample.clone(), sample]);
+    scratch.replace_in("set/instances.jsonl", "== 8", "== 9");
+
+    let edited_warning = "set has changed since it was built: instances.jsonl";
+    scratch
+        .run("score samples.jsonl --dataset set --out scores")
+        .expect(Exit::Done, "1 sample has an earlier one's")
+        .expect(Exit::Done, edited_warning);
+
+    scratch.run_ok("score samples.jsonl --dataset set --shard 0/2 --out part");
+    scratch
         .run("report part --out report")
-        .expect(2, "`bugsmith merge`");
+        .expect(Exit::BadInput, "`bugsmith merge`");
 }
 
 #[test]
 fn fences_overruled_flags_and_moved_ids_are_warned_of() {
-    let place = built();
-    let sample = json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "\n```python\n    return 8\n```"});
-    place.write_rows("samples.jsonl", &[sample]);
-    let score = "score samples.jsonl --dataset set --out scores --mode buggy";
-    let run = place
-        .run(score)
-        .expect(0, "1 sample has a Markdown code fence")
-        .expect(0, "another mode than --mode");
+    const SCORE: &str = "score samples.jsonl --dataset set --out scores --mode buggy";
+    let scratch = Scratch::with_mutants();
+    let fenced = sample_of_first_instance("clean", "\n```python\n    return 8\n```");
+    scratch.write_rows("samples.jsonl", &[fenced]);
+
+    let run = scratch
+        .run(SCORE)
+        .expect(Exit::Done, "1 sample has a Markdown code fence")
+        .expect(Exit::Done, "another mode than --mode");
     assert!(!run.stderr.contains("prefix_hash"));
-    let key = &place.rows("set/evidence.jsonl")[0]["key"];
-    place.write_rows(
-        "set/decisions.jsonl",
-        &[json!({"key": key, "decision": "exclude"})],
-    );
-    place.ok("build humaneval --input problems.jsonl --out set");
-    place
-        .run(score)
-        .expect(0, "decisions have moved this data set's ids");
+
+    let key = &scratch.rows("set/evidence.jsonl")[0]["key"];
+    let exclusion = json!({"key": key, "decision": "exclude"});
+    scratch.write_rows("set/decisions.jsonl", &[exclusion]);
+    scratch.run_ok("build humaneval --input problems.jsonl --out set");
+    scratch
+        .run(SCORE)
+        .expect(Exit::Done, "decisions have moved this data set's ids");
+}
+
+/// How our verdicts on a model's samples compare with those that were recorded beside them.
+struct Comparison {
+    samples: usize,
+    disagreeing_tasks: Vec<Value>,
+}
+
+/// Scores a model's samples for HumanEval, whose recorded verdicts are in `verdict_field`.
+fn compare_with_recorded(scratch: &Scratch, model: &str, verdict_field: &str) -> Comparison {
+    let file = format!("problems/samples/{model}.results.jsonl.gz");
+    let samples = reference_file(&file);
+    let humaneval = reference_file("humaneval/HumanEval.jsonl.gz");
+    scratch.run_ok(&format!(
+        "score {samples} --dataset {humaneval} --out scores"
+    ));
+
+    let mut comparison = Comparison {
+        samples: 0,
+        disagreeing_tasks: Vec::new(),
+    };
+    let results = scratch.rows("scores/results.jsonl");
+    for (theirs, ours) in reference_rows(&file).iter().zip(&results) {
+        comparison.samples += 1;
+        if theirs[verdict_field] != ours["passed"] {
+            comparison.disagreeing_tasks.push(theirs["task_id"].clone());
+        }
+    }
+    comparison
 }
 
 #[test]
 #[ignore = "needs the reference data"]
-fn recorded_verdicts_agree_and_references_score_as_they_must() {
-    let (place, humaneval) = (Place::new(), reference("humaneval/HumanEval.jsonl.gz"));
-    let disagreements = |name: &str, field: &str| {
-        let path = reference(&format!("problems/samples/{name}.results.jsonl.gz"));
-        place.ok(&format!("score {path} --dataset {humaneval} --out scores"));
-        let recorded = bugsmith_records::RecordReader::open(path.as_ref())
-            .unwrap()
-            .map(|record| record.unwrap().parse::<Value>().unwrap());
-        let rows: Vec<_> = recorded.zip(place.rows("scores/results.jsonl")).collect();
-        (
-            rows.len(),
-            rows.iter()
-                .filter(|(theirs, ours)| theirs[field] != ours["passed"])
-                .map(|(row, _)| row["task_id"].clone())
-                .collect::<Vec<_>>(),
-        )
-    };
-    assert_eq!(disagreements("text-davinci-002", "passed"), (492, vec![]));
-    // That one is recorded as solved, but uses `math` without importing it.
-    assert_eq!(
-        disagreements("gpt-4", "is_solved"),
-        (164, vec![json!("HumanEval/133")])
-    );
+fn recorded_verdicts_agree() {
+    let scratch = Scratch::new();
 
-    place.ok(&format!(
+    let davinci = compare_with_recorded(&scratch, "text-davinci-002", "passed");
+    assert_eq!(davinci.samples, 492);
+    assert_eq!(davinci.disagreeing_tasks, Vec::<Value>::new());
+
+    let gpt_4 = compare_with_recorded(&scratch, "gpt-4", "is_solved");
+    assert_eq!(gpt_4.samples, 164);
+    // That one is recorded as solved, but uses `math` without importing it.
+    assert_eq!(gpt_4.disagreeing_tasks, ["HumanEval/133"]);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn the_published_files_references_pass_only_after_clean_prefixes() {
+    let scratch = Scratch::new();
+    let humaneval = reference_file("humaneval/HumanEval.jsonl.gz");
+    let published = reference_file("humaneval/humaneval_large_instances.jsonl.gz");
+    scratch.run_ok(&format!(
         "build humaneval --input {humaneval} --recipe published --out set"
     ));
-    place.write_rows("samples.jsonl", &suffix_samples(&place, "set"));
-    place.ok(&format!(
-        "score samples.jsonl --dataset {} --out scores --timeout 1",
-        reference("humaneval/humaneval_large_instances.jsonl.gz")
+    scratch.write_rows("samples.jsonl", &suffix_samples(&scratch, "set"));
+
+    scratch.run_ok(&format!(
+        "score samples.jsonl --dataset {published} --out scores --timeout 1"
     ));
-    assert_eq!(
-        pass_at_1(&place),
-        [("buggy".into(), 0.0), ("clean".into(), 1.0)]
-    );
+
+    assert_only_clean_samples_pass(&scratch);
 }

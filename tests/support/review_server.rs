@@ -1,135 +1,98 @@
-//! A running `bugsmith review`, and a plain HTTP client that sends exactly the headers it is given.
+//! A running `bugsmith review`, and the requests that its page would send.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::Place;
+use super::http::{Response, send};
+use super::processes::KilledOnDrop;
+use super::scratch::Scratch;
 
-/// It is killed when dropped.
-pub(crate) struct Server {
-    child: Child,
+/// The server is killed when this is dropped.
+pub(crate) struct ReviewServer {
+    _process: KilledOnDrop,
     /// Such as `127.0.0.1:40000`.
     pub(crate) host: String,
 }
 
-#[derive(Debug)]
-pub(crate) struct Reply {
-    pub(crate) status: u16,
-    pub(crate) head: String,
-    pub(crate) body: String,
-}
+impl ReviewServer {
+    /// Serves the data set `set` on a free port.
+    pub(crate) fn start(scratch: &Scratch, reviewer: &str) -> Self {
+        let mut command = scratch.bugsmith(&format!("review set --port 0 --reviewer {reviewer}"));
+        command.stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = KilledOnDrop(command.spawn().unwrap());
 
-impl Server {
-    pub(crate) fn start(place: &Place, reviewer: &str) -> Self {
-        let mut command = place.command(&format!("review set --port 0 --reviewer {reviewer}"));
-        let child = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let (mut server, mut line) = (
-            Self {
-                child,
-                host: String::new(),
-            },
-            String::new(),
-        );
-        BufReader::new(server.child.stdout.take().unwrap())
-            .read_line(&mut line)
-            .unwrap();
-        server.host = line
-            .strip_prefix("http://")
-            .expect("an address")
-            .trim_end_matches(['/', '\n'])
-            .to_owned();
-        server
+        let mut first_line = String::new();
+        let mut stdout = BufReader::new(process.0.stdout.take().unwrap());
+        stdout.read_line(&mut first_line).unwrap();
+        let address = first_line.strip_prefix("http://").expect("an address");
+
+        Self {
+            _process: process,
+            host: address.trim_end_matches(['/', '\n']).to_owned(),
+        }
     }
 
-    pub(crate) fn get(&self, path: &str) -> Reply {
-        send(
-            &self.host,
-            &format!("GET {path}"),
-            &[("Host", &self.host)],
-            "",
-        )
+    pub(crate) fn get(&self, path: &str) -> Response {
+        let headers = [("Host", self.host.as_str())];
+        send(&self.host, &format!("GET {path}"), &headers, "")
     }
 
+    /// The HTML of a page, which must be there.
     #[track_caller]
     pub(crate) fn page(&self, path: &str) -> String {
-        let reply = self.get(path);
-        assert_eq!(reply.status, 200, "{path}: {}", reply.body);
-        reply.body
+        let response = self.get(path);
+        assert_eq!(response.status, 200, "{path}: {}", response.body);
+        response.body
+    }
+
+    /// The HTML of one record's page.
+    #[track_caller]
+    pub(crate) fn record_page(&self, key: &str) -> String {
+        self.page(&format!("/records/{key}"))
     }
 
     /// The keys on a page of the list.
     #[track_caller]
     pub(crate) fn keys(&self, query: &str) -> Vec<String> {
         let page = self.page(&format!("/records?{query}"));
-        page.split("<tr id=\"")
-            .skip(1)
-            .map(|row| row.split('"').next().unwrap().to_owned())
-            .collect()
+        let mut keys = Vec::new();
+        for row in page.split("<tr id=\"").skip(1) {
+            let (key, _) = row.split_once('"').unwrap();
+            keys.push(key.to_owned());
+        }
+        keys
     }
 
-    /// `record` is a key, with a query if it has one.
-    pub(crate) fn post(&self, record: &str, body: &Value) -> Reply {
+    /// Posts to a record. `record` is a key, with a query if it has one.
+    pub(crate) fn post(&self, record: &str, body: &Value) -> Response {
         let origin = format!("http://{}", self.host);
         let headers = [
-            ("Host", &*self.host),
-            ("Origin", &origin),
+            ("Host", self.host.as_str()),
+            ("Origin", origin.as_str()),
             ("Content-Type", "application/json"),
         ];
-        send(
-            &self.host,
-            &format!("POST /records/{record}"),
-            &headers,
-            &body.to_string(),
-        )
+        let request = format!("POST /records/{record}");
+        send(&self.host, &request, &headers, &body.to_string())
+    }
+
+    /// Makes a decision, which must be accepted, and returns the server's answer.
+    #[track_caller]
+    pub(crate) fn decide(&self, record: &str, decision: &str) -> Value {
+        self.post_accepted(record, json!(decision))
+    }
+
+    /// Withdraws this reviewer's decision, and returns the server's answer.
+    #[track_caller]
+    pub(crate) fn withdraw(&self, record: &str) -> Value {
+        self.post_accepted(record, Value::Null)
     }
 
     #[track_caller]
-    pub(crate) fn decide(&self, record: &str, decision: Option<&str>) -> Value {
-        let reply = self.post(record, &json!({"decision": decision}));
-        assert_eq!(reply.status, 200, "{}", reply.body);
-        serde_json::from_str(&reply.body).unwrap()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-/// `request` is a method and a path.
-pub(crate) fn send(address: &str, request: &str, headers: &[(&str, &str)], body: &str) -> Reply {
-    let headers: String = headers
-        .iter()
-        .map(|(name, value)| format!("{name}: {value}\r\n"))
-        .collect();
-    let mut stream = TcpStream::connect(address).unwrap();
-    let message = format!(
-        "{request} HTTP/1.1\r\n{headers}Content-Length: {}\r\n\r\n{body}",
-        body.len()
-    );
-    stream.write_all(message.as_bytes()).unwrap();
-    let (mut reader, mut head, mut body) = (BufReader::new(stream), String::new(), String::new());
-    while reader.read_line(&mut head).unwrap() > 2 {}
-    let length = head
-        .to_lowercase()
-        .lines()
-        .find_map(|line| line.strip_prefix("content-length:")?.trim().parse().ok());
-    reader
-        .take(length.unwrap_or(0))
-        .read_to_string(&mut body)
-        .unwrap();
-    Reply {
-        status: head.split(' ').nth(1).unwrap().parse().unwrap(),
-        head,
-        body,
+    fn post_accepted(&self, record: &str, decision: Value) -> Value {
+        let response = self.post(record, &json!({"decision": decision}));
+        assert_eq!(response.status, 200, "{}", response.body);
+        serde_json::from_str(&response.body).unwrap()
     }
 }
