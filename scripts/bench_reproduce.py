@@ -1,99 +1,162 @@
 #!/usr/bin/env python3
-"""Times `reproduce run` on 50 recorded candidates for gson beside a `javac` and a `java` process for each.
+"""Times `reproduce run` on 50 recorded candidates for gson, beside a `javac` and a `java` for each.
 
-It needs BUGSMITH_JAVA (see setup_java.sh) and BUGSMITH_REFERENCE_DATA. The plain processes are not confined.
+It needs BUGSMITH_JAVA (see setup_java.sh) and BUGSMITH_REFERENCE_DATA. The plain processes are not
+confined. It exits 1 if the two disagree on a candidate.
 """
 
 from __future__ import annotations
 
-import gzip
-import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from benchlib import JOBS, Row, measure, median, read_rows, release_binary, write_rows
+from benchlib import (
+    JOBS,
+    Row,
+    read_compressed_rows,
+    read_rows,
+    release_binary,
+    repeat,
+    run_command,
+    write_rows,
+)
 
 BUG = "google_gson-2134"
-RUN = "debian-starcoder"
+RECORDED_RUN = "debian-starcoder"
+PROCESS_LIMIT_SECONDS = 600
 # JUnit 4's own command line cannot select a method.
-ONE_METHOD = """
+ONE_METHOD_RUNNER = """
 import org.junit.runner.*;
 public class One {
     public static void main(String[] names) throws Exception {
-        System.exit(new JUnitCore().run(Request.method(Class.forName(names[0]), names[1])).getFailureCount());
+        Request request = Request.method(Class.forName(names[0]), names[1]);
+        System.exit(new JUnitCore().run(request).getFailureCount());
     }
 }"""
 
 
-def recorded(name: str) -> Row:
-    with gzip.open(Path(os.environ["BUGSMITH_REFERENCE_DATA"], "libro", name), "rt") as file:
-        rows: list[Row] = [json.loads(line) for line in file]
-    return next(row for row in rows if row["bug_id"] == BUG and row.get("run", RUN) == RUN)
+@dataclass
+class Project:
+    folder: Path
+    # The class path of the libraries that it needs.
+    libraries: str
+
+    @property
+    def tests(self) -> Path:
+        return self.folder / "src/test/java"
 
 
-def inject(sample: Row, tests: Path) -> str:
-    """The host with the candidate in it, by the choices that bugsmith recorded."""
-    method = sample["injected_test"].split("#")[1]
+@dataclass
+class PlainRun:
+    seconds: float
+    outcomes: list[str]
+
+
+def recorded_row(file_name: str) -> Row:
+    """The bug's row in a file of LIBRO's data. A report belongs to no run."""
+    path = Path(os.environ["BUGSMITH_REFERENCE_DATA"], "libro", file_name)
+    for row in read_compressed_rows(path):
+        if row["bug_id"] == BUG and row.get("run", RECORDED_RUN) == RECORDED_RUN:
+            return row
+    sys.exit(f"{path} has no row for {BUG}")
+
+
+def write_inputs(scratch: Path) -> None:
+    # bugsmith runs a repeated text once, which would flatter it. A comment makes each one distinct.
+    samples = recorded_row("runs.jsonl.gz")["samples"]
+    distinct = [{"test": f"{sample['test']}// {sample['n']}"} for sample in samples]
+    write_rows(scratch / "samples", distinct)
+    write_rows(scratch / "report", [recorded_row("reports.jsonl.gz")])
+
+
+def host_with_candidate(project: Project, sample: Row) -> str:
+    """The source of the host with the candidate in it, by the choices that bugsmith recorded."""
+    _, new_name = sample["injected_test"].split("#")
+    old_name = new_name[: -len("AutoGen")]
     test = sample["test"].replace("Assert.fail", "fail").replace("Assert.assert", "assert")
-    test = test.replace(method[: -len("AutoGen")] + "(", method + "(")
+    test = test.replace(f"{old_name}(", f"{new_name}(")
+
+    host: str = (project.tests / sample["host"]).read_text()
     imports = "".join(f"\nimport {name};" for name in sample["added_imports"])
-    host: str = (tests / sample["host"]).read_text().replace("\nimport ", imports + "\nimport ", 1)
-    return f"{host[: host.rindex('}')]}@Test\n{test}\n}}\n"
+    host = host.replace("\nimport ", imports + "\nimport ", 1)
+
+    before_last_brace = host[: host.rindex("}")]
+    return f"{before_last_brace}@Test\n{test}\n}}\n"
 
 
-def one_process_each(samples: list[Row], project: Path, libraries: str, scratch: Path) -> tuple[float, list[str]]:
-    """Like bugsmith, it compiles the project once and runs `JOBS` candidates at a time."""
-    tests, classes = project / "src/test/java", scratch / "classes"
-    classpath = f"{classes}:{libraries}"
+def succeeds(*command: str | Path) -> bool:
+    run = subprocess.run(command, capture_output=True, timeout=PROCESS_LIMIT_SECONDS)
+    return run.returncode == 0
 
-    def succeeds(*command: str | Path) -> bool:
-        return subprocess.run(command, capture_output=True, timeout=600).returncode == 0
 
-    def outcome(sample: Row) -> str:
-        folder = scratch / str(sample["n"])
-        folder.mkdir()
-        file = folder / Path(sample["host"]).name
-        file.write_text(inject(sample, tests))
-        if not succeeds("javac", "-proc:none", "-cp", classpath, "-sourcepath", tests, "-d", folder, file):
-            return "compile_error"
-        names = sample["injected_test"].split("#")
-        return "pass" if succeeds("java", "-cp", f"{folder}:{classpath}", "One", *names) else "fail"
+def javac_succeeds(classpath: str, out: Path, *arguments: str | Path) -> bool:
+    return succeeds("javac", "-proc:none", "-cp", classpath, "-d", out, *arguments)
 
-    (scratch / "One.java").write_text(ONE_METHOD)
-    sources = [file for file in project.glob("src/main/**/*.java") if file.name != "module-info.java"]
-    start = time.perf_counter()
-    if not succeeds("javac", "-proc:none", "-cp", libraries, "-d", classes, scratch / "One.java", *sources):
-        sys.exit("the project does not compile")
-    with ThreadPoolExecutor(JOBS) as pool:
-        outcomes = list(pool.map(outcome, samples))
-    return time.perf_counter() - start, outcomes
+
+def plain_outcome(project: Project, scratch: Path, sample: Row) -> str:
+    """Compiles and runs one candidate against the classes in `scratch`."""
+    folder = scratch / str(sample["n"])
+    folder.mkdir()
+    source = folder / Path(sample["host"]).name
+    source.write_text(host_with_candidate(project, sample))
+
+    classpath = f"{scratch / 'classes'}:{project.libraries}"
+    if not javac_succeeds(classpath, folder, "-sourcepath", project.tests, source):
+        return "compile_error"
+    test_class, method = sample["injected_test"].split("#")
+    if succeeds("java", "-cp", f"{folder}:{classpath}", "One", test_class, method):
+        return "pass"
+    return "fail"
+
+
+def run_plain_processes(project: Project, samples: list[Row]) -> PlainRun:
+    """Like bugsmith, this compiles the project once and runs `JOBS` candidates at a time."""
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        runner = scratch / "One.java"
+        runner.write_text(ONE_METHOD_RUNNER)
+        java_files = project.folder.glob("src/main/**/*.java")
+        sources = [file for file in java_files if file.name != "module-info.java"]
+
+        start = time.perf_counter()
+        if not javac_succeeds(project.libraries, scratch / "classes", runner, *sources):
+            sys.exit("the project does not compile")
+        with ThreadPoolExecutor(JOBS) as pool:
+            outcomes = list(pool.map(partial(plain_outcome, project, scratch), samples))
+        return PlainRun(time.perf_counter() - start, outcomes)
 
 
 def main() -> None:
-    bugsmith, java = release_binary(), Path(os.environ["BUGSMITH_JAVA"]).resolve()
-    project, libraries = java / BUG / "buggy", (java / "junit4.classpath").read_text().strip()
+    bugsmith = release_binary()
+    java = Path(os.environ["BUGSMITH_JAVA"]).resolve()
+    project = Project(java / BUG / "buggy", (java / "junit4.classpath").read_text().strip())
+
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        run = recorded("runs.jsonl.gz")
-        # bugsmith runs a repeated text once, which would flatter it.
-        write_rows(scratch / "samples", ({"test": f"{row['test']}// {row['n']}"} for row in run["samples"]))
-        write_rows(scratch / "report", [recorded("reports.jsonl.gz")])
-        command: list[str | Path] = [bugsmith, "reproduce", "run", "--original", "--jobs", str(JOBS)]
-        command += ["--report", scratch / "report", "--samples", scratch / "samples", "--out", scratch / "out"]
-        command += ["--project", project, "--classpath", libraries]
-        ours = median(measure(command) for _ in range(3))
+        write_inputs(scratch)
+        command: list[str | Path] = [bugsmith, "reproduce", "run", "--original"]
+        command += ["--report", scratch / "report", "--samples", scratch / "samples"]
+        command += ["--project", project.folder, "--classpath", project.libraries]
+        command += ["--jobs", str(JOBS), "--out", scratch / "out"]
+        ours = repeat(lambda: run_command(command))
         samples = read_rows(scratch / "out/runs.jsonl")[0]["samples"]
-        peer, outcomes = one_process_each(samples, project, libraries, scratch)
-    agree = sum(theirs == sample["buggy"] for theirs, sample in zip(outcomes, samples))
-    print(f"candidates      {len(samples)}, of which javac and java judge {agree} as we do")
-    print(f"javac and java  {peer:.1f} s")
-    print(f"bugsmith        {ours.seconds:.1f} s, {ours.seconds / peer:.2f} of that")
-    sys.exit(agree != len(samples))
+
+    peer = repeat(lambda: run_plain_processes(project, samples))
+
+    outcomes = peer.runs[0].outcomes
+    agreements = sum(theirs == sample["buggy"] for theirs, sample in zip(outcomes, samples))
+    print(f"candidates      {len(samples)}, of which javac and java judge {agreements} as we do")
+    print(f"javac and java  {peer.describe(1)}")
+    print(f"bugsmith        {ours.describe(1)}, {ours.seconds / peer.seconds:.2f} of that")
+    if agreements != len(samples):
+        sys.exit(1)
 
 
 if __name__ == "__main__":

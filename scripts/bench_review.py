@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
 """Times the review page's start and its answers on a data set grown to 200,000 records.
 
-Name a built folder to grow, or none for the made-up sample. Exits 1 if the start takes 2 s or an answer 100 ms.
+Usage: bench_review.py [BUILT_FOLDER]
+
+Without a folder it grows the made-up sample. It exits 1 if the start takes 2 s or an answer 100 ms.
 """
+
+from __future__ import annotations
 
 import hashlib
 import itertools
@@ -16,100 +20,181 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 
-from benchlib import RUN, Row, measure, read_rows, release_binary, write_rows
+from benchlib import (
+    SANDBOX_OPTIONS,
+    Row,
+    describe_times,
+    instances_with_evidence,
+    peak_megabytes,
+    read_rows,
+    release_binary,
+    run_command,
+    write_rows,
+)
 
 RECORDS = 200_000
 DECISIONS = 20_000
 STARTS = 5
 REQUESTS = 20
+SLOW_START_SECONDS = 2
+SLOW_ANSWER_MILLISECONDS = 100
+RECORD_FILES = ("instances.jsonl", "evidence.jsonl", "dropped.jsonl")
+
+
+@dataclass
+class Line:
+    """A row, and the file of a data set that holds it."""
+
+    file_name: str
+    row: Row
+
+
+@dataclass
+class Server:
+    host: str
+    pid: int
+
+
+@dataclass
+class Request:
+    name: str
+    path: str
+    # A request with a body is a POST.
+    body: Row | None = None
+
+
+def read_records(folder: Path) -> list[list[Line]]:
+    """The lines of each record. A mutant has two for each of its cuts."""
+    lines_by_key: dict[str, list[Line]] = defaultdict(list)
+    for instance, evidence in instances_with_evidence(folder):
+        lines_by_key[evidence["key"]].append(Line("instances.jsonl", instance))
+        lines_by_key[evidence["key"]].append(Line("evidence.jsonl", evidence))
+    for dropped in read_rows(folder / "dropped.jsonl"):
+        lines_by_key[dropped["key"]].append(Line("dropped.jsonl", dropped))
+    return list(lines_by_key.values())
+
+
+def renamed(row: Row, key: str, number: int) -> Row:
+    """A copy of `row` for the record with this key and number."""
+    copy = dict(row)
+    if "key" in copy:
+        copy["key"] = key
+    if "instance_id" in copy:
+        copy["instance_id"] = f"{row['instance_id']}.{number}"
+    return copy
 
 
 def grow(seed: Path, out: Path) -> list[str]:
     """Repeats the records of `seed` under new keys and ids, and returns the keys."""
     shutil.copytree(seed, out)
-    groups: dict[str, list[tuple[str, Row]]] = defaultdict(list)
-    for instance, evidence in zip(read_rows(seed / "instances.jsonl"), read_rows(seed / "evidence.jsonl")):
-        groups[evidence["key"]] += [("instances", instance), ("evidence", evidence)]
-    for dropped in read_rows(seed / "dropped.jsonl"):
-        groups[dropped["key"]].append(("dropped", dropped))
     keys = [hashlib.sha256(str(number).encode()).hexdigest()[:32] for number in range(RECORDS)]
+
+    records = itertools.cycle(read_records(seed))
     with ExitStack() as stack:
-        names = ("instances", "evidence", "dropped")
-        files = {name: stack.enter_context((out / f"{name}.jsonl").open("w")) for name in names}
-        for number, (key, rows) in enumerate(zip(keys, itertools.cycle(groups.values()))):
-            for name, row in rows:
-                new = {"key": key, "instance_id": f"{row.get('instance_id')}.{number}"}
-                files[name].write(json.dumps({field: new.get(field, value) for field, value in row.items()}) + "\n")
-    decisions = ({"key": key, "decision": "exclude", "reason": "not a bug"} for key in keys[:: RECORDS // DECISIONS])
+        files = {name: stack.enter_context((out / name).open("w")) for name in RECORD_FILES}
+        for number, key in enumerate(keys):
+            for line in next(records):
+                files[line.file_name].write(json.dumps(renamed(line.row, key, number)) + "\n")
+
+    decided_keys = keys[:: RECORDS // DECISIONS]
+    decisions = [{"key": key, "decision": "exclude", "reason": "not a bug"} for key in decided_keys]
     write_rows(out / "decisions.jsonl", decisions)
     return keys
 
 
 @contextmanager
-def serve(bugsmith: str, folder: Path) -> Iterator[tuple[str, int]]:
-    command = [bugsmith, "review", str(folder), "--port", "0", "--reviewer", "benchmark"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+def serve(bugsmith: str, folder: Path) -> Iterator[Server]:
+    process = subprocess.Popen(
+        [bugsmith, "review", str(folder), "--port", "0", "--reviewer", "benchmark"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    with process:
         try:
             assert process.stdout
-            yield process.stdout.readline().split("/")[2], process.pid
+            # The first line is an address such as `http://127.0.0.1:40000/`.
+            host = process.stdout.readline().split("/")[2]
+            yield Server(host, process.pid)
         finally:
             process.kill()
 
 
-def request(host: str, path: str, body: Row | None = None) -> float:
-    """The milliseconds until the whole answer is there."""
+def send(server: Server, request: Request) -> float:
+    """Returns the milliseconds until the whole answer is there."""
     start = time.perf_counter()
-    connection = HTTPConnection(host)
-    headers = {"Origin": f"http://{host}", "Content-Type": "application/json"}
-    connection.request("POST" if body else "GET", path, json.dumps(body) if body else None, headers)
+    connection = HTTPConnection(server.host)
+    headers = {"Origin": f"http://{server.host}", "Content-Type": "application/json"}
+    if request.body is None:
+        connection.request("GET", request.path, headers=headers)
+    else:
+        connection.request("POST", request.path, json.dumps(request.body), headers)
     response = connection.getresponse()
     answer = response.read()
     connection.close()
     if response.status != 200:
-        sys.exit(f"{path} gave {response.status}: {answer!r}")
+        sys.exit(f"{request.path} gave {response.status}: {answer!r}")
     return (time.perf_counter() - start) * 1000
+
+
+def time_starts(bugsmith: str, folder: Path) -> float:
+    """Prints and returns the median seconds from starting the server to having its first page."""
+    times = []
+    for _ in range(STARTS):
+        start = time.perf_counter()
+        with serve(bugsmith, folder) as server:
+            send(server, Request("overview", "/"))
+            times.append(time.perf_counter() - start)
+    print(f"start, first page {describe_times(times, 's', 2)}")
+    return statistics.median(times)
+
+
+def time_answers(server: Server, key: str) -> float:
+    """Prints the times of each kind of request, and returns the highest median in milliseconds."""
+    requests = [
+        Request("overview", "/"),
+        Request("list", "/records"),
+        Request("list, last page", "/records?review=undecided&order=shuffled&page=9999"),
+        Request("search, common", "/records?q=input"),
+        Request("search, absent", "/records?q=print(input(in"),
+        Request("record", f"/records/{key}?review=undecided"),
+        Request("record in search", f"/records/{key}?q=print(input(in"),
+        Request("decision, synced", f"/records/{key}?review=undecided", {"decision": "keep"}),
+    ]
+    medians = []
+    for request in requests:
+        times = [send(server, request) for _ in range(REQUESTS)]
+        print(f"{request.name:<17} {describe_times(times, 'ms', 0)}")
+        medians.append(statistics.median(times))
+    return max(medians)
 
 
 def main() -> None:
     bugsmith = release_binary()
+
     with tempfile.TemporaryDirectory() as scratch:
-        seed, folder = Path(sys.argv[1] if sys.argv[1:] else f"{scratch}/seed"), Path(scratch, "set")
-        if not sys.argv[1:]:
-            measure([bugsmith, "build", "fixeval", "--sample", "--out", seed, *RUN])
-        record = f"/records/{grow(seed, folder)[RECORDS // 2]}"
-        size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
-        print(f"records           {RECORDS:,} in {size:.0f} MB, with {DECISIONS:,} decisions")
+        if len(sys.argv) > 1:
+            seed = Path(sys.argv[1])
+        else:
+            seed = Path(scratch, "seed")
+            run_command([bugsmith, "build", "fixeval", "--sample", "--out", seed, *SANDBOX_OPTIONS])
 
-        starts = []
-        for _ in range(STARTS):
-            start = time.perf_counter()
-            with serve(bugsmith, folder) as (host, _):
-                request(host, "/")
-                starts.append(time.perf_counter() - start)
-        print(f"start, first page {statistics.median(starts):.2f} s, at worst {max(starts):.2f} s")
+        folder = Path(scratch, "set")
+        keys = grow(seed, folder)
+        megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+        print(f"records           {RECORDS:,} in {megabytes:.0f} MB, with {DECISIONS:,} decisions")
 
-        cases: list[tuple[str, str, Row | None]] = [
-            ("overview", "/", None),
-            ("list", "/records", None),
-            ("list, last page", "/records?review=undecided&order=shuffled&page=9999", None),
-            ("search, common", "/records?q=input", None),
-            ("search, absent", "/records?q=print(input(in", None),
-            ("record", f"{record}?review=undecided", None),
-            ("record in search", f"{record}?q=print(input(in", None),
-            ("decision, synced", f"{record}?review=undecided", {"decision": "keep"}),
-        ]
-        medians = []
-        with serve(bugsmith, folder) as (host, pid):
-            for name, path, body in cases:
-                times = [request(host, path, body) for _ in range(REQUESTS)]
-                medians.append(statistics.median(times))
-                print(f"{name:<17} {medians[-1]:.0f} ms, at worst {max(times):.0f} ms")
-            peak = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
-            print(f"memory            {peak * 1024 / 1e6:.0f} MB")
-    sys.exit(statistics.median(starts) >= 2 or max(medians) >= 100)
+        start_seconds = time_starts(bugsmith, folder)
+        with serve(bugsmith, folder) as server:
+            answer_milliseconds = time_answers(server, keys[RECORDS // 2])
+            print(f"memory            {peak_megabytes(server.pid):.0f} MB")
+
+    if start_seconds >= SLOW_START_SECONDS or answer_milliseconds >= SLOW_ANSWER_MILLISECONDS:
+        sys.exit(1)
 
 
 if __name__ == "__main__":

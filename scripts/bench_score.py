@@ -1,78 +1,133 @@
 #!/usr/bin/env python3
-"""Times `score`, cold and confined, beside human-eval and EvalPlus: bench_score.py SAMPLES.jsonl.gz
+"""Times `score`, cold and confined, beside human-eval and EvalPlus.
 
-SAMPLES are HumanEval completions that you trust, since the peers do not confine them. Those that never end are left
-out, as they would measure only the time limit. Run it with a Python that has `pip install human-eval evalplus`.
+Usage: bench_score.py SAMPLES.jsonl.gz
+
+SAMPLES are HumanEval completions that you trust, since the peers do not confine them. Those that
+never end are left out, as they would measure only the time limit. Run it with a Python that has
+`pip install human-eval evalplus`.
 """
 
 from __future__ import annotations
 
-import gzip
-import json
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from benchlib import JOBS, RUN, Row, measure, median, read_rows, release_binary, run_human_eval, write_rows
+from benchlib import (
+    JOBS,
+    SANDBOX_OPTIONS,
+    JudgedProgram,
+    PeerRun,
+    Row,
+    count_agreements,
+    most_megabytes,
+    read_compressed_rows,
+    read_rows,
+    release_binary,
+    repeat,
+    run_command,
+    run_human_eval,
+    write_rows,
+)
 from human_eval.data import HUMAN_EVAL, read_problems
 
-MANY = 190_000
+SCORE_RUNS = 9
+MANY_SAMPLES = 190_000
+NEVER_ENDING_VERDICTS = ("timeout", "memory_limit", "output_limit")
+# EvalPlus scales its time limit from the time that it is told the reference took.
+EVALPLUS_REFERENCE_SECONDS = 0.75
 
 
-def evalplus_passes(pair: tuple[Row, str]) -> bool:
-    """EvalPlus's own runner, given one input that runs HumanEval's test, so that all three do the same work."""
+def passes_evalplus(program: JudgedProgram) -> bool:
+    """Gives EvalPlus's runner one input that runs HumanEval's test, so all three work alike."""
     from evalplus.eval import PASS, untrusted_check
 
-    problem, program = pair
-    code = f"{program}\n{problem['test']}\ndef run_tests():\n    check({problem['entry_point']})\n    return True\n"
-    status, _ = untrusted_check("humaneval", code, [[]], "run_tests", [True], 0, [0.75], fast_check=True)
+    problem = program.problem
+    run_tests = f"def run_tests():\n    check({problem['entry_point']})\n    return True\n"
+    status, _ = untrusted_check(
+        dataset="humaneval",
+        code=f"{program.source}\n{problem['test']}\n{run_tests}",
+        inputs=[[]],
+        entry_point="run_tests",
+        expected=[True],
+        atol=0,
+        ref_time=[EVALPLUS_REFERENCE_SECONDS],
+        fast_check=True,
+    )
     return bool(status == PASS)
 
 
-def run_evalplus(programs: list[tuple[Row, str]]) -> tuple[float, list[bool]]:
+def run_evalplus(programs: Sequence[JudgedProgram]) -> PeerRun:
     import evalplus.eval  # noqa: F401 (loading it is not part of the time)
 
     start = time.perf_counter()
     with ProcessPoolExecutor(JOBS) as pool:
-        passed = list(pool.map(evalplus_passes, programs))
-    return time.perf_counter() - start, passed
+        passed = list(pool.map(passes_evalplus, programs))
+    return PeerRun(time.perf_counter() - start, passed)
+
+
+def read_samples(path: Path) -> list[Row]:
+    """A completion in the file may be a text, or a server's whole reply."""
+    samples = read_compressed_rows(path)
+    for sample in samples:
+        if isinstance(sample["completion"], dict):
+            sample["completion"] = sample["completion"]["choices"][0]["text"]
+    return samples
+
+
+def compare_with_peers(results: list[Row], our_seconds: float) -> None:
+    problems = read_problems()
+    programs = []
+    for result in results:
+        problem = problems[result["task_id"]]
+        source = problem["prompt"] + result["completion"]
+        programs.append(JudgedProgram(problem, source, result["passed"]))
+
+    for name, run_peer in (("human-eval", run_human_eval), ("EvalPlus", run_evalplus)):
+        peer = repeat(partial(run_peer, programs))
+        ratio = f"{peer.seconds / our_seconds:.1f} times as long"
+        agreements = count_agreements(programs, peer.runs[0])
+        print(f"{name:11} {peer.describe()}, {ratio}; {agreements} verdicts agree")
+
+
+def distinct_copies(samples: list[Row], count: int) -> Iterator[Row]:
+    """Repeats the samples with a numbered comment at the end, so that each one has to be run."""
+    for index in range(count):
+        sample = samples[index % len(samples)]
+        yield {**sample, "completion": f"{sample['completion']}\n# {index}"}
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    bugsmith, problems = release_binary(), read_problems()
-    with gzip.open(sys.argv[1], "rt") as file:
-        rows = [json.loads(line) for line in file]
-    for row in rows:
-        if isinstance(row["completion"], dict):
-            row["completion"] = row["completion"]["choices"][0]["text"]
+    bugsmith = release_binary()
+
     with tempfile.TemporaryDirectory() as scratch:
-        samples, out = Path(scratch, "samples.jsonl"), Path(scratch, "scores")
-        score = [bugsmith, "score", str(samples), "--dataset", HUMAN_EVAL, "-k", "1", "--out", str(out), "--no-cache"]
-        write_rows(samples, rows)
-        measure([*score, *RUN])
-        rows = [
-            row
-            for row in read_rows(out / "results.jsonl")
-            if row["verdict"] not in ("timeout", "memory_limit", "output_limit")
-        ]
-        write_rows(samples, rows)
-        ours = median(measure([*score, *RUN]) for _ in range(9))
-        print(f"bugsmith    {len(rows)} samples in {ours.seconds:.2f} s")
+        samples = Path(scratch, "samples.jsonl")
+        out = Path(scratch, "scores")
+        score = [bugsmith, "score", str(samples), "--dataset", HUMAN_EVAL, "-k", "1"]
+        score += ["--out", str(out), "--no-cache", *SANDBOX_OPTIONS]
 
-        programs = [(problems[row["task_id"]], problems[row["task_id"]]["prompt"] + row["completion"]) for row in rows]
-        for name, harness in (("human-eval", run_human_eval), ("EvalPlus", run_evalplus)):
-            seconds, passed = harness(programs)
-            agree = sum(theirs == row["passed"] for theirs, row in zip(passed, rows))
-            print(f"{name:11} {seconds:.2f} s, {seconds / ours.seconds:.1f} times as long; {agree} verdicts agree")
+        # A first run finds the samples that never end.
+        write_rows(samples, read_samples(Path(sys.argv[1])))
+        run_command(score)
+        results = read_rows(out / "results.jsonl")
+        ending = [row for row in results if row["verdict"] not in NEVER_ENDING_VERDICTS]
 
-        copies = ((index, rows[index % len(rows)]) for index in range(MANY))
-        write_rows(samples, ({**row, "completion": f"{row['completion']}\n# {index}"} for index, row in copies))
-        many = measure([*score, *RUN])
-        print(f"{MANY:,} distinct samples: {many.seconds:.0f} s, {many.megabytes:.0f} MB")
+        write_rows(samples, ending)
+        ours = repeat(lambda: run_command(score), SCORE_RUNS)
+        print(f"bugsmith    {len(ending)} samples in {ours.describe()}")
+        compare_with_peers(ending, ours.seconds)
+
+        write_rows(samples, distinct_copies(ending, MANY_SAMPLES))
+        many = repeat(lambda: run_command(score))
+        memory = f"{most_megabytes(many):.0f} MB"
+        print(f"{MANY_SAMPLES:,} distinct samples: {many.describe(0)}, {memory}")
 
 
 if __name__ == "__main__":
