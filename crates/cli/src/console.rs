@@ -3,94 +3,97 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bugsmith_records::Progress;
+use bugsmith_pipeline::{Error, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
+const BAR_TEMPLATE: &str =
+    "{prefix:>12.bold} {bar:40.cyan/blue} {human_pos}/{human_len}, {eta} left";
+const SPINNER_TEMPLATE: &str = "{prefix:>12.bold} {spinner} {human_pos}, {elapsed}";
+
+/// The progress bar that is on the screen. Whatever prints must first get it out of the way.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
-fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
-    BAR.lock().unwrap_or_else(PoisonError::into_inner)
+/// Prints a result. A reader that has left, such as `head`, is no error.
+pub(crate) fn print(text: &str) -> Result<(), Error> {
+    clear_bar();
+    if let Err(cause) = writeln!(io::stdout(), "{}", text.trim_end_matches('\n'))
+        && cause.kind() != io::ErrorKind::BrokenPipe
+    {
+        return Err(Error::machine(format!(
+            "cannot write to standard output: {cause}"
+        )));
+    }
+    Ok(())
 }
 
-/// Prints a result. A reader that has left, such as `head`, is no error.
-pub(crate) fn print(text: &str) -> anyhow::Result<()> {
-    clear();
-    match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            anyhow::bail!("cannot write to standard output: {cause}")
-        }
-        _ => Ok(()),
-    }
+pub(crate) fn print_json(result: &impl Serialize) -> Result<(), Error> {
+    print(&serde_json::to_string_pretty(result).map_err(Error::machine)?)
 }
 
 pub(crate) fn note(message: &str) {
-    let write = || _ = writeln!(io::stderr(), "{message}");
-    bar().as_ref().map_or_else(write, |bar| bar.suspend(write));
+    match &*bar() {
+        Some(bar) => bar.suspend(|| write_to_stderr(message)),
+        None => write_to_stderr(message),
+    }
 }
 
 pub(crate) fn warn(message: &str) {
     note(&format!("warning: {message}"));
 }
 
-fn clear() {
-    if let Some(bar) = bar().take() {
-        bar.finish_and_clear();
-    }
-}
-
-/// Shows a stage's progress, and remembers its warnings for the manifest.
-#[derive(Default)]
-pub(crate) struct Console {
-    warnings: Mutex<Vec<String>>,
-}
-
-impl Console {
-    pub(crate) fn warnings(&self) -> Vec<String> {
-        self.warnings
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
-    }
-}
+/// Shows a job's progress and warnings. Its bar goes when it is dropped.
+pub(crate) struct Console;
 
 impl Progress for Console {
     fn start(&self, phase: &str, total: Option<usize>) {
-        clear();
+        clear_bar();
         if !io::stderr().is_terminal() {
             return;
         }
-        let (new, template) = match total {
-            Some(total) => (
-                ProgressBar::new(total as u64),
-                "{prefix:>12.bold} {bar:40.cyan/blue} {human_pos}/{human_len}, {eta} left",
-            ),
-            None => (
-                ProgressBar::new_spinner(),
-                "{prefix:>12.bold} {spinner} {human_pos}, {elapsed}",
-            ),
+        let new_bar = match total {
+            Some(total) => ProgressBar::new(total as u64).with_style(style(BAR_TEMPLATE)),
+            None => ProgressBar::new_spinner().with_style(style(SPINNER_TEMPLATE)),
         };
-        let style =
-            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-        *bar() = Some(new.with_style(style).with_prefix(phase.to_owned()));
+        *bar() = Some(new_bar.with_prefix(phase.to_owned()));
     }
 
     fn advance(&self, items: usize) {
-        if let Some(bar) = bar().as_ref() {
+        if let Some(bar) = &*bar() {
             bar.inc(items as u64);
         }
     }
 
     fn warn(&self, message: &str) {
         warn(message);
-        self.warnings
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(message.to_owned());
+    }
+
+    fn note(&self, message: &str) {
+        note(message);
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
-        clear();
+        clear_bar();
     }
+}
+
+fn write_to_stderr(message: &str) {
+    // If this fails, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
+fn clear_bar() {
+    if let Some(bar) = bar().take() {
+        bar.finish_and_clear();
+    }
+}
+
+fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,12 +1,13 @@
-//! The `bugsmith` command: arguments, files and progress. The work is done by the other crates.
+//! The `bugsmith` command. It parses arguments, prints results and picks the exit code. The jobs
+//! themselves are in `bugsmith_pipeline`.
 
 mod commands;
 mod console;
 mod exit;
-mod paths;
-mod running;
-mod server;
-mod sources;
+mod run_args;
+mod server_args;
+mod values;
+mod verbose;
 
 use std::process::ExitCode;
 
@@ -15,5 +16,9 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    exit::report(commands::Cli::from_arguments().run())
+    let cli = commands::Cli::from_arguments();
+    if cli.verbose {
+        verbose::start();
+    }
+    exit::report(cli.run())
 }

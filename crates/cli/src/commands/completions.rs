@@ -1,4 +1,6 @@
-use clap::CommandFactory;
+//! `bugsmith completions`.
+
+use bugsmith_pipeline::Error;
 
 use crate::console;
 use crate::exit::Exit;
@@ -15,14 +17,9 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
+    pub(crate) fn run(self, mut commands: clap::Command) -> Result<Exit, Error> {
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut super::Cli::command(),
-            "bugsmith",
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut commands, "bugsmith", &mut script);
         console::print(&String::from_utf8_lossy(&script))?;
         Ok(Exit::Done)
     }

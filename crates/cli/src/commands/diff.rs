@@ -1,12 +1,15 @@
-use std::fmt::Write;
+//! `bugsmith diff`.
+
 use std::path::PathBuf;
 
-use bugsmith_records::{Dataset, thousands};
-use bugsmith_review::Difference;
+use bugsmith_pipeline::Error;
+use bugsmith_records::thousands;
+use bugsmith_review::{Changed, Difference, OneSided};
 
-use crate::console;
+use crate::console::{self, Console};
 use crate::exit::Exit;
 
+/// The most rows that are listed of each kind of difference.
 const SHOWN: usize = 50;
 
 /// Explain what was added, removed and changed between two data sets
@@ -27,19 +30,13 @@ pub(crate) struct Diff {
 }
 
 impl Diff {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        let difference =
-            bugsmith_review::diff(&Dataset::open(&self.before)?, &Dataset::open(&self.after)?)?;
-        if difference.tests_are_not_compared {
-            console::warn(
-                "the contest problems' tests are not compared, since a bare file does not hold them",
-            );
-        }
-        console::print(&if self.json {
-            serde_json::to_string_pretty(&difference)?
+    pub(crate) fn run(self) -> Result<Exit, Error> {
+        let difference = bugsmith_pipeline::diff(&self.before, &self.after, &Console)?;
+        if self.json {
+            console::print_json(&difference)?;
         } else {
-            describe(&difference)?
-        })?;
+            console::print(&describe(&difference))?;
+        }
         Ok(if difference.is_empty() {
             Exit::Done
         } else {
@@ -48,77 +45,80 @@ impl Diff {
     }
 }
 
-fn describe(difference: &Difference) -> anyhow::Result<String> {
-    let Difference {
-        settings,
-        unchanged,
-        renumbered,
-        changed,
-        removed,
-        added,
-        ..
-    } = difference;
-    let mut text = String::new();
-    for setting in settings {
-        writeln!(
-            text,
+fn describe(difference: &Difference) -> String {
+    let mut lines = Vec::new();
+    for setting in &difference.settings {
+        lines.push(format!(
             "{}: {} → {}",
             setting.name, setting.before, setting.after
-        )?;
+        ));
     }
-    let changes = changed.iter().map(|row| {
-        let (before, after) = (&row.before.buggy_line, &row.after.buggy_line);
-        let lines = if before == after {
-            String::new()
-        } else {
-            format!("\n    - {before}\n    + {after}")
-        };
-        format!(
-            "changed  {}: {}{lines}",
-            row.after.instance_id,
-            row.fields.join(", ")
-        )
-    });
-    let one_sided =
-        [("removed", removed, "now"), ("added  ", added, "was")].map(|(verb, rows, tense)| {
-            let lines = rows.iter().map(|one| {
-                let reason = one
-                    .reason
-                    .map(|reason| format!("  ({tense} dropped: {reason})"))
-                    .unwrap_or_default();
-                format!(
-                    "{verb}  {}: {}{reason}",
-                    one.row.instance_id, one.row.buggy_line
-                )
-            });
-            lines.collect::<Vec<_>>()
-        });
-    for lines in [changes.collect()].into_iter().chain(one_sided) {
-        lines
-            .iter()
-            .take(SHOWN)
-            .try_for_each(|line| writeln!(text, "{line}"))?;
-        if lines.len() > SHOWN {
-            writeln!(
-                text,
-                "… and {} more, which --json lists",
-                thousands(lines.len() - SHOWN)
-            )?;
-        }
+    list_some(&mut lines, &difference.changed, describe_changed);
+    list_some(&mut lines, &difference.removed, describe_removed);
+    list_some(&mut lines, &difference.added, describe_added);
+    if !lines.is_empty() {
+        lines.push(String::new());
     }
-    let [changed, removed, added, same] =
-        [changed.len(), removed.len(), added.len(), *unchanged].map(thousands);
-    write!(
-        text,
-        "{}{changed} changed, {removed} removed, {added} added, {same} the same",
-        if text.is_empty() { "" } else { "\n" }
-    )?;
-    if *renumbered > 0 {
-        write!(
-            text,
+    lines.push(totals(difference));
+    lines.join("\n")
+}
+
+fn list_some<T>(lines: &mut Vec<String>, rows: &[T], describe_row: fn(&T) -> String) {
+    for row in rows.iter().take(SHOWN) {
+        lines.push(describe_row(row));
+    }
+    if rows.len() > SHOWN {
+        let more = thousands(rows.len() - SHOWN);
+        lines.push(format!("… and {more} more, which --json lists"));
+    }
+}
+
+fn describe_changed(changed: &Changed) -> String {
+    let id = &changed.after.instance_id;
+    let mut text = format!("changed  {id}: {}", changed.fields.join(", "));
+    let before = &changed.before.buggy_line;
+    let after = &changed.after.buggy_line;
+    if before != after {
+        text += &format!("\n    - {before}\n    + {after}");
+    }
+    text
+}
+
+fn describe_removed(removed: &OneSided) -> String {
+    let mut text = format!(
+        "removed  {}: {}",
+        removed.row.instance_id, removed.row.buggy_line
+    );
+    if let Some(reason) = removed.reason {
+        text += &format!("  (now dropped: {reason})");
+    }
+    text
+}
+
+fn describe_added(added: &OneSided) -> String {
+    let mut text = format!(
+        "added    {}: {}",
+        added.row.instance_id, added.row.buggy_line
+    );
+    if let Some(reason) = added.reason {
+        text += &format!("  (was dropped: {reason})");
+    }
+    text
+}
+
+fn totals(difference: &Difference) -> String {
+    let mut text = format!(
+        "{} changed, {} removed, {} added, {} the same",
+        thousands(difference.changed.len()),
+        thousands(difference.removed.len()),
+        thousands(difference.added.len()),
+        thousands(difference.unchanged)
+    );
+    if difference.renumbered > 0 {
+        text += &format!(
             " ({} of them under another id)",
-            thousands(*renumbered)
-        )?;
+            thousands(difference.renumbered)
+        );
     }
-    Ok(text)
+    text
 }

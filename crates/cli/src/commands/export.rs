@@ -1,13 +1,12 @@
-use std::fs;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+//! `bugsmith export`.
 
-use bugsmith_records::{Error, counted, digest_of};
-use bugsmith_review::Format;
+use std::path::PathBuf;
+
+use bugsmith_pipeline::{Error, ExportFormat, ExportOptions};
+use bugsmith_records::counted;
 
 use crate::console::{self, Console};
-use crate::exit::{Exit, Usage};
-use crate::paths;
+use crate::exit::Exit;
 
 /// Write instances joined with their evidence as one table
 #[derive(Debug, clap::Args)]
@@ -36,57 +35,22 @@ enum FormatName {
 }
 
 impl Export {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        let format = match (
-            self.format,
-            self.out.extension().and_then(|ending| ending.to_str()),
-        ) {
-            (Some(FormatName::Parquet), _) | (None, Some("parquet")) => Format::Parquet,
-            (Some(FormatName::Csv), _) | (None, Some("csv")) => Format::Csv,
-            _ => return Err(Usage("say --format parquet or --format csv".to_owned()).into()),
-        };
-        let dataset = super::open_dataset(&self.dataset)?;
-        check_replaceable(&self.out)?;
-        let rows = paths::write_whole(&self.out, |file| {
-            let mut out = BufWriter::new(file);
-            let rows = bugsmith_review::export(
-                &dataset,
-                format,
-                &mut out,
-                &self.out,
-                &Console::default(),
-            )?;
-            out.flush().map_err(Error::writing(&self.out))?;
-            Ok(rows)
-        })?;
-        // Without the mark, the next export only asks that the file be removed.
-        let _ = mark(&self.out).map(|mark| paths::write_whole(&mark, |_| Ok(())));
-        console::print(&format!(
-            "Wrote {} to {}",
-            counted(rows, "row", "rows"),
-            self.out.display()
-        ))?;
+    pub(crate) fn run(self) -> Result<Exit, Error> {
+        let options = ExportOptions::new(&self.dataset, self.format()?, &self.out);
+        let exported = bugsmith_pipeline::export(&options, &Console)?;
+        let rows = counted(exported.rows, "row", "rows");
+        console::print(&format!("Wrote {rows} to {}", self.out.display()))?;
         Ok(Exit::Done)
     }
-}
 
-/// Reviewers write their notes into an export, so a file is replaced only if it still has the bytes that we wrote.
-fn check_replaceable(path: &Path) -> Result<(), Error> {
-    let refusal = match fs::metadata(path) {
-        Ok(found) if !found.is_file() => "is not a regular file",
-        Ok(found) if found.len() > 0 && !mark(path).is_some_and(|mark| mark.exists()) => {
-            "exists and is no earlier export, or was changed since; remove it, or choose another --out"
+    fn format(&self) -> Result<ExportFormat, Error> {
+        let ending = self.out.extension().unwrap_or_default();
+        match self.format {
+            Some(FormatName::Parquet) => Ok(ExportFormat::Parquet),
+            Some(FormatName::Csv) => Ok(ExportFormat::Csv),
+            None if ending == "parquet" => Ok(ExportFormat::Parquet),
+            None if ending == "csv" => Ok(ExportFormat::Csv),
+            None => Err(Error::input("say --format parquet or --format csv")),
         }
-        _ => return Ok(()),
-    };
-    Err(Error::input(path, refusal))
-}
-
-/// The empty file in the cache folder which says that an export had the content of `path`.
-fn mark(path: &Path) -> Option<PathBuf> {
-    Some(
-        paths::cache()
-            .join("exports")
-            .join(digest_of(path).ok()?.sha256),
-    )
+    }
 }

@@ -1,7 +1,10 @@
+//! `bugsmith fetch`.
+
+use bugsmith_pipeline::Error;
+
+use crate::console::{self, Console};
 use crate::exit::Exit;
-use crate::running::PythonArgs;
-use crate::sources::Source;
-use crate::{console, paths};
+use crate::run_args::PythonArgs;
 
 /// Download a build's input ahead of time, check it, and print where it is
 #[derive(Debug, clap::Args)]
@@ -15,10 +18,10 @@ pub(crate) struct Fetch {
 }
 
 impl Fetch {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        for source in Source::named(&self.source)? {
-            let path = source.fetch(&paths::downloads(), self.python.python.as_deref())?;
-            console::print(&path.display().to_string())?;
+    pub(crate) fn run(self) -> Result<Exit, Error> {
+        let python = self.python.python.as_deref();
+        for path in bugsmith_pipeline::fetch(&self.source, python, &Console)? {
+            console::print(&path.to_string_lossy())?;
         }
         Ok(Exit::Done)
     }

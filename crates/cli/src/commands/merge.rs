@@ -1,10 +1,11 @@
+//! `bugsmith merge`.
+
 use std::path::PathBuf;
 
-use bugsmith_eval::score;
-use bugsmith_records::{OutputFolder, Shards, digest_of, files, merge_datasets};
+use bugsmith_pipeline::{Error, Merged};
 
-use super::build;
-use crate::console;
+use super::{build, score};
+use crate::console::{self, Console};
 use crate::exit::Exit;
 
 /// Join the shards of a build or a scoring into what one run would have written
@@ -24,45 +25,13 @@ pub(crate) struct Merge {
 }
 
 impl Merge {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        let shards = Shards::open(&self.shards)?;
-        let manifest = shards.manifest();
-        let is_out = |shard: &PathBuf| shard.canonicalize().ok() == self.out.canonicalize().ok();
-        anyhow::ensure!(
-            !self.shards.iter().any(is_out),
-            crate::exit::Usage("--out is one of the shards".to_owned())
-        );
-        let mut folder = OutputFolder::begin(&self.out, &manifest.kind)?;
-        if manifest.kind == score::KIND {
-            let mut results = folder.create(score::RESULTS)?;
-            let tallies = score::merge(&shards, &mut results)?;
-            folder.finish(results)?;
-            super::score::finish(folder, &self.out, manifest, &tallies)?;
-            return Ok(Exit::Done);
+    pub(crate) fn run(self) -> Result<Exit, Error> {
+        #[deny(clippy::wildcard_enum_match_arm)]
+        match bugsmith_pipeline::merge(&self.shards, &self.out, &Console)? {
+            Merged::Dataset(built) => build::print_summary(&built)?,
+            Merged::Scores(scored) => score::print_summary(&scored)?,
+            _ => console::print(&format!("Wrote {}", self.out.display()))?,
         }
-        let (funnel, digest) = merge_datasets(&shards, &mut folder)?;
-        if let Some(unmatched) = funnel
-            .decisions
-            .as_ref()
-            .map(|decisions| decisions.unmatched)
-            .filter(|&count| count > 0)
-        {
-            console::warn(&format!(
-                "decisions that match nothing in this build, and stay in their file: {unmatched}"
-            ));
-        }
-        let own = digest_of(&self.out.join(files::DECISIONS));
-        if own.is_ok_and(|own| {
-            manifest
-                .inputs
-                .iter()
-                .all(|input| input.sha256 != own.sha256)
-        }) {
-            console::warn(
-                "the output folder's decisions.jsonl is not applied; give it to each shard with --decisions",
-            );
-        }
-        build::finish(folder, &self.out, manifest, funnel, &digest)?;
         Ok(Exit::Done)
     }
 }

@@ -1,4 +1,4 @@
-//! One file a command.
+//! The commands, a file each: its options, its call of the pipeline, and what it prints.
 
 mod build;
 mod complete;
@@ -15,13 +15,12 @@ mod score;
 mod slurm;
 mod verify;
 
-use std::path::Path;
+use std::ffi::OsString;
 
-use bugsmith_eval::Subject;
-use bugsmith_records::Dataset;
-use clap::{Parser, Subcommand};
+use bugsmith_pipeline::Error;
+use bugsmith_pipeline::slurm::Shardable;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::console;
 use crate::exit::Exit;
 
 /// Builds benchmarks of buggy code, and proves every row by running it.
@@ -30,6 +29,9 @@ use crate::exit::Exit;
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Tell which program ran, under what limits, for how long, and whether from the cache
+    #[arg(long, global = true, display_order = 900)]
+    pub(crate) verbose: bool,
 }
 
 const AFTER_HELP: &str = "\
@@ -39,7 +41,8 @@ Examples:
   bugsmith review DIR                            Audit a data set in the browser
   bugsmith doctor                                Check Python and the sandbox
 
-Exit codes: 0 done; 1 a check found something; 2 bad usage or input; 3 the machine or a server failed.";
+Exit codes: 0 done; 1 a check found something; 2 bad usage or input; \
+3 the machine or a server failed.";
 
 #[derive(Debug, Subcommand)]
 enum Command {
@@ -66,15 +69,7 @@ impl Cli {
         Self::parse_from(slurm::gather_sbatch_options(std::env::args_os().collect()))
     }
 
-    fn shardable(&self) -> Option<slurm::Shardable> {
-        match &self.command {
-            Command::Build(command) => Some(command.shardable()),
-            Command::Score(command) => Some(command.shardable()),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
+    pub(crate) fn run(self) -> Result<Exit, Error> {
         match self.command {
             Command::Build(command) => command.run(),
             Command::Review(command) => command.run(),
@@ -86,76 +81,65 @@ impl Cli {
             Command::Report(command) => command.run(),
             Command::Reproduce(command) => command.run(),
             Command::Merge(command) => command.run(),
-            Command::Slurm(command) => command.run(),
-            Command::Completions(command) => command.run(),
+            Command::Slurm(command) => command.run(parse_shardable),
+            Command::Completions(command) => command.run(Self::command()),
             Command::Fetch(command) => command.run(),
             Command::Doctor(command) => command.run(),
         }
     }
 }
 
-/// Opens a data set, or a problem set of any format that a build takes.
-fn open_subject(path: &Path) -> anyhow::Result<Subject> {
-    let dataset = open_dataset(path)?;
-    if dataset.holds_instances()? {
-        return Ok(Subject::Instances(Box::new(dataset)));
+/// Parses the command that `slurm` is to split into shards.
+fn parse_shardable(arguments: &[OsString]) -> Result<Shardable, Error> {
+    let mut words = vec![OsString::from("bugsmith")];
+    words.extend_from_slice(arguments);
+    let cli = Cli::try_parse_from(words).map_err(|error| {
+        let message = error.to_string();
+        Error::input(message.trim().trim_start_matches("error: "))
+    })?;
+    match &cli.command {
+        Command::Build(command) => command.shardable(),
+        Command::Score(command) => Ok(Shardable::from(&command.options())),
+        _ => Err(Error::input("only `build` and `score` can be sharded")),
     }
-    let (problems, digest) = bugsmith_mutate::read_problems(&dataset.instances_path())?;
-    Ok(Subject::Problems(problems, digest))
-}
-
-/// Opens a data set to be used, and warns if it is edited or only a part.
-fn open_dataset(path: &Path) -> anyhow::Result<Dataset> {
-    let dataset = Dataset::open(path)?;
-    dataset
-        .caveats()
-        .iter()
-        .for_each(|caveat| console::warn(caveat));
-    Ok(dataset)
 }
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
+
+    /// The command lines at the end of a command's help.
+    fn examples_of(command: &clap::Command) -> Vec<String> {
+        let help = command.get_after_help().cloned().unwrap_or_default();
+        let joined = help.to_string().replace("\\\n      ", "");
+        let mut examples = Vec::new();
+        for line in joined.lines().map(str::trim) {
+            if line.starts_with("bugsmith ") {
+                // Two spaces start an explanation, and `>` starts the shell's part.
+                let end = line.find("  ").or(line.find(" >")).unwrap_or(line.len());
+                examples.push(line[..end].to_owned());
+            }
+        }
+        examples
+    }
 
     #[test]
     fn every_command_has_examples_that_parse() {
         let mut pending = vec![Cli::command()];
         while let Some(command) = pending.pop() {
             pending.extend(command.get_subcommands().cloned());
-            let help = command
-                .get_after_help()
-                .map(ToString::to_string)
-                .unwrap_or_default()
-                .replace("\\\n      ", "");
-            let examples: Vec<_> = help
-                .lines()
-                .map(str::trim)
-                .filter(|line| line.starts_with("bugsmith "))
-                .collect();
+            let examples = examples_of(&command);
             assert!(
                 !examples.is_empty(),
                 "{} has no example",
                 command.get_name()
             );
+
             for example in examples {
-                // Two spaces start an explanation, and `>` the shell's part.
-                let end = example
-                    .find("  ")
-                    .or(example.find(" >"))
-                    .unwrap_or(example.len());
-                let words = slurm::gather_sbatch_options(
-                    example[..end].split(' ').map(Into::into).collect(),
-                );
-                assert_eq!(
-                    Cli::try_parse_from(words)
-                        .err()
-                        .map(|error| error.to_string()),
-                    None,
-                    "{example}"
-                );
+                let words = example.split(' ').map(OsString::from).collect();
+                if let Err(error) = Cli::try_parse_from(slurm::gather_sbatch_options(words)) {
+                    panic!("{example}: {error}");
+                }
             }
         }
     }

@@ -1,9 +1,10 @@
+//! `bugsmith report`.
+
 use std::path::PathBuf;
 
-use bugsmith_eval::report::{KIND, report};
-use bugsmith_records::{Manifest, OutputFolder};
+use bugsmith_pipeline::{Error, ReportOptions};
 
-use crate::console;
+use crate::console::{self, Console};
 use crate::exit::Exit;
 
 /// Turn scores into the paper's tables and figures
@@ -22,24 +23,14 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        let report = report(&self.scores, self.seed)?;
-        let mut folder = OutputFolder::begin(&self.out, KIND)?;
-        report
-            .files
-            .iter()
-            .try_for_each(|(name, text)| folder.write(name, text.as_bytes()))?;
-        let mut manifest = Manifest::new(KIND);
-        manifest.inputs = report.inputs;
-        manifest
-            .settings
-            .insert("seed".to_owned(), self.seed.into());
-        folder.commit(manifest)?;
-        report.notes.iter().for_each(|note| console::warn(note));
+    pub(crate) fn run(self) -> Result<Exit, Error> {
+        let mut options = ReportOptions::new(self.scores, self.out);
+        options.seed = self.seed;
+        let reported = bugsmith_pipeline::report(&options, &Console)?;
         console::print(&format!(
             "{}\nWrote {}",
-            report.headline,
-            self.out.join("index.html").display()
+            reported.headline,
+            reported.page.display()
         ))?;
         Ok(Exit::Done)
     }

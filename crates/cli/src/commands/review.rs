@@ -1,21 +1,25 @@
+//! `bugsmith review`.
+
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Context;
+use bugsmith_pipeline::Error;
 use bugsmith_records::{counted, files};
 use bugsmith_review::page::{Page, Port};
 
 use crate::console;
-use crate::exit::{Exit, Usage};
+use crate::exit::Exit;
 
 const DEFAULT_PORT: u16 = 8765;
 
 /// Audit a data set's kept and dropped records in the browser
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  bugsmith review data-out/buggy-fixeval-paper\n\nDecisions go to decisions.jsonl in DIR, and the next build into DIR applies them."
-)]
+#[command(after_help = "\
+Example:
+  bugsmith review data-out/buggy-fixeval-paper
+
+Decisions go to decisions.jsonl in DIR, and the next build into DIR applies them.")]
 pub(crate) struct Review {
     /// A build's output folder
     dir: PathBuf,
@@ -28,42 +32,53 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
+    pub(crate) fn run(self) -> Result<Exit, Error> {
         let reviewer = self.reviewer.or_else(login_name).unwrap_or_default();
         let reviewer = reviewer.trim();
         if reviewer.is_empty() {
-            return Err(
-                Usage("decisions need a name; give yours with --reviewer NAME".to_owned()).into(),
-            );
+            return Err(Error::input(
+                "decisions need a name; give yours with --reviewer NAME",
+            ));
         }
         let page = Page::open(&self.dir, reviewer)?;
-        let port = match (Port::bind(self.port.unwrap_or(DEFAULT_PORT)), self.port) {
-            (Err(cause), None) if cause.kind() == ErrorKind::AddrInUse => {
-                Port::bind(0).context("cannot listen")?
-            }
-            (bound, asked) => bound.with_context(|| {
-                format!(
-                    "cannot listen on port {} (--port 0 picks a free one)",
-                    asked.unwrap_or(DEFAULT_PORT)
-                )
-            })?,
-        };
+        let port = listen(self.port)?;
+
         console::note(&format!(
             "{}. The decisions of {reviewer} go to {}. Ctrl-C stops the page.",
             counted(page.records(), "record", "records"),
             self.dir.join(files::DECISIONS).display()
         ));
-        console::print(&format!("http://{}/", port.address()?))?;
-        page.serve(port).context("cannot serve the page")?;
+        let address = port.address().map_err(Error::machine)?;
+        console::print(&format!("http://{address}/"))?;
+        page.serve(port)
+            .map_err(|cause| Error::machine(format!("cannot serve the page: {cause}")))?;
         Ok(Exit::Done)
     }
 }
 
+/// If the user asked for no port and the default is taken, any free one will do.
+fn listen(asked: Option<u16>) -> Result<Port, Error> {
+    let number = asked.unwrap_or(DEFAULT_PORT);
+    match Port::bind(number) {
+        Ok(port) => Ok(port),
+        Err(cause) if asked.is_none() && cause.kind() == ErrorKind::AddrInUse => {
+            Port::bind(0).map_err(|cause| Error::machine(format!("cannot listen: {cause}")))
+        }
+        Err(cause) => Err(Error::machine(format!(
+            "cannot listen on port {number} (--port 0 picks a free one): {cause}"
+        ))),
+    }
+}
+
 fn login_name() -> Option<String> {
-    let set = ["LOGNAME", "USER"]
-        .into_iter()
-        .filter_map(|name| std::env::var(name).ok())
-        .find(|name| !name.is_empty());
+    for variable in ["LOGNAME", "USER"] {
+        if let Ok(name) = std::env::var(variable)
+            && !name.is_empty()
+        {
+            return Some(name);
+        }
+    }
     // Containers often set neither.
-    set.or_else(|| String::from_utf8(Command::new("id").arg("-un").output().ok()?.stdout).ok())
+    let output = Command::new("id").arg("-un").output().ok()?;
+    String::from_utf8(output.stdout).ok()
 }

@@ -1,15 +1,21 @@
-use std::fmt::Write;
+//! `bugsmith verify`.
+
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bugsmith_records::{Dataset, counted, plural, thousands};
-use bugsmith_review::{Check, Verification};
+use bugsmith_pipeline::{Error, Verified, VerifyOptions};
+use bugsmith_records::{counted, plural, thousands};
+use bugsmith_review::Finding;
 
 use crate::console::{self, Console};
 use crate::exit::Exit;
-use crate::running::{self, RunArgs};
+use crate::run_args::RunArgs;
+use crate::values;
 
+/// The most findings that are listed of each check.
 const SHOWN: usize = 30;
+/// Puts a finding under the words of its check.
+const INDENT: &str = "           ";
 
 /// Check a data set's hashes, ids and rows, and run every program again
 #[derive(Debug, clap::Args)]
@@ -26,35 +32,25 @@ pub(crate) struct Verify {
     #[arg(long)]
     json: bool,
     /// The least CPU time that a buggy function gets
-    #[arg(long, value_name = "SECONDS", default_value = "3", value_parser = running::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "3", value_parser = values::seconds)]
     timeout: Duration,
     #[command(flatten)]
     run: RunArgs,
 }
 
 impl Verify {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        let dataset = Dataset::open(&self.dataset)?;
-        let sandbox = self.run.without_cache().sandbox(None)?;
-        let built_with = dataset
-            .manifest()
-            .and_then(|manifest| manifest.python_version.as_deref());
-        let version = sandbox.python().version();
-        if let Some(other) =
-            built_with.filter(|other| !other.split('.').take(2).eq(version.split('.').take(2)))
-        {
-            console::warn(&format!(
-                "the data set was built with Python {other}, and this is {version}; see --python"
-            ));
-        }
-        let report =
-            bugsmith_review::verify(&dataset, &sandbox, self.timeout, &Console::default())?;
-        console::print(&if self.json {
-            serde_json::to_string_pretty(&report)?
+    pub(crate) fn run(self) -> Result<Exit, Error> {
+        let mut options = VerifyOptions::new(self.dataset);
+        options.timeout = self.timeout;
+        options.run = self.run.options();
+        let verified = bugsmith_pipeline::verify(&options, &Console)?;
+
+        if self.json {
+            console::print_json(&verified.verification)?;
         } else {
-            describe(&report, dataset.manifest().is_some())?
-        })?;
-        Ok(if report.findings.is_empty() {
+            console::print(&describe(&verified))?;
+        }
+        Ok(if verified.verification.findings.is_empty() {
             Exit::Done
         } else {
             Exit::Found
@@ -62,39 +58,34 @@ impl Verify {
     }
 }
 
-fn describe(report: &Verification, has_manifest: bool) -> anyhow::Result<String> {
-    let instances = plural(report.instances, "instance", "instances");
-    let programs = counted(report.programs, "program", "programs");
-    let mut text = format!(
-        "{:>7}  {instances}, {programs} run\n",
-        thousands(report.instances)
-    );
-    for &check in Check::ALL
-        .iter()
-        .filter(|&&check| has_manifest || check != Check::Hash)
-    {
-        let findings: Vec<_> = report
+fn describe(verified: &Verified) -> String {
+    let verification = &verified.verification;
+    let mut lines = vec![format!(
+        "{:>7}  {}, {} run",
+        thousands(verification.instances),
+        plural(verification.instances, "instance", "instances"),
+        counted(verification.programs, "program", "programs")
+    )];
+    for &check in &verified.checks {
+        let findings: Vec<&Finding> = verification
             .findings
             .iter()
             .filter(|finding| finding.check == check)
             .collect();
-        writeln!(
-            text,
+        lines.push(format!(
             "{:>7}  {}",
             thousands(findings.len()),
             check.explain()
-        )?;
+        ));
         for finding in findings.iter().take(SHOWN) {
-            let subject = finding
-                .instance_id
-                .as_ref()
-                .map(|id| format!("{id} "))
-                .unwrap_or_default();
-            writeln!(text, "           {subject}{}", finding.detail)?;
+            lines.push(match &finding.instance_id {
+                Some(id) => format!("{INDENT}{id} {}", finding.detail),
+                None => format!("{INDENT}{}", finding.detail),
+            });
         }
         if findings.len() > SHOWN {
-            writeln!(text, "           … --json lists all")?;
+            lines.push(format!("{INDENT}… --json lists all"));
         }
     }
-    Ok(text)
+    lines.join("\n")
 }

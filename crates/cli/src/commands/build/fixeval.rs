@@ -1,25 +1,19 @@
+//! `bugsmith build fixeval`.
+
 use std::path::PathBuf;
 
-use anyhow::Context;
-use bugsmith_codenet::{Corpus, Inputs};
-use bugsmith_pairs::{Output, Recipe};
-use bugsmith_records::{DatasetWriter, Manifest, OutputFolder, Progress, Reason, TestRow, files};
+use bugsmith_pairs::Recipe;
+use bugsmith_pipeline::{ContestFiles, Error, FixEvalOptions, FixEvalRecipe, Submissions};
+use bugsmith_records::Reason;
 use clap::ValueEnum;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use include_dir::{Dir, include_dir};
-use tempfile::TempDir;
+use clap::builder::{PossibleValue, TypedValueParser};
 
-use super::output::OutputArgs;
-use crate::commands::slurm::Shardable;
+use super::output_args::OutputArgs;
+use super::summary::print_summary;
 use crate::console::{self, Console};
-use crate::exit::{Exit, Usage};
-use crate::paths;
-use crate::running::{self, RunArgs};
-use crate::sources::Source;
-
-const SOURCE: &str = "fixeval";
-pub(super) const KIND: &str = "buggy-fixeval";
-static SAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample");
+use crate::exit::Exit;
+use crate::run_args::RunArgs;
+use crate::values;
 
 /// buggy-FixEval: pair a rejected and an accepted submission whose first halves nearly agree
 #[derive(Debug, clap::Args)]
@@ -30,7 +24,8 @@ Examples:
   bugsmith build fixeval --codenet Project_CodeNet.tar.gz --tests atcoder_test_cases
   bugsmith build fixeval --pairs test.jsonl --recipe wide --rule no_control_flow")]
 pub(crate) struct FixEval {
-    /// CodeNet, or with --pairs its statements alone: a folder or an archive [default: the statements, downloaded]
+    /// CodeNet, or with --pairs its statements alone: a folder or an archive [default: the
+    /// statements, downloaded]
     #[arg(long, value_name = "PATH")]
     codenet: Option<PathBuf>,
     /// Ready-made pairs: a file of FixEval's or RunBugRun's
@@ -43,7 +38,8 @@ pub(crate) struct FixEval {
     #[arg(long, value_name = "FILE")]
     problem_list: Option<PathBuf>,
     /// Leave out a test of --tests whose input or output is larger
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u64).range(1..=5_000_000))]
+    #[arg(long, value_name = "N", default_value_t = ContestFiles::default().max_test_bytes)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=5_000_000))]
     max_test_bytes: u64,
     /// Build from a small made-up corpus inside bugsmith
     #[arg(long, conflicts_with_all = ["codenet", "pairs", "tests", "problem_list"])]
@@ -58,7 +54,8 @@ pub(crate) struct FixEval {
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
     /// The prefixes' edit distance must be under this
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     max_distance: u32,
     /// Where the programs are cut [default: the recipe's]
     #[arg(long, value_enum)]
@@ -67,7 +64,8 @@ pub(crate) struct FixEval {
     #[arg(long, value_name = "REASON", value_delimiter = ',', value_parser = rule_parser())]
     rule: Vec<Reason>,
     /// Do not drop pairs for these reasons, which are those of --rule
-    #[arg(long, value_name = "REASON", value_delimiter = ',', value_parser = rule_parser(), hide_possible_values = true)]
+    #[arg(long, value_name = "REASON", value_delimiter = ',', value_parser = rule_parser())]
+    #[arg(hide_possible_values = true)]
     no_rule: Vec<Reason>,
     #[command(flatten)]
     output: OutputArgs,
@@ -91,177 +89,62 @@ enum CutAt {
     AfterChange,
 }
 
-fn rule_parser() -> impl TypedValueParser<Value = Reason> {
-    let values = Recipe::OPTIONAL_RULES
-        .map(|rule| PossibleValue::new(rule.to_string()).help(rule.explain()));
-    PossibleValuesParser::new(values).try_map(|name| serde_json::from_value(name.into()))
-}
-
 impl FixEval {
-    pub(super) fn run(self) -> anyhow::Result<Exit> {
-        if let Some(rule) = self.rule.iter().find(|rule| self.no_rule.contains(rule)) {
-            return Err(Usage(format!("{rule} is given to both --rule and --no-rule")).into());
+    pub(super) fn run(self) -> Result<Exit, Error> {
+        let options = self.options()?;
+        if let Some(folder) = &self.save_corpus {
+            bugsmith_pipeline::save_corpus(&options, folder, &Console)?;
+            console::print(&format!("Wrote {}", folder.display()))?;
+        } else {
+            let built = bugsmith_pipeline::build_fixeval(&options, &Console)?;
+            print_summary(&built)?;
         }
-        let (name, recipe) = self.recipe();
-        let console = Console::default();
-        if let Some(path) = &self.save_corpus {
-            let folder = OutputFolder::begin(path, Corpus::KIND)?;
-            let (corpus, manifest) = self.read(&recipe, &console)?;
-            corpus.save(folder, manifest)?;
-            console::print(&format!("Wrote {}", path.display()))?;
-            return Ok(Exit::Done);
-        }
-        // Both can fail at once, and reading CodeNet takes minutes.
-        let sandbox = self.run.sandbox(self.output.shard)?;
-        let (mut destination, decisions) = self.output.begin(KIND, &self.folder_name())?;
-        let (mut corpus, read) = match &self.corpus {
-            Some(path) => Corpus::open(path, self.output.shard)?,
-            None => self.read(&recipe, &console)?,
-        };
-        destination.record_order(corpus.problems().map(|(id, _)| id))?;
-        self.output
-            .shard
-            .into_iter()
-            .for_each(|shard| corpus.keep_only(shard));
-
-        let folder = &mut destination.folder;
-        let mut writer = DatasetWriter::new(folder, bugsmith_pairs::funnel(&recipe), &decisions)?;
-        let (mut problems, mut tests) = (
-            folder.create(files::PROBLEMS)?,
-            folder.create(files::TESTS)?,
-        );
-        bugsmith_pairs::build(&corpus, &recipe, &decisions, &sandbox, &console, |output| {
-            match output {
-                Output::Problem(row) => problems.write_row(row).map(|()| writer.count_problem()),
-                Output::Tests(task_id, all) => all.iter().try_for_each(|test| {
-                    tests.write_row(&TestRow {
-                        task_id: task_id.to_owned(),
-                        test: test.clone(),
-                    })
-                }),
-                Output::Kept(problem, kept) => writer.keep(problem, &kept),
-                Output::Dropped(dropped) => writer.drop(&dropped),
-            }
-        })?;
-        folder.finish(problems)?;
-        folder.finish(tests)?;
-
-        let mut manifest = running::manifest(KIND, &sandbox);
-        manifest.recipe = Some(name.to_owned());
-        manifest.settings = serde_json::from_value(serde_json::to_value(&recipe)?)?;
-        manifest.settings.extend(read.settings);
-        manifest.inputs = corpus
-            .digests()
-            .iter()
-            .chain(decisions.digest())
-            .cloned()
-            .collect();
-        manifest.warnings = read.warnings;
-        destination.finish(writer, manifest, &console)?;
         Ok(Exit::Done)
     }
 
-    pub(super) fn shardable(&self) -> Shardable {
-        let inputs = [
-            &self.codenet,
-            &self.pairs,
-            &self.tests,
-            &self.problem_list,
-            &self.corpus,
-        ];
-        let downloads =
-            (!self.sample && self.codenet.is_none() && self.corpus.is_none()).then_some(SOURCE);
-        Shardable {
-            downloads,
-            has_corpus: self.corpus.is_none(),
-            ..self.output.shardable(KIND, &self.folder_name(), &inputs)
+    pub(super) fn options(&self) -> Result<FixEvalOptions, Error> {
+        if let Some(rule) = self.rule.iter().find(|rule| self.no_rule.contains(rule)) {
+            return Err(Error::input(format!(
+                "{rule} is given to both --rule and --no-rule"
+            )));
         }
+        let mut options = FixEvalOptions::new(match self.recipe {
+            RecipeName::Paper => FixEvalRecipe::Paper,
+            RecipeName::Wide => FixEvalRecipe::Wide,
+        });
+        options.submissions = self.submissions();
+        options.saved_corpus = self.corpus.clone();
+        options.output = self.output.options();
+        options.run = self.run.options();
+
+        let settings = &mut options.settings;
+        settings.max_distance = self.max_distance as usize;
+        if let Some(cut) = self.cut {
+            settings.cut_after_change = cut == CutAt::AfterChange;
+        }
+        settings.rules.extend(&self.rule);
+        settings.rules.retain(|rule| !self.no_rule.contains(rule));
+        Ok(options)
     }
 
-    fn folder_name(&self) -> String {
-        format!(
-            "fixeval-{}{}",
-            if self.sample { "sample-" } else { "" },
-            self.recipe().0
-        )
-    }
-
-    /// The corpus, and a manifest of the settings and warnings of reading it.
-    fn read(&self, recipe: &Recipe, console: &Console) -> anyhow::Result<(Corpus, Manifest)> {
-        let corpus = self.read_inputs(console)?;
-        bugsmith_pairs::caveats(&corpus, recipe)
-            .iter()
-            .for_each(|caveat| console.warn(caveat));
-        let mut manifest = Manifest::new(Corpus::KIND);
-        manifest.settings.extend(
-            self.tests
-                .as_ref()
-                .map(|_| ("max_test_bytes".to_owned(), self.max_test_bytes.into())),
-        );
-        manifest
-            .settings
-            .extend(self.sample.then(|| ("sample".to_owned(), true.into())));
-        manifest.warnings = console.warnings();
-        Ok((corpus, manifest))
-    }
-
-    fn read_inputs(&self, console: &Console) -> anyhow::Result<Corpus> {
+    fn submissions(&self) -> Submissions {
         if self.sample {
-            console
-                .warn("the sample corpus is made up: it shows the pipeline, and is no benchmark");
-            let scratch = TempDir::new()?;
-            let root = scratch.path().join("sample");
-            std::fs::create_dir(&root)
-                .and_then(|()| SAMPLE.extract(&root))
-                .context("cannot unpack the sample")?;
-            return Ok(Corpus::read(&Inputs::new(root), console)?);
+            return Submissions::Sample;
         }
-        let sources = Source::named(SOURCE)?;
-        let given_or_fetched = |given: &Option<PathBuf>, file: &str| match given {
-            Some(path) => Ok(path.clone()),
-            None => {
-                let source = sources
-                    .iter()
-                    .find(|source| source.file == file)
-                    .context("a source is not listed")?;
-                source.fetch(&paths::downloads(), None).map_err(|error| {
-                    error.context("without --codenet, inputs are downloaded (--sample needs none)")
-                })
-            }
-        };
-        let mut inputs = Inputs::new(given_or_fetched(
-            &self.codenet,
-            "problem_descriptions.tar.gz",
-        )?);
-        (inputs.problem_list, inputs.pairs, inputs.tests) = (
-            self.problem_list.clone(),
-            self.pairs.clone(),
-            self.tests.clone(),
-        );
-        inputs.max_test_bytes = self.max_test_bytes;
-        if self.codenet.is_none() {
-            inputs.problem_list = Some(given_or_fetched(&self.problem_list, "problem_list.csv")?);
-            inputs.pairs = Some(given_or_fetched(&self.pairs, "python_valid0.jsonl")?);
-            if self.pairs.is_none() {
-                console.warn(
-                    "this is a subset: about 2,000 of CodeNet's pairs, chosen by RunBugRun. --codenet takes the whole",
-                );
-            }
-        }
-        Ok(Corpus::read(&inputs, console)?)
+        let mut files = ContestFiles::default();
+        files.codenet = self.codenet.clone();
+        files.pairs = self.pairs.clone();
+        files.tests = self.tests.clone();
+        files.problem_list = self.problem_list.clone();
+        files.max_test_bytes = self.max_test_bytes;
+        Submissions::Files(files)
     }
+}
 
-    fn recipe(&self) -> (&'static str, Recipe) {
-        let (name, mut recipe) = match self.recipe {
-            RecipeName::Paper => ("paper", Recipe::paper()),
-            RecipeName::Wide => ("wide", Recipe::wide()),
-        };
-        recipe.max_distance = self.max_distance as usize;
-        recipe.cut_after_change = self
-            .cut
-            .map_or(recipe.cut_after_change, |cut| cut == CutAt::AfterChange);
-        recipe.rules.extend(&self.rule);
-        recipe.rules.retain(|rule| !self.no_rule.contains(rule));
-        (name, recipe)
+fn rule_parser() -> impl TypedValueParser<Value = Reason> {
+    let mut names = Vec::new();
+    for rule in Recipe::OPTIONAL_RULES {
+        names.push(PossibleValue::new(rule.to_string()).help(rule.explain()));
     }
+    values::stored_name(names)
 }

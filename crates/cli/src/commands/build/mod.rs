@@ -1,34 +1,39 @@
-mod card;
+//! `bugsmith build`, with a subcommand for each kind of data set.
+
 mod fixeval;
 mod humaneval;
-mod output;
+mod output_args;
+mod summary;
 
-pub(super) use self::output::finish;
-use super::slurm::Shardable;
+use bugsmith_pipeline::Error;
+use bugsmith_pipeline::slurm::Shardable;
+
+pub(super) use self::summary::print_summary;
 use crate::exit::Exit;
 
 /// Build a data set of buggy and clean prefixes
 #[derive(Debug, clap::Subcommand)]
-#[command(
-    after_help = "Examples:\n  bugsmith build humaneval --recipe published\n  bugsmith build fixeval --sample"
-)]
+#[command(after_help = "\
+Examples:
+  bugsmith build humaneval --recipe published
+  bugsmith build fixeval --sample")]
 pub(crate) enum Build {
     Humaneval(humaneval::HumanEval),
     Fixeval(fixeval::FixEval),
 }
 
 impl Build {
-    pub(crate) fn run(self) -> anyhow::Result<Exit> {
+    pub(crate) fn run(self) -> Result<Exit, Error> {
         match self {
             Self::Humaneval(command) => command.run(),
             Self::Fixeval(command) => command.run(),
         }
     }
 
-    pub(super) fn shardable(&self) -> Shardable {
-        match self {
-            Self::Humaneval(command) => command.shardable(),
-            Self::Fixeval(command) => command.shardable(),
-        }
+    pub(super) fn shardable(&self) -> Result<Shardable, Error> {
+        Ok(match self {
+            Self::Humaneval(command) => Shardable::from(&command.options()),
+            Self::Fixeval(command) => Shardable::from(&command.options()?),
+        })
     }
 }

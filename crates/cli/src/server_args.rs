@@ -3,20 +3,21 @@
 use std::time::Duration;
 
 use bugsmith_model::{Api, Server};
+use bugsmith_pipeline::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::exit::Usage;
-use crate::{console, running};
+use crate::{console, values};
 
-const USUAL_KEY: &str = "OPENAI_API_KEY";
+const USUAL_KEY_VARIABLE: &str = "OPENAI_API_KEY";
 
-/// `--endpoint` and `--model` need each other. A command that cannot do without them makes `endpoint` required.
+/// `--endpoint` and `--model` need each other. A command that cannot do without them makes
+/// `endpoint` required.
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "The server")]
 pub(crate) struct ServerArgs {
     /// An OpenAI-compatible server, such as http://127.0.0.1:8080/v1
     #[arg(long, value_name = "URL", requires = "model")]
-    pub(crate) endpoint: Option<String>,
+    endpoint: Option<String>,
     /// The model's name on the server
     #[arg(long, value_name = "NAME", requires = "endpoint")]
     model: Option<String>,
@@ -33,36 +34,39 @@ pub(crate) struct ServerArgs {
     #[arg(long, value_name = "N", default_value_t = 8)]
     retries: u16,
     /// How long a reply may take
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = running::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = values::seconds)]
     request_timeout: Duration,
 }
 
 impl ServerArgs {
-    pub(crate) fn server(&self) -> anyhow::Result<Server> {
-        let Some((endpoint, model)) = self.endpoint.clone().zip(self.model.clone()) else {
-            return Err(Usage("name a server with --endpoint URL and --model NAME".into()).into());
+    pub(crate) fn server(&self) -> Result<Server, Error> {
+        let (Some(endpoint), Some(model)) = (&self.endpoint, &self.model) else {
+            return Err(Error::input(
+                "name a server with --endpoint URL and --model NAME",
+            ));
         };
         let key = match &self.api_key_env {
-            Some(name) => Some(key_in(name)?),
-            None => key_in(USUAL_KEY).ok(),
+            Some(variable) => Some(key_in(variable)?),
+            // A local server needs no key.
+            None => key_in(USUAL_KEY_VARIABLE).ok(),
         };
-        let (timeout, retries) = (self.request_timeout, self.retries.into());
         Ok(Server {
-            endpoint,
-            model,
+            endpoint: endpoint.clone(),
+            model: model.clone(),
             api: self.api,
             key,
-            timeout,
-            retries,
+            timeout: self.request_timeout,
+            retries: self.retries.into(),
             warn: console::warn,
         })
     }
 
     pub(crate) fn key_variable(&self) -> &str {
-        self.api_key_env.as_deref().unwrap_or(USUAL_KEY)
+        self.api_key_env.as_deref().unwrap_or(USUAL_KEY_VARIABLE)
     }
 }
 
+/// Parses the name of an API.
 pub(crate) fn api() -> impl TypedValueParser<Value = Api> {
     PossibleValuesParser::new(["completions", "chat"]).map(|name| {
         if name == "chat" {
@@ -73,11 +77,14 @@ pub(crate) fn api() -> impl TypedValueParser<Value = Api> {
     })
 }
 
-pub(crate) fn key_in(variable: &str) -> Result<String, Usage> {
-    let key = std::env::var(variable)
-        .ok()
-        .map(|key| key.trim().to_owned())
-        .filter(|key| !key.is_empty());
-    // The name is not shown: it may be the key itself, given by mistake.
-    key.ok_or_else(|| Usage("the environment variable that should hold the key is not set".into()))
+pub(crate) fn key_in(variable: &str) -> Result<String, Error> {
+    let value = std::env::var(variable).unwrap_or_default();
+    let key = value.trim();
+    if key.is_empty() {
+        // The variable's name is not shown. It may be the key itself, given by mistake.
+        return Err(Error::input(
+            "the environment variable that should hold the key is not set",
+        ));
+    }
+    Ok(key.to_owned())
 }

@@ -1,0 +1,42 @@
+//! The options of every command that runs Python programs.
+
+use std::path::PathBuf;
+
+use bugsmith_pipeline::RunOptions;
+
+use crate::console;
+
+#[derive(Debug, Clone, clap::Args)]
+pub(crate) struct PythonArgs {
+    /// The interpreter: CPython 3.8 or later [default: python3]
+    #[arg(long, value_name = "PATH")]
+    pub(crate) python: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Running programs")]
+pub(crate) struct RunArgs {
+    /// How many programs run at once [default: the number of processors]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    python: PythonArgs,
+    /// Neither read nor write the verdict cache
+    #[arg(long)]
+    no_cache: bool,
+    /// Go on where the system lacks a protection that `bugsmith doctor` lists
+    #[arg(long)]
+    allow_weak_sandbox: bool,
+}
+
+impl RunArgs {
+    pub(crate) fn options(&self) -> RunOptions {
+        let mut options = RunOptions::default();
+        options.jobs = self.jobs.map(usize::from);
+        options.python = self.python.python.clone();
+        options.use_cache = !self.no_cache;
+        options.allow_weak_sandbox = self.allow_weak_sandbox;
+        options.warn = console::warn;
+        options
+    }
+}

@@ -1,0 +1,138 @@
+//! Finds and reads the submissions, statements and tests from which buggy-FixEval is built.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bugsmith_codenet::{Corpus, Inputs};
+use bugsmith_pairs::Recipe;
+use bugsmith_records::{Manifest, Progress};
+use include_dir::{Dir, include_dir};
+
+use crate::warning_log::WarningLog;
+use crate::{Error, sources};
+
+static SAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample");
+
+const STATEMENTS_FILE: &str = "problem_descriptions.tar.gz";
+const PROBLEM_LIST_FILE: &str = "problem_list.csv";
+const PAIRS_FILE: &str = "python_valid0.jsonl";
+
+/// Where the submissions of a build come from.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Submissions {
+    /// A small made-up corpus inside bugsmith. It shows the pipeline, and is no benchmark.
+    Sample,
+    Files(ContestFiles),
+}
+
+/// The files of a real corpus. With none named, a small real subset is downloaded.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ContestFiles {
+    /// CodeNet as a folder or an archive. With `pairs`, its statements alone are enough.
+    pub codenet: Option<PathBuf>,
+    /// Ready-made pairs: a file of FixEval's or RunBugRun's.
+    pub pairs: Option<PathBuf>,
+    /// AtCoder's test folders, or an archive of them. The statements' samples are always tests too.
+    pub tests: Option<PathBuf>,
+    /// CodeNet's `problem_list.csv`, where `codenet` lacks it.
+    pub problem_list: Option<PathBuf>,
+    /// A test of `tests` whose input or output is larger is left out.
+    pub max_test_bytes: u64,
+}
+
+impl Default for ContestFiles {
+    fn default() -> Self {
+        Self {
+            codenet: None,
+            pairs: None,
+            tests: None,
+            problem_list: None,
+            max_test_bytes: 1_000_000,
+        }
+    }
+}
+
+impl Submissions {
+    /// Returns the corpus, and a manifest with the settings and the warnings of reading it.
+    pub(super) fn read(
+        &self,
+        recipe: &Recipe,
+        progress: &dyn Progress,
+    ) -> Result<(Corpus, Manifest), Error> {
+        let log = WarningLog::new(progress);
+        let mut manifest = Manifest::new(Corpus::KIND);
+        let corpus = match self {
+            Self::Sample => {
+                manifest.settings.insert("sample".to_owned(), true.into());
+                read_sample(&log)?
+            }
+            Self::Files(files) => {
+                if files.tests.is_some() {
+                    let limit = files.max_test_bytes.into();
+                    manifest.settings.insert("max_test_bytes".to_owned(), limit);
+                }
+                Corpus::read(&files.with_downloads(&log)?, &log)?
+            }
+        };
+        for caveat in bugsmith_pairs::caveats(&corpus, recipe) {
+            log.warn(&caveat);
+        }
+        manifest.warnings = log.into_warnings();
+        Ok((corpus, manifest))
+    }
+}
+
+impl ContestFiles {
+    /// Without CodeNet itself, downloads stand in for the files that were not named.
+    fn with_downloads(&self, progress: &dyn Progress) -> Result<Inputs, Error> {
+        let codenet = named_or_downloaded(self.codenet.as_deref(), STATEMENTS_FILE, progress)?;
+        let mut inputs = Inputs::new(codenet);
+        inputs.problem_list = self.problem_list.clone();
+        inputs.pairs = self.pairs.clone();
+        inputs.tests = self.tests.clone();
+        inputs.max_test_bytes = self.max_test_bytes;
+        if self.codenet.is_some() {
+            return Ok(inputs);
+        }
+
+        let list = named_or_downloaded(self.problem_list.as_deref(), PROBLEM_LIST_FILE, progress)?;
+        inputs.problem_list = Some(list);
+        inputs.pairs = Some(named_or_downloaded(
+            self.pairs.as_deref(),
+            PAIRS_FILE,
+            progress,
+        )?);
+        if self.pairs.is_none() {
+            progress.warn(
+                "this is a subset: about 2,000 of CodeNet's pairs, chosen by RunBugRun. --codenet \
+                 takes the whole",
+            );
+        }
+        Ok(inputs)
+    }
+}
+
+fn named_or_downloaded(
+    named: Option<&Path>,
+    file: &str,
+    progress: &dyn Progress,
+) -> Result<PathBuf, Error> {
+    if let Some(path) = named {
+        return Ok(path.to_owned());
+    }
+    sources::fetch_file(file, None, progress).map_err(|error| {
+        error.with_context("without --codenet, inputs are downloaded (--sample needs none)")
+    })
+}
+
+fn read_sample(progress: &dyn Progress) -> Result<Corpus, Error> {
+    progress.warn("the sample corpus is made up: it shows the pipeline, and is no benchmark");
+    let scratch = tempfile::tempdir().map_err(Error::machine)?;
+    let root = scratch.path().join("sample");
+    fs::create_dir(&root)
+        .and_then(|()| SAMPLE.extract(&root))
+        .map_err(|cause| Error::machine(format!("cannot unpack the sample: {cause}")))?;
+    Ok(Corpus::read(&Inputs::new(root), progress)?)
+}

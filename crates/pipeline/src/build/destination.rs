@@ -1,0 +1,136 @@
+//! Where a build writes, and which of the reviewers' decisions it follows.
+
+use std::path::{Path, PathBuf};
+
+use bugsmith_records::{
+    DatasetWriter, Decisions, Funnel, Manifest, OutputFolder, Progress, Shard, files,
+};
+use serde_json::{Map, Value};
+
+use super::{Built, DatasetKind, finish};
+use crate::{Error, json, paths};
+
+/// The options that every build has for its output.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct OutputOptions {
+    /// The folder to write. By default, it is `data-out/buggy-SET-RECIPE`.
+    pub folder: Option<PathBuf>,
+    /// Reviewers' decisions to apply. By default, they are `decisions.jsonl` in that folder.
+    pub decisions: Option<PathBuf>,
+    /// Build only this part of the problems, for [`merge`](crate::merge()).
+    pub shard: Option<Shard>,
+}
+
+impl OutputOptions {
+    /// The folder that is written, where the default is named after a `set` and its `recipe`.
+    pub(super) fn path(&self, set: &str, recipe: &str) -> PathBuf {
+        if let Some(folder) = &self.folder {
+            return folder.clone();
+        }
+        let mut name = format!("buggy-{set}-{recipe}");
+        if let Some(shard) = self.shard {
+            name += &format!("-shard-{}", shard.to_string().replace('/', "-of-"));
+        }
+        paths::default_output(&name)
+    }
+
+    /// The decisions that a build into `folder` follows.
+    pub(super) fn read_decisions(
+        &self,
+        folder: &Path,
+        progress: &dyn Progress,
+    ) -> Result<Decisions, Error> {
+        let own = folder.join(files::DECISIONS);
+        let decisions = match &self.decisions {
+            Some(named) => Decisions::read(named)?,
+            None => Decisions::read_if_present(&own)?,
+        };
+
+        if let Some(named) = &self.decisions
+            && own.exists()
+            && named.canonicalize().ok() != own.canonicalize().ok()
+        {
+            progress.warn(
+                "the output folder's own decisions.jsonl is not applied, since --decisions names \
+                 another file",
+            );
+        }
+        for line in decisions.torn_lines() {
+            progress.warn(&format!(
+                "line {line} of the decisions is incomplete and is not applied; a kill leaves such \
+                 a line, but if it was typed, mend it"
+            ));
+        }
+        Ok(decisions)
+    }
+}
+
+/// A data set's folder, claimed but not yet in place.
+pub(super) struct Destination {
+    pub(super) folder: OutputFolder,
+    kind: DatasetKind,
+    path: PathBuf,
+    shard: Option<Shard>,
+}
+
+impl Destination {
+    pub(super) fn claim(
+        kind: DatasetKind,
+        path: &Path,
+        shard: Option<Shard>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            folder: OutputFolder::begin(path, kind.name())?,
+            kind,
+            path: path.to_owned(),
+            shard,
+        })
+    }
+
+    /// In a shard, writes down where its problems stand among all of the input's, for the merge.
+    pub(super) fn record_order<'a>(
+        &mut self,
+        all_task_ids: impl Iterator<Item = &'a str>,
+    ) -> Result<(), Error> {
+        let Some(shard) = self.shard else {
+            return Ok(());
+        };
+        let mut places = Map::new();
+        for (place, task_id) in all_task_ids.enumerate() {
+            if shard.holds(task_id) {
+                places.insert(task_id.to_owned(), Value::from(place));
+            }
+        }
+        json::write_compact(&mut self.folder, files::ORDER, &places)
+    }
+
+    /// Starts the files of rows. `funnel` has the build's steps, and nothing counted yet.
+    pub(super) fn writer<'a>(
+        &self,
+        funnel: Funnel,
+        decisions: &'a Decisions,
+    ) -> Result<DatasetWriter<'a>, Error> {
+        Ok(DatasetWriter::new(&self.folder, funnel, decisions)?)
+    }
+
+    /// Completes the rows, and puts the folder in place.
+    pub(super) fn finish(
+        mut self,
+        writer: DatasetWriter<'_>,
+        mut manifest: Manifest,
+        progress: &dyn Progress,
+    ) -> Result<Built, Error> {
+        let is_shard = self.shard.is_some();
+        let (funnel, _) = writer.finish(&mut self.folder, is_shard, progress)?;
+        manifest.shard = self.shard;
+        finish(
+            self.kind,
+            self.folder,
+            &self.path,
+            manifest,
+            funnel,
+            progress,
+        )
+    }
+}

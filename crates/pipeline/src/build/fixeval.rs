@@ -1,0 +1,158 @@
+//! Builds buggy-FixEval.
+
+use std::path::{Path, PathBuf};
+
+use bugsmith_codenet::Corpus;
+use bugsmith_pairs::{Output, Recipe};
+use bugsmith_records::{DatasetWriter, OutputFile, OutputFolder, Progress, TestRow, files};
+
+use super::destination::Destination;
+use super::{Built, ContestFiles, DatasetKind, OutputOptions, Submissions};
+use crate::{Error, RunOptions, json, running};
+
+const KIND: DatasetKind = DatasetKind::FixEval;
+
+/// A named set of rules for [`build_fixeval`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FixEvalRecipe {
+    /// Task A, the last wrong answer before acceptance, and the paper's three exclusions.
+    Paper,
+    /// Every problem and every rejection, cut after a late change.
+    Wide,
+}
+
+impl FixEvalRecipe {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Paper => "paper",
+            Self::Wide => "wide",
+        }
+    }
+
+    fn settings(self) -> Recipe {
+        match self {
+            Self::Paper => Recipe::paper(),
+            Self::Wide => Recipe::wide(),
+        }
+    }
+}
+
+/// The options of [`build_fixeval`] and [`save_corpus`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct FixEvalOptions {
+    recipe: FixEvalRecipe,
+    /// The settings that decide the rows. They start as the recipe's, and may be changed.
+    pub settings: Recipe,
+    /// By default, a small real subset is downloaded.
+    pub submissions: Submissions,
+    /// A folder of [`save_corpus`], which a build then reads in place of `submissions`.
+    pub saved_corpus: Option<PathBuf>,
+    pub output: OutputOptions,
+    pub run: RunOptions,
+}
+
+impl FixEvalOptions {
+    pub fn new(recipe: FixEvalRecipe) -> Self {
+        Self {
+            recipe,
+            settings: recipe.settings(),
+            submissions: Submissions::Files(ContestFiles::default()),
+            saved_corpus: None,
+            output: OutputOptions::default(),
+            run: RunOptions::default(),
+        }
+    }
+
+    pub(crate) fn folder(&self) -> PathBuf {
+        let set = match self.submissions {
+            Submissions::Sample => "fixeval-sample",
+            Submissions::Files(_) => "fixeval",
+        };
+        self.output.path(set, self.recipe.name())
+    }
+}
+
+/// Pairs rejected with accepted submissions, and keeps the pairs whose prefixes nearly agree and
+/// provably differ in a bug.
+pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Result<Built, Error> {
+    // Reading CodeNet takes minutes, so all that can fail at once comes first.
+    let shard = options.output.shard;
+    let sandbox = options.run.sandbox(shard)?;
+    let folder = options.folder();
+    let mut destination = Destination::claim(KIND, &folder, shard)?;
+    let decisions = options.output.read_decisions(&folder, progress)?;
+
+    let recipe = &options.settings;
+    let (mut corpus, corpus_manifest) = match &options.saved_corpus {
+        Some(path) => Corpus::open(path, shard)?,
+        None => options.submissions.read(recipe, progress)?,
+    };
+    destination.record_order(corpus.problems().map(|(task_id, _)| task_id))?;
+    if let Some(shard) = shard {
+        corpus.keep_only(shard);
+    }
+
+    let mut writer = PairWriter {
+        rows: destination.writer(bugsmith_pairs::funnel(recipe), &decisions)?,
+        problems: destination.folder.create(files::PROBLEMS)?,
+        tests: destination.folder.create(files::TESTS)?,
+    };
+    bugsmith_pairs::build(&corpus, recipe, &decisions, &sandbox, progress, |output| {
+        writer.write(output)
+    })?;
+    destination.folder.finish(writer.problems)?;
+    destination.folder.finish(writer.tests)?;
+
+    let mut manifest = running::manifest(KIND.name(), &sandbox);
+    manifest.recipe = Some(options.recipe.name().to_owned());
+    manifest.settings = json::to_settings(recipe)?;
+    manifest.settings.extend(corpus_manifest.settings);
+    manifest.warnings = corpus_manifest.warnings;
+    manifest.inputs = corpus.digests().to_vec();
+    if let Some(digest) = decisions.digest() {
+        manifest.inputs.push(digest.clone());
+    }
+    destination.finish(writer.rows, manifest, progress)
+}
+
+/// Only reads the submissions, and saves them in `folder` for the shards of a build to share.
+pub fn save_corpus(
+    options: &FixEvalOptions,
+    folder: &Path,
+    progress: &dyn Progress,
+) -> Result<(), Error> {
+    let folder = OutputFolder::begin(folder, Corpus::KIND)?;
+    let (corpus, manifest) = options.submissions.read(&options.settings, progress)?;
+    Ok(corpus.save(folder, manifest)?)
+}
+
+/// A set of contest problems has two files more than other data sets.
+struct PairWriter<'a> {
+    rows: DatasetWriter<'a>,
+    problems: OutputFile,
+    tests: OutputFile,
+}
+
+impl PairWriter<'_> {
+    fn write(&mut self, output: Output<'_>) -> Result<(), bugsmith_records::Error> {
+        match output {
+            Output::Problem(row) => {
+                self.rows.count_problem();
+                self.problems.write_row(row)
+            }
+            Output::Tests(task_id, tests) => {
+                for test in tests {
+                    self.tests.write_row(&TestRow {
+                        task_id: task_id.to_owned(),
+                        test: test.clone(),
+                    })?;
+                }
+                Ok(())
+            }
+            Output::Kept(problem, kept) => self.rows.keep(problem, &kept),
+            Output::Dropped(dropped) => self.rows.drop(&dropped),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Builds buggy-HumanEval, or a set like it from other problems.
+
+use std::path::{Path, PathBuf};
+
+use bugsmith_mutate::{Plan, Recipe, read_problems};
+use bugsmith_records::{Candidate, Decisions, FileDigest, Progress, Verdict};
+
+use super::destination::Destination;
+use super::{Built, DatasetKind, OutputOptions};
+use crate::{Error, RunOptions, json, running, sources};
+
+const KIND: DatasetKind = DatasetKind::HumanEval;
+const HUMANEVAL_FILE: &str = "HumanEval.jsonl.gz";
+
+/// A named set of rules for [`build_humaneval`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HumanEvalRecipe {
+    /// The paper's method: each site flips its own operator.
+    Paper,
+    /// The same, with the defect that makes some rows of the authors' file repeat.
+    Published,
+    /// Every family of bug, with cuts inside lines too.
+    Wide,
+}
+
+impl HumanEvalRecipe {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Paper => "paper",
+            Self::Published => "published",
+            Self::Wide => "wide",
+        }
+    }
+
+    fn settings(self) -> Recipe {
+        match self {
+            Self::Paper => Recipe::paper(),
+            Self::Published => Recipe::published(),
+            Self::Wide => Recipe::wide(),
+        }
+    }
+}
+
+/// The options of [`build_humaneval`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct HumanEvalOptions {
+    recipe: HumanEvalRecipe,
+    /// The settings that decide the rows. They start as the recipe's, and may be changed.
+    pub settings: Recipe,
+    /// A file of problems. By default, it is HumanEval, which is downloaded once.
+    pub input: Option<PathBuf>,
+    pub output: OutputOptions,
+    pub run: RunOptions,
+}
+
+impl HumanEvalOptions {
+    pub fn new(recipe: HumanEvalRecipe) -> Self {
+        Self {
+            recipe,
+            settings: recipe.settings(),
+            input: None,
+            output: OutputOptions::default(),
+            run: RunOptions::default(),
+        }
+    }
+
+    /// The default is named after the input, so that one problem set does not replace another.
+    pub(crate) fn folder(&self) -> PathBuf {
+        let set = match self.input.as_deref().and_then(Path::file_prefix) {
+            Some(name) => name.to_string_lossy().to_lowercase(),
+            None => sources::HUMANEVAL.to_owned(),
+        };
+        self.output.path(&set, self.recipe.name())
+    }
+}
+
+/// Mutates each problem's reference, keeps the mutants that fail its tests, and cuts them into
+/// prefixes.
+pub fn build_humaneval(
+    options: &HumanEvalOptions,
+    progress: &dyn Progress,
+) -> Result<Built, Error> {
+    let (sandbox, prepared) = options
+        .run
+        .sandbox_while(options.output.shard, || prepare(options, progress))?;
+    let Prepared {
+        plan,
+        input,
+        destination,
+        decisions,
+    } = prepared;
+
+    let mut writer = destination.writer(plan.funnel(), &decisions)?;
+    let mut kept_for_timeout = 0;
+    for proved in plan.prove(&sandbox, &decisions, progress)? {
+        if !proved.reference_passes {
+            writer.count_failed_reference(&proved.problem.task_id);
+        }
+        for candidate in proved.candidates {
+            if let Candidate::Kept(kept) = &candidate
+                && kept.verdict == Verdict::Timeout
+            {
+                kept_for_timeout += 1;
+            }
+            writer.add(&proved.problem, candidate)?;
+        }
+    }
+
+    let mut manifest = running::manifest(KIND.name(), &sandbox);
+    manifest.recipe = Some(options.recipe.name().to_owned());
+    manifest.settings = json::to_settings(&options.settings)?;
+    manifest.inputs.push(input);
+    if let Some(digest) = decisions.digest() {
+        manifest.inputs.push(digest.clone());
+    }
+    let mut built = destination.finish(writer, manifest, progress)?;
+    built.mutants_kept_for_timeout = kept_for_timeout;
+    Ok(built)
+}
+
+/// All that a build can do before it runs a program.
+struct Prepared {
+    plan: Plan,
+    input: FileDigest,
+    destination: Destination,
+    decisions: Decisions,
+}
+
+fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepared, Error> {
+    let input_path = match &options.input {
+        Some(path) => path.clone(),
+        None => sources::fetch_file(HUMANEVAL_FILE, options.run.python.as_deref(), progress)?,
+    };
+    let (mut problems, input) = read_problems(&input_path)?;
+
+    let folder = options.folder();
+    let mut destination = Destination::claim(KIND, &folder, options.output.shard)?;
+    let decisions = options.output.read_decisions(&folder, progress)?;
+    destination.record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
+    if let Some(shard) = options.output.shard {
+        problems.retain(|problem| shard.holds(&problem.task_id));
+    }
+
+    Ok(Prepared {
+        plan: Plan::new(problems, &options.settings),
+        input,
+        destination,
+        decisions,
+    })
+}

@@ -1,0 +1,24 @@
+//! The jobs that build a data set.
+//!
+//! Each kind of data set has a file here that reads its input and has its own crate prove the
+//! candidates. The rest is shared: a [`Destination`](destination::Destination) claims the folder
+//! and reads the decisions, and [`finish`] adds the card and puts the folder in place. A new kind
+//! needs such a file, and a variant of [`DatasetKind`] with its words for the card.
+
+mod card;
+mod corpus;
+mod destination;
+mod finish;
+mod fixeval;
+mod humaneval;
+mod kind;
+mod published;
+
+pub use corpus::{ContestFiles, Submissions};
+pub use destination::OutputOptions;
+pub use finish::Built;
+pub(crate) use finish::finish;
+pub use fixeval::{FixEvalOptions, FixEvalRecipe, build_fixeval, save_corpus};
+pub use humaneval::{HumanEvalOptions, HumanEvalRecipe, build_humaneval};
+pub(crate) use kind::DatasetKind;
+pub use published::PublishedFile;

@@ -1,0 +1,111 @@
+//! Samples completions of a data set's prefixes from a model.
+
+use std::path::PathBuf;
+
+use bugsmith_eval::complete::{Method, Rewrite, Settings, Summary, Tasks};
+use bugsmith_model::{Client, Sampling, Server};
+use bugsmith_records::Progress;
+
+use crate::Error;
+use crate::subject::open_subject;
+
+/// The paper's temperature for CodeGen.
+const TEMPERATURE: f64 = 0.6;
+/// The paper rewrites a line whose likelihood gap is above this.
+const THRESHOLD: f64 = 0.9;
+
+/// The options of [`complete`].
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct CompleteOptions {
+    /// A built folder, a file of instances, or a file of plain problems.
+    pub dataset: PathBuf,
+    /// The file of samples, which is created or added to.
+    pub out: PathBuf,
+    /// The model that completes.
+    pub server: Server,
+    /// The model that scores, infills and repairs. By default, it is the one that completes.
+    pub rewrite_server: Option<Server>,
+    /// Take only so many instances, chosen by the seed.
+    pub limit: Option<usize>,
+    /// By default, they ask for one naive sample. No `modes` means all that the data set has.
+    pub settings: Settings,
+}
+
+impl CompleteOptions {
+    pub fn new(dataset: impl Into<PathBuf>, server: Server, out: impl Into<PathBuf>) -> Self {
+        Self {
+            dataset: dataset.into(),
+            out: out.into(),
+            server,
+            rewrite_server: None,
+            limit: None,
+            settings: Settings {
+                modes: Vec::new(),
+                methods: vec![Method::Naive],
+                n: 1,
+                sampling: Sampling::at(TEMPERATURE),
+                max_tokens: None,
+                seed: 0,
+                threshold: THRESHOLD,
+                rewrite: Rewrite::Auto,
+                repair_command: None,
+                concurrency: 4,
+            },
+        }
+    }
+}
+
+/// Adds to the file of samples those that it lacks. After a kill or a fault, call it again.
+pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Summary, Error> {
+    let mut tasks = Tasks::read(open_subject(&options.dataset, progress)?)?;
+    if let Some(limit) = options.limit {
+        tasks.limit(limit, options.settings.seed);
+    }
+    let settings = settings_for(&tasks, options.settings.clone())?;
+    if settings.sampling.temperature == 0.0 && settings.n > 1 {
+        progress.warn("at temperature 0 an instance's samples are all the same");
+    }
+
+    let client = Client::connect(
+        options.server.clone(),
+        settings.sampling,
+        settings.n as usize,
+    )?;
+    let rewrite_client = match &options.rewrite_server {
+        Some(server) => Some(Client::connect(server.clone(), Sampling::GREEDY, 1)?),
+        None => None,
+    };
+    Ok(bugsmith_eval::complete::complete(
+        &tasks,
+        &client,
+        rewrite_client.as_ref().unwrap_or(&client),
+        &settings,
+        &options.out,
+        progress,
+    )?)
+}
+
+/// Fills in the modes, and puts modes and methods in order without repeats.
+fn settings_for(tasks: &Tasks, mut settings: Settings) -> Result<Settings, Error> {
+    if settings.n == 0 {
+        return Err(Error::input("the number of samples must be at least 1"));
+    }
+    if settings.modes.is_empty() {
+        settings.modes = tasks.modes().to_vec();
+    }
+    if !settings
+        .modes
+        .iter()
+        .all(|mode| tasks.modes().contains(mode))
+    {
+        return Err(Error::input(
+            "plain problems have no buggy prefixes; `bugsmith build humaneval` makes them",
+        ));
+    }
+    settings.modes.sort_unstable();
+    settings.modes.dedup();
+    settings.methods.sort_unstable();
+    settings.methods.dedup();
+    Ok(settings)
+}

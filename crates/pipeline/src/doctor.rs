@@ -1,0 +1,125 @@
+//! Checks that this machine can run programs, confined.
+
+use std::fs;
+use std::path::Path;
+
+use bugsmith_records::sha256;
+use bugsmith_sandbox::{Job, Limits, Options, Protection, Sandbox, Tests};
+
+use crate::running::find_python;
+use crate::sources::Source;
+use crate::{Error, paths};
+
+/// One thing that [`doctor`] looked at.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Observation {
+    pub name: String,
+    /// A word or a size, for people. It is in capitals where something is wrong.
+    pub state: String,
+    pub detail: String,
+}
+
+/// What [`doctor`] concludes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Health {
+    /// Whether the system has every protection of the sandbox.
+    pub is_protected: bool,
+    /// Whether a right program passes and a wrong one does not.
+    pub judges_rightly: bool,
+}
+
+/// Checks Python, the sandbox's protections, the cache and the downloads.
+///
+/// Each observation goes to `observe` at once, since those before an error help to explain it.
+pub fn doctor(
+    python: Option<&Path>,
+    observe: &mut dyn FnMut(Observation) -> Result<(), Error>,
+) -> Result<Health, Error> {
+    let python = find_python(python)?;
+    let place = python.executable().display();
+    let detail = format!("CPython {} at {place}", python.version());
+    observe(Observation::new("python", "ok", &detail))?;
+
+    let protections = Protection::survey(&python);
+    for protection in &protections {
+        observe(of_protection(protection))?;
+    }
+
+    let mut options = Options::default();
+    options.allow_missing_protections = true;
+    let sandbox = Sandbox::new(python, &options)?;
+    let judges_rightly =
+        passes(&sandbox, "def f(): return 1")? && !passes(&sandbox, "def f(): return 2")?;
+    let state = if judges_rightly { "ok" } else { "FAILED" };
+    let detail = "a right program passes and a wrong one does not";
+    observe(Observation::new("trial", state, detail))?;
+
+    let has_numpy = passes(&sandbox, "import numpy\ndef f(): return 1")?;
+    let state = if has_numpy { "ok" } else { "absent" };
+    let detail = "needed only by programs that import it";
+    observe(Observation::new("numpy", state, detail))?;
+
+    observe(of_cache())?;
+    for source in Source::all()? {
+        observe(of_download(&source))?;
+    }
+    Ok(Health {
+        is_protected: protections
+            .iter()
+            .all(|protection| protection.missing.is_none()),
+        judges_rightly,
+    })
+}
+
+impl Observation {
+    fn new(name: &str, state: &str, detail: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            state: state.to_owned(),
+            detail: detail.to_owned(),
+        }
+    }
+}
+
+/// Whether `program` runs, and its `f` returns 1.
+fn passes(sandbox: &Sandbox, program: &str) -> Result<bool, Error> {
+    let _span = tracing::debug_span!("trial", ?program).entered();
+    let outcome = sandbox.run(Job {
+        program,
+        tests: &Tests::function("def check(candidate):\n    assert candidate() == 1", "f"),
+        limits: Limits::default(),
+    })?;
+    Ok(outcome.passed())
+}
+
+fn of_protection(protection: &Protection) -> Observation {
+    let Protection { name, stops, .. } = protection;
+    match &protection.missing {
+        None => Observation::new(name, "ok", &format!("stops a program from {stops}")),
+        Some(cause) => {
+            let detail = format!("nothing stops a program from {stops}: {cause}");
+            Observation::new(name, "MISSING", &detail)
+        }
+    }
+}
+
+fn of_cache() -> Observation {
+    let path = paths::verdict_cache();
+    let size = match path.metadata() {
+        Ok(file) => format!("{:.1} MB", file.len() as f64 / 1e6),
+        Err(_) => "empty".to_owned(),
+    };
+    Observation::new("cache", &size, &path.to_string_lossy())
+}
+
+fn of_download(source: &Source) -> Observation {
+    let path = paths::downloads().join(&source.file);
+    let state = match fs::read(&path) {
+        Ok(bytes) if sha256(&bytes) == source.sha256 => "ok",
+        Ok(_) => "DAMAGED",
+        Err(_) => "absent",
+    };
+    Observation::new(&source.name, state, &path.to_string_lossy())
+}

@@ -1,0 +1,97 @@
+//! Writes a data set's instances, joined with their evidence, as one table.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use bugsmith_records::{Error as FileError, Progress, digest_of};
+use bugsmith_review::Format;
+
+use crate::subject::open_dataset;
+use crate::{Error, paths, whole_file};
+
+/// The options of [`export`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// A built folder, or a file of instances.
+    pub dataset: PathBuf,
+    pub format: ExportFormat,
+    /// The file to write. Only an earlier export that is unchanged is replaced.
+    pub out: PathBuf,
+}
+
+impl ExportOptions {
+    pub fn new(dataset: impl Into<PathBuf>, format: ExportFormat, out: impl Into<PathBuf>) -> Self {
+        Self {
+            dataset: dataset.into(),
+            format,
+            out: out.into(),
+        }
+    }
+}
+
+/// The form of an export.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// For Hugging Face datasets and pandas.
+    Parquet,
+    /// For a spreadsheet.
+    Csv,
+}
+
+/// What an export wrote.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Exported {
+    pub rows: usize,
+}
+
+/// Writes one table with a row for each instance.
+pub fn export(options: &ExportOptions, progress: &dyn Progress) -> Result<Exported, Error> {
+    let dataset = open_dataset(&options.dataset, progress)?;
+    let out = &options.out;
+    check_replaceable(out)?;
+
+    let format = match options.format {
+        ExportFormat::Parquet => Format::Parquet,
+        ExportFormat::Csv => Format::Csv,
+    };
+    let rows = whole_file::write_with(out, |file| {
+        let mut writer = BufWriter::new(file);
+        let rows = bugsmith_review::export(&dataset, format, &mut writer, out, progress)?;
+        writer.flush().map_err(FileError::writing(out))?;
+        Ok(rows)
+    })?;
+
+    // If the mark cannot be written, the next export only asks that this file be removed.
+    if let Some(mark) = mark_of(out) {
+        let _ = whole_file::write(&mark, &[]);
+    }
+    Ok(Exported { rows })
+}
+
+/// Reviewers write their notes into an export, so a file is replaced only if it still has the bytes
+/// that we wrote.
+fn check_replaceable(path: &Path) -> Result<(), FileError> {
+    let Ok(existing) = fs::metadata(path) else {
+        return Ok(());
+    };
+    if !existing.is_file() {
+        return Err(FileError::input(path, "is not a regular file"));
+    }
+    if existing.len() == 0 || mark_of(path).is_some_and(|mark| mark.exists()) {
+        return Ok(());
+    }
+    Err(FileError::input(
+        path,
+        "exists and is no earlier export, or was changed since; remove it, or choose another --out",
+    ))
+}
+
+/// A mark is an empty file in the cache folder. It says that an export had the content of `path`.
+fn mark_of(path: &Path) -> Option<PathBuf> {
+    let digest = digest_of(path).ok()?;
+    Some(paths::cache().join("exports").join(digest.sha256))
+}

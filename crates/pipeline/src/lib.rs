@@ -1,0 +1,70 @@
+//! bugsmith's jobs, each as one function: options in, a folder and a summary out.
+//!
+//! The `bugsmith` command only parses its arguments, calls one of these and prints the summary. So
+//! a program that calls them gets the same bytes.
+//!
+//! ```
+//! use bugsmith_pipeline::{HumanEvalOptions, HumanEvalRecipe, ScoreOptions};
+//!
+//! # let examples = std::path::Path::new("../../examples/tutorial");
+//! # let scratch = tempfile::tempdir()?;
+//! # let out = scratch.path();
+//! let mut build = HumanEvalOptions::new(HumanEvalRecipe::Paper);
+//! build.input = Some(examples.join("problems.jsonl"));
+//! build.output.folder = Some(out.join("set"));
+//! # build.run.use_cache = false;
+//! let built = bugsmith_pipeline::build_humaneval(&build, &())?;
+//! assert_eq!(built.funnel.instances, 5);
+//!
+//! let samples = examples.join("samples.jsonl");
+//! let score = ScoreOptions::new(samples, built.folder, out.join("scores"));
+//! # let mut score = score;
+//! # score.run.use_cache = false;
+//! let scored = bugsmith_pipeline::score(&score, &())?;
+//! println!("{}", scored.summary);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The last argument of a job is a [`Progress`], which hears of its phases and its warnings. `&()`
+//! ignores them. Each run of a program is also a `tracing` event of the level `DEBUG`.
+
+mod build;
+mod complete;
+mod diff;
+mod doctor;
+mod error;
+mod export;
+mod json;
+mod merge;
+mod paths;
+mod report;
+mod reproduce;
+mod running;
+mod score;
+pub mod slurm;
+mod sources;
+mod subject;
+mod verify;
+mod warning_log;
+mod whole_file;
+
+pub use bugsmith_records::{Blame, Progress};
+pub use build::{
+    Built, ContestFiles, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
+    OutputOptions, PublishedFile, Submissions, build_fixeval, build_humaneval, save_corpus,
+};
+pub use complete::{CompleteOptions, complete};
+pub use diff::diff;
+pub use doctor::{Health, Observation, doctor};
+pub use error::Error;
+pub use export::{ExportFormat, ExportOptions, Exported, export};
+pub use merge::{Merged, merge};
+pub use report::{ReportOptions, Reported, report};
+pub use reproduce::{
+    Candidates, JavaOptions, ModelCandidates, RankOptions, RankedTest, ReproduceOptions,
+    Reproduced, rank, reproduce,
+};
+pub use running::RunOptions;
+pub use score::{ScoreOptions, Scored, score};
+pub use sources::fetch;
+pub use verify::{Verified, VerifyOptions, verify};

@@ -1,0 +1,11 @@
+//! The jobs of LIBRO: from a bug report to ranked Java tests.
+
+mod candidates;
+mod java;
+mod rank;
+mod run;
+
+pub use candidates::{Candidates, ModelCandidates};
+pub use java::JavaOptions;
+pub use rank::{RankOptions, rank};
+pub use run::{RankedTest, ReproduceOptions, Reproduced, reproduce};

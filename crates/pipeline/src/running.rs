@@ -1,0 +1,106 @@
+//! How a job runs Python programs.
+
+use std::path::{Path, PathBuf};
+use std::{env, thread};
+
+use bugsmith_records::{Manifest, Shard};
+use bugsmith_sandbox::{Options, Python, Sandbox};
+
+use crate::{Error, paths};
+
+/// The options of every job that runs Python programs.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// How many programs run at once. By default, one for each processor that the job was given.
+    pub jobs: Option<usize>,
+    /// The interpreter, CPython 3.8 or later. By default, `python3` on the path.
+    pub python: Option<PathBuf>,
+    /// Whether verdicts are read from the user's cache and written to it, as they are by default.
+    pub use_cache: bool,
+    /// Go on where the system lacks a protection.
+    pub allow_weak_sandbox: bool,
+    /// Hears of a missing protection or a damaged cache. By default, it is `tracing::warn!`.
+    pub warn: fn(&str),
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            jobs: None,
+            python: None,
+            use_cache: true,
+            allow_weak_sandbox: false,
+            warn: log_warning,
+        }
+    }
+}
+
+impl RunOptions {
+    pub(crate) fn sandbox(&self, shard: Option<Shard>) -> Result<Sandbox, Error> {
+        let mut options = Options::default();
+        if let Some(jobs) = self.jobs.or_else(processors_from_slurm) {
+            options.jobs = jobs;
+        }
+        if self.use_cache {
+            let may_be_on_cluster = shard.is_some() || env::var_os("SLURM_JOB_ID").is_some();
+            options.cache = Some(if may_be_on_cluster {
+                paths::verdict_cache_of_this_node()
+            } else {
+                paths::verdict_cache()
+            });
+        }
+        options.allow_missing_protections = self.allow_weak_sandbox;
+        options.warn = self.warn;
+
+        let python = find_python(self.python.as_deref())?;
+        Ok(Sandbox::new(python, &options)?)
+    }
+
+    /// Sets up the sandbox on another thread while `prepare` reads the input, since asking Python
+    /// about itself takes as long.
+    pub(crate) fn sandbox_while<T>(
+        &self,
+        shard: Option<Shard>,
+        prepare: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<(Sandbox, T), Error> {
+        thread::scope(|scope| {
+            let set_up = thread::Builder::new()
+                .spawn_scoped(scope, || self.sandbox(shard))
+                .map_err(Error::machine)?;
+            let prepared = prepare()?;
+            match set_up.join() {
+                Ok(sandbox) => Ok((sandbox?, prepared)),
+                Err(panic) => std::panic::resume_unwind(panic),
+            }
+        })
+    }
+}
+
+/// An interpreter that the user named and that does not work is bad input. A missing `python3` is
+/// the machine's fault.
+pub(crate) fn find_python(named: Option<&Path>) -> Result<Python, Error> {
+    match Python::find(named) {
+        Ok(python) => Ok(python),
+        Err(error) if named.is_some() => Err(Error::input(error)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A manifest that records how programs were run.
+pub(crate) fn manifest(kind: &str, sandbox: &Sandbox) -> Manifest {
+    let mut manifest = Manifest::new(kind);
+    manifest.python_version = Some(sandbox.python().version().to_owned());
+    manifest.isolation = Some(sandbox.isolation().to_vec());
+    manifest
+}
+
+pub(crate) fn log_warning(message: &str) {
+    tracing::warn!("{message}");
+}
+
+/// Not every cluster confines a task to the processors that it was given.
+fn processors_from_slurm() -> Option<usize> {
+    let count: u16 = env::var("SLURM_CPUS_PER_TASK").ok()?.parse().ok()?;
+    Some(count.into())
+}

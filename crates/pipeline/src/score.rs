@@ -1,0 +1,156 @@
+//! Judges a model's samples, and estimates pass@k.
+
+use std::path::{Path, PathBuf};
+
+use bugsmith_eval::score::{KIND, RESULTS, SUMMARY, Settings, Summary, TALLIES, Tally, Targets};
+use bugsmith_records::{Manifest, OutputFolder, Progress, files};
+use serde::{Deserialize, Serialize};
+
+use crate::subject::open_subject;
+use crate::{Error, RunOptions, json, running};
+
+/// The options of [`score`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ScoreOptions {
+    /// Samples of [`complete`](crate::complete()), human-eval, EvalPlus or the paper's code.
+    pub samples: PathBuf,
+    /// A built folder, a file of instances, or a file of plain problems.
+    pub dataset: PathBuf,
+    /// The folder to write.
+    pub out: PathBuf,
+    /// The values of k for pass@k. By default, they are 1, 10 and 100.
+    pub k: Vec<usize>,
+    /// The seed of the bootstrap interval.
+    pub seed: u64,
+    /// The time limit, the shard, and the model, mode and method of samples that name none.
+    pub settings: Settings,
+    pub run: RunOptions,
+}
+
+impl ScoreOptions {
+    pub fn new(
+        samples: impl Into<PathBuf>,
+        dataset: impl Into<PathBuf>,
+        out: impl Into<PathBuf>,
+    ) -> Self {
+        Self {
+            samples: samples.into(),
+            dataset: dataset.into(),
+            out: out.into(),
+            k: vec![1, 10, 100],
+            seed: 0,
+            settings: Settings::default(),
+            run: RunOptions::default(),
+        }
+    }
+}
+
+/// What a scoring wrote.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Scored {
+    pub folder: PathBuf,
+    /// The content of `summary.json`: pass@k for each model, mode and method.
+    pub summary: Summary,
+    pub manifest: Manifest,
+}
+
+/// The `settings` in the manifest of a folder of scores.
+#[derive(Serialize)]
+struct RecordedSettings<'a> {
+    dataset: Option<String>,
+    #[serde(flatten)]
+    averaging: Averaging,
+    timeout: Option<f64>,
+    model: Option<&'a str>,
+    mode: Option<&'a str>,
+    method: Option<&'a str>,
+}
+
+/// What turns tallies into a summary. A merge reads it back from the shards' manifests.
+#[derive(Serialize, Deserialize)]
+struct Averaging {
+    /// The numbers of instances and of problems in the data set.
+    size: (usize, usize),
+    k: Vec<usize>,
+    seed: u64,
+}
+
+/// Runs each sample against its problem's tests, and writes the verdicts and pass@k.
+pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, Error> {
+    if options.k.contains(&0) {
+        return Err(Error::input("the k of pass@k must be at least 1"));
+    }
+    let settings = &options.settings;
+    let (sandbox, (targets, mut folder)) = options.run.sandbox_while(settings.shard, || {
+        let targets = Targets::read(open_subject(&options.dataset, progress)?)?;
+        Ok((targets, OutputFolder::begin(&options.out, KIND)?))
+    })?;
+
+    let mut results = folder.create(RESULTS)?;
+    let judged = bugsmith_eval::score::judge(
+        &options.samples,
+        &targets,
+        settings,
+        &sandbox,
+        &mut results,
+        progress,
+    )?;
+    folder.finish(results)?;
+    if settings.shard.is_some() {
+        json::write_compact(&mut folder, files::ORDER, &judged.order)?;
+    }
+
+    let mut manifest = running::manifest(KIND, &sandbox);
+    manifest.inputs = vec![targets.digest().clone(), judged.samples];
+    manifest.shard = settings.shard;
+    manifest.settings = json::to_settings(&RecordedSettings {
+        dataset: real_name(&options.dataset),
+        averaging: Averaging {
+            size: targets.size(),
+            k: options.k.clone(),
+            seed: options.seed,
+        },
+        timeout: settings.timeout.map(|limit| limit.as_secs_f64()),
+        model: settings.model.as_deref(),
+        mode: settings.mode.as_deref(),
+        method: settings.method.as_deref(),
+    })?;
+    finish(folder, &options.out, manifest, &judged.tallies, progress)
+}
+
+/// Adds the tallies and their summary to a `folder` that has its results, and puts it in place at
+/// `path`.
+pub(crate) fn finish(
+    mut folder: OutputFolder,
+    path: &Path,
+    mut manifest: Manifest,
+    tallies: &[Tally],
+    progress: &dyn Progress,
+) -> Result<Scored, Error> {
+    let averaging: Averaging =
+        serde_json::from_value(manifest.settings.clone().into()).map_err(Error::machine)?;
+    let summary = Summary::new(tallies, averaging.size, &averaging.k, averaging.seed);
+    json::write_rows(&mut folder, TALLIES, tallies)?;
+    json::write_pretty(&mut folder, SUMMARY, &summary)?;
+
+    // The warnings are of missing samples, and a shard is meant to lack most of them.
+    if manifest.shard.is_none() {
+        manifest.warnings = summary.warnings();
+    }
+    for warning in &manifest.warnings {
+        progress.warn(warning);
+    }
+    Ok(Scored {
+        folder: path.to_owned(),
+        summary,
+        manifest: folder.commit_with_hashes(manifest)?,
+    })
+}
+
+/// The name of a file or folder, even if it was given as `.` or through a link.
+fn real_name(path: &Path) -> Option<String> {
+    let real = path.canonicalize().ok()?;
+    Some(real.file_name()?.to_string_lossy().into_owned())
+}

@@ -1,0 +1,79 @@
+//! One job that is given to Slurm.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+/// The steps of a sharded run, in their order.
+pub(super) enum StepKind {
+    /// Reads the inputs once, for all shards.
+    Read,
+    /// A job array. `tasks` lists the shards that are missing as Slurm wants them: `0-2,5`.
+    Shards {
+        tasks: String,
+        count: u32,
+    },
+    Merge,
+}
+
+/// One call of `sbatch`.
+pub(super) struct Step {
+    pub(super) kind: StepKind,
+    pub(super) script: OsString,
+}
+
+impl Step {
+    /// Names the job, its script and its logs.
+    pub(super) fn name(&self) -> &'static str {
+        match self.kind {
+            StepKind::Read => "read",
+            StepKind::Shards { .. } => "shard",
+            StepKind::Merge => "merge",
+        }
+    }
+
+    pub(super) fn description(&self) -> String {
+        match &self.kind {
+            StepKind::Read => "reading the inputs".to_owned(),
+            StepKind::Shards { tasks, count } => format!("shards {tasks} of {count}"),
+            StepKind::Merge => "the merge".to_owned(),
+        }
+    }
+
+    pub(super) fn script_path(&self, work_folder: &Path) -> PathBuf {
+        work_folder.join(format!("{}.sh", self.name()))
+    }
+
+    /// The user's options come after our defaults, which they may change, and before what they may
+    /// not. `after` is the id of the job that must end first.
+    pub(super) fn sbatch_arguments(
+        &self,
+        work_folder: &Path,
+        users_options: &[OsString],
+        after: Option<&str>,
+    ) -> Vec<OsString> {
+        let name = self.name();
+        let log = match self.kind {
+            StepKind::Shards { .. } => format!("{name}-%a.log"),
+            StepKind::Read | StepKind::Merge => format!("{name}.log"),
+        };
+        let mut arguments: Vec<OsString> = vec![
+            format!("--job-name=bugsmith-{name}").into(),
+            format!("--output={log}").into(),
+        ];
+        arguments.extend_from_slice(users_options);
+
+        // A step starts after any end of the one before it. If its input is then missing, it fails
+        // and says so, where it would otherwise wait for ever.
+        if let Some(id) = after {
+            arguments.push(format!("--dependency=afterany:{id}").into());
+        }
+        if let StepKind::Shards { tasks, .. } = &self.kind {
+            arguments.push(format!("--array={tasks}").into());
+        }
+        arguments.push("--parsable".into());
+        arguments.push("--chdir".into());
+        arguments.push(work_folder.into());
+        arguments.push(self.script_path(work_folder).into());
+        arguments
+    }
+}
