@@ -1,145 +1,127 @@
-//! What a chat model is asked, and how a program is got out of its reply.
+//! What a chat model is asked, and how its reply is made into a whole program.
 
-use bugsmith_model::{Message, Prompt};
+use bugsmith_model::{Finish, Message, Prompt};
 
-use super::layout::{self, Line};
-use super::stop;
-use super::task::Task;
+use super::instance::{InstanceToComplete, Parts};
+use super::layout::{self, Block, Line};
+use super::markdown;
+use super::trim::trim;
+use crate::kind::ProgramKind;
 
-const ANSWER: &str = "Reply with the whole program in one code block.";
+const COMPLETE: &str = "Complete this Python program.";
+const REPAIR: &str =
+    "This Python program may have a bug. If it has, fix it with the smallest change.";
+const HOW_TO_REPLY: &str = "Reply with the whole program in one code block.";
 
-pub(super) fn completing(prefix: &str) -> Prompt {
-    asking("Complete this Python program.", prefix)
+/// A contest program that has one of these words reads its input.
+const INPUT_WORDS: [&str; 3] = ["input", "stdin", "open"];
+
+pub(super) fn completion_question(prefix: &str) -> Prompt {
+    question(COMPLETE, prefix)
 }
 
-pub(super) fn repairing(program: &str) -> Prompt {
-    asking(
-        "This Python program may have a bug. If it has, fix it with the smallest change.",
-        program,
-    )
+pub(super) fn repair_question(program: &str) -> Prompt {
+    question(REPAIR, program)
 }
 
-fn asking(question: &str, code: &str) -> Prompt {
-    Prompt::Chat(vec![Message::User(format!(
-        "{question} {ANSWER}\n\n```python\n{code}\n```"
-    ))])
+fn question(request: &str, code: &str) -> Prompt {
+    let text = format!("{request} {HOW_TO_REPLY}\n\n```python\n{code}\n```");
+    Prompt::Chat(vec![Message::User(text)])
 }
 
-/// The program that `reply` makes of `prefix`. A model may give all of it, the function, its body or only the rest.
-pub(super) fn program(task: &Task, prefix: &str, reply: &str, finished: bool) -> String {
-    let code = code(task, reply);
-    let program = if task.is_contest() {
-        whole_contest(task, prefix, &code)
-    } else {
-        whole_function(task, prefix, &code)
+/// The program that `reply` makes of `prefix`. A model may give all of the program, the function,
+/// the function's body, or only what follows the prefix.
+pub(super) fn program(
+    instance: &InstanceToComplete,
+    prefix: &str,
+    reply: &str,
+    finish: Finish,
+) -> String {
+    let code = markdown::code_in(reply, instance);
+    let rewritten = match instance.kind {
+        ProgramKind::Function { .. } => with_whole_function(instance, prefix, &code)
+            .or_else(|| with_whole_body(instance, prefix, &code)),
+        ProgramKind::Contest => with_whole_contest_program(instance, prefix, &code),
     };
-    let program = program.unwrap_or_else(|| format!("{prefix}\n{code}"));
-    // A reply that quotes the prefix's function before its own has not made a second attempt.
-    let given = layout::definition(&program, &task.entry_point).map_or(0, |block| block.start + 1);
-    stop::trim(task, &program, given, finished).to_owned()
+    let program = rewritten.unwrap_or_else(|| format!("{prefix}\n{code}"));
+
+    // A reply that quotes the prefix's function before its own has not made a second attempt. So
+    // nothing is cut up to the start of the last definition.
+    let given = match instance.function_in(&program) {
+        Some(function) => function.start + 1,
+        None => 0,
+    };
+    trim(instance, &program, given, finish).to_owned()
 }
 
-fn whole_contest(task: &Task, prefix: &str, code: &str) -> Option<String> {
-    let (statement, partial) = task.split(prefix);
-    let reads = |text: &str| {
-        layout::lines(text)
-            .iter()
-            .any(|line| ["input", "stdin", "open"].iter().any(|name| line.has(name)))
-    };
-    let lines = layout::lines(code);
-    let first = lines.first()?;
-    if !first.is_top_level() || reads(partial) && !reads(code) {
+/// The program, if `code` has the whole function.
+fn with_whole_function(instance: &InstanceToComplete, prefix: &str, code: &str) -> Option<String> {
+    if instance.function_in(code).is_none() || !layout::lines(code).first()?.is_top_level() {
         return None;
     }
-    Some(if first.is_docstring() {
-        code.to_owned()
+
+    // A model often leaves out the imports and helpers that stand before the function.
+    let replaced = instance
+        .function_in(prefix)
+        .or_else(|| layout::blocks(prefix).pop());
+    let head = match replaced {
+        Some(block) => &prefix[..block.start],
+        None => "",
+    };
+    if layout::contains_code(code, head) {
+        Some(code.to_owned())
     } else {
-        format!("{statement}\n{code}")
-    })
+        Some(format!("{head}{code}"))
+    }
 }
 
-fn whole_function(task: &Task, prefix: &str, code: &str) -> Option<String> {
-    let own = layout::definition(prefix, &task.entry_point);
-    if layout::definition(code, &task.entry_point).is_some()
-        && layout::lines(code).first()?.is_top_level()
-    {
-        // The imports and helpers before the function are often left out.
-        let head = &prefix[..own
-            .or_else(|| layout::blocks(prefix).pop())
-            .map_or(0, |block| block.start)];
-        return Some(if layout::holds(code, head) {
-            code.to_owned()
-        } else {
-            format!("{head}{code}")
-        });
+/// The program, if `code` starts as the body of the prefix's function does.
+fn with_whole_body(instance: &InstanceToComplete, prefix: &str, code: &str) -> Option<String> {
+    let function = instance.function_in(prefix)?;
+    let body = first_line_of_body(&function)?;
+    if layout::lines(code).first()?.text_in(code) != body.text_in(prefix) {
+        return None;
     }
-    let own = own?;
-    let body = own
-        .lines
+    Some(format!("{}{code}", &prefix[..body.start]))
+}
+
+/// The first line after the function's header and docstring.
+fn first_line_of_body<'b, 'a>(function: &'b Block<'a>) -> Option<&'b Line<'a>> {
+    let lines = &function.lines;
+    let header = lines
         .iter()
-        .skip_while(|line| line.defines().is_none())
-        .skip(1)
-        .find(|line| !line.is_docstring())?;
+        .position(|line| line.defined_name().is_some())?;
+    lines[header + 1..].iter().find(|line| !line.is_docstring())
+}
+
+/// The program, if `code` can stand without the prefix's partial code.
+fn with_whole_contest_program(
+    instance: &InstanceToComplete,
+    prefix: &str,
+    code: &str,
+) -> Option<String> {
+    let Parts {
+        statement,
+        code: partial_code,
+    } = instance.split(prefix);
     let lines = layout::lines(code);
-    let text = |line: &Line, of: &str| of[line.start..line.end()].to_owned();
-    (text(lines.first()?, code) == text(body, prefix))
-        .then(|| format!("{}{code}", &prefix[..body.start]))
-}
+    let first_line = lines.first()?;
 
-/// The block that is most likely the answer, or the whole reply if it has no block.
-fn code(task: &Task, reply: &str) -> String {
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
-    let blocks = fenced(reply);
-    // Earlier blocks quote the question or a first attempt, and later ones show a call or the output.
-    let defining = blocks
-        .iter()
-        .rfind(|block| layout::definition(block, &task.entry_point).is_some());
-    match defining.or_else(|| blocks.iter().max_by_key(|block| block.len())) {
-        Some(block) => block.clone(),
-        None => {
-            let start = layout::blocks(reply).into_iter().find(|block| {
-                block.defines().is_some() || block.lines.first().is_some_and(|line| !is_prose(line))
-            });
-            reply[start.map_or(0, |block| block.start)..].to_owned()
-        }
+    let needs_input_of_prefix = reads_input(&layout::lines(partial_code)) && !reads_input(&lines);
+    if !first_line.is_top_level() || needs_input_of_prefix {
+        return None;
+    }
+    let has_own_statement = first_line.is_docstring();
+    if has_own_statement {
+        Some(code.to_owned())
+    } else {
+        Some(format!("{statement}\n{code}"))
     }
 }
 
-/// Prose starts with two words, of which the first is no keyword, or with one word and a mark.
-fn is_prose(line: &Line) -> bool {
-    let capital = line.word(0).starts_with(char::is_uppercase)
-        && line.word(0).chars().skip(1).all(char::is_lowercase);
-    let goes_on = line
-        .word(1)
-        .starts_with(|next: char| next.is_alphabetic() || matches!(next, '!' | '\''));
-    line.is_top_level() && capital && (goes_on || line.word(1) == "," && !line.has("="))
-}
-
-/// The Python blocks of Markdown. The last may be open, if the reply was cut off.
-fn fenced(reply: &str) -> Vec<String> {
-    let (mut blocks, mut lines) = (Vec::new(), reply.lines());
-    while let Some(line) = lines.next() {
-        let Some(language) = line.trim().strip_prefix("```") else {
-            continue;
-        };
-        let indent = &line[..line.len() - line.trim_start().len()];
-        // A fence that is indented further lies in a docstring.
-        let closes = |line: &str| {
-            line.trim_end()
-                .strip_prefix(indent)
-                .unwrap_or(line)
-                .starts_with("```")
-        };
-        let inside = lines.by_ref().take_while(|line| !closes(line));
-        let block: Vec<_> = inside
-            .map(|line| line.strip_prefix(indent).unwrap_or(line))
-            .collect();
-        let language = language.trim_matches(['`', ' ']).to_lowercase();
-        if language.is_empty() || language.starts_with("py") {
-            blocks.push(block.join("\n"));
-        }
-    }
-    blocks
+fn reads_input(lines: &[Line<'_>]) -> bool {
+    let mut tokens = lines.iter().flat_map(|line| &line.tokens);
+    tokens.any(|token| INPUT_WORDS.contains(&token.text))
 }
 
 #[cfg(test)]
@@ -148,25 +130,25 @@ mod tests {
 
     #[test]
     fn every_form_of_reply_gives_the_whole_function() {
-        let task = Task::example("f", "import re\ndef f(n):\n    '''Do.'''\n", "");
+        let prompt = "import re\ndef f(n):\n    '''Do.'''\n";
+        let instance = InstanceToComplete::function_example(prompt);
         let prefix = "import re\ndef f(n):\n    '''Do.'''\n    n -= 1";
         let function = "def f(n):\n    '''Do.'''\n    n -= 1\n\n    return n";
+        let indented = function.replace('\n', "\n   ");
         for reply in [
             format!(
-                "Sure!\n```python\nimport re\n{function}\n\nprint(f(1))\n```\nIt prints:\n```\n0\n```"
+                "Sure!\n```python\nimport re\n{function}\n\nprint(f(1))\n```\n\
+                 It prints:\n```\n0\n```"
             ),
             format!("<think>```python\ndef f(): 1\n```</think>\n```py\n{function}"),
             format!("```python\n{prefix}\n```\nbecomes\n```python\n{function}\n```"),
-            format!(
-                "1. The code:\n   ```Python\n   {}\n   ```",
-                function.replace('\n', "\n   ")
-            ),
+            format!("1. The code:\n   ```Python\n   {indented}\n   ```"),
             format!("Here's the code:\n\n{function}\n\nThis returns n."),
             "```\n    n -= 1\n\n    return n\n```".to_owned(),
             "```\n\n    return n\n```".to_owned(),
         ] {
             assert_eq!(
-                program(&task, prefix, &reply, true),
+                program(&instance, prefix, &reply, Finish::Stop),
                 format!("import re\n{function}"),
                 "{reply}"
             );
@@ -175,14 +157,14 @@ mod tests {
 
     #[test]
     fn a_contest_reply_is_the_program_if_it_reads_the_input() {
-        let task = Task::example("", "'''Do.'''\n", "");
+        let instance = InstanceToComplete::contest_example("'''Do.'''\n");
         for reply in [
             "```python\nN = input()\nprint(N)\n```",
             "Sure, here:\nN = input()\nprint(N)",
             "print(N)",
         ] {
             assert_eq!(
-                program(&task, "'''Do.'''\nN = input()", reply, true),
+                program(&instance, "'''Do.'''\nN = input()", reply, Finish::Stop),
                 "'''Do.'''\nN = input()\nprint(N)"
             );
         }

@@ -1,35 +1,53 @@
-//! The lines and top-level blocks of Python that may be unfinished or wrong, which rules out a parser.
+//! Finds the lines and top-level blocks of Python code. The code may be unfinished or wrong, which
+//! rules out a parser.
 
 use bugsmith_syntax::{Token, TokenKind, tokens};
 
-/// A logical line: brackets, strings and backslashes can spread it over several.
+/// A logical line. Brackets, strings and backslashes can spread it over several lines of text.
 pub(super) struct Line<'a> {
-    /// Where its indentation starts.
+    /// The offset at which its indentation starts.
     pub(super) start: usize,
-    /// Without comments, and never empty.
+    /// There is at least one, and none is a comment.
     pub(super) tokens: Vec<Token<'a>>,
 }
 
 impl<'a> Line<'a> {
-    pub(super) fn end(&self) -> usize {
-        self.tokens
-            .last()
-            .map_or(self.start, |token| token.range.end)
+    fn starting_at(start: usize) -> Self {
+        Self {
+            start,
+            tokens: Vec::new(),
+        }
     }
 
-    /// The text of a token, or nothing.
+    /// The offset after its last token.
+    pub(super) fn end(&self) -> usize {
+        match self.tokens.last() {
+            Some(token) => token.range.end,
+            None => self.start,
+        }
+    }
+
+    /// The line with its indentation, out of the `source` in which it was found.
+    pub(super) fn text_in<'s>(&self, source: &'s str) -> &'s str {
+        &source[self.start..self.end()]
+    }
+
+    /// The text of the token at `index`, which is empty if the line has no such token.
     pub(super) fn word(&self, index: usize) -> &'a str {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        self.tokens.iter().any(|token| token.text == word)
+    }
+
     pub(super) fn is_top_level(&self) -> bool {
-        self.tokens
-            .first()
-            .is_some_and(|token| token.range.start == self.start)
+        let first = self.tokens.first();
+        first.is_some_and(|token| token.range.start == self.start)
     }
 
     pub(super) fn is_import(&self) -> bool {
-        matches!(self.word(0), "import" | "from") && self.has("import")
+        matches!(self.word(0), "import" | "from") && self.has_word("import")
     }
 
     pub(super) fn is_docstring(&self) -> bool {
@@ -38,49 +56,39 @@ impl<'a> Line<'a> {
             .all(|token| token.kind == TokenKind::String)
     }
 
-    pub(super) fn has(&self, word: &str) -> bool {
-        self.tokens.iter().any(|token| token.text == word)
-    }
-
     /// The name of the function or class whose header this is.
-    pub(super) fn defines(&self) -> Option<&'a str> {
-        let keyword = usize::from(self.word(0) == "async");
-        matches!(self.word(keyword), "def" | "class").then(|| self.word(keyword + 1))
+    pub(super) fn defined_name(&self) -> Option<&'a str> {
+        let keyword = if self.word(0) == "async" { 1 } else { 0 };
+        match self.word(keyword) {
+            "def" | "class" => Some(self.word(keyword + 1)),
+            _ => None,
+        }
     }
 }
 
+/// The logical lines that have code.
 pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
-    let (mut lines, mut line) = (
-        Vec::new(),
-        Line {
-            start: 0,
-            tokens: Vec::new(),
-        },
-    );
-    let mut depth = 0_usize;
+    let mut lines = Vec::new();
+    let mut line = Line::starting_at(0);
+    let mut open_brackets = 0_usize;
     for token in tokens(text) {
-        match (token.kind, token.text) {
-            (TokenKind::Comment, _) => {}
-            (TokenKind::Newline, _) => {
-                if line.tokens.pop_if(|last| last.text == "\\").is_none() && depth == 0 {
-                    lines.push(std::mem::replace(
-                        &mut line,
-                        Line {
-                            start: token.range.end,
-                            tokens: Vec::new(),
-                        },
-                    ));
-                }
-            }
-            (_, text) => {
-                match text {
-                    "(" | "[" | "{" => depth += 1,
-                    ")" | "]" | "}" => depth = depth.saturating_sub(1),
-                    _ => {}
-                }
-                line.tokens.push(token);
-            }
+        if token.kind == TokenKind::Comment {
+            continue;
         }
+        if token.kind == TokenKind::Newline {
+            let backslash = line.tokens.pop_if(|last| last.text == "\\");
+            if backslash.is_none() && open_brackets == 0 {
+                lines.push(line);
+                line = Line::starting_at(token.range.end);
+            }
+            continue;
+        }
+        match token.text {
+            "(" | "[" | "{" => open_brackets += 1,
+            ")" | "]" | "}" => open_brackets = open_brackets.saturating_sub(1),
+            _ => {}
+        }
+        line.tokens.push(token);
     }
     lines.push(line);
     lines.retain(|line| !line.tokens.is_empty());
@@ -94,54 +102,80 @@ pub(super) struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    pub(super) fn header(&self) -> Option<&Line<'a>> {
+    /// The name of the function or class that it defines at the top level.
+    pub(super) fn defined_name(&self) -> Option<&'a str> {
+        let header = self.header()?;
+        if !header.is_top_level() {
+            return None;
+        }
+        header.defined_name()
+    }
+
+    /// Its first line that is no decorator.
+    fn header(&self) -> Option<&Line<'a>> {
         self.lines.iter().find(|line| line.word(0) != "@")
     }
 
-    pub(super) fn defines(&self) -> Option<&'a str> {
-        self.header().filter(|line| line.is_top_level())?.defines()
+    fn is_continued_by(&self, line: &Line<'_>) -> bool {
+        let is_clause = matches!(line.word(0), "else" | "elif" | "except" | "finally");
+        !line.is_top_level() || is_clause || self.header().is_none()
     }
 }
 
 pub(super) fn blocks(text: &str) -> Vec<Block<'_>> {
     let mut blocks: Vec<Block> = Vec::new();
     for line in lines(text) {
-        let goes_on =
-            !line.is_top_level() || matches!(line.word(0), "else" | "elif" | "except" | "finally");
-        match blocks.last_mut() {
-            Some(block) if goes_on || block.header().is_none() => block.lines.push(line),
-            _ => blocks.push(Block {
+        if let Some(block) = blocks.last_mut()
+            && block.is_continued_by(&line)
+        {
+            block.lines.push(line);
+        } else {
+            blocks.push(Block {
                 start: line.start,
                 lines: vec![line],
-            }),
+            });
         }
     }
     blocks
 }
 
-/// The last definition of `name`, which is the one that counts.
-pub(super) fn definition<'a>(text: &'a str, name: &str) -> Option<Block<'a>> {
-    blocks(text)
-        .into_iter()
-        .rfind(|block| block.defines() == Some(name))
+/// Whether `program` has the code of `part` in one piece, whatever their comments, docstrings and
+/// spacing.
+pub(super) fn contains_code(program: &str, part: &str) -> bool {
+    bare_code(program).contains(&bare_code(part))
 }
 
-/// Whether `program` has the code of `part` in one piece, whatever the comments, docstrings and spacing.
-pub(super) fn holds(program: &str, part: &str) -> bool {
-    let spell = |text: &str| {
-        let mut spelled = String::new();
-        for line in lines(text).iter().filter(|line| !line.is_docstring()) {
-            spelled.push('\n');
-            spelled.extend(line.tokens.iter().flat_map(|token| [" ", token.text]));
+/// The code alone, with a line break before each line and a space before each token.
+fn bare_code(text: &str) -> String {
+    let mut bare = String::new();
+    for line in lines(text) {
+        if line.is_docstring() {
+            continue;
         }
-        spelled
-    };
-    spell(program).contains(&spell(part))
+        bare.push('\n');
+        for token in &line.tokens {
+            bare.push(' ');
+            bare.push_str(token.text);
+        }
+    }
+    bare
 }
 
-/// The number, from 1, of the line in which byte `at` lies.
-pub(super) fn line_number(text: &str, at: usize) -> usize {
-    1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count()
+/// The lines of text that are not blank, without the white space at their ends.
+pub(super) fn non_blank_lines(text: &str) -> impl Iterator<Item = &str> {
+    let trimmed = text.lines().map(str::trim_end);
+    trimmed.filter(|line| !line.is_empty())
+}
+
+/// The white space with which a line of text starts.
+pub(super) fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// The number of the line of text in which the byte at `offset` lies, counted from 1.
+pub(super) fn line_number(text: &str, offset: usize) -> usize {
+    let (line, _) = bugsmith_syntax::line_and_column(text, offset);
+    line
 }
 
 #[cfg(test)]
@@ -150,7 +184,8 @@ mod tests {
 
     #[test]
     fn the_left_margin_starts_no_block_inside_brackets_strings_or_comments() {
-        let text = "@a\ndef f():\n\tx = [\n1]\n# c\n\ty = '''\nz'''\n\treturn 1 + \\\n2\nif x:\n  pass\nelse:\n  pass\nz";
+        let text = "@a\ndef f():\n\tx = [\n1]\n# c\n\ty = '''\nz'''\n\treturn 1 + \\\n2\n\
+            if x:\n  pass\nelse:\n  pass\nz";
         let starts: Vec<_> = blocks(text)
             .iter()
             .map(|block| line_number(text, block.start))
@@ -161,7 +196,7 @@ mod tests {
     #[test]
     fn spacing_and_comments_do_not_change_code_but_an_operator_does() {
         let program = "def f(a):\n    '''Doc.'''\n\n    a+=1  # more\n    return a";
-        assert!(holds(program, "def f(a):\n    a += 1"));
-        assert!(!holds(program, "def f(a):\n    a -= 1"));
+        assert!(contains_code(program, "def f(a):\n    a += 1"));
+        assert!(!contains_code(program, "def f(a):\n    a -= 1"));
     }
 }

@@ -8,30 +8,73 @@ use bugsmith_records::Progress;
 use serde_json::{Map, Value, json};
 
 use super::draft::{Draft, Drafter};
-use super::repair::{Outcome, Repairer};
+use super::error::Error;
+use super::instance::InstanceToComplete;
+use super::repair::{Repaired, Repairer};
 use super::rewrite::{Rewriter, Rewritten};
-use super::samples::Made;
-use super::task::Task;
-use super::{Error, Method, Settings};
+use super::sample::{Attempt, PrefixChanges};
+use super::settings::Settings;
+use super::{layout, removal};
+use crate::kind::ProgramKind;
+use crate::method::Method;
 
+// The paper's limits on new tokens.
+const FUNCTION_TOKENS: u32 = 300;
+const CONTEST_TOKENS: u32 = 128;
+const CONTEST_TOKENS_AFTER_REMOVAL: u32 = 256;
+/// A chat model gets more than the paper gives, since it writes the whole program out.
+const CHAT_TOKENS: u32 = 1024;
+
+/// A prefix for which samples are wanted.
+pub(super) struct Prefix<'a> {
+    pub(super) instance: &'a InstanceToComplete,
+    pub(super) text: &'a str,
+    pub(super) rewritten: &'a RewriteCell,
+}
+
+/// A prefix is scored and rewritten once for all its samples, by the first worker that needs it.
+pub(super) type RewriteCell = OnceLock<Result<Rewritten, model::Error>>;
+
+impl Prefix<'_> {
+    /// Whether `program` still has this prefix's code.
+    pub(super) fn is_kept_in(&self, program: &str) -> bool {
+        program.starts_with(self.text.trim_end())
+            || layout::contains_code(program, self.instance.split(self.text).code)
+    }
+}
+
+/// What has been done for one instance. Its modes and methods have the same seeds, so those that
+/// come to the same prompt can share the drafts.
+#[derive(Default)]
+pub(super) struct SharedWork {
+    /// The drafts for each prompt, by the index of their sample.
+    drafts: HashMap<DraftKey, HashMap<u32, Draft>>,
+    repairs_by_program: HashMap<String, Repaired>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct DraftKey {
+    prompt: String,
+    max_tokens: u32,
+}
+
+/// What the model is to continue, and how that came from the prefix.
+struct PreparedPrompt {
+    text: String,
+    changes: PrefixChanges,
+}
+
+/// Everything that the methods of a run need.
 pub(super) struct Methods<'a> {
     pub(super) settings: &'a Settings,
     pub(super) client: &'a Client,
+    /// It is `None` unless [`Method::RewriteComplete`] is asked for.
     rewriter: Option<Rewriter<'a>>,
     repairer: Repairer<'a>,
 }
 
-/// A prefix is scored and rewritten once, for all its samples.
-pub(super) type Rewriting = OnceLock<Result<Rewritten, model::Error>>;
-
-/// Work on one instance. Seeds are shared, so methods and modes that come to the same prompt share the drafts.
-#[derive(Default)]
-pub(super) struct Memo {
-    drafts: HashMap<(String, u32, u32), Draft>,
-    repairs: HashMap<String, (String, Outcome)>,
-}
-
 impl<'a> Methods<'a> {
+    /// Finds out what the helper's server can do, as far as the methods need it.
     pub(super) fn probe(
         settings: &'a Settings,
         client: &'a Client,
@@ -39,15 +82,15 @@ impl<'a> Methods<'a> {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let threshold = settings.threshold;
-        let rewrites = settings.methods.contains(&Method::RewriteComplete);
-        let rewriter = rewrites
-            .then(|| Rewriter::probe(helper, &settings.rewrite, threshold, progress))
-            .transpose()?;
-        let command = settings.repair_command.as_ref();
-        let repairer = command.map_or(Repairer::Model(helper), |command| Repairer::Command {
-            command,
-            threshold,
-        });
+        let mut rewriter = None;
+        if settings.methods.contains(&Method::RewriteComplete) {
+            let how = &settings.rewrite;
+            rewriter = Some(Rewriter::probe(helper, how, threshold, progress)?);
+        }
+        let repairer = match &settings.repair_command {
+            Some(command) => Repairer::Command { command, threshold },
+            None => Repairer::Model(helper),
+        };
         Ok(Self {
             settings,
             client,
@@ -56,153 +99,213 @@ impl<'a> Methods<'a> {
         })
     }
 
-    /// The paper's limits, but for a chat model, which writes the whole program out.
-    fn max_tokens(&self, task: &Task, method: Method) -> u32 {
-        self.settings
-            .max_tokens
-            .unwrap_or(match (self.client.api(), task.is_contest(), method) {
-                (Api::Chat, ..) => 1024,
-                (_, false, _) => 300,
-                (_, true, Method::Removal) => 256,
-                (_, true, _) => 128,
-            })
+    /// Makes a program for each of `indices`, which must ascend.
+    pub(super) fn make(
+        &self,
+        prefix: &Prefix<'_>,
+        method: Method,
+        indices: &[u32],
+        shared_work: &mut SharedWork,
+    ) -> Result<Vec<Attempt>, Error> {
+        let instance = prefix.instance;
+        let prompt = match self.prepare(prefix, method) {
+            Ok(prompt) => prompt,
+            Err(error) => return failed_attempts(error, prefix, PrefixChanges::default(), indices),
+        };
+        let drafts = match self.drafts(instance, method, &prompt.text, indices, shared_work) {
+            Ok(drafts) => drafts,
+            Err(error) => return failed_attempts(error, prefix, prompt.changes, indices),
+        };
+
+        let mut attempts = Vec::new();
+        for draft in drafts {
+            let mut attempt = Attempt {
+                completion: draft.completion,
+                solution: draft.solution,
+                finish_reason: Some(draft.finish),
+                continued: draft.continued,
+                prefix_changes: prompt.changes.clone(),
+                repair: None,
+                error: None,
+            };
+            if method == Method::CompleteRewrite {
+                let repaired = self.repair(instance, attempt.solution, shared_work)?;
+                attempt.solution = repaired.program;
+                attempt.repair = Some(repaired.outcome);
+            }
+            attempts.push(attempt);
+        }
+        Ok(attempts)
     }
 
-    /// The settings that a sample records. Those of a method that is not being run are left out.
-    pub(super) fn recorded(&self, task: &Task, method: Method) -> Map<String, Value> {
-        let (api, max_tokens) = (self.client.api(), self.max_tokens(task, method));
-        let own = match method {
-            _ if !self.settings.methods.contains(&method) => None,
+    /// The settings that a sample records. A method's own are left out if it is not being run.
+    pub(super) fn recorded_settings(
+        &self,
+        instance: &InstanceToComplete,
+        method: Method,
+    ) -> Map<String, Value> {
+        let mut parts = vec![
+            json!({
+                "api": self.client.api(),
+                "max_tokens": self.max_tokens(instance, method),
+                "seed": self.settings.seed,
+            }),
+            json!(self.settings.sampling),
+        ];
+        if self.settings.methods.contains(&method)
+            && let Some(own) = self.own_settings(method)
+        {
+            parts.push(own);
+        }
+
+        let mut recorded = Map::new();
+        for part in parts {
+            if let Value::Object(fields) = part {
+                recorded.extend(fields);
+            }
+        }
+        recorded
+    }
+
+    fn own_settings(&self, method: Method) -> Option<Value> {
+        match method {
             Method::Naive | Method::Removal => None,
             Method::CompleteRewrite => Some(self.repairer.settings()),
             Method::RewriteComplete => self.rewriter.as_ref().map(Rewriter::settings),
-        };
-        let shared = [
-            json!({"api": api, "max_tokens": max_tokens, "seed": self.settings.seed}),
-            json!(self.settings.sampling),
-        ];
-        let fields = |part| {
-            if let Value::Object(fields) = part {
-                fields
-            } else {
-                Map::new()
-            }
-        };
-        shared.into_iter().chain(own).flat_map(fields).collect()
+        }
     }
 
-    /// A program for each of `indices`, which ascend.
-    pub(super) fn make(
-        &self,
-        (task, prefix, rewriting): (&Task, &str, &Rewriting),
-        method: Method,
-        indices: &[u32],
-        memo: &mut Memo,
-    ) -> Result<Vec<Made>, Error> {
-        let mut steps = Made::default();
-        let drafts = self
-            .prompt((task, prefix, rewriting), method, &mut steps)
-            .and_then(|prompt| self.drafts(task, method, &prompt, indices, memo));
-        let drafts = match drafts {
-            Err(error @ model::Error::Context(_)) => {
-                let failed = Made {
-                    solution: prefix.to_owned(),
-                    error: Some(error.to_string()),
-                    ..steps
-                };
-                return Ok(vec![failed; indices.len()]);
-            }
-            drafts => drafts?,
-        };
-        let finish = |Draft {
-                          completion,
-                          solution,
-                          finish,
-                          continued,
-                      }| {
-            let mut made = Made {
-                completion,
-                solution,
-                finish_reason: Some(finish),
-                continued,
-                ..steps.clone()
-            };
-            if method == Method::CompleteRewrite {
-                let (solution, outcome) = match memo.repairs.get(&made.solution) {
-                    Some(known) => known.clone(),
-                    None => self.repairer.repair(task, &made.solution)?,
-                };
-                memo.repairs.insert(
-                    std::mem::replace(&mut made.solution, solution.clone()),
-                    (solution, outcome),
-                );
-                made.repair = Some(outcome);
-            }
-            Ok(made)
-        };
-        drafts.into_iter().map(finish).collect()
+    fn max_tokens(&self, instance: &InstanceToComplete, method: Method) -> u32 {
+        if let Some(chosen) = self.settings.max_tokens {
+            return chosen;
+        }
+        if self.client.api() == Api::Chat {
+            return CHAT_TOKENS;
+        }
+        match instance.kind {
+            ProgramKind::Function { .. } => FUNCTION_TOKENS,
+            ProgramKind::Contest if method == Method::Removal => CONTEST_TOKENS_AFTER_REMOVAL,
+            ProgramKind::Contest => CONTEST_TOKENS,
+        }
     }
 
-    /// What the model is to continue. How it came from the prefix is noted in `steps`.
-    fn prompt(
-        &self,
-        (task, prefix, rewriting): (&Task, &str, &Rewriting),
-        method: Method,
-        steps: &mut Made,
-    ) -> Result<String, model::Error> {
-        Ok(match (method, &self.rewriter) {
-            (Method::Removal, _) => {
-                let prompt = task.without_code(prefix);
-                steps.removed_lines = Some(
-                    prefix
-                        .trim_end()
-                        .lines()
-                        .count()
-                        .saturating_sub(prompt.lines().count()),
-                );
-                prompt
+    fn prepare(&self, prefix: &Prefix<'_>, method: Method) -> Result<PreparedPrompt, model::Error> {
+        match (method, &self.rewriter) {
+            (Method::Naive | Method::CompleteRewrite, _) | (Method::RewriteComplete, None) => {
+                Ok(PreparedPrompt::unchanged(prefix))
             }
+            (Method::Removal, _) => Ok(PreparedPrompt::without_code(prefix)),
             (Method::RewriteComplete, Some(rewriter)) => {
-                let rewritten = rewriting
-                    .get_or_init(|| rewriter.rewrite(task, prefix))
-                    .clone()?;
-                (steps.gap, steps.rewrite) = (rewritten.gap, Some(rewritten.action));
-                rewritten.prefix
+                PreparedPrompt::rewritten(prefix, rewriter)
             }
-            _ => prefix.trim_end().to_owned(),
-        })
+        }
     }
 
+    /// A draft for each of `indices`. The model is asked only for those that are not known.
     fn drafts(
         &self,
-        task: &Task,
+        instance: &InstanceToComplete,
         method: Method,
         prompt: &str,
         indices: &[u32],
-        memo: &mut Memo,
+        shared_work: &mut SharedWork,
     ) -> Result<Vec<Draft>, model::Error> {
-        let max_tokens = self.max_tokens(task, method);
+        let max_tokens = self.max_tokens(instance, method);
+        let key = DraftKey {
+            prompt: prompt.to_owned(),
+            max_tokens,
+        };
+        let known = shared_work.drafts.entry(key).or_default();
+        let mut missing = indices.to_vec();
+        missing.retain(|index| !known.contains_key(index));
+
         let drafter = Drafter {
             client: self.client,
-            task,
+            instance,
             sampling: self.settings.sampling,
             max_tokens,
         };
-        let key = |index: &u32| (prompt.to_owned(), max_tokens, *index);
-        let missing: Vec<u32> = indices
-            .iter()
-            .copied()
-            .filter(|index| !memo.drafts.contains_key(&key(index)))
-            .collect();
-        // A request's choices take consecutive seeds, so it must not span a sample that is there already.
-        for run in missing.chunk_by(|a, b| a + 1 == *b) {
-            let drafts =
-                drafter.drafts(prompt, task.seed(self.settings.seed, run[0]), run.len())?;
-            memo.drafts.extend(run.iter().map(key).zip(drafts));
+        // A request's choices take consecutive seeds, so it must not span a sample that is there
+        // already.
+        for consecutive in missing.chunk_by(|a, b| a + 1 == *b) {
+            let seed = instance.seed(self.settings.seed, consecutive[0]);
+            let drafts = drafter.drafts(prompt, seed, consecutive.len())?;
+            for (&index, draft) in consecutive.iter().zip(drafts) {
+                known.insert(index, draft);
+            }
         }
-        Ok(indices
-            .iter()
-            .filter_map(|index| memo.drafts.get(&key(index)).cloned())
-            .collect())
+
+        let wanted = indices.iter().filter_map(|index| known.get(index));
+        Ok(wanted.cloned().collect())
     }
+
+    /// Repairs a program, unless an equal one has been repaired already.
+    fn repair(
+        &self,
+        instance: &InstanceToComplete,
+        program: String,
+        shared_work: &mut SharedWork,
+    ) -> Result<Repaired, Error> {
+        let known = &mut shared_work.repairs_by_program;
+        if let Some(repaired) = known.get(&program) {
+            return Ok(repaired.clone());
+        }
+        let repaired = self.repairer.repair(instance, &program)?;
+        known.insert(program, repaired.clone());
+        Ok(repaired)
+    }
+}
+
+impl PreparedPrompt {
+    fn unchanged(prefix: &Prefix<'_>) -> Self {
+        Self {
+            text: prefix.text.trim_end().to_owned(),
+            changes: PrefixChanges::default(),
+        }
+    }
+
+    fn without_code(prefix: &Prefix<'_>) -> Self {
+        let text = removal::without_code(prefix.instance, prefix.text);
+        let lines_before = prefix.text.trim_end().lines().count();
+        let changes = PrefixChanges {
+            removed_lines: Some(lines_before.saturating_sub(text.lines().count())),
+            ..PrefixChanges::default()
+        };
+        Self { text, changes }
+    }
+
+    fn rewritten(prefix: &Prefix<'_>, rewriter: &Rewriter<'_>) -> Result<Self, model::Error> {
+        let rewritten = prefix
+            .rewritten
+            .get_or_init(|| rewriter.rewrite(prefix.instance, prefix.text))
+            .clone()?;
+        Ok(Self {
+            text: rewritten.prefix,
+            changes: PrefixChanges {
+                gap: rewritten.gap,
+                rewrite: Some(rewritten.action),
+                ..PrefixChanges::default()
+            },
+        })
+    }
+}
+
+/// A prompt that is too long for the model's context gets samples that say so, and that will count
+/// as failures. Any other error ends the run.
+fn failed_attempts(
+    error: model::Error,
+    prefix: &Prefix<'_>,
+    prefix_changes: PrefixChanges,
+    indices: &[u32],
+) -> Result<Vec<Attempt>, Error> {
+    if !matches!(error, model::Error::Context(_)) {
+        return Err(error.into());
+    }
+    let failed = Attempt {
+        solution: prefix.text.to_owned(),
+        prefix_changes,
+        error: Some(error.to_string()),
+        ..Attempt::default()
+    };
+    Ok(vec![failed; indices.len()])
 }

@@ -1,33 +1,41 @@
-//! Completion, then rewriting: passes a finished program to a model or a command that may repair it.
+//! Completion, then rewriting: passes a finished program to a model or a command that may repair
+//! it.
 
-use std::io::{self, Read, Seek, Write};
-use std::process::{Command, ExitStatus};
-use std::time::{Duration, Instant};
-
-use bugsmith_model::{Api, Client, Finish, Prompt, Sampling};
+use bugsmith_model::{self as model, Api, Client, Finish, Prompt, Sampling};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::draft::Drafter;
-use super::task::Task;
-use super::{Error, chat, layout, stop};
+use super::chat;
+use super::draft::{Draft, Drafter};
+use super::error::Error;
+use super::instance::{InstanceToComplete, Parts};
+use super::layout::{self, non_blank_lines};
+use super::repair_command::RepairCommand;
+use super::stop::StopAfter;
 
-const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 const BEFORE: &str = "# A program that may have a bug:";
 const AFTER: &str = "# The same program, with any bug fixed:";
+const START_OF_AFTER: &str = "# The same program";
 
-/// A shell command that reads a program and prints it repaired.
-#[derive(Debug, Clone)]
-pub struct RepairCommand {
-    pub line: String,
-    pub timeout: Duration,
-    /// Variables that it does not get, since they hold keys.
-    pub hidden: Vec<String>,
+/// Code seldom has fewer bytes in a token.
+const BYTES_PER_TOKEN: usize = 2;
+/// Room for a repair that is longer than the program.
+const SPARE_TOKENS: usize = 64;
+/// Room for what a chat model says around its code.
+const CHAT_PROSE_TOKENS: u32 = 512;
+/// A true repair of fewer lines than this may well change them all.
+const MIN_LINES_TO_COMPARE: usize = 3;
+
+/// The program to judge, and how it came about.
+#[derive(Clone)]
+pub(super) struct Repaired {
+    pub(super) program: String,
+    pub(super) outcome: RepairOutcome,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Outcome {
+pub(super) enum RepairOutcome {
     Changed,
     Unchanged,
     /// The repair was empty, unfinished or too long for the context, so the program stands.
@@ -43,150 +51,147 @@ pub(super) enum Repairer<'a> {
 }
 
 impl Repairer<'_> {
+    /// What a sample records about it.
     pub(super) fn settings(&self) -> Value {
         match self {
-            Self::Model(client) => {
-                json!({"repair": "model", "rewrite_model": client.model(), "rewrite_api": client.api()})
-            }
+            Self::Model(client) => json!({
+                "repair": "model",
+                "rewrite_model": client.model(),
+                "rewrite_api": client.api(),
+            }),
+            Self::Command { command, threshold } => json!({
+                "repair": "command",
+                "repair_command": command.line,
+                "threshold": threshold,
+            }),
+        }
+    }
+
+    pub(super) fn repair(
+        &self,
+        instance: &InstanceToComplete,
+        program: &str,
+    ) -> Result<Repaired, Error> {
+        let proposal = match self {
+            Self::Model(client) => match ask_model(client, instance, program) {
+                Ok(proposal) => proposal,
+                Err(model::Error::Context(_)) => None,
+                Err(error) => return Err(error.into()),
+            },
             Self::Command { command, threshold } => {
-                json!({"repair": "command", "repair_command": command.line, "threshold": threshold})
+                Some(command.run(instance, program, *threshold)?)
             }
-        }
-    }
+        };
 
-    /// The program to judge, and how it came about.
-    pub(super) fn repair(&self, task: &Task, program: &str) -> Result<(String, Outcome), Error> {
-        let repaired = match self {
-            Self::Model(client) => match by_model(client, task, program) {
-                Err(bugsmith_model::Error::Context(_)) => None,
-                result => result?,
-            },
-            Self::Command { command, threshold } => Some(command.run(task, program, *threshold)?),
+        let Some(proposal) = proposal.filter(|text| !text.trim().is_empty()) else {
+            return Ok(Repaired {
+                program: program.to_owned(),
+                outcome: RepairOutcome::Unusable,
+            });
         };
-        let code = |text: &str| -> Vec<String> {
-            text.lines()
-                .map(str::trim_end)
-                .filter(|line| !line.is_empty())
-                .map(str::to_owned)
-                .collect()
-        };
-        Ok(
-            match repaired.filter(|repaired| !repaired.trim().is_empty()) {
-                Some(repaired) if code(&repaired) != code(program) => (repaired, Outcome::Changed),
-                Some(_) => (program.to_owned(), Outcome::Unchanged),
-                None => (program.to_owned(), Outcome::Unusable),
-            },
-        )
+        if non_blank_lines(&proposal).eq(non_blank_lines(program)) {
+            return Ok(Repaired {
+                program: program.to_owned(),
+                outcome: RepairOutcome::Unchanged,
+            });
+        }
+        Ok(Repaired {
+            program: proposal,
+            outcome: RepairOutcome::Changed,
+        })
     }
 }
 
-fn by_model(
+/// The model's repair of `program`, if it gives a whole one.
+fn ask_model(
     client: &Client,
-    task: &Task,
+    instance: &InstanceToComplete,
     program: &str,
-) -> Result<Option<String>, bugsmith_model::Error> {
-    // Room to write `text` out again: code seldom has fewer than two bytes a token.
-    let drafter = |text: &str| {
-        let max_tokens = u32::try_from(text.len() / 2 + 64).unwrap_or(u32::MAX);
-        Drafter {
-            client,
-            task,
-            sampling: Sampling::GREEDY,
-            max_tokens,
-        }
+) -> Result<Option<String>, model::Error> {
+    let draft = match client.api() {
+        Api::Chat => ask_chat_model(client, instance, program.trim_end())?,
+        Api::Completions => ask_text_model(client, instance, program)?,
     };
-    let (program, (statement, code)) = (program.trim_end(), task.split(program));
-    let draft = if client.api() == Api::Chat {
-        let drafter = Drafter {
-            max_tokens: drafter(program).max_tokens.saturating_add(512),
-            ..drafter(program)
-        };
-        let question = chat::repairing(program);
-        // A reply without a program of its own would be joined to the old one.
-        let is_joined = |solution: &str| {
-            solution.starts_with(&format!("{program}\n")) && solution.trim_end() != program
-        };
-        drafter
-            .replies(question, program, 0, 1)?
-            .pop()
-            .filter(|draft| !is_joined(&draft.solution))
-    } else {
-        let early = stop::ends_with_function(task, statement)
-            && super::task::ends_with(program, &task.entry_point);
-        let mut request = drafter(code).request(statement, early, 0);
-        request.prompt = Prompt::Text(format!("{BEFORE}\n{program}\n\n{AFTER}\n{statement}"));
-        request.stop.insert(0, "\n# The same program".into());
-        request.stop.push(format!("\n{BEFORE}"));
-        let choice = client.sample(&request, 1)?.pop();
-        let draft = choice.map(|choice| drafter(code).continuation(statement, &choice));
-        draft.filter(|draft| !layout::lines(&draft.completion).is_empty())
-    };
-    // Prose, such as a refusal, has no line of the code that it was to mend.
-    let lines: Vec<&str> = code
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .collect();
-    let is_related = |solution: &String| {
-        lines.len() < 3 || solution.lines().any(|line| lines.contains(&line.trim()))
-    };
-    Ok(draft
-        .filter(|draft| draft.finish == Finish::Stop)
-        .map(|draft| draft.solution)
-        .filter(is_related))
-}
-
-impl RepairCommand {
-    fn run(&self, task: &Task, program: &str, threshold: f64) -> Result<String, Error> {
-        let failed =
-            |cause: String| format!("the repair command failed on {}: {cause}", task.instance_id);
-        let mut command = Command::new("sh");
-        command.arg("-c").arg(&self.line);
-        command
-            .env("BUGSMITH_INSTANCE_ID", &task.instance_id)
-            .env("BUGSMITH_ENTRY_POINT", &task.entry_point);
-        command.env("BUGSMITH_THRESHOLD", threshold.to_string());
-        for name in &self.hidden {
-            command.env_remove(name);
-        }
-        let (status, output) = filter(command, program, self.timeout)
-            .map_err(|cause| Error::Repair(failed(cause.to_string())))?;
-        match status.code() {
-            Some(0) => Ok(output),
-            // The shell's codes for a command that it cannot find or start.
-            Some(126 | 127) => Err(Error::Usage(failed(status.to_string()))),
-            _ => Err(Error::Repair(failed(status.to_string()))),
-        }
+    if let Some(draft) = draft
+        && draft.finish == Finish::Stop
+        && could_be_repair_of(instance.split(program).code, &draft.solution)
+    {
+        return Ok(Some(draft.solution));
     }
+    Ok(None)
 }
 
-/// Through files, since a pipe would block on a command that does not read, or whose children keep it open.
-fn filter(
-    mut command: Command,
-    input: &str,
-    timeout: Duration,
-) -> io::Result<(ExitStatus, String)> {
-    let (mut stdin, mut stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    stdin.write_all(input.as_bytes())?;
-    stdin.rewind()?;
-    let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).spawn()?;
-    let start = Instant::now();
-    let status = loop {
-        let status = child.try_wait()?;
-        let fault = match status {
-            _ if stdout.metadata()?.len() > MAX_OUTPUT_BYTES => "it printed more than 4 MiB",
-            Some(status) => break status,
-            None if start.elapsed() > timeout => "it took longer than --request-timeout",
-            None => {
-                std::thread::sleep(Duration::from_millis(5));
-                continue;
-            }
-        };
-        _ = child.kill().and_then(|()| child.wait());
-        return Err(io::Error::other(fault));
+fn ask_chat_model(
+    client: &Client,
+    instance: &InstanceToComplete,
+    program: &str,
+) -> Result<Option<Draft>, model::Error> {
+    let drafter = Drafter {
+        client,
+        instance,
+        sampling: Sampling::GREEDY,
+        max_tokens: tokens_to_write(program).saturating_add(CHAT_PROSE_TOKENS),
     };
-    let mut output = String::new();
-    stdout.rewind()?;
-    stdout.read_to_string(&mut output)?;
-    Ok((status, output))
+    let question = chat::repair_question(program);
+    let Some(draft) = drafter.ask_chat(question, program, 0, 1)?.pop() else {
+        return Ok(None);
+    };
+
+    // A reply without a program of its own is joined to the old program, which is no repair.
+    let solution = &draft.solution;
+    if solution.starts_with(&format!("{program}\n")) && solution.trim_end() != program {
+        return Ok(None);
+    }
+    Ok(Some(draft))
+}
+
+/// Shows the model the program, and has it continue the statement a second time.
+fn ask_text_model(
+    client: &Client,
+    instance: &InstanceToComplete,
+    program: &str,
+) -> Result<Option<Draft>, model::Error> {
+    let Parts { statement, code } = instance.split(program);
+    let program = program.trim_end();
+    let drafter = Drafter {
+        client,
+        instance,
+        sampling: Sampling::GREEDY,
+        max_tokens: tokens_to_write(code),
+    };
+
+    // Whatever the program has after its function must be written again too.
+    let stop_after = if instance.ends_with_function(program) {
+        StopAfter::for_prompt(instance, statement)
+    } else {
+        StopAfter::Program
+    };
+    let mut request = drafter.text_request(statement, stop_after, 0);
+    request.prompt = Prompt::Text(format!("{BEFORE}\n{program}\n\n{AFTER}\n{statement}"));
+    request.stop.insert(0, format!("\n{START_OF_AFTER}"));
+    request.stop.push(format!("\n{BEFORE}"));
+
+    let Some(choice) = client.sample(&request, 1)?.pop() else {
+        return Ok(None);
+    };
+    let draft = drafter.draft_of(statement, &choice);
+    if layout::lines(&draft.completion).is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(draft))
+}
+
+/// How many tokens are enough to write `text` out again.
+fn tokens_to_write(text: &str) -> u32 {
+    u32::try_from(text.len() / BYTES_PER_TOKEN + SPARE_TOKENS).unwrap_or(u32::MAX)
+}
+
+/// Prose, such as a refusal, has no line of the code that it was to repair.
+fn could_be_repair_of(code: &str, proposal: &str) -> bool {
+    let old_lines: Vec<&str> = non_blank_lines(code).map(str::trim).collect();
+    if old_lines.len() < MIN_LINES_TO_COMPARE {
+        return true;
+    }
+    let mut new_lines = proposal.lines().map(str::trim);
+    new_lines.any(|line| old_lines.contains(&line))
 }

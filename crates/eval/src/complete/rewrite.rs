@@ -1,14 +1,23 @@
-//! Rewriting, then completion: finds the prefix's most surprising line, and replaces it or cuts before it.
+//! Rewriting, then completion: finds the prefix's most surprising line, and replaces it or cuts the
+//! prefix before it.
 
 use bugsmith_model::{Client, Error, Prompt, Request, Sampling, Scorer, TokenGap};
 use bugsmith_records::Progress;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::task::Task;
+use super::instance::InstanceToComplete;
 use super::{layout, stop};
 
+/// The most tokens that the model gets for one line.
 const LINE_TOKENS: u32 = 64;
+/// Scores are rounded to six decimal places.
+const SCORE_SCALE: f64 = 1e6;
+
+const CANNOT_INFILL: &str =
+    "the server refuses or ignores `suffix`; give --fill-template, or --rewrite cut";
+const CUTTING_INSTEAD: &str = "the server refuses or ignores `suffix`: cutting before the line \
+    instead of infilling it (--fill-template infills with a model that can)";
 
 /// What to do with a line whose score is over the threshold.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,18 +28,22 @@ pub enum Rewrite {
     Infill,
     /// Infill through a prompt with `{prefix}` and `{suffix}` in it.
     Template(String),
+    /// End the prefix before the line.
     Cut,
 }
 
+/// The line of a prefix with the highest likelihood gap.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(super) struct Gap {
+    /// It counts from 1.
     line: usize,
     score: f64,
 }
 
+/// What was done with that line.
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "action", rename_all = "lowercase")]
-pub(super) enum Action {
+pub(super) enum RewriteAction {
     /// No line is over the threshold.
     None,
     Infill {
@@ -45,7 +58,7 @@ pub(super) struct Rewritten {
     pub(super) prefix: String,
     /// A prefix without code has none.
     pub(super) gap: Option<Gap>,
-    pub(super) action: Action,
+    pub(super) action: RewriteAction,
 }
 
 pub(super) struct Rewriter<'a> {
@@ -56,6 +69,7 @@ pub(super) struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
+    /// Finds out how the server can score a prefix, and whether it can infill.
     pub(super) fn probe(
         client: &'a Client,
         how: &Rewrite,
@@ -65,18 +79,12 @@ impl<'a> Rewriter<'a> {
         let scorer = client.scorer()?;
         let how = match how {
             Rewrite::Auto | Rewrite::Infill if client.has_suffix()? => Rewrite::Infill,
-            Rewrite::Infill => {
-                let message = "the server refuses or ignores `suffix`; give --fill-template, or --rewrite cut";
-                return Err(Error::Unsupported(message.into()));
-            }
+            Rewrite::Infill => return Err(Error::Unsupported(CANNOT_INFILL.into())),
             Rewrite::Auto => {
-                progress.warn(
-                    "the server refuses or ignores `suffix`: cutting before the line instead of infilling it \
-                     (--fill-template infills with a model that can)",
-                );
+                progress.warn(CUTTING_INSTEAD);
                 Rewrite::Cut
             }
-            chosen => chosen.clone(),
+            Rewrite::Template(_) | Rewrite::Cut => how.clone(),
         };
         Ok(Self {
             client,
@@ -86,11 +94,12 @@ impl<'a> Rewriter<'a> {
         })
     }
 
+    /// What a sample records about it.
     pub(super) fn settings(&self) -> Value {
         let (how, template) = match &self.how {
+            Rewrite::Auto | Rewrite::Infill => ("infill", None),
             Rewrite::Template(template) => ("infill", Some(template)),
             Rewrite::Cut => ("cut", None),
-            Rewrite::Auto | Rewrite::Infill => ("infill", None),
         };
         json!({
             "rewrite_model": self.client.model(),
@@ -101,127 +110,138 @@ impl<'a> Rewriter<'a> {
         })
     }
 
-    pub(super) fn rewrite(&self, task: &Task, prefix: &str) -> Result<Rewritten, Error> {
+    pub(super) fn rewrite(
+        &self,
+        instance: &InstanceToComplete,
+        prefix: &str,
+    ) -> Result<Rewritten, Error> {
         let prefix = prefix.trim_end();
-        let statement = task.split(prefix).0.len();
-        let gap = highest(prefix, statement, &self.scorer.gaps(prefix, statement)?);
-        let lines: Vec<_> = prefix.split('\n').collect();
-        let over = gap
-            .filter(|gap| gap.score > self.threshold)
-            .and_then(|gap| lines.split_at_checked(gap.line - 1));
-        let Some((before, [from, after @ ..])) = over else {
+        let code_start = instance.split(prefix).statement.len();
+        let token_gaps = self.scorer.gaps(prefix, code_start)?;
+        let gap = highest_gap(prefix, code_start, &token_gaps);
+
+        let Some(surprising) = gap.filter(|gap| gap.score > self.threshold) else {
             return Ok(Rewritten {
                 prefix: prefix.to_owned(),
                 gap,
-                action: Action::None,
+                action: RewriteAction::None,
             });
         };
-        Ok(
-            match self.infill(before.join("\n"), format!("\n{}", after.join("\n")))? {
-                Some(code) => {
-                    // A reply that does not start with a line break has left the indentation open.
-                    let indent = if code.starts_with([' ', '\t']) {
-                        ""
-                    } else {
-                        &from[..from.len() - from.trim_start().len()]
-                    };
-                    let to = code
-                        .strip_prefix('\n')
-                        .map_or_else(|| format!("{indent}{code}"), str::to_owned);
-                    let prefix = [before, &[to.as_str()], after].concat().join("\n");
-                    Rewritten {
-                        prefix,
-                        gap,
-                        action: Action::Infill {
-                            from: (*from).to_owned(),
-                            to,
-                        },
-                    }
-                }
-                None => Rewritten {
-                    prefix: before.join("\n"),
-                    gap,
-                    action: Action::Cut,
-                },
+
+        // The gap's line was counted in this prefix, so it is one of these.
+        let mut lines: Vec<&str> = prefix.split('\n').collect();
+        let index = surprising.line - 1;
+        let old_line = lines[index];
+        let before = lines[..index].join("\n");
+        let after = format!("\n{}", lines[index + 1..].join("\n"));
+
+        let reply = self.infill(&before, &after)?;
+        let Some(new_line) = replacement_line(&reply, old_line) else {
+            return Ok(Rewritten {
+                prefix: before,
+                gap,
+                action: RewriteAction::Cut,
+            });
+        };
+        lines[index] = &new_line;
+        Ok(Rewritten {
+            prefix: lines.join("\n"),
+            gap,
+            action: RewriteAction::Infill {
+                from: old_line.to_owned(),
+                to: new_line,
             },
-        )
+        })
     }
 
-    /// The first line that the model puts between the two, after a line break if it gave one.
-    fn infill(&self, before: String, after: String) -> Result<Option<String>, Error> {
+    /// What the model puts between the two texts. That is nothing if lines are only to be cut.
+    fn infill(&self, before: &str, after: &str) -> Result<String, Error> {
         let prompt = match &self.how {
-            Rewrite::Cut => return Ok(None),
-            Rewrite::Template(template) => {
-                // In one pass, since code may hold the placeholders too.
-                let parts: Vec<_> = template
-                    .split("{prefix}")
-                    .map(|part| part.replace("{suffix}", &after))
-                    .collect();
-                Prompt::Text(parts.join(&before))
-            }
-            Rewrite::Auto | Rewrite::Infill => Prompt::Infill { before, after },
+            Rewrite::Auto | Rewrite::Infill => Prompt::Infill {
+                before: before.to_owned(),
+                after: after.to_owned(),
+            },
+            Rewrite::Template(template) => Prompt::Text(fill_template(template, before, after)),
+            Rewrite::Cut => return Ok(String::new()),
         };
-        let stop = stop::END_MARKS.map(String::from).to_vec();
-        let request = Request {
-            stop,
-            ..Request::new(prompt, Sampling::GREEDY, LINE_TOKENS)
-        };
-        let text = self
-            .client
-            .sample(&request, 1)?
-            .pop()
-            .map(|choice| choice.text)
-            .unwrap_or_default();
-        let found = text
-            .lines()
-            .enumerate()
-            .find(|(_, line)| !line.trim().is_empty());
-        Ok(found.map(|(number, line)| {
-            format!("{}{}", if number > 0 { "\n" } else { "" }, line.trim_end())
-        }))
+        let mut request = Request::new(prompt, Sampling::GREEDY, LINE_TOKENS);
+        request.stop = stop::END_MARKS.map(String::from).to_vec();
+        let choice = self.client.sample(&request, 1)?.pop();
+        Ok(choice.map(|choice| choice.text).unwrap_or_default())
     }
 }
 
-/// The line after the statement that has the highest gap, and the first of them on a tie.
-fn highest(prefix: &str, statement: usize, tokens: &[TokenGap]) -> Option<Gap> {
-    let first = prefix.len() - prefix[statement..].trim_start().len();
-    let best = tokens.iter().rev().max_by(|a, b| a.gap.total_cmp(&b.gap))?;
-    // If the model wanted the line break too, the surprise is the next line's. If not, it wanted this line to go on.
-    let agreed = prefix[best.range.clone()]
+/// Fills in both placeholders in one pass, since the code may hold placeholders too.
+fn fill_template(template: &str, before: &str, after: &str) -> String {
+    let parts: Vec<String> = template
+        .split("{prefix}")
+        .map(|part| part.replace("{suffix}", after))
+        .collect();
+    parts.join(before)
+}
+
+/// The first line of the reply that is not blank, indented to take the place of `old_line`.
+fn replacement_line(reply: &str, old_line: &str) -> Option<String> {
+    let (index, line) = reply
+        .lines()
+        .enumerate()
+        .find(|(_, line)| !line.trim().is_empty())?;
+    let line = line.trim_end();
+
+    // A reply that starts with neither a line break nor a space has left the indentation open.
+    let has_own_indentation = index > 0 || line.starts_with([' ', '\t']);
+    if has_own_indentation {
+        return Some(line.to_owned());
+    }
+    Some(format!("{}{line}", layout::indentation(old_line)))
+}
+
+/// The line from `code_start` on that has the highest gap, or the first of them on a tie.
+fn highest_gap(prefix: &str, code_start: usize, tokens: &[TokenGap]) -> Option<Gap> {
+    // `max_by` takes the last of equals, so the search runs backwards.
+    let token = tokens.iter().rev().max_by(|a, b| a.gap.total_cmp(&b.gap))?;
+
+    // The surprise starts where the token departs from the likeliest one. So if the model wanted a
+    // line break too, the next line is to blame. If not, it wanted this line to go on.
+    let agreed_bytes = prefix[token.range.clone()]
         .bytes()
-        .zip(best.likeliest.bytes())
-        .take_while(|(a, b)| a == b)
+        .zip(token.likeliest.bytes())
+        .take_while(|(written, wanted)| written == wanted)
         .count();
-    let at = (best.range.start + agreed).max(first).min(prefix.len());
-    // Rounded, so that the recorded score is the one that met the threshold.
+    let first_code_byte = prefix.len() - prefix[code_start..].trim_start().len();
+    let surprise = first_code_byte.max(token.range.start + agreed_bytes);
+
     Some(Gap {
-        line: layout::line_number(prefix, at),
-        score: (best.gap * 1e6).round() / 1e6,
+        line: layout::line_number(prefix, surprise),
+        // It is rounded here, so that the recorded score is the one that met the threshold.
+        score: (token.gap * SCORE_SCALE).round() / SCORE_SCALE,
     })
 }
 
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+
     use super::*;
+
+    const STATEMENT: &str = "'''Do.'''";
+
+    /// The line that is blamed if the model would have put `likeliest` in place of `range`.
+    fn blamed_line(range: Range<usize>, likeliest: &str) -> usize {
+        let prefix = format!("{STATEMENT}\nif a:\n    b\nc");
+        let token = TokenGap {
+            range,
+            gap: 0.5,
+            likeliest: likeliest.into(),
+        };
+        let gap = highest_gap(&prefix, STATEMENT.len(), &[token]);
+        gap.unwrap().line
+    }
 
     #[test]
     fn a_line_break_is_charged_to_the_line_that_the_model_would_have_changed() {
-        let prefix = "'''Do.'''\nif a:\n    b\nc";
-        let line = |range, likeliest: &str| {
-            highest(
-                prefix,
-                9,
-                &[TokenGap {
-                    range,
-                    gap: 0.5,
-                    likeliest: likeliest.into(),
-                }],
-            )
-            .unwrap()
-            .line
-        };
-        assert_eq!(line(21..22, " +"), 3);
-        assert_eq!(line(21..22, "\n   "), 4);
-        assert_eq!(line(9..10, " #"), 2);
+        assert_eq!(blamed_line(21..22, " +"), 3);
+        assert_eq!(blamed_line(21..22, "\n   "), 4);
+        assert_eq!(blamed_line(9..10, " #"), 2);
     }
 }

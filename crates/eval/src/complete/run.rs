@@ -1,51 +1,27 @@
-//! Works out which samples a file lacks, and makes them on several threads.
+//! Makes the samples that a file lacks, on several workers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use bugsmith_model::{Client, Finish};
+use bugsmith_model::Client;
 use bugsmith_records::{Progress, content_key};
-use serde_json::{Value, json};
 
-use super::methods::{Memo, Methods, Rewriting};
-use super::samples::{Earlier, Sample, SampleFile};
-use super::task::{Task, Tasks};
-use super::{Error, Method, Mode, Settings, layout};
+use super::error::Error;
+use super::instance::InstanceToComplete;
+use super::methods::{Methods, Prefix, RewriteCell, SharedWork};
+use super::resume::{EarlierSamples, SampleKey};
+use super::sample::{Attempt, Sample};
+use super::sample_file::SampleFile;
+use super::settings::Settings;
+use super::summary::Summary;
+use super::tasks::Tasks;
+use crate::method::Method;
+use crate::mode::{ByMode, Mode};
 
-/// The samples of the modes and methods that were asked for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Summary {
-    pub instances: usize,
-    /// Those that the file held already.
-    pub found: usize,
-    pub made: usize,
-    /// Those that ended at the token limit.
-    pub at_limit: usize,
-    /// Those that ended early, since the model's context was full.
-    pub context_full: usize,
-    /// Those that the server's content filter ended.
-    pub filtered: usize,
-    /// Those that have an `error` and no completion.
-    pub errors: usize,
-}
-
-impl Summary {
-    fn count(&mut self, finish: &Value, failed: bool) {
-        self.at_limit += usize::from(*finish == json!(Finish::Length));
-        self.context_full += usize::from(*finish == json!(Finish::Context));
-        self.filtered += usize::from(*finish == json!(Finish::Filtered));
-        self.errors += usize::from(failed);
-    }
-}
-
-/// An instance's place among the tasks, and a sample's mode, method and index.
-type Key = (usize, Mode, Method, u32);
-
-/// Adds to `out` the samples that it lacks. `helper` scores, infills and repairs; it may be `client` itself.
+/// Adds to `out` the samples that it lacks. The `helper` scores, infills and repairs, and it may be
+/// `client` itself.
 pub fn complete(
     tasks: &Tasks,
     client: &Client,
@@ -54,199 +30,180 @@ pub fn complete(
     out: &Path,
     progress: &dyn Progress,
 ) -> Result<Summary, Error> {
-    let (tasks, methods) = (
-        &tasks.all,
-        Methods::probe(settings, client, helper, progress)?,
-    );
-    let places: HashMap<_, _> = tasks
-        .iter()
-        .enumerate()
-        .map(|(place, task)| (task.instance_id.as_str(), place))
-        .collect();
-    let (mut done, mut summary) = (
-        HashSet::new(),
-        Summary {
-            instances: tasks.len(),
-            ..Summary::default()
-        },
-    );
-    let file = SampleFile::open(out, |sample| {
-        let Some(&place) = places.get(sample.instance_id.as_str()) else {
-            return Err(format!(
-                "{} is not among this run's instances; check --dataset, --limit and --seed",
-                sample.instance_id
-            ));
-        };
-        check(&methods, &tasks[place], &sample)
-            .map_err(|cause| format!("{cause}; use the same settings, or another --out"))?;
-        if !done.insert((place, sample.mode, sample.method, sample.index)) {
-            return Err(format!(
-                "sample {} of {} is there twice",
-                sample.index, sample.instance_id
-            ));
-        }
-        if settings.modes.contains(&sample.mode) && settings.methods.contains(&sample.method) {
-            summary.found += 1;
-            summary.count(&json!(sample.finish_reason), sample.error.is_some());
-        }
-        Ok(())
-    })?;
-    let wanted = tasks.len() * settings.modes.len() * settings.methods.len() * settings.n as usize;
-    progress.start("Completing", Some(wanted.saturating_sub(summary.found)));
+    let instances = &tasks.instances;
+    let methods = Methods::probe(settings, client, helper, progress)?;
 
-    let rewritings = tasks.iter().map(|_| Default::default()).collect();
-    let run = Run {
-        tasks,
-        methods,
-        done,
-        rewritings,
-        output: Mutex::new((file, summary)),
-        fault: OnceLock::new(),
+    let mut earlier = EarlierSamples::new(instances, &methods);
+    let file = SampleFile::open(out, |sample| earlier.admit(&sample))?;
+    let summary = earlier.summary;
+
+    let per_instance = settings.modes.len() * settings.methods.len() * settings.n as usize;
+    let missing = (instances.len() * per_instance).saturating_sub(summary.found);
+    progress.start("Completing", Some(missing));
+
+    let sampler = Sampler {
+        instances,
+        settings,
+        methods: &methods,
+        already_made: earlier.keys,
+        rewrites: instances.iter().map(|_| ByMode::default()).collect(),
+        not_applied: client.not_applied(),
+        output: Mutex::new(Output { file, summary }),
+        first_error: OnceLock::new(),
         progress,
     };
-    run.on_threads();
-    let summary = run
-        .output
-        .into_inner()
-        .unwrap_or_else(PoisonError::into_inner)
-        .1;
-    run.fault.into_inner().map_or(Ok(summary), Err)
+    sampler.run()
 }
 
-/// Whether an earlier sample could have come from this run.
-fn check(methods: &Methods, task: &Task, sample: &Earlier) -> Result<(), String> {
-    let (model, settings) = (methods.client.model(), methods.settings);
-    if sample.model != model {
-        return Err(format!(
-            "the sample is from the model {}, not {model}",
-            sample.model
-        ));
-    }
-    if sample.prefix_hash != content_key(&[task.prefix(sample.mode)]) {
-        return Err(format!(
-            "{} had another prefix when the sample was made",
-            sample.instance_id
-        ));
-    }
-    if sample.index >= settings.n
-        && settings.modes.contains(&sample.mode)
-        && settings.methods.contains(&sample.method)
-    {
-        return Err(format!(
-            "the sample has index {}, which is too high for -n {}",
-            sample.index, settings.n
-        ));
-    }
-    for (name, now) in methods.recorded(task, sample.method) {
-        let then = sample.settings.get(&name).unwrap_or(&Value::Null);
-        // Reading a number back can change its last digit.
-        let close = then
-            .as_f64()
-            .zip(now.as_f64())
-            .is_some_and(|(a, b)| now.is_f64() && (a - b).abs() < 1e-12);
-        if *then != now && !close {
-            return Err(format!("the sample was made with {name} {then}, not {now}"));
-        }
-    }
-    Ok(())
-}
-
-struct Run<'a> {
-    tasks: &'a [Task],
-    methods: Methods<'a>,
-    done: HashSet<Key>,
-    /// For each task, by mode.
-    rewritings: Vec<[Rewriting; 2]>,
-    output: Mutex<(SampleFile, Summary)>,
-    /// The first error, which ends the run once the requests under way have been saved.
-    fault: OnceLock<Error>,
+/// What the workers share.
+struct Sampler<'a> {
+    instances: &'a [InstanceToComplete],
+    settings: &'a Settings,
+    methods: &'a Methods<'a>,
+    already_made: HashSet<SampleKey>,
+    /// The rewritten prefixes of each instance.
+    rewrites: Vec<ByMode<RewriteCell>>,
+    /// The parameters that the server refuses or ignores.
+    not_applied: Vec<&'static str>,
+    output: Mutex<Output>,
+    /// Once it is set, workers save the requests that are under way and start no others. It is the
+    /// one to report, since later errors may only follow from it.
+    first_error: OnceLock<Error>,
     progress: &'a dyn Progress,
 }
 
-impl Run<'_> {
-    fn on_threads(&self) {
-        let (settings, batch) = (self.methods.settings, self.methods.client.batch() as u32);
-        let (count, next) = (self.tasks.len(), AtomicUsize::new(0));
-        let batches = settings.n.div_ceil(batch) as usize;
-        // An instance's batches follow each other, so that the server can reuse its work on the prompt.
-        let work = || {
-            loop {
-                let turn = next.fetch_add(1, Ordering::Relaxed);
-                if turn >= count * batches || self.fault.get().is_some() {
-                    break;
-                }
-                let first = (turn % batches) as u32 * batch;
-                if let Err(error) = self.make(turn / batches, first..settings.n.min(first + batch))
-                {
-                    _ = self.fault.set(error);
-                }
-            }
-        };
-        std::thread::scope(|scope| {
-            for _ in 1..settings.concurrency {
-                // With fewer threads the work is only slower.
-                _ = std::thread::Builder::new().spawn_scoped(scope, work);
-            }
-            work();
-        });
+struct Output {
+    file: SampleFile,
+    summary: Summary,
+}
+
+/// A worker's share at a time: as many samples of one instance as a request can ask for, in every
+/// mode and method.
+struct Batch {
+    /// The instance's place among the instances.
+    place: usize,
+    indices: Range<u32>,
+}
+
+/// Tells the queue to hand out no more batches. The reason is the sampler's `first_error`.
+struct Stop;
+
+impl Sampler<'_> {
+    fn run(mut self) -> Result<Summary, Error> {
+        // An instance's batches follow each other, so that the server can reuse its work on the
+        // prompt.
+        let batches = (0..self.instances.len()).flat_map(|place| self.batches_of(place));
+        // The queue hands back results in order, so they could wait behind a slow request and be
+        // lost in a kill. Workers therefore save their samples themselves, and return nothing.
+        let workers = self.settings.concurrency;
+        let _ = bugsmith_workers::map(workers, batches, |batch| self.work_on(&batch));
+
+        match self.first_error.take() {
+            Some(error) => Err(error),
+            None => Ok(self.lock_output().summary),
+        }
     }
 
-    fn make(&self, place: usize, indices: Range<u32>) -> Result<(), Error> {
-        let Methods {
-            settings, client, ..
-        } = self.methods;
-        let (task, mut memo, not_applied) =
-            (&self.tasks[place], Memo::default(), client.not_applied());
-        for &mode in &settings.modes {
-            let prefix = task.prefix(mode);
-            let (prefix_hash, code) = (content_key(&[prefix]), task.split(prefix).1);
-            for &method in &settings.methods {
-                let missing: Vec<_> = indices
-                    .clone()
-                    .filter(|&index| !self.done.contains(&(place, mode, method, index)))
-                    .collect();
-                if missing.is_empty() || self.fault.get().is_some() {
-                    continue;
+    fn batches_of(&self, place: usize) -> impl Iterator<Item = Batch> {
+        let size = self.methods.client.batch();
+        let n = self.settings.n;
+        (0..n).step_by(size).map(move |first| Batch {
+            place,
+            indices: first..n.min(first + size as u32),
+        })
+    }
+
+    fn work_on(&self, batch: &Batch) -> Result<(), Stop> {
+        let mut shared_work = SharedWork::default();
+        for &mode in &self.settings.modes {
+            for &method in &self.settings.methods {
+                if self.first_error.get().is_some() {
+                    return Err(Stop);
                 }
-                let source = (task, prefix, &self.rewritings[place][mode as usize]);
-                let recorded = self.methods.recorded(task, method);
-                for (made, &index) in self
-                    .methods
-                    .make(source, method, &missing, &mut memo)?
-                    .into_iter()
-                    .zip(&missing)
-                {
-                    let sample = Sample {
-                        instance_id: &task.instance_id,
-                        task_id: &task.task_id,
-                        mode,
-                        method,
-                        model: client.model(),
-                        index,
-                        prefix_kept: made.solution.starts_with(prefix.trim_end())
-                            || layout::holds(&made.solution, code),
-                        made,
-                        prefix_hash: &prefix_hash,
-                        seed: task.seed(settings.seed, index),
-                        settings: &recorded,
-                        not_applied: &not_applied,
-                    };
-                    self.save(&sample)?;
+                if let Err(error) = self.make_missing(batch, mode, method, &mut shared_work) {
+                    self.first_error.get_or_init(|| error);
+                    return Err(Stop);
                 }
             }
         }
         Ok(())
     }
 
+    /// Makes and saves the batch's samples of one mode and method.
+    fn make_missing(
+        &self,
+        batch: &Batch,
+        mode: Mode,
+        method: Method,
+        shared_work: &mut SharedWork,
+    ) -> Result<(), Error> {
+        let missing = self.missing_indices(batch, mode, method);
+        if missing.is_empty() {
+            return Ok(());
+        }
+
+        let instance = &self.instances[batch.place];
+        let prefix = Prefix {
+            instance,
+            text: instance.prefix(mode),
+            rewritten: self.rewrites[batch.place].get(mode),
+        };
+        let attempts = self.methods.make(&prefix, method, &missing, shared_work)?;
+
+        let prefix_hash = content_key(&[prefix.text]);
+        let recorded_settings = self.methods.recorded_settings(instance, method);
+        for (attempt, index) in attempts.into_iter().zip(missing) {
+            self.save(&Sample {
+                instance_id: &instance.instance_id,
+                task_id: &instance.task_id,
+                mode,
+                method,
+                model: self.methods.client.model(),
+                index,
+                prefix_kept: prefix.is_kept_in(&attempt.solution),
+                attempt,
+                prefix_hash: &prefix_hash,
+                seed: instance.seed(self.settings.seed, index),
+                settings: &recorded_settings,
+                not_applied: &self.not_applied,
+            })?;
+        }
+        Ok(())
+    }
+
+    fn missing_indices(&self, batch: &Batch, mode: Mode, method: Method) -> Vec<u32> {
+        let mut missing = Vec::new();
+        for index in batch.indices.clone() {
+            let key = SampleKey {
+                place: batch.place,
+                mode,
+                method,
+                index,
+            };
+            if !self.already_made.contains(&key) {
+                missing.push(index);
+            }
+        }
+        missing
+    }
+
     fn save(&self, sample: &Sample) -> Result<(), Error> {
-        let (file, summary) = &mut *self.output.lock().unwrap_or_else(PoisonError::into_inner);
-        file.append(sample)?;
-        summary.made += 1;
-        summary.count(
-            &json!(sample.made.finish_reason),
-            sample.made.error.is_some(),
-        );
+        let Attempt {
+            finish_reason,
+            error,
+            ..
+        } = &sample.attempt;
+        let mut output = self.lock_output();
+        output.file.append(sample)?;
+        output.summary.made += 1;
+        output
+            .summary
+            .count_ending(*finish_reason, error.as_deref());
         self.progress.advance(1);
         Ok(())
+    }
+
+    fn lock_output(&self) -> MutexGuard<'_, Output> {
+        self.output.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

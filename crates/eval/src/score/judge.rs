@@ -1,48 +1,34 @@
 //! Streams samples through the sandbox.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
-use std::time::Duration;
 
-use bugsmith_records::{
-    FileDigest, OutputFile, Problem, Progress, Record, RecordReader, Shard, Verdict, content_key,
-};
-use bugsmith_sandbox::{Job, Limits, Runner, Sandbox, StageError as Error};
+use bugsmith_records::{FileDigest, OutputFile, Progress, Record, RecordReader, Verdict};
+use bugsmith_sandbox::{Job, Policy, Runner, Sandbox, StageError as Error};
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::doubts::Doubts;
 use super::sample::Sample;
-use super::{Tally, Targets};
+use super::scoreboard::Scoreboard;
+use super::settings::Settings;
+use super::tally::Tally;
+use super::targets::{Target, Targets};
+use super::warnings::SampleWarnings;
+use crate::kind::ProgramKind;
 
-/// A sample gets at least this many times its reference's CPU time, where the flat limit is too little for that.
-const REFERENCE_FACTOR: u32 = 4;
-const REFERENCE_CPU: Duration = Duration::from_secs(60);
-
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Settings {
-    /// The flat CPU limit. By default a function gets 3 s, and a contest program its problem's limit.
-    pub timeout: Option<Duration>,
-    /// These three are for samples that do not name their own.
-    pub model: Option<String>,
-    pub mode: Option<String>,
-    pub method: Option<String>,
-    /// Judge only the samples of this shard's problems.
-    pub shard: Option<Shard>,
-}
-
+/// What came of judging a file of samples.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Judged {
-    /// In the order of `scores.jsonl`.
+    /// They are in the order of `scores.jsonl`.
     pub tallies: Vec<Tally>,
     /// The index of each judged sample in the file.
     pub order: Vec<usize>,
+    /// The hash of the file.
     pub samples: FileDigest,
 }
 
-/// Writes a row to `results` for each sample.
+/// Judges the samples in a file, and writes a row to `results` for each of them.
 pub fn judge(
     samples: &Path,
     targets: &Targets,
@@ -51,172 +37,198 @@ pub fn judge(
     results: &mut OutputFile,
     progress: &dyn Progress,
 ) -> Result<Judged, Error> {
-    let is_ours = |sample: &Sample<'_>| {
-        settings
-            .shard
-            .is_none_or(|shard| shard.holds(&sample.target.problem.task_id))
-    };
-    // A bad last line should not wait for hours of judging. A pipe can be read only once.
-    let count = || {
-        RecordReader::open(samples)?.try_fold(0, |count, record| {
-            Sample::parse(&record?, targets, settings)
-                .map(|sample| count + usize::from(is_ours(&sample)))
-        })
-    };
-    progress.start("samples", samples.is_file().then(count).transpose()?);
+    let judge = Judge { targets, settings };
+    progress.start("samples", judge.check_and_count(samples)?);
 
     let mut reader = RecordReader::open(samples)?;
-    let (mut started, mut order, mut doubts) = (HashSet::new(), Vec::new(), Doubts::default());
-    let items = reader.by_ref().enumerate().map(|(index, record)| {
-        let record = record?;
-        let sample = Sample::parse(&record, targets, settings)?;
-        if !is_ours(&sample) {
-            return Ok(None);
-        }
-        order.push(index);
-        doubts.count(&sample, settings);
-        let Problem {
-            test, entry_point, ..
-        } = &*sample.target.problem;
-        let key = content_key(&[&sample.program, test, entry_point]);
-        Ok(Some((record, sample, started.insert(key.clone()), key)))
-    });
-    let items = items.filter_map(Result::transpose);
-    let work = |runner: &mut Runner, item: Result<(Record, Sample<'_>, bool, String), Error>| {
-        Ok(item.and_then(|(record, mut sample, is_new, key)| {
-            let program = std::mem::take(&mut sample.program);
-            let verdict = is_new
-                .then(|| run(runner, targets, &sample.target.problem, &program, settings))
-                .transpose()?;
-            Ok((record, tally_for(sample), verdict, key))
-        }))
-    };
-    let (mut verdicts, mut tallies) = (HashMap::new(), BTreeMap::new());
-    sandbox.for_each(items, work, |judged| {
-        let (record, (empty, completion, sampling), verdict, key) = judged?;
-        // Results come in order, so the first of equal programs has been here already.
-        let verdict = *verdicts
-            .entry(key)
-            .or_insert(verdict.unwrap_or(Verdict::Error));
-        let tally: &mut Tally = tallies
-            .entry((
-                empty.group.clone(),
-                empty.instance_id.is_some(),
-                empty.order,
-            ))
-            .or_insert(empty);
-        if let Some(sampling) = sampling.filter(|sampling| !tally.sampling.contains(sampling)) {
-            tally.sampling.push(sampling);
-        }
-        *tally.verdicts.entry(verdict).or_default() += 1;
-        let [samples, passed] = tally.completions.entry(completion).or_default();
-        (*samples, *passed) = (
-            *samples + 1,
-            *passed + usize::from(verdict == Verdict::Pass),
-        );
-        progress.advance(1);
-        Ok::<_, Error>(write_result(results, &record, verdict)?)
-    })?;
-    doubts
-        .warnings(targets)
-        .iter()
-        .for_each(|warning| progress.warn(warning));
+    let mut intake = Intake::default();
+    let queue = reader
+        .by_ref()
+        .enumerate()
+        .filter_map(|(index, record)| intake.admit(&judge, index, record).transpose());
+
+    let mut scoreboard = Scoreboard::default();
+    sandbox.stream(
+        queue,
+        |runner, queued| judge.run_unless_repeated(runner, queued?),
+        |finished| {
+            let verdict = scoreboard.verdict_of(finished.program_key, finished.verdict);
+            scoreboard.count(finished.sample, verdict);
+            progress.advance(1);
+            write_result(results, &finished.record, verdict)
+        },
+    )?;
+
+    for warning in intake.warnings.messages(targets) {
+        progress.warn(&warning);
+    }
     Ok(Judged {
-        tallies: tallies.into_values().collect(),
-        order,
+        tallies: scoreboard.into_tallies(),
+        order: intake.order,
         samples: reader.digest(),
     })
 }
 
-/// An empty tally in which the sample would count, the hash of its completion, and its settings.
-fn tally_for(sample: Sample<'_>) -> (Tally, String, Option<String>) {
-    let Sample {
-        target,
-        instance_id,
-        group,
-        gap,
-        completion_hash,
-        sampling,
-        ..
-    } = sample;
-    let tally = Tally {
-        group,
-        order: target.order,
-        task_id: target.problem.task_id.clone(),
-        instance_id,
-        verdicts: BTreeMap::new(),
-        bug: target.bug.clone(),
-        gap,
-        completions: BTreeMap::new(),
-        sampling: Vec::new(),
-    };
-    (tally, completion_hash, sampling)
+/// A sample on its way to a worker.
+struct Queued<'a> {
+    record: Record,
+    sample: Sample<'a>,
+    program: String,
+    program_key: String,
+    /// Whether an earlier sample has the same program and tests.
+    is_repeat: bool,
 }
 
-fn run(
-    runner: &mut Runner,
-    targets: &Targets,
-    problem: &Problem,
-    program: &str,
-    settings: &Settings,
-) -> Result<Verdict, Error> {
-    let (tests, limits) = targets.suites.get(problem)?;
-    let mut run = |program: &str, limits| {
-        runner.run(Job {
+/// A sample on its way back. It has shed its program, since thousands may wait behind a slow one.
+struct Finished<'a> {
+    record: Record,
+    sample: Sample<'a>,
+    program_key: String,
+    /// A repeated program is not run, and so has none.
+    verdict: Option<Verdict>,
+}
+
+/// What is noted about the samples as they are read.
+#[derive(Default)]
+struct Intake {
+    program_keys: HashSet<String>,
+    order: Vec<usize>,
+    warnings: SampleWarnings,
+}
+
+impl Intake {
+    /// Makes the file's record at `index` ready for a worker, unless it is another shard's.
+    fn admit<'a>(
+        &mut self,
+        judge: &Judge<'a>,
+        index: usize,
+        record: Result<Record, bugsmith_records::Error>,
+    ) -> Result<Option<Queued<'a>>, Error> {
+        let record = record?;
+        let (sample, program) = Sample::parse(&record, judge.targets, judge.settings)?;
+        if !judge.is_in_shard(&sample) {
+            return Ok(None);
+        }
+        self.order.push(index);
+        self.warnings.count(&sample, judge.settings);
+
+        let program_key = sample.target.key_of(&program);
+        let is_repeat = !self.program_keys.insert(program_key.clone());
+        Ok(Some(Queued {
+            record,
+            sample,
+            program,
+            program_key,
+            is_repeat,
+        }))
+    }
+}
+
+/// Gives samples their verdicts. All workers share it.
+struct Judge<'a> {
+    targets: &'a Targets,
+    settings: &'a Settings,
+}
+
+impl<'a> Judge<'a> {
+    /// Reads the whole file first, so that a bad last line does not wait for hours of judging.
+    /// Returns how many samples will be judged, or `None` for a pipe, which can be read only once.
+    fn check_and_count(&self, samples: &Path) -> Result<Option<usize>, Error> {
+        if !samples.is_file() {
+            return Ok(None);
+        }
+        let mut count = 0;
+        for record in RecordReader::open(samples)? {
+            let (sample, _) = Sample::parse(&record?, self.targets, self.settings)?;
+            if self.is_in_shard(&sample) {
+                count += 1;
+            }
+        }
+        Ok(Some(count))
+    }
+
+    fn is_in_shard(&self, sample: &Sample<'_>) -> bool {
+        let task_id = &sample.target.problem.task_id;
+        self.settings.shard.is_none_or(|shard| shard.holds(task_id))
+    }
+
+    fn run_unless_repeated(
+        &self,
+        runner: &mut Runner,
+        queued: Queued<'a>,
+    ) -> Result<Finished<'a>, Error> {
+        let mut verdict = None;
+        if !queued.is_repeat {
+            let span = tracing::debug_span!(
+                "sample",
+                line = queued.record.line(),
+                id = ?queued.sample.id(),
+            );
+            let _entered = span.enter();
+            verdict = Some(self.run(runner, queued.sample.target, &queued.program)?);
+        }
+        Ok(Finished {
+            record: queued.record,
+            sample: queued.sample,
+            program_key: queued.program_key,
+            verdict,
+        })
+    }
+
+    /// Runs a program under the flat limits, and again under wider ones if its reference needs
+    /// them too.
+    fn run(&self, runner: &mut Runner, target: &Target, program: &str) -> Result<Verdict, Error> {
+        let (tests, usual) = self.targets.suites.get(&target.problem)?;
+        let flat = usual.with_cpu(self.settings.timeout.unwrap_or(usual.cpu));
+        let mut job = Job {
             program,
             tests: &tests,
-            limits,
-        })
-    };
-    let flat = limits.with_cpu(settings.timeout.unwrap_or(limits.cpu));
-    let verdict = run(program, flat)?.verdict;
-    if !matches!(verdict, Verdict::Timeout | Verdict::MemoryLimit) || problem.is_contest() {
-        return Ok(verdict);
+            limits: flat,
+        };
+        let verdict = runner.run(job)?.verdict;
+
+        let may_get_more = match target.kind {
+            // A few references take seconds or gigabytes themselves.
+            ProgramKind::Function { .. } => {
+                matches!(verdict, Verdict::Timeout | Verdict::MemoryLimit)
+            }
+            // Its limits are part of the problem.
+            ProgramKind::Contest => false,
+        };
+        if !may_get_more {
+            return Ok(verdict);
+        }
+
+        let reference = target.problem.reference();
+        let baseline = tracing::debug_span!("reference")
+            .in_scope(|| Policy::Samples { flat }.measure(runner, &reference, &tests))?;
+        if !baseline.reference.passed() || baseline.limits == flat {
+            return Ok(verdict);
+        }
+        job.limits = baseline.limits;
+        Ok(runner.run(job)?.verdict)
     }
-    // A few references take seconds or gigabytes themselves.
-    let (reference, mut needed) = (
-        format!("{}{}", problem.prompt, problem.canonical_solution),
-        flat,
-    );
-    let mut measured = run(&reference, needed.with_cpu(REFERENCE_CPU))?;
-    if measured.verdict == Verdict::MemoryLimit {
-        needed = needed.with_memory(Limits::LARGE_MEMORY);
-        measured = run(&reference, needed.with_cpu(REFERENCE_CPU))?;
-    }
-    if measured.cpu * REFERENCE_FACTOR > flat.cpu {
-        // Rounded up, so that noise seldom moves it.
-        needed = needed.with_cpu(Duration::from_secs(
-            ((measured.cpu * REFERENCE_FACTOR).as_secs() + 1).next_power_of_two(),
-        ));
-    }
-    Ok(if measured.passed() && needed != flat {
-        run(program, needed)?.verdict
-    } else {
-        verdict
-    })
 }
 
-/// The sample's own fields stay as they were written, so that no number is rounded.
-fn write_result(
-    results: &mut OutputFile,
-    record: &Record,
-    verdict: Verdict,
-) -> Result<(), bugsmith_records::Error> {
-    let mut fields: IndexMap<String, Box<RawValue>> = record.parse()?;
-    let mut complete = || {
-        for value in fields
-            .values_mut()
-            .filter(|value| value.get().contains(['\n', '\r']))
-        {
-            *value = RawValue::from_string(value.get().replace(['\n', '\r'], " "))?;
+/// A sample's fields as they were written, so that no number is rounded.
+type RawFields = IndexMap<String, Box<RawValue>>;
+
+fn write_result(results: &mut OutputFile, record: &Record, verdict: Verdict) -> Result<(), Error> {
+    let fields = result_row(record.parse()?, verdict).map_err(|cause| record.error(cause))?;
+    Ok(results.write_row(&fields)?)
+}
+
+fn result_row(mut fields: RawFields, verdict: Verdict) -> serde_json::Result<RawFields> {
+    // A sample may be spread over several lines, but its result must fit on one.
+    const LINE_BREAKS: [char; 2] = ['\n', '\r'];
+    for value in fields.values_mut() {
+        if value.get().contains(LINE_BREAKS) {
+            *value = RawValue::from_string(value.get().replace(LINE_BREAKS, " "))?;
         }
-        fields.insert(
-            "passed".to_owned(),
-            to_raw_value(&(verdict == Verdict::Pass))?,
-        );
-        fields.insert("verdict".to_owned(), to_raw_value(&verdict)?);
-        Ok::<_, serde_json::Error>(())
-    };
-    complete().map_err(|cause| record.error(cause))?;
-    results.write_row(&fields)
+    }
+
+    let passed = verdict == Verdict::Pass;
+    fields.insert("passed".to_owned(), to_raw_value(&passed)?);
+    fields.insert("verdict".to_owned(), to_raw_value(&verdict)?);
+    Ok(fields)
 }

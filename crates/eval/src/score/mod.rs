@@ -1,22 +1,27 @@
 //! Judges samples, and estimates pass@k.
+//!
+//! [`judge`] runs each sample against its [`Targets`] and counts the verdicts in a [`Tally`] for
+//! each instance. A [`Summary`] then averages the tallies.
 
-mod doubts;
+mod bug;
+mod files;
 mod judge;
 mod merge;
 mod sample;
+mod sample_fields;
+mod scoreboard;
+mod settings;
 mod summary;
 mod tally;
 mod targets;
+mod warnings;
 
-pub use judge::{Judged, Settings, judge};
+pub(crate) use bug::Bug;
+pub use files::{KIND, RESULTS, SUMMARY, TALLIES};
+pub use judge::{Judged, judge};
 pub use merge::merge;
+pub use settings::Settings;
 pub use summary::{GroupSummary, Summary};
+pub(crate) use tally::Group;
 pub use tally::Tally;
-pub(crate) use tally::{Bug, Group};
 pub use targets::Targets;
-
-/// The `kind` of a folder of scores.
-pub const KIND: &str = "score";
-pub const RESULTS: &str = "results.jsonl";
-pub const TALLIES: &str = "scores.jsonl";
-pub const SUMMARY: &str = "summary.json";

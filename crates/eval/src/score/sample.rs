@@ -1,250 +1,201 @@
-//! A line of a samples file, in any of the field's formats, as a program to judge.
+//! Makes a line of a file of samples into a program to judge.
 
-use bugsmith_records::{Error, Problem, Record, content_key};
-use serde::Deserialize;
-use serde_json::Value;
+use bugsmith_records::{Error, Record, content_key};
 
-use super::Settings;
+use super::sample_fields::{Draw, Fields};
+use super::settings::Settings;
 use super::tally::{Gap, Group};
 use super::targets::{Target, Targets};
+use crate::kind::ProgramKind;
+use crate::mode::{ByMode, Mode};
 
-#[derive(Deserialize)]
-struct Fields {
-    task_id: Option<Value>,
-    instance_id: Option<String>,
-    model: Option<String>,
-    mode: Option<String>,
-    method: Option<String>,
-    /// Text, or a server's whole reply.
-    completion: Option<Value>,
-    solution: Option<String>,
-    prefix_hash: Option<String>,
-    gap: Option<Value>,
-    index: Option<Value>,
-    seed: Option<Value>,
-    settings: Option<Value>,
-}
+/// How many hexadecimal digits of a completion's hash are kept.
+const COMPLETION_HASH_DIGITS: usize = 12;
 
+const MODE_WITHOUT_INSTANCE: &str =
+    "has a mode, but no `instance_id` to say which prefix it follows";
+const OTHER_PREFIX: &str = "was sampled from another prefix than this data set has under that id. \
+    If decisions have moved the ids since, build again into another --out with the decisions of \
+    that time, and score against that";
+const NO_MODE: &str = "has no `mode` to say which prefix its completion follows; pass --mode";
+const NO_TEXT: &str = "has neither a `completion` nor a `solution` that is text";
+
+/// What is known about a sample, apart from its program.
 pub(super) struct Sample<'a> {
     pub(super) target: &'a Target,
+    /// A sample of a plain problem has none.
     pub(super) instance_id: Option<String>,
     pub(super) group: Group,
-    /// Whether the mode was told from the program's start, for want of a name.
-    pub(super) mode_is_inferred: bool,
-    pub(super) program: String,
+    /// The mode, if nothing named one and it was told from the program's start.
+    pub(super) inferred_mode: Option<Mode>,
     /// Identifies what the model wrote after the prefix.
     pub(super) completion_hash: String,
     pub(super) gap: Option<Gap>,
-    /// The index and seed with which `complete` drew it.
-    pub(super) draw: Option<(u64, u64)>,
+    pub(super) draw: Option<Draw>,
     /// The settings with which it was drawn, in words.
     pub(super) sampling: Option<String>,
-    /// Whether only its id ties it to an instance.
-    pub(super) trusts_its_id: bool,
-    /// Whether what the model wrote has a line that opens or closes Markdown's code.
+    /// Whether it is of an instance, but has no hash to prove which prefix it follows.
+    pub(super) is_matched_by_id_alone: bool,
+    /// Whether what the model wrote has a line that opens or closes a Markdown code block.
     pub(super) is_fenced: bool,
 }
 
-const MODES: [&str; 2] = ["clean", "buggy"];
-/// The settings of `complete` that change what is drawn. Samples of other seeds may be pooled.
-const SAMPLING: [&str; 7] = [
-    "api",
-    "temperature",
-    "top_p",
-    "top_k",
-    "min_p",
-    "max_tokens",
-    "threshold",
-];
-
 impl<'a> Sample<'a> {
+    /// Returns the sample and its program.
     pub(super) fn parse(
         record: &Record,
         targets: &'a Targets,
         settings: &Settings,
-    ) -> Result<Self, Error> {
-        let fields: Fields = record.parse()?;
-        let target = find(&fields, targets).map_err(|cause| record.error(cause))?;
-        let completion = fields.completion.as_ref().and_then(|completion| {
-            completion
-                .as_str()
-                .or_else(|| completion.pointer("/choices/0/text")?.as_str())
-        });
-        let is_whole =
-            |text: &&str| target.prefixes.is_some() && is_whole_program(text, &target.problem);
-        let whole = fields.solution.as_deref().or(completion.filter(is_whole));
+    ) -> Result<(Self, String), Error> {
+        Self::from_fields(record.parse()?, targets, settings).map_err(|cause| record.error(cause))
+    }
 
-        let named = fields
-            .mode
-            .as_ref()
-            .or(settings.mode.as_ref())
-            .map(|mode| mode.trim().to_ascii_lowercase());
-        let is_unnamed = named.is_none();
-        let (mode, prefix) = match &target.prefixes {
-            // The prompt alone is a clean prefix only where the data set has no others.
-            None if named
-                .as_deref()
-                .is_some_and(|mode| mode != "clean" || !targets.instances.is_empty()) =>
-            {
-                return Err(
-                    record.error("has a mode, but no `instance_id` to say which prefix it follows")
-                );
-            }
-            None => (named, Some(&target.problem.prompt)),
-            Some(prefixes) => {
-                let side = match &named {
-                    Some(mode) => Some(MODES.iter().position(|known| known == mode).ok_or_else(
-                        || record.error(format!("mode {mode:?} is neither clean nor buggy")),
-                    )?),
-                    // The paper's files name no mode. The longer prefix decides, since one may start the other.
-                    None => (0..2)
-                        .filter(|&side| whole.is_some_and(|text| text.starts_with(&prefixes[side])))
-                        .max_by_key(|&side| prefixes[side].len()),
-                };
-                (
-                    side.map(|side| MODES[side].to_owned()),
-                    side.map(|side| &prefixes[side]),
-                )
-            }
-        };
-        let cut = prefix.filter(|_| target.prefixes.is_some());
-        if fields
-            .prefix_hash
-            .as_ref()
-            .zip(cut)
-            .is_some_and(|(hash, prefix)| *hash != content_key(&[prefix]))
+    /// The id of its instance, or else of its problem.
+    pub(super) fn id(&self) -> &str {
+        let task_id = &self.target.problem.task_id;
+        self.instance_id.as_ref().unwrap_or(task_id)
+    }
+
+    fn from_fields(
+        fields: Fields,
+        targets: &'a Targets,
+        settings: &Settings,
+    ) -> Result<(Self, String), String> {
+        let target = targets.find(fields.instance_id.as_deref(), fields.task_id().as_deref())?;
+        let whole_program = whole_program(&fields, target);
+
+        let named_mode = named_mode(&fields, settings, target, targets)?;
+        let mut inferred_mode = None;
+        if named_mode.is_none()
+            && let Some(prefixes) = &target.prefixes
+            && let Some(program) = whole_program
         {
-            return Err(record.error(
-                "was sampled from another prefix than this data set has under that id. If decisions have moved the \
-                 ids since, build again into another --out with the decisions of that time, and score against that",
-            ));
+            inferred_mode = infer_mode(prefixes, program);
         }
-        let program = match (whole, completion, prefix) {
-            (Some(whole), ..) => whole.to_owned(),
-            (None, Some(completion), Some(prefix)) => format!("{prefix}{completion}"),
-            (None, Some(_), None) => {
-                return Err(record.error(
-                    "has no `mode` to say which prefix its completion follows; pass --mode",
-                ));
-            }
-            (None, None, _) => {
-                return Err(
-                    record.error("has neither a `completion` nor a `solution` that is text")
-                );
+        let mode = named_mode.or(inferred_mode);
+
+        let prefix = checked_prefix(&fields, target, mode)?;
+        let program = match whole_program {
+            Some(program) => program.to_owned(),
+            None => {
+                let completion = fields.completion().ok_or(NO_TEXT)?;
+                let prefix = prefix.ok_or(NO_MODE)?;
+                format!("{prefix}{completion}")
             }
         };
-        let written = prefix
-            .and_then(|prefix| program.strip_prefix(prefix))
-            .or(completion)
-            .unwrap_or(&program);
-        Ok(Self {
+        let written = written_by_model(&program, prefix, &fields);
+
+        let sample = Self {
             target,
-            sampling: fields.settings.as_ref().and_then(describe_sampling),
-            trusts_its_id: fields.prefix_hash.is_none() && target.prefixes.is_some(),
+            inferred_mode,
+            completion_hash: content_key(&[written.trim_end()])[..COMPLETION_HASH_DIGITS].into(),
+            gap: fields.gap(),
+            draw: fields.draw(),
+            sampling: fields.sampling(),
+            is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
             is_fenced: written.lines().any(|line| line.starts_with("```")),
-            mode_is_inferred: is_unnamed && mode.is_some(),
-            completion_hash: content_key(&[written.trim_end()])[..12].to_owned(),
-            group: Group {
-                model: fields.model.or_else(|| settings.model.clone()),
+            instance_id: fields.instance_id.filter(|_| target.is_instance()),
+            group: Group::new(
+                fields.model.or_else(|| settings.model.clone()),
+                fields.method.or_else(|| settings.method.clone()),
                 mode,
-                method: fields.method.or_else(|| settings.method.clone()),
-            },
-            draw: fields
-                .index
-                .as_ref()
-                .and_then(Value::as_u64)
-                .zip(fields.seed.as_ref().and_then(Value::as_u64)),
-            gap: fields.gap.and_then(|gap| serde_json::from_value(gap).ok()),
-            instance_id: fields.instance_id.filter(|_| target.prefixes.is_some()),
-            program,
-        })
+            ),
+        };
+        Ok((sample, program))
     }
 }
 
-fn describe_sampling(settings: &Value) -> Option<String> {
-    let part = |name: &&str| {
-        let value = settings.get(name).filter(|value| !value.is_null())?;
-        let number = value.as_f64().map(|number| number.to_string());
-        Some(format!(
-            "{name} {}",
-            number.or_else(|| value.as_str().map(str::to_owned))?
-        ))
-    };
-    Some(
-        SAMPLING
-            .iter()
-            .filter_map(part)
-            .collect::<Vec<_>>()
-            .join(", "),
-    )
-    .filter(|text| !text.is_empty())
+/// The sample's program, if it is written out and need not be joined to a prefix.
+fn whole_program<'f>(fields: &'f Fields, target: &Target) -> Option<&'f str> {
+    if let Some(solution) = &fields.solution {
+        return Some(solution);
+    }
+    // In the paper's files, `completion` is the whole program.
+    let completion = fields.completion()?;
+    if target.is_instance() && is_whole_program(completion, target) {
+        return Some(completion);
+    }
+    None
 }
 
-fn find<'a>(fields: &Fields, targets: &'a Targets) -> Result<&'a Target, String> {
-    let task_id = fields
-        .task_id
-        .as_ref()
-        .map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
-    match (&fields.instance_id, task_id) {
-        // `complete` gives a plain problem its own id for an instance's.
-        (Some(id), Some(task_id)) if *id == task_id && targets.instances.is_empty() => targets
-            .problems
-            .get(id)
-            .ok_or_else(|| format!("unknown task_id {id:?}")),
-        (Some(id), task_id) => match targets.instances.get(id) {
-            Some(target)
-                if task_id
-                    .as_ref()
-                    .is_none_or(|task_id| *task_id == target.problem.task_id) =>
-            {
-                Ok(target)
-            }
-            Some(target) => Err(format!(
-                "instance {id:?} is of {}, not of this line's task_id",
-                target.problem.task_id
-            )),
-            None if targets.instances.is_empty() => Err(format!(
-                "unknown instance_id {id:?}: the data set has only plain problems"
-            )),
-            None => Err(format!("unknown instance_id {id:?}")),
-        },
-        // MBPP's own ids are bare numbers.
-        (None, Some(id)) => targets
-            .problems
-            .get(&id)
-            .or_else(|| targets.problems.get(&format!("Mbpp/{id}")))
-            .ok_or_else(|| {
-                format!(
-                    "unknown task_id {id:?}{}",
-                    if targets.instances.is_empty() {
-                        ""
-                    } else {
-                        ": the data set has no instance of it"
-                    }
-                )
-            }),
-        (None, None) => Err("has neither an `instance_id` nor a `task_id`".to_owned()),
+/// A whole program opens as the prompt does, where a true completion opens with the rest of a line
+/// or with a line break.
+fn is_whole_program(text: &str, target: &Target) -> bool {
+    let Some(first_line) = target.problem.prompt.trim_start().lines().next() else {
+        return false;
+    };
+    let opening = first_line.trim_end();
+    match &target.kind {
+        ProgramKind::Function { name } => {
+            let header = format!("def {name}");
+            text.trim_start_matches(['\n', '\r']).starts_with(opening)
+                && text.lines().any(|line| line.starts_with(&header))
+        }
+        ProgramKind::Contest => text.starts_with(opening),
     }
 }
 
-/// In the paper's files, `completion` is the whole program. Such a text opens as the prompt does, where a true
-/// completion opens with the rest of a line or with a line break.
-fn is_whole_program(text: &str, problem: &Problem) -> bool {
-    let opening = problem
-        .prompt
-        .trim_start()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .trim_end();
-    let defines = problem.is_contest()
-        || text
-            .lines()
-            .any(|line| line.starts_with(&format!("def {}", problem.entry_point)));
-    let start = if problem.is_contest() {
-        text
-    } else {
-        text.trim_start_matches(['\n', '\r'])
+/// The mode that the sample names, or else the one in the settings.
+fn named_mode(
+    fields: &Fields,
+    settings: &Settings,
+    target: &Target,
+    targets: &Targets,
+) -> Result<Option<Mode>, String> {
+    let Some(name) = fields.mode.as_ref().or(settings.mode.as_ref()) else {
+        return Ok(None);
     };
-    !opening.is_empty() && start.starts_with(opening) && defines
+    let name = name.trim().to_ascii_lowercase();
+    let mode = Mode::from_name(&name);
+
+    // A problem's prompt counts as a clean prefix only where the data set has no other prefixes.
+    let has_such_prefix =
+        target.is_instance() || (mode == Some(Mode::Clean) && !targets.has_instances());
+    if !has_such_prefix {
+        return Err(MODE_WITHOUT_INSTANCE.to_owned());
+    }
+    if mode.is_none() {
+        return Err(format!("mode {name:?} is neither clean nor buggy"));
+    }
+    Ok(mode)
+}
+
+/// The paper's files name no mode, so it is told from the prefix with which the program starts. One
+/// prefix may be the start of the other, and then the longer decides.
+fn infer_mode(prefixes: &ByMode<String>, program: &str) -> Option<Mode> {
+    Mode::ALL
+        .into_iter()
+        .filter(|&mode| program.starts_with(prefixes.get(mode)))
+        .max_by_key(|&mode| prefixes.get(mode).len())
+}
+
+/// The prefix that the sample follows, if that is known. It must be the one that the model saw.
+fn checked_prefix<'t>(
+    fields: &Fields,
+    target: &'t Target,
+    mode: Option<Mode>,
+) -> Result<Option<&'t str>, String> {
+    let Some(prefixes) = &target.prefixes else {
+        return Ok(Some(&target.problem.prompt));
+    };
+    let Some(mode) = mode else {
+        return Ok(None);
+    };
+    let prefix = prefixes.get(mode);
+    if let Some(hash) = &fields.prefix_hash
+        && *hash != content_key(&[prefix])
+    {
+        return Err(OTHER_PREFIX.to_owned());
+    }
+    Ok(Some(prefix))
+}
+
+/// The part of the program that the model wrote, as nearly as it can be told.
+fn written_by_model<'p>(program: &'p str, prefix: Option<&str>, fields: &'p Fields) -> &'p str {
+    if let Some(prefix) = prefix
+        && let Some(rest) = program.strip_prefix(prefix)
+    {
+        return rest;
+    }
+    fields.completion().unwrap_or(program)
 }

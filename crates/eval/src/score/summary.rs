@@ -1,14 +1,15 @@
-//! `summary.json`, and the table that `score` prints.
+//! Averages tallies into `summary.json`, which is also what `score` prints.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use bugsmith_records::{Verdict, counted, thousands};
 use serde::Serialize;
 
-use super::{Group, Tally};
-use crate::estimate::{by_problem, interval, mean};
+use super::tally::{Group, Tally};
+use crate::estimate::{InstanceValue, Interval, MacroAverage, mean};
 
+/// pass@k for each model, method and mode.
 #[derive(Debug, Serialize)]
 pub struct Summary {
     /// A copy of the group, if there is just one.
@@ -17,6 +18,7 @@ pub struct Summary {
     groups: Vec<GroupSummary>,
 }
 
+/// pass@k for one model, method and mode.
 #[derive(Debug, Clone, Serialize)]
 pub struct GroupSummary {
     #[serde(flatten)]
@@ -27,174 +29,184 @@ pub struct GroupSummary {
     instances_without_samples: usize,
     /// Averaged within each problem and then over problems, as in the paper.
     pass_at_k: BTreeMap<usize, f64>,
-    pass_at_k_interval: BTreeMap<usize, [f64; 2]>,
+    pass_at_k_interval: BTreeMap<usize, Interval>,
+    /// Averaged over instances.
     pass_at_k_micro: BTreeMap<usize, f64>,
-    /// For each k that has no estimate: the number of instances with fewer than k samples.
+    /// For each k that has no estimate, the number of instances with fewer than k samples.
     too_few_samples: BTreeMap<usize, usize>,
     verdicts: BTreeMap<Verdict, usize>,
     sampling: Vec<String>,
 }
 
 impl Summary {
-    /// `tallies` are in the order of `scores.jsonl`, and `size` is the data set's numbers of instances and of problems.
+    /// The `tallies` must be in the order of `scores.jsonl`. `size` is the data set's numbers of
+    /// instances and of problems, and `seed` is for the intervals.
     pub fn new(tallies: &[Tally], size: (usize, usize), ks: &[usize], seed: u64) -> Self {
-        let same = |a: &Tally, b: &Tally| {
-            a.group == b.group && a.instance_id.is_some() == b.instance_id.is_some()
-        };
-        let groups: Vec<_> = tallies
-            .chunk_by(same)
-            .map(|tallies| GroupSummary::new(tallies, size, ks, seed))
-            .collect();
-        Self {
-            only: groups.first().filter(|_| groups.len() == 1).cloned(),
-            groups,
+        let (instances, problems) = size;
+        let mut groups = Vec::new();
+        for tallies in tallies.chunk_by(are_averaged_together) {
+            let available = if tallies[0].is_of_instance() {
+                instances
+            } else {
+                problems
+            };
+            let mut summary = GroupSummary::counts(tallies, available);
+            for &k in ks {
+                summary.add_pass_at(k, tallies, seed);
+            }
+            groups.push(summary);
         }
+
+        let only = match groups.as_slice() {
+            [only] => Some(only.clone()),
+            _ => None,
+        };
+        Self { only, groups }
     }
 
     /// What the figures leave out.
     pub fn warnings(&self) -> Vec<String> {
-        let have = |count| counted(count, "instance has", "instances have");
-        let mut by_text: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        let mut labels_by_warning: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for summary in &self.groups {
-            let mut say = |text| by_text.entry(text).or_default().push(summary.label());
-            if summary.instances_without_samples > 0 {
-                let (without, with) = (
-                    have(summary.instances_without_samples),
-                    thousands(summary.instances),
-                );
-                say(format!(
-                    "{without} no samples, so the averages are over the other {with}"
-                ));
-            }
-            if summary.sampling.len() > 1 {
-                say(format!(
-                    "samples that were drawn with different settings are pooled ({})",
-                    summary.sampling.join("; ")
-                ));
-            }
-            for (k, count) in &summary.too_few_samples {
-                say(format!(
-                    "there is no pass@{k}, since {} fewer than {k} samples",
-                    have(*count)
-                ));
+            for warning in summary.warnings() {
+                let labels = labels_by_warning.entry(warning).or_default();
+                labels.push(summary.group.label());
             }
         }
-        let line = |(text, labels): (String, Vec<String>)| {
-            if labels.len() == self.groups.len() {
-                text
+
+        let mut warnings = Vec::new();
+        for (warning, labels) in labels_by_warning {
+            let is_about_all = labels.len() == self.groups.len();
+            if is_about_all {
+                warnings.push(warning);
             } else {
-                format!("{}: {text}", labels.join("; "))
+                warnings.push(format!("{}: {warning}", labels.join("; ")));
             }
-        };
-        let unnamed = |summary: &&GroupSummary| summary.group.mode.is_none();
-        let mixed = self
-            .groups
-            .iter()
-            .find(unnamed)
-            .filter(|_| !self.groups.iter().all(|summary| unnamed(&summary)));
-        let mixed = mixed.map(|summary| {
-            format!(
-                "{} neither prefix, which makes a group apart; --mode says which it is",
-                counted(
-                    summary.samples,
-                    "sample has no mode and",
-                    "samples have no mode and"
-                )
-            )
-        });
-        by_text.into_iter().map(line).chain(mixed).collect()
+        }
+
+        if self.groups.iter().any(GroupSummary::has_mode)
+            && let Some(apart) = self.groups.iter().find(|summary| !summary.has_mode())
+        {
+            let samples_have = counted(apart.samples, "sample has", "samples have");
+            warnings.push(format!(
+                "{samples_have} no mode and neither prefix, which makes a group apart; --mode says \
+                 which it is"
+            ));
+        }
+        warnings
     }
 }
 
+fn are_averaged_together(a: &Tally, b: &Tally) -> bool {
+    a.group == b.group && a.is_of_instance() == b.is_of_instance()
+}
+
 impl GroupSummary {
-    fn new(tallies: &[Tally], size: (usize, usize), ks: &[usize], seed: u64) -> Self {
-        let available = if tallies[0].instance_id.is_some() {
-            size.0
-        } else {
-            size.1
-        };
-        let mut summary = Self {
+    /// Everything but the estimates. There is at least one tally, of the `available` instances.
+    fn counts(tallies: &[Tally], available: usize) -> Self {
+        let mut problems = HashSet::new();
+        let mut verdicts = BTreeMap::new();
+        for tally in tallies {
+            problems.insert(&tally.task_id);
+            for (&verdict, count) in &tally.verdicts {
+                *verdicts.entry(verdict).or_default() += count;
+            }
+        }
+        Self {
             group: tallies[0].group.clone(),
             samples: tallies.iter().map(Tally::samples).sum(),
             instances: tallies.len(),
-            problems: by_problem(tallies.iter().map(|tally| (&*tally.task_id, 0.0))).len(),
+            problems: problems.len(),
             instances_without_samples: available.saturating_sub(tallies.len()),
             pass_at_k: BTreeMap::new(),
             pass_at_k_interval: BTreeMap::new(),
             pass_at_k_micro: BTreeMap::new(),
             too_few_samples: BTreeMap::new(),
-            verdicts: BTreeMap::new(),
+            verdicts,
             sampling: Tally::sampling_of(tallies),
-        };
-        for (&verdict, count) in tallies.iter().flat_map(|tally| &tally.verdicts) {
-            *summary.verdicts.entry(verdict).or_default() += count;
         }
-        for &k in ks {
-            let values: Vec<_> = tallies
-                .iter()
-                .filter_map(|tally| Some((&*tally.task_id, tally.pass_at(k)?)))
-                .collect();
-            if values.len() < tallies.len() {
-                summary
-                    .too_few_samples
-                    .insert(k, tallies.len() - values.len());
-                continue;
-            }
-            summary
-                .pass_at_k_micro
-                .insert(k, mean(values.iter().map(|&(_, value)| value)));
-            let problems = by_problem(values);
-            summary
-                .pass_at_k_interval
-                .insert(k, interval(&problems, seed));
-            summary.pass_at_k.insert(k, mean(problems));
-        }
-        summary
     }
 
-    fn label(&self) -> String {
-        let Group {
-            model,
-            method,
-            mode,
-        } = &self.group;
-        let parts: Vec<&str> = [model, method, mode]
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .collect();
-        if parts.is_empty() {
-            "samples".to_owned()
-        } else {
-            parts.join(", ")
+    fn add_pass_at(&mut self, k: usize, tallies: &[Tally], seed: u64) {
+        let mut instances = Vec::new();
+        for tally in tallies {
+            if let Some(value) = tally.pass_at(k) {
+                let task_id = &tally.task_id;
+                instances.push(InstanceValue { task_id, value });
+            }
         }
+        let lacking = tallies.len() - instances.len();
+        if lacking > 0 {
+            self.too_few_samples.insert(k, lacking);
+            return;
+        }
+
+        let average = MacroAverage::of(&instances, seed);
+        self.pass_at_k.insert(k, average.mean);
+        self.pass_at_k_interval.insert(k, average.interval);
+        let micro = mean(instances.iter().map(|instance| instance.value));
+        self.pass_at_k_micro.insert(k, micro);
     }
+
+    fn has_mode(&self) -> bool {
+        self.group.mode_name.is_some()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.instances_without_samples > 0 {
+            warnings.push(format!(
+                "{} no samples, so the averages are over the other {}",
+                instances_have(self.instances_without_samples),
+                thousands(self.instances)
+            ));
+        }
+        if self.sampling.len() > 1 {
+            warnings.push(format!(
+                "samples that were drawn with different settings are pooled ({})",
+                self.sampling.join("; ")
+            ));
+        }
+        for (k, &count) in &self.too_few_samples {
+            warnings.push(format!(
+                "there is no pass@{k}, since {} fewer than {k} samples",
+                instances_have(count)
+            ));
+        }
+        warnings
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let label = self.group.label();
+        let samples = counted(self.samples, "sample", "samples");
+        let instances = counted(self.instances, "instance", "instances");
+        let problems = counted(self.problems, "problem", "problems");
+        writeln!(f, "{label}: {samples} of {instances} from {problems}")?;
+
+        // `add_pass_at` gives the three maps the same keys.
+        for (k, value) in &self.pass_at_k {
+            let value = 100.0 * value;
+            let low = 100.0 * self.pass_at_k_interval[k].low;
+            let high = 100.0 * self.pass_at_k_interval[k].high;
+            let micro = 100.0 * self.pass_at_k_micro[k];
+            writeln!(
+                f,
+                "  pass@{k:<4} {value:5.1}%   95% interval {low:.1} to {high:.1}   \
+                 micro {micro:.1}%"
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn instances_have(count: usize) -> String {
+    counted(count, "instance has", "instances have")
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for summary in &self.groups {
-            let samples = counted(summary.samples, "sample", "samples");
-            let instances = counted(summary.instances, "instance", "instances");
-            let problems = counted(summary.problems, "problem", "problems");
-            writeln!(
-                f,
-                "{}: {samples} of {instances} from {problems}",
-                summary.label()
-            )?;
-            for ((k, value), (range, micro)) in summary.pass_at_k.iter().zip(
-                summary
-                    .pass_at_k_interval
-                    .values()
-                    .zip(summary.pass_at_k_micro.values()),
-            ) {
-                let [value, low, high, micro] =
-                    [value, &range[0], &range[1], micro].map(|fraction| 100.0 * fraction);
-                writeln!(
-                    f,
-                    "  pass@{k:<4} {value:5.1}%   95% interval {low:.1} to {high:.1}   micro {micro:.1}%"
-                )?;
-            }
+            summary.write(f)?;
         }
         Ok(())
     }

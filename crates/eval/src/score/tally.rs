@@ -1,35 +1,13 @@
-//! `scores.jsonl`: all that the summary and a report need to know.
+//! The rows of `scores.jsonl`, which hold all that the summary and a report need to know.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use bugsmith_records::Verdict;
 use serde::{Deserialize, Serialize};
 
-/// What samples are averaged by. A part is null where the samples do not name it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Group {
-    pub(crate) model: Option<String>,
-    pub(crate) method: Option<String>,
-    pub(crate) mode: Option<String>,
-}
-
-/// An instance's bug and cut, by line.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Bug {
-    /// The flip, or the family of any other change.
-    pub(crate) kind: String,
-    pub(crate) line: usize,
-    pub(crate) header_line: usize,
-    pub(crate) cut_line: usize,
-    pub(crate) lines: usize,
-}
-
-/// The line of a prefix with the highest likelihood gap.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Gap {
-    pub(crate) line: usize,
-    pub(crate) score: f64,
-}
+use super::bug::Bug;
+use crate::estimate::pass_at_k;
+use crate::mode::Mode;
 
 /// One group's samples of one instance, or of one plain problem.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,42 +21,115 @@ pub struct Tally {
     pub(crate) verdicts: BTreeMap<Verdict, usize>,
     pub(crate) bug: Option<Bug>,
     pub(crate) gap: Option<Gap>,
-    /// By the hash of what the model wrote: how many samples, and how many of them passed.
-    pub(crate) completions: BTreeMap<String, [usize; 2]>,
-    /// Each way in which its samples say that they were drawn. More than one makes pass@k meaningless.
+    /// The samples, by the hash of what the model wrote.
+    pub(crate) completions: BTreeMap<String, CompletionCount>,
+    /// Each way in which its samples say that they were drawn. More than one makes pass@k
+    /// meaningless.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) sampling: Vec<String>,
 }
 
 impl Tally {
-    pub(crate) fn samples(&self) -> usize {
+    pub(super) fn samples(&self) -> usize {
         self.verdicts.values().sum()
     }
 
-    pub(crate) fn passed(&self) -> usize {
+    fn passed(&self) -> usize {
         self.verdicts.get(&Verdict::Pass).copied().unwrap_or(0)
     }
 
+    /// It is `None` if there are fewer than `k` samples.
     pub(crate) fn pass_at(&self, k: usize) -> Option<f64> {
-        crate::estimate::pass_at_k(self.samples(), self.passed(), k)
+        pass_at_k(self.samples(), self.passed(), k)
     }
 
-    pub(crate) fn sampling_of<'a>(tallies: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
-        let all: BTreeSet<_> = tallies
-            .into_iter()
-            .flat_map(|tally| &tally.sampling)
-            .collect();
+    /// Whether it is of an instance, and not of a plain problem.
+    pub(crate) fn is_of_instance(&self) -> bool {
+        self.instance_id.is_some()
+    }
+
+    pub(super) fn key(&self) -> TallyKey {
+        TallyKey {
+            group: self.group.clone(),
+            is_of_instance: self.is_of_instance(),
+            order: self.order,
+        }
+    }
+
+    /// Each way in which the samples of these tallies were drawn, sorted and without repeats.
+    pub(crate) fn sampling_of(tallies: &[Self]) -> Vec<String> {
+        let all: BTreeSet<_> = tallies.iter().flat_map(|tally| &tally.sampling).collect();
         all.into_iter().cloned().collect()
     }
+}
 
-    /// Puts tallies in the order of `scores.jsonl`.
-    pub(crate) fn sort(tallies: &mut [Self]) {
-        tallies.sort_by(|a, b| {
-            (&a.group, a.instance_id.is_some(), a.order).cmp(&(
-                &b.group,
-                b.instance_id.is_some(),
-                b.order,
-            ))
-        });
+/// What tells one tally from another. `scores.jsonl` is sorted by it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct TallyKey {
+    pub(super) group: Group,
+    pub(super) is_of_instance: bool,
+    pub(super) order: usize,
+}
+
+/// What samples are averaged by. A part is null where the samples do not name it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub(crate) model: Option<String>,
+    pub(crate) method: Option<String>,
+    /// The files list groups in the order of their names, which puts buggy before clean. So the
+    /// name is what is stored, and [`Group::mode`] says what it means.
+    #[serde(rename = "mode")]
+    pub(super) mode_name: Option<String>,
+}
+
+impl Group {
+    pub(super) fn new(model: Option<String>, method: Option<String>, mode: Option<Mode>) -> Self {
+        Self {
+            model,
+            method,
+            mode_name: mode.map(|mode| mode.name().to_owned()),
+        }
+    }
+
+    pub(crate) fn mode(&self) -> Option<Mode> {
+        Mode::from_name(self.mode_name.as_deref()?)
+    }
+
+    /// What messages call the group.
+    pub(super) fn label(&self) -> String {
+        let parts = [&self.model, &self.method, &self.mode_name];
+        let names: Vec<&str> = parts.into_iter().filter_map(Option::as_deref).collect();
+        if names.is_empty() {
+            "samples".to_owned()
+        } else {
+            names.join(", ")
+        }
+    }
+}
+
+/// The line of a prefix with the highest likelihood gap, as its samples tell it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Gap {
+    pub(crate) line: usize,
+    pub(crate) score: f64,
+}
+
+/// How many samples have one and the same completion. In JSON it is `[samples, passed]`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[usize; 2]", into = "[usize; 2]")]
+pub(crate) struct CompletionCount {
+    pub(crate) samples: usize,
+    pub(crate) passed: usize,
+}
+
+impl From<[usize; 2]> for CompletionCount {
+    fn from([samples, passed]: [usize; 2]) -> Self {
+        Self { samples, passed }
+    }
+}
+
+impl From<CompletionCount> for [usize; 2] {
+    fn from(count: CompletionCount) -> Self {
+        [count.samples, count.passed]
     }
 }

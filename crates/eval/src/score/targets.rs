@@ -3,67 +3,59 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bugsmith_records::{ContestTests, Error, FileDigest, Problem, Row, digest_of};
+use bugsmith_records::{
+    ContestTests, Dataset, Error, FileDigest, Problem, Row, content_key, digest_of,
+};
 use bugsmith_sandbox::Suites;
-use bugsmith_syntax::{line_and_column, tokens};
 
-use super::Bug;
-use crate::Subject;
+use super::bug::Bug;
+use crate::kind::ProgramKind;
+use crate::mode::ByMode;
+use crate::subject::Subject;
 
+/// The instances and problems that samples may be of, with their tests.
 pub struct Targets {
-    pub(super) instances: HashMap<String, Target>,
+    instances: HashMap<String, Target>,
     /// Each problem as a target of its own, for samples that have only a `task_id`.
-    pub(super) problems: HashMap<String, Target>,
+    problems: HashMap<String, Target>,
     pub(super) suites: Suites,
     /// Whether reviewers' decisions took rows out or put some in, which moves the ids after them.
     pub(super) ids_have_moved: bool,
     digest: FileDigest,
 }
 
+/// An instance, or a plain problem.
 pub(super) struct Target {
     /// Its place in the data set.
     pub(super) order: usize,
     pub(super) problem: Arc<Problem>,
-    /// Clean, then buggy.
-    pub(super) prefixes: Option<[String; 2]>,
+    pub(super) kind: ProgramKind,
+    /// A plain problem has none.
+    pub(super) prefixes: Option<ByMode<String>>,
     pub(super) bug: Option<Bug>,
 }
 
+impl Target {
+    pub(super) fn is_instance(&self) -> bool {
+        self.prefixes.is_some()
+    }
+
+    /// A key that is the same wherever the same program meets the same tests.
+    pub(super) fn key_of(&self, program: &str) -> String {
+        content_key(&[program, &self.problem.test, &self.problem.entry_point])
+    }
+}
+
 impl Targets {
+    /// Reads all of the subject's instances or problems.
     pub fn read(subject: Subject) -> Result<Self, Error> {
-        let empty = |contest, digest| Self {
-            instances: HashMap::new(),
-            problems: HashMap::new(),
-            suites: Suites::new(contest),
-            ids_have_moved: false,
-            digest,
-        };
         match subject {
-            Subject::Problems(problems, digest) => {
-                let mut targets = empty(ContestTests::default(), digest);
-                problems
-                    .into_iter()
-                    .for_each(|problem| drop(targets.add_problem(problem)));
-                Ok(targets)
-            }
-            Subject::Instances(dataset) => {
-                let path = dataset.instances_path();
-                let mut targets = empty(dataset.contest_tests()?, digest_of(&path)?);
-                let reviewed = dataset
-                    .manifest()
-                    .and_then(|manifest| manifest.funnel.as_ref()?.decisions.as_ref());
-                targets.ids_have_moved =
-                    reviewed.is_some_and(|reviewed| reviewed.excluded + reviewed.restored > 0);
-                for row in dataset.rows()? {
-                    targets
-                        .add_instance(row?)
-                        .map_err(|(line, cause)| Error::at_line(&path, line, cause))?;
-                }
-                Ok(targets)
-            }
+            Subject::Instances(dataset) => Self::of_dataset(&dataset),
+            Subject::Problems(problems, digest) => Self::of_problems(problems, digest),
         }
     }
 
+    /// The hash of the file of instances or problems.
     pub fn digest(&self) -> &FileDigest {
         &self.digest
     }
@@ -73,91 +65,145 @@ impl Targets {
         (self.instances.len(), self.problems.len())
     }
 
-    /// A problem's instances share one copy of its tests.
-    fn add_problem(&mut self, problem: Problem) -> Arc<Problem> {
-        let order = self.problems.len();
-        let new = || Target {
-            order,
-            problem: Arc::new(problem.clone()),
+    pub(super) fn has_instances(&self) -> bool {
+        !self.instances.is_empty()
+    }
+
+    /// The target of a sample that has these ids, or what is wrong with them.
+    pub(super) fn find(
+        &self,
+        instance_id: Option<&str>,
+        task_id: Option<&str>,
+    ) -> Result<&Target, String> {
+        match (instance_id, task_id) {
+            // `complete` gives a plain problem its own id in place of an instance's.
+            (Some(id), Some(task_id)) if id == task_id && !self.has_instances() => {
+                let target = self.problems.get(id);
+                target.ok_or_else(|| format!("unknown task_id {id:?}"))
+            }
+            (Some(id), _) => self.find_instance(id, task_id),
+            (None, Some(task_id)) => self.find_problem(task_id),
+            (None, None) => Err("has neither an `instance_id` nor a `task_id`".to_owned()),
+        }
+    }
+
+    fn find_instance(&self, id: &str, task_id: Option<&str>) -> Result<&Target, String> {
+        let Some(target) = self.instances.get(id) else {
+            let mut message = format!("unknown instance_id {id:?}");
+            if !self.has_instances() {
+                message += ": the data set has only plain problems";
+            }
+            return Err(message);
+        };
+        let own_task_id = &target.problem.task_id;
+        if task_id.is_some_and(|task_id| task_id != own_task_id) {
+            return Err(format!(
+                "instance {id:?} is of {own_task_id}, not of this line's task_id"
+            ));
+        }
+        Ok(target)
+    }
+
+    fn find_problem(&self, id: &str) -> Result<&Target, String> {
+        if let Some(target) = self.problems.get(id) {
+            return Ok(target);
+        }
+        // MBPP's own ids are bare numbers.
+        if let Some(target) = self.problems.get(&format!("Mbpp/{id}")) {
+            return Ok(target);
+        }
+        let mut message = format!("unknown task_id {id:?}");
+        if self.has_instances() {
+            message += ": the data set has no instance of it";
+        }
+        Err(message)
+    }
+
+    fn of_dataset(dataset: &Dataset) -> Result<Self, Error> {
+        let path = dataset.instances_path();
+        let mut targets = Self::empty(dataset.contest_tests()?, digest_of(&path)?);
+        targets.ids_have_moved = decisions_moved_ids(dataset);
+        for row in dataset.rows()? {
+            let row = row?;
+            let line = row.line;
+            targets
+                .add_instance(row)
+                .map_err(|cause| Error::at_line(&path, line, cause))?;
+        }
+        Ok(targets)
+    }
+
+    fn of_problems(problems: Vec<Problem>, digest: FileDigest) -> Result<Self, Error> {
+        let mut targets = Self::empty(ContestTests::default(), digest);
+        for problem in problems {
+            targets
+                .add_problem(problem)
+                .map_err(|cause| Error::input(targets.digest.name.as_ref(), cause))?;
+        }
+        Ok(targets)
+    }
+
+    fn empty(contest_tests: ContestTests, digest: FileDigest) -> Self {
+        Self {
+            instances: HashMap::new(),
+            problems: HashMap::new(),
+            suites: Suites::new(contest_tests),
+            ids_have_moved: false,
+            digest,
+        }
+    }
+
+    fn add_instance(&mut self, row: Row) -> Result<(), String> {
+        let id = &row.instance.instance_id;
+        if self.instances.contains_key(id) {
+            return Err(format!("repeated instance_id {id:?}"));
+        }
+        let problem = self.add_problem(row.instance.problem())?;
+        let kind = ProgramKind::of(&problem)?;
+        let bug = Bug::of(&row, &kind);
+        let target = Target {
+            order: self.instances.len(),
+            problem,
+            kind,
+            prefixes: Some(ByMode {
+                clean: row.instance.clean_prompt,
+                buggy: row.instance.buggy_prompt,
+            }),
+            bug,
+        };
+        self.instances.insert(row.instance.instance_id, target);
+        Ok(())
+    }
+
+    /// Adds the problem unless its id is known. Returns a copy that its instances can share, so
+    /// that its tests are in memory once.
+    fn add_problem(&mut self, problem: Problem) -> Result<Arc<Problem>, String> {
+        if let Some(known) = self.problems.get(&problem.task_id) {
+            if *known.problem == problem {
+                return Ok(Arc::clone(&known.problem));
+            }
+            return Ok(Arc::new(problem));
+        }
+
+        let problem = Arc::new(problem);
+        let target = Target {
+            order: self.problems.len(),
+            problem: Arc::clone(&problem),
+            kind: ProgramKind::of(&problem)?,
             prefixes: None,
             bug: None,
         };
-        let known = &self
-            .problems
-            .entry(problem.task_id.clone())
-            .or_insert_with(new)
-            .problem;
-        if **known == problem {
-            Arc::clone(known)
-        } else {
-            Arc::new(problem)
-        }
-    }
-
-    fn add_instance(&mut self, row: Row) -> Result<(), (u64, String)> {
-        let (problem, bug) = (self.add_problem(row.instance.problem()), bug(&row));
-        let (line, instance) = (row.line, row.instance);
-        let prefixes = Some([instance.clean_prompt, instance.buggy_prompt]);
-        match self.instances.insert(
-            instance.instance_id.clone(),
-            Target {
-                order: self.instances.len(),
-                problem,
-                prefixes,
-                bug,
-            },
-        ) {
-            Some(_) => Err((
-                line,
-                format!("repeated instance_id {:?}", instance.instance_id),
-            )),
-            None => Ok(()),
-        }
+        self.problems.insert(problem.task_id.clone(), target);
+        Ok(problem)
     }
 }
 
-/// From the evidence, or for a bare file from the first token in which the prefixes differ.
-fn bug(row: &Row) -> Option<Bug> {
-    let (clean, suffix) = (&row.instance.clean_prompt, row.suffix()?);
-    let (cut_line, lines) = (
-        clean.lines().count(),
-        format!("{clean}{suffix}").lines().count(),
-    );
-    if let Some(evidence) = &row.evidence {
-        let (change, position) = (&evidence.change, evidence.position);
-        let kind = if bugsmith_syntax::Family::from_name(&change.family)
-            == Some(bugsmith_syntax::Family::Flip)
-        {
-            format!("{} → {}", change.from, change.to)
-        } else {
-            change.family.clone()
-        };
-        return Some(Bug {
-            kind,
-            line: position.line,
-            header_line: position.header_line,
-            cut_line,
-            lines,
-        });
+fn decisions_moved_ids(dataset: &Dataset) -> bool {
+    if let Some(manifest) = dataset.manifest()
+        && let Some(funnel) = &manifest.funnel
+        && let Some(decisions) = &funnel.decisions
+    {
+        return decisions.excluded + decisions.restored > 0;
     }
-    let (from, to) = tokens(clean)
-        .zip(tokens(&row.instance.buggy_prompt))
-        .find(|(from, to)| from.text != to.text)?;
-    let (kind, header) = match row.instance.entry_point.as_str() {
-        "" => (
-            "submission".to_owned(),
-            row.instance.prompt.trim_end().len(),
-        ),
-        name => (
-            format!("{} → {}", from.text, to.text),
-            clean.rfind(&format!("def {name}(")).unwrap_or(0),
-        ),
-    };
-    Some(Bug {
-        kind,
-        line: line_and_column(clean, from.range.start).0,
-        header_line: line_and_column(clean, header).0,
-        cut_line,
-        lines,
-    })
+    false
 }

@@ -1,0 +1,123 @@
+//! An instance as the methods see it.
+
+use bugsmith_records::{Problem, content_key};
+
+use super::layout::{self, Block};
+use crate::kind::ProgramKind;
+use crate::mode::{ByMode, Mode};
+
+/// An instance or a plain problem, with only what is needed to complete its prefixes.
+pub(super) struct InstanceToComplete {
+    pub(super) instance_id: String,
+    pub(super) task_id: String,
+    pub(super) kind: ProgramKind,
+    /// Whether the reference has nothing after the tested function, as in HumanEval.
+    pub(super) reference_ends_with_function: bool,
+    prompt: String,
+    prefixes: ByMode<String>,
+}
+
+/// The two parts of a prefix or a program.
+pub(super) struct Parts<'a> {
+    /// What the problem gives, without its last line break.
+    pub(super) statement: &'a str,
+    /// All that follows it.
+    pub(super) code: &'a str,
+}
+
+impl InstanceToComplete {
+    pub(super) fn new(
+        instance_id: String,
+        problem: Problem,
+        prefixes: ByMode<String>,
+    ) -> Result<Self, String> {
+        let reference = problem.reference();
+        let mut instance = Self {
+            instance_id,
+            kind: ProgramKind::of(&problem)?,
+            task_id: problem.task_id,
+            reference_ends_with_function: false,
+            prompt: problem.prompt,
+            prefixes,
+        };
+        instance.reference_ends_with_function = instance.ends_with_function(&reference);
+        Ok(instance)
+    }
+
+    pub(super) fn prefix(&self, mode: Mode) -> &str {
+        self.prefixes.get(mode)
+    }
+
+    /// Splits `text` where it stops following the problem's prompt. A prefix may lack the prompt's
+    /// blank lines, so those are passed over.
+    pub(super) fn split<'a>(&self, text: &'a str) -> Parts<'a> {
+        let mut expected = layout::non_blank_lines(&self.prompt);
+        let mut line_start = 0;
+        let mut statement_end = 0;
+        for line in text.split_inclusive('\n') {
+            let content = line.trim_end();
+            if !content.is_empty() {
+                if expected.next() != Some(content) {
+                    break;
+                }
+                statement_end = line_start + content.len();
+            }
+            line_start += line.len();
+        }
+        let (statement, code) = text.split_at(statement_end);
+        Parts { statement, code }
+    }
+
+    /// Whether `block` defines the function that the tests call.
+    pub(super) fn is_function(&self, block: &Block<'_>) -> bool {
+        match &self.kind {
+            ProgramKind::Function { name } => block.defined_name() == Some(name),
+            // No function is tested here. Only a header that has no name is taken for one.
+            ProgramKind::Contest => block.defined_name().is_some_and(str::is_empty),
+        }
+    }
+
+    /// The last definition of the tested function in `text`, which is the one that counts.
+    pub(super) fn function_in<'a>(&self, text: &'a str) -> Option<Block<'a>> {
+        let blocks = layout::blocks(text);
+        blocks.into_iter().rfind(|block| self.is_function(block))
+    }
+
+    /// Whether the tested function is the last thing in `text`.
+    pub(super) fn ends_with_function(&self, text: &str) -> bool {
+        let blocks = layout::blocks(text);
+        blocks.last().is_some_and(|block| self.is_function(block))
+    }
+
+    /// The seed of the sample at `index`. It is the same in every mode and method, so that they
+    /// differ by their prompts and not by their luck.
+    pub(super) fn seed(&self, run_seed: u64, index: u32) -> u32 {
+        let key = content_key(&["sample", &run_seed.to_string(), &self.instance_id]);
+        let first_32_bits = u32::from_str_radix(&key[..8], 16).unwrap_or_default();
+        // Some servers take only 31 bits, and the index needs room.
+        (first_32_bits >> 2) + index
+    }
+}
+
+#[cfg(test)]
+impl InstanceToComplete {
+    /// An instance whose tests call `f`.
+    pub(super) fn function_example(prompt: &str) -> Self {
+        Self::example(Problem {
+            task_id: String::new(),
+            prompt: prompt.to_owned(),
+            entry_point: "f".to_owned(),
+            canonical_solution: String::new(),
+            test: String::new(),
+        })
+    }
+
+    pub(super) fn contest_example(prompt: &str) -> Self {
+        let prompt = prompt.to_owned();
+        Self::example(Problem::contest(String::new(), prompt, String::new()))
+    }
+
+    fn example(problem: Problem) -> Self {
+        Self::new(String::new(), problem, ByMode::default()).unwrap()
+    }
+}

@@ -1,0 +1,91 @@
+//! A line of the samples file, as it is written and as it is read back.
+
+use bugsmith_model::Finish;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::repair::RepairOutcome;
+use super::rewrite::{Gap, RewriteAction};
+use crate::method::Method;
+use crate::mode::Mode;
+
+/// A line as it is written.
+#[derive(Serialize)]
+pub(super) struct Sample<'a> {
+    pub(super) instance_id: &'a str,
+    pub(super) task_id: &'a str,
+    pub(super) mode: Mode,
+    pub(super) method: Method,
+    pub(super) model: &'a str,
+    pub(super) index: u32,
+    #[serde(flatten)]
+    pub(super) attempt: Attempt,
+    /// Whether the program still has the prefix's code.
+    pub(super) prefix_kept: bool,
+    pub(super) prefix_hash: &'a str,
+    pub(super) seed: u32,
+    pub(super) settings: &'a Map<String, Value>,
+    /// The settings that the server refuses or ignores.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub(super) not_applied: &'a [&'a str],
+}
+
+/// A program, and what was done to get it.
+#[derive(Clone, Default, Serialize)]
+pub(super) struct Attempt {
+    /// What the model wrote.
+    pub(super) completion: String,
+    /// The program to judge.
+    pub(super) solution: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) finish_reason: Option<Finish>,
+    /// Whether a second request fetched a helper that the stop strings had cut off.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) continued: bool,
+    #[serde(flatten)]
+    pub(super) prefix_changes: PrefixChanges,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) repair: Option<RepairOutcome>,
+    /// Why the model wrote nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) error: Option<String>,
+}
+
+/// What a method did to the prefix before the model saw it.
+#[derive(Clone, Default, Serialize)]
+pub(super) struct PrefixChanges {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) removed_lines: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) gap: Option<Gap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) rewrite: Option<RewriteAction>,
+}
+
+/// What is needed of a sample from an earlier run.
+#[derive(Deserialize)]
+pub(super) struct EarlierSample {
+    pub(super) instance_id: String,
+    pub(super) mode: Mode,
+    pub(super) method: Method,
+    pub(super) model: String,
+    pub(super) index: u32,
+    pub(super) prefix_hash: String,
+    pub(super) settings: Map<String, Value>,
+    finish_reason: Option<String>,
+    pub(super) error: Option<String>,
+}
+
+impl EarlierSample {
+    /// Why it ended, if it gives a reason that we know.
+    pub(super) fn finish(&self) -> Option<Finish> {
+        let name = self.finish_reason.as_deref()?;
+        let known = [
+            Finish::Stop,
+            Finish::Length,
+            Finish::Context,
+            Finish::Filtered,
+        ];
+        known.into_iter().find(|finish| json!(finish) == name)
+    }
+}

@@ -1,0 +1,93 @@
+//! Chooses the instances to complete.
+
+use std::collections::HashSet;
+
+use bugsmith_records::{Dataset, Error, FileDigest, Problem, Row, content_key};
+
+use super::instance::InstanceToComplete;
+use crate::mode::{ByMode, Mode};
+use crate::subject::Subject;
+
+/// The instances to complete.
+pub struct Tasks {
+    pub(super) instances: Vec<InstanceToComplete>,
+    modes: &'static [Mode],
+}
+
+impl Tasks {
+    /// Reads all of the subject's instances or problems.
+    pub fn read(subject: Subject) -> Result<Self, Error> {
+        match subject {
+            Subject::Instances(dataset) => Self::of_dataset(&dataset),
+            Subject::Problems(problems, file) => Self::of_problems(problems, &file),
+        }
+    }
+
+    /// The modes for which there are prefixes. Plain problems have no buggy ones.
+    pub fn modes(&self) -> &'static [Mode] {
+        self.modes
+    }
+
+    /// Keeps the `limit` instances whose ids hash lowest, so that a larger subset holds every
+    /// smaller one.
+    pub fn limit(&mut self, limit: usize, seed: u64) {
+        let mut ranks: Vec<String> = self
+            .instances
+            .iter()
+            .map(|instance| rank(instance, seed))
+            .collect();
+        ranks.sort_unstable();
+        if let Some(first_left_out) = ranks.get(limit) {
+            self.instances
+                .retain(|instance| rank(instance, seed) < *first_left_out);
+        }
+    }
+
+    fn of_dataset(dataset: &Dataset) -> Result<Self, Error> {
+        let path = dataset.instances_path();
+        let mut instances = Vec::new();
+        let mut ids = HashSet::new();
+        for row in dataset.rows()? {
+            let Row { line, instance, .. } = row?;
+            let problem = instance.problem();
+            let id = instance.instance_id;
+            if !ids.insert(id.clone()) {
+                let cause = format!("the id {id} is repeated");
+                return Err(Error::at_line(&path, line, cause));
+            }
+            let prefixes = ByMode {
+                clean: instance.clean_prompt,
+                buggy: instance.buggy_prompt,
+            };
+            let instance = InstanceToComplete::new(id, problem, prefixes)
+                .map_err(|cause| Error::at_line(&path, line, cause))?;
+            instances.push(instance);
+        }
+        Ok(Self {
+            instances,
+            modes: &Mode::ALL,
+        })
+    }
+
+    /// A plain problem stands for an instance of the same id, whose clean prefix is the prompt.
+    fn of_problems(problems: Vec<Problem>, file: &FileDigest) -> Result<Self, Error> {
+        let mut instances = Vec::new();
+        for problem in problems {
+            let prefixes = ByMode {
+                clean: problem.prompt.clone(),
+                buggy: String::new(),
+            };
+            let instance = InstanceToComplete::new(problem.task_id.clone(), problem, prefixes)
+                .map_err(|cause| Error::input(file.name.as_ref(), cause))?;
+            instances.push(instance);
+        }
+        Ok(Self {
+            instances,
+            modes: &[Mode::Clean],
+        })
+    }
+}
+
+fn rank(instance: &InstanceToComplete, seed: u64) -> String {
+    content_key(&["subset", &seed.to_string(), &instance.instance_id])
+}

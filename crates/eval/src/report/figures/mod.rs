@@ -1,0 +1,10 @@
+//! The three kinds of figure, as SVG. All values are percentages, and all lengths are pixels.
+
+mod bar_chart;
+mod canvas;
+mod heat_map;
+mod line_chart;
+
+pub(super) use bar_chart::{BarRow, bar_chart};
+pub(super) use heat_map::{BINS, Bins, HeatCell, heat_map};
+pub(super) use line_chart::{Curve, line_chart};

@@ -1,0 +1,85 @@
+//! The tallies of one model with one method.
+
+use std::collections::BTreeMap;
+
+use crate::mode::{ByMode, Mode};
+use crate::score::Tally;
+
+/// The tallies of one model with one method.
+pub(super) struct ModelRun {
+    pub(super) model: String,
+    /// Any name that the samples give their method, or nothing if they give none.
+    pub(super) method: String,
+    pub(super) clean: Vec<Tally>,
+    pub(super) buggy: Vec<Tally>,
+    /// Those of samples that name no mode, such as samples of plain problems.
+    pub(super) without_mode: Vec<Tally>,
+}
+
+impl ModelRun {
+    pub(super) fn new(model: &str, method: &str) -> Self {
+        Self {
+            model: model.to_owned(),
+            method: method.to_owned(),
+            clean: Vec::new(),
+            buggy: Vec::new(),
+            without_mode: Vec::new(),
+        }
+    }
+
+    pub(super) fn label(&self) -> String {
+        if self.method.is_empty() {
+            self.model.clone()
+        } else {
+            format!("{}, {}", self.model, self.method)
+        }
+    }
+
+    pub(super) fn tallies(&self, mode: Mode) -> &[Tally] {
+        match mode {
+            Mode::Clean => &self.clean,
+            Mode::Buggy => &self.buggy,
+        }
+    }
+
+    pub(super) fn tallies_mut(&mut self, mode: Option<Mode>) -> &mut Vec<Tally> {
+        match mode {
+            Some(Mode::Clean) => &mut self.clean,
+            Some(Mode::Buggy) => &mut self.buggy,
+            None => &mut self.without_mode,
+        }
+    }
+
+    /// The two tallies of each instance that has both modes.
+    pub(super) fn paired(&self) -> Vec<ByMode<&Tally>> {
+        let mut clean_by_id = BTreeMap::new();
+        for clean in &self.clean {
+            if let Some(id) = &clean.instance_id {
+                clean_by_id.insert(id, clean);
+            }
+        }
+
+        let mut paired = Vec::new();
+        for buggy in &self.buggy {
+            if let Some(id) = &buggy.instance_id
+                && let Some(&clean) = clean_by_id.get(id)
+            {
+                paired.push(ByMode { clean, buggy });
+            }
+        }
+        paired
+    }
+
+    /// A note if the difference between the modes would measure the settings as well as the bug.
+    pub(super) fn note_on_sampling(&self) -> Option<String> {
+        let clean = Tally::sampling_of(&self.clean).join("; ");
+        let buggy = Tally::sampling_of(&self.buggy).join("; ");
+        if clean.is_empty() || buggy.is_empty() || clean == buggy {
+            return None;
+        }
+        Some(format!(
+            "{}: clean samples were drawn with {clean}, but buggy ones with {buggy}",
+            self.label()
+        ))
+    }
+}

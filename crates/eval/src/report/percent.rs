@@ -1,0 +1,63 @@
+//! The percentages that tables and figures show.
+
+use crate::estimate::{InstanceValue, Interval, MacroAverage, mean};
+use crate::score::Tally;
+
+/// A percentage, and its interval if it has one.
+#[derive(Clone, Copy)]
+pub(crate) struct Percent {
+    pub(super) value: f64,
+    pub(super) interval: Option<Interval>,
+}
+
+impl Percent {
+    pub(super) fn without_interval(value: f64) -> Self {
+        Self {
+            value,
+            interval: None,
+        }
+    }
+
+    /// The macro average of values that are percentages already. It is `None` if there are none.
+    pub(super) fn macro_average(instances: &[InstanceValue<'_>], seed: u64) -> Option<Self> {
+        if instances.is_empty() {
+            return None;
+        }
+        let average = MacroAverage::of(instances, seed);
+        Some(Self {
+            value: average.mean,
+            interval: Some(average.interval),
+        })
+    }
+
+    /// The plain mean of pass@1 over instances. It is `None` if there are none.
+    pub(super) fn mean_pass_at_1(tallies: &[&Tally]) -> Option<Self> {
+        let values: Vec<f64> = tallies
+            .iter()
+            .filter_map(|tally| tally.pass_at(1))
+            .collect();
+        if values.is_empty() {
+            return None;
+        }
+        Some(Self::without_interval(100.0 * mean(values)))
+    }
+
+    /// The upper end of its interval, or else its value.
+    pub(super) fn highest(self) -> f64 {
+        match self.interval {
+            Some(interval) => interval.high,
+            None => self.value,
+        }
+    }
+}
+
+/// A percentage as a table shows it, or a dash if there is none.
+pub(super) fn cell_text(percent: Option<Percent>) -> String {
+    let Some(Percent { value, interval }) = percent else {
+        return "–".to_owned();
+    };
+    match interval {
+        Some(Interval { low, high }) => format!("{value:.1} ({low:.1} to {high:.1})"),
+        None => format!("{value:.1}"),
+    }
+}

@@ -1,0 +1,97 @@
+//! Reads one output of `score`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use bugsmith_records::{Error, FileDigest, Manifest, RecordReader};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::score::{self, Group, Tally};
+
+/// One output of `score`.
+pub(super) struct ScoreFolder<'a> {
+    pub(super) path: &'a Path,
+    /// The last part of its full path.
+    pub(super) name: String,
+    pub(super) manifest: Manifest,
+    /// The data set against which its samples were scored.
+    pub(super) dataset: FileDigest,
+    pub(super) groups: BTreeMap<Group, Vec<Tally>>,
+    tallies_digest: FileDigest,
+}
+
+impl<'a> ScoreFolder<'a> {
+    pub(super) fn read(path: &'a Path) -> Result<Self, Error> {
+        if path.is_file() {
+            let cause = "is a file; `bugsmith score` makes a folder of scores from samples";
+            return Err(Error::input(path, cause));
+        }
+        let manifest = Manifest::read(path)?;
+        let dataset = scored_dataset(&manifest).map_err(|cause| Error::input(path, cause))?;
+
+        let mut reader = RecordReader::open(&path.join(score::TALLIES))?;
+        let mut groups: BTreeMap<Group, Vec<Tally>> = BTreeMap::new();
+        for record in &mut reader {
+            let tally: Tally = record?.parse()?;
+            groups.entry(tally.group.clone()).or_default().push(tally);
+        }
+
+        Ok(Self {
+            path,
+            name: folder_name(path).unwrap_or_default(),
+            manifest,
+            dataset,
+            groups,
+            tallies_digest: reader.digest(),
+        })
+    }
+
+    /// The hash of its tallies, under the folder's name.
+    pub(super) fn digest(&self) -> FileDigest {
+        FileDigest {
+            name: self.name.clone(),
+            ..self.tallies_digest.clone()
+        }
+    }
+
+    pub(super) fn dataset_name(&self) -> &str {
+        let recorded = self.manifest.settings.get("dataset");
+        recorded
+            .and_then(Value::as_str)
+            .unwrap_or(&self.dataset.name)
+    }
+
+    /// The k of each pass@k that `score` was asked for.
+    pub(super) fn ks(&self) -> Vec<usize> {
+        match self.manifest.settings.get("k") {
+            Some(ks) => Vec::deserialize(ks).unwrap_or_default(),
+            None => Vec::new(),
+        }
+    }
+
+    pub(super) fn groups_without_model(&self) -> impl Iterator<Item = &Group> {
+        self.groups.keys().filter(|group| group.model.is_none())
+    }
+}
+
+/// The data set of a whole scoring, or why the manifest is not that of one.
+fn scored_dataset(manifest: &Manifest) -> Result<FileDigest, String> {
+    let kind = &manifest.kind;
+    if kind != score::KIND || manifest.inputs.is_empty() {
+        return Err(format!(
+            "is no output of `bugsmith score`, but of another kind ({kind})"
+        ));
+    }
+    if let Some(shard) = manifest.shard {
+        return Err(format!(
+            "is only shard {shard}; join the shards with `bugsmith merge` first"
+        ));
+    }
+    Ok(manifest.inputs[0].clone())
+}
+
+fn folder_name(path: &Path) -> Option<String> {
+    let full_path = path.canonicalize().ok()?;
+    Some(full_path.file_name()?.to_string_lossy().into_owned())
+}

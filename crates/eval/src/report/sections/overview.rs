@@ -1,0 +1,156 @@
+//! The main section: pass@k for each model and method, from clean and from buggy prefixes.
+
+use bugsmith_records::thousands;
+
+use crate::estimate::InstanceValue;
+use crate::mode::ByMode;
+use crate::report::benchmark::Benchmark;
+use crate::report::document::Document;
+use crate::report::figures::{BarRow, bar_chart};
+use crate::report::model_run::ModelRun;
+use crate::report::percent::{Percent, cell_text};
+use crate::report::table::Table;
+use crate::score::Tally;
+
+const INTRODUCTION: &str = "pass@k in percent, averaged within each problem and then over \
+    problems, with a 95% bootstrap interval over problems. The difference is paired: it is over \
+    the instances that have both modes.";
+const CAPTION: &str = "pass@1 from clean and from buggy prefixes, with 95% intervals";
+
+/// Writes the section, and returns its table.
+pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -> Table {
+    let overview = Overview::new(benchmark, seed);
+    let table = overview.table();
+
+    document.heading(3, "Models and methods");
+    document.paragraph(INTRODUCTION);
+    document.table(&table);
+    for note in &benchmark.notes {
+        document.paragraph(&format!("Note: {note}."));
+    }
+    if overview.has_samples_with_mode {
+        document.figure("methods", CAPTION, overview.figure());
+    }
+    table
+}
+
+struct Overview<'a> {
+    benchmark: &'a Benchmark,
+    seed: u64,
+    has_samples_with_mode: bool,
+    has_samples_without_mode: bool,
+}
+
+impl<'a> Overview<'a> {
+    fn new(benchmark: &'a Benchmark, seed: u64) -> Self {
+        let runs = &benchmark.runs;
+        Self {
+            benchmark,
+            seed,
+            has_samples_with_mode: runs
+                .iter()
+                .any(|run| !run.clean.is_empty() || !run.buggy.is_empty()),
+            has_samples_without_mode: runs.iter().any(|run| !run.without_mode.is_empty()),
+        }
+    }
+
+    fn table(&self) -> Table {
+        let mut table = Table::with_text_columns(&["Model", "Method"]);
+        table.add_number_column("k");
+        table.add_number_column("Instances");
+        if self.has_samples_with_mode {
+            table.add_number_column("Clean");
+            table.add_number_column("Buggy");
+            table.add_number_column("Buggy − clean");
+            if self.has_samples_without_mode {
+                table.add_number_column("No mode");
+            }
+        } else if self.has_samples_without_mode {
+            table.add_number_column("pass@k");
+        }
+
+        for &k in &self.benchmark.ks {
+            for run in &self.benchmark.runs {
+                if let Some(row) = self.row(run, k) {
+                    table.add_row(row);
+                }
+            }
+        }
+        table
+    }
+
+    /// It is `None` if the run has too few samples for any estimate of pass@k.
+    fn row(&self, run: &ModelRun, k: usize) -> Option<Vec<String>> {
+        let mut estimates = Vec::new();
+        if self.has_samples_with_mode {
+            estimates.push(self.pass_at(k, &run.clean));
+            estimates.push(self.pass_at(k, &run.buggy));
+            estimates.push(self.paired_difference(k, run));
+        }
+        if self.has_samples_without_mode {
+            estimates.push(self.pass_at(k, &run.without_mode));
+        }
+        if estimates.iter().all(Option::is_none) {
+            return None;
+        }
+
+        let mut row = vec![
+            run.model.clone(),
+            run.method.clone(),
+            k.to_string(),
+            instance_counts(run),
+        ];
+        row.extend(estimates.into_iter().map(cell_text));
+        Some(row)
+    }
+
+    fn figure(&self) -> String {
+        let mut rows = Vec::new();
+        for run in &self.benchmark.runs {
+            rows.push(BarRow {
+                label: run.label(),
+                bars: ByMode {
+                    clean: self.pass_at(1, &run.clean),
+                    buggy: self.pass_at(1, &run.buggy),
+                },
+            });
+        }
+        bar_chart(&rows)
+    }
+
+    /// It is `None` if any instance has fewer than `k` samples.
+    fn pass_at(&self, k: usize, tallies: &[Tally]) -> Option<Percent> {
+        let mut instances = Vec::new();
+        for tally in tallies {
+            instances.push(InstanceValue {
+                task_id: &tally.task_id,
+                value: 100.0 * tally.pass_at(k)?,
+            });
+        }
+        Percent::macro_average(&instances, self.seed)
+    }
+
+    /// Buggy minus clean, over the instances that have both.
+    fn paired_difference(&self, k: usize, run: &ModelRun) -> Option<Percent> {
+        let mut instances = Vec::new();
+        for ByMode { clean, buggy } in run.paired() {
+            instances.push(InstanceValue {
+                task_id: &buggy.task_id,
+                value: 100.0 * (buggy.pass_at(k)? - clean.pass_at(k)?),
+            });
+        }
+        Percent::macro_average(&instances, self.seed)
+    }
+}
+
+/// One number where the modes have equally many instances, and else one for each, as in `50 / 48`.
+fn instance_counts(run: &ModelRun) -> String {
+    let mut counts = Vec::new();
+    for tallies in [&run.clean, &run.buggy, &run.without_mode] {
+        if !tallies.is_empty() {
+            counts.push(thousands(tallies.len()));
+        }
+    }
+    counts.dedup();
+    counts.join(" / ")
+}

@@ -1,0 +1,22 @@
+//! The choices that a user makes about a scoring.
+
+use std::time::Duration;
+
+use bugsmith_records::Shard;
+
+/// How samples are judged.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The flat CPU limit. By default a function gets 3 s, and a contest program gets its problem's
+    /// limit.
+    pub timeout: Option<Duration>,
+    /// The model of samples that name none.
+    pub model: Option<String>,
+    /// The mode of samples that name none: `clean` or `buggy`.
+    pub mode: Option<String>,
+    /// The method of samples that name none.
+    pub method: Option<String>,
+    /// Judge only the samples of this shard's problems.
+    pub shard: Option<Shard>,
+}
