@@ -1,4 +1,7 @@
-//! Verdicts of earlier runs, in SQLite. The cache only saves time, so no fault of its own stops a run.
+//! The outcomes of earlier runs, in SQLite.
+//!
+//! The cache only saves time, so no fault of its own stops a run. A damaged file is rebuilt once,
+//! and after any other trouble the runs go on without it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,28 +12,23 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use crate::Outcome;
 
+/// Nothing is synced, so a power cut can damage the file. It is then rebuilt.
+const SET_UP: &str = "
+    PRAGMA synchronous = OFF;
+    PRAGMA journal_mode = WAL;
+    CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, outcome TEXT, checksum TEXT)";
+
+/// How long to wait for another process that is writing.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const CONNECT_RETRIES: usize = 20;
+const CONNECT_PAUSE: Duration = Duration::from_millis(20);
+
 pub(crate) struct Cache {
     path: PathBuf,
+    /// It is `None` once the cache has been given up.
     connection: Option<Connection>,
-    rebuilt: bool,
+    was_rebuilt: bool,
     warn: fn(&str),
-}
-
-enum Trouble {
-    Damaged(String),
-    Unusable(String),
-}
-
-impl From<rusqlite::Error> for Trouble {
-    fn from(error: rusqlite::Error) -> Self {
-        use ErrorCode::*;
-        match error.sqlite_error_code() {
-            Some(DatabaseCorrupt | NotADatabase | Unknown) | None => {
-                Self::Damaged(error.to_string())
-            }
-            Some(_) => Self::Unusable(error.to_string()),
-        }
-    }
 }
 
 impl Cache {
@@ -38,7 +36,7 @@ impl Cache {
         let mut cache = Self {
             path: path.to_owned(),
             connection: None,
-            rebuilt: false,
+            was_rebuilt: false,
             warn,
         };
         cache.connect();
@@ -46,72 +44,42 @@ impl Cache {
     }
 
     pub(crate) fn get(&mut self, key: &str) -> Option<Outcome> {
-        self.attempt(|connection| {
-            let mut select = connection
-                .prepare_cached("SELECT outcome, checksum FROM verdicts WHERE key = ?1")?;
-            let row: Option<(String, String)> =
-                select.query_row([key], |row| row.try_into()).optional()?;
-            let Some((text, checksum)) = row else {
-                return Ok(None);
-            };
-            // SQLite does not notice a changed byte inside a value.
-            let outcome = serde_json::from_str(&text)
-                .ok()
-                .filter(|_| checksum == content_key(&[key, &text]));
-            outcome
-                .map(Some)
-                .ok_or_else(|| Trouble::Damaged("a row does not match its checksum".to_owned()))
-        })?
+        match select(self.connection.as_ref()?, key) {
+            Ok(outcome) => outcome,
+            Err(trouble) => {
+                self.recover(trouble);
+                None
+            }
+        }
     }
 
-    /// Returns the verdict that stands. It is the first one stored, so that runs that race agree with each other and
-    /// with every later one. Each verdict is its own transaction, so a kill loses none.
+    /// Stores an outcome, and returns the one that stands.
+    ///
+    /// That is the first one stored under the key, so that runs which race agree with each other
+    /// and with every later one.
     pub(crate) fn put(&mut self, key: &str, outcome: Outcome) -> Outcome {
+        let Some(connection) = &self.connection else {
+            return outcome;
+        };
         let Ok(text) = serde_json::to_string(&outcome) else {
             return outcome;
         };
-        let inserted = self.attempt(|connection| {
-            let mut insert =
-                connection.prepare_cached("INSERT OR IGNORE INTO verdicts VALUES (?1, ?2, ?3)")?;
-            Ok(insert.execute([key, &text, &content_key(&[key, &text])])?)
-        });
-        if inserted == Some(0) {
-            self.get(key).unwrap_or(outcome)
-        } else {
-            outcome
+        match insert(connection, key, &text) {
+            Ok(Insertion::Stored) => outcome,
+            Ok(Insertion::KeyTaken) => self.get(key).unwrap_or(outcome),
+            Err(trouble) => {
+                self.recover(trouble);
+                outcome
+            }
         }
-    }
-
-    fn attempt<T>(&mut self, action: impl FnOnce(&Connection) -> Result<T, Trouble>) -> Option<T> {
-        action(self.connection.as_ref()?)
-            .map_err(|trouble| self.recover(trouble))
-            .ok()
     }
 
     fn connect(&mut self) {
-        let _ = self.path.parent().map(fs::create_dir_all);
-        let connect = || {
-            let connection = Connection::open(&self.path)?;
-            connection.busy_timeout(Duration::from_secs(30))?;
-            // Without syncing, a power cut can damage the file; it is then rebuilt.
-            connection.execute_batch(
-                "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
-                 CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, outcome TEXT, checksum TEXT)",
-            )?;
-            Ok::<_, rusqlite::Error>(connection)
-        };
-        let mut result = connect();
-        // Two processes that switch a new file to WAL at once are told "busy" without the usual wait.
-        for _ in 0..20 {
-            if result
-                .as_ref()
-                .is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy))
-            {
-                std::thread::sleep(Duration::from_millis(20));
-                result = connect();
-            }
+        if let Some(folder) = self.path.parent() {
+            // If this fails, so does the next step, which tells the user.
+            let _ = fs::create_dir_all(folder);
         }
-        match result {
+        match connect_patiently(&self.path) {
             Ok(connection) => self.connection = Some(connection),
             Err(error) => self.recover(error.into()),
         }
@@ -121,17 +89,11 @@ impl Cache {
         self.connection = None;
         let path = self.path.display();
         match trouble {
-            Trouble::Damaged(cause) if !self.rebuilt => {
+            Trouble::Damaged(cause) if !self.was_rebuilt => {
                 (self.warn)(&format!(
                     "the verdict cache {path} is damaged ({cause}), and is being rebuilt"
                 ));
-                for ending in ["", "-wal", "-shm"] {
-                    let mut name = self.path.clone().into_os_string();
-                    name.push(ending);
-                    let _ = fs::remove_file(name);
-                }
-                self.rebuilt = true;
-                self.connect();
+                self.rebuild();
             }
             Trouble::Damaged(cause) | Trouble::Unusable(cause) => {
                 (self.warn)(&format!(
@@ -140,4 +102,97 @@ impl Cache {
             }
         }
     }
+
+    fn rebuild(&mut self) {
+        // SQLite keeps two more files beside the database.
+        for ending in ["", "-wal", "-shm"] {
+            let mut name = self.path.clone().into_os_string();
+            name.push(ending);
+            let _ = fs::remove_file(name);
+        }
+        self.was_rebuilt = true;
+        self.connect();
+    }
+}
+
+/// What is wrong with the cache, with the cause in words.
+enum Trouble {
+    /// A new file would help.
+    Damaged(String),
+    /// A new file would not help, as on a disk that is full.
+    Unusable(String),
+}
+
+impl From<rusqlite::Error> for Trouble {
+    fn from(error: rusqlite::Error) -> Self {
+        use ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
+
+        let cause = error.to_string();
+        match error.sqlite_error_code() {
+            Some(DatabaseCorrupt | NotADatabase | Unknown) | None => Self::Damaged(cause),
+            Some(_) => Self::Unusable(cause),
+        }
+    }
+}
+
+/// Two processes that switch a new file to WAL at once are told "busy" without the usual wait, so
+/// this does the waiting itself.
+fn connect_patiently(path: &Path) -> rusqlite::Result<Connection> {
+    for _ in 0..CONNECT_RETRIES {
+        match connect_once(path) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                std::thread::sleep(CONNECT_PAUSE);
+            }
+            result => return result,
+        }
+    }
+    connect_once(path)
+}
+
+fn connect_once(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.execute_batch(SET_UP)?;
+    Ok(connection)
+}
+
+fn select(connection: &Connection, key: &str) -> Result<Option<Outcome>, Trouble> {
+    let mut statement =
+        connection.prepare_cached("SELECT outcome, checksum FROM verdicts WHERE key = ?1")?;
+    let row: Option<(String, String)> = statement
+        .query_row([key], |row| row.try_into())
+        .optional()?;
+    let Some((text, stored_checksum)) = row else {
+        return Ok(None);
+    };
+
+    if stored_checksum == checksum(key, &text)
+        && let Ok(outcome) = serde_json::from_str(&text)
+    {
+        return Ok(Some(outcome));
+    }
+    let cause = "a row does not match its checksum";
+    Err(Trouble::Damaged(cause.to_owned()))
+}
+
+enum Insertion {
+    Stored,
+    KeyTaken,
+}
+
+/// Each row is a transaction of its own, so a build that is killed loses none.
+fn insert(connection: &Connection, key: &str, text: &str) -> Result<Insertion, Trouble> {
+    let mut statement =
+        connection.prepare_cached("INSERT OR IGNORE INTO verdicts VALUES (?1, ?2, ?3)")?;
+    let new_rows = statement.execute([key, text, &checksum(key, text)])?;
+    if new_rows == 0 {
+        Ok(Insertion::KeyTaken)
+    } else {
+        Ok(Insertion::Stored)
+    }
+}
+
+/// Each row has a checksum, since SQLite does not notice a changed byte inside a value.
+fn checksum(key: &str, text: &str) -> String {
+    content_key(&[key, text])
 }

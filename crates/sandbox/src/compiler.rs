@@ -1,4 +1,7 @@
-//! A long-lived CPython that turns source into marshalled code. `python/bugsmith_compiler.py` is its other half.
+//! A long-lived CPython that turns source into marshalled code.
+//!
+//! `python/bugsmith_compiler.py` is its other half. A request is a [`Unit`], the size of the source
+//! and the source. The answer is whether it compiled, a size, and then the code or the error.
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;
@@ -9,30 +12,42 @@ use bugsmith_records::Verdict;
 use rustix::process::Resource;
 
 use crate::Error;
-use crate::error::fault;
-use crate::helper::{Helper, Host, Launch, modules};
+use crate::confine::ResourceLimit;
+use crate::helper::{Helper, Host, Launch, Waited, modules};
 use crate::watch::Watch;
 
 pub(crate) const MODULES: &str = modules!("bugsmith_steps", "bugsmith_compiler");
 
 /// Compiling is not charged to a program, but it must end.
-const CPU: Duration = Duration::from_secs(60);
-const MEMORY: u64 = 4 << 30;
+const CPU_LIMIT: Duration = Duration::from_secs(60);
+const MEMORY_LIMIT: ResourceLimit = ResourceLimit::new(Resource::As, 4 << 30);
 
+/// What a source is compiled as. The Python half knows these numbers.
 #[derive(Clone, Copy)]
 pub(crate) enum Unit {
-    Program,
-    CountedProgram,
-    Tests,
-    ExplainedTests,
+    Program = 0,
+    /// A program that counts its own steps.
+    CountedProgram = 1,
+    Tests = 2,
+    /// Tests with an index of their statements, from which a failure is explained.
+    ExplainedTests = 3,
 }
 
-/// Marshalled code, or the verdict on a source that gave none, with the reason.
-pub(crate) type Compiled = Result<Arc<[u8]>, (Verdict, String)>;
+/// What came of a source.
+pub(crate) enum Compiled {
+    /// Marshalled code.
+    Code(Arc<[u8]>),
+    Failed {
+        verdict: Verdict,
+        cause: String,
+    },
+}
 
-/// Starts its process when first needed, and again after a source that broke it.
+/// Starts its process when it is first needed, and again after a source that broke it.
 #[derive(Default)]
-pub(crate) struct Compiler(Option<Helper>);
+pub(crate) struct Compiler {
+    helper: Option<Helper>,
+}
 
 impl Compiler {
     pub(crate) fn compile(
@@ -41,61 +56,72 @@ impl Compiler {
         unit: Unit,
         source: &str,
     ) -> Result<Compiled, Error> {
-        let launch = Launch {
-            modules: MODULES,
-            files: &[],
-            arguments: Vec::new(),
-            limit: (Resource::As, MEMORY),
+        // The helper is put back only if it answers.
+        let mut helper = match self.helper.take() {
+            Some(helper) => helper,
+            None => start(host)?,
         };
-        let mut helper = self
-            .0
-            .take()
-            .map_or_else(|| Helper::start(host, launch), Ok)?;
         match exchange(&mut helper, unit, source) {
             Ok(Some(compiled)) => {
-                self.0 = Some(helper);
+                self.helper = Some(helper);
                 Ok(compiled)
             }
-            Ok(None) => Ok(Err((
-                Verdict::Timeout,
-                "compiling it did not end".to_owned(),
-            ))),
-            // Old versions of CPython overflow their stack on deeply nested source.
-            Err(_)
-                if helper
-                    .stop()
-                    .is_ok_and(|status| status.signal() == Some(libc::SIGSEGV)) =>
-            {
-                Ok(Err((
-                    Verdict::Crash,
-                    "compiling it crashed the interpreter".to_owned(),
-                )))
-            }
-            Err(cause) => Err(fault("compile a program")(helper.last_words(cause))),
+            Ok(None) => Ok(Compiled::Failed {
+                verdict: Verdict::Timeout,
+                cause: "compiling it did not end".to_owned(),
+            }),
+            Err(cause) => explain_death(helper, cause),
         }
     }
 }
 
-/// `None` if it took too long.
+fn start(host: &Host) -> Result<Helper, Error> {
+    let launch = Launch {
+        modules: MODULES,
+        files: &[],
+        arguments: Vec::new(),
+        limit: MEMORY_LIMIT,
+    };
+    Helper::start(host, launch)
+}
+
+/// Sends one source and reads the answer. Returns `None` if that takes too long.
 fn exchange(helper: &mut Helper, unit: Unit, source: &str) -> io::Result<Option<Compiled>> {
-    helper.send(
-        &[
-            &(unit as u64).to_le_bytes(),
-            &(source.len() as u64).to_le_bytes(),
-            source.as_bytes(),
-        ]
-        .concat(),
-    )?;
-    let mut watch = Watch::new(CPU);
-    if helper.wait(|| Ok(watch.is_over(helper.pid())))? {
+    let request = [
+        &(unit as u64).to_le_bytes(),
+        &(source.len() as u64).to_le_bytes(),
+        source.as_bytes(),
+    ];
+    helper.send(&request.concat())?;
+
+    let mut watch = Watch::new(CPU_LIMIT);
+    let waited = helper.wait(|| Ok(watch.is_over(helper.pid())))?;
+    if waited == Waited::GaveUp {
         return Ok(None);
     }
-    let [compiled, size] = helper.receive()?;
+
+    let [has_compiled, size] = helper.receive_numbers()?;
     let mut body = vec![0; size as usize];
     helper.receive_bytes(&mut body)?;
-    Ok(Some(if compiled == 1 {
-        Ok(body.into())
-    } else {
-        Err((Verdict::SyntaxError, String::from_utf8_lossy(&body).into()))
+    if has_compiled == 1 {
+        return Ok(Some(Compiled::Code(body.into())));
+    }
+    Ok(Some(Compiled::Failed {
+        verdict: Verdict::SyntaxError,
+        cause: String::from_utf8_lossy(&body).into_owned(),
     }))
+}
+
+/// Old versions of CPython overflow their stack on deeply nested source, which is the program's
+/// fault. Any other end of the compiler is a fault of the sandbox.
+fn explain_death(mut helper: Helper, cause: io::Error) -> Result<Compiled, Error> {
+    if let Ok(status) = helper.stop()
+        && status.signal() == Some(libc::SIGSEGV)
+    {
+        return Ok(Compiled::Failed {
+            verdict: Verdict::Crash,
+            cause: "compiling it crashed the interpreter".to_owned(),
+        });
+    }
+    Err(helper.fault("compile a program", cause))
 }

@@ -1,172 +1,40 @@
-//! Starts a process that is confined from its first instruction and dies with us.
+//! Starts a process that is confined from its first instruction, and that dies with bugsmith.
 #![allow(unsafe_code)]
 
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 
-use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
-    path_beneath_rules,
-};
-use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet, sched_getaffinity, sched_setaffinity};
 use seccompiler::BpfProgram;
 
 use crate::filter::PID_PLACEHOLDER;
+use crate::ruleset;
 
-/// What any dynamically linked program needs to read.
-const SYSTEM: &[&str] = &[
-    "/lib",
-    "/lib64",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/local/lib",
-    "/usr/share/zoneinfo",
-    "/etc/ld.so.cache",
-    "/dev/urandom",
-    "/dev/random",
-    "/dev/zero",
-];
+/// The first descriptor after standard input, output and error.
+const FIRST_OTHER_DESCRIPTOR: RawFd = 3;
+/// On a kernel that cannot mark all descriptors at once, those below this are marked one by one.
+const FALLBACK_DESCRIPTORS: RawFd = 4096;
 
-pub(crate) struct Confinement {
-    pub(crate) ruleset: Option<OwnedFd>,
-    pub(crate) filter: Option<BpfProgram>,
-    /// The descriptors above 2 that the process keeps.
-    pub(crate) inherited: Vec<RawFd>,
-    pub(crate) limits: Vec<(Resource, u64)>,
+/// Starts processes from one long-lived thread, since the kernel kills them when the *thread* that
+/// forked them ends. That thread ends when the spawner is dropped.
+pub(crate) struct Spawner {
+    orders: Sender<SpawnOrder>,
 }
 
-/// A Landlock ruleset: read `readable` and the system's libraries, write in `scratch`, and nothing else.
-pub(crate) fn ruleset(readable: &[PathBuf], scratch: Option<&Path>) -> io::Result<OwnedFd> {
-    let abi = ABI::V6;
-    let writing =
-        AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock);
-    let build = || {
-        Ruleset::default()
-            .handle_access(AccessFs::from_all(abi))?
-            // Newer kernels repeat here what seccomp does, which matters where that is missing.
-            .handle_access(AccessNet::from_all(abi))?
-            .scope(Scope::from_all(abi))?
-            .create()?
-            .add_rules(path_beneath_rules(SYSTEM, AccessFs::from_read(abi)))?
-            .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
-            .add_rules(path_beneath_rules(
-                scratch.into_iter().chain([Path::new("/dev/null")]),
-                writing,
-            ))
-    };
-    let ruleset: Option<OwnedFd> = build().map_err(io::Error::other)?.into();
-    ruleset.ok_or_else(|| io::Error::other("the kernel does not offer it"))
+struct SpawnOrder {
+    command: Command,
+    reply: Sender<io::Result<Child>>,
 }
-
-/// Puts the calling thread under a ruleset, for good.
-pub(crate) fn try_landlock() -> io::Result<()> {
-    rustix::thread::set_no_new_privs(true)?;
-    restrict(&ruleset(&[], None)?)
-}
-
-fn restrict(ruleset: &OwnedFd) -> io::Result<()> {
-    // SAFETY: the call takes a descriptor and flags, and touches no memory. The crate's own version may allocate.
-    match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
-}
-
-/// `wanted`, or the hard limit if that is lower, since raising one would fail.
-pub(crate) fn within_hard_limit(resource: Resource, wanted: u64) -> u64 {
-    getrlimit(resource)
-        .maximum
-        .map_or(wanted, |hard| hard.min(wanted))
-}
-
-impl Confinement {
-    /// Runs between fork and exec, so it makes system calls only.
-    fn enter(
-        &mut self,
-        parent: rustix::process::Pid,
-        processors: Option<&CpuSet>,
-    ) -> io::Result<()> {
-        // Ctrl-C must reach bugsmith alone, or it would be recorded as a program's crash.
-        rustix::process::setsid()?;
-        let _ = processors.map(|processors| sched_setaffinity(None, processors));
-        for &(resource, wanted) in &self.limits {
-            let limit = Some(within_hard_limit(resource, wanted));
-            setrlimit(
-                resource,
-                Rlimit {
-                    current: limit,
-                    maximum: limit,
-                },
-            )?;
-        }
-        // Root keeps only the right to read, for an interpreter in someone's home. Landlock still limits what.
-        let kept = rustix::thread::capabilities(None)?.permitted & CapabilitySet::DAC_READ_SEARCH;
-        let sets = CapabilitySets {
-            effective: kept,
-            permitted: kept,
-            inheritable: CapabilitySet::empty(),
-        };
-        rustix::thread::set_capabilities(None, sets)?;
-        rustix::thread::set_no_new_privs(true)?;
-        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-        if rustix::process::getppid() != Some(parent) {
-            return Err(io::ErrorKind::BrokenPipe.into());
-        }
-        // SAFETY: these calls take integers only, and change nothing but flags of this process and its descriptors.
-        unsafe {
-            // Addresses decide the order of some sets. Where this is refused, only that order varies.
-            libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
-            if libc::syscall(
-                libc::SYS_close_range,
-                3,
-                u32::MAX,
-                libc::CLOSE_RANGE_CLOEXEC,
-            ) != 0
-            {
-                (3..4096).for_each(|descriptor| {
-                    _ = libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC)
-                });
-            }
-            self.inherited
-                .iter()
-                .for_each(|&descriptor| _ = libc::fcntl(descriptor, libc::F_SETFD, 0));
-        }
-        if let Some(ruleset) = &self.ruleset {
-            restrict(ruleset)?;
-        }
-        let Some(filter) = &mut self.filter else {
-            return Ok(());
-        };
-        let own = rustix::process::getpid().as_raw_pid().cast_unsigned();
-        filter
-            .iter_mut()
-            .filter(|op| op.k == PID_PLACEHOLDER)
-            .for_each(|op| op.k = own);
-        seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
-    }
-}
-
-type Order = (Command, Sender<io::Result<Child>>);
-
-/// Starts processes from one long-lived thread: the kernel kills them when the *thread* that forked them ends.
-pub(crate) struct Spawner(Sender<Order>);
 
 impl Spawner {
     pub(crate) fn new() -> io::Result<Self> {
-        let (sender, orders) = channel::<Order>();
-        std::thread::Builder::new().spawn(move || {
-            for (mut command, reply) in orders {
-                let child = command.spawn();
-                drop(command);
-                let _ = reply.send(child);
-            }
-        })?;
-        Ok(Self(sender))
+        let (sender, receiver) = channel();
+        std::thread::Builder::new().spawn(move || serve_orders(receiver))?;
+        Ok(Self { orders: sender })
     }
 
     pub(crate) fn spawn(
@@ -175,14 +43,171 @@ impl Spawner {
         mut confinement: Confinement,
     ) -> io::Result<Child> {
         let parent = rustix::process::getpid();
-        // The process runs where the thread that asks for it does.
+        // The process runs on the processors of the thread that asks for it.
         let processors = sched_getaffinity(None).ok();
-        // SAFETY: `enter` neither allocates nor takes a lock, as a child of a threaded process requires.
+        // SAFETY: the child of a threaded process must neither allocate nor take a lock, and
+        // `enter` does neither.
         unsafe { command.pre_exec(move || confinement.enter(parent, processors.as_ref())) };
+
         let (reply, answer) = channel();
-        self.0
-            .send((command, reply))
+        self.orders
+            .send(SpawnOrder { command, reply })
             .map_err(|_| io::ErrorKind::BrokenPipe)?;
         answer.recv().map_err(io::Error::other)?
+    }
+}
+
+fn serve_orders(orders: Receiver<SpawnOrder>) {
+    for SpawnOrder { mut command, reply } in orders {
+        let child = command.spawn();
+        // The command holds our copies of the child's descriptors. They are closed before the
+        // caller goes on.
+        drop(command);
+        let _ = reply.send(child);
+    }
+}
+
+/// All that a new process takes on before it runs its command.
+pub(crate) struct Confinement {
+    /// Landlock's ruleset, if the system offers it.
+    pub(crate) ruleset: Option<OwnedFd>,
+    /// The seccomp filter, if the system offers it.
+    pub(crate) filter: Option<BpfProgram>,
+    /// The descriptors above 2 that the process keeps.
+    pub(crate) inherited: Vec<RawFd>,
+    pub(crate) limits: Vec<ResourceLimit>,
+}
+
+impl Confinement {
+    /// Confines the calling process.
+    ///
+    /// This runs between fork and exec, so it and all that it calls may only make system calls. The
+    /// order matters: Landlock and seccomp need `no_new_privs`, and the filter comes last because
+    /// it refuses several of the calls before it.
+    fn enter(&mut self, parent: Pid, processors: Option<&CpuSet>) -> io::Result<()> {
+        // Ctrl-C must reach bugsmith alone, or it would be recorded as a program's crash.
+        rustix::process::setsid()?;
+        if let Some(processors) = processors {
+            let _ = sched_setaffinity(None, processors);
+        }
+        for limit in &self.limits {
+            limit.apply()?;
+        }
+
+        drop_capabilities()?;
+        rustix::thread::set_no_new_privs(true)?;
+        die_with(parent)?;
+        fix_addresses();
+        keep_only_descriptors(&self.inherited);
+
+        if let Some(ruleset) = &self.ruleset {
+            ruleset::enforce(ruleset)?;
+        }
+        if let Some(filter) = &mut self.filter {
+            enforce_filter(filter)?;
+        }
+        Ok(())
+    }
+}
+
+/// Root keeps only the right to read, which it needs for an interpreter in someone's home. Landlock
+/// still limits what it reads.
+fn drop_capabilities() -> io::Result<()> {
+    let kept = rustix::thread::capabilities(None)?.permitted & CapabilitySet::DAC_READ_SEARCH;
+    let sets = CapabilitySets {
+        effective: kept,
+        permitted: kept,
+        inheritable: CapabilitySet::empty(),
+    };
+    rustix::thread::set_capabilities(None, sets)?;
+    Ok(())
+}
+
+/// Has the kernel kill the calling process when its parent ends.
+fn die_with(parent: Pid) -> io::Result<()> {
+    rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+    // If the parent has ended already, that signal will never come.
+    if rustix::process::getppid() != Some(parent) {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    }
+    Ok(())
+}
+
+/// Turns off random addresses, since addresses decide the order of some sets. Where this is
+/// refused, only that order varies.
+fn fix_addresses() {
+    // SAFETY: the call takes an integer, and changes only a flag of this process.
+    unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
+}
+
+/// Marks every descriptor above 2 to be closed by exec, except those in `inherited`.
+fn keep_only_descriptors(inherited: &[RawFd]) {
+    // SAFETY: the call takes integers, and with this flag it only marks descriptors.
+    let result = unsafe {
+        libc::syscall(
+            libc::SYS_close_range,
+            FIRST_OTHER_DESCRIPTOR,
+            u32::MAX,
+            libc::CLOSE_RANGE_CLOEXEC,
+        )
+    };
+    if result != 0 {
+        for descriptor in FIRST_OTHER_DESCRIPTOR..FALLBACK_DESCRIPTORS {
+            set_descriptor_flags(descriptor, libc::FD_CLOEXEC);
+        }
+    }
+
+    for &descriptor in inherited {
+        set_descriptor_flags(descriptor, 0);
+    }
+}
+
+fn set_descriptor_flags(descriptor: RawFd, flags: libc::c_int) {
+    // SAFETY: the call takes integers, and changes only flags. It fails harmlessly for a descriptor
+    // that is not open.
+    unsafe { libc::fcntl(descriptor, libc::F_SETFD, flags) };
+}
+
+/// Writes the calling process's id into `filter`, and puts the process under it for good.
+fn enforce_filter(filter: &mut BpfProgram) -> io::Result<()> {
+    let own_pid = rustix::process::getpid().as_raw_pid().cast_unsigned();
+    for instruction in filter.iter_mut() {
+        if instruction.k == PID_PLACEHOLDER {
+            instruction.k = own_pid;
+        }
+    }
+    // Wrapping the crate's error would allocate.
+    seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
+}
+
+/// A limit that the kernel enforces.
+#[derive(Clone, Copy)]
+pub(crate) struct ResourceLimit {
+    resource: Resource,
+    wanted: u64,
+}
+
+impl ResourceLimit {
+    pub(crate) const fn new(resource: Resource, wanted: u64) -> Self {
+        Self { resource, wanted }
+    }
+
+    /// Sets the hard limit as well as the soft one, so that the process cannot raise it.
+    fn apply(self) -> io::Result<()> {
+        let value = Some(within_hard_limit(self.resource, self.wanted));
+        let limit = Rlimit {
+            current: value,
+            maximum: value,
+        };
+        setrlimit(self.resource, limit)?;
+        Ok(())
+    }
+}
+
+/// Returns `wanted`, or the hard limit if that is lower, since raising a hard limit would fail.
+pub(crate) fn within_hard_limit(resource: Resource, wanted: u64) -> u64 {
+    match getrlimit(resource).maximum {
+        Some(hard) => hard.min(wanted),
+        None => wanted,
     }
 }

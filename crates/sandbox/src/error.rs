@@ -9,10 +9,13 @@ use bugsmith_records::{Blame, Diagnose};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The interpreter does not start, or is not a CPython that is new enough.
     #[error("cannot use {} as Python: {cause}", path.display())]
     Python { path: PathBuf, cause: String },
+    /// A protection is missing, and running without it was not allowed.
     #[error("this system lacks a protection: {0}")]
     Unprotected(String),
+    /// A step of the sandbox's own work failed.
     #[error("the sandbox failed to {action}: {cause}")]
     Fault { action: &'static str, cause: String },
 }
@@ -59,7 +62,7 @@ impl Diagnose for StageError {
     }
 }
 
-/// For `map_err`.
+/// Makes the function for `map_err` that turns any cause into a fault of `action`.
 pub(crate) fn fault<E: Display>(action: &'static str) -> impl Fn(E) -> Error {
     move |cause| Error::Fault {
         action,

@@ -1,31 +1,40 @@
-//! A confined Python process that runs our own code and answers on a socket: a fork server or a compiler.
+//! A confined Python process that runs our own code and answers on a socket.
+//!
+//! There are two kinds of such helpers: fork servers and compilers.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::MemfdFlags;
+use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Signal};
 
-use crate::confine::{self, Confinement, Spawner};
+use crate::confine::{Confinement, ResourceLimit, Spawner};
 use crate::error::fault;
+use crate::protection::Isolation;
 use crate::scratch::Scratch;
 use crate::watch::TICK;
-use crate::{Error, Python, filter};
+use crate::{Error, Python, filter, memory_file, ruleset};
 
-/// The named files of `python/`, each after those that it imports, in the form that [`LOADER`] reads.
+/// Joins the named files of `python/` into the one text that [`LOADER`] reads. Name each file after
+/// those that it imports.
+///
+/// That text is part of the cache's keys, so any change to these files empties users' caches.
 macro_rules! modules {
-    ($($name:literal),+) => { concat!($("\0", $name, "\n", include_str!(concat!("../python/", $name, ".py"))),+) };
+    ($($name:literal),+) => {
+        concat!($("\0", $name, "\n", include_str!(concat!("../python/", $name, ".py"))),+)
+    };
 }
 pub(crate) use modules;
 
+/// Reads modules from standard input, imports each, and calls `main` of the last.
 const LOADER: &str = "# a helper of bugsmith
 import sys
 del sys.path[0]
@@ -49,27 +58,51 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("MKL_NUM_THREADS", "1"),
 ];
 
+const MAX_OPEN_FILES: u64 = 256;
+/// How long a helper may stay silent when an answer is due.
+const READ_TIMEOUT: Duration = Duration::from_secs(600);
+/// How much of the end of standard error is searched for Python's last line.
+const LAST_WORDS_BYTES: u64 = 500;
+
 /// What every helper of a sandbox shares.
 pub(crate) struct Host {
     pub(crate) python: Python,
-    pub(crate) landlock: bool,
-    pub(crate) seccomp: bool,
+    pub(crate) isolation: Isolation,
     pub(crate) spawner: Spawner,
 }
 
-/// How to start a helper. Its arguments are its socket's descriptor, those of `files`, and then `arguments`.
+/// How to start a helper.
+///
+/// Its command line holds the descriptor of its socket, those of `files`, and then `arguments`.
 pub(crate) struct Launch<'a> {
+    /// Its code, from [`modules!`].
     pub(crate) modules: &'a str,
     pub(crate) files: &'a [&'a File],
     pub(crate) arguments: Vec<OsString>,
-    pub(crate) limit: (Resource, u64),
+    /// A limit besides those that every helper has.
+    pub(crate) limit: ResourceLimit,
 }
 
+/// A helper's standard streams, which are files in memory.
+pub(crate) struct Streams {
+    pub(crate) stdin: File,
+    pub(crate) stdout: File,
+    pub(crate) stderr: File,
+}
+
+/// How [`Helper::wait`] ended.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Waited {
+    /// The socket can be read: the helper has answered, or has died.
+    Ready,
+    GaveUp,
+}
+
+/// A running helper. Dropping it kills it.
 pub(crate) struct Helper {
     process: Child,
     socket: UnixStream,
-    /// Standard input, output and error. Being memory files, they never block as a full pipe would.
-    pub(crate) streams: [File; 3],
+    pub(crate) streams: Streams,
     pub(crate) scratch: Scratch,
 }
 
@@ -77,47 +110,37 @@ impl Helper {
     /// Returns once the helper has said that it is ready.
     pub(crate) fn start(host: &Host, launch: Launch<'_>) -> Result<Self, Error> {
         let mut helper = Self::spawn(host, launch).map_err(fault("start Python"))?;
-        helper
-            .receive()
-            .map_err(|cause| fault("start Python")(helper.last_words(cause)))?;
-        Ok(helper)
+        match helper.receive_numbers() {
+            Ok(_) => Ok(helper),
+            Err(cause) => Err(helper.fault("start Python", cause)),
+        }
     }
 
     fn spawn(host: &Host, launch: Launch<'_>) -> io::Result<Self> {
-        let streams = [memory_file()?, memory_file()?, memory_file()?];
-        streams[0].write_all_at(launch.modules.as_bytes(), 0)?;
-        let (socket, theirs) = UnixStream::pair()?;
-        socket.set_read_timeout(Some(Duration::from_secs(600)))?;
-        let inherited: Vec<_> = [theirs.as_raw_fd()]
-            .into_iter()
-            .chain(launch.files.iter().map(|file| file.as_raw_fd()))
-            .collect();
-        let scratch = Scratch::new()?;
-
-        let mut command = Command::new(host.python.executable());
-        command
-            .args(["-S", "-s", "-B", "-c", LOADER])
-            .args(inherited.iter().map(i32::to_string))
-            .args(launch.arguments);
-        command
-            .current_dir(scratch.path())
-            .env_clear()
-            .envs(ENVIRONMENT.iter().copied());
-        command.envs([("HOME", scratch.path()), ("TMPDIR", scratch.path())]);
-        // A cluster's Python often cannot start without it. The server takes it out of programs' environment.
-        command.envs(std::env::var_os("LD_LIBRARY_PATH").map(|value| ("LD_LIBRARY_PATH", value)));
-        command
-            .stdin(streams[0].try_clone()?)
-            .stdout(streams[1].try_clone()?)
-            .stderr(streams[2].try_clone()?);
-
-        let ruleset = || confine::ruleset(&own_files(&host.python), Some(scratch.path()));
-        let confinement = Confinement {
-            ruleset: host.landlock.then(ruleset).transpose()?,
-            filter: host.seccomp.then(filter::for_server).transpose()?,
-            inherited,
-            limits: vec![(Resource::Core, 0), (Resource::Nofile, 256), launch.limit],
+        let streams = Streams {
+            stdin: memory_file::create()?,
+            stdout: memory_file::create()?,
+            stderr: memory_file::create()?,
         };
+        streams.stdin.write_all_at(launch.modules.as_bytes(), 0)?;
+
+        let (socket, their_socket) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(READ_TIMEOUT))?;
+        let mut inherited = vec![their_socket.as_raw_fd()];
+        for file in launch.files {
+            inherited.push(file.as_raw_fd());
+        }
+
+        let scratch = Scratch::new()?;
+        let mut command = python_command(&host.python, scratch.path());
+        command
+            .args(inherited.iter().map(RawFd::to_string))
+            .args(launch.arguments)
+            .stdin(streams.stdin.try_clone()?)
+            .stdout(streams.stdout.try_clone()?)
+            .stderr(streams.stderr.try_clone()?);
+
+        let confinement = confinement(host, scratch.path(), inherited, launch.limit)?;
         Ok(Self {
             process: host.spawner.spawn(command, confinement)?,
             socket,
@@ -134,23 +157,29 @@ impl Helper {
         self.socket.write_all(bytes)
     }
 
-    /// Waits for an answer, asking `give_up` once a tick. Returns whether it gave up.
-    pub(crate) fn wait(&self, mut give_up: impl FnMut() -> io::Result<bool>) -> io::Result<bool> {
+    /// Waits for an answer, and asks once a tick whether to give up.
+    pub(crate) fn wait(&self, mut give_up: impl FnMut() -> io::Result<bool>) -> io::Result<Waited> {
         let tick = Timespec {
             tv_sec: 0,
             tv_nsec: TICK.subsec_nanos().into(),
         };
         loop {
-            match poll(&mut [PollFd::new(&self.socket, PollFlags::IN)], Some(&tick)) {
-                Ok(0) if give_up()? => return Ok(true),
-                Ok(0) | Err(rustix::io::Errno::INTR) => {}
-                ready => return Ok(ready.map(|_| false)?),
+            let mut sockets = [PollFd::new(&self.socket, PollFlags::IN)];
+            match poll(&mut sockets, Some(&tick)) {
+                Ok(0) => {
+                    if give_up()? {
+                        return Ok(Waited::GaveUp);
+                    }
+                }
+                Ok(_) => return Ok(Waited::Ready),
+                Err(Errno::INTR) => {}
+                Err(cause) => return Err(cause.into()),
             }
         }
     }
 
-    /// Every answer starts with two numbers.
-    pub(crate) fn receive(&mut self) -> io::Result<[u64; 2]> {
+    /// Reads the two numbers with which every answer starts. Their meaning depends on the helper.
+    pub(crate) fn receive_numbers(&mut self) -> io::Result<[u64; 2]> {
         let mut words = [[0; 8]; 2];
         self.receive_bytes(words.as_flattened_mut())?;
         Ok(words.map(u64::from_le_bytes))
@@ -162,15 +191,14 @@ impl Helper {
             .map_err(|_| io::Error::other("the interpreter stopped"))
     }
 
-    /// `cause`, with the last line that Python printed.
-    pub(crate) fn last_words(&self, cause: io::Error) -> String {
-        let size = self.streams[2].metadata().map_or(0, |file| file.len());
-        let tail =
-            read_at(&self.streams[2], size.saturating_sub(500), size.min(500)).unwrap_or_default();
-        match String::from_utf8_lossy(&tail).trim().lines().last() {
+    /// The error for a failed `action`, with the last line that Python printed.
+    pub(crate) fn fault(&self, action: &'static str, cause: io::Error) -> Error {
+        let printed = memory_file::tail(&self.streams.stderr, LAST_WORDS_BYTES);
+        let cause = match printed.trim().lines().last() {
             Some(line) => format!("{cause} ({line})"),
             None => cause.to_string(),
-        }
+        };
+        Error::Fault { action, cause }
     }
 
     /// Kills the whole group, for the sake of systems on which seccomp cannot forbid forking.
@@ -188,28 +216,64 @@ impl Drop for Helper {
     }
 }
 
-pub(crate) fn memory_file() -> io::Result<File> {
-    Ok(rustix::fs::memfd_create("bugsmith", MemfdFlags::CLOEXEC)?.into())
+/// A command that runs [`LOADER`] in `scratch`, with an environment of its own.
+fn python_command(python: &Python, scratch: &Path) -> Command {
+    let mut command = Command::new(python.executable());
+    command
+        .args(["-S", "-s", "-B", "-c", LOADER])
+        .current_dir(scratch)
+        .env_clear()
+        .envs(ENVIRONMENT.iter().copied())
+        .env("HOME", scratch)
+        .env("TMPDIR", scratch);
+    // A cluster's Python often cannot start without this variable. The server takes it out of the
+    // environment of programs.
+    if let Some(libraries) = std::env::var_os("LD_LIBRARY_PATH") {
+        command.env("LD_LIBRARY_PATH", libraries);
+    }
+    command
 }
 
-pub(crate) fn read_at(file: &File, offset: u64, size: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; size as usize];
-    file.read_exact_at(&mut bytes, offset)?;
-    Ok(bytes)
+fn confinement(
+    host: &Host,
+    scratch: &Path,
+    inherited: Vec<RawFd>,
+    limit: ResourceLimit,
+) -> io::Result<Confinement> {
+    let mut confinement = Confinement {
+        ruleset: None,
+        filter: None,
+        inherited,
+        limits: vec![
+            ResourceLimit::new(Resource::Core, 0),
+            ResourceLimit::new(Resource::Nofile, MAX_OPEN_FILES),
+            limit,
+        ],
+    };
+    if host.isolation.has_landlock {
+        let readable = interpreter_files(&host.python);
+        confinement.ruleset = Some(ruleset::create(&readable, Some(scratch))?);
+    }
+    if host.isolation.has_seccomp {
+        confinement.filter = Some(filter::for_server()?);
+    }
+    Ok(confinement)
 }
 
-/// The interpreter's files, but never a folder that holds the user's home.
-fn own_files(python: &Python) -> Vec<PathBuf> {
+/// What the interpreter needs to read. A folder that holds the user's home is never among it.
+fn interpreter_files(python: &Python) -> Vec<PathBuf> {
     let home = std::env::home_dir()
         .and_then(|home| home.canonicalize().ok())
         .unwrap_or_else(|| "/".into());
-    let paths = python
-        .module_path
-        .iter()
-        .chain(&python.libraries)
-        .filter_map(|path| path.canonicalize().ok());
-    paths
-        .filter(|path| !home.starts_with(path))
-        .chain([python.executable().to_owned()])
-        .collect()
+
+    let mut files = Vec::new();
+    for path in python.module_path.iter().chain(&python.libraries) {
+        if let Ok(path) = path.canonicalize()
+            && !home.starts_with(&path)
+        {
+            files.push(path);
+        }
+    }
+    files.push(python.executable().to_owned());
+    files
 }

@@ -12,10 +12,12 @@ use crate::cache::Cache;
 use crate::confine::Spawner;
 use crate::error::fault;
 use crate::helper::Host;
-use crate::protection::{LANDLOCK, SECCOMP};
-use crate::runner::{Shared, lock};
+use crate::lock::lock;
+use crate::protection::Isolation;
+use crate::runner::Shared;
 use crate::{Error, Job, Outcome, Protection, Python, Runner, compiler, server};
 
+/// How to set up a [`Sandbox`].
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Options {
@@ -23,12 +25,14 @@ pub struct Options {
     pub jobs: usize,
     /// The SQLite file of the verdict cache.
     pub cache: Option<PathBuf>,
-    /// Go on even where the system lacks a protection.
+    /// Whether to go on even where the system lacks a protection.
     pub allow_missing_protections: bool,
+    /// Is told of a missing protection, and of trouble with the cache.
     pub warn: fn(&str),
 }
 
 impl Default for Options {
+    /// A job for each processor, no cache, and every protection required.
     fn default() -> Self {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
@@ -40,81 +44,60 @@ impl Default for Options {
     }
 }
 
+/// Runs programs, several at once. It keeps its interpreters from one call to the next.
 pub struct Sandbox {
+    /// The runners that no thread is using.
     idle: Mutex<Vec<Runner>>,
     shared: Arc<Shared>,
     jobs: usize,
-    isolation: Vec<String>,
 }
 
 impl Sandbox {
-    /// Starts no interpreter yet: a run that the cache answers needs none.
+    /// Checks the protections and opens the cache. It starts no interpreter yet, since a run that
+    /// the cache answers needs none.
     pub fn new(python: Python, options: &Options) -> Result<Self, Error> {
-        let isolation = Protection::in_force(
+        let isolation = Isolation::new(
             Protection::survey(&python),
             options.allow_missing_protections,
             options.warn,
         )?;
+        raise_open_files_limit();
 
-        // Each server takes six descriptors, which many jobs make more than the usual soft limit.
-        let files = getrlimit(Resource::Nofile);
-        let _ = setrlimit(
-            Resource::Nofile,
-            Rlimit {
-                current: files.maximum,
-                ..files
-            },
-        );
-        let hard = [
-            Resource::As,
-            Resource::Stack,
-            Resource::Fsize,
-            Resource::Cpu,
-        ]
-        .map(|limit| getrlimit(limit).maximum);
-        let setting = format!("{} {isolation:?} {hard:?}", env!("CARGO_PKG_VERSION"));
-        let identity = content_key(&[
-            &python.identity,
-            server::MODULES,
-            compiler::MODULES,
-            &setting,
-        ]);
-        let has = |name: &str| isolation.iter().any(|present| present == name);
-        let spawner = Spawner::new().map_err(fault("start a thread"))?;
-        let shared = Shared {
-            host: Host {
-                python,
-                landlock: has(LANDLOCK),
-                seccomp: has(SECCOMP),
-                spawner,
-            },
-            cache: options
-                .cache
-                .as_ref()
-                .map(|path| Mutex::new(Cache::open(path, options.warn))),
-            identity,
-            compiled: Mutex::default(),
-            runs: AtomicUsize::new(0),
+        let identity = identity(&python, &isolation);
+        let host = Host {
+            python,
+            isolation,
+            spawner: Spawner::new().map_err(fault("start a thread"))?,
         };
-        let (shared, jobs) = (Arc::new(shared), options.jobs.max(1));
-        let runners = processors(jobs)
-            .into_iter()
-            .map(|processor| Runner::new(Arc::clone(&shared), processor));
+        let cache_path = options.cache.as_ref();
+        let shared = Arc::new(Shared {
+            host,
+            cache: cache_path.map(|path| Mutex::new(Cache::open(path, options.warn))),
+            identity,
+            compiled_tests: Mutex::default(),
+            runs: AtomicUsize::new(0),
+        });
+
+        let jobs = options.jobs.max(1);
+        let mut runners = Vec::new();
+        for processor in assign_processors(jobs) {
+            runners.push(Runner::new(Arc::clone(&shared), processor));
+        }
         Ok(Self {
-            idle: Mutex::new(runners.collect()),
+            idle: Mutex::new(runners),
             shared,
             jobs,
-            isolation,
         })
     }
 
+    /// The interpreter that runs the programs.
     pub fn python(&self) -> &Python {
         &self.shared.host.python
     }
 
     /// The names of the protections in force.
     pub fn isolation(&self) -> &[String] {
-        &self.isolation
+        &self.shared.host.isolation.names
     }
 
     /// How many children have been forked, which leaves out what the cache answered.
@@ -122,6 +105,7 @@ impl Sandbox {
         self.shared.runs.load(Ordering::Relaxed)
     }
 
+    /// Runs one job on the calling thread.
     pub fn run(&self, job: Job<'_>) -> Result<Outcome, Error> {
         self.lease_runner().runner().run(job)
     }
@@ -164,24 +148,27 @@ impl Sandbox {
         work: impl Fn(&mut Runner, T) -> Result<R, Error> + Sync,
         mut sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        // The sink's error need not be `Send`, so it waits here, and `None` stands for it.
+        // The sink's error need not be `Send`, so it waits here, and `Stop::Sink` stands for it.
         let mut sink_error = None;
         let result = self.stream(
             items,
-            |runner, item| work(runner, item).map_err(Some),
+            |runner, item| work(runner, item).map_err(Stop::Sandbox),
             |result| {
-                sink_error = sink(result).err();
-                if sink_error.is_some() {
-                    Err(None)
-                } else {
-                    Ok(())
+                if let Err(error) = sink(result) {
+                    sink_error = Some(error);
+                    return Err(Stop::Sink);
                 }
+                Ok(())
             },
         );
-        if let Err(Some(error)) = result {
+
+        if let Err(Stop::Sandbox(error)) = result {
             return Err(error.into());
         }
-        sink_error.map_or(Ok(()), Err)
+        match sink_error {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
     fn lease_runner(&self) -> Lease<'_> {
@@ -190,6 +177,12 @@ impl Sandbox {
             sandbox: self,
         }
     }
+}
+
+/// What ended [`Sandbox::for_each`] early.
+enum Stop {
+    Sandbox(Error),
+    Sink,
 }
 
 /// A runner that goes back to the idle ones when it is dropped, with its interpreters still warm.
@@ -223,16 +216,53 @@ impl Drop for Lease<'_> {
     }
 }
 
-/// A processor for each job, when there is exactly one each. A run that stays on one is a fifth faster, but with any
-/// other number of jobs the kernel must be free to move them.
-fn processors(jobs: usize) -> Vec<Option<usize>> {
+/// Each server takes six descriptors, so many jobs need more than the usual soft limit.
+fn raise_open_files_limit() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let raised = Rlimit {
+        current: maximum,
+        maximum,
+    };
+    let _ = setrlimit(Resource::Nofile, raised);
+}
+
+/// A hash of everything outside a job that could change its verdict. It is part of each key of the
+/// cache.
+fn identity(python: &Python, isolation: &Isolation) -> String {
+    // A program gets less than its job says where one of these is lower.
+    let resources = [
+        Resource::As,
+        Resource::Stack,
+        Resource::Fsize,
+        Resource::Cpu,
+    ];
+    let hard_limits = resources.map(|resource| getrlimit(resource).maximum);
+
+    let version = env!("CARGO_PKG_VERSION");
+    let setting = format!("{version} {:?} {hard_limits:?}", isolation.names);
+    content_key(&[
+        &python.identity,
+        server::MODULES,
+        compiler::MODULES,
+        &setting,
+    ])
+}
+
+/// Gives each job a processor of its own, if there are exactly as many processors as jobs.
+///
+/// A run that stays on one processor is a fifth faster. But with any other number of jobs, the
+/// kernel must be free to move them.
+fn assign_processors(jobs: usize) -> Vec<Option<usize>> {
     let allowed = sched_getaffinity(None).unwrap_or_default();
-    let each: Vec<_> = (0..CpuSet::MAX_CPU)
-        .filter(|&processor| allowed.is_set(processor))
-        .map(Some)
-        .collect();
-    if each.len() == jobs {
-        each
+    let mut one_each = Vec::new();
+    for processor in 0..CpuSet::MAX_CPU {
+        if allowed.is_set(processor) {
+            one_each.push(Some(processor));
+        }
+    }
+
+    if one_each.len() == jobs {
+        one_each
     } else {
         vec![None; jobs]
     }

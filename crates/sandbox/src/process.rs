@@ -1,131 +1,31 @@
-//! Starts any command, such as a JVM, under the protections that Python programs get.
+//! A confined command that is running: how to ask it something, wait for it and stop it.
 
 use std::fs::File;
+use std::io::ErrorKind::{Interrupted, WouldBlock};
 use std::io::{self, Read, Write};
-use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Resource, Signal, WaitId, WaitIdOptions};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use rustix::rand::{GetRandomFlags, getrandom};
 
-use crate::confine::{self, Confinement, Spawner};
 use crate::error::fault;
-use crate::helper::{memory_file, read_at};
 use crate::log::CommandLog;
-use crate::protection::{LANDLOCK, SECCOMP};
 use crate::watch::{TICK, Watch};
-use crate::{Error, Protection, Scratch, filter};
+use crate::{Error, memory_file};
 
-/// The size of any one file, the output included.
-const MAX_FILE_BYTES: u64 = 256 << 20;
 /// How much is kept of an answer, and of the output's end.
 const MAX_TEXT_BYTES: usize = 1 << 20;
+const READ_BUFFER_BYTES: usize = 1 << 14;
+const TOKEN_BYTES: usize = 16;
 
-/// What a process may do.
-pub struct Permit<'a> {
-    /// Besides the system's libraries.
-    pub readable: &'a [PathBuf],
-    /// Its working folder, home and temporary folder.
-    pub scratch: &'a Scratch,
-    /// Bytes of private writable memory. A JVM reserves far more addresses than it uses.
-    pub memory: u64,
-    /// Threads are always allowed. With this, so are processes, each of which gets this much CPU time.
-    pub forks: Option<Duration>,
-}
-
-/// Starts confined processes. They die when it is dropped.
-pub struct Jail {
-    isolation: Vec<String>,
-    spawner: Spawner,
-}
-
-impl Jail {
-    pub fn new(allow_missing_protections: bool, warn: fn(&str)) -> Result<Self, Error> {
-        let isolation =
-            Protection::in_force(Protection::of_system(), allow_missing_protections, warn)?;
-        Ok(Self {
-            isolation,
-            spawner: Spawner::new().map_err(fault("start a thread"))?,
-        })
-    }
-
-    /// The names of the protections in force.
-    pub fn isolation(&self) -> &[String] {
-        &self.isolation
-    }
-
-    /// Of the environment, the process gets only what was set on `command`.
-    pub fn start(&self, command: Command, permit: &Permit<'_>) -> Result<Process, Error> {
-        self.spawn(command, permit)
-            .map_err(fault("start a process"))
-    }
-
-    fn spawn(&self, mut command: Command, permit: &Permit<'_>) -> io::Result<Process> {
-        let scratch = permit.scratch.path();
-        let given: Vec<_> = command
-            .get_envs()
-            .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
-            .collect();
-        command.env_clear().envs([
-            ("LC_ALL", "C.UTF-8"),
-            ("TZ", "UTC"),
-            ("MALLOC_ARENA_MAX", "2"),
-        ]);
-        command
-            .envs([("HOME", scratch), ("TMPDIR", scratch)])
-            .envs(given);
-        if command.get_current_dir().is_none() {
-            command.current_dir(scratch);
-        }
-        let (socket, theirs) = UnixStream::pair()?;
-        socket.set_read_timeout(Some(TICK))?;
-        socket.set_write_timeout(Some(Duration::from_secs(600)))?;
-        let output = memory_file()?;
-        // A build that asks a question must meet the end of its input.
-        command.stdin(if permit.forks.is_some() {
-            Stdio::null()
-        } else {
-            OwnedFd::from(theirs).into()
-        });
-        command
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?);
-
-        let has = |name: &str| self.isolation.iter().any(|present| present == name);
-        let mut limits = vec![
-            (Resource::Core, 0),
-            (Resource::Nofile, 4096),
-            (Resource::Fsize, MAX_FILE_BYTES),
-            (Resource::Data, permit.memory),
-        ];
-        limits.extend(permit.forks.map(|cpu| (Resource::Cpu, cpu.as_secs() + 1)));
-        let confinement = Confinement {
-            ruleset: has(LANDLOCK)
-                .then(|| confine::ruleset(permit.readable, Some(scratch)))
-                .transpose()?,
-            filter: has(SECCOMP)
-                .then(|| filter::for_process(permit.forks.is_some()))
-                .transpose()?,
-            inherited: Vec::new(),
-            limits,
-        };
-        let log = CommandLog::new(&command, permit.memory, permit.forks);
-        Ok(Process {
-            child: self.spawner.spawn(command, confinement)?,
-            socket,
-            output,
-            status: None,
-            log,
-        })
-    }
-}
-
+/// What came of [`Process::ask`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Answer {
+    /// The answer, without its token and its line break.
     Line(String),
+    /// The process used up its time without answering.
     Timeout,
     /// The process ended, or closed its channel.
     Ended,
@@ -135,19 +35,41 @@ pub enum Answer {
 pub struct Process {
     child: Child,
     socket: UnixStream,
+    /// Standard output and standard error together.
     output: File,
+    /// It is known once the process has been stopped.
     status: Option<ExitStatus>,
     log: CommandLog,
 }
 
 impl Process {
-    /// Sends the line `TOKEN request` to the process's standard input, a socket, and waits for `TOKEN answer` on it.
+    pub(crate) fn new(child: Child, socket: UnixStream, output: File, log: CommandLog) -> Self {
+        Self {
+            child,
+            socket,
+            output,
+            status: None,
+            log,
+        }
+    }
+
+    /// Sends the line `TOKEN request` to the process's standard input, which is a socket, and waits
+    /// for the line `TOKEN answer` on that socket.
     ///
-    /// The token is random, so nothing that the code under test prints is taken for the answer. The limit is on CPU
-    /// time and on sleep, so load does not count.
+    /// The token is random, so nothing that the code under test prints is taken for the answer. The
+    /// `limit` is on CPU time and on sleep, so the machine's load does not count.
     pub fn ask(&mut self, request: &str, limit: Duration) -> Result<Answer, Error> {
         let start = Instant::now();
-        let answer = self.exchange(request, limit)?;
+        let mut random = [0u8; TOKEN_BYTES];
+        getrandom(&mut random, GetRandomFlags::empty()).map_err(fault("draw a token"))?;
+        let token = hex::encode(random) + " ";
+
+        let line = format!("{token}{request}\n");
+        let answer = match self.socket.write_all(line.as_bytes()) {
+            Ok(()) => self.await_answer(&token, limit),
+            Err(_) => Answer::Ended,
+        };
+
         let result = match answer {
             Answer::Line(_) => "answered",
             Answer::Timeout => "timeout",
@@ -157,85 +79,121 @@ impl Process {
         Ok(answer)
     }
 
-    fn exchange(&mut self, request: &str, limit: Duration) -> Result<Answer, Error> {
-        let mut random = [0u8; 16];
-        getrandom(&mut random, GetRandomFlags::empty()).map_err(fault("draw a token"))?;
-        let token = hex::encode(random) + " ";
-        if self
-            .socket
-            .write_all(format!("{token}{request}\n").as_bytes())
-            .is_err()
-        {
-            return Ok(Answer::Ended);
-        }
-        let (mut watch, mut looked) = (Watch::new(limit), Instant::now());
-        let (mut line, mut buffer) = (Vec::new(), [0; 1 << 14]);
+    fn await_answer(&mut self, token: &str, limit: Duration) -> Answer {
+        let mut finder = AnswerFinder::new(token);
+        let mut watch = Watch::new(limit);
+        let mut last_look = Instant::now();
+        let mut buffer = [0; READ_BUFFER_BYTES];
         loop {
-            use io::ErrorKind::{Interrupted, WouldBlock};
+            // A read gives up after one tick, so that the watch gets its turn.
             let count = match self.socket.read(&mut buffer) {
                 Err(cause) if matches!(cause.kind(), WouldBlock | Interrupted) => 0,
-                Ok(0) | Err(_) => return Ok(Answer::Ended),
+                Ok(0) | Err(_) => return Answer::Ended,
                 Ok(count) => count,
             };
-            for &byte in &buffer[..count] {
-                if byte != b'\n' {
-                    line.extend((line.len() < MAX_TEXT_BYTES).then_some(byte));
-                } else if let Some(answer) =
-                    std::mem::take(&mut line).strip_prefix(token.as_bytes())
-                {
-                    return Ok(Answer::Line(String::from_utf8_lossy(answer).into_owned()));
-                }
+            if let Some(answer) = finder.feed(&buffer[..count]) {
+                return Answer::Line(answer);
             }
-            if looked.elapsed() >= TICK {
-                looked = Instant::now();
-                if watch.is_over(Pid::from_child(&self.child)) {
-                    return Ok(Answer::Timeout);
+
+            if last_look.elapsed() >= TICK {
+                last_look = Instant::now();
+                if watch.is_over(self.pid()) {
+                    return Answer::Timeout;
                 }
             }
         }
     }
 
-    /// Waits for the end, or `None` after `limit` by the wall clock: no one clock covers a family of processes.
+    /// Waits for the process to end, and then kills whatever it started. Returns `None` if it had
+    /// to be killed itself.
+    ///
+    /// The `limit` is on the wall clock, since no other clock covers a family of processes.
     pub fn finish(&mut self, limit: Duration) -> Result<Option<ExitStatus>, Error> {
         self.log.set_wall_limit(limit);
-        let (start, pid) = (Instant::now(), Pid::from_child(&self.child));
-        // Left unreaped, the leader keeps its id from being reused until its group has been killed.
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        let mut in_time = true;
-        while in_time
-            && self.status.is_none()
-            && rustix::process::waitid(WaitId::Pid(pid), options)
-                .map_err(fault("wait for a process"))?
-                .is_none()
-        {
-            std::thread::sleep(TICK);
-            in_time = start.elapsed() < limit;
+        let is_in_time = self
+            .ends_within(limit)
+            .map_err(fault("wait for a process"))?;
+        let status = self.stop().map_err(fault("stop a process"))?;
+        if is_in_time {
+            Ok(Some(status))
+        } else {
+            Ok(None)
         }
-        Ok(Some(self.stop().map_err(fault("stop a process"))?).filter(|_| in_time))
+    }
+
+    fn ends_within(&self, limit: Duration) -> rustix::io::Result<bool> {
+        if self.status.is_some() {
+            return Ok(true);
+        }
+
+        // NOWAIT leaves the process unreaped. That keeps its id from being reused until its group
+        // has been killed.
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let start = Instant::now();
+        while waitid(WaitId::Pid(self.pid()), options)?.is_none() {
+            std::thread::sleep(TICK);
+            if start.elapsed() >= limit {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The end of what it wrote to standard output and standard error.
     pub fn output(&self) -> String {
-        let size = self.output.metadata().map_or(0, |file| file.len());
-        let kept = size.min(MAX_TEXT_BYTES as u64);
-        String::from_utf8_lossy(&read_at(&self.output, size - kept, kept).unwrap_or_default())
-            .into_owned()
+        memory_file::tail(&self.output, MAX_TEXT_BYTES as u64)
     }
 
+    /// Kills the whole group. It does so only once, since afterwards the id may be another's.
     fn stop(&mut self) -> io::Result<ExitStatus> {
         if let Some(status) = self.status {
             return Ok(status);
         }
-        let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _ = kill_process_group(self.pid(), Signal::KILL);
         let status = self.child.wait()?;
         self.status = Some(status);
         self.log.ended(status);
         Ok(status)
+    }
+
+    fn pid(&self) -> Pid {
+        Pid::from_child(&self.child)
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.stop();
+    }
+}
+
+/// Looks for the line that starts with a token, in bytes that arrive piece by piece.
+struct AnswerFinder<'a> {
+    token: &'a str,
+    /// The line so far, or the start of it if it is very long.
+    line: Vec<u8>,
+}
+
+impl<'a> AnswerFinder<'a> {
+    fn new(token: &'a str) -> Self {
+        Self {
+            token,
+            line: Vec::new(),
+        }
+    }
+
+    /// Returns what follows the token, if `bytes` complete that line.
+    fn feed(&mut self, bytes: &[u8]) -> Option<String> {
+        for &byte in bytes {
+            if byte == b'\n' {
+                if let Some(answer) = self.line.strip_prefix(self.token.as_bytes()) {
+                    return Some(String::from_utf8_lossy(answer).into_owned());
+                }
+                self.line.clear();
+            } else if self.line.len() < MAX_TEXT_BYTES {
+                self.line.push(byte);
+            }
+        }
+        None
     }
 }

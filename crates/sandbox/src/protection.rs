@@ -1,88 +1,58 @@
-//! Which protections this system offers.
+//! Which protections this system offers, and which are in force.
 
 use std::io;
 
-use crate::{Error, Python, confine, filter};
+use crate::{Error, Python, filter, ruleset};
+
+const LANDLOCK: &str = "landlock";
+const SECCOMP: &str = "seccomp";
+const RLIMITS: &str = "rlimits";
 
 /// A protection, and whether it works here.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Protection {
     pub name: &'static str,
-    /// What a program cannot do while it is there.
+    /// What a program cannot do while the protection is there.
     pub stops: &'static str,
-    /// Why it is not there.
+    /// Why the protection is not there. It is `None` if it works.
     pub missing: Option<String>,
 }
 
-pub(crate) const LANDLOCK: &str = "landlock";
-pub(crate) const SECCOMP: &str = "seccomp";
-
 impl Protection {
-    /// Tries each protection for real.
+    /// Tries each protection for real, as programs of this `python` would get it.
     pub fn survey(python: &Python) -> Vec<Self> {
         let mut protections = Self::of_system();
-        for protection in protections
-            .iter_mut()
-            .filter(|found| found.name == SECCOMP && !python.has_ctypes)
-        {
-            protection
-                .missing
-                .get_or_insert_with(|| "this Python was built without ctypes".to_owned());
+        for protection in &mut protections {
+            // A child takes on its own filter through ctypes.
+            if protection.name == SECCOMP && protection.missing.is_none() && !python.has_ctypes {
+                protection.missing = Some("this Python was built without ctypes".to_owned());
+            }
         }
         protections
     }
 
-    /// The names of those that work. One that does not is an error, or else a warning.
-    pub(crate) fn in_force(
-        all: Vec<Self>,
-        allow_missing: bool,
-        warn: fn(&str),
-    ) -> Result<Vec<String>, Error> {
-        let mut isolation = Vec::new();
-        let mut missing = Vec::new();
-        for Self {
-            name,
-            stops,
-            missing: cause,
-        } in all
-        {
-            match cause {
-                Some(cause) => missing.push(format!(
-                    "{name}, which stops a program from {stops} ({cause})"
-                )),
-                None => isolation.push(name.to_owned()),
-            }
-        }
-        if !missing.is_empty() && !allow_missing {
-            return Err(Error::Unprotected(missing.join("; and ")));
-        }
-        missing
-            .iter()
-            .for_each(|missing| warn(&format!("running programs without {missing}")));
-        Ok(isolation)
-    }
-
+    /// Tries each protection for real, as any command would get it.
     pub(crate) fn of_system() -> Vec<Self> {
-        let landlock = on_spare_thread(confine::try_landlock).map(|cause| {
+        let landlock = on_spare_thread(ruleset::try_landlock).map_err(|cause| {
             format!(
                 "{cause}; it needs Linux 5.13 or later with `landlock` among its security modules"
             )
         });
-        let seccomp = on_spare_thread(filter::try_seccomp);
+        let seccomp = on_spare_thread(filter::try_seccomp).map_err(|cause| cause.to_string());
         vec![
             Self {
                 name: LANDLOCK,
                 stops: "reading your files and writing outside its scratch folder",
-                missing: landlock,
+                missing: landlock.err(),
             },
             Self {
                 name: SECCOMP,
                 stops: "using the network and starting or signalling processes",
-                missing: seccomp,
+                missing: seccomp.err(),
             },
             Self {
-                name: "rlimits",
+                name: RLIMITS,
                 stops: "exhausting memory, time or output",
                 missing: None,
             },
@@ -90,14 +60,55 @@ impl Protection {
     }
 }
 
-/// Neither protection can be undone, but both hold for one thread only.
-fn on_spare_thread(attempt: fn() -> io::Result<()>) -> Option<String> {
-    let result = std::thread::Builder::new()
-        .spawn(attempt)
-        .and_then(|thread| {
-            thread
-                .join()
-                .unwrap_or_else(|_| Err(io::Error::other("the attempt did not finish")))
-        });
-    result.err().map(|cause| cause.to_string())
+/// Neither Landlock nor seccomp can be undone, but each holds only for the thread that asks for it.
+fn on_spare_thread(attempt: fn() -> io::Result<()>) -> io::Result<()> {
+    let thread = std::thread::Builder::new().spawn(attempt)?;
+    match thread.join() {
+        Ok(result) => result,
+        Err(_) => Err(io::Error::other("the attempt did not finish")),
+    }
+}
+
+/// The protections that are in force.
+pub(crate) struct Isolation {
+    pub(crate) names: Vec<String>,
+    pub(crate) has_landlock: bool,
+    pub(crate) has_seccomp: bool,
+}
+
+impl Isolation {
+    /// Takes those of the `protections` that work. One that does not is an error, or only a warning
+    /// if that is allowed.
+    pub(crate) fn new(
+        protections: Vec<Protection>,
+        allow_missing: bool,
+        warn: fn(&str),
+    ) -> Result<Self, Error> {
+        let mut names = Vec::new();
+        let mut gaps = Vec::new();
+        for protection in protections {
+            let Protection { name, stops, .. } = protection;
+            match protection.missing {
+                None => names.push(name.to_owned()),
+                Some(cause) => {
+                    gaps.push(format!(
+                        "{name}, which stops a program from {stops} ({cause})"
+                    ));
+                }
+            }
+        }
+
+        if !gaps.is_empty() && !allow_missing {
+            return Err(Error::Unprotected(gaps.join("; and ")));
+        }
+        for gap in gaps {
+            warn(&format!("running programs without {gap}"));
+        }
+
+        Ok(Self {
+            has_landlock: names.iter().any(|name| name == LANDLOCK),
+            has_seccomp: names.iter().any(|name| name == SECCOMP),
+            names,
+        })
+    }
 }

@@ -3,104 +3,157 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use bugsmith_records::content_key;
 
 use crate::Error;
 
 const PROBE: &str = include_str!("../python/bugsmith_probe.py");
+const OLDEST_VERSION: &[u32] = &[3, 8];
 
 /// A CPython of version 3.8 or later.
 #[derive(Debug, Clone)]
 pub struct Python {
     executable: PathBuf,
     version: String,
+    /// Its `sys.path`.
     pub(crate) module_path: Vec<PathBuf>,
+    /// What else it reads, such as the folders of its shared libraries.
     pub(crate) libraries: Vec<PathBuf>,
     pub(crate) has_ctypes: bool,
-    /// Changes when the interpreter is replaced or a package is installed.
+    /// A hash that changes when the interpreter is replaced or a package is installed.
     pub(crate) identity: String,
 }
 
 impl Python {
-    /// Asks `command` about itself, or else `python3` or `python`. A shim such as pyenv's is paid for only here.
+    /// Asks `command` about itself, or else `python3` or `python`.
+    ///
+    /// Programs then run on the real interpreter, so a shim such as pyenv's is paid for only here.
     pub fn find(command: Option<&Path>) -> Result<Self, Error> {
-        match command {
-            Some(command) => Self::probe(command),
-            None => Self::probe(Path::new("python3"))
-                .or_else(|error| Self::probe(Path::new("python")).or(Err(error))),
+        if let Some(command) = command {
+            return Self::probe(command);
+        }
+        match Self::probe(Path::new("python3")) {
+            Ok(python) => Ok(python),
+            // If neither works, the user hears what is wrong with the usual one.
+            Err(first_error) => Self::probe(Path::new("python")).map_err(|_| first_error),
         }
     }
 
+    /// The real interpreter, behind any link or shim.
     pub fn executable(&self) -> &Path {
         &self.executable
     }
 
+    /// Such as `3.12.1`.
     pub fn version(&self) -> &str {
         &self.version
     }
 
     fn probe(command: &Path) -> Result<Self, Error> {
-        let refuse = |cause: String| Error::Python {
+        let answer = ProbeAnswer::of(command).map_err(|cause| Error::Python {
             path: command.to_owned(),
             cause,
-        };
+        })?;
+
+        let executable = PathBuf::from(answer.first("executable"));
+        let module_path = answer.paths("path");
+        Ok(Self {
+            identity: identity(&module_path, &executable, answer.text("build")),
+            executable,
+            version: answer.text("version"),
+            module_path,
+            libraries: answer.paths("library"),
+            has_ctypes: answer.text("ctypes") == "yes",
+        })
+    }
+}
+
+/// Installing a package changes the time of a folder on the module path.
+fn identity(module_path: &[PathBuf], executable: &Path, build: String) -> String {
+    let mut parts = Vec::new();
+    for folder in module_path {
+        parts.push(path_and_time(folder));
+    }
+    parts.push(path_and_time(executable));
+    parts.push(build);
+    content_key(&parts)
+}
+
+fn path_and_time(path: &Path) -> String {
+    let modified = path.metadata().and_then(|file| file.modified()).ok();
+    format!("{path:?} {modified:?}")
+}
+
+/// What the probe printed: `name=value` entries with NUL between them. A name may be repeated.
+struct ProbeAnswer(Output);
+
+impl ProbeAnswer {
+    /// Runs the probe. The error says why `command` cannot be used.
+    fn of(command: &Path) -> Result<Self, String> {
         let output = Command::new(command)
             .args(["-E", "-S", "-B", "-c", PROBE])
             .stdin(Stdio::null())
-            .output();
-        let output = output.map_err(|cause| refuse(cause.to_string()))?;
-        let all = |name: &'static str| {
-            let entries = output.stdout.split(|&byte| byte == 0);
-            entries
-                .filter_map(move |entry| entry.strip_prefix(name.as_bytes()))
-                .map(OsStr::from_bytes)
-        };
-        let one = |name| {
-            all(name)
-                .next()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
-        let (implementation, version) = (one("implementation="), one("version="));
-        let number: Vec<u32> = version
+            .output()
+            .map_err(|cause| cause.to_string())?;
+
+        let answer = Self(output);
+        if !answer.is_supported() {
+            let found = answer.describe();
+            return Err(format!("CPython 3.8 or later is needed, and {found}"));
+        }
+        Ok(answer)
+    }
+
+    fn is_supported(&self) -> bool {
+        let version: Vec<u32> = self
+            .text("version")
             .split('.')
             .filter_map(|part| part.parse().ok())
             .collect();
-        if !output.status.success() || implementation != "cpython" || number[..] < [3, 8][..] {
-            let errors = String::from_utf8_lossy(&output.stderr);
-            let found = match errors.trim().lines().last() {
-                _ if !version.is_empty() => format!("it is {implementation} {version}"),
-                Some(last) => format!("it said `{last}`"),
-                None => "it did not answer as Python does".to_owned(),
-            };
-            return Err(refuse(format!(
-                "CPython 3.8 or later is needed, and {found}"
-            )));
+        self.0.status.success()
+            && self.text("implementation") == "cpython"
+            && version.as_slice() >= OLDEST_VERSION
+    }
+
+    /// Says what was found in place of a supported interpreter.
+    fn describe(&self) -> String {
+        let version = self.text("version");
+        if !version.is_empty() {
+            return format!("it is {} {version}", self.text("implementation"));
         }
-        let executable = PathBuf::from(all("executable=").next().unwrap_or_default());
-        let module_path: Vec<PathBuf> = all("path=").map(PathBuf::from).collect();
-        let stamp = |path: &PathBuf| {
-            format!(
-                "{path:?} {:?}",
-                path.metadata().and_then(|file| file.modified()).ok()
-            )
-        };
-        let stamps: Vec<String> = module_path
-            .iter()
-            .chain([&executable])
-            .map(stamp)
-            .chain([one("build=")])
-            .collect();
-        Ok(Self {
-            executable,
-            version,
-            module_path,
-            libraries: all("library=").map(PathBuf::from).collect(),
-            has_ctypes: one("ctypes=") == "yes",
-            identity: content_key(&stamps),
-        })
+        match String::from_utf8_lossy(&self.0.stderr)
+            .trim()
+            .lines()
+            .last()
+        {
+            Some(last) => format!("it said `{last}`"),
+            None => "it did not answer as Python does".to_owned(),
+        }
+    }
+
+    fn text(&self, name: &str) -> String {
+        self.first(name).to_string_lossy().into_owned()
+    }
+
+    fn paths(&self, name: &str) -> Vec<PathBuf> {
+        self.values(name).into_iter().map(PathBuf::from).collect()
+    }
+
+    /// The first value of this name, which is empty if there is none.
+    fn first(&self, name: &str) -> &OsStr {
+        self.values(name).first().copied().unwrap_or_default()
+    }
+
+    fn values(&self, name: &str) -> Vec<&OsStr> {
+        let prefix = format!("{name}=");
+        let mut values = Vec::new();
+        for entry in self.0.stdout.split(|&byte| byte == 0) {
+            if let Some(value) = entry.strip_prefix(prefix.as_bytes()) {
+                values.push(OsStr::from_bytes(value));
+            }
+        }
+        values
     }
 }

@@ -4,26 +4,34 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use bugsmith_records::{ContestTests, Error, Problem};
+use bugsmith_records::{ContestTests, Error, Problem, ProblemKind};
 
-use crate::runner::lock;
+use crate::lock::lock;
 use crate::{Limits, Tests};
 
-/// The most bytes of contest tests that are kept in memory.
-const LOADED_BYTES: usize = 96 << 20;
+/// Once so many bytes of contest tests are in memory, they are all forgotten.
+const MAX_LOADED_BYTES: usize = 96 << 20;
 
+/// Gives each problem its tests and limits. Contest tests are read when they are first needed.
 pub struct Suites {
     contest: ContestTests,
-    loaded: Mutex<Loaded>,
+    loaded: Mutex<LoadedSuites>,
+}
+
+#[derive(Clone)]
+struct Suite {
+    tests: Tests,
+    limits: Limits,
 }
 
 #[derive(Default)]
-struct Loaded {
-    by_task: HashMap<String, (Tests, Limits)>,
+struct LoadedSuites {
+    by_task_id: HashMap<String, Suite>,
     bytes: usize,
 }
 
 impl Suites {
+    /// `contest` holds the tests of the data set's contest problems, if it has any.
     pub fn new(contest: ContestTests) -> Self {
         Self {
             contest,
@@ -31,38 +39,48 @@ impl Suites {
         }
     }
 
-    /// A function gets the default limits, and a contest program its problem's time limit.
+    /// A function gets the default limits, and a contest program gets its problem's time limit.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn get(&self, problem: &Problem) -> Result<(Tests, Limits), Error> {
-        if !problem.is_contest() {
-            return Ok((
-                Tests::function(&problem.test, &problem.entry_point),
-                Limits::default(),
-            ));
+        match problem.kind() {
+            ProblemKind::Function { entry_point, check } => {
+                Ok((Tests::function(check, entry_point), Limits::default()))
+            }
+            ProblemKind::Contest => {
+                let suite = self.contest_suite(problem)?;
+                Ok((suite.tests, suite.limits))
+            }
+            _ => Err(Error::input(
+                problem.task_id.as_ref(),
+                "is a kind of problem that the sandbox cannot test",
+            )),
         }
-        let Loaded {
-            by_task: loaded,
-            bytes,
-        } = &mut *lock(&self.loaded);
-        if let Some(suite) = loaded.get(&problem.task_id) {
+    }
+
+    fn contest_suite(&self, problem: &Problem) -> Result<Suite, Error> {
+        // The lock is held while reading, so that workers do not read the same tests at once.
+        let mut loaded = lock(&self.loaded);
+        if let Some(suite) = loaded.by_task_id.get(&problem.task_id) {
             return Ok(suite.clone());
         }
-        let (tests, milliseconds) = self.contest.load(&problem.task_id)?;
-        if *bytes > LOADED_BYTES {
-            (*loaded, *bytes) = Default::default();
+
+        let (tests, time_limit_ms) = self.contest.load(&problem.task_id)?;
+        if loaded.bytes > MAX_LOADED_BYTES {
+            *loaded = LoadedSuites::default();
         }
-        *bytes += tests
-            .iter()
-            .map(|test| test.input.len() + test.output.len())
-            .sum::<usize>();
-        let tests = Tests::stdio(tests)
-            .ok_or_else(|| Error::input(problem.test.as_ref(), "holds no tests"))?;
-        let suite = (
+        for test in &tests {
+            loaded.bytes += test.input.len() + test.output.len();
+        }
+
+        let Some(tests) = Tests::stdio(tests) else {
+            return Err(Error::input(problem.task_id.as_ref(), "holds no tests"));
+        };
+        let suite = Suite {
             tests,
-            Limits::default().with_cpu(Duration::from_millis(milliseconds)),
-        );
-        Ok(loaded
-            .entry(problem.task_id.clone())
-            .or_insert(suite)
-            .clone())
+            limits: Limits::default().with_cpu(Duration::from_millis(time_limit_ms)),
+        };
+        let task_id = problem.task_id.clone();
+        loaded.by_task_id.insert(task_id, suite.clone());
+        Ok(suite)
     }
 }

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use rustix::process::Pid;
@@ -9,13 +10,20 @@ use rustix::process::Pid;
 /// How often a run is looked at.
 pub(crate) const TICK: Duration = Duration::from_millis(20);
 /// A run may sleep for as long as its CPU limit, and at least this long.
-const MIN_IDLE: Duration = Duration::from_secs(2);
+const MIN_SLEEP_LIMIT: Duration = Duration::from_secs(2);
+/// Without `/proc`, a run that waits for a processor looks like one that sleeps. It may then stay
+/// quiet for so many times as long.
+const UNKNOWN_STATE_FACTOR: u32 = 30;
 
-/// The clocks of one run. The wall clock counts only while the run sleeps: waiting for a processor is not its fault.
+/// The clocks of one run: its CPU time, and the time for which it has slept.
+///
+/// The wall clock counts only while the run sleeps, since waiting for a processor is not its fault.
 pub(crate) struct Watch {
     limit: Duration,
-    idle: Duration,
+    slept: Duration,
+    /// What the process's CPU clock showed at the first look.
     first_cpu: Option<Duration>,
+    /// What it showed at the latest look.
     last_cpu: Duration,
 }
 
@@ -23,55 +31,74 @@ impl Watch {
     pub(crate) fn new(limit: Duration) -> Self {
         Self {
             limit,
-            idle: Duration::ZERO,
+            slept: Duration::ZERO,
             first_cpu: None,
             last_cpu: Duration::ZERO,
         }
     }
 
-    /// Call once a tick. CPU time counts from the first call.
+    /// Looks at the process, which must be done once a tick. CPU time counts from the first look.
     pub(crate) fn is_over(&mut self, pid: Pid) -> bool {
-        let pid = pid.as_raw_pid();
         let Some(cpu) = cpu_time(pid) else {
             return false;
         };
-        let used = cpu.saturating_sub(std::mem::replace(&mut self.last_cpu, cpu));
-        if used < TICK / 2 {
-            // Without /proc a starved run looks like a sleeping one, so it gets much longer.
-            self.idle +=
-                is_runnable(pid).map_or(
-                    TICK / 30,
-                    |runnable| if runnable { Duration::ZERO } else { TICK },
-                );
+        let first_cpu = *self.first_cpu.get_or_insert(cpu);
+        let used_in_all = cpu.saturating_sub(first_cpu);
+        let used_in_tick = cpu.saturating_sub(self.last_cpu);
+        self.last_cpu = cpu;
+
+        if used_in_tick < TICK / 2 {
+            match activity(pid) {
+                Activity::Runnable => {}
+                Activity::Asleep => self.slept += TICK,
+                Activity::Unknown => self.slept += TICK / UNKNOWN_STATE_FACTOR,
+            }
         }
-        cpu.saturating_sub(*self.first_cpu.get_or_insert(cpu)) > self.limit
-            || self.idle > self.limit.max(MIN_IDLE)
+        used_in_all > self.limit || self.slept > self.limit.max(MIN_SLEEP_LIMIT)
     }
 }
 
-fn cpu_time(pid: i32) -> Option<Duration> {
+/// The CPU time of all threads of a process, or `None` if it is gone.
+fn cpu_time(pid: Pid) -> Option<Duration> {
     let mut clock = 0;
+    // SAFETY: the call writes only to the local variable that it is given.
+    if unsafe { libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) } != 0 {
+        return None;
+    }
+
     let mut time = libc::timespec {
         tv_sec: 0,
         tv_nsec: 0,
     };
-    // SAFETY: each call writes only to the local variable that it is given.
-    let read = unsafe {
-        libc::clock_getcpuclockid(pid, &mut clock) == 0
-            && libc::clock_gettime(clock, &mut time) == 0
-    };
-    read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    // SAFETY: the call writes only to the local variable that it is given.
+    if unsafe { libc::clock_gettime(clock, &mut time) } != 0 {
+        return None;
+    }
+    Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
-/// Whether any thread is running, or waiting for a processor or the disk.
-fn is_runnable(pid: i32) -> Option<bool> {
-    let mut states = fs::read_dir(format!("/proc/{pid}/task"))
-        .ok()?
-        .flatten()
-        .filter_map(|task| {
-            let stat = fs::read(task.path().join("stat")).ok()?;
-            stat.get(stat.iter().rposition(|&byte| byte == b')')? + 2)
-                .copied()
-        });
-    Some(states.any(|state| matches!(state, b'R' | b'D')))
+enum Activity {
+    /// Some thread is running, or is waiting for a processor or the disk.
+    Runnable,
+    Asleep,
+    Unknown,
+}
+
+fn activity(pid: Pid) -> Activity {
+    let Ok(threads) = fs::read_dir(format!("/proc/{pid}/task")) else {
+        return Activity::Unknown;
+    };
+    for thread in threads.flatten() {
+        if let Some(b'R' | b'D') = state_letter(&thread.path()) {
+            return Activity::Runnable;
+        }
+    }
+    Activity::Asleep
+}
+
+/// A thread's `stat` file starts like `42 (python3) R`. The name may hold brackets itself.
+fn state_letter(thread: &Path) -> Option<u8> {
+    let stat = fs::read(thread.join("stat")).ok()?;
+    let name_end = stat.iter().rposition(|&byte| byte == b')')?;
+    stat.get(name_end + 2).copied()
 }

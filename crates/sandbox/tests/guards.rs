@@ -30,25 +30,27 @@ fn attempt(statements: &[String]) -> Vec<Option<String>> {
 
 fn assert_refused(statements: &[String]) {
     for (statement, message) in statements.iter().zip(attempt(statements)) {
-        // Not permitted, denied, across devices, or not implemented: any other error would be a fault of the test.
-        let refused = |message: &String| {
-            [1, 13, 18, 38]
-                .iter()
-                .any(|errno| message.contains(&format!("[Errno {errno}]")))
-        };
-        assert!(
-            message.as_ref().is_some_and(refused),
-            "{statement}: {message:?}"
-        );
+        let is_refused = message.as_deref().is_some_and(is_refusal);
+        assert!(is_refused, "{statement}: {message:?}");
     }
+}
+
+/// Any other error would be a fault of the test.
+fn is_refusal(message: &str) -> bool {
+    let refusals = [libc::EPERM, libc::EACCES, libc::EXDEV, libc::ENOSYS];
+    refusals
+        .iter()
+        .any(|errno| message.contains(&format!("[Errno {errno}]")))
 }
 
 #[test]
 fn files_outside_the_scratch_folder_cannot_be_read_or_changed() {
     let folder = tempfile::tempdir().unwrap();
-    let (home, file) = (folder.path(), folder.path().join("secret"));
+    let home = folder.path();
+    let file = home.join("secret");
     fs::write(&file, "secret").unwrap();
     let before = file.metadata().unwrap();
+
     assert_refused(&[
         format!("open({file:?})"),
         format!("os.listdir({home:?})"),
@@ -66,18 +68,12 @@ fn files_outside_the_scratch_folder_cannot_be_read_or_changed() {
         format!("os.utime({file:?}, (0, 0))"),
         format!("os.setxattr({file:?}, 'user.a', b'')"),
     ]);
+
     let after = file.metadata().unwrap();
-    assert_eq!(
-        (after.permissions(), after.modified().unwrap()),
-        (before.permissions(), before.modified().unwrap())
-    );
-    assert_eq!(
-        (
-            fs::read_to_string(&file).unwrap().as_str(),
-            fs::read_dir(home).unwrap().count()
-        ),
-        ("secret", 1)
-    );
+    assert_eq!(after.permissions(), before.permissions());
+    assert_eq!(after.modified().unwrap(), before.modified().unwrap());
+    assert_eq!(fs::read_to_string(&file).unwrap(), "secret");
+    assert_eq!(fs::read_dir(home).unwrap().count(), 1);
 }
 
 #[test]
@@ -86,7 +82,8 @@ fn the_environment_is_hidden() {
         std::env::var_os("CARGO_MANIFEST_DIR").is_some(),
         "run this through cargo"
     );
-    let statement = "assert not {'CARGO_MANIFEST_DIR', 'LD_LIBRARY_PATH'} & set(os.environ) and os.environ['HOME'] == os.getcwd()";
+    let statement = "assert not {'CARGO_MANIFEST_DIR', 'LD_LIBRARY_PATH'} & set(os.environ) \
+                     and os.environ['HOME'] == os.getcwd()";
     assert_eq!(attempt(&[statement.into()]), [None]);
     assert_refused(&[format!("open('/proc/{}/environ')", std::process::id())]);
 }
@@ -94,32 +91,25 @@ fn the_environment_is_hidden() {
 #[test]
 fn no_socket_reaches_a_listener() {
     let folder = tempfile::tempdir().unwrap();
-    let (stream_path, datagram_path) =
-        (folder.path().join("stream"), folder.path().join("datagram"));
-    let (tcp, udp) = (
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-        UdpSocket::bind("127.0.0.1:0").unwrap(),
-    );
-    let (stream, _datagram) = (
-        UnixListener::bind(&stream_path).unwrap(),
-        UnixDatagram::bind(&datagram_path).unwrap(),
-    );
+    let stream_path = folder.path().join("stream");
+    let datagram_path = folder.path().join("datagram");
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let stream = UnixListener::bind(&stream_path).unwrap();
+    let _datagram = UnixDatagram::bind(&datagram_path).unwrap();
+    let tcp_port = tcp.local_addr().unwrap().port();
+    let udp_port = udp.local_addr().unwrap().port();
+
     assert_refused(&[
-        format!(
-            "socket.socket().connect(('127.0.0.1', {}))",
-            tcp.local_addr().unwrap().port()
-        ),
-        format!(
-            "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {}))",
-            udp.local_addr().unwrap().port()
-        ),
+        format!("socket.socket().connect(('127.0.0.1', {tcp_port}))"),
+        format!("socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp_port}))"),
         format!("socket.socket(socket.AF_UNIX).connect({stream_path:?})"),
         format!("socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', {datagram_path:?})"),
     ]);
-    tcp.set_nonblocking(true)
-        .and(udp.set_nonblocking(true))
-        .and(stream.set_nonblocking(true))
-        .unwrap();
+
+    tcp.set_nonblocking(true).unwrap();
+    udp.set_nonblocking(true).unwrap();
+    stream.set_nonblocking(true).unwrap();
     assert_eq!(tcp.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     assert_eq!(
         udp.recv(&mut [0]).unwrap_err().kind(),
@@ -145,26 +135,25 @@ fn other_processes_cannot_be_started_signalled_or_limited() {
         "os.setsid()".into(),
     ]);
     assert!(bystander.try_wait().unwrap().is_none());
-    bystander.kill().and_then(|()| bystander.wait()).unwrap();
+    bystander.kill().unwrap();
+    bystander.wait().unwrap();
 }
 
 #[test]
 fn a_limit_cannot_be_raised() {
     let messages = attempt(&["resource.setrlimit(resource.RLIMIT_AS, (-1, -1))".into()]);
-    assert_eq!(
-        messages,
-        [Some(
-            "ValueError: not allowed to raise maximum limit".into()
-        )]
-    );
+    let refusal = "ValueError: not allowed to raise maximum limit";
+    assert_eq!(messages, [Some(refusal.into())]);
 }
 
 #[test]
 fn ordinary_programs_are_not_hindered() {
     let statements = [
         "import asyncio; asyncio.run(asyncio.sleep(0))",
-        "import tempfile; tempfile.TemporaryDirectory().cleanup(); tempfile.NamedTemporaryFile().write(b'x')",
-        "import hashlib, decimal, fractions, json, datetime, statistics; hashlib.md5(b'').hexdigest()",
+        "import tempfile; tempfile.TemporaryDirectory().cleanup(); \
+         tempfile.NamedTemporaryFile().write(b'x')",
+        "import hashlib, decimal, fractions, json, datetime, statistics; \
+         hashlib.md5(b'').hexdigest()",
         "import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: 'int'",
         "open('/dev/stdin').read(); open(os.devnull, 'w').write('x')",
         "for _ in range(3000): os.mkdir('deep'); os.chdir('deep')\nos.mkdir('shut', 0)",

@@ -1,0 +1,40 @@
+//! Which modules a fork server loads before it forks.
+
+const COMMON_MODULES: &str =
+    "bisect collections copy functools heapq math operator random re string typing";
+
+/// What a fork server has loaded. Each variant includes those before it.
+///
+/// A module that the server loads is paid for only once, but it makes every fork slower. So there
+/// is a server for each need.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Imports {
+    None,
+    Common,
+    Numpy,
+}
+
+impl Imports {
+    /// The number of variants.
+    pub(crate) const COUNT: usize = 3;
+
+    /// Guesses what `code` needs. It can still import a module that the guess misses.
+    pub(crate) fn of(code: &str) -> Self {
+        if !code.contains("import") {
+            Self::None
+        } else if code.contains("numpy") || code.contains("scipy") {
+            Self::Numpy
+        } else {
+            Self::Common
+        }
+    }
+
+    /// The modules' names, with spaces between them.
+    pub(crate) fn modules(self) -> String {
+        match self {
+            Self::None => String::new(),
+            Self::Common => COMMON_MODULES.to_owned(),
+            Self::Numpy => format!("{COMMON_MODULES} numpy numpy.random"),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Starts any command, such as a JVM, under the protections that Python programs get.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use rustix::process::Resource;
+
+use crate::confine::{Confinement, ResourceLimit, Spawner};
+use crate::error::fault;
+use crate::log::CommandLog;
+use crate::protection::Isolation;
+use crate::watch::TICK;
+use crate::{Error, Process, Protection, Scratch, filter, memory_file, ruleset};
+
+/// The size of any one file, the output included.
+const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_OPEN_FILES: u64 = 4096;
+/// How long a process may take to read a request.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// What a process may do.
+pub struct Permit<'a> {
+    /// What it may read, besides the system's libraries.
+    pub readable: &'a [PathBuf],
+    /// Its working folder, home and temporary folder.
+    pub scratch: &'a Scratch,
+    /// Bytes of private writable memory. Addresses are not limited, since a JVM reserves far more
+    /// of them than it uses.
+    pub memory: u64,
+    /// With this, it may start processes, each of which gets this much CPU time. Threads are always
+    /// allowed.
+    pub forks: Option<Duration>,
+}
+
+/// Starts confined processes. They die when it is dropped.
+pub struct Jail {
+    isolation: Isolation,
+    spawner: Spawner,
+}
+
+impl Jail {
+    /// Fails if the system lacks a protection, unless that is allowed. It then calls `warn`.
+    pub fn new(allow_missing_protections: bool, warn: fn(&str)) -> Result<Self, Error> {
+        let isolation = Isolation::new(Protection::of_system(), allow_missing_protections, warn)?;
+        let spawner = Spawner::new().map_err(fault("start a thread"))?;
+        Ok(Self { isolation, spawner })
+    }
+
+    /// The names of the protections in force.
+    pub fn isolation(&self) -> &[String] {
+        &self.isolation.names
+    }
+
+    /// Starts `command`. The process inherits no environment variable, but gets those that were
+    /// set on `command`.
+    pub fn start(&self, command: Command, permit: &Permit<'_>) -> Result<Process, Error> {
+        self.spawn(command, permit)
+            .map_err(fault("start a process"))
+    }
+
+    fn spawn(&self, mut command: Command, permit: &Permit<'_>) -> io::Result<Process> {
+        let scratch = permit.scratch.path();
+        set_environment(&mut command, scratch);
+        if command.get_current_dir().is_none() {
+            command.current_dir(scratch);
+        }
+
+        let (socket, their_socket) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(TICK))?;
+        socket.set_write_timeout(Some(WRITE_TIMEOUT))?;
+        let output = memory_file::create()?;
+        if permit.forks.is_some() {
+            // This is a build. If it asks a question, it must meet the end of its input.
+            command.stdin(Stdio::null());
+        } else {
+            command.stdin(OwnedFd::from(their_socket));
+        }
+        command.stdout(output.try_clone()?);
+        command.stderr(output.try_clone()?);
+
+        let confinement = self.confinement(permit)?;
+        let log = CommandLog::new(&command, permit.memory, permit.forks);
+        let child = self.spawner.spawn(command, confinement)?;
+        Ok(Process::new(child, socket, output, log))
+    }
+
+    fn confinement(&self, permit: &Permit<'_>) -> io::Result<Confinement> {
+        let mut confinement = Confinement {
+            ruleset: None,
+            filter: None,
+            inherited: Vec::new(),
+            limits: vec![
+                ResourceLimit::new(Resource::Core, 0),
+                ResourceLimit::new(Resource::Nofile, MAX_OPEN_FILES),
+                ResourceLimit::new(Resource::Fsize, MAX_FILE_BYTES),
+                ResourceLimit::new(Resource::Data, permit.memory),
+            ],
+        };
+        if let Some(cpu) = permit.forks {
+            let limit = ResourceLimit::new(Resource::Cpu, cpu.as_secs() + 1);
+            confinement.limits.push(limit);
+        }
+
+        if self.isolation.has_landlock {
+            let scratch = permit.scratch.path();
+            confinement.ruleset = Some(ruleset::create(permit.readable, Some(scratch))?);
+        }
+        if self.isolation.has_seccomp {
+            confinement.filter = Some(match permit.forks {
+                Some(_) => filter::for_forking_process()?,
+                None => filter::for_single_process()?,
+            });
+        }
+        Ok(confinement)
+    }
+}
+
+/// Replaces the inherited environment with a fixed one. What the caller set on `command` wins.
+fn set_environment(command: &mut Command, scratch: &Path) {
+    let mut given = Vec::new();
+    for (name, value) in command.get_envs() {
+        if let Some(value) = value {
+            given.push((name.to_owned(), value.to_owned()));
+        }
+    }
+    command
+        .env_clear()
+        .env("LC_ALL", "C.UTF-8")
+        .env("TZ", "UTC")
+        .env("MALLOC_ARENA_MAX", "2")
+        .env("HOME", scratch)
+        .env("TMPDIR", scratch)
+        .envs(given);
+}

@@ -1,0 +1,57 @@
+//! How much time, memory and output one run may use.
+
+use std::time::Duration;
+
+/// The limits of one run. A contest program gets them anew for each test.
+// The `Debug` text is part of the cache's keys, so a change to the fields empties users' caches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// CPU time. A program may also sleep for this long, or for two seconds if that is longer.
+    pub cpu: Duration,
+    /// Loop iterations and calls of the program's own functions, for each call of the candidate.
+    /// They are counted only when they are limited.
+    ///
+    /// A call with a large argument gets more: ten steps for each unit of the argument's size, up
+    /// to a million.
+    pub steps: Option<u64>,
+    /// Bytes of address space beyond the interpreter's own.
+    pub memory: u64,
+    /// Bytes in standard output, or in any one file.
+    pub output: u64,
+}
+
+impl Default for Limits {
+    /// Generous limits, for programs whose cost is not known.
+    fn default() -> Self {
+        Self {
+            cpu: Duration::from_secs(3),
+            steps: None,
+            memory: 2 << 30,
+            output: 16 << 20,
+        }
+    }
+}
+
+impl Limits {
+    /// The memory for the few problems whose reference needs more than the default.
+    pub const LARGE_MEMORY: u64 = 8 << 30;
+
+    /// The same limits, with this much CPU time.
+    pub fn with_cpu(self, cpu: Duration) -> Self {
+        Self { cpu, ..self }
+    }
+
+    /// The same limits, with so many steps for each call.
+    pub fn with_steps(self, steps: u64) -> Self {
+        Self {
+            steps: Some(steps),
+            ..self
+        }
+    }
+
+    /// The same limits, with so many bytes of memory.
+    pub fn with_memory(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+}

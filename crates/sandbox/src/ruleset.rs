@@ -1,0 +1,77 @@
+//! The Landlock ruleset, which says which files a process may read and write.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
+    RulesetError, Scope, path_beneath_rules,
+};
+
+/// What any dynamically linked program needs to read.
+const SYSTEM: &[&str] = &[
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/share/zoneinfo",
+    "/etc/ld.so.cache",
+    "/dev/urandom",
+    "/dev/random",
+    "/dev/zero",
+];
+
+/// A ruleset that allows reading `readable` and the system's libraries, writing in `scratch` and to
+/// `/dev/null`, and nothing else.
+pub(crate) fn create(readable: &[PathBuf], scratch: Option<&Path>) -> io::Result<OwnedFd> {
+    let ruleset = build(readable, scratch).map_err(io::Error::other)?;
+    let descriptor: Option<OwnedFd> = ruleset.into();
+    descriptor.ok_or_else(|| io::Error::other("the kernel does not offer it"))
+}
+
+fn build(readable: &[PathBuf], scratch: Option<&Path>) -> Result<RulesetCreated, RulesetError> {
+    // An older kernel enforces as much of this version as it knows.
+    let abi = ABI::V6;
+    let reading = AccessFs::from_read(abi);
+    let making_special_files = AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock;
+    let writing = AccessFs::from_all(abi) & !making_special_files;
+
+    let mut writable = Vec::new();
+    if let Some(scratch) = scratch {
+        writable.push(scratch);
+    }
+    writable.push(Path::new("/dev/null"));
+
+    // Every access that the ruleset handles is refused, unless one of its rules allows it.
+    Ruleset::default()
+        .handle_access(AccessFs::from_all(abi))?
+        // With these two, newer kernels repeat what seccomp does, in case that is missing.
+        .handle_access(AccessNet::from_all(abi))?
+        .scope(Scope::from_all(abi))?
+        .create()?
+        .add_rules(path_beneath_rules(SYSTEM, reading))?
+        .add_rules(path_beneath_rules(readable, reading))?
+        .add_rules(path_beneath_rules(writable, writing))
+}
+
+/// Puts the calling thread under `ruleset`, for good.
+///
+/// This runs between fork and exec, so it makes the system call itself. The `landlock` crate's own
+/// function may allocate.
+pub(crate) fn enforce(ruleset: &OwnedFd) -> io::Result<()> {
+    // SAFETY: the call takes a descriptor and flags, and touches no memory.
+    let result = unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) };
+    if result != 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(())
+}
+
+/// Finds out whether Landlock works, by putting the calling thread under a ruleset for good.
+pub(crate) fn try_landlock() -> io::Result<()> {
+    rustix::thread::set_no_new_privs(true)?;
+    enforce(&create(&[], None)?)
+}
