@@ -1,15 +1,24 @@
 //! buggy-HumanEval: problems to mutants to instances.
 //!
-//! [`read_problems`] reads, [`Plan::new`] lists the mutants without running anything, and [`Plan::prove`] runs them.
+//! A *site* is a place in a problem's reference program at which one small change can be made, and
+//! the *mutant* is the program with that change. A build has three steps:
+//!
+//! 1. [`read_problems`] reads a problem set.
+//! 2. [`Plan::new`] lists the mutants and their cuts, without running anything.
+//! 3. [`Plan::prove`] runs them, and keeps those that fail their problem's tests.
 
 mod cap;
+mod cuts;
 mod formats;
-mod limits;
 mod mutant;
+mod plan;
+mod problem;
 mod prove;
 mod recipe;
+mod schedule;
+mod settle;
 
 pub use bugsmith_syntax::Family;
 pub use formats::read_problems;
-pub use prove::{Plan, Proved};
+pub use plan::{Plan, Proved};
 pub use recipe::{PUBLISHED_SHA256, Recipe, RepeatedOperator};

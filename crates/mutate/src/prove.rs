@@ -1,268 +1,164 @@
-//! Runs references and mutants, and keeps or drops each site.
+//! Runs the references and mutants of a plan, and collects their outcomes.
 
-use std::collections::BinaryHeap;
-use std::sync::OnceLock;
-use std::sync::mpsc::{Sender, channel};
-use std::time::Duration;
+use bugsmith_records::Progress;
+use bugsmith_sandbox::{Error, Job, Limits, Outcome, Policy, Runner, Sandbox};
+use bugsmith_syntax::Family;
+use tracing::debug_span;
 
-use bugsmith_records::{
-    Candidate, Choice, Decisions, Dropped, Funnel, Kept, Problem, Progress, Reason, Verdict,
-    content_key,
-};
-use bugsmith_sandbox::{Error, Job, Limits, Outcome, Sandbox, Tests};
+use crate::problem::PlannedProblem;
+use crate::schedule::{MutantRun, ReferenceRun, Run, Schedule};
 
-use crate::mutant::{Mutant, Reference};
-use crate::{Recipe, cap, limits};
+/// A mutant that is not a flip gets so many times as many steps. A removed `break` or shortcut can
+/// leave a program right but far slower, which a flip seldom does.
+const OTHER_FAMILIES_STEP_FACTOR: u64 = 100;
 
-/// Every mutant of a problem set, before any is run.
-pub struct Plan {
-    entries: Vec<Entry>,
-    recipe: Recipe,
+/// What came of the runs of one problem.
+pub(crate) struct ProblemOutcomes {
+    pub(crate) reference: Outcome,
+    /// One for each site. It is `None` where the mutant was not run.
+    pub(crate) mutants: Vec<Option<Outcome>>,
 }
 
-struct Entry {
-    problem: Problem,
-    reference: Reference,
-    tests: Tests,
-    /// The reference's outcome and its mutants' limits.
-    measured: OnceLock<(Outcome, Limits)>,
-    /// One for each mutant. It stays empty if the mutant is not run.
-    outcomes: Vec<OnceLock<Outcome>>,
+/// What a worker hands back.
+enum Finished {
+    Reference {
+        problem: usize,
+        outcome: Outcome,
+    },
+    Mutant {
+        problem: usize,
+        site: usize,
+        outcome: Outcome,
+    },
 }
 
-/// A mutant that is ready to run: its reference's CPU time, its problem's index and its own.
-type Ready = (Duration, usize, usize);
+/// Runs each reference, and the mutants of those that pass. Returns the outcomes of each problem.
+pub(crate) fn run_all(
+    problems: &[PlannedProblem],
+    sandbox: &Sandbox,
+    progress: &dyn Progress,
+) -> Result<Vec<ProblemOutcomes>, Error> {
+    progress.start("running", Some(count_runs(problems)));
 
-enum Task {
-    Reference(usize, Sender<Ready>),
-    Mutant(Ready),
-}
-
-/// A problem, and what became of each of its sites.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Proved {
-    pub problem: Problem,
-    pub reference_passes: bool,
-    pub candidates: Vec<Candidate>,
-}
-
-impl Plan {
-    pub fn new(problems: Vec<Problem>, recipe: &Recipe) -> Self {
-        let entry = |problem: Problem| {
-            let reference = Reference::new(&problem, recipe);
-            let tests = Tests::function(&problem.test, &problem.entry_point).explained();
-            let outcomes = vec![OnceLock::new(); reference.mutants.len()];
-            Entry {
-                problem,
-                reference,
-                tests,
-                measured: OnceLock::new(),
-                outcomes,
-            }
-        };
-        Self {
-            entries: problems.into_iter().map(entry).collect(),
-            recipe: recipe.clone(),
-        }
-    }
-
-    /// A funnel with this plan's steps, and nothing counted yet.
-    pub fn funnel(&self) -> Funnel {
-        let mut funnel = Funnel::new(
-            "sites",
-            &[
-                Reason::ReferenceFails,
-                Reason::LastLine,
-                Reason::Duplicate,
-                Reason::SyntaxError,
-                Reason::Survived,
-                Reason::Excluded,
-                Reason::MaxPerProblem,
-            ],
-        );
-        funnel.problems_read = self.entries.len();
-        funnel
-    }
-
-    /// Runs the references, then the mutants of those that pass. Problems and sites keep their order.
-    pub fn prove<'a>(
-        self,
-        sandbox: &Sandbox,
-        decisions: &'a Decisions,
-        progress: &dyn Progress,
-    ) -> Result<impl Iterator<Item = Proved> + use<'a>, Error> {
-        let (sender, released) = channel();
-        let references: Vec<_> = (0..self.entries.len())
-            .map(|index| Task::Reference(index, sender.clone()))
-            .collect();
-        drop(sender);
-        // Mutants start while a slow reference still runs, the dearest first, so that no worker waits at the end.
-        let mut ready = BinaryHeap::new();
-        let mutants = std::iter::from_fn(move || {
-            ready.extend(released.try_iter());
-            ready
-                .pop()
-                .or_else(|| released.recv().ok())
-                .map(Task::Mutant)
-        });
-        progress.start(
-            "running",
-            Some(
-                self.entries
-                    .iter()
-                    .map(|entry| 1 + entry.cuttable().count())
-                    .sum(),
-            ),
-        );
-        sandbox.map(references.into_iter().chain(mutants), |runner, task| {
-            match task {
-                Task::Reference(index, release) => {
-                    let entry = &self.entries[index];
-                    let _span = tracing::debug_span!("reference", task_id = ?entry.problem.task_id)
-                        .entered();
-                    let measured = limits::measure(runner, &entry.reference.program, &entry.tests)?;
-                    let (outcome, _) = entry.measured.get_or_init(|| measured);
-                    match outcome.passed() {
-                        true => entry
-                            .cuttable()
-                            .for_each(|site| _ = release.send((outcome.cpu, index, site))),
-                        false => progress.advance(entry.cuttable().count()),
-                    }
-                }
-                Task::Mutant((_, index, site)) => {
-                    let Entry {
-                        reference,
-                        tests,
-                        measured,
-                        outcomes,
-                        ..
-                    } = &self.entries[index];
-                    let mutant = &reference.mutants[site];
-                    let _span = tracing::debug_span!(
-                        "mutant",
-                        task_id = ?self.entries[index].problem.task_id,
-                        line = mutant.position.line,
-                        family = %mutant.family.name(),
-                        from = ?mutant.change.from,
-                        to = ?mutant.change.to,
-                    )
-                    .entered();
-                    let (program, limits) = (
-                        reference.mutated(mutant),
-                        limits::for_family(measured.wait().1, mutant.family),
-                    );
-                    let _ = outcomes[site].set(runner.run(Job {
-                        program: &program,
-                        tests,
-                        limits,
-                    })?);
-                }
-            }
-            progress.advance(1);
+    let prover = Prover { problems, progress };
+    let mut outcomes = Vec::new();
+    sandbox.stream(
+        Schedule::new(problems.len()),
+        |runner, run| prover.run(runner, run),
+        |finished| {
+            prover.record(finished, &mut outcomes);
             Ok(())
-        })?;
-        self.entries
-            .iter()
-            .for_each(|entry| entry.warn(&entry.measured.wait().0, progress));
-        Ok(self.entries.into_iter().map(move |entry| {
-            let sites = entry.reference.mutants.iter().zip(&entry.outcomes);
-            let settle = |(mutant, outcome): (_, &OnceLock<Outcome>)| {
-                entry.settle(
-                    mutant,
-                    &entry.measured.wait().0,
-                    outcome.get().cloned(),
-                    decisions,
-                )
-            };
-            let mut candidates: Vec<Candidate> = sites.map(settle).collect();
-            if let Some(most) = self.recipe.max_per_problem {
-                candidates = cap::apply(candidates, &entry.problem.task_id, most, self.recipe.seed);
-            }
-            Proved {
-                candidates,
-                reference_passes: entry.measured.wait().0.passed(),
-                problem: entry.problem,
-            }
-        }))
-    }
+        },
+    )?;
+    Ok(outcomes)
 }
 
-impl Entry {
-    /// The indices of the mutants that are new and leave a cut.
-    fn cuttable(&self) -> impl Iterator<Item = usize> + '_ {
-        (0..self.outcomes.len()).filter(|&site| {
-            !self.reference.mutants[site].cuts.is_empty() && !self.reference.mutants[site].is_repeat
+/// The number of runs if every reference passes.
+fn count_runs(problems: &[PlannedProblem]) -> usize {
+    let mutants: usize = problems
+        .iter()
+        .map(|planned| planned.sites_to_run().len())
+        .sum();
+    problems.len() + mutants
+}
+
+/// What the workers share.
+struct Prover<'a> {
+    problems: &'a [PlannedProblem],
+    progress: &'a dyn Progress,
+}
+
+impl Prover<'_> {
+    fn run(&self, runner: &mut Runner, run: Run) -> Result<Finished, Error> {
+        let finished = match run {
+            Run::Reference(run) => self.run_reference(runner, run)?,
+            Run::Mutant(run) => self.run_mutant(runner, run)?,
+        };
+        self.progress.advance(1);
+        Ok(finished)
+    }
+
+    /// Measures a reference. If it passes, its mutants join the schedule.
+    fn run_reference(&self, runner: &mut Runner, run: ReferenceRun) -> Result<Finished, Error> {
+        let planned = &self.problems[run.problem];
+        let _span = debug_span!("reference", task_id = ?planned.problem.task_id).entered();
+
+        let baseline =
+            Policy::Mutants.measure(runner, &planned.reference.program, &planned.tests)?;
+
+        let sites = planned.sites_to_run();
+        if baseline.reference.passed() {
+            for site in sites {
+                let family = planned.reference.mutants[site].family;
+                run.release(MutantRun {
+                    problem: run.problem,
+                    site,
+                    limits: limits_for_family(baseline.limits, family),
+                    reference_cpu: baseline.reference.cpu,
+                });
+            }
+        } else {
+            // These were counted in the total, and will never run.
+            self.progress.advance(sites.len());
+        }
+
+        Ok(Finished::Reference {
+            problem: run.problem,
+            outcome: baseline.reference,
         })
     }
 
-    fn warn(&self, reference: &Outcome, progress: &dyn Progress) {
-        let task_id = &self.problem.task_id;
-        if !reference.passed() {
-            let details = [&reference.failure.message, &reference.failure.test]
-                .into_iter()
-                .flatten();
-            let details: String = details
-                .map(|text| format!("; {}", text.lines().next().unwrap_or_default()))
-                .collect();
-            let verdict = reference.verdict;
-            progress.warn(&format!(
-                "{task_id} yields nothing: its reference fails its own tests ({verdict}{details})"
-            ));
-        } else if self.reference.parsed_in_part {
-            progress
-                .warn(&format!("{task_id}: tree-sitter could not parse all of the reference, so sites may be missing"));
-        }
+    fn run_mutant(&self, runner: &mut Runner, run: MutantRun) -> Result<Finished, Error> {
+        let planned = &self.problems[run.problem];
+        let mutant = &planned.reference.mutants[run.site];
+        let _span = debug_span!(
+            "mutant",
+            task_id = ?planned.problem.task_id,
+            line = mutant.position.line,
+            family = %mutant.family.name(),
+            from = ?mutant.change.from,
+            to = ?mutant.change.to,
+        )
+        .entered();
+
+        let outcome = runner.run(Job {
+            program: &planned.reference.mutated(mutant),
+            tests: &planned.tests,
+            limits: run.limits,
+        })?;
+
+        Ok(Finished::Mutant {
+            problem: run.problem,
+            site: run.site,
+            outcome,
+        })
     }
 
-    /// `outcome` is the mutant's, if it was run.
-    fn settle(
-        &self,
-        mutant: &Mutant,
-        reference: &Outcome,
-        outcome: Option<Outcome>,
-        decisions: &Decisions,
-    ) -> Candidate {
-        let (clean, buggy) = (
-            self.reference.program.clone(),
-            self.reference.mutated(mutant),
-        );
-        let key = content_key(&["mutant", &self.problem.task_id, &clean, &buggy]);
-        let (change, position) = (mutant.change.clone(), mutant.position);
-        let (reason, settled_by) = match outcome {
-            None if !reference.passed() => (Reason::ReferenceFails, Some(reference.clone())),
-            None if mutant.cuts.is_empty() => (Reason::LastLine, None),
-            None => (Reason::Duplicate, None),
-            Some(outcome) if outcome.passed() => (Reason::Survived, Some(outcome)),
-            Some(outcome) if outcome.verdict == Verdict::SyntaxError => {
-                (Reason::SyntaxError, Some(outcome))
+    /// Results arrive in the schedule's order. So the references come in the plan's order, and all
+    /// of them before the first mutant.
+    fn record(&self, finished: Finished, outcomes: &mut Vec<ProblemOutcomes>) {
+        match finished {
+            Finished::Reference { problem, outcome } => {
+                let site_count = self.problems[problem].reference.mutants.len();
+                outcomes.push(ProblemOutcomes {
+                    reference: outcome,
+                    mutants: vec![None; site_count],
+                });
             }
-            Some(outcome) if decisions.choice(&key) == Some(Choice::Exclude) => {
-                (Reason::Excluded, Some(outcome))
-            }
-            Some(Outcome {
-                verdict, failure, ..
-            }) => {
-                let cuts = mutant.cuts.clone();
-                return Candidate::Kept(Box::new(Kept {
-                    key,
-                    clean,
-                    buggy,
-                    change,
-                    position,
-                    verdict,
-                    failing_test: failure,
-                    cuts,
-                    pair: None,
-                }));
-            }
-        };
-        let mut dropped = Dropped::new(key, self.problem.task_id.clone(), reason, clean, buggy);
-        (dropped.change, dropped.position) = (Some(change), Some(position));
-        dropped.verdict = settled_by.as_ref().map(|outcome| outcome.verdict);
-        dropped.failing_test = settled_by
-            .filter(|outcome| !outcome.passed())
-            .map(|outcome| outcome.failure);
-        Candidate::Dropped(Box::new(dropped))
+            Finished::Mutant {
+                problem,
+                site,
+                outcome,
+            } => outcomes[problem].mutants[site] = Some(outcome),
+        }
     }
+}
+
+fn limits_for_family(limits: Limits, family: Family) -> Limits {
+    if family != Family::Flip
+        && let Some(steps) = limits.steps
+    {
+        return limits.with_steps(steps.saturating_mul(OTHER_FAMILIES_STEP_FACTOR));
+    }
+    limits
 }

@@ -1,9 +1,12 @@
+//! The settings that decide which rows a build makes.
+
 use std::collections::BTreeSet;
 
 use bugsmith_syntax::Family;
 use serde::{Serialize, Serializer};
 
-/// The SHA-256 of the authors' uncompressed file. It is only ever compared with what a build wrote.
+/// The SHA-256 of the authors' uncompressed file. Its only use is to be compared with the hash of
+/// what a build wrote.
 pub const PUBLISHED_SHA256: &str =
     "52b72a128e890c367a5f9b2b08d03565d76a255c60a92fa6e57dc708a1e682a8";
 
@@ -12,13 +15,14 @@ pub const PUBLISHED_SHA256: &str =
 #[non_exhaustive]
 pub struct Recipe {
     pub repeated_operator: RepeatedOperator,
+    /// The families of bug to make.
     #[serde(serialize_with = "names")]
     pub bugs: BTreeSet<Family>,
     /// Whether a mutant is also cut inside a line, just after its change.
     pub inline_cuts: bool,
-    /// The most instances of one problem.
+    /// The most instances that one problem may have.
     pub max_per_problem: Option<usize>,
-    /// Chooses which those are.
+    /// Chooses the instances that stay under `max_per_problem`.
     pub seed: u64,
 }
 
@@ -30,8 +34,10 @@ fn names<S: Serializer>(families: &BTreeSet<Family>, serializer: S) -> Result<S:
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RepeatedOperator {
+    /// Each site flips its own operator, as the paper describes.
     Own,
-    /// The defect of the published file: every site of the run makes the same mutant.
+    /// Each site flips the first operator, so all of them make the same mutant. This is the defect
+    /// of the published file.
     First,
 }
 

@@ -1,16 +1,24 @@
-//! MBPP, full or sanitized, and MBPP+ in that form: a statement in prose, a whole program, and assertions.
+//! MBPP, full or sanitized, and MBPP+ in that form.
+//!
+//! A line has a statement in prose, a whole program and assertions. The statement becomes a
+//! docstring above the program, and the assertions become the body of `check`.
 
 use bugsmith_records::{Error, Problem, Record};
 use bugsmith_syntax::{Source, TokenKind, tokens};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::check_function;
+use super::test_code::check_function;
+
+const TRIPLE_QUOTE: &str = r#"""""#;
+const ESCAPED_TRIPLE_QUOTE: &str = r#"\"\"\""#;
 
 #[derive(Deserialize)]
 struct Row {
     task_id: Value,
+    /// The statement, in the full set.
     text: Option<String>,
+    /// The statement, in the other sets.
     prompt: Option<String>,
     code: String,
     test_list: Vec<String>,
@@ -22,96 +30,141 @@ struct Row {
 
 pub(super) fn convert(record: &Record) -> Result<Problem, Error> {
     let row: Row = record.parse()?;
-    let unix = |text: &str| text.replace("\r\n", "\n").replace('\r', "\n");
-    let (code, asserts) = (
-        unix(&row.code),
-        unix(
-            &row.test_list
-                .iter()
-                .map(|line| line.trim())
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ),
-    );
-    let statement = row
-        .text
-        .or(row.prompt)
-        .ok_or_else(|| record.error("missing field `text`"))?;
-    let example = row
-        .test_list
-        .first()
-        .filter(|line| !line.trim().is_empty())
-        .ok_or_else(|| record.error("field `test_list` is empty"))?;
-    let entry_point =
-        entry_point(&code, &asserts).ok_or_else(|| record.error("`code` defines no function"))?;
+    let Some(statement) = row.text.as_ref().or(row.prompt.as_ref()) else {
+        return Err(record.error("missing field `text`"));
+    };
+    let example = row.test_list.first().map_or("", |line| line.trim());
+    if example.is_empty() {
+        return Err(record.error("field `test_list` is empty"));
+    }
 
-    let mut script = row.test_imports.unwrap_or_default();
-    script.extend([
-        row.test_setup_code.unwrap_or_default(),
-        row.test.unwrap_or(asserts),
-    ]);
-    let (imports, body) = as_function_body(&unix(&script.join("\n")), entry_point);
+    let code = with_unix_line_breaks(&row.code);
+    let assertions = row.assertions();
+    let Some(entry_point) = entry_point(&code, &assertions) else {
+        return Err(record.error("`code` defines no function"));
+    };
+
+    // As in MBPP+, the first assertion goes with the statement, since nothing else tells the
+    // function's name.
+    let description = with_unix_line_breaks(&format!("{}\n{example}", statement.trim()));
+    let script = SplitScript::new(&row.test_script(&assertions), entry_point);
+    let check = check_function(&script.body.join("\n"), &code, entry_point);
     Ok(Problem {
-        task_id: match &row.task_id {
-            Value::String(id) if id.parse::<u64>().is_err() => id.clone(),
-            number => format!(
-                "Mbpp/{}",
-                number.to_string().trim_matches('"').trim_end_matches(".0")
-            ),
-        },
-        // As in MBPP+, the first assertion goes with the statement: nothing else tells the function's name.
-        prompt: docstring(&unix(&format!("{}\n{}", statement.trim(), example.trim()))),
-        test: imports + &check_function(&body, &code, entry_point),
+        task_id: row.task_id(),
+        prompt: docstring(&description),
         entry_point: entry_point.to_owned(),
-        canonical_solution: code.clone(),
+        canonical_solution: code,
+        test: script.imports + &check,
     })
 }
 
-/// The function that the tests call first, or else the last one.
-fn entry_point<'a>(code: &'a str, asserts: &str) -> Option<&'a str> {
-    let functions = Source::parse(code).function_names();
-    tokens(asserts)
-        .find_map(|token| functions.iter().find(|&&name| name == token.text))
-        .or(functions.last())
-        .copied()
-}
+impl Row {
+    /// A number becomes an id such as `Mbpp/7`, however it is written. Other text stays as it is.
+    fn task_id(&self) -> String {
+        if let Value::String(id) = &self.task_id
+            && id.parse::<u64>().is_err()
+        {
+            return id.clone();
+        }
+        let written = self.task_id.to_string();
+        let number = written.trim_matches('"').trim_end_matches(".0");
+        format!("Mbpp/{number}")
+    }
 
-fn docstring(text: &str) -> String {
-    match text.contains('\\') {
-        true if !text.contains("\"\"\"") => format!("r\"\"\"\n{text}\n\"\"\"\n"),
-        _ => format!(
-            "\"\"\"\n{}\n\"\"\"\n",
-            text.replace('\\', "\\\\").replace("\"\"\"", "\\\"\\\"\\\"")
-        ),
+    fn assertions(&self) -> String {
+        let lines: Vec<&str> = self.test_list.iter().map(|line| line.trim()).collect();
+        with_unix_line_breaks(&lines.join("\n"))
+    }
+
+    /// The imports, the set-up and the tests. MBPP+'s longer tests replace the `assertions`.
+    fn test_script(&self, assertions: &str) -> String {
+        let mut parts = Vec::new();
+        for import in self.test_imports.as_deref().unwrap_or_default() {
+            parts.push(import.as_str());
+        }
+        parts.push(self.test_setup_code.as_deref().unwrap_or_default());
+        parts.push(self.test.as_deref().unwrap_or(assertions));
+        with_unix_line_breaks(&parts.join("\n"))
     }
 }
 
-/// Splits a script into its imports and the rest, indented, with `candidate` called in place of the entry point.
-fn as_function_body(script: &str, entry_point: &str) -> (String, String) {
-    let script = format!("{script}\n");
-    let (mut imports, mut lines, mut line, mut copied) =
-        (String::new(), Vec::new(), String::new(), 0);
-    let mut previous = "";
-    // By tokens, so that the inside of a string is left alone.
-    for token in tokens(&script) {
-        line.push_str(&script[copied..token.range.start]);
-        copied = token.range.end;
-        let is_call = token.text == entry_point
-            && previous != "."
-            && script[copied..].trim_start().starts_with('(');
-        previous = token.text;
-        match token.kind {
-            TokenKind::Newline if line.starts_with("import ") || line.starts_with("from ") => {
-                imports += &(std::mem::take(&mut line) + "\n")
-            }
-            TokenKind::Newline => lines.extend(
-                Some(format!("    {}", std::mem::take(&mut line).trim_end()))
-                    .filter(|line| !line.trim().is_empty()),
-            ),
-            _ => line.push_str(if is_call { "candidate" } else { token.text }),
+fn with_unix_line_breaks(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The function of `code` that the assertions name first, or else its last function.
+fn entry_point<'a>(code: &'a str, assertions: &str) -> Option<&'a str> {
+    let functions = Source::parse(code).function_names();
+    for token in tokens(assertions) {
+        if let Some(name) = functions.iter().find(|&&name| name == token.text) {
+            return Some(name);
         }
     }
-    // What a string that is never closed has swallowed, so that the tests fail to compile and are not cut short.
-    lines.extend(Some(line).filter(|line| !line.is_empty()));
-    (imports, lines.join("\n"))
+    functions.last().copied()
+}
+
+/// A docstring that holds `text`. Where a raw string can, it spares backslashes their escapes.
+fn docstring(text: &str) -> String {
+    if text.contains('\\') && !text.contains(TRIPLE_QUOTE) {
+        return format!("r{TRIPLE_QUOTE}\n{text}\n{TRIPLE_QUOTE}\n");
+    }
+    let escaped = text
+        .replace('\\', r"\\")
+        .replace(TRIPLE_QUOTE, ESCAPED_TRIPLE_QUOTE);
+    format!("{TRIPLE_QUOTE}\n{escaped}\n{TRIPLE_QUOTE}\n")
+}
+
+/// A test script, split into what stays at the top level and what moves into `check`.
+#[derive(Default)]
+struct SplitScript {
+    imports: String,
+    /// The other lines, indented, which call `candidate` in place of the entry point.
+    body: Vec<String>,
+}
+
+impl SplitScript {
+    /// This goes by tokens and not by lines, so that the inside of a string is left alone.
+    fn new(script: &str, entry_point: &str) -> Self {
+        let script = format!("{script}\n");
+        let mut split = Self::default();
+        let mut line = String::new();
+        let mut previous = "";
+        let mut previous_end = 0;
+
+        for token in tokens(&script) {
+            let space_before = &script[previous_end..token.range.start];
+            line.push_str(space_before);
+
+            let is_call = token.text == entry_point
+                && previous != "."
+                && script[token.range.end..].trim_start().starts_with('(');
+            if token.kind == TokenKind::Newline {
+                split.add_line(&line);
+                line.clear();
+            } else if is_call {
+                line.push_str("candidate");
+            } else {
+                line.push_str(token.text);
+            }
+
+            previous = token.text;
+            previous_end = token.range.end;
+        }
+
+        // A string that is never closed swallows the rest of the script. That rest is kept, so that
+        // the tests fail to compile and are not cut short.
+        if !line.is_empty() {
+            split.body.push(line);
+        }
+        split
+    }
+
+    fn add_line(&mut self, line: &str) {
+        if line.starts_with("import ") || line.starts_with("from ") {
+            self.imports.push_str(line);
+            self.imports.push('\n');
+        } else if !line.trim().is_empty() {
+            self.body.push(format!("    {}", line.trim_end()));
+        }
+    }
 }

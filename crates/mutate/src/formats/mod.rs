@@ -1,7 +1,10 @@
-//! Reads a problem set. Each line's format is told by its fields, and becomes HumanEval's.
+//! Reads a problem set. Each line's fields tell its format, and each becomes a problem in
+//! HumanEval's format.
 
 mod evalplus;
+mod humanevalpack;
 mod mbpp;
+mod test_code;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,102 +13,76 @@ use bugsmith_records::{Error, FileDigest, Problem, Record, RecordReader};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-/// Reads HumanEval, MBPP, their Plus versions or HumanEvalPack, and returns the problems with the hash of the file.
+/// Reads HumanEval, MBPP, their Plus versions or HumanEvalPack. Returns the problems and the hash
+/// of the file.
 pub fn read_problems(path: &Path) -> Result<(Vec<Problem>, FileDigest), Error> {
     let mut reader = RecordReader::open(path)?;
-    let mut lines = HashMap::new();
+    let mut line_of_task = HashMap::new();
     let mut problems = Vec::new();
     for record in &mut reader {
         let record = record?;
         let problem = convert(&record)?;
-        let required = [
-            ("task_id", &problem.task_id),
-            ("entry_point", &problem.entry_point),
-            ("test", &problem.test),
-        ];
-        if let Some((name, _)) = required.iter().find(|(_, value)| value.trim().is_empty()) {
-            return Err(record.error(format!("field `{name}` is empty")));
-        }
-        if let Some(first) = lines.insert(problem.task_id.clone(), record.line()) {
+
+        require_text(&record, "task_id", &problem.task_id)?;
+        require_text(&record, "entry_point", &problem.entry_point)?;
+        require_text(&record, "test", &problem.test)?;
+        if let Some(first) = line_of_task.insert(problem.task_id.clone(), record.line()) {
             return Err(record.error(format!(
                 "repeated task_id {:?}, first seen on line {first}",
                 problem.task_id
             )));
         }
+
         problems.push(problem);
     }
     Ok((problems, reader.digest()))
 }
 
+fn require_text(record: &Record, field: &str, value: &str) -> Result<(), Error> {
+    if value.trim().is_empty() {
+        return Err(record.error(format!("field `{field}` is empty")));
+    }
+    Ok(())
+}
+
 fn convert(record: &Record) -> Result<Problem, Error> {
-    #[derive(Deserialize)]
-    struct Shape {
-        canonical_solution: Option<IgnoredAny>,
-        code: Option<IgnoredAny>,
-        test_list: Option<IgnoredAny>,
-        base_input: Option<IgnoredAny>,
-        declaration: Option<IgnoredAny>,
-    }
-    match record.parse()? {
-        Shape {
-            base_input: Some(_),
-            ..
-        } => evalplus::convert(record),
-        Shape {
-            canonical_solution: None,
-            code,
-            test_list,
-            ..
-        } if code.or(test_list).is_some() => mbpp::convert(record),
-        Shape {
-            declaration: Some(_),
-            ..
-        } => humanevalpack(record),
-        _ => record.parse(),
+    let shape: Shape = record.parse()?;
+    match shape.format() {
+        Format::HumanEval => record.parse(),
+        Format::HumanEvalPack => humanevalpack::convert(record),
+        Format::EvalPlus => evalplus::convert(record),
+        Format::Mbpp => mbpp::convert(record),
     }
 }
 
-fn humanevalpack(record: &Record) -> Result<Problem, Error> {
-    let mut problem: Problem = record.parse()?;
-    if let Some(language @ ("CPP" | "Go" | "Java" | "JavaScript" | "Rust")) =
-        problem.task_id.split('/').next()
-    {
-        return Err(record.error(format!(
-            "this is HumanEvalPack's {language} file, and only its Python file can be used"
-        )));
-    }
-    // Its tests end by calling `check`, which is the harness's part.
-    if let Some(definitions) = problem
-        .test
-        .trim_end()
-        .strip_suffix(&format!("\ncheck({})", problem.entry_point))
-    {
-        problem.test = definitions.to_owned();
-    }
-    Ok(problem)
+enum Format {
+    HumanEval,
+    HumanEvalPack,
+    EvalPlus,
+    Mbpp,
 }
 
-/// A Python string literal. JSON's escapes, as serde writes them, are all Python's too.
-fn literal(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+/// The fields whose presence tells a line's format.
+#[derive(Deserialize)]
+struct Shape {
+    canonical_solution: Option<IgnoredAny>,
+    code: Option<IgnoredAny>,
+    test_list: Option<IgnoredAny>,
+    base_input: Option<IgnoredAny>,
+    declaration: Option<IgnoredAny>,
 }
 
-/// Test code that defines `check` with `body`, which is indented already.
-///
-/// A solution may have a function of that name itself. It is put back before the body runs.
-fn check_function(body: &str, solution: &str, entry_point: &str) -> String {
-    if !bugsmith_syntax::Source::parse(solution)
-        .bound_names()
-        .contains("check")
-    {
-        return format!("def check(candidate):\n{body}\n");
+impl Shape {
+    fn format(&self) -> Format {
+        let has_mbpp_field = self.code.is_some() || self.test_list.is_some();
+        if self.base_input.is_some() {
+            Format::EvalPlus
+        } else if has_mbpp_field && self.canonical_solution.is_none() {
+            Format::Mbpp
+        } else if self.declaration.is_some() {
+            Format::HumanEvalPack
+        } else {
+            Format::HumanEval
+        }
     }
-    let rebind = if entry_point == "check" {
-        "    candidate = _solutions_check\n"
-    } else {
-        ""
-    };
-    format!(
-        "_solutions_check = globals().get('check')\n\n\ndef check(candidate):\n    globals()['check'] = _solutions_check\n{rebind}{body}\n"
-    )
 }

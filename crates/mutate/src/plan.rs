@@ -1,0 +1,131 @@
+//! A build from start to end: list the mutants, run them, and keep or drop each.
+
+use bugsmith_records::{Candidate, Decisions, Funnel, Problem, Progress, Reason};
+use bugsmith_sandbox::{Error, Outcome, Sandbox};
+
+use crate::problem::PlannedProblem;
+use crate::prove::{self, ProblemOutcomes};
+use crate::{Recipe, cap, settle};
+
+/// The reasons for which a site is dropped, in the order in which they apply.
+const FUNNEL_STEPS: &[Reason] = &[
+    Reason::ReferenceFails,
+    Reason::LastLine,
+    Reason::Duplicate,
+    Reason::SyntaxError,
+    Reason::Survived,
+    Reason::Excluded,
+    Reason::MaxPerProblem,
+];
+
+/// Every mutant of a problem set, before any is run.
+pub struct Plan {
+    problems: Vec<PlannedProblem>,
+    recipe: Recipe,
+}
+
+/// A problem, and what became of each of its sites.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Proved {
+    pub problem: Problem,
+    /// If the reference fails its own tests, every site is dropped.
+    pub reference_passes: bool,
+    /// One for each site, in order.
+    pub candidates: Vec<Candidate>,
+}
+
+impl Plan {
+    /// Finds the sites of each problem that the `recipe` asks for.
+    pub fn new(problems: Vec<Problem>, recipe: &Recipe) -> Self {
+        Self {
+            problems: problems
+                .into_iter()
+                .map(|problem| PlannedProblem::new(problem, recipe))
+                .collect(),
+            recipe: recipe.clone(),
+        }
+    }
+
+    /// A funnel with this plan's steps, in which no site has been counted yet.
+    pub fn funnel(&self) -> Funnel {
+        let mut funnel = Funnel::new("sites", FUNNEL_STEPS);
+        funnel.problems_read = self.problems.len();
+        funnel
+    }
+
+    /// Runs the references, and the mutants of those that pass. Problems and sites keep their
+    /// order.
+    ///
+    /// All runs are over when this returns. The iterator makes the candidates of one problem at a
+    /// time, so that the texts of all mutants are never in memory together.
+    pub fn prove<'a>(
+        self,
+        sandbox: &Sandbox,
+        decisions: &'a Decisions,
+        progress: &dyn Progress,
+    ) -> Result<impl Iterator<Item = Proved> + use<'a>, Error> {
+        let Self { problems, recipe } = self;
+
+        let outcomes = prove::run_all(&problems, sandbox, progress)?;
+        for (planned, outcomes) in problems.iter().zip(&outcomes) {
+            warn_about_reference(planned, &outcomes.reference, progress);
+        }
+
+        Ok(problems
+            .into_iter()
+            .zip(outcomes)
+            .map(move |(planned, outcomes)| conclude(planned, outcomes, &recipe, decisions)))
+    }
+}
+
+/// Tells the user of a problem that gives no instances, or fewer than it should.
+fn warn_about_reference(planned: &PlannedProblem, outcome: &Outcome, progress: &dyn Progress) {
+    let task_id = &planned.problem.task_id;
+    if !outcome.passed() {
+        let failure = describe_failure(outcome);
+        progress.warn(&format!(
+            "{task_id} yields nothing: its reference fails its own tests ({failure})"
+        ));
+    } else if planned.reference.parsed_in_part {
+        progress.warn(&format!(
+            "{task_id}: tree-sitter could not parse all of the reference, so sites may be missing"
+        ));
+    }
+}
+
+/// The verdict, the message and the failing test, on one line.
+fn describe_failure(outcome: &Outcome) -> String {
+    let verdict = outcome.verdict.to_string();
+    let mut parts = vec![verdict.as_str()];
+    if let Some(message) = &outcome.failure.message {
+        parts.push(first_line(message));
+    }
+    if let Some(test) = &outcome.failure.test {
+        parts.push(first_line(test));
+    }
+    parts.join("; ")
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}
+
+/// Keeps or drops each site of a problem whose runs are over.
+fn conclude(
+    planned: PlannedProblem,
+    outcomes: ProblemOutcomes,
+    recipe: &Recipe,
+    decisions: &Decisions,
+) -> Proved {
+    let reference_passes = outcomes.reference.passed();
+    let mut candidates = settle::candidates(&planned, outcomes, decisions);
+    if let Some(most) = recipe.max_per_problem {
+        candidates = cap::apply(candidates, &planned.problem.task_id, most, recipe.seed);
+    }
+    Proved {
+        problem: planned.problem,
+        reference_passes,
+        candidates,
+    }
+}
