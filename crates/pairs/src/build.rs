@@ -1,145 +1,130 @@
 //! Takes every pair of a corpus through the rules, in order and in bounded memory.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use bugsmith_codenet::Corpus;
-use bugsmith_records::{
-    Choice, ContestRow, Decisions, Dropped, Funnel, IoTest, Kept, Problem, Progress, Reason,
-};
+use bugsmith_codenet::{ContestProblem, Corpus};
+use bugsmith_records::{Decisions, Funnel, Progress, Reason};
 use bugsmith_sandbox::{Runner, Sandbox};
 
-use crate::notes::{self, Wants};
+use crate::collect::{Collector, Output};
 use crate::pairing::{self, Pair};
+use crate::problem::PreparedProblem;
+use crate::rules::Rule;
 use crate::settle::{Settled, settle};
-use crate::task::Task;
-use crate::twins::Twins;
-use crate::{Error, Recipe, prove, rules};
+use crate::{Error, Recipe, prove};
 
-/// What a build hands on, problem by problem.
-#[derive(Debug)]
-pub enum Output<'a> {
-    /// Before a problem's first pair.
-    Problem(&'a ContestRow),
-    /// Before the first pair of a problem that was run.
-    Tests(&'a str, &'a [IoTest]),
-    Kept(&'a Problem, Box<Kept>),
-    Dropped(Box<Dropped>),
-}
-
-/// A funnel with the steps that `recipe` takes, and nothing counted yet.
+/// A funnel with the steps that `recipe` takes, in which nothing has been counted yet.
 pub fn funnel(recipe: &Recipe) -> Funnel {
-    let reasons = [Reason::MissingFile, Reason::Undecodable, Reason::TooLong].into_iter();
-    let reasons = reasons
-        .chain(rules::RULES)
-        .chain(prove::RULES)
-        .chain([Reason::Duplicate, Reason::Excluded]);
-    Funnel::new(
-        "pairs",
-        &reasons
-            .filter(|&rule| recipe.applies(rule))
-            .collect::<Vec<_>>(),
-    )
+    let mut reasons = vec![Reason::MissingFile, Reason::Undecodable, Reason::TooLong];
+    reasons.extend(Rule::ALL.map(Rule::reason));
+    reasons.extend(prove::REASONS);
+    reasons.extend([Reason::Duplicate, Reason::Excluded]);
+
+    reasons.retain(|&reason| recipe.applies(reason));
+    Funnel::new("pairs", &reasons)
 }
 
-pub fn build<'a>(
-    corpus: &'a Corpus,
+/// Keeps or drops each pair of the `corpus`, and hands the results to `sink`.
+///
+/// Pairs are settled in parallel, but `sink` gets them in order, on the calling thread.
+pub fn build(
+    corpus: &Corpus,
     recipe: &Recipe,
     decisions: &Decisions,
     sandbox: &Sandbox,
     progress: &dyn Progress,
-    mut sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
+    sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
 ) -> Result<(), Error> {
-    let pairs_of = |problem| pairing::pairs(problem, !recipe.applies(Reason::RuntimeError));
-    let (mut wants, mut near_limit) = (Wants::default(), BTreeSet::new());
-    progress.start(
-        "pairs",
-        Some(
-            corpus
-                .problems()
-                .map(|(_, problem)| pairs_of(problem).len())
-                .sum(),
-        ),
-    );
-
-    let items = corpus.problems().flat_map(|(id, problem)| {
-        let pairs = pairs_of(problem);
-        match (!pairs.is_empty()).then(|| Task::new(corpus, id, problem).map(Arc::new)) {
-            Some(Ok(task)) => pairs
-                .into_iter()
-                .map(|pair| Ok((Arc::clone(&task), pair)))
-                .collect(),
-            Some(Err(error)) => vec![Err(error)],
-            None => Vec::new(),
-        }
-    });
-    let work = |runner: &mut Runner, item: Result<(Arc<Task<'a>>, Pair), Error>| {
-        Ok(item.and_then(|(task, pair)| {
-            Ok((
-                settle(runner, corpus, &task, &pair, recipe, decisions)?,
-                task,
-            ))
-        }))
+    let build = Build {
+        corpus,
+        recipe,
+        decisions,
     };
-    let (mut current, mut twins, mut has_tests) = (String::new(), Twins::default(), false);
-    let warn = |warning: String| progress.warn(&warning);
-    sandbox.for_each(items, work, |settled| {
-        let (settled, task) = settled?;
-        progress.advance(1);
-        if current != task.row.task_id {
-            twins.finish().into_iter().for_each(warn);
-            (current, has_tests) = (task.row.task_id.clone(), false);
-            sink(Output::Problem(&task.row))?;
-        }
-        near_limit.extend(task.is_near_limit().then(|| current.clone()));
-        let was_run = match &settled {
-            Settled::Proved(_) => true,
-            Settled::Dropped(dropped) => dropped.verdict.is_some(),
-        };
-        if was_run && !std::mem::replace(&mut has_tests, true) {
-            sink(Output::Tests(&current, &task.tests()?.0))?;
-        }
-        let (proved, outcome) = match settled {
-            Settled::Dropped(dropped) => {
-                wants.count(&dropped);
-                if decisions.choice(&dropped.key) == Some(Choice::Exclude) {
-                    twins
-                        .family(&dropped.clean_prompt, &dropped.buggy_prompt)
-                        .excluded = Some(dropped.key.clone());
-                }
-                return Ok(sink(Output::Dropped(dropped))?);
-            }
-            Settled::Proved(proved) => *proved,
-        };
-        let choice = decisions.choice(&proved.key);
-        let family = twins.family(proved.cut.accepted.prefix(), proved.cut.rejected.prefix());
-        if choice == Some(Choice::Exclude) {
-            family.excluded = Some(proved.key.clone());
-        }
-        if std::mem::replace(&mut family.is_taken, true) {
-            return Ok(sink(Output::Dropped(proved.drop(
-                &task,
-                Reason::Duplicate,
-                Some(outcome),
-            )))?);
-        }
-        // After the check above, so that a repeat cannot take an excluded instance's place.
-        if choice == Some(Choice::Exclude) {
-            return Ok(sink(Output::Dropped(proved.drop(
-                &task,
-                Reason::Excluded,
-                Some(outcome),
-            )))?);
-        }
-        family.kept = choice.is_none().then(|| proved.key.clone());
-        let (problem, kept) = proved.keep(&task, outcome);
-        Ok::<_, Error>(sink(Output::Kept(&problem, kept))?)
-    })?;
-    twins
-        .finish()
-        .into_iter()
-        .chain(wants.warning())
-        .chain(notes::near_limit(&near_limit))
-        .for_each(warn);
+    progress.start("pairs", Some(build.count_pairs()));
+
+    let mut collector = Collector::new(decisions, progress, sink);
+    sandbox.stream(
+        build.queue(),
+        |runner, queued| build.settle(runner, queued?),
+        |finished| {
+            progress.advance(1);
+            collector.add(&finished.problem, finished.settled)
+        },
+    )?;
+    collector.finish();
     Ok(())
+}
+
+/// What the workers share.
+struct Build<'a> {
+    corpus: &'a Corpus,
+    recipe: &'a Recipe,
+    decisions: &'a Decisions,
+}
+
+/// A pair on its way to a worker.
+struct QueuedPair<'a> {
+    problem: Arc<PreparedProblem<'a>>,
+    pair: Pair,
+}
+
+/// A pair on its way back from a worker.
+struct FinishedPair<'a> {
+    problem: Arc<PreparedProblem<'a>>,
+    settled: Settled,
+}
+
+impl<'a> Build<'a> {
+    fn count_pairs(&self) -> usize {
+        self.corpus
+            .problems()
+            .map(|(_, problem)| self.pairs_of(problem).len())
+            .sum()
+    }
+
+    /// Every pair, problem by problem. A problem is read only when its turn comes, and is freed
+    /// with its last pair.
+    fn queue(&self) -> impl Iterator<Item = Result<QueuedPair<'a>, Error>> + Send {
+        self.corpus
+            .problems()
+            .flat_map(|(task_id, problem)| self.queue_problem(task_id, problem))
+    }
+
+    /// If the problem cannot be read, that error takes the place of its pairs.
+    fn queue_problem(
+        &self,
+        task_id: &str,
+        problem: &'a ContestProblem,
+    ) -> Vec<Result<QueuedPair<'a>, Error>> {
+        let pairs = self.pairs_of(problem);
+        if pairs.is_empty() {
+            return Vec::new();
+        }
+        let prepared = match PreparedProblem::new(self.corpus, task_id, problem) {
+            Ok(prepared) => Arc::new(prepared),
+            Err(error) => return vec![Err(error)],
+        };
+
+        let mut queued = Vec::with_capacity(pairs.len());
+        for pair in pairs {
+            let problem = Arc::clone(&prepared);
+            queued.push(Ok(QueuedPair { problem, pair }));
+        }
+        queued
+    }
+
+    fn pairs_of(&self, problem: &ContestProblem) -> Vec<Pair> {
+        pairing::pairs(problem, self.recipe.rejections())
+    }
+
+    /// The work of one worker on one pair.
+    fn settle(
+        &self,
+        runner: &mut Runner,
+        queued: QueuedPair<'a>,
+    ) -> Result<FinishedPair<'a>, Error> {
+        let QueuedPair { problem, pair } = queued;
+        let settled = settle(runner, &problem, &pair, self.recipe, self.decisions)?;
+        Ok(FinishedPair { problem, settled })
+    }
 }

@@ -1,61 +1,43 @@
 //! Where the two programs of a pair are cut.
 
 use bugsmith_syntax::without_comments;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::distance::distance;
 
-/// A program without comments. Each line starts with a line break, so that any prefix can follow the docstring.
-#[derive(Debug, Default)]
-pub(crate) struct Halves {
-    pub(crate) code: String,
-    cut: usize,
+/// How the place of the cut is chosen.
+#[derive(Clone, Copy)]
+pub(crate) enum CutPlace {
+    /// At half of each program's lines, rounded down, as in the paper's figure 4.
+    Half,
+    /// The same, except that a change in the second half moves the cut to just after it.
+    AfterChange,
 }
 
-impl Halves {
-    fn new(code: &str, lines: usize) -> Self {
-        let code = if code.is_empty() {
-            String::new()
-        } else {
-            format!("\n{code}")
-        };
-        let cut = code
-            .match_indices('\n')
-            .nth(lines)
-            .map_or(code.len(), |(at, _)| at);
-        Self { code, cut }
-    }
-
-    pub(crate) fn prefix(&self) -> &str {
-        &self.code[..self.cut]
-    }
-
-    pub(crate) fn suffix(&self) -> &str {
-        &self.code[self.cut..]
-    }
-}
-
-#[derive(Debug, Default)]
+/// The two programs of a pair, each with its cut.
 pub(crate) struct CutPair {
-    pub(crate) rejected: Halves,
-    pub(crate) accepted: Halves,
+    pub(crate) rejected: CutProgram,
+    pub(crate) accepted: CutProgram,
+    /// The edit distance between the two prefixes.
     pub(crate) distance: usize,
 }
 
 impl CutPair {
-    /// Cuts each at half its lines, rounded down, as the paper's figure 4 does.
-    pub(crate) fn new(rejected: &str, accepted: &str, after_change: bool) -> Self {
-        let (rejected, accepted) = (without_comments(rejected), without_comments(accepted));
-        let halves = (rejected.lines().count() / 2, accepted.lines().count() / 2);
-        let lines = if after_change {
-            after_late_change(&rejected, &accepted, halves).unwrap_or(halves)
-        } else {
-            halves
+    pub(crate) fn new(rejected: &str, accepted: &str, place: CutPlace) -> Self {
+        let rejected = without_comments(rejected);
+        let accepted = without_comments(accepted);
+
+        let half = PrefixLines {
+            rejected: rejected.lines().count() / 2,
+            accepted: accepted.lines().count() / 2,
         };
-        let (rejected, accepted) = (
-            Halves::new(&rejected, lines.0),
-            Halves::new(&accepted, lines.1),
-        );
+        let lines = match place {
+            CutPlace::Half => half,
+            CutPlace::AfterChange => after_late_change(&rejected, &accepted, half),
+        };
+
+        let rejected = CutProgram::new(&rejected, lines.rejected);
+        let accepted = CutProgram::new(&accepted, lines.accepted);
         Self {
             distance: distance(rejected.prefix(), accepted.prefix()),
             rejected,
@@ -69,31 +51,78 @@ impl CutPair {
     }
 }
 
-/// If the first change is not within both halves: the lines up to the last change that leaves something to complete.
-fn after_late_change(
-    rejected: &str,
-    accepted: &str,
-    halves: (usize, usize),
-) -> Option<(usize, usize)> {
-    let (rejected, accepted) = (visible_lines(rejected), visible_lines(accepted));
-    let operations = capture_diff_slices(Algorithm::Myers, &rejected, &accepted);
-    let changes: Vec<_> = operations
-        .iter()
-        .filter(|operation| operation.tag() != DiffTag::Equal)
-        .collect();
-    changes
-        .first()
-        .filter(|first| first.old_range().start >= halves.0.min(halves.1))?;
-    let mut ends = changes
-        .iter()
-        .rev()
-        .map(|change| (change.old_range().end, change.new_range().end));
-    // A change on the last line gives a cut with no suffix, for which the pair is dropped.
-    ends.clone()
-        .find(|&(_, end)| end < accepted.len())
-        .or_else(|| ends.next())
+/// A program without comments, and the place at which it is cut.
+pub(crate) struct CutProgram {
+    /// Each line *starts* with a line break, so that any prefix can follow the docstring.
+    pub(crate) code: String,
+    prefix_bytes: usize,
 }
 
+impl CutProgram {
+    fn new(code: &str, prefix_lines: usize) -> Self {
+        let code = if code.is_empty() {
+            String::new()
+        } else {
+            format!("\n{code}")
+        };
+        let prefix_bytes = match code.match_indices('\n').nth(prefix_lines) {
+            Some((suffix_start, _)) => suffix_start,
+            None => code.len(),
+        };
+        Self { code, prefix_bytes }
+    }
+
+    pub(crate) fn prefix(&self) -> &str {
+        &self.code[..self.prefix_bytes]
+    }
+
+    pub(crate) fn suffix(&self) -> &str {
+        &self.code[self.prefix_bytes..]
+    }
+}
+
+/// How many lines each prefix has.
+#[derive(Clone, Copy)]
+struct PrefixLines {
+    rejected: usize,
+    accepted: usize,
+}
+
+impl PrefixLines {
+    /// Up to the end of a change from the rejected lines to the accepted ones.
+    fn through(change: &DiffOp) -> Self {
+        Self {
+            rejected: change.old_range().end,
+            accepted: change.new_range().end,
+        }
+    }
+}
+
+/// Keeps the cut at `half` if the first change starts within both halves. Otherwise it moves the
+/// cut to the end of the last change that leaves something to complete.
+fn after_late_change(rejected: &str, accepted: &str, half: PrefixLines) -> PrefixLines {
+    let rejected = visible_lines(rejected);
+    let accepted = visible_lines(accepted);
+    let mut changes = capture_diff_slices(Algorithm::Myers, &rejected, &accepted);
+    changes.retain(|operation| operation.tag() != DiffTag::Equal);
+
+    let Some(last) = changes.last() else {
+        return half;
+    };
+    if changes[0].old_range().start < half.rejected.min(half.accepted) {
+        return half;
+    }
+
+    for change in changes.iter().rev() {
+        if change.new_range().end < accepted.len() {
+            return PrefixLines::through(change);
+        }
+    }
+    // The change is on the last line. This cut has no suffix, for which the pair is dropped.
+    PrefixLines::through(last)
+}
+
+/// The lines of `code`, each without any white space.
 pub(crate) fn visible_lines(code: &str) -> Vec<String> {
     code.lines()
         .map(|line| line.chars().filter(|next| !next.is_whitespace()).collect())
@@ -102,15 +131,16 @@ pub(crate) fn visible_lines(code: &str) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use super::CutPlace::{AfterChange, Half};
     use super::*;
 
-    fn prefixes(rejected: &str, accepted: &str, after_change: bool) -> (String, String, usize) {
-        let cut = CutPair::new(
-            &rejected.replace(' ', "\n"),
-            &accepted.replace(' ', "\n"),
-            after_change,
-        );
-        (
+    /// Cuts two programs in which a space stands for a line break, and describes their prefixes.
+    fn prefixes(rejected: &str, accepted: &str, place: CutPlace) -> String {
+        let rejected = rejected.replace(' ', "\n");
+        let accepted = accepted.replace(' ', "\n");
+        let cut = CutPair::new(&rejected, &accepted, place);
+        format!(
+            "{} and {} at distance {}",
             cut.rejected.prefix().replace('\n', ""),
             cut.accepted.prefix().replace('\n', ""),
             cut.distance,
@@ -119,29 +149,19 @@ mod tests {
 
     #[test]
     fn five_lines_keep_two() {
-        assert_eq!(
-            prefixes("a #note X c d e", "a b c  d e", false),
-            ("aX".into(), "ab".into(), 1)
-        );
+        let found = prefixes("a #note X c d e", "a b c  d e", Half);
+        assert_eq!(found, "aX and ab at distance 1");
     }
 
     #[test]
     fn only_a_late_change_moves_the_cut() {
-        assert_eq!(
-            prefixes("a b c X e", "a b c d e", false),
-            ("ab".into(), "ab".into(), 0)
-        );
-        assert_eq!(
-            prefixes("a b c X e", "a b c d e", true),
-            ("abcX".into(), "abcd".into(), 1)
-        );
-        assert_eq!(
-            prefixes("X b c X e", "a b c d e", true),
-            ("Xb".into(), "ab".into(), 1)
-        );
-        assert_eq!(
-            prefixes("a b X d Y", "a b c d e", true),
-            ("abX".into(), "abc".into(), 1)
-        );
+        for (rejected, place, expected) in [
+            ("a b c X e", Half, "ab and ab at distance 0"),
+            ("a b c X e", AfterChange, "abcX and abcd at distance 1"),
+            ("X b c X e", AfterChange, "Xb and ab at distance 1"),
+            ("a b X d Y", AfterChange, "abX and abc at distance 1"),
+        ] {
+            assert_eq!(prefixes(rejected, "a b c d e", place), expected);
+        }
     }
 }

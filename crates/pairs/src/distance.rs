@@ -1,69 +1,118 @@
-//! Character edit distance, ignoring white space.
+//! The edit distance between two texts, in characters and without white space.
 //!
-//! Every dropped pair records its exact distance, however large, and the textbook table of `strsim` would be most of
-//! a large build's time. This is Myers's bit-parallel form of the same table, 64 rows at once.
+//! Every dropped pair records its exact distance, however large, and filling in the textbook table
+//! as `strsim` does would be most of a large build's time. So this is Myers's bit-parallel form of
+//! the same table. Neighbouring cells differ by at most one, so a column of 64 cells fits in two
+//! words: the rows at which it rises, and those at which it falls.
+
+/// How many rows of the table are filled in at once.
+const BLOCK_ROWS: usize = u64::BITS as usize;
 
 pub(crate) fn distance(one: &str, other: &str) -> usize {
-    let visible = |text: &str| {
-        text.chars()
-            .filter(|next| !next.is_whitespace())
-            .collect::<Vec<char>>()
-    };
-    let (one, other) = (visible(one), visible(other));
-    let (start, end) = common_ends(&one, &other);
-    levenshtein(
-        &one[start..one.len() - end],
-        &other[start..other.len() - end],
-    )
+    let one = visible_characters(one);
+    let other = visible_characters(other);
+    let common = CommonEnds::of(&one, &other);
+    levenshtein(common.middle(&one), common.middle(&other))
 }
 
-/// How many items the two share at the start, and how many of the rest at the end.
-pub(crate) fn common_ends<T: PartialEq>(one: &[T], other: &[T]) -> (usize, usize) {
-    let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
-    (
-        start,
-        one[start..]
-            .iter()
-            .rev()
-            .zip(other[start..].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count(),
-    )
+fn visible_characters(text: &str) -> Vec<char> {
+    text.chars().filter(|next| !next.is_whitespace()).collect()
+}
+
+/// How many items two lists share at their start, and how many of the rest at their end.
+pub(crate) struct CommonEnds {
+    pub(crate) at_start: usize,
+    at_end: usize,
+}
+
+impl CommonEnds {
+    pub(crate) fn of<T: PartialEq>(one: &[T], other: &[T]) -> Self {
+        let forwards = one.iter().zip(other);
+        let at_start = forwards.take_while(|(a, b)| a == b).count();
+
+        let one_backwards = one[at_start..].iter().rev();
+        let backwards = one_backwards.zip(other[at_start..].iter().rev());
+        let at_end = backwards.take_while(|(a, b)| a == b).count();
+        Self { at_start, at_end }
+    }
+
+    /// What is left of either list without the common ends.
+    pub(crate) fn middle<'a, T>(&self, list: &'a [T]) -> &'a [T] {
+        &list[self.at_start..list.len() - self.at_end]
+    }
 }
 
 fn levenshtein(rows: &[char], columns: &[char]) -> usize {
-    // Along the lower edge of the rows done so far: by how much each cell exceeds the one on its left.
+    // For the last row that is done, by how much each cell exceeds the one on its left. The top row
+    // of the table counts up from zero.
     let mut edge = vec![1i8; columns.len()];
-    for block in rows.chunks(64) {
-        let mut ascii = [0u64; 128];
-        for (row, &next) in block.iter().enumerate().filter(|(_, next)| next.is_ascii()) {
-            ascii[next as usize] |= 1 << row;
-        }
-        let search = |wanted| {
-            block.iter().enumerate().fold(0, |mask, (row, &next)| {
-                mask | u64::from(next == wanted) << row
-            })
-        };
-        let last = 1 << (block.len() - 1);
-        // The rows at which a column rises or falls by one.
-        let (mut rises, mut falls) = (u64::MAX, 0);
-        for (&next, step) in columns.iter().zip(&mut edge) {
-            let (rise_above, fall_above) = (u64::from(*step > 0), u64::from(*step < 0));
-            let equal = ascii
-                .get(next as usize)
-                .copied()
-                .unwrap_or_else(|| search(next));
-            let vertical = equal | falls;
-            let equal = equal | fall_above;
-            let horizontal = ((equal & rises).wrapping_add(rises) ^ rises) | equal;
-            let (more, less) = (falls | !(horizontal | rises), rises & horizontal);
-            *step = i8::from(more & last != 0) - i8::from(less & last != 0);
-            let (more, less) = (more << 1 | rise_above, less << 1 | fall_above);
-            (rises, falls) = (less | !(vertical | more), more & vertical);
-        }
+    for block in rows.chunks(BLOCK_ROWS) {
+        fill_block(block, columns, &mut edge);
     }
-    rows.len()
-        .saturating_add_signed(edge.iter().map(|&step| isize::from(step)).sum())
+
+    // The last row starts with the number of rows, and ends with the distance.
+    let growth: isize = edge.iter().map(|&step| isize::from(step)).sum();
+    rows.len().saturating_add_signed(growth)
+}
+
+/// Moves `edge` down past the rows of one block. Bit `n` of each word stands for its row `n`.
+fn fill_block(block: &[char], columns: &[char], edge: &mut [i8]) {
+    let rows = RowFinder::new(block);
+    let last_row = 1 << (block.len() - 1);
+
+    // The rows whose cell is one more, or one less, than the cell above it (Myers's Pv and Mv). The
+    // first column of the table counts up from zero.
+    let mut rises = u64::MAX;
+    let mut falls = 0;
+    for (&character, step) in columns.iter().zip(edge) {
+        let grows_above = u64::from(*step > 0);
+        let shrinks_above = u64::from(*step < 0);
+
+        // These are Myers's Eq, Xv and Xh.
+        let mut equal = rows.holding(character);
+        let vertical = equal | falls;
+        equal |= shrinks_above;
+        let horizontal = ((equal & rises).wrapping_add(rises) ^ rises) | equal;
+
+        // The rows whose cell is one more, or one less, than the cell on its left (Ph and Mh).
+        let mut grows = falls | !(horizontal | rises);
+        let mut shrinks = rises & horizontal;
+        *step = i8::from(grows & last_row != 0) - i8::from(shrinks & last_row != 0);
+
+        grows = (grows << 1) | grows_above;
+        shrinks = (shrinks << 1) | shrinks_above;
+        rises = shrinks | !(vertical | grows);
+        falls = grows & vertical;
+    }
+}
+
+/// Tells which rows of a block hold a character. For ASCII that is looked up and not searched for.
+struct RowFinder<'a> {
+    block: &'a [char],
+    ascii: [u64; 128],
+}
+
+impl<'a> RowFinder<'a> {
+    fn new(block: &'a [char]) -> Self {
+        let mut ascii = [0; 128];
+        for (row, &character) in block.iter().enumerate() {
+            if character.is_ascii() {
+                ascii[character as usize] |= 1 << row;
+            }
+        }
+        Self { block, ascii }
+    }
+
+    fn holding(&self, wanted: char) -> u64 {
+        if let Some(&rows) = self.ascii.get(wanted as usize) {
+            return rows;
+        }
+        let mut rows = 0;
+        for (row, &character) in self.block.iter().enumerate() {
+            rows |= u64::from(character == wanted) << row;
+        }
+        rows
+    }
 }
 
 #[cfg(test)]
@@ -73,16 +122,27 @@ mod tests {
 
     use super::*;
 
+    fn assert_agrees_with_strsim(one: &str, other: &str) {
+        let visible_one = one.replace([' ', '\n'], "");
+        let visible_other = other.replace([' ', '\n'], "");
+        let expected = strsim::levenshtein(&visible_one, &visible_other);
+        assert_eq!(distance(one, other), expected);
+        assert_eq!(distance(other, one), expected);
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn agrees_with_strsim(parts in prop::array::uniform4("[abcé日 \n]{0,90}")) {
             let [shared, a, b, c] = &parts;
-            for (one, other) in [(a.clone(), b.clone()), (format!("{a}{shared}{c}"), format!("{b}{shared}")), (a.repeat(3), format!("x{a}{a}y"))] {
-                let expected = strsim::levenshtein(&one.replace([' ', '\n'], ""), &other.replace([' ', '\n'], ""));
-                prop_assert_eq!((distance(&one, &other), distance(&other, &one)), (expected, expected));
-            }
+            assert_agrees_with_strsim(a, b);
+            assert_agrees_with_strsim(&format!("{a}{shared}{c}"), &format!("{b}{shared}"));
+            assert_agrees_with_strsim(&a.repeat(3), &format!("x{a}{a}y"));
         }
     }
 }

@@ -1,21 +1,31 @@
 //! buggy-FixEval: submissions to pairs to instances.
 //!
-//! A pair is a rejected and an accepted submission of one user. [`build`] takes each through the cheap rules, and
-//! proves by running those that are left.
+//! A *pair* is a rejected and an accepted submission of one user to one problem. Each is cut into a
+//! prefix and a suffix, and the *splice* is the rejected prefix followed by the accepted suffix.
+//!
+//! [`build`] takes each pair through the rules that need no run, and runs the programs of those
+//! that are left. A pair is proved if its accepted program passes the problem's tests, while its
+//! rejected program and its splice do not.
 
 mod build;
+mod change;
+mod collect;
 mod cut;
 mod distance;
+mod examined;
+mod missing_packages;
 mod notes;
 mod pairing;
+mod prefix_groups;
+mod problem;
 mod prove;
 mod recipe;
+mod renaming;
 mod rules;
 mod settle;
-mod task;
-mod twins;
 
 use bugsmith_sandbox::StageError as Error;
-pub use build::{Output, build, funnel};
+pub use build::{build, funnel};
+pub use collect::Output;
 pub use notes::caveats;
 pub use recipe::Recipe;

@@ -1,26 +1,20 @@
 //! What a user should know about a build beyond its funnel.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{Dropped, Reason, counted, thousands};
+use bugsmith_records::{Reason, counted, thousands};
 
 use crate::{Recipe, pairing};
 
-/// The rules that the inputs keep from applying as they should.
+/// A warning names at most so many problems.
+const MAX_NAMED_PROBLEMS: usize = 10;
+
+/// Says which rules cannot apply as they should, because the inputs lack something.
 pub fn caveats(corpus: &Corpus, recipe: &Recipe) -> Vec<String> {
-    let listed = corpus
-        .problems()
-        .filter(|(_, problem)| !problem.listed_pairs.is_empty());
-    let undated = listed
-        .flat_map(|(_, problem)| pairing::pairs(problem, false))
-        .filter(|pair| pair.is_last.is_none())
-        .count();
-    let unlisted = corpus
-        .problems()
-        .filter(|(_, problem)| problem.is_first_task.is_none())
-        .count();
     let mut caveats = Vec::new();
+
+    let undated = count_undated_pairs(corpus, recipe);
     if undated > 0 {
         let rule = if recipe.applies(Reason::NotLastRejection) {
             "not_last_rejection cannot apply to them, and "
@@ -32,83 +26,56 @@ pub fn caveats(corpus: &Corpus, recipe: &Recipe) -> Vec<String> {
             counted(undated, "pair has", "pairs have")
         ));
     }
+
+    let unlisted = corpus
+        .problems()
+        .filter(|(_, problem)| problem.is_first_task.is_none())
+        .count();
     if unlisted > 0 {
         caveats.push(format!(
-            "{} in no problem list, and so given 2 s a test and taken for task A if worth 100 points; \
-             see --problem-list",
+            "{} in no problem list, and so given 2 s a test and taken for task A if worth 100 \
+             points; see --problem-list",
             counted(unlisted, "problem is", "problems are")
         ));
     }
     caveats
 }
 
-/// Names the problems with a program whose verdict hangs on the speed of the machine.
-pub(crate) fn near_limit(problems: &BTreeSet<String>) -> Option<String> {
-    const NAMED: usize = 10;
-    let mut names = problems
-        .iter()
-        .take(NAMED)
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .join(", ");
-    if problems.len() > NAMED {
-        names += &format!(" and {} more", thousands(problems.len() - NAMED));
+fn count_undated_pairs(corpus: &Corpus, recipe: &Recipe) -> usize {
+    let mut undated = 0;
+    for (_, problem) in corpus.problems() {
+        // Only a pair from a file of pairs can lack dates.
+        if problem.listed_pairs.is_empty() {
+            continue;
+        }
+        for pair in pairing::pairs(problem, recipe.rejections()) {
+            if pair.is_last_rejection.is_none() {
+                undated += 1;
+            }
+        }
     }
-    (!problems.is_empty()).then(|| {
-        format!(
-            "programs of {names} took over half their time limit, so another machine may judge their pairs otherwise"
-        )
-    })
+    undated
 }
 
-/// The accepted programs that failed for want of something, by what it is.
-#[derive(Default)]
-pub(crate) struct Wants(BTreeMap<String, BTreeSet<String>>);
-
-const OLDER_PYTHON: &str = "an older Python or numpy";
-
-impl Wants {
-    pub(crate) fn count(&mut self, dropped: &Dropped) {
-        let message = dropped
-            .failing_test
-            .as_ref()
-            .and_then(|failure| failure.message.as_deref());
-        let (Reason::AcceptedFails, Some(message), Some(pair)) =
-            (dropped.reason, message, &dropped.pair)
-        else {
-            return;
-        };
-        let want = match message.strip_prefix("ModuleNotFoundError: No module named '") {
-            Some(module) => module.split(['.', '\'']).next().unwrap_or(module),
-            // Such as fractions.gcd, gone since 3.9, and numpy.int.
-            None if ["ImportError: cannot import", "AttributeError: module "]
-                .iter()
-                .any(|start| message.starts_with(start)) =>
-            {
-                OLDER_PYTHON
-            }
-            None => return,
-        };
-        self.0
-            .entry(want.to_owned())
-            .or_default()
-            .insert(pair.accepted_id.clone());
+/// A warning that names the problems with a program whose verdict depends on the machine's speed.
+pub(crate) fn near_limit(task_ids: &BTreeSet<String>) -> Option<String> {
+    if task_ids.is_empty() {
+        return None;
     }
 
-    pub(crate) fn warning(&self) -> Option<String> {
-        let total: usize = self.0.values().map(BTreeSet::len).sum();
-        let counts: Vec<_> = self
-            .0
-            .iter()
-            .map(|(want, programs)| format!("{want} ({})", programs.len()))
-            .collect();
-        (total > 0).then(|| {
-            format!(
-                "{} for want of {}; the judge had Python 3.8 with numpy and scipy, so \
-                 name one like it with --python",
-                counted(total, "accepted program fails", "accepted programs fail"),
-                counts.join(", ")
-            )
-        })
+    let named: Vec<&str> = task_ids
+        .iter()
+        .take(MAX_NAMED_PROBLEMS)
+        .map(String::as_str)
+        .collect();
+    let mut names = named.join(", ");
+    let unnamed = task_ids.len() - named.len();
+    if unnamed > 0 {
+        names += &format!(" and {} more", thousands(unnamed));
     }
+
+    Some(format!(
+        "programs of {names} took over half their time limit, so another machine may judge their \
+         pairs otherwise"
+    ))
 }

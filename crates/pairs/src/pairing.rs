@@ -1,111 +1,188 @@
 //! Which submissions make a pair.
+//!
+//! If a file of pairs lists some for a problem, those are its pairs. Otherwise each submission that
+//! was not accepted makes a pair with its user's next accepted one.
 
 use std::collections::HashSet;
 
-use bugsmith_codenet::{ContestProblem, Id, Program, Status, Submission};
+use bugsmith_codenet::{ContestProblem, Id, ListedPair, Program, Status, Submission};
 
+/// A rejected and an accepted submission, whose texts have not been read yet.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pair {
-    pub(crate) rejected: (Id, Program),
-    pub(crate) accepted: (Id, Program),
+    pub(crate) rejected: Side,
+    pub(crate) accepted: Side,
+    /// What the judge said of the rejected submission.
     pub(crate) status: Status,
-    /// Whether this is the user's last rejection before acceptance. Only dates can tell.
-    pub(crate) is_last: Option<bool>,
+    /// Whether this is the user's last rejection before the acceptance. It is `None` without dates.
+    pub(crate) is_last_rejection: Option<bool>,
     pub(crate) is_python2: bool,
 }
 
+/// One of the two submissions of a pair.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Side {
+    pub(crate) id: Id,
+    /// Where the corpus keeps its text.
+    pub(crate) program: Program,
+}
+
+impl Side {
+    /// The submission with its text from CodeNet.
+    fn original(problem: &ContestProblem, id: Id) -> Self {
+        let program = problem.program(id);
+        Self { id, program }
+    }
+
+    /// The submission with its text from a file of pairs.
+    fn listed((id, program): (Id, Program)) -> Self {
+        Self { id, program }
+    }
+}
+
+/// Which submissions count when the last rejection is looked for. A judge's fault never does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rejections {
+    /// Runtime and compile errors are passed over.
+    WithoutErrors,
+    WithErrors,
+}
+
+impl Rejections {
+    fn include(self, status: Status) -> bool {
+        match status {
+            Status::Rejected => true,
+            Status::RuntimeError | Status::CompileError => self == Self::WithErrors,
+            Status::Accepted | Status::JudgeFault => false,
+        }
+    }
+}
+
 /// The problem's pairs in the order of their ids, so that the order of the input does not matter.
-pub(crate) fn pairs(problem: &ContestProblem, counts_errors: bool) -> Vec<Pair> {
-    let dated = by_date(&problem.submissions, counts_errors);
-    let original = |id| (id, problem.program(id));
-    let mut pairs: Vec<Pair> = if problem.listed_pairs.is_empty() {
-        let pair = |(rejected, accepted, is_last): (&Submission, &Submission, bool)| Pair {
-            rejected: original(rejected.id),
-            accepted: original(accepted.id),
-            status: rejected.status,
-            is_last: Some(is_last),
-            is_python2: rejected.is_python2 || accepted.is_python2,
-        };
-        dated.into_iter().map(pair).collect()
+pub(crate) fn pairs(problem: &ContestProblem, rejections: Rejections) -> Vec<Pair> {
+    let dated = by_date(&problem.submissions, rejections);
+    let mut pairs = if problem.listed_pairs.is_empty() {
+        dated.iter().map(|dated| dated.to_pair(problem)).collect()
     } else {
-        let last: HashSet<Id> = dated
-            .iter()
-            .filter(|(.., is_last)| *is_last)
-            .map(|(rejected, ..)| rejected.id)
-            .collect();
-        let listed = problem.listed_pairs.iter().map(|listed| {
-            let find = |id| {
-                problem
-                    .submissions
-                    .binary_search_by_key(&id, |submission| submission.id)
-                    .ok()
-            };
-            let rows = [listed.rejected.0, listed.accepted.0]
-                .map(|id| find(id).filter(|_| listed.has_codenet_ids));
-            let originals = [original(listed.rejected.0), original(listed.accepted.0)];
-            // Both or neither, or the detokeniser's spacing would count as a change.
-            let has_originals = listed.has_codenet_ids
-                && originals.iter().all(|(_, program)| !program.is_missing());
-            let [rejected, accepted] = if has_originals {
-                originals
-            } else {
-                [listed.rejected, listed.accepted]
-            };
-            let is_python2 = rows
-                .iter()
-                .flatten()
-                .any(|&row| problem.submissions[row].is_python2);
-            Pair {
-                rejected,
-                accepted,
-                status: listed.status,
-                is_last: rows[0].map(|_| last.contains(&rejected.0)),
-                is_python2,
-            }
-        });
-        listed.collect()
+        listed_pairs(problem, &dated)
     };
-    pairs.sort_by_key(|pair| (pair.rejected.0, pair.accepted.0));
+    pairs.sort_by_key(|pair| (pair.rejected.id, pair.accepted.id));
     pairs
 }
 
-/// Each submission that was not accepted, with its user's next accepted one, and whether it was the last rejection
-/// before that. A runtime or compile error is a rejection only if `counts_errors`; a judge's fault never is.
-fn by_date(
-    submissions: &[Submission],
-    counts_errors: bool,
-) -> Vec<(&Submission, &Submission, bool)> {
+/// A submission that was not accepted, with its user's next accepted one.
+struct DatedPair<'a> {
+    rejected: &'a Submission,
+    accepted: &'a Submission,
+    is_last_rejection: bool,
+}
+
+impl DatedPair<'_> {
+    fn to_pair(&self, problem: &ContestProblem) -> Pair {
+        Pair {
+            rejected: Side::original(problem, self.rejected.id),
+            accepted: Side::original(problem, self.accepted.id),
+            status: self.rejected.status,
+            is_last_rejection: Some(self.is_last_rejection),
+            is_python2: self.rejected.is_python2 || self.accepted.is_python2,
+        }
+    }
+}
+
+fn by_date(submissions: &[Submission], rejections: Rejections) -> Vec<DatedPair<'_>> {
     let mut sorted: Vec<&Submission> = submissions.iter().collect();
-    sorted.sort_unstable_by_key(|next| {
-        (
-            next.user,
-            next.date,
-            next.status == Status::Accepted,
-            next.id,
-        )
+    sorted.sort_unstable_by_key(|submission| {
+        // Within the same second, an acceptance is taken to come last.
+        let is_accepted = submission.status == Status::Accepted;
+        (submission.user, submission.date, is_accepted, submission.id)
     });
-    let is_rejection =
-        |status| status == Status::Rejected || (counts_errors && status != Status::JudgeFault);
+
+    // A series is what one user submitted up to an acceptance, or up to giving up.
+    let all_series = sorted.chunk_by(|earlier, later| {
+        earlier.user == later.user && earlier.status != Status::Accepted
+    });
+
     let mut pairs = Vec::new();
-    for run in sorted
-        .chunk_by(|earlier, later| earlier.user == later.user && earlier.status != Status::Accepted)
-    {
-        if let Some((accepted, earlier)) = run
-            .split_last()
-            .filter(|(last, _)| last.status == Status::Accepted)
-        {
-            let last = earlier
-                .iter()
-                .rposition(|submission| is_rejection(submission.status));
-            pairs.extend(
-                earlier
-                    .iter()
-                    .enumerate()
-                    .map(|(index, rejected)| (*rejected, *accepted, Some(index) == last)),
-            );
+    for series in all_series {
+        let Some((accepted, earlier)) = series.split_last() else {
+            continue;
+        };
+        if accepted.status != Status::Accepted {
+            continue;
+        }
+
+        let last_rejection = earlier
+            .iter()
+            .rposition(|submission| rejections.include(submission.status));
+        for (index, rejected) in earlier.iter().enumerate() {
+            pairs.push(DatedPair {
+                rejected,
+                accepted,
+                is_last_rejection: last_rejection == Some(index),
+            });
         }
     }
     pairs
+}
+
+/// The pairs that a file lists, with what CodeNet knows about their submissions.
+fn listed_pairs(problem: &ContestProblem, dated: &[DatedPair<'_>]) -> Vec<Pair> {
+    let last_rejections: HashSet<Id> = dated
+        .iter()
+        .filter(|dated| dated.is_last_rejection)
+        .map(|dated| dated.rejected.id)
+        .collect();
+
+    let mut pairs = Vec::new();
+    for listed in &problem.listed_pairs {
+        let mut pair = as_listed(listed);
+        if listed.has_codenet_ids {
+            use_original_texts(&mut pair, problem);
+            add_metadata(&mut pair, problem, &last_rejections);
+        }
+        pairs.push(pair);
+    }
+    pairs
+}
+
+fn as_listed(listed: &ListedPair) -> Pair {
+    Pair {
+        rejected: Side::listed(listed.rejected),
+        accepted: Side::listed(listed.accepted),
+        status: listed.status,
+        is_last_rejection: None,
+        is_python2: false,
+    }
+}
+
+/// CodeNet's texts replace both listed ones or neither. A listed text was put together from tokens,
+/// and beside an original its spacing would count as a change.
+fn use_original_texts(pair: &mut Pair, problem: &ContestProblem) {
+    let rejected = Side::original(problem, pair.rejected.id);
+    let accepted = Side::original(problem, pair.accepted.id);
+    if !rejected.program.is_missing() && !accepted.program.is_missing() {
+        pair.rejected = rejected;
+        pair.accepted = accepted;
+    }
+}
+
+/// Adds what follows from the dates and the languages in CodeNet's table of submissions.
+fn add_metadata(pair: &mut Pair, problem: &ContestProblem, last_rejections: &HashSet<Id>) {
+    if let Some(rejected) = find_submission(problem, pair.rejected.id) {
+        pair.is_last_rejection = Some(last_rejections.contains(&rejected.id));
+        pair.is_python2 |= rejected.is_python2;
+    }
+    if let Some(accepted) = find_submission(problem, pair.accepted.id) {
+        pair.is_python2 |= accepted.is_python2;
+    }
+}
+
+fn find_submission(problem: &ContestProblem, id: Id) -> Option<&Submission> {
+    let submissions = &problem.submissions;
+    let index = submissions
+        .binary_search_by_key(&id, |submission| submission.id)
+        .ok()?;
+    submissions.get(index)
 }
 
 #[cfg(test)]
@@ -114,59 +191,46 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn a_rejection_pairs_with_its_users_next_acceptance() {
-        let rows = [
-            ("late", "u1", 9, Rejected),
-            ("ok2", "u1", 7, Accepted),
-            ("again", "u1", 6, Rejected),
-            ("ok1", "u1", 5, Accepted),
-            ("fault", "u1", 4, JudgeFault),
-            ("crash", "u1", 3, RuntimeError),
-            ("second", "u1", 2, Rejected),
-            ("first", "u1", 1, Rejected),
-            ("other", "u2", 10, Accepted),
-        ];
-        let id = |text: &str| Id::new(text.as_bytes()).unwrap();
-        let submissions = rows.map(|(name, user, date, status)| Submission {
-            id: id(name),
-            user: id(user),
+    fn submission(name: &str, user: &str, date: i64, status: Status) -> Submission {
+        Submission {
+            id: Id::new(name.as_bytes()).unwrap(),
+            user: Id::new(user.as_bytes()).unwrap(),
             date,
             status,
             is_python2: false,
-        });
-        let pairs = |counts_errors| {
-            let pairs = by_date(&submissions, counts_errors).into_iter();
-            pairs
-                .map(|(rejected, accepted, last)| {
-                    format!(
-                        "{}>{}{}",
-                        rejected.id,
-                        accepted.id,
-                        if last { "!" } else { "" }
-                    )
-                })
-                .collect::<Vec<_>>()
-        };
+        }
+    }
+
+    /// Writes each pair as `rejected>accepted`, with `!` after a last rejection.
+    fn describe(pairs: &[DatedPair<'_>]) -> String {
+        let mut words = Vec::new();
+        for pair in pairs {
+            let mark = if pair.is_last_rejection { "!" } else { "" };
+            words.push(format!("{}>{}{mark}", pair.rejected.id, pair.accepted.id));
+        }
+        words.join(" ")
+    }
+
+    #[test]
+    fn a_rejection_pairs_with_its_users_next_acceptance() {
+        let submissions = [
+            submission("late", "u1", 9, Rejected),
+            submission("ok2", "u1", 7, Accepted),
+            submission("again", "u1", 6, Rejected),
+            submission("ok1", "u1", 5, Accepted),
+            submission("fault", "u1", 4, JudgeFault),
+            submission("crash", "u1", 3, RuntimeError),
+            submission("second", "u1", 2, Rejected),
+            submission("first", "u1", 1, Rejected),
+            submission("other", "u2", 10, Accepted),
+        ];
         assert_eq!(
-            pairs(false),
-            [
-                "first>ok1",
-                "second>ok1!",
-                "crash>ok1",
-                "fault>ok1",
-                "again>ok2!"
-            ]
+            describe(&by_date(&submissions, Rejections::WithoutErrors)),
+            "first>ok1 second>ok1! crash>ok1 fault>ok1 again>ok2!"
         );
         assert_eq!(
-            pairs(true),
-            [
-                "first>ok1",
-                "second>ok1",
-                "crash>ok1!",
-                "fault>ok1",
-                "again>ok2!"
-            ]
+            describe(&by_date(&submissions, Rejections::WithErrors)),
+            "first>ok1 second>ok1 crash>ok1! fault>ok1 again>ok2!"
         );
     }
 }

@@ -6,10 +6,11 @@ use bugsmith_syntax::tokens;
 use tracing::debug_span;
 
 use crate::cut::CutPair;
-use crate::task::Task;
+use crate::problem::PreparedProblem;
 use crate::{Error, Recipe};
 
-pub(crate) const RULES: [Reason; 6] = [
+/// The reasons that only a run can give, in the order in which they apply.
+pub(crate) const REASONS: [Reason; 6] = [
     Reason::SyntaxError,
     Reason::AcceptedFails,
     Reason::RejectedPasses,
@@ -18,74 +19,126 @@ pub(crate) const RULES: [Reason; 6] = [
     Reason::PrefixIsSolution,
 ];
 
-/// The reason to drop the pair, if there is one, and the outcome that settled it: for a kept pair, the splice's.
-pub(crate) fn prove(
-    runner: &mut Runner,
-    task: &Task<'_>,
-    cut: &CutPair,
-    recipe: &Recipe,
-) -> Result<(Option<Reason>, Option<Outcome>), Error> {
-    let dropped = |reason, outcome| Ok((Some(reason), Some(outcome)));
-    for program in [&cut.accepted.code, &cut.rejected.code] {
-        let _span = debug_span!("compile_check").entered();
-        let outcome = runner.run(Job {
-            program,
-            tests: &Tests::compile_only(),
-            limits: Limits::default(),
-        })?;
-        if !outcome.passed() {
-            return dropped(
-                if is_python2(&cut.accepted.code) {
-                    Reason::Python2
-                } else {
-                    Reason::SyntaxError
-                },
-                outcome,
-            );
-        }
-    }
-    let mut judge =
-        |role: tracing::Span, code: &str| role.in_scope(|| task.judge_timed(runner, code));
-    match judge(debug_span!("accepted"), &cut.accepted.code)? {
-        None => return Ok((Some(Reason::NoTests), None)),
-        Some(outcome) if outcome.passed() => {}
-        Some(outcome) if is_python2(&cut.accepted.code) => {
-            return dropped(Reason::Python2, outcome);
-        }
-        Some(outcome) => return dropped(Reason::AcceptedFails, outcome),
-    }
-    if let Some(outcome) =
-        judge(debug_span!("rejected"), &cut.rejected.code)?.filter(Outcome::passed)
-    {
-        return dropped(Reason::RejectedPasses, outcome);
-    }
-    let splice = match judge(debug_span!("splice"), &cut.splice())? {
-        Some(outcome) if outcome.passed() => return dropped(Reason::SplicePasses, outcome),
-        Some(outcome) if outcome.verdict == Verdict::SyntaxError => {
-            return dropped(Reason::SpliceSyntaxError, outcome);
-        }
-        splice => splice,
-    };
-    let _span = debug_span!("clean_prefix").entered();
-    // A prefix that uses up its time is most likely a loop cut off from its exit, so it earns no warning.
-    if recipe.applies(Reason::PrefixIsSolution)
-        && let Some(outcome) = task
-            .judge(runner, cut.accepted.prefix())?
-            .filter(Outcome::passed)
-    {
-        return dropped(Reason::PrefixIsSolution, outcome);
-    }
-    Ok((None, splice))
+/// Whether running a pair's programs shows a bug in its rejected prefix.
+pub(crate) enum Proof {
+    /// It does, and this is how the splice fails.
+    Holds(Outcome),
+    Fails {
+        reason: Reason,
+        /// The run that settled it, if one did.
+        outcome: Option<Outcome>,
+    },
 }
 
-/// Files of pairs do not name the version. Asked only of an accepted program that Python 3 could not run.
-fn is_python2(code: &str) -> bool {
+impl Proof {
+    fn fails(reason: Reason, outcome: Outcome) -> Self {
+        Self::Fails {
+            reason,
+            outcome: Some(outcome),
+        }
+    }
+}
+
+/// Runs the pair's programs one after another, until one of them gives a reason to drop it.
+pub(crate) fn prove(
+    runner: &mut Runner,
+    problem: &PreparedProblem<'_>,
+    cut: &CutPair,
+    recipe: &Recipe,
+) -> Result<Proof, Error> {
+    let accepted = debug_span!("accepted").in_scope(|| compile(runner, &cut.accepted.code))?;
+    if !accepted.passed() {
+        return Ok(Proof::fails(python2_or(Reason::SyntaxError, cut), accepted));
+    }
+    let rejected = debug_span!("rejected").in_scope(|| compile(runner, &cut.rejected.code))?;
+    if !rejected.passed() {
+        return Ok(Proof::fails(python2_or(Reason::SyntaxError, cut), rejected));
+    }
+
+    match &problem.tests()?.runnable {
+        Some(tests) => run_tests(runner, problem, tests, cut, recipe),
+        None => Ok(Proof::Fails {
+            reason: Reason::NoTests,
+            outcome: None,
+        }),
+    }
+}
+
+fn compile(runner: &mut Runner, program: &str) -> Result<Outcome, Error> {
+    let _span = debug_span!("compile_check").entered();
+    let outcome = runner.run(Job {
+        program,
+        tests: &Tests::compile_only(),
+        limits: Limits::default(),
+    })?;
+    Ok(outcome)
+}
+
+fn run_tests(
+    runner: &mut Runner,
+    problem: &PreparedProblem<'_>,
+    tests: &Tests,
+    cut: &CutPair,
+    recipe: &Recipe,
+) -> Result<Proof, Error> {
+    let accepted = debug_span!("accepted")
+        .in_scope(|| problem.judge_timed(runner, tests, &cut.accepted.code))?;
+    if !accepted.passed() {
+        let reason = python2_or(Reason::AcceptedFails, cut);
+        return Ok(Proof::fails(reason, accepted));
+    }
+
+    let rejected = debug_span!("rejected")
+        .in_scope(|| problem.judge_timed(runner, tests, &cut.rejected.code))?;
+    if rejected.passed() {
+        return Ok(Proof::fails(Reason::RejectedPasses, rejected));
+    }
+
+    let splice =
+        debug_span!("splice").in_scope(|| problem.judge_timed(runner, tests, &cut.splice()))?;
+    if splice.passed() {
+        return Ok(Proof::fails(Reason::SplicePasses, splice));
+    }
+    if splice.verdict == Verdict::SyntaxError {
+        return Ok(Proof::fails(Reason::SpliceSyntaxError, splice));
+    }
+
+    if recipe.applies(Reason::PrefixIsSolution) {
+        // This run is not timed. A prefix that uses up its time is most likely a loop that was cut
+        // off from its exit, which deserves no warning.
+        let prefix = debug_span!("clean_prefix")
+            .in_scope(|| problem.judge(runner, tests, cut.accepted.prefix()))?;
+        if prefix.passed() {
+            return Ok(Proof::fails(Reason::PrefixIsSolution, prefix));
+        }
+    }
+
+    Ok(Proof::Holds(splice))
+}
+
+/// Files of pairs do not name the version of Python. So where Python 3 cannot run a pair, its
+/// accepted program is searched for signs of Python 2, which is then the better reason.
+fn python2_or(otherwise: Reason, cut: &CutPair) -> Reason {
+    if looks_like_python2(&cut.accepted.code) {
+        Reason::Python2
+    } else {
+        otherwise
+    }
+}
+
+fn looks_like_python2(code: &str) -> bool {
     let mut previous = "";
-    tokens(code).any(|token| {
-        let follows_print = std::mem::replace(&mut previous, token.text) == "print";
-        let starts_value = token
-            .text
-            .starts_with(|next: char| next.is_alphanumeric() || "\"'[-".contains(next));
-        (follows_print && starts_value) || matches!(token.text, "raw_input" | "xrange")
-    })
+    for token in tokens(code) {
+        let is_print_statement = previous == "print" && token.text.starts_with(starts_value);
+        if is_print_statement || matches!(token.text, "raw_input" | "xrange") {
+            return true;
+        }
+        previous = token.text;
+    }
+    false
+}
+
+/// Whether a name, a number, a string or a list can start with this character.
+fn starts_value(first: char) -> bool {
+    first.is_alphanumeric() || matches!(first, '"' | '\'' | '[' | '-')
 }

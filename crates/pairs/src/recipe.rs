@@ -1,7 +1,12 @@
+//! The settings that decide which pairs become instances.
+
 use std::collections::BTreeSet;
 
 use bugsmith_records::Reason;
 use serde::Serialize;
+
+use crate::cut::CutPlace;
+use crate::pairing::Rejections;
 
 /// The settings that decide which pairs become instances.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -16,6 +21,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// The rules that a recipe may leave out. All others always apply.
     pub const OPTIONAL_RULES: [Reason; 8] = [
         Reason::NotFirstTask,
         Reason::RuntimeError,
@@ -27,7 +33,7 @@ impl Recipe {
         Reason::PrefixIsSolution,
     ];
 
-    /// The paper's rules, with its three exclusions by eye made into rules.
+    /// The paper's rules. The three kinds of pair that its authors excluded by eye are rules too.
     pub fn paper() -> Self {
         Self {
             max_distance: 20,
@@ -36,22 +42,39 @@ impl Recipe {
         }
     }
 
-    /// Every problem and every rejection. It keeps only the rules without which a row would hold no bug to complete.
+    /// Takes every problem and every rejection. It keeps only the rules without which a row would
+    /// hold no bug to complete.
     pub fn wide() -> Self {
-        let rules = [
-            Reason::NoBugInPrefix,
-            Reason::Renaming,
-            Reason::PrefixIsSolution,
-        ]
-        .into();
         Self {
             cut_after_change: true,
-            rules,
+            rules: BTreeSet::from([
+                Reason::NoBugInPrefix,
+                Reason::Renaming,
+                Reason::PrefixIsSolution,
+            ]),
             ..Self::paper()
         }
     }
 
-    pub(crate) fn applies(&self, rule: Reason) -> bool {
-        self.rules.contains(&rule) || !Self::OPTIONAL_RULES.contains(&rule)
+    /// Whether the rule that gives this reason applies.
+    pub(crate) fn applies(&self, reason: Reason) -> bool {
+        self.rules.contains(&reason) || !Self::OPTIONAL_RULES.contains(&reason)
+    }
+
+    pub(crate) fn cut_place(&self) -> CutPlace {
+        if self.cut_after_change {
+            CutPlace::AfterChange
+        } else {
+            CutPlace::Half
+        }
+    }
+
+    /// Where errors are dropped, one of them must not take the place of the last rejection.
+    pub(crate) fn rejections(&self) -> Rejections {
+        if self.applies(Reason::RuntimeError) {
+            Rejections::WithoutErrors
+        } else {
+            Rejections::WithErrors
+        }
     }
 }

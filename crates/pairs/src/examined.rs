@@ -1,0 +1,153 @@
+//! A pair whose programs have been read and cut, and the records that are made of it.
+
+use bugsmith_records::{Cut, Dropped, Kept, PairFacts, Position, Problem, Reason, content_key};
+use bugsmith_sandbox::Outcome;
+use bugsmith_syntax::line_and_column;
+
+use crate::change::LocatedChange;
+use crate::cut::{CutPair, CutPlace};
+use crate::pairing::Pair;
+use crate::problem::PreparedProblem;
+use crate::{Error, Recipe};
+
+pub(crate) struct ExaminedPair {
+    pub(crate) key: String,
+    /// A program that could not be read is empty here.
+    pub(crate) cut: CutPair,
+    pub(crate) facts: PairFacts,
+    /// Why one of the programs could not be read, if so.
+    pub(crate) unreadable: Option<Reason>,
+}
+
+impl ExaminedPair {
+    pub(crate) fn read(
+        problem: &PreparedProblem<'_>,
+        pair: &Pair,
+        recipe: &Recipe,
+    ) -> Result<Self, Error> {
+        let rejected = problem.corpus.text(pair.rejected.program)?;
+        let accepted = problem.corpus.text(pair.accepted.program)?;
+        let task_id = problem.row.task_id.as_str();
+
+        Ok(match (&rejected, &accepted) {
+            (Ok(rejected), Ok(accepted)) => {
+                let cut = CutPair::new(rejected, accepted, recipe.cut_place());
+                Self::readable(task_id, pair, cut)
+            }
+            (Err(reason), _) | (_, Err(reason)) => {
+                // The dropped row still shows the half of whichever program there is.
+                let rejected = rejected.as_deref().unwrap_or_default();
+                let accepted = accepted.as_deref().unwrap_or_default();
+                let cut = CutPair::new(rejected, accepted, CutPlace::Half);
+                Self::unreadable(task_id, pair, cut, *reason)
+            }
+        })
+    }
+
+    fn readable(task_id: &str, pair: &Pair, cut: CutPair) -> Self {
+        let mut facts = facts(pair, &cut);
+        facts.distance = Some(cut.distance);
+        Self {
+            // The key is of the whole programs, so that it stays the same under another cut.
+            key: content_key(&["pair", task_id, &cut.rejected.code, &cut.accepted.code]),
+            cut,
+            facts,
+            unreadable: None,
+        }
+    }
+
+    fn unreadable(task_id: &str, pair: &Pair, cut: CutPair, reason: Reason) -> Self {
+        let facts = facts(pair, &cut);
+        Self {
+            key: content_key(&[
+                "unreadable pair",
+                task_id,
+                &facts.rejected_id,
+                &facts.accepted_id,
+            ]),
+            cut,
+            facts,
+            unreadable: Some(reason),
+        }
+    }
+
+    /// `outcome` is the run that settled it, if one did.
+    ///
+    /// The prefixes are left without the docstring, which would be most of a file of a million
+    /// dropped pairs.
+    pub(crate) fn into_dropped(
+        self,
+        problem: &PreparedProblem<'_>,
+        reason: Reason,
+        outcome: Option<Outcome>,
+    ) -> Box<Dropped> {
+        let task_id = problem.row.task_id.clone();
+        let clean = without_first_line_break(self.cut.accepted.prefix());
+        let buggy = without_first_line_break(self.cut.rejected.prefix());
+        let suffix = self.cut.accepted.suffix().to_owned();
+
+        let mut dropped =
+            Dropped::new(self.key, task_id, reason, clean, buggy).with_pair(self.facts, suffix);
+        if let Some(outcome) = outcome {
+            dropped = dropped.with_run(outcome.verdict, outcome.failure);
+        }
+        Box::new(dropped)
+    }
+
+    /// The problem of this pair's instance. Its prompt is the docstring with its line break, and
+    /// its solution is the accepted program.
+    pub(crate) fn as_problem(&self, problem: &PreparedProblem<'_>) -> Problem {
+        let clean = problem.with_docstring(&self.cut.accepted.code);
+        let (prompt, solution) = clean
+            .split_at_checked(problem.docstring.len() + 1)
+            .unwrap_or((&clean, ""));
+        let task_id = problem.row.task_id.clone();
+        Problem::contest(task_id, prompt.to_owned(), solution.to_owned())
+    }
+
+    /// The buggy program is the splice, and `splice` is how it fails.
+    pub(crate) fn into_kept(self, problem: &PreparedProblem<'_>, splice: Outcome) -> Box<Kept> {
+        let cut = &self.cut;
+        let clean = problem.with_docstring(&cut.accepted.code);
+        let buggy = problem.with_docstring(&cut.splice());
+
+        let located = LocatedChange::between(cut.accepted.prefix(), cut.rejected.prefix());
+        let (line, column) = line_and_column(&clean, problem.docstring.len() + located.start);
+        let position = Position {
+            line,
+            column,
+            header_line: problem.docstring.lines().count(),
+            lines: clean.lines().count(),
+        };
+
+        Box::new(Kept {
+            key: self.key,
+            clean,
+            buggy,
+            change: located.change,
+            position,
+            verdict: splice.verdict,
+            failing_test: splice.failure,
+            cuts: vec![Cut {
+                suffix_bytes: cut.accepted.suffix().len(),
+            }],
+            pair: Some(self.facts),
+        })
+    }
+}
+
+/// The facts that every pair has. The others are added as they become known.
+fn facts(pair: &Pair, cut: &CutPair) -> PairFacts {
+    PairFacts {
+        rejected_id: pair.rejected.id.to_string(),
+        accepted_id: pair.accepted.id.to_string(),
+        distance: None,
+        rejected_suffix: cut.rejected.suffix().to_owned(),
+        tests: Vec::new(),
+        overruled: None,
+    }
+}
+
+fn without_first_line_break(prefix: &str) -> String {
+    prefix.strip_prefix('\n').unwrap_or(prefix).to_owned()
+}
