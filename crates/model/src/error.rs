@@ -1,3 +1,5 @@
+//! Why a server gave no answer, whose fault that is, and what to try.
+
 use bugsmith_records::{Blame, Diagnose};
 
 /// Why a server gave no answer. No message holds the key.
@@ -17,7 +19,8 @@ pub enum Error {
         status: u16,
         message: String,
     },
-    #[error("{url} failed{}: {cause}", if *attempts > 1 { format!(" {attempts} times") } else { String::new() })]
+    /// The server could not be reached, or every attempt met a fault.
+    #[error("{url} failed{}: {cause}", how_often(*attempts))]
     Failed {
         url: String,
         attempts: usize,
@@ -26,6 +29,28 @@ pub enum Error {
     /// The server answers, but lacks something that the caller needs.
     #[error("{0}")]
     Unsupported(String),
+}
+
+impl Error {
+    pub(crate) fn failed(url: String, attempts: usize, cause: String) -> Self {
+        Self::Failed {
+            url,
+            attempts,
+            cause,
+        }
+    }
+
+    /// What the server said, if it objects to a parameter, and not to the key or the address.
+    pub(crate) fn objection(&self) -> Option<&str> {
+        match self {
+            Self::Refused {
+                status: 400 | 422 | 501,
+                message,
+                ..
+            } => Some(message),
+            _ => None,
+        }
+    }
 }
 
 impl Diagnose for Error {
@@ -60,16 +85,10 @@ fn advice_for_status(status: u16) -> Option<&'static str> {
     }
 }
 
-impl Error {
-    /// What the server said, if it objects to a parameter, and not to the key or the address.
-    pub(crate) fn objection(&self) -> Option<&str> {
-        match self {
-            Self::Refused {
-                status: 400 | 422 | 501,
-                message,
-                ..
-            } => Some(message),
-            _ => None,
-        }
+fn how_often(attempts: usize) -> String {
+    if attempts > 1 {
+        format!(" {attempts} times")
+    } else {
+        String::new()
     }
 }

@@ -1,17 +1,23 @@
 //! A blocking client for OpenAI-compatible model servers.
 //!
-//! [`Client::connect`] probes a [`Server`], and [`Client::sample`] then draws `n` samples of a [`Request`]. Passing
-//! faults are retried, and each fallback is told to [`Server::warn`]. For concurrency, share a client among threads.
+//! [`Client::connect`] probes a [`Server`], and [`Client::sample`] then draws `n` samples of a
+//! [`Request`]. A request is made again after a temporary fault, and each fallback is reported to
+//! [`Server::warn`]. For concurrency, share a client among threads.
 
+mod choice;
 mod client;
+mod endpoint;
 mod error;
 mod likelihood;
 mod probe;
 mod request;
+mod response;
+mod server;
 mod transport;
 
+pub use choice::{Choice, Finish};
 pub use client::Client;
 pub use error::Error;
 pub use likelihood::{Scorer, Scoring, TokenGap};
-pub use request::{Api, Choice, Finish, Message, Prompt, Request, Sampling};
-pub use transport::Server;
+pub use request::{Api, Message, Prompt, Request, Sampling};
+pub use server::Server;

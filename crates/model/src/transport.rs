@@ -1,367 +1,204 @@
 //! Posts JSON to a server, and tries again while that can help.
 
-use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use serde_json::Value;
-use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::{Api, Error};
+use crate::endpoint::{Endpoint, Route};
+use crate::response::{Fault, Response, Secrets};
+use crate::{Error, Server};
 
-const MAX_REPLY_BYTES: u64 = 256 << 20;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_IDLE_CONNECTIONS: usize = 256;
+/// Servers commonly close an idle connection after five seconds.
+const MAX_IDLE_AGE: Duration = Duration::from_secs(3);
+
+const FIRST_RETRY_DELAY: Duration = Duration::from_millis(250);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 /// A server that asks for a longer wait has run out of quota, and the user should hear of it.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
-/// How OpenAI, vLLM, llama.cpp and TGI say that a prompt is too long.
-const TOO_LONG: [&str; 7] = [
-    "context length",
-    "context_length",
-    "context size",
-    "context window",
-    "maximum model length",
-    "`inputs` tokens",
-    "`inputs` must have less",
-];
 
-/// How to reach a model. It has no `Debug`, which would print the key.
-#[derive(Clone)]
-pub struct Server {
-    /// The address before `/completions`. One without a path gets `/v1`.
-    pub endpoint: String,
-    pub model: String,
-    pub api: Api,
-    pub key: Option<String>,
-    /// For each attempt.
-    pub timeout: Duration,
-    pub retries: usize,
-    /// Hears of each retry and each fallback.
-    pub warn: fn(&str),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Route {
-    Generate(Api),
-    /// llama.cpp's own, beside `/v1`.
-    Tokenize,
-}
-
-enum Fault {
-    Final(Error),
-    Passing {
-        cause: String,
-        retry_after: Option<Duration>,
-    },
-}
-
+/// The connections to one server. Threads can share it.
 pub(crate) struct Transport {
     pub(crate) server: Server,
-    base: String,
-    /// It may hold a secret, so messages leave it out.
-    query: String,
+    endpoint: Endpoint,
+    secrets: Secrets,
     agent: ureq::Agent,
-    /// `Retry-After` holds back every thread, since the limit is on all of them.
+    /// `Retry-After` holds back every thread, since the server's limit is on all of them.
     quiet_until: Mutex<Instant>,
-    answered: AtomicBool,
+    has_ever_answered: AtomicBool,
 }
 
 impl Transport {
+    /// Checks the settings. It sends nothing yet.
     pub(crate) fn new(server: Server) -> Result<Self, Error> {
-        let (base, uri) = base_of(&server.endpoint)?;
-        if server
-            .key
-            .as_ref()
-            .is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic()))
-        {
-            return Err(Error::Settings(
-                "the key has characters that cannot be sent in a header".into(),
-            ));
+        let endpoint = Endpoint::parse(&server.endpoint)?;
+        let key = server.key.clone().unwrap_or_default();
+        if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let message = "the key has characters that cannot be sent in a header";
+            return Err(Error::Settings(message.into()));
         }
-        let mut config = ureq::Agent::config_builder()
-            .tls_config(
-                TlsConfig::builder()
-                    .root_certs(RootCerts::PlatformVerifier)
-                    .build(),
-            )
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .max_idle_connections(256)
-            .max_idle_connections_per_host(256)
-            // Servers commonly close an idle connection after five seconds.
-            .max_idle_age(Duration::from_secs(3))
-            .timeout_connect(Some(Duration::from_secs(20)))
-            .timeout_global(Some(server.timeout));
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        if host == "localhost"
-            || host
-                .parse()
-                .is_ok_and(|address: IpAddr| address.is_loopback())
-        {
-            config = config.proxy(None);
-        }
+
         Ok(Self {
+            secrets: Secrets(vec![key, endpoint.query.clone()]),
+            agent: new_agent(&endpoint, server.timeout),
             server,
-            base,
-            query: uri
-                .query()
-                .map(|query| format!("?{query}"))
-                .unwrap_or_default(),
-            agent: config.build().new_agent(),
+            endpoint,
             quiet_until: Mutex::new(Instant::now()),
-            answered: AtomicBool::new(false),
+            has_ever_answered: AtomicBool::new(false),
         })
     }
 
-    /// `read` turns the reply into a result, or says what is wrong with it. The request is then made again.
+    /// Posts `body`, and has `read` turn the reply into a result. If `read` says instead what is
+    /// wrong with the reply, the request is made again.
     pub(crate) fn post<T>(
         &self,
         route: Route,
         body: &Value,
         read: impl Fn(&Value) -> Result<T, String>,
     ) -> Result<T, Error> {
-        let url = match route {
-            Route::Generate(Api::Completions) => format!("{}/completions", self.base),
-            Route::Generate(Api::Chat) => format!("{}/chat/completions", self.base),
-            Route::Tokenize => format!(
-                "{}/tokenize",
-                self.base.strip_suffix("/v1").unwrap_or(&self.base)
-            ),
-        };
-        let mut delays = ExponentialBuilder::new()
-            .with_min_delay(Duration::from_millis(250))
-            .with_max_delay(Duration::from_secs(60))
-            .with_max_times(self.server.retries)
-            .with_jitter()
-            .build();
-        let (body, mut attempts) = (body.to_string(), 0);
+        let url = self.endpoint.url(route);
+        let body = body.to_string();
+        let mut delays = retry_delays(self.server.retries);
+
+        let mut attempts = 0;
         loop {
-            let quiet = self.quiet_until().saturating_duration_since(Instant::now());
-            thread::sleep(quiet);
+            self.wait_while_quiet();
             attempts += 1;
-            let (cause, retry_after) = match self.attempt(&url, &body).map(|reply| read(&reply)) {
-                Ok(Ok(result)) => return Ok(result),
-                Ok(Err(cause)) => (cause, None),
-                Err(Fault::Passing { cause, retry_after }) => (cause, retry_after),
+            let result = self
+                .attempt(route, &body, attempts)
+                .and_then(|reply| read(&reply).map_err(Fault::temporary));
+            let (cause, retry_after) = match result {
+                Ok(result) => return Ok(result),
                 Err(Fault::Final(error)) => return Err(error),
+                Err(Fault::Temporary { cause, retry_after }) => (cause, retry_after),
             };
-            let Some(delay) = delays.next() else {
-                return Err(Error::Failed {
-                    url,
-                    attempts,
-                    cause,
-                });
+
+            let Some(mut delay) = delays.next() else {
+                return Err(Error::failed(url, attempts, cause));
             };
             if let Some(wait) = retry_after {
                 if wait > MAX_RETRY_AFTER {
                     let cause = format!("{cause}; it asks for a wait of {} s", wait.as_secs());
-                    return Err(Error::Failed {
-                        url,
-                        attempts,
-                        cause,
-                    });
+                    return Err(Error::failed(url, attempts, cause));
                 }
-                let mut until = self.quiet_until();
-                *until = (*until).max(Instant::now() + wait);
+                self.keep_quiet_for(wait);
+                delay = delay.max(wait);
             }
-            let delay = delay.max(retry_after.unwrap_or_default());
-            (self.server.warn)(&format!(
-                "{url}: {cause}; trying again in {:.1} s",
-                delay.as_secs_f64()
-            ));
+
+            let seconds = delay.as_secs_f64();
+            self.warn(&format!("{url}: {cause}; trying again in {seconds:.1} s"));
             thread::sleep(delay);
         }
     }
 
-    fn quiet_until(&self) -> MutexGuard<'_, Instant> {
-        self.quiet_until
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn warn(&self, message: &str) {
+        (self.server.warn)(message);
     }
 
-    fn attempt(&self, url: &str, body: &str) -> Result<Value, Fault> {
-        let passing = |cause: String| Fault::Passing {
-            cause,
-            retry_after: None,
-        };
+    /// Makes the request once. `attempt` counts from 1.
+    fn attempt(&self, route: Route, body: &str, attempt: usize) -> Result<Value, Fault> {
+        let url = self.endpoint.url(route);
+        let started = Instant::now();
+        let response = self.send(&url, body);
+
+        // The event names the route alone, so that no part of the user's address can leak.
+        tracing::debug!(
+            route = route.path(),
+            status = response.as_ref().ok().map(|got| got.status.as_u16()),
+            attempt,
+            took = ?started.elapsed(),
+            "asked the server"
+        );
+
+        match response {
+            Ok(response) => response.into_reply(&url, &self.secrets),
+            Err(error) => Err(self.fault_without_response(url, &error)),
+        }
+    }
+
+    fn send(&self, url: &str, body: &str) -> Result<Response, ureq::Error> {
         let mut request = self
             .agent
-            .post(format!("{url}{}", self.query))
+            .post(format!("{url}{}", self.endpoint.query))
             .content_type("application/json");
         if let Some(key) = &self.server.key {
             request = request.header("Authorization", format!("Bearer {key}"));
         }
-        let mut response = request.send(body).map_err(|error| {
-            let cause = self.fit_to_print(&error.to_string());
-            let broke_off = matches!(&error, ureq::Error::Io(error)
-                if matches!(error.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset));
-            // A server that has never answered is more likely a wrong address than a passing fault.
-            if broke_off || self.answered.load(Ordering::Relaxed) {
-                passing(cause)
-            } else {
-                Fault::Final(Error::Failed { url: url.to_owned(), attempts: 1, cause })
-            }
-        })?;
-        self.answered.store(true, Ordering::Relaxed);
-        let status = response.status().as_u16();
-        let retry_after = response
-            .headers()
-            .get("retry-after")
-            .and_then(|value| wait_of(value.to_str().ok()?));
-        let bytes = response
-            .body_mut()
-            .with_config()
-            .limit(MAX_REPLY_BYTES)
-            .read_to_vec();
-        if response.status().is_success() {
-            let bytes = bytes.map_err(|cause| passing(format!("the reply is cut off: {cause}")))?;
-            // A token can end inside a character.
-            let text = String::from_utf8_lossy(&bytes);
-            let reply: Value = serde_json::from_str(&text).map_err(|cause| {
-                passing(format!("the reply is cut off or is not JSON: {cause}"))
-            })?;
-            // A gateway that has sent its status before the model failed can only say so in the body.
-            if !reply["error"].is_null() && reply["choices"][0].is_null() {
-                return Err(passing(format!(
-                    "the reply is an error: {}",
-                    self.fit_to_print(&message_of(&text))
-                )));
-            }
-            return Ok(reply);
-        }
-        let text = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
-        let message = self.fit_to_print(&message_of(&text));
-        let too_long = status == 413
-            || TOO_LONG
-                .iter()
-                .any(|sign| text.to_lowercase().contains(sign));
-        Err(match status {
-            400 | 413 | 422 if too_long => Fault::Final(Error::Context(message)),
-            408 | 409 | 429 | 500 | 502.. => Fault::Passing {
-                cause: format!("status {status}: {message}"),
-                retry_after,
-            },
-            _ => Fault::Final(Error::Refused {
-                url: url.to_owned(),
-                status,
-                message,
-            }),
-        })
+
+        let response = request.send(body)?;
+        self.has_ever_answered.store(true, Ordering::Relaxed);
+        Ok(Response::receive(response))
     }
 
-    /// One short line without the key, which some servers quote when they refuse it.
-    fn fit_to_print(&self, text: &str) -> String {
-        let secrets = self
-            .server
-            .key
-            .iter()
-            .chain([&self.query])
-            .filter(|secret| !secret.is_empty());
-        let text = secrets.fold(text.to_owned(), |text, secret| {
-            text.replace(secret, "[hidden]")
-        });
-        text.trim()
-            .chars()
-            .map(|letter| if letter.is_control() { ' ' } else { letter })
-            .take(400)
-            .collect()
+    fn fault_without_response(&self, url: String, error: &ureq::Error) -> Fault {
+        let cause = self.secrets.fit_to_print(&error.to_string());
+        if is_broken_connection(error) || self.has_ever_answered.load(Ordering::Relaxed) {
+            return Fault::temporary(cause);
+        }
+        // If nothing has ever answered there, a wrong address is likelier than a temporary fault.
+        Fault::Final(Error::failed(url, 1, cause))
+    }
+
+    fn wait_while_quiet(&self) {
+        let until = *self.lock_quiet_until();
+        thread::sleep(until.saturating_duration_since(Instant::now()));
+    }
+
+    fn keep_quiet_for(&self, wait: Duration) {
+        let mut until = self.lock_quiet_until();
+        *until = Instant::max(*until, Instant::now() + wait);
+    }
+
+    fn lock_quiet_until(&self) -> MutexGuard<'_, Instant> {
+        self.quiet_until
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn base_of(endpoint: &str) -> Result<(String, Uri), Error> {
-    let wrong = || {
-        Error::Settings("the endpoint must be an address such as http://127.0.0.1:8080/v1".into())
+fn new_agent(endpoint: &Endpoint, timeout: Duration) -> ureq::Agent {
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .build();
+    let mut config = ureq::Agent::config_builder()
+        .tls_config(tls)
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .max_idle_connections(MAX_IDLE_CONNECTIONS)
+        .max_idle_connections_per_host(MAX_IDLE_CONNECTIONS)
+        .max_idle_age(MAX_IDLE_AGE)
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .timeout_global(Some(timeout));
+    // A proxy would reach its own machine's loopback, and not ours.
+    if endpoint.is_loopback {
+        config = config.proxy(None);
+    }
+    config.build().new_agent()
+}
+
+/// The wait before each retry.
+fn retry_delays(retries: usize) -> impl Iterator<Item = Duration> {
+    ExponentialBuilder::new()
+        .with_min_delay(FIRST_RETRY_DELAY)
+        .with_max_delay(MAX_RETRY_DELAY)
+        .with_max_times(retries)
+        .with_jitter()
+        .build()
+}
+
+/// Whether something accepted the connection, and then closed it without an answer.
+fn is_broken_connection(error: &ureq::Error) -> bool {
+    let ureq::Error::Io(error) = error else {
+        return false;
     };
-    let uri: Uri = endpoint.parse().map_err(|_| wrong())?;
-    let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority())
-    else {
-        return Err(wrong());
-    };
-    if authority.as_str().contains('@') {
-        return Err(Error::Settings(
-            "the endpoint holds a password; put the key in the environment".into(),
-        ));
-    }
-    let path = uri.path().trim_end_matches('/');
-    let path = match ["/chat/completions", "/completions"]
-        .iter()
-        .find_map(|route| path.strip_suffix(route))
-    {
-        Some(base) => base,
-        None if path.is_empty() => "/v1",
-        None => path,
-    };
-    Ok((format!("{scheme}://{authority}{path}"), uri))
-}
-
-/// `Retry-After` is a number of seconds or a date.
-fn wait_of(header: &str) -> Option<Duration> {
-    match header.trim().parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => httpdate::parse_http_date(header)
-            .ok()?
-            .duration_since(SystemTime::now())
-            .ok(),
-    }
-}
-
-fn message_of(body: &str) -> String {
-    let reply: Value = serde_json::from_str(body).unwrap_or_default();
-    let places = [
-        &reply["error"]["message"],
-        &reply["error"],
-        &reply["message"],
-        &reply["detail"],
-    ];
-    places
-        .into_iter()
-        .find_map(Value::as_str)
-        .unwrap_or(body)
-        .to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_endpoint_may_be_written_in_several_ways() {
-        for path in [
-            "",
-            "/",
-            "/v1",
-            "/v1/",
-            "/v1/completions",
-            "/v1/chat/completions?version=1",
-        ] {
-            assert_eq!(
-                base_of(&format!("http://127.0.0.1:1{path}")).unwrap().0,
-                "http://127.0.0.1:1/v1"
-            );
-        }
-        for endpoint in [
-            "",
-            "127.0.0.1:1",
-            "ftp://127.0.0.1",
-            "http://me:secret@127.0.0.1",
-        ] {
-            assert!(
-                !base_of(endpoint)
-                    .unwrap_err()
-                    .to_string()
-                    .contains("secret")
-            );
-        }
-    }
-
-    #[test]
-    fn retry_after_is_seconds_or_a_date() {
-        assert_eq!(wait_of("1.5"), Some(Duration::from_millis(1500)));
-        assert!(wait_of("Fri, 31 Dec 9999 23:59:59 GMT").unwrap() > MAX_RETRY_AFTER);
-        for header in ["-1", "NaN", "soon", "Thu, 01 Jan 1970 00:00:01 GMT"] {
-            assert_eq!(wait_of(header), None);
-        }
-    }
+    matches!(
+        error.kind(),
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset
+    )
 }
