@@ -3,6 +3,7 @@
 mod diff;
 mod export;
 pub mod page;
+mod unknown_kind;
 mod verify;
 
 pub use diff::{Brief, Changed, Difference, OneSided, Setting, diff};

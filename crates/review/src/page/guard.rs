@@ -1,55 +1,66 @@
-//! Keeps other web sites away from the page. Any of them can make a browser send requests to a local port.
+//! Keeps other web sites away from the page. Any site can make a browser send requests to a local
+//! port.
 
 use axum::extract::Request;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-    form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; \
+    frame-ancestors 'none'";
 
+/// The name and the value of each header that every response gets.
+const RESPONSE_HEADERS: [(&str, &str); 5] = [
+    ("content-security-policy", CONTENT_SECURITY_POLICY),
+    ("x-content-type-options", "nosniff"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
+
+/// Stands before every route.
 pub(super) async fn guard(request: Request, next: Next) -> Response {
-    let mut response = match refusal(&request) {
-        Some(why) => (StatusCode::FORBIDDEN, why).into_response(),
-        None => next.run(request).await,
+    let mut response = match check_sender(&request) {
+        Ok(()) => next.run(request).await,
+        Err(why) => (StatusCode::FORBIDDEN, why).into_response(),
     };
-    for (name, value) in [
-        ("content-security-policy", POLICY),
-        ("x-content-type-options", "nosniff"),
-        ("cross-origin-resource-policy", "same-origin"),
-        ("referrer-policy", "same-origin"),
-        ("cache-control", "no-store"),
-    ] {
-        response
-            .headers_mut()
-            .insert(name, HeaderValue::from_static(value));
+    let headers = response.headers_mut();
+    for (name, value) in RESPONSE_HEADERS {
+        headers.insert(name, HeaderValue::from_static(value));
     }
     response
 }
 
-fn refusal(request: &Request) -> Option<&'static str> {
-    let text = |name| {
-        request
-            .headers()
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-    };
-    let Some(host) = text(header::HOST).filter(|host| is_loopback(host)) else {
-        return Some("This page answers only as 127.0.0.1 or localhost.");
-    };
-    let is_own =
-        text(header::ORIGIN).and_then(|origin| origin.strip_prefix("http://")) == Some(host);
-    (!request.method().is_safe() && !is_own)
-        .then_some("A decision must come from the page itself: its Origin differs.")
+/// The error says why the request is refused.
+fn check_sender(request: &Request) -> Result<(), &'static str> {
+    // A site that points its own name at this machine still sends that name as the host.
+    let host = header_text(request, header::HOST).unwrap_or_default();
+    if !is_loopback(host) {
+        return Err("This page answers only as 127.0.0.1 or localhost.");
+    }
+
+    let only_reads = request.method().is_safe();
+    let origin = header_text(request, header::ORIGIN).unwrap_or_default();
+    if !only_reads && origin.strip_prefix("http://") != Some(host) {
+        return Err("A decision must come from the page itself: its Origin differs.");
+    }
+    Ok(())
 }
 
-/// A site that points its own name at this machine still sends that name. Any port will do, for an SSH tunnel's sake.
+fn header_text(request: &Request, name: HeaderName) -> Option<&str> {
+    request.headers().get(name)?.to_str().ok()
+}
+
+/// Any port will do, since an SSH tunnel may forward another.
 fn is_loopback(host: &str) -> bool {
-    let name = host
-        .rsplit_once(':')
-        .filter(|(_, port)| port.parse::<u16>().is_ok())
-        .map_or(host, |(name, _)| name);
-    ["127.0.0.1", "localhost", "[::1]"]
+    let name = match host.rsplit_once(':') {
+        Some((name, port)) if port.parse::<u16>().is_ok() => name,
+        _ => host,
+    };
+    LOOPBACK_NAMES
         .iter()
-        .any(|own| own.eq_ignore_ascii_case(name))
+        .any(|loopback| loopback.eq_ignore_ascii_case(name))
 }

@@ -1,0 +1,84 @@
+//! The table's columns, and where each finds its cell in a row.
+
+use bugsmith_records::{Evidence, Failure, PairFacts, Row};
+
+pub(super) struct Column {
+    pub(super) name: &'static str,
+    pub(super) cell: Cell,
+}
+
+/// The type of a column, with the function that reads its cell. `None` is an empty cell.
+pub(super) enum Cell {
+    Text(fn(&Row) -> Option<String>),
+    Number(fn(&Row) -> Option<usize>),
+}
+
+pub(super) const COLUMNS: [Column; 28] = [
+    // The instance's own fields, in their published order.
+    text("task_id", |row| Some(row.instance.task_id.clone())),
+    text("prompt", |row| Some(row.instance.prompt.clone())),
+    text("entry_point", |row| Some(row.instance.entry_point.clone())),
+    text("canonical_solution", |row| {
+        Some(row.instance.canonical_solution.clone())
+    }),
+    text("test", |row| Some(row.instance.test.clone())),
+    text("clean_prompt", |row| {
+        Some(row.instance.clean_prompt.clone())
+    }),
+    text("buggy_prompt", |row| {
+        Some(row.instance.buggy_prompt.clone())
+    }),
+    text("instance_id", |row| Some(row.instance.instance_id.clone())),
+    // The evidence. Of these a bare file has only the suffix.
+    text("key", |row| Some(evidence(row)?.key.clone())),
+    text("suffix", Row::suffix),
+    text("family", |row| Some(evidence(row)?.change.family.clone())),
+    text("change_from", |row| {
+        Some(evidence(row)?.change.from.clone())
+    }),
+    text("change_to", |row| Some(evidence(row)?.change.to.clone())),
+    number("line", |row| Some(evidence(row)?.position.line)),
+    number("column", |row| Some(evidence(row)?.position.column)),
+    number("header_line", |row| {
+        Some(evidence(row)?.position.header_line)
+    }),
+    number("lines", |row| Some(evidence(row)?.position.lines)),
+    number("cut_line", |row| Some(evidence(row)?.cut_line)),
+    text("verdict", |row| Some(evidence(row)?.verdict.to_string())),
+    text("failing_test", |row| failure(row)?.test.clone()),
+    text("failing_input", |row| failure(row)?.input.clone()),
+    text("expected", |row| failure(row)?.expected.clone()),
+    text("actual", |row| failure(row)?.actual.clone()),
+    text("message", |row| failure(row)?.message.clone()),
+    // Only a pair has these.
+    text("rejected_id", |row| Some(pair(row)?.rejected_id.clone())),
+    text("accepted_id", |row| Some(pair(row)?.accepted_id.clone())),
+    number("distance", |row| pair(row)?.distance),
+    text("tests", |row| Some(pair(row)?.tests.join("\n"))),
+];
+
+const fn text(name: &'static str, read: fn(&Row) -> Option<String>) -> Column {
+    Column {
+        name,
+        cell: Cell::Text(read),
+    }
+}
+
+const fn number(name: &'static str, read: fn(&Row) -> Option<usize>) -> Column {
+    Column {
+        name,
+        cell: Cell::Number(read),
+    }
+}
+
+fn evidence(row: &Row) -> Option<&Evidence> {
+    row.evidence.as_ref()
+}
+
+fn failure(row: &Row) -> Option<&Failure> {
+    Some(&evidence(row)?.failing_test)
+}
+
+fn pair(row: &Row) -> Option<&PairFacts> {
+    evidence(row)?.pair.as_ref()
+}

@@ -1,0 +1,74 @@
+//! A record's programs and evidence, read from the files when a page needs them.
+
+use bugsmith_records::{Change, Dropped, Error, Evidence, Failure, Instance, PairFacts, Position};
+
+use super::files::Files;
+use super::record::Record;
+use super::text::skip_lines;
+
+/// What a page shows of a record, in one form for the kept and the dropped.
+pub(crate) struct Content {
+    /// A mutant's whole program, or a pair's buggy prefix without the statement.
+    pub(crate) buggy: String,
+    /// The same for the clean side.
+    pub(crate) clean: String,
+    /// The rest of a pair's accepted program.
+    pub(crate) suffix: String,
+    pub(crate) change: Option<Change>,
+    pub(crate) position: Option<Position>,
+    pub(crate) failure: Option<Failure>,
+    pub(crate) pair: Option<PairFacts>,
+}
+
+impl Content {
+    pub(crate) fn read(files: &Files, record: &Record) -> Result<Self, Error> {
+        if let Some(instance_line) = record.first_instance
+            && let Some(&evidence_line) = record.evidence.first()
+        {
+            let instance = files.instances.read(instance_line)?;
+            let evidence = files.evidence.read(evidence_line)?;
+            return Ok(Self::of_kept(&instance, evidence));
+        }
+        match record.dropped.last() {
+            Some(line) => Ok(Self::of_dropped(files.dropped.read(line.span)?)),
+            None => Err(Error::input((*record.key).as_ref(), "has no row")),
+        }
+    }
+
+    fn of_kept(instance: &Instance, evidence: Evidence) -> Self {
+        let buggy;
+        let clean;
+        let suffix;
+        if evidence.pair.is_some() {
+            let statement_lines = evidence.position.header_line;
+            buggy = skip_lines(&instance.buggy_prompt, statement_lines).to_owned();
+            clean = skip_lines(&instance.clean_prompt, statement_lines).to_owned();
+            suffix = evidence.suffix;
+        } else {
+            buggy = format!("{}{}", instance.buggy_prompt, evidence.suffix);
+            clean = format!("{}{}", instance.clean_prompt, evidence.suffix);
+            suffix = String::new();
+        }
+        Self {
+            buggy,
+            clean,
+            suffix,
+            change: Some(evidence.change),
+            position: Some(evidence.position),
+            failure: Some(evidence.failing_test),
+            pair: evidence.pair,
+        }
+    }
+
+    fn of_dropped(dropped: Dropped) -> Self {
+        Self {
+            buggy: dropped.buggy_prompt,
+            clean: dropped.clean_prompt,
+            suffix: dropped.suffix,
+            change: dropped.change,
+            position: dropped.position,
+            failure: dropped.failing_test,
+            pair: dropped.pair,
+        }
+    }
+}

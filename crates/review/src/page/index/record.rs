@@ -1,0 +1,109 @@
+//! What the page holds in memory of a mutant or a pair, and of its problem.
+
+use bugsmith_records::{Choice, Reason, Span, Verdict};
+
+/// What one decision covers: every row with the same key.
+pub(crate) struct Record {
+    pub(crate) key: Box<str>,
+    /// The position of its problem among the index's problems.
+    pub(crate) problem: usize,
+    /// The line of `instances.jsonl` with its first cut, if it was kept.
+    pub(super) first_instance: Option<Span>,
+    /// The line of `evidence.jsonl` for each cut. There are none if the record was dropped.
+    pub(crate) evidence: Vec<Span>,
+    /// Identical pairs have a line each, and may differ in their fate. The one that came furthest
+    /// through the build is the last.
+    pub(super) dropped: Vec<DroppedLine>,
+    /// Whether a reviewer kept it against a rule.
+    pub(super) is_restored: bool,
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) distance: Option<usize>,
+    /// A flip's operators, as `from to`, or the family of any other mutant. A pair has none.
+    pub(crate) change: Option<Box<str>>,
+    /// Its code and ids, with ASCII letters in lower case.
+    pub(crate) search_text: String,
+    pub(super) site: Site,
+}
+
+/// A line of `dropped.jsonl`.
+#[derive(Clone, Copy)]
+pub(crate) struct DroppedLine {
+    pub(crate) reason: Reason,
+    pub(crate) span: Span,
+}
+
+/// Where a mutant's change is, for sorting. Every pair has the default.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Site {
+    pub(super) line: usize,
+    pub(super) column: usize,
+}
+
+/// A problem that has at least one record.
+pub(crate) struct ProblemEntry {
+    pub(crate) id: String,
+    pub(crate) title: Option<String>,
+    /// A contest problem's line in `problems.jsonl`.
+    pub(crate) line: Option<Span>,
+}
+
+impl Record {
+    pub(crate) fn is_kept(&self) -> bool {
+        !self.evidence.is_empty()
+    }
+
+    /// Why it is not in the data set.
+    pub(crate) fn reason(&self) -> Option<Reason> {
+        if self.is_kept() {
+            return None;
+        }
+        Some(self.dropped.last()?.reason)
+    }
+
+    /// Whether any candidate with its key was dropped for `reason`.
+    pub(crate) fn has_reason(&self, reason: Reason) -> bool {
+        self.dropped.iter().any(|line| line.reason == reason)
+    }
+
+    /// The other candidates with the same two programs, besides the one that the page shows.
+    pub(crate) fn identical_candidates(&self) -> &[DroppedLine] {
+        match self.dropped.split_last() {
+            Some((_shown, others)) if !self.is_kept() => others,
+            _ => &self.dropped,
+        }
+    }
+
+    /// What a build without decisions would do with it.
+    pub(crate) fn choice_of_the_rules(&self) -> Choice {
+        let rules_keep_it = match self.reason() {
+            Some(reason) => reason == Reason::Excluded,
+            None => !self.is_restored,
+        };
+        if rules_keep_it {
+            Choice::Keep
+        } else {
+            Choice::Exclude
+        }
+    }
+
+    /// Whether the decision `keep` can bring it into the data set, or leave it there.
+    pub(crate) fn can_be_kept(&self) -> bool {
+        match self.reason() {
+            Some(reason) => reason.is_heuristic() || reason == Reason::Excluded,
+            None => true,
+        }
+    }
+
+    /// Adds the lines of a `later` record with the same key.
+    pub(super) fn absorb(&mut self, mut later: Self) {
+        self.verdict = self.verdict.or(later.verdict);
+        self.evidence.append(&mut later.evidence);
+        for line in later.dropped {
+            // Reasons sort in the order in which a build applies its rules.
+            let position = self
+                .dropped
+                .partition_point(|earlier| earlier.reason <= line.reason);
+            self.dropped.insert(position, line);
+        }
+    }
+}

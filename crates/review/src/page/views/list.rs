@@ -1,0 +1,140 @@
+//! One page of the records that a filter admits.
+
+use std::collections::BTreeSet;
+
+use bugsmith_records::{Error, Reason, Verdict};
+use serde_json::{Value, json};
+
+use super::preview::Preview;
+use super::side_by_side::side_by_side;
+use crate::page::filter::{Fate, Filter, ReviewFilter};
+use crate::page::index::{Content, Index, Record};
+use crate::page::selection::Selection;
+use crate::page::state::ReviewState;
+
+pub(super) const RECORDS_PER_PAGE: usize = 50;
+
+/// The label of each tab, and the value that it gives its field of the filter.
+const FATE_TABS: [(&str, Option<Fate>); 3] = [
+    ("All", None),
+    ("Kept", Some(Fate::Kept)),
+    ("Dropped", Some(Fate::Dropped)),
+];
+const REVIEW_TABS: [(&str, Option<ReviewFilter>); 7] = [
+    ("Any", None),
+    ("Undecided", Some(ReviewFilter::Undecided)),
+    ("Decided", Some(ReviewFilter::Decided)),
+    ("Keep", Some(ReviewFilter::Keep)),
+    ("Exclude", Some(ReviewFilter::Exclude)),
+    ("Disputed", Some(ReviewFilter::Disputed)),
+    ("Awaiting a build", Some(ReviewFilter::Pending)),
+];
+
+/// What `list.html` shows.
+pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error> {
+    let selection = Selection::new(state, filter);
+    let total = selection.count();
+    let pages = total.div_ceil(RECORDS_PER_PAGE).max(1);
+    let page = filter.page.unwrap_or(1).clamp(1, pages);
+
+    let on_earlier_pages = (page - 1) * RECORDS_PER_PAGE;
+    let mut rows = Vec::new();
+    for place in selection
+        .places()
+        .skip(on_earlier_pages)
+        .take(RECORDS_PER_PAGE)
+    {
+        rows.push(row(state, filter, &state.index.records[place])?);
+    }
+
+    let menus = Menus::new(&state.index, filter);
+    Ok(json!({
+        "filter": filter,
+        "tabs": [fate_tabs(filter), review_tabs(filter)],
+        "reasons": menus.reasons,
+        "verdicts": menus.verdicts,
+        "changes": menus.changes,
+        "rows": rows,
+        "total": total,
+        "page": page,
+        "pages": pages,
+        "previous": (page > 1).then(|| filter.page_address(page - 1)),
+        "next": (page < pages).then(|| filter.page_address(page + 1)),
+    }))
+}
+
+fn row(state: &ReviewState, filter: &Filter, record: &Record) -> Result<Value, Error> {
+    let problem = state.index.problem_of(record);
+    let content = Content::read(&state.index.files, record)?;
+    let preview = Preview::new(&content.buggy, &content.clean);
+    Ok(json!({
+        "key": record.key,
+        "href": filter.record_address(record),
+        "problem": problem.id,
+        "title": problem.title,
+        "preview": side_by_side(&preview.buggy, &preview.clean),
+        "reason": record.reason(),
+        "verdict": record.verdict,
+        "distance": record.distance,
+        "cuts": record.evidence.len(),
+        "decisions": state.decisions.all_for(&record.key),
+    }))
+}
+
+fn fate_tabs(filter: &Filter) -> Vec<Value> {
+    let mut target = filter.clone();
+    let mut tabs = Vec::new();
+    for (label, show) in FATE_TABS {
+        target.show = show;
+        tabs.push(json!({
+            "label": label,
+            "href": target.list_address(),
+            "is_on": show == filter.show,
+        }));
+    }
+    tabs
+}
+
+fn review_tabs(filter: &Filter) -> Vec<Value> {
+    let mut target = filter.clone();
+    let mut tabs = Vec::new();
+    for (label, review) in REVIEW_TABS {
+        target.review = review;
+        tabs.push(json!({
+            "label": label,
+            "href": target.list_address(),
+            "is_on": review == filter.review,
+        }));
+    }
+    tabs
+}
+
+/// The values that the form's menus offer.
+struct Menus<'a> {
+    reasons: BTreeSet<Reason>,
+    verdicts: BTreeSet<Verdict>,
+    changes: BTreeSet<&'a str>,
+}
+
+impl<'a> Menus<'a> {
+    fn new(index: &'a Index, filter: &'a Filter) -> Self {
+        // What the address asks for is always on offer, or the form would lose it.
+        let mut menus = Self {
+            reasons: BTreeSet::from_iter(filter.reason),
+            verdicts: BTreeSet::from_iter(filter.verdict),
+            changes: BTreeSet::from_iter(filter.change.as_deref()),
+        };
+        for (step, _left) in index.funnel.losses() {
+            menus.reasons.insert(step.reason);
+        }
+        for record in &index.records {
+            if let Some(verdict) = record.verdict {
+                menus.verdicts.insert(verdict);
+            }
+            if let Some(change) = &record.change {
+                menus.changes.insert(change);
+            }
+        }
+        menus
+    }
+}
