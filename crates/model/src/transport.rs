@@ -112,7 +112,7 @@ impl Transport {
             route = route.path(),
             status = response.as_ref().ok().map(|got| got.status.as_u16()),
             attempt,
-            took = ?started.elapsed(),
+            wall = ?started.elapsed(),
             "asked the server"
         );
 

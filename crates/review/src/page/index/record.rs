@@ -99,7 +99,7 @@ impl Record {
         self.verdict = self.verdict.or(later.verdict);
         self.evidence.append(&mut later.evidence);
         for line in later.dropped {
-            // Reasons sort in the order in which a build applies its rules.
+            // Reasons sort from the early steps of a build to the late ones.
             let position = self
                 .dropped
                 .partition_point(|earlier| earlier.reason <= line.reason);
