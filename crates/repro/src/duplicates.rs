@@ -1,65 +1,98 @@
-//! When two tests are the same but for their names.
+//! Tells when two tests are the same but for their names.
 
 use std::collections::HashMap;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
-use crate::lexer::{ranges, trimmed};
+use crate::lexer::{token_ranges, trimmed};
+use crate::syntax;
 
-/// `test` with its methods and local variables renamed, and without lines that hold no token. Spacing and trailing
-/// comments remain, as in the original: comparing tokens alone merges more tests and changes the ranks.
+/// Gives a text that is equal for duplicates: `test` with its methods and local variables renamed,
+/// and without the lines that hold no token.
+///
+/// Spacing and trailing comments remain, as in the original. Comparing the tokens alone would merge
+/// more tests and change the ranks.
 pub(crate) fn normal_form(test: &str) -> String {
     let test = trimmed(test);
-    let names = new_names(test);
-    let (mut text, mut copied) = (String::new(), 0);
-    for range in ranges(test) {
-        let gap = &test[copied..range.start];
-        // Of a gap over several lines, only the end of the first and the start of the last are on a line with a token.
-        match gap.split_once('\n').zip(gap.rsplit_once('\n')) {
-            Some((_, (_, last))) if copied == 0 => text.push_str(last),
-            Some(((first, _), (_, last))) => text.extend([first, "\n", last]),
-            None => text.push_str(gap),
+    let new_names = new_names(test);
+
+    let mut form = String::new();
+    let mut previous_end = 0;
+    for range in token_ranges(test) {
+        // Of a gap between tokens, only the first and the last line share a line with a token.
+        let gap = &test[previous_end..range.start];
+        if previous_end > 0 && gap.contains('\n') {
+            form.push_str(first_line(gap));
+            form.push('\n');
         }
-        copied = range.end;
-        text.push_str(
-            names
-                .get(&test[range.clone()])
-                .map_or(&test[range], String::as_str),
-        );
+        form.push_str(last_line(gap));
+
+        previous_end = range.end;
+        let token = &test[range];
+        match new_names.get(token) {
+            Some(new_name) => form.push_str(new_name),
+            None => form.push_str(token),
+        }
     }
-    text + test[copied..].split('\n').next().unwrap_or_default()
+    form.push_str(first_line(&test[previous_end..]));
+    form
 }
 
+fn first_line(text: &str) -> &str {
+    text.split('\n').next().unwrap_or_default()
+}
+
+fn last_line(text: &str) -> &str {
+    text.rsplit('\n').next().unwrap_or_default()
+}
+
+/// A node that is still to be visited.
+struct Pending<'tree> {
+    node: Node<'tree>,
+    /// tree-sitter finds a parent by searching from the root, so its kind is carried along.
+    parent_kind: &'tree str,
+}
+
+/// Maps every method's name to one constant, and each local variable's to its number in the order
+/// of declaration. A name that is declared twice gets its later number.
 fn new_names(test: &str) -> HashMap<String, String> {
+    let mut new_names = HashMap::new();
     let source = format!("class Host {{ {test}\n}}");
-    let mut parser = Parser::new();
-    let tree = parser
-        .set_language(&tree_sitter_java::LANGUAGE.into())
-        .ok()
-        .and_then(|()| parser.parse(&source, None));
-    let mut pending: Vec<(Node<'_>, &str)> =
-        tree.iter().map(|tree| (tree.root_node(), "")).collect();
-    let (mut names, mut variables) = (HashMap::new(), 0);
-    while let Some((node, parent)) = pending.pop() {
-        let name = node
-            .child_by_field_name("name")
-            .and_then(|name| source.get(name.byte_range()))
-            .map(str::to_owned);
-        match (node.kind(), parent) {
-            ("method_declaration", _) => {
-                names.extend(name.map(|name| (name, "#method".to_owned())))
-            }
+    let Some(tree) = syntax::parse(&source) else {
+        return new_names;
+    };
+
+    let mut variables = 0;
+    let mut stack = vec![Pending {
+        node: tree.root_node(),
+        parent_kind: "",
+    }];
+    while let Some(Pending { node, parent_kind }) = stack.pop() {
+        let new_name = match (node.kind(), parent_kind) {
+            ("method_declaration", _) => Some("#method".to_owned()),
             ("variable_declarator", "local_variable_declaration")
             | ("enhanced_for_statement", _) => {
                 variables += 1;
-                names.extend(name.map(|name| (name, format!("#{variables}"))));
+                Some(format!("#{variables}"))
             }
-            _ => {}
+            _ => None,
+        };
+        if let Some(new_name) = new_name
+            && let Some(name) = node.child_by_field_name("name")
+        {
+            new_names.insert(syntax::text(name, &source).to_owned(), new_name);
         }
-        let children: Vec<_> = node.children(&mut node.walk()).collect();
-        pending.extend(children.into_iter().rev().map(|child| (child, node.kind())));
+
+        // The first child goes on top, so that nodes are visited in the order of the text.
+        let children: Vec<Node<'_>> = node.children(&mut node.walk()).collect();
+        for child in children.into_iter().rev() {
+            stack.push(Pending {
+                node: child,
+                parent_kind: node.kind(),
+            });
+        }
     }
-    names
+    new_names
 }
 
 #[cfg(test)]
@@ -68,20 +101,14 @@ mod tests {
 
     #[test]
     fn names_and_empty_lines_do_not_count_but_spacing_does() {
-        let test = normal_form("void testA() {\n  int a = 1;\n  for (int b : f(a)) g(b);\n}");
-        assert_eq!(
-            test,
-            normal_form(
-                "void testB() {\n  // why\n\n  int x = 1;\n  for (int a : f(x)) g(a);\n}\n```"
-            )
-        );
-        assert_ne!(
-            test,
-            normal_form("void testA() {\n  int a=1;\n  for (int b : f(a)) g(b);\n}")
-        );
-        assert_ne!(
-            test,
-            normal_form("void testA() {\n  int a = 1;\n  for (int b : f(a)) g(a);\n}")
-        );
+        let test = "void testA() {\n  int a = 1;\n  for (int b : f(a)) g(b);\n}";
+        let renamed =
+            "void testB() {\n  // why\n\n  int x = 1;\n  for (int a : f(x)) g(a);\n}\n```";
+        let respaced = "void testA() {\n  int a=1;\n  for (int b : f(a)) g(b);\n}";
+        let changed = "void testA() {\n  int a = 1;\n  for (int b : f(a)) g(a);\n}";
+
+        assert_eq!(normal_form(test), normal_form(renamed));
+        assert_ne!(normal_form(test), normal_form(respaced));
+        assert_ne!(normal_form(test), normal_form(changed));
     }
 }

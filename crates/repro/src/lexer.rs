@@ -1,91 +1,139 @@
-//! Java's tokens, as LIBRO counts and compares them.
+//! Splits Java into tokens, as LIBRO counts and compares them.
+//!
+//! Any text is accepted. A literal or comment that is never closed runs to the end of its line, or
+//! of the whole text.
 
 use std::ops::Range;
 
-/// The longest first. There is no `>>`: it closes two type arguments as often as it shifts.
+/// The operators of several characters, the longest first. `>>` is not among them, since it closes
+/// two type arguments as often as it shifts.
 const OPERATORS: [&str; 23] = [
     ">>>=", "<<=", ">>=", "...", "<<", "->", "::", "++", "--", "&&", "||", "==", "!=", "<=", ">=",
     "+=", "-=", "*=", "/=", "&=", "|=", "^=", "%=",
 ];
+const TEXT_BLOCK_QUOTES: &str = "\"\"\"";
 
-/// `test` without the white space, and then the backticks, at its ends.
+/// Takes the white space, and then the backticks, off both ends of a test.
 pub(crate) fn trimmed(test: &str) -> &str {
     test.trim().trim_matches('`')
 }
 
-/// The tokens of `text`. Comments are none, and a literal is one.
+/// The tokens of `text`. A literal is one token, and comments are left out.
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    ranges(text).map(|range| &text[range])
+    token_ranges(text).map(|range| &text[range])
 }
 
-/// It takes any text: what is never closed runs to the end of its line, or of the text.
-pub(crate) fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let rest = text[at..].trim_start();
-            let start = text.len() - rest.len();
-            let through = |skip: usize, end: &str| {
-                rest[skip..]
-                    .find(end)
-                    .map_or(rest.len(), |at| skip + at + end.len())
-            };
-            let is_word = |next: char| next.is_alphanumeric() || matches!(next, '_' | '$');
-            let length = match rest.chars().next()? {
-                '/' if rest.starts_with("//") || rest.starts_with("/*") => {
-                    at = start + through(2, if rest.starts_with("//") { "\n" } else { "*/" });
-                    continue;
-                }
-                '"' if rest.starts_with("\"\"\"")
-                    && rest[3..].trim_start_matches([' ', '\r']).starts_with('\n') =>
-                {
-                    through(3, "\"\"\"")
-                }
-                '"' | '\'' => quoted(rest.as_bytes()),
-                _ if rest
-                    .strip_prefix('.')
-                    .unwrap_or(rest)
-                    .starts_with(|next: char| next.is_ascii_digit()) =>
-                {
-                    number(rest.as_bytes())
-                }
-                first if is_word(first) => rest.find(|next| !is_word(next)).unwrap_or(rest.len()),
-                first => OPERATORS
-                    .iter()
-                    .find(|operator| rest.starts_with(**operator))
-                    .map_or(first.len_utf8(), |found| found.len()),
-            };
-            at = start + length;
-            return Some(start..at);
-        }
-    })
+/// Where each of the [`tokens`] is in `text`.
+pub(crate) fn token_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    TokenRanges { text, offset: 0 }
 }
 
-fn quoted(bytes: &[u8]) -> usize {
-    let mut at = 1;
-    while let Some(&byte) = bytes.get(at) {
+struct TokenRanges<'a> {
+    text: &'a str,
+    /// Where the previous token ended.
+    offset: usize,
+}
+
+impl Iterator for TokenRanges<'_> {
+    type Item = Range<usize>;
+
+    fn next(&mut self) -> Option<Range<usize>> {
+        let rest = skip_space_and_comments(&self.text[self.offset..]);
+        let start = self.text.len() - rest.len();
+        self.offset = start + token_length(rest)?;
+        Some(start..self.offset)
+    }
+}
+
+fn skip_space_and_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        let comment_length = if text.starts_with("//") {
+            enclosed_length(text, "//", "\n")
+        } else if text.starts_with("/*") {
+            enclosed_length(text, "/*", "*/")
+        } else {
+            return text;
+        };
+        text = &text[comment_length..];
+    }
+}
+
+/// The length in bytes of the token that `text` starts with, unless it is empty.
+fn token_length(text: &str) -> Option<usize> {
+    let first = text.chars().next()?;
+    let length = if starts_text_block(text) {
+        enclosed_length(text, TEXT_BLOCK_QUOTES, TEXT_BLOCK_QUOTES)
+    } else if first == '"' || first == '\'' {
+        quoted_length(text.as_bytes())
+    } else if starts_number(text) {
+        number_length(text.as_bytes())
+    } else if is_in_word(first) {
+        text.find(|next| !is_in_word(next)).unwrap_or(text.len())
+    } else if let Some(operator) = OPERATORS.iter().find(|known| text.starts_with(**known)) {
+        operator.len()
+    } else {
+        first.len_utf8()
+    };
+    Some(length)
+}
+
+fn starts_text_block(text: &str) -> bool {
+    text.strip_prefix(TEXT_BLOCK_QUOTES)
+        .is_some_and(|rest| rest.trim_start_matches([' ', '\r']).starts_with('\n'))
+}
+
+fn starts_number(text: &str) -> bool {
+    let digits = text.strip_prefix('.').unwrap_or(text);
+    digits.starts_with(|next: char| next.is_ascii_digit())
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '$')
+}
+
+/// The length of `text`, which starts with `opening`, up to the end of the first `closing`.
+fn enclosed_length(text: &str, opening: &str, closing: &str) -> usize {
+    match text[opening.len()..].find(closing) {
+        Some(inner_length) => opening.len() + inner_length + closing.len(),
+        None => text.len(),
+    }
+}
+
+/// The length of the string or character literal that `bytes` starts with.
+fn quoted_length(bytes: &[u8]) -> usize {
+    let quote = bytes[0];
+    let mut length = 1;
+    while let Some(&byte) = bytes.get(length) {
         match byte {
-            b'\\' => at += 2,
-            b'\n' => return at,
-            _ if byte == bytes[0] => return at + 1,
-            _ => at += 1,
+            b'\\' => length += 2,
+            b'\n' => return length,
+            _ if byte == quote => return length + 1,
+            _ => length += 1,
         }
     }
     bytes.len()
 }
 
-fn number(bytes: &[u8]) -> usize {
-    let exponent = if matches!(bytes, [b'0', b'x' | b'X', ..]) {
-        b'p'
-    } else {
-        b'e'
-    };
-    let goes_on = |two: &&[u8]| {
-        two[1].is_ascii_alphanumeric()
-            || b"._".contains(&two[1])
-            || (b"+-".contains(&two[1]) && two[0].to_ascii_lowercase() == exponent)
-    };
-    1 + bytes.windows(2).take_while(goes_on).count()
+/// The length of the number that `bytes` starts with.
+fn number_length(bytes: &[u8]) -> usize {
+    // In a hexadecimal number, `e` is a digit.
+    let is_hexadecimal = matches!(bytes, [b'0', b'x' | b'X', ..]);
+    let exponent_mark = if is_hexadecimal { b'p' } else { b'e' };
+
+    let mut length = 1;
+    while let Some(&byte) = bytes.get(length) {
+        let is_part = match byte {
+            b'.' | b'_' => true,
+            b'+' | b'-' => bytes[length - 1].to_ascii_lowercase() == exponent_mark,
+            _ => byte.is_ascii_alphanumeric(),
+        };
+        if !is_part {
+            break;
+        }
+        length += 1;
+    }
+    length
 }
 
 #[cfg(test)]
@@ -94,8 +142,14 @@ mod tests {
 
     #[test]
     fn literals_are_whole_and_closing_brackets_are_apart() {
-        let text = r#"@A List<Set<é>> x = f("a \" // b", '\'', 1.5e-3f, 0xE+1, .5); /* c */ x >>>= y -> z; // d"#;
-        let expected = r#"@|A|List|<|Set|<|é|>|>|x|=|f|(|"a \" // b"|,|'\''|,|1.5e-3f|,|0xE|+|1|,|.5|)|;|x|>>>=|y|->|z|;"#;
+        let text = concat!(
+            r#"@A List<Set<é>> x = f("a \" // b", '\'', 1.5e-3f, 0xE+1, .5); "#,
+            "/* c */ x >>>= y -> z; // d",
+        );
+        let expected = concat!(
+            r#"@|A|List|<|Set|<|é|>|>|x|=|f|(|"a \" // b"|,|'\''|,|1.5e-3f|,|0xE|+|1|,|.5|)|;|"#,
+            "x|>>>=|y|->|z|;",
+        );
         assert_eq!(tokens(text).collect::<Vec<_>>().join("|"), expected);
     }
 }

@@ -1,10 +1,16 @@
 //! LIBRO (arXiv 2209.11515): from a bug report to ranked tests that may reproduce the bug.
 //!
-//! [`run`] tries candidates on a Java project, and [`rank()`] orders those that fail there. The two meet in the rows
-//! of `runs.jsonl`.
+//! A *candidate* is a test method that a model wrote from a [`BugReport`]. [`run`] tries candidates
+//! on a Java project, and [`rank()`] orders those that fail there. The two meet in the rows of
+//! `runs.jsonl`, each of which is a [`BugRun`].
+//!
+//! Two abbreviations are the paper's. A *FIB* is a candidate that fails in the buggy version. A
+//! *BRT* (bug-reproducing test) is a FIB that passes on the fixed version. In comments, "the
+//! original" is the program that the paper's authors published.
 
 mod duplicates;
 mod failure;
+mod ghrb;
 mod lexer;
 mod matching;
 mod metrics;
@@ -12,6 +18,7 @@ mod rank;
 mod report;
 pub mod run;
 mod runs;
+mod syntax;
 
 pub use metrics::{Metrics, RunSummary};
 pub use rank::{DEFAULT_THRESHOLD, Ranked, Ranking, rank};

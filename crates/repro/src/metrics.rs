@@ -1,22 +1,27 @@
-//! The paper's measures of a run, over its bugs.
+//! The paper's measures of a run, over all of its bugs.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::Ranking;
+use crate::rank::Ranking;
 
-const RANKS: [usize; 3] = [1, 3, 5];
+/// The values of n in the paper's acc@n and wef@n.
+const CUTOFFS: [usize; 3] = [1, 3, 5];
 
+/// How well the bugs of one run were selected, and their tests ranked.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RunSummary {
+    /// The run's name.
     pub run: String,
+    /// How many bugs the run has.
     pub bugs: usize,
-    /// Whether any test was run on a fixed version. Without that, none is known to reproduce its bug.
+    /// Whether any test was run on a fixed version. If not, none is known to reproduce its bug.
     pub has_fixed_runs: bool,
-    /// Over the bugs with a test that fails on the buggy version.
+    /// The measures over the bugs with a test that fails on the buggy version.
     pub all_fib_bugs: Metrics,
+    /// The measures over the selected bugs.
     pub selected: Metrics,
     /// Of the selected bugs, the share that is reproduced.
     pub precision: Option<f64>,
@@ -24,73 +29,93 @@ pub struct RunSummary {
     pub recall: Option<f64>,
 }
 
+/// The measures of the rankings of some bugs.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Metrics {
+    /// How many bugs were measured.
     pub bugs: usize,
+    /// How many of them have a reproducing test.
     pub with_brt: usize,
-    /// By n: the bugs with a reproducing test among the first n.
+    /// For each n, how many bugs have a reproducing test among their first n.
     pub acc: BTreeMap<usize, usize>,
-    /// By n: the sum of the tests read in vain, at most n a bug.
+    /// For each n, the wasted effort: how many tests are read in vain, at most n for each bug.
     pub wef: BTreeMap<usize, usize>,
 }
 
-impl Ranking {
-    /// The rank, from 1, of the first test that reproduces the bug.
-    pub fn first_brt_rank(&self) -> Option<usize> {
-        self.tests
-            .iter()
-            .position(|test| test.reproduces == Some(true))
-            .map(|place| place + 1)
-    }
-}
-
 impl RunSummary {
+    /// Measures a run, given the ranking of each of its bugs.
     pub fn new(run: String, rankings: &[Ranking]) -> Self {
-        let all_fib_bugs = Metrics::new(
-            rankings
-                .iter()
-                .filter(|ranking| ranking.largest_cluster > 0),
-        );
-        let selected = Metrics::new(rankings.iter().filter(|ranking| ranking.selected));
+        let mut all_fib_bugs = Metrics::zero();
+        let mut selected = Metrics::zero();
+        for ranking in rankings {
+            if ranking.largest_cluster > 0 {
+                all_fib_bugs.add(ranking);
+            }
+            if ranking.selected {
+                selected.add(ranking);
+            }
+        }
+
         let has_fixed_runs = rankings
             .iter()
             .flat_map(|ranking| &ranking.tests)
             .any(|test| test.reproduces.is_some());
-        let share = |whole: usize| {
-            (has_fixed_runs && whole > 0).then(|| selected.with_brt as f64 / whole as f64)
-        };
+        let mut precision = None;
+        let mut recall = None;
+        if has_fixed_runs {
+            precision = share(selected.with_brt, selected.bugs);
+            recall = share(selected.with_brt, all_fib_bugs.with_brt);
+        }
+
         Self {
             run,
             bugs: rankings.len(),
             has_fixed_runs,
-            precision: share(selected.bugs),
-            recall: share(all_fib_bugs.with_brt),
             all_fib_bugs,
             selected,
+            precision,
+            recall,
         }
     }
 }
 
 impl Metrics {
-    fn new<'a>(rankings: impl Iterator<Item = &'a Ranking>) -> Self {
-        let zeros = BTreeMap::from(RANKS.map(|n| (n, 0)));
-        let mut metrics = Self {
+    /// The measures of no bugs, with an entry for every cutoff.
+    fn zero() -> Self {
+        let zeros = BTreeMap::from(CUTOFFS.map(|n| (n, 0)));
+        Self {
+            bugs: 0,
+            with_brt: 0,
             acc: zeros.clone(),
             wef: zeros,
-            ..Self::default()
-        };
-        for ranking in rankings {
-            let first = ranking.first_brt_rank();
-            metrics.bugs += 1;
-            metrics.with_brt += usize::from(first.is_some());
-            for n in RANKS {
-                let found = first.filter(|&rank| rank <= n);
-                *metrics.acc.entry(n).or_default() += usize::from(found.is_some());
-                *metrics.wef.entry(n).or_default() +=
-                    found.map_or(n.min(ranking.tests.len()), |rank| rank - 1);
+        }
+    }
+
+    fn add(&mut self, ranking: &Ranking) {
+        let first_brt_rank = ranking.first_brt_rank();
+        self.bugs += 1;
+        if first_brt_rank.is_some() {
+            self.with_brt += 1;
+        }
+
+        for n in CUTOFFS {
+            let wasted = self.wef.entry(n).or_default();
+            if let Some(rank) = first_brt_rank
+                && rank <= n
+            {
+                *self.acc.entry(n).or_default() += 1;
+                *wasted += rank - 1;
+            } else {
+                *wasted += n.min(ranking.tests.len());
             }
         }
-        metrics
     }
+}
+
+fn share(part: usize, whole: usize) -> Option<f64> {
+    if whole == 0 {
+        return None;
+    }
+    Some(part as f64 / whole as f64)
 }

@@ -1,47 +1,47 @@
-//! Compiles and runs candidates without the project's build: one warm compiler, and a warm JVM for each job.
+//! Compiles and runs candidates with our own compiler and runners, without the project's build.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bugsmith_records::Error as FileError;
 use bugsmith_sandbox::{Jail, Scratch};
 
-use super::classpath::Libraries;
+use super::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java, write_sources};
+use super::error::Error;
+use super::events::Subject;
 use super::host::Host;
 use super::inject::Injection;
-use super::jvm::{self, Jvm, Launcher, list};
-use super::project::{Project, Source};
-use super::{Error, Fixed, Jdk, Settings, Verdict, Version, lock, working};
+use super::jdk::Jdk;
+use super::jvm::Launcher;
+use super::libraries::Libraries;
+use super::project::{Fixed, Project, Version};
+use super::runner::{Runners, TestRun};
+use super::settings::Settings;
+use super::verdict::Verdict;
 
-/// The first that has `java FILE`.
+/// The first release of Java that has `java FILE`, which is how the compiler is started.
 const MIN_RELEASE: u32 = 11;
-const PROJECT_LIMIT: Duration = Duration::from_secs(1800);
+/// The time limit for compiling a host with a candidate in it.
 const CANDIDATE_LIMIT: Duration = Duration::from_secs(60);
-const COMPILER_HEAP_GIB: u64 = 3;
-const RUNNER_HEAP_GIB: u64 = 1;
+const COMPILE_ADVICE: &str = "Check --classpath. Generated sources need --source-root, and \
+    annotation processors --test-command.";
 
-/// The compiler's message, if it failed.
-type Compiled<T> = Result<T, String>;
-
+/// A project whose main sources are compiled, with the JVMs that compile and run its tests.
 pub(super) struct Direct<'a> {
-    // The JVMs come first, so that they die before their folders go.
-    compiler: Mutex<Option<Jvm>>,
-    idle: Mutex<Vec<(Jvm, Scratch)>>,
-    /// Only the compiler can write here, so no candidate can touch another's classes.
-    build: Scratch,
-    folders: AtomicUsize,
-    launcher: Launcher<'a>,
+    // Fields are dropped in order, so the JVMs are killed before the folders that they read go.
+    runners: Runners<'a>,
+    compiler: Compiler<'a>,
+    libraries: Libraries,
     project: &'a Project,
     settings: &'a Settings,
-    libraries: Libraries,
-    /// The classes and resources of each version.
-    main: HashMap<Version, Vec<PathBuf>>,
-    test_sources: Vec<PathBuf>,
-    hosts: Mutex<HashMap<(Version, PathBuf), Compiled<PathBuf>>>,
+    /// The main classes and resources of each version.
+    main_classpaths: HashMap<Version, Vec<PathBuf>>,
+    /// The roots of a copy of the tests, where the compiler finds the classes that a host uses.
+    test_sourcepath: Vec<PathBuf>,
+    /// What compiling each host gave, by the version and the host's path.
+    compiled_hosts: Mutex<HashMap<(Version, PathBuf), Compiled>>,
 }
 
 impl<'a> Direct<'a> {
@@ -60,255 +60,176 @@ impl<'a> Direct<'a> {
             )));
         }
         let libraries = match &settings.classpath {
-            Some(classpath) => Libraries::given(classpath)?,
+            Some(classpath) => Libraries::from_classpath(classpath)?,
             None => Libraries::from_build_tool(&project.folder, &jdk.home)?,
         };
-        let build = Scratch::new().map_err(working)?;
-        let mut readable = [
-            jdk.files(),
-            libraries.paths.clone(),
-            settings.readable.clone(),
-        ]
-        .concat();
+
+        let build = Scratch::new().map_err(Error::in_temp_folder)?;
+        let mut readable = jdk.files();
+        readable.extend_from_slice(&libraries.paths);
+        readable.extend_from_slice(&settings.readable);
         readable.push(build.path().to_owned());
-        readable
-            .extend(project.resources(&[&project.roots.main[..], &project.roots.tests].concat()));
-        match fixed {
-            Some(Fixed::Tree(tree)) => readable.extend(tree.resources(&tree.roots.main)),
-            Some(Fixed::Jar(jar)) => readable.push(jar.clone()),
-            None => {}
-        }
+        readable.extend(readable_parts(project, fixed));
+        let launcher = Launcher {
+            jail,
+            jdk,
+            readable,
+        };
+        let compiler = Compiler::new(launcher.clone(), build)?;
+        let runners = Runners::new(launcher, &compiler, project)?;
+
         let mut direct = Self {
-            compiler: Mutex::default(),
-            idle: Mutex::default(),
-            build,
-            folders: AtomicUsize::new(0),
-            launcher: Launcher {
-                jail,
-                jdk,
-                readable,
-            },
+            runners,
+            compiler,
+            libraries,
             project,
             settings,
-            libraries,
-            main: HashMap::new(),
-            test_sources: Vec::new(),
-            hosts: Mutex::default(),
+            main_classpaths: HashMap::new(),
+            test_sourcepath: Vec::new(),
+            compiled_hosts: Mutex::default(),
         };
-        direct.compile_runner()?;
-        direct
-            .main
-            .insert(Version::Buggy, direct.compile_main(project)?);
-        match fixed {
-            Some(Fixed::Tree(tree)) => {
-                _ = direct
-                    .main
-                    .insert(Version::Fixed, direct.compile_main(tree)?)
-            }
-            Some(Fixed::Jar(jar)) => _ = direct.main.insert(Version::Fixed, vec![jar.clone()]),
-            None => {}
-        }
-        let folder = direct.new_folder()?;
-        write_sources(&folder, &project.tests)?;
-        direct.test_sources = project
-            .roots
-            .tests
-            .iter()
-            .map(|root| folder.join(root))
-            .collect();
+        direct.compile_versions(fixed)?;
+        direct.copy_tests()?;
         Ok(direct)
     }
 
-    fn new_folder(&self) -> Result<PathBuf, Error> {
-        let folder = self
-            .build
-            .path()
-            .join(self.folders.fetch_add(1, Ordering::Relaxed).to_string());
-        fs::create_dir(&folder).map_err(working)?;
-        Ok(folder)
-    }
+    fn compile_versions(&mut self, fixed: Option<&Fixed>) -> Result<(), Error> {
+        let buggy_classpath = self.compile_main(self.project, Version::Buggy)?;
+        self.main_classpaths.insert(Version::Buggy, buggy_classpath);
 
-    fn compile_runner(&self) -> Result<(), Error> {
-        let [compiler, runner, classes] =
-            ["Compiler.java", "Runner.java", "runner"].map(|name| self.build.path().join(name));
-        fs::write(compiler, jvm::COMPILER)
-            .and(fs::write(&runner, jvm::RUNNER))
-            .and(fs::create_dir(&classes))
-            .map_err(working)?;
-        self.ask_compiler(
-            &[&list([&classes]), "", "", "", &list([&runner])],
-            PROJECT_LIMIT,
-        )?
-        .map_err(Error::Jdk)
-    }
-
-    fn compile_main(&self, project: &Project) -> Result<Vec<PathBuf>, Error> {
-        let files = write_sources(&self.new_folder()?, &project.main)?;
-        let classes = self.compile(&files, &[], PROJECT_LIMIT)?.map_err(|message| {
-            let advice =
-                "Check --classpath. Generated sources need --source-root, and annotation processors --test-command.";
-            FileError::input(&project.folder, format!("does not compile:\n{message}\n{advice}"))
-        })?;
-        Ok([vec![classes], project.resources(&project.roots.main)].concat())
-    }
-
-    /// Returns a new folder with the classes.
-    fn compile(
-        &self,
-        files: &[PathBuf],
-        classes: &[PathBuf],
-        limit: Duration,
-    ) -> Result<Compiled<PathBuf>, Error> {
-        let out = self.new_folder()?;
-        let classpath = list(classes.iter().chain(&self.libraries.paths));
-        let options = self.settings.javac_options.join("\n");
-        let request = [
-            &list([&out]),
-            &classpath,
-            &list(&self.test_sources),
-            &options,
-            &list(files),
-        ];
-        Ok(self
-            .ask_compiler(&request.map(String::as_str), limit)?
-            .map(|()| out))
-    }
-
-    fn ask_compiler(&self, request: &[&str], limit: Duration) -> Result<Compiled<()>, Error> {
-        let mut slot = lock(&self.compiler);
-        let start = || {
-            self.launcher
-                .start(&self.build, COMPILER_HEAP_GIB, &["Compiler.java".as_ref()])
+        let fixed_classpath = match fixed {
+            Some(Fixed::Tree(tree)) => self.compile_main(tree, Version::Fixed)?,
+            Some(Fixed::Jar(jar)) => vec![jar.clone()],
+            None => return Ok(()),
         };
-        let mut compiler = slot.take().map_or_else(start, Ok)?;
-        Ok(compiler.ask(request, limit)?.and_then(|answer| {
-            *slot = Some(compiler);
-            answer.into_iter().nth(1).map_or(Ok(()), Err)
-        }))
+        self.main_classpaths.insert(Version::Fixed, fixed_classpath);
+        Ok(())
     }
 
-    /// The class path of the host, unchanged, without the libraries. The rest of the test suite need not compile.
+    /// Returns the class path of the project's main classes and resources.
+    fn compile_main(&self, project: &Project, version: Version) -> Result<Vec<PathBuf>, Error> {
+        let files = write_sources(&self.compiler.new_folder()?, &project.main)?;
+        let compiled = self.compiler.compile(&Compilation {
+            subject: Subject::MainSources(version),
+            files: &files,
+            classpath: &self.libraries.paths,
+            sourcepath: &[],
+            options: &self.settings.javac_options,
+            limit: PROJECT_LIMIT,
+        })?;
+
+        match compiled {
+            Compiled::Classes(classes) => Ok([vec![classes], project.main_resources()].concat()),
+            Compiled::Failed(message) => {
+                let cause = format!("does not compile:\n{message}\n{COMPILE_ADVICE}");
+                Err(FileError::input(&project.folder, cause).into())
+            }
+        }
+    }
+
+    fn copy_tests(&mut self) -> Result<(), Error> {
+        let folder = self.compiler.new_folder()?;
+        write_sources(&folder, &self.project.tests)?;
+        for root in &self.project.roots.tests {
+            self.test_sourcepath.push(folder.join(root));
+        }
+        Ok(())
+    }
+
+    fn main_classpath(&self, version: Version) -> &[PathBuf] {
+        match self.main_classpaths.get(&version) {
+            Some(classpath) => classpath,
+            None => &[],
+        }
+    }
+
+    /// Compiles the unchanged host and the test classes that it uses, once for each version. The
+    /// rest of the test suite need not compile.
     pub(super) fn compile_host(
         &self,
         host: &Host<'_>,
         version: Version,
-    ) -> Result<Compiled<Vec<PathBuf>>, Error> {
-        let main = self.main.get(&version).map_or(&[][..], Vec::as_slice);
-        let mut hosts = lock(&self.hosts);
+    ) -> Result<Compiled, Error> {
+        // The lock is held throughout, so that two workers do not compile the same host.
+        let mut compiled_hosts = self
+            .compiled_hosts
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let key = (version, host.source.path.clone());
-        let compiled = match hosts.get(&key) {
-            Some(known) => known.clone(),
-            None => self.compile(
-                &write_sources(&self.new_folder()?, [host.source])?,
-                main,
-                PROJECT_LIMIT,
-            )?,
-        };
-        hosts.insert(key, compiled.clone());
-        Ok(compiled.map(|classes| [&[classes], main].concat()))
+        if let Some(compiled) = compiled_hosts.get(&key) {
+            return Ok(compiled.clone());
+        }
+
+        let files = write_sources(&self.compiler.new_folder()?, [host.source])?;
+        let compiled = self.compiler.compile(&Compilation {
+            subject: Subject::Host(&host.class, version),
+            files: &files,
+            classpath: &[self.main_classpath(version), &self.libraries.paths].concat(),
+            sourcepath: &self.test_sourcepath,
+            options: &self.settings.javac_options,
+            limit: PROJECT_LIMIT,
+        })?;
+        compiled_hosts.insert(key, compiled.clone());
+        Ok(compiled)
     }
 
+    /// Compiles the injected test and runs it.
     pub(super) fn judge(
         &self,
         injection: &Injection<'_>,
         version: Version,
     ) -> Result<Verdict, Error> {
-        let host = injection.host;
-        let classpath = match self.compile_host(host, version)? {
-            Ok(classpath) => classpath,
-            Err(message) => return Ok(Verdict::CompileError(message)),
+        let mut host_classpath = match self.compile_host(injection.host, version)? {
+            Compiled::Classes(classes) => vec![classes],
+            Compiled::Failed(message) => return Ok(Verdict::CompileError(message)),
         };
-        let file = self
-            .new_folder()?
-            .join(format!("{}.java", host.source.class_name()));
-        fs::write(&file, without_mark(&injection.text)).map_err(working)?;
-        let classes = match self.compile(&[file], &classpath, CANDIDATE_LIMIT)? {
-            Ok(classes) => classes,
-            Err(message) => return Ok(Verdict::CompileError(message)),
-        };
-        let resources = self.project.resources(&self.project.roots.tests);
-        let classpath = list([&classes].into_iter().chain(&resources).chain(&classpath));
+        host_classpath.extend_from_slice(self.main_classpath(version));
 
-        let idle = lock(&self.idle).pop();
-        let (mut runner, scratch) = idle.map_or_else(|| self.start_runner(), Ok)?;
-        self.furnish(&scratch).map_err(working)?;
-        let request = [
-            &host.class,
-            &injection.method,
-            &classpath,
-            &list(&self.libraries.paths),
-        ];
-        let answer = runner.ask(&request.map(String::as_str), self.settings.timeout)?;
-        let [verdict, text, state] = match answer.map(<[String; 3]>::try_from) {
-            Ok(fields) => fields.unwrap_or_default(),
-            Err(why) => [String::new(), why, String::new()],
+        // The class with the candidate comes first, and so hides the unchanged host.
+        let mut classpath = match self.compile_injection(injection, version, &host_classpath)? {
+            Compiled::Classes(classes) => vec![classes],
+            Compiled::Failed(message) => return Ok(Verdict::CompileError(message)),
         };
-        // The folder's name is random, and would keep equal failures apart.
-        let text = text.replace(&*scratch.path().to_string_lossy(), ".");
-        if state == "clean" {
-            lock(&self.idle).push((runner, scratch));
-        } else {
-            drop(runner);
-        }
-        Ok(match verdict.as_str() {
-            "pass" => Verdict::Pass,
-            "fail" => Verdict::Fail(text),
-            _ => Verdict::RunError(text),
+        classpath.extend(self.project.test_resources());
+        classpath.extend(host_classpath);
+
+        self.runners.run(&TestRun {
+            injection,
+            version,
+            classpath: &classpath,
+            libraries: &self.libraries.paths,
+            limit: self.settings.timeout,
         })
     }
 
-    fn start_runner(&self) -> Result<(Jvm, Scratch), Error> {
-        let (scratch, classes) = (
-            Scratch::new().map_err(working)?,
-            self.build.path().join("runner"),
-        );
-        // Maven and Gradle enable assertions too.
-        let arguments = [
-            "-ea".as_ref(),
-            "-cp".as_ref(),
-            classes.as_os_str(),
-            "Runner".as_ref(),
-        ];
-        Ok((
-            self.launcher.start(&scratch, RUNNER_HEAP_GIB, &arguments)?,
-            scratch,
-        ))
-    }
-
-    /// Empties a runner's folder, and links the sources into it: tests open `src/test/resources/…` by that name.
-    fn furnish(&self, scratch: &Scratch) -> std::io::Result<()> {
-        scratch.empty()?;
-        let roots = self
-            .project
-            .roots
-            .main
-            .iter()
-            .chain(&self.project.roots.tests);
-        let tops: BTreeSet<_> = roots.filter_map(|root| root.iter().next()).collect();
-        tops.iter().try_for_each(|top| {
-            std::os::unix::fs::symlink(self.project.folder.join(top), scratch.path().join(top))
+    fn compile_injection(
+        &self,
+        injection: &Injection<'_>,
+        version: Version,
+        host_classpath: &[PathBuf],
+    ) -> Result<Compiled, Error> {
+        let name = format!("{}.java", injection.host.source.class_name());
+        let file = self.compiler.new_folder()?.join(name);
+        write_java(&file, &injection.text)?;
+        self.compiler.compile(&Compilation {
+            subject: Subject::Test(injection, version),
+            files: &[file],
+            classpath: &[host_classpath, &self.libraries.paths].concat(),
+            sourcepath: &self.test_sourcepath,
+            options: &self.settings.javac_options,
+            limit: CANDIDATE_LIMIT,
         })
     }
 }
 
-/// javac refuses a byte order mark, which some builds get past.
-fn without_mark(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
-}
-
-/// The compiler gets copies in UTF-8, so that each file may have its own encoding.
-fn write_sources<'a>(
-    folder: &Path,
-    sources: impl IntoIterator<Item = &'a Source>,
-) -> Result<Vec<PathBuf>, Error> {
-    let write = |source: &Source| {
-        let file = folder.join(&source.path);
-        fs::create_dir_all(file.parent().unwrap_or(folder))?;
-        fs::write(&file, without_mark(&source.text)).map(|()| file)
-    };
-    sources
-        .into_iter()
-        .map(write)
-        .collect::<Result<_, _>>()
-        .map_err(working)
+/// What the JVMs may read of the two versions.
+fn readable_parts(project: &Project, fixed: Option<&Fixed>) -> Vec<PathBuf> {
+    let mut parts = project.main_resources();
+    parts.extend(project.test_resources());
+    match fixed {
+        Some(Fixed::Tree(tree)) => parts.extend(tree.main_resources()),
+        Some(Fixed::Jar(jar)) => parts.push(jar.clone()),
+        None => {}
+    }
+    parts
 }

@@ -1,123 +1,133 @@
-//! The test classes that can take a candidate, and the choice among them.
+//! Finds the hosts, which are the test classes that can take a candidate, and orders them for one.
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use super::project::Source;
-use super::syntax::{self, child, children, descendants, text};
+use tree_sitter::Node;
+
+use super::source::Source;
 use crate::lexer::tokens;
+use crate::syntax::{self, child, children, declared_name, descendants, text};
 
-pub(super) struct Hosts<'a>(Vec<File<'a>>);
+const DEFAULT_INDENT: &str = "    ";
 
-struct File<'a> {
-    source: &'a Source,
-    tokens: HashSet<&'a str>,
-    /// Few files ever come near the top, so the others are not parsed.
-    host: OnceLock<Option<Host<'a>>>,
-}
-
-pub(super) struct Host<'a> {
-    pub(super) source: &'a Source,
-    /// With its package.
-    pub(super) class: String,
-    pub(super) package: String,
-    pub(super) imports: Vec<String>,
-    /// The types and methods that it declares.
-    pub(super) members: HashSet<&'a str>,
-    /// Whether JUnit would run a test that is put here.
-    pub(super) runs_tests: bool,
-    /// The offset of its first import, or else of the end of its package declaration.
-    pub(super) imports_at: usize,
-    pub(super) closing_brace: usize,
-    pub(super) indent: &'a str,
+/// The files of a project's tests, among which a host is chosen.
+pub(super) struct Hosts<'a> {
+    files: Vec<TestFile<'a>>,
 }
 
 impl<'a> Hosts<'a> {
     pub(super) fn new(tests: &'a [Source]) -> Self {
-        let file = |source: &'a Source| File {
-            source,
-            tokens: tokens(&source.text).collect(),
-            host: OnceLock::new(),
-        };
-        Self(
-            tests
-                .iter()
-                .filter(|source| !source.text.contains("@Ignore"))
-                .map(file)
-                .collect(),
-        )
+        let files = tests
+            .iter()
+            .filter(|source| !source.text.contains("@Ignore"))
+            .map(TestFile::new)
+            .collect();
+        Self { files }
     }
 
-    /// By how many of the distinct tokens of `code` they have; among equals, the greatest path is first.
+    /// Orders the hosts by how many of the distinct tokens of `code` they have. Among equals, the
+    /// greatest path comes first, as in the original.
     pub(super) fn best_first(&self, code: &str) -> impl Iterator<Item = &Host<'a>> + use<'_, 'a> {
         let wanted: HashSet<&str> = tokens(code).collect();
-        let mut files: Vec<&File<'a>> = self.0.iter().collect();
-        files.sort_by_cached_key(|file| {
-            (
-                wanted
-                    .iter()
-                    .filter(|token| file.tokens.contains(*token))
-                    .count(),
-                &file.source.name,
-            )
-        });
-        files
-            .into_iter()
-            .rev()
-            .filter_map(|file| file.host.get_or_init(|| Host::new(file.source)).as_ref())
+        let mut files: Vec<&TestFile<'a>> = self.files.iter().collect();
+        files.sort_by_cached_key(|file| (file.count_shared(&wanted), &file.source.name));
+        files.into_iter().rev().filter_map(TestFile::host)
     }
 }
 
+struct TestFile<'a> {
+    source: &'a Source,
+    tokens: HashSet<&'a str>,
+    /// A file is parsed only when it is asked for, since few ever come near the top.
+    host: OnceLock<Option<Host<'a>>>,
+}
+
+impl<'a> TestFile<'a> {
+    fn new(source: &'a Source) -> Self {
+        Self {
+            source,
+            tokens: tokens(&source.text).collect(),
+            host: OnceLock::new(),
+        }
+    }
+
+    fn count_shared(&self, wanted: &HashSet<&str>) -> usize {
+        wanted
+            .iter()
+            .filter(|token| self.tokens.contains(*token))
+            .count()
+    }
+
+    fn host(&self) -> Option<&Host<'a>> {
+        self.host.get_or_init(|| Host::new(self.source)).as_ref()
+    }
+}
+
+/// A test class that can take a candidate.
+pub(super) struct Host<'a> {
+    pub(super) source: &'a Source,
+    /// The class's name, with its package.
+    pub(super) class: String,
+    pub(super) package: String,
+    pub(super) imports: Vec<String>,
+    /// The names of the types and methods that it declares.
+    pub(super) members: HashSet<&'a str>,
+    /// Whether JUnit would run a test that is put here.
+    pub(super) runs_tests: bool,
+    /// The offset in its text at which new imports go.
+    pub(super) imports_at: usize,
+    /// The offset of the brace that ends the class.
+    pub(super) closing_brace: usize,
+    /// The white space before its members.
+    pub(super) indent: &'a str,
+}
+
 impl<'a> Host<'a> {
-    /// `None` unless the file has a class of its own name that is neither abstract nor run with `Parameterized`.
+    /// Gives `None` unless the file has a class of its own name, which is neither abstract nor run
+    /// with `Parameterized`.
     pub(super) fn new(source: &'a Source) -> Option<Self> {
-        let (code, name) = (source.text.as_str(), source.class_name());
+        let code = source.text.as_str();
+        let name = source.class_name();
         let tree = syntax::parse(code)?;
         let root = tree.root_node();
         let class = children(root).into_iter().find(|node| {
-            node.kind() == "class_declaration" && syntax::declared(*node, code) == Some(name)
+            node.kind() == "class_declaration" && declared_name(*node, code) == Some(name)
         })?;
-        let modifiers: HashSet<&str> =
-            tokens(child(class, "modifiers").map_or("", |all| text(all, code))).collect();
+
+        let modifiers = modifier_tokens(class, code);
         if modifiers.contains("abstract") || modifiers.contains("Parameterized") {
             return None;
         }
-        let body = class
-            .child_by_field_name("body")
-            .filter(|body| text(*body, code).ends_with('}'))?;
-        let members = children(body);
-        let indent = members
-            .first()
-            .and_then(|first| code[..first.start_byte()].rsplit('\n').next());
-        let is_junit3 = child(class, "superclass")
-            .is_some_and(|parent| text(parent, code).contains("Test"))
-            || (child(class, "superclass").is_some() && code.contains("void test"));
+        let body = class.child_by_field_name("body")?;
+        if !text(body, code).ends_with('}') {
+            return None;
+        }
+
         let package = source.package();
+        let full_name = if package.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{package}.{name}")
+        };
+        let members = descendants(class)
+            .filter_map(|node| declared_name(node, code))
+            .collect();
+        let has_tests = code.contains("@Test") || looks_like_junit3(class, code);
         Some(Self {
             source,
-            class: if package.is_empty() {
-                name.to_owned()
-            } else {
-                format!("{package}.{name}")
-            },
+            class: full_name,
             package,
-            imports: code.lines().filter_map(syntax::import).collect(),
-            members: descendants(class)
-                .filter_map(|node| syntax::declared(node, code))
-                .collect(),
-            runs_tests: (code.contains("@Test") || is_junit3) && !modifiers.contains("Disabled"),
-            imports_at: child(root, "import_declaration")
-                .map(|first| first.start_byte())
-                .or(child(root, "package_declaration").map(|package| package.end_byte()))
-                .unwrap_or(0),
+            imports: syntax::imports(code).collect(),
+            members,
+            runs_tests: has_tests && !modifiers.contains("Disabled"),
+            imports_at: place_for_imports(root),
             closing_brace: body.end_byte() - 1,
-            indent: indent
-                .filter(|indent| indent.trim().is_empty())
-                .unwrap_or("    "),
+            indent: member_indent(body, code),
         })
     }
 
-    /// JUnit 3 goes by a method's name instead.
+    /// Whether its tests are marked with `@Test`. JUnit 3 goes by a method's name instead.
     pub(super) fn uses_annotations(&self) -> bool {
         self.source.text.contains("@Test")
     }
@@ -127,6 +137,43 @@ impl<'a> Host<'a> {
     }
 }
 
+/// The tokens of a class's modifiers and annotations.
+fn modifier_tokens<'a>(class: Node<'_>, code: &'a str) -> HashSet<&'a str> {
+    match child(class, "modifiers") {
+        Some(modifiers) => tokens(text(modifiers, code)).collect(),
+        None => HashSet::new(),
+    }
+}
+
+/// A JUnit 3 class extends `TestCase`, but it may do so through classes of any name.
+fn looks_like_junit3(class: Node<'_>, code: &str) -> bool {
+    let Some(superclass) = child(class, "superclass") else {
+        return false;
+    };
+    text(superclass, code).contains("Test") || code.contains("void test")
+}
+
+/// The start of the first import, or else the end of the package declaration.
+fn place_for_imports(root: Node<'_>) -> usize {
+    if let Some(import) = child(root, "import_declaration") {
+        import.start_byte()
+    } else if let Some(package) = child(root, "package_declaration") {
+        package.end_byte()
+    } else {
+        0
+    }
+}
+
+fn member_indent<'a>(class_body: Node<'_>, code: &'a str) -> &'a str {
+    if let Some(first_member) = children(class_body).first()
+        && let Some(line_start) = code[..first_member.start_byte()].rsplit('\n').next()
+        && line_start.trim().is_empty()
+    {
+        return line_start;
+    }
+    DEFAULT_INDENT
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,22 +181,20 @@ mod tests {
     #[test]
     fn most_shared_tokens_win_and_then_the_greatest_path() {
         let tests = [
-            ("A", "class A { int x, y; }"),
-            ("B", "class B { int x; }"),
-            ("C", "class C { int x; String unrelated; }"),
-            ("D", "abstract class D { int x, y; }"),
-            ("E", "class E { @Ignore int x, y; }"),
-            ("F", "@RunWith(Parameterized.class) class F { int x, y; }"),
-            ("G", "interface G { int x, y; }"),
+            ("A.java", "class A { int x, y; }"),
+            ("B.java", "class B { int x; }"),
+            ("C.java", "class C { int x; String unrelated; }"),
+            ("D.java", "abstract class D { int x, y; }"),
+            ("E.java", "class E { @Ignore int x, y; }"),
+            (
+                "F.java",
+                "@RunWith(Parameterized.class) class F { int x, y; }",
+            ),
+            ("G.java", "interface G { int x, y; }"),
         ]
-        .map(|(name, text)| Source::of(&format!("{name}.java"), text));
+        .map(|(name, text)| Source::of(name, text));
         let hosts = Hosts::new(&tests);
-        assert_eq!(
-            hosts
-                .best_first("x y")
-                .map(|host| &host.class)
-                .collect::<Vec<_>>(),
-            ["A", "C", "B"]
-        );
+        let classes: Vec<_> = hosts.best_first("x y").map(|host| &host.class).collect();
+        assert_eq!(classes, ["A", "C", "B"]);
     }
 }

@@ -1,4 +1,6 @@
-//! A confined JVM that runs one of the programs in `java/` and answers requests.
+//! Starts a confined JVM that runs one of the programs in `java/`, and sends it requests.
+//!
+//! A request or an answer is one line of fields between tabs. `java/Channel.java` is the other end.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -7,20 +9,12 @@ use std::time::Duration;
 
 use bugsmith_sandbox::{Answer, Jail, Permit, Process, Scratch};
 
+use super::error::{Error, last_lines};
 use super::jdk::Jdk;
-use super::{Error, last_lines};
-
-pub(super) const COMPILER: &str = concat!(
-    include_str!("java/Compiler.java"),
-    include_str!("java/Channel.java")
-);
-pub(super) const RUNNER: &str = concat!(
-    include_str!("java/Runner.java"),
-    include_str!("java/Channel.java")
-);
+use super::verdict::timeout_message;
 
 const OPTIONS: [&str; 7] = [
-    // Runs are short: the optimising compiler and a parallel collector cost more than they bring.
+    // Runs are short, so the optimising compiler and a parallel collector cost more than they save.
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
@@ -30,47 +24,47 @@ const OPTIONS: [&str; 7] = [
     "-Djava.awt.headless=true",
     "-Dfile.encoding=UTF-8",
 ];
-/// For stacks, classes and compiled code.
+const GIB: u64 = 1 << 30;
+/// The memory for stacks, classes and compiled code.
 const GIB_BESIDE_HEAP: u64 = 1;
 const START_LIMIT: Duration = Duration::from_secs(120);
-const ESCAPES: [(&str, &str); 4] = [("%", "%25"), ("\t", "%09"), ("\n", "%0A"), ("\r", "%0D")];
 
+/// What all the JVMs of a trial are started with.
+#[derive(Clone)]
 pub(super) struct Launcher<'a> {
     pub(super) jail: &'a Jail,
     pub(super) jdk: &'a Jdk,
     pub(super) readable: Vec<PathBuf>,
 }
 
-pub(super) struct Jvm(Process);
-
 impl Launcher<'_> {
-    /// Returns once it answers, so that starting counts against no limit.
+    /// Starts a JVM that works in `scratch`. It returns once the JVM answers, so that the start
+    /// counts against no request's limit.
     pub(super) fn start(
         &self,
         scratch: &Scratch,
         heap_gib: u64,
         arguments: &[&OsStr],
     ) -> Result<Jvm, Error> {
+        let folder = scratch.path().display();
         let mut command = Command::new(self.jdk.home.join("bin/java"));
-        command.args(OPTIONS).arg(format!("-Xmx{heap_gib}g"));
-        command.args(
-            ["java.io.tmpdir", "user.home"]
-                .map(|name| format!("-D{name}={}", scratch.path().display())),
-        );
-        command.args(arguments);
-        let memory = (heap_gib + GIB_BESIDE_HEAP) << 30;
-        let mut process = self.jail.start(
-            command,
-            &Permit {
-                readable: &self.readable,
-                scratch,
-                memory,
-                forks: None,
-            },
-        )?;
+        command
+            .args(OPTIONS)
+            .arg(format!("-Xmx{heap_gib}g"))
+            .arg(format!("-Djava.io.tmpdir={folder}"))
+            .arg(format!("-Duser.home={folder}"))
+            .args(arguments);
+        let permit = Permit {
+            readable: &self.readable,
+            scratch,
+            memory: (heap_gib + GIB_BESIDE_HEAP) * GIB,
+            forks: None,
+        };
+        let mut process = self.jail.start(command, &permit)?;
+
         match process.ask("", START_LIMIT)? {
-            Answer::Line(_) => Ok(Jvm(process)),
-            _ => Err(Error::Jdk(format!(
+            Answer::Line(_) => Ok(Jvm { process }),
+            Answer::Timeout | Answer::Ended => Err(Error::Jdk(format!(
                 "it did not start in the sandbox:\n{}",
                 last_lines(&process.output())
             ))),
@@ -78,41 +72,47 @@ impl Launcher<'_> {
     }
 }
 
+/// A JVM that waits for requests. Dropping it kills it.
+pub(super) struct Jvm {
+    process: Process,
+}
+
+pub(super) enum Reply {
+    Fields(Vec<String>),
+    /// Says why there is no answer. The JVM is of no more use after this.
+    Missing(String),
+}
+
 impl Jvm {
-    /// The fields of the answer, or why there is none. After that, this JVM is of no more use.
-    pub(super) fn ask(
-        &mut self,
-        fields: &[&str],
-        limit: Duration,
-    ) -> Result<Result<Vec<String>, String>, Error> {
-        let escape = |field: &&str| {
-            ESCAPES
-                .iter()
-                .fold(field.to_string(), |text, (from, to)| text.replace(from, to))
+    pub(super) fn ask(&mut self, fields: &[&str], limit: Duration) -> Result<Reply, Error> {
+        let escaped: Vec<String> = fields.iter().map(|field| escape(field)).collect();
+        let reply = match self.process.ask(&escaped.join("\t"), limit)? {
+            Answer::Line(line) => Reply::Fields(line.split('\t').map(unescape).collect()),
+            Answer::Timeout => Reply::Missing(timeout_message(limit)),
+            Answer::Ended => Reply::Missing("the JVM ended without a verdict".to_owned()),
         };
-        let unescape = |field: &str| {
-            ESCAPES
-                .iter()
-                .rfold(field.to_owned(), |text, (to, from)| text.replace(from, to))
-        };
-        Ok(
-            match self.0.ask(
-                &fields.iter().map(escape).collect::<Vec<_>>().join("\t"),
-                limit,
-            )? {
-                Answer::Line(line) => Ok(line.split('\t').map(unescape).collect()),
-                Answer::Timeout => Err(format!("it did not end within {} s", limit.as_secs_f64())),
-                Answer::Ended => Err("the JVM ended without a verdict".to_owned()),
-            },
-        )
+        Ok(reply)
     }
 }
 
-/// Paths as one field.
-pub(super) fn list<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    paths
-        .into_iter()
-        .map(|path| path.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join("\n")
+/// Makes one field of several paths.
+pub(super) fn path_list(paths: &[PathBuf]) -> String {
+    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    names.join("\n")
+}
+
+fn escape(field: &str) -> String {
+    field
+        .replace('%', "%25")
+        .replace('\t', "%09")
+        .replace('\n', "%0A")
+        .replace('\r', "%0D")
+}
+
+fn unescape(field: &str) -> String {
+    field
+        .replace("%0D", "\r")
+        .replace("%0A", "\n")
+        .replace("%09", "\t")
+        .replace("%25", "%")
 }

@@ -1,22 +1,26 @@
 //! Takes each candidate from its text to its outcome.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
+use std::collections::HashMap;
+use std::path::Path;
 
 use bugsmith_records::{Error as FileError, Progress};
 use bugsmith_sandbox::Jail;
 
-use super::candidate::Candidate;
-use super::command::TestCommand;
-use super::direct::Direct;
+use super::candidate::{Candidate, Throws};
+use super::draft::Draft;
+use super::engine::Engine;
+use super::error::Error;
 use super::host::{Host, Hosts};
-use super::imports::Index;
+use super::imports::ImportIndex;
 use super::inject::Injection;
-use super::{Error, Fixed, Jdk, Project, Settings, Verdict, Version, lock, working};
-use crate::{Outcome, Sample};
+use super::jdk::Jdk;
+use super::project::{Fixed, Project, Version};
+use super::settings::Settings;
+use super::verdict::Verdict;
+use crate::runs::{Outcome, Sample};
 
 const EMPTY_TEST: &str = "public void testNothing() {}";
-/// How many hosts may fail to run it before the project is given up.
+/// The project is given up when the empty test has not passed in so many hosts.
 const MAX_PROBES: usize = 3;
 
 /// A project that is ready for candidates.
@@ -25,28 +29,31 @@ pub struct Trial<'a> {
     settings: &'a Settings,
     has_fixed: bool,
     hosts: Hosts<'a>,
-    index: Index,
+    imports: ImportIndex,
     engine: Engine<'a>,
-}
-
-enum Engine<'a> {
-    Direct(Box<Direct<'a>>),
-    Command(TestCommand<'a>),
 }
 
 /// A candidate that has been tried.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Tried {
+    /// Its entry in `runs.jsonl`.
     pub sample: Sample,
     /// The method as it was injected.
     pub code: String,
-    /// For `git apply` in the project's folder. It is empty unless the test fails there.
+    /// A patch for `git apply` in the project's folder. It is empty unless the test fails there.
     pub patch: Vec<u8>,
 }
 
+/// An injected candidate with its verdict on the buggy version.
+struct Attempt<'a> {
+    injection: Injection<'a>,
+    verdict: Verdict,
+}
+
 impl<'a> Trial<'a> {
-    /// Builds the project and runs an empty test in the host that is nearest to `hint`, so that faults show early.
+    /// Builds the project. So that faults show early, it also runs an empty test in the host that
+    /// has most in common with the text `hint`.
     pub fn prepare(
         project: &'a Project,
         fixed: Option<&'a Fixed>,
@@ -55,214 +62,176 @@ impl<'a> Trial<'a> {
         jail: &'a Jail,
         hint: &str,
     ) -> Result<Self, Error> {
-        let engine = match &settings.test_command {
-            Some(line) => {
-                Engine::Command(TestCommand::new(line, project, fixed, settings, jdk, jail)?)
-            }
-            None => Engine::Direct(Box::new(Direct::new(project, fixed, settings, jdk, jail)?)),
-        };
-        let (hosts, index) = (
-            Hosts::new(&project.tests),
-            Index::new(&project.main, &project.tests),
-        );
+        let engine = Engine::new(project, fixed, settings, jdk, jail)?;
         let trial = Self {
             project,
             settings,
             has_fixed: fixed.is_some(),
-            hosts,
-            index,
+            hosts: Hosts::new(&project.tests),
+            imports: ImportIndex::new(&project.main, &project.tests),
             engine,
         };
-        let versions = [
-            Some((Version::Buggy, &*project.folder)),
-            fixed.map(|fixed| (Version::Fixed, fixed.path())),
-        ];
-        for (version, path) in versions.into_iter().flatten() {
-            if let Some(why) = trial.probe(hint, version)? {
-                return Err(FileError::input(path, why).into());
-            }
+
+        trial.probe(hint, Version::Buggy, &project.folder)?;
+        if let Some(fixed) = fixed {
+            trial.probe(hint, Version::Fixed, fixed.path())?;
         }
         Ok(trial)
     }
 
-    /// Why no test can run, if so.
-    fn probe(&self, hint: &str, version: Version) -> Result<Option<String>, Error> {
-        let Some(empty) = Candidate::plain(EMPTY_TEST) else {
-            return Ok(None);
+    /// Makes sure that an empty test passes on `version`. If none does, the error names `path`.
+    fn probe(&self, hint: &str, version: Version, path: &Path) -> Result<(), Error> {
+        let Some(empty_test) = Candidate::plain(EMPTY_TEST) else {
+            return Ok(());
         };
-        let (mut not_compiled, mut not_run) = (None, Vec::new());
+
+        let mut first_compile_error = None;
+        let mut failed_probes = Vec::new();
         for host in self.hosts.best_first(hint).filter(|host| host.runs_tests) {
-            if let Some(message) = self.compile_error(host, version)? {
-                not_compiled.get_or_insert(format!(
-                    "none of its test classes compiles; check --classpath:\n{message}"
-                ));
+            if let Some(message) = self.engine.compile_error(host, version)? {
+                first_compile_error.get_or_insert(message);
                 continue;
             }
-            match self.judge(&Injection::new(&empty, host, Vec::new(), false), version)? {
-                Verdict::Pass => return Ok(None),
-                Verdict::Fail(why) | Verdict::CompileError(why) | Verdict::RunError(why) => {
-                    not_run.push(format!(
-                        "an empty test does not pass in {}: {why}",
-                        host.class
-                    ));
-                }
-            }
-            if not_run.len() == MAX_PROBES {
+
+            let injection = Injection::new(&empty_test, host, Vec::new(), Throws::AsWritten);
+            let why = match self.engine.judge(&injection, version)? {
+                Verdict::Pass => return Ok(()),
+                Verdict::Fail(why) | Verdict::CompileError(why) | Verdict::RunError(why) => why,
+            };
+            let class = &host.class;
+            failed_probes.push(format!("an empty test does not pass in {class}: {why}"));
+            if failed_probes.len() == MAX_PROBES {
                 break;
             }
         }
-        let none = "has no JUnit test class that can take a candidate";
-        Ok(Some(
-            not_run
-                .into_iter()
-                .next()
-                .or(not_compiled)
-                .unwrap_or_else(|| none.to_owned()),
-        ))
+
+        let cause = if let Some(first) = failed_probes.into_iter().next() {
+            first
+        } else if let Some(message) = first_compile_error {
+            format!("none of its test classes compiles; check --classpath:\n{message}")
+        } else {
+            "has no JUnit test class that can take a candidate".to_owned()
+        };
+        Err(FileError::input(path, cause).into())
     }
 
-    /// Tries numbered candidates in parallel, and returns them in order.
+    /// Tries numbered candidates in parallel, and returns them in order. Equal texts are tried
+    /// once, and share the outcome.
     pub fn run(
         &self,
         samples: &[(u64, String)],
         progress: &dyn Progress,
     ) -> Result<Vec<Tried>, Error> {
-        let mut seen = HashSet::new();
-        let texts: Vec<&str> = samples
-            .iter()
-            .map(|(_, text)| text.as_str())
-            .filter(|text| seen.insert(*text))
-            .collect();
-        progress.start("Testing", Some(texts.len()));
-        let (queue, done) = (Mutex::new(texts.iter()), Mutex::new(HashMap::new()));
-        let next = || lock(&queue).next();
-        let work = || {
-            while let Some(&text) = next() {
-                let tried = self
-                    .try_one(text)
-                    .inspect_err(|_| while next().is_some() {})?;
-                lock(&done).insert(text, tried);
-                progress.advance(1);
+        let mut distinct = Vec::new();
+        let mut index_by_text = HashMap::new();
+        for (n, text) in samples {
+            if !index_by_text.contains_key(text) {
+                index_by_text.insert(text, distinct.len());
+                distinct.push((*n, text));
             }
-            Ok::<(), Error>(())
-        };
-        std::thread::scope(|scope| {
-            let spawn = |_| {
-                std::thread::Builder::new()
-                    .spawn_scoped(scope, work)
-                    .map_err(working)
-            };
-            let threads = (0..self.settings.jobs.max(1).min(texts.len()))
-                .map(spawn)
-                .collect::<Result<Vec<_>, _>>()?;
-            threads.into_iter().try_for_each(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
+        }
+
+        progress.start("Testing", Some(distinct.len()));
+        let workers = self.settings.jobs.max(1).min(distinct.len());
+        let results = bugsmith_workers::map(workers, distinct, |(n, text)| {
+            let tried = self.try_candidate(n, text)?;
+            progress.advance(1);
+            Ok::<_, Error>(tried)
         })?;
-        let done = lock(&done);
-        let numbered = |(n, text): &(u64, String)| {
-            let mut tried = done.get(text.as_str())?.clone();
+
+        let mut all_tried = Vec::new();
+        for (n, text) in samples {
+            let mut tried = results[index_by_text[text]].clone();
             tried.sample.n = *n;
-            Some(tried)
-        };
-        Ok(samples.iter().filter_map(numbered).collect())
+            all_tried.push(tried);
+        }
+        Ok(all_tried)
     }
 
-    fn try_one(&self, text: &str) -> Result<Tried, Error> {
-        let mut tried = Tried {
-            sample: Sample::new(0, text.to_owned(), Outcome::Unparsed),
-            code: String::new(),
-            patch: Vec::new(),
+    fn try_candidate(&self, n: u64, text: &str) -> Result<Tried, Error> {
+        let _span = tracing::debug_span!("candidate", n).entered();
+        let Some(draft) = Draft::read(text, self.settings) else {
+            return Ok(Tried {
+                sample: Sample::new(n, text.to_owned(), Outcome::Unparsed),
+                code: String::new(),
+                patch: Vec::new(),
+            });
         };
-        let mut repaired = Candidate::repaired(text).filter(|_| !self.settings.original);
-        let Some(mut candidate) = Candidate::plain(text).or_else(|| repaired.take()) else {
-            return Ok(tried);
-        };
-        let host = self.choose_host(&candidate)?;
-        // JUnit 4 would refuse it, though it compiles.
-        if !candidate.method.is_public && !host.uses_junit5() {
-            candidate = repaired.take().unwrap_or(candidate);
-        }
-        // Repairs follow a compile error, so a candidate that compiles as in the original is the same test here.
-        let mut throws = false;
-        let inject = |candidate: &Candidate, throws| {
-            Injection::new(candidate, host, self.index.missing(candidate, host), throws)
-        };
-        let mut injection = inject(&candidate, throws);
-        let mut verdict = self.judge(&injection, Version::Buggy)?;
-        while let Verdict::CompileError(message) = &verdict {
-            if !self.settings.original && !throws && message.contains("unreported exception") {
-                throws = true;
-            } else if let Some(better) = repaired.take() {
-                candidate = better;
-            } else {
-                break;
-            }
-            let earlier = std::mem::replace(&mut injection, inject(&candidate, throws));
-            if injection.text != earlier.text {
-                verdict = self.judge(&injection, Version::Buggy)?;
-            }
-        }
 
-        let sample = &mut tried.sample;
-        sample.buggy = verdict.outcome();
-        sample
-            .other
-            .insert("host".to_owned(), host.source.name.as_str().into());
-        sample.other.insert(
-            "injected_test".to_owned(),
-            format!("{}#{}", host.class, injection.method).into(),
-        );
-        sample
-            .other
-            .insert("added_imports".to_owned(), injection.imports.clone().into());
+        let host = self.choose_host(&draft.candidate)?;
+        let Attempt { injection, verdict } = self.judge_with_repairs(draft, host)?;
+
+        let class = &host.class;
+        let method = &injection.method;
+        let mut sample = Sample::new(n, text.to_owned(), verdict.outcome());
+        sample.set_other("host", host.source.name.as_str());
+        sample.set_other("injected_test", format!("{class}#{method}"));
+        sample.set_other("added_imports", injection.imports.clone());
+
+        let mut patch = Vec::new();
         match verdict {
             Verdict::Pass => {}
-            Verdict::CompileError(message) => {
-                _ = sample
-                    .other
-                    .insert("compile_message".to_owned(), message.into())
-            }
-            Verdict::RunError(why) => _ = sample.other.insert("error".to_owned(), why.into()),
+            Verdict::CompileError(message) => sample.set_other("compile_message", message),
+            Verdict::RunError(why) => sample.set_other("error", why),
             Verdict::Fail(output) => {
-                sample.set_failure(format!("{}.{}", host.class, injection.method), output);
-                let fixed = self
-                    .has_fixed
-                    .then(|| self.judge(&injection, Version::Fixed))
-                    .transpose()?;
-                sample.fixed = fixed.map(|verdict| verdict.outcome());
-                tried.patch = injection.patch();
+                sample.set_failure(format!("{class}.{method}"), output);
+                if self.has_fixed {
+                    let fixed_verdict = self.engine.judge(&injection, Version::Fixed)?;
+                    sample.fixed = Some(fixed_verdict.outcome());
+                }
+                patch = injection.patch();
             }
         }
-        tried.code = injection.code;
-        Ok(tried)
+        Ok(Tried {
+            sample,
+            code: injection.code,
+            patch,
+        })
     }
 
+    /// The original takes the best host, whatever it is. Otherwise those in which no test could run
+    /// are passed over.
     fn choose_host(&self, candidate: &Candidate) -> Result<&Host<'a>, Error> {
         for host in self.hosts.best_first(&candidate.source) {
-            if self.settings.original
-                || (host.runs_tests && self.compile_error(host, Version::Buggy)?.is_none())
-            {
+            if self.settings.original {
+                return Ok(host);
+            }
+            if host.runs_tests && self.engine.compile_error(host, Version::Buggy)?.is_none() {
                 return Ok(host);
             }
         }
         Err(FileError::input(&self.project.folder, "has no test class that compiles").into())
     }
 
-    /// A test command builds the whole suite, so there every host compiles or none does.
-    fn compile_error(&self, host: &Host<'_>, version: Version) -> Result<Option<String>, Error> {
-        match &self.engine {
-            Engine::Direct(direct) => Ok(direct.compile_host(host, version)?.err()),
-            Engine::Command(_) => Ok(None),
+    /// Judges the candidate on the buggy version. Repairs follow a compile error, so a candidate
+    /// that works as the original injects it is the same test here.
+    fn judge_with_repairs<'host>(
+        &self,
+        mut draft: Draft,
+        host: &'host Host<'host>,
+    ) -> Result<Attempt<'host>, Error> {
+        // A method that is not public compiles, but JUnit 4 would refuse it.
+        if !draft.candidate.method.is_public && !host.uses_junit5() {
+            draft.switch_to_repaired();
         }
+
+        let mut injection = self.inject(&draft, host);
+        let mut verdict = self.engine.judge(&injection, Version::Buggy)?;
+        while let Verdict::CompileError(message) = &verdict {
+            if !draft.repair(message) {
+                break;
+            }
+            let repaired = self.inject(&draft, host);
+            if repaired.text != injection.text {
+                verdict = self.engine.judge(&repaired, Version::Buggy)?;
+            }
+            injection = repaired;
+        }
+        Ok(Attempt { injection, verdict })
     }
 
-    fn judge(&self, injection: &Injection<'_>, version: Version) -> Result<Verdict, Error> {
-        match &self.engine {
-            Engine::Direct(direct) => direct.judge(injection, version),
-            Engine::Command(command) => command.judge(injection, version),
-        }
+    fn inject<'host>(&self, draft: &Draft, host: &'host Host<'host>) -> Injection<'host> {
+        let imports = self.imports.missing(&draft.candidate, host);
+        Injection::new(&draft.candidate, host, imports, draft.throws)
     }
 }

@@ -5,20 +5,22 @@ import java.nio.charset.StandardCharsets;
 import java.util.*;
 
 /**
- * Runs one test method a request, each with classes of its own. JUnit is the project's, so it is called by reflection.
+ * Runs one test method for each request, with freshly loaded classes. JUnit is the project's own,
+ * so it is called by reflection.
  *
- * <p>A request's fields are the class, the method, and two lists: the project's class path and its libraries. An
- * answer's are pass, fail or error; a text; and whether this JVM is still clean.
+ * <p>The fields of a request are the class, the method, and two lists: the project's class path and
+ * its libraries. Those of an answer are the verdict ({@code pass}, {@code fail} or {@code error}),
+ * its text, and whether this JVM is {@code clean} enough for another test or {@code dirty}.
  */
 public class Runner {
-    /** Loading JUnit takes longer than most tests, so it alone is shared. */
-    private static final List<String> SHARED =
+    /** Loading JUnit takes longer than most tests, so its packages alone are loaded only once. */
+    private static final List<String> SHARED_PACKAGES =
             List.of("org.junit.", "junit.", "org.hamcrest.", "org.opentest4j.", "org.apiguardian.");
-    private static final int MAX_MESSAGE = 4000;
+    private static final int MAX_MESSAGE_CHARS = 4000;
     private static final int MAX_FRAMES = 12;
     private static final int MAX_CAUSES = 3;
 
-    private ClassLoader shared;
+    private ClassLoader sharedLoader;
 
     public static void main(String[] arguments) throws IOException {
         Runner runner = new Runner();
@@ -28,20 +30,17 @@ public class Runner {
         }
     }
 
-    @SuppressWarnings("removal")
     private List<String> run(List<String> request) {
-        // The first look at the time zone sets a property.
-        TimeZone zone = TimeZone.getDefault();
-        Locale locale = Locale.getDefault();
-        Properties properties = (Properties) System.getProperties().clone();
-        List<Object> before = globals();
-        Set<Thread> threads = Thread.getAllStackTraces().keySet();
+        Test test = new Test(request.get(0), request.get(1));
+        List<String> project = Channel.list(request.get(2));
+        List<String> libraries = Channel.list(request.get(3));
+
+        Snapshot before = new Snapshot();
         System.setIn(InputStream.nullInputStream());
         System.setOut(new PrintStream(OutputStream.nullOutputStream()));
         System.setErr(new PrintStream(OutputStream.nullOutputStream()));
 
-        Test test = new Test(request.get(0), request.get(1));
-        try (URLClassLoader loader = loader(Channel.list(request.get(2)), Channel.list(request.get(3)))) {
+        try (URLClassLoader loader = newLoader(project, libraries)) {
             Thread thread = new Thread(test, "main");
             thread.setContextClassLoader(loader);
             thread.start();
@@ -49,42 +48,47 @@ public class Runner {
         } catch (IOException | InterruptedException trouble) {
             return List.of("error", trouble.toString(), "dirty");
         }
-        boolean clean = !test.exhausted
-                && System.getSecurityManager() == null
-                && before.equals(globals())
-                && threads.containsAll(Thread.getAllStackTraces().keySet());
-        if (clean) {
-            System.setProperties(properties);
-            TimeZone.setDefault(zone);
-            Locale.setDefault(locale);
+
+        if (test.mayHaveHarmedJvm || !before.canBeRestored()) {
+            return List.of(test.verdict, test.text, "dirty");
         }
-        return List.of(test.verdict, test.text, clean ? "clean" : "dirty");
+        before.restore();
+        return List.of(test.verdict, test.text, "clean");
     }
 
-    /** Settings of the JDK that tests are known to change, and that are not put back. */
-    private static List<Object> globals() {
-        return Arrays.asList(
-                Thread.getDefaultUncaughtExceptionHandler(), Authenticator.getDefault(), CookieHandler.getDefault());
-    }
-
-    private URLClassLoader loader(List<String> project, List<String> libraries) throws IOException {
-        ClassLoader jdk = ClassLoader.getPlatformClassLoader();
-        if (shared == null) {
-            shared = new URLClassLoader(urls(libraries), jdk);
+    /** Makes the class loader for one test. */
+    private URLClassLoader newLoader(List<String> project, List<String> libraries)
+            throws IOException {
+        ClassLoader jdkLoader = ClassLoader.getPlatformClassLoader();
+        if (sharedLoader == null) {
+            sharedLoader = new URLClassLoader(urls(libraries), jdkLoader);
         }
         // A project may itself be one of the shared libraries.
-        boolean shares = SHARED.stream()
-                .noneMatch(name -> project.stream().anyMatch(root -> new File(root, name.replace('.', '/')).exists()));
-        List<String> all = new ArrayList<>(project);
-        all.addAll(libraries);
-        System.setProperty("java.class.path", String.join(File.pathSeparator, all));
-        return new URLClassLoader(urls(all), jdk) {
+        boolean mayShare = !hasSharedPackage(project);
+
+        List<String> classPath = new ArrayList<>(project);
+        classPath.addAll(libraries);
+        System.setProperty("java.class.path", String.join(File.pathSeparator, classPath));
+        return new URLClassLoader(urls(classPath), jdkLoader) {
             @Override
             protected Class<?> findClass(String name) throws ClassNotFoundException {
-                boolean common = shares && SHARED.stream().anyMatch(name::startsWith);
-                return common ? shared.loadClass(name) : super.findClass(name);
+                if (mayShare && SHARED_PACKAGES.stream().anyMatch(name::startsWith)) {
+                    return sharedLoader.loadClass(name);
+                }
+                return super.findClass(name);
             }
         };
+    }
+
+    private static boolean hasSharedPackage(List<String> roots) {
+        for (String name : SHARED_PACKAGES) {
+            for (String root : roots) {
+                if (new File(root, name.replace('.', '/')).exists()) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private static URL[] urls(List<String> paths) throws IOException {
@@ -95,6 +99,37 @@ public class Runner {
         return urls;
     }
 
+    /** The state of the JVM that tests are known to change. */
+    private static final class Snapshot {
+        // The time zone comes before the properties, since the first look at it sets one.
+        private final TimeZone timeZone = TimeZone.getDefault();
+        private final Locale locale = Locale.getDefault();
+        private final Properties properties = (Properties) System.getProperties().clone();
+        private final List<Object> handlers = defaultHandlers();
+        private final Set<Thread> threads = Thread.getAllStackTraces().keySet();
+
+        /** Whether nothing has changed but what {@link #restore} puts back. */
+        @SuppressWarnings("removal")
+        boolean canBeRestored() {
+            return System.getSecurityManager() == null
+                    && handlers.equals(defaultHandlers())
+                    && threads.containsAll(Thread.getAllStackTraces().keySet());
+        }
+
+        void restore() {
+            System.setProperties(properties);
+            TimeZone.setDefault(timeZone);
+            Locale.setDefault(locale);
+        }
+
+        private static List<Object> defaultHandlers() {
+            return Arrays.asList(
+                    Thread.getDefaultUncaughtExceptionHandler(),
+                    Authenticator.getDefault(),
+                    CookieHandler.getDefault());
+        }
+    }
+
     /** Says why a test neither passed nor failed. */
     private static final class NoVerdict extends Exception {
         NoVerdict(String why) {
@@ -102,12 +137,15 @@ public class Runner {
         }
     }
 
+    /** One run of a test method, and what came of it. */
     private static final class Test implements Runnable {
         final String className;
         final String methodName;
+
+        // These first values stand if the thread dies before it can set others.
         String verdict = "error";
         String text = "the test's thread died";
-        boolean exhausted = true;
+        boolean mayHaveHarmedJvm = true;
 
         Test(String className, String methodName) {
             this.className = className;
@@ -118,18 +156,25 @@ public class Runner {
         public void run() {
             try {
                 Throwable failure = failure();
-                text = failure == null ? "" : describe(failure);
-                verdict = failure == null ? "pass" : "fail";
-                exhausted = failure instanceof VirtualMachineError;
+                if (failure == null) {
+                    text = "";
+                    verdict = "pass";
+                } else {
+                    text = describe(failure);
+                    verdict = "fail";
+                }
+                mayHaveHarmedJvm = failure instanceof VirtualMachineError;
             } catch (NoVerdict why) {
                 text = why.getMessage();
-                exhausted = false;
+                mayHaveHarmedJvm = false;
+            } catch (InvocationTargetException wrapper) {
+                text = wrapper.getCause().toString();
             } catch (Throwable trouble) {
-                text = (trouble instanceof InvocationTargetException ? trouble.getCause() : trouble).toString();
+                text = trouble.toString();
             }
         }
 
-        /** Null for a pass. */
+        /** Runs the test with its version of JUnit. Returns what it threw, or null if it passed. */
         private Throwable failure() throws Exception {
             Class<?> host = type(className);
             Method method = host.getDeclaredMethod(methodName);
@@ -140,12 +185,19 @@ public class Runner {
             if (annotations.contains("@org.junit.Test")) {
                 return junit4(host);
             }
-            for (Class<?> parent = host; parent != null; parent = parent.getSuperclass()) {
-                if (parent.getName().equals("junit.framework.TestCase")) {
-                    return junit3(host);
-                }
+            if (extendsTestCase(host)) {
+                return junit3(host);
             }
             throw new NoVerdict(className + " is not a test class of JUnit 3, 4 or 5");
+        }
+
+        private static boolean extendsTestCase(Class<?> host) {
+            for (Class<?> parent = host; parent != null; parent = parent.getSuperclass()) {
+                if (parent.getName().equals("junit.framework.TestCase")) {
+                    return true;
+                }
+            }
+            return false;
         }
 
         private Throwable junit3(Class<?> host) throws Exception {
@@ -154,6 +206,7 @@ public class Runner {
                 throw new NoVerdict("JUnit cannot construct " + className);
             }
             Object result = call(test, "run");
+
             for (String kind : List.of("errors", "failures")) {
                 Enumeration<?> found = (Enumeration<?>) call(result, kind);
                 if (found.hasMoreElements()) {
@@ -164,37 +217,55 @@ public class Runner {
         }
 
         private Throwable junit4(Class<?> host) throws Exception {
-            Object core = type("org.junit.runner.JUnitCore").getConstructor().newInstance();
-            Object result = call(core, "run", call(type("org.junit.runner.Request"), "method", host, methodName));
-            for (Object failure : (List<?>) call(result, "getFailures")) {
+            Object core = construct("org.junit.runner.JUnitCore");
+            Object request = call(type("org.junit.runner.Request"), "method", host, methodName);
+            Object result = call(core, "run", request);
+
+            List<?> failures = (List<?>) call(result, "getFailures");
+            if (!failures.isEmpty()) {
+                Object failure = failures.get(0);
                 Throwable thrown = (Throwable) call(failure, "getException");
                 if (call(failure, "getTestHeader").toString().startsWith("initializationError")) {
                     throw new NoVerdict("JUnit refused the test: " + thrown.getMessage());
                 }
                 return thrown;
             }
-            // JUnit counts false assumptions only from 4.13 on.
-            String count = "getAssumptionFailureCount";
-            boolean counts = Arrays.stream(result.getClass().getMethods()).anyMatch(m -> m.getName().equals(count));
-            if (call(result, "getRunCount").equals(0) || (counts && !call(result, count).equals(0))) {
+            if (call(result, "getRunCount").equals(0) || hasFalseAssumption(result)) {
                 throw new NoVerdict("JUnit skipped the test");
             }
             return null;
         }
 
+        private static boolean hasFalseAssumption(Object junit4Result) throws Exception {
+            try {
+                return !call(junit4Result, "getAssumptionFailureCount").equals(0);
+            } catch (NoSuchMethodException tooOld) {
+                // JUnit counts false assumptions only from 4.13 on.
+                return false;
+            }
+        }
+
         private Throwable junit5(Class<?> host, Method method) throws Exception {
             Class<?> selectors = type("org.junit.platform.engine.discovery.DiscoverySelectors");
-            Object builder = call(type("org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder"), "request");
+            Class<?> builderType =
+                    type("org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder");
+            Object builder = call(builderType, "request");
             call(builder, "selectors", List.of(call(selectors, "selectMethod", host, method)));
+
             Object listener =
-                    type("org.junit.platform.launcher.listeners.SummaryGeneratingListener").getConstructor().newInstance();
-            Object listeners = Array.newInstance(type("org.junit.platform.launcher.TestExecutionListener"), 1);
+                    construct("org.junit.platform.launcher.listeners.SummaryGeneratingListener");
+            Class<?> listenerType = type("org.junit.platform.launcher.TestExecutionListener");
+            Object listeners = Array.newInstance(listenerType, 1);
             Array.set(listeners, 0, listener);
-            Object launcher = call(type("org.junit.platform.launcher.core.LauncherFactory"), "create");
+
+            Class<?> factory = type("org.junit.platform.launcher.core.LauncherFactory");
+            Object launcher = call(factory, "create");
             call(launcher, "execute", call(builder, "build"), listeners);
+
             Object summary = call(listener, "getSummary");
-            for (Object failure : (List<?>) call(summary, "getFailures")) {
-                return (Throwable) call(failure, "getException");
+            List<?> failures = (List<?>) call(summary, "getFailures");
+            if (!failures.isEmpty()) {
+                return (Throwable) call(failures.get(0), "getException");
             }
             if (call(summary, "getTestsSucceededCount").equals(0L)) {
                 throw new NoVerdict("JUnit skipped the test");
@@ -202,41 +273,66 @@ public class Runner {
             return null;
         }
 
-        /** The stack trace as far as the test's own frame. */
+        /** The stack traces of a failure and of its first few causes. */
         private String describe(Throwable failure) {
             StringBuilder out = new StringBuilder();
-            for (int depth = 0; failure != null && depth <= MAX_CAUSES; depth++, failure = failure.getCause()) {
-                String message = failure.toString();
-                out.append(depth == 0 ? "" : "Caused by: ");
-                out.append(message, 0, Math.min(message.length(), MAX_MESSAGE)).append('\n');
-                StackTraceElement[] frames = failure.getStackTrace();
-                for (int i = 0; i < Math.min(frames.length, MAX_FRAMES); i++) {
-                    out.append("\tat ").append(frames[i]).append('\n');
-                    if (frames[i].getMethodName().equals(methodName)) {
-                        break;
-                    }
-                }
+            appendTrace(out, failure);
+            Throwable cause = failure.getCause();
+            for (int count = 0; cause != null && count < MAX_CAUSES; count++) {
+                out.append("Caused by: ");
+                appendTrace(out, cause);
+                cause = cause.getCause();
             }
             return out.toString();
         }
+
+        /** Appends the message, and the frames as far as the test's own. */
+        private void appendTrace(StringBuilder out, Throwable thrown) {
+            String message = thrown.toString();
+            out.append(message, 0, Math.min(message.length(), MAX_MESSAGE_CHARS)).append('\n');
+
+            StackTraceElement[] frames = thrown.getStackTrace();
+            for (int i = 0; i < Math.min(frames.length, MAX_FRAMES); i++) {
+                out.append("\tat ").append(frames[i]).append('\n');
+                if (frames[i].getMethodName().equals(methodName)) {
+                    break;
+                }
+            }
+        }
     }
 
+    /** Finds a class with the loader of the running test. */
     private static Class<?> type(String name) throws ClassNotFoundException {
         return Class.forName(name, false, Thread.currentThread().getContextClassLoader());
     }
 
-    /** Calls the public method of `target`, an object or a class, that takes these arguments. */
-    private static Object call(Object target, String name, Object... arguments) throws ReflectiveOperationException {
-        for (Method method : (target instanceof Class ? (Class<?>) target : target.getClass()).getMethods()) {
-            boolean fits = method.getName().equals(name) && method.getParameterCount() == arguments.length;
-            for (int i = 0; fits && i < arguments.length; i++) {
-                fits = method.getParameterTypes()[i].isInstance(arguments[i]);
-            }
-            if (fits) {
+    private static Object construct(String className) throws ReflectiveOperationException {
+        return type(className).getConstructor().newInstance();
+    }
+
+    /** Calls the public method of {@code target}, an object or a class, that fits the arguments. */
+    private static Object call(Object target, String name, Object... arguments)
+            throws ReflectiveOperationException {
+        Class<?> owner = target instanceof Class ? (Class<?>) target : target.getClass();
+        for (Method method : owner.getMethods()) {
+            if (method.getName().equals(name) && accepts(method, arguments)) {
                 method.setAccessible(true);
                 return method.invoke(target, arguments);
             }
         }
         throw new NoSuchMethodException(name);
+    }
+
+    private static boolean accepts(Method method, Object[] arguments) {
+        Class<?>[] parameters = method.getParameterTypes();
+        if (parameters.length != arguments.length) {
+            return false;
+        }
+        for (int i = 0; i < arguments.length; i++) {
+            if (!parameters[i].isInstance(arguments[i])) {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -1,0 +1,73 @@
+//! Tells `--verbose` of each compilation and each test run.
+
+use std::time::{Duration, Instant};
+
+use tracing::debug;
+
+use super::inject::Injection;
+use super::project::Version;
+use super::verdict::Verdict;
+
+/// What a compilation is of.
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    /// Our own program that runs tests.
+    Runner,
+    MainSources(Version),
+    /// A test class as the project has it, by its name.
+    Host(&'a str, Version),
+    /// A test class with a candidate in it.
+    Test(&'a Injection<'a>, Version),
+}
+
+/// Tells of a compilation that has just ended.
+pub(super) fn compiled(subject: Subject<'_>, limit: Duration, succeeded: bool, started: Instant) {
+    match subject {
+        Subject::Runner => {
+            debug!(?limit, succeeded, time = ?started.elapsed(), "compiled the test runner");
+        }
+        Subject::MainSources(version) => debug!(
+            ?version,
+            ?limit,
+            succeeded,
+            time = ?started.elapsed(),
+            "compiled the main sources"
+        ),
+        Subject::Host(class, version) => debug!(
+            ?class,
+            ?version,
+            ?limit,
+            succeeded,
+            time = ?started.elapsed(),
+            "compiled a host"
+        ),
+        Subject::Test(injection, version) => debug!(
+            class = ?injection.host.class,
+            method = ?injection.method,
+            ?version,
+            ?limit,
+            succeeded,
+            time = ?started.elapsed(),
+            "compiled a test"
+        ),
+    }
+}
+
+/// Tells of a test run that has just ended.
+pub(super) fn ran(
+    injection: &Injection<'_>,
+    version: Version,
+    limit: Duration,
+    verdict: &Verdict,
+    started: Instant,
+) {
+    debug!(
+        class = ?injection.host.class,
+        method = ?injection.method,
+        ?version,
+        ?limit,
+        outcome = ?verdict.outcome(),
+        time = ?started.elapsed(),
+        "ran a test"
+    );
+}
