@@ -23,14 +23,17 @@ pub(super) enum Subject<'a> {
 /// Tells of a compilation that has just ended.
 pub(super) fn compiled(subject: Subject<'_>, limit: Duration, succeeded: bool, started: Instant) {
     match subject {
-        Subject::Runner => {
-            debug!(?limit, succeeded, time = ?started.elapsed(), "compiled the test runner");
-        }
+        Subject::Runner => debug!(
+            ?limit,
+            succeeded,
+            wall = %time_since(started),
+            "compiled the test runner"
+        ),
         Subject::MainSources(version) => debug!(
             ?version,
             ?limit,
             succeeded,
-            time = ?started.elapsed(),
+            wall = %time_since(started),
             "compiled the main sources"
         ),
         Subject::Host(class, version) => debug!(
@@ -38,7 +41,7 @@ pub(super) fn compiled(subject: Subject<'_>, limit: Duration, succeeded: bool, s
             ?version,
             ?limit,
             succeeded,
-            time = ?started.elapsed(),
+            wall = %time_since(started),
             "compiled a host"
         ),
         Subject::Test(injection, version) => debug!(
@@ -47,7 +50,7 @@ pub(super) fn compiled(subject: Subject<'_>, limit: Duration, succeeded: bool, s
             ?version,
             ?limit,
             succeeded,
-            time = ?started.elapsed(),
+            wall = %time_since(started),
             "compiled a test"
         ),
     }
@@ -67,7 +70,12 @@ pub(super) fn ran(
         ?version,
         ?limit,
         outcome = ?verdict.outcome(),
-        time = ?started.elapsed(),
+        wall = %time_since(started),
         "ran a test"
     );
+}
+
+/// Gives a text such as `1.5ms` or `2.0s`.
+fn time_since(started: Instant) -> String {
+    format!("{:.1?}", started.elapsed())
 }
