@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Exit, Scratch, problem};
+use crate::support::{BINARY, Exit, Scratch, problem};
 
 /// Runs `command` whole and in three shards, and asserts that the merge equals the whole.
 #[track_caller]
@@ -137,4 +137,33 @@ fn shards_are_numbered_from_zero() {
     Scratch::new()
         .run("build humaneval --shard 2/2")
         .expect(Exit::BadInput, "K from 0 to N - 1");
+}
+
+#[test]
+fn more_shards_are_merged_than_files_may_be_open() {
+    const SHARDS: usize = 24;
+    let scratch = Scratch::new();
+    scratch.write_rows(
+        "problems.jsonl",
+        &[problem(
+            "T/1",
+            "    n += 1\n    return n\n",
+            "candidate(1) == 2",
+        )],
+    );
+    let build = "build humaneval --input problems.jsonl";
+    scratch.run_ok(&format!("{build} --out whole"));
+    for shard in 0..SHARDS {
+        scratch.run_ok(&format!(
+            "{build} --shard {shard}/{SHARDS} --out parts/{shard}"
+        ));
+    }
+
+    // This lowers the hard limit too, so the merge cannot raise it again.
+    let script = "ulimit -n 16; exec \"$0\" merge parts/* --out merged";
+    scratch
+        .run_program("sh", &["-c", script, BINARY])
+        .expect_exit(Exit::Done);
+
+    assert_eq!(scratch.files("merged"), scratch.files("whole"));
 }

@@ -11,7 +11,7 @@ use crate::console;
 
 pub(crate) fn start() {
     let lines = tracing_subscriber::fmt::layer()
-        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .without_time()
         .with_level(false)
         .with_target(false)
         .with_writer(|| Notes);

@@ -21,7 +21,9 @@
 //! # let mut score = score;
 //! # score.run.use_cache = false;
 //! let scored = bugsmith_pipeline::score(&score, &())?;
-//! println!("{}", scored.summary);
+//! let buggy = &scored.summary.groups()[0];
+//! assert_eq!(buggy.mode(), Some("buggy"));
+//! assert_eq!(buggy.pass_at(1), Some(0.5));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -68,3 +70,8 @@ pub use running::RunOptions;
 pub use score::{ScoreOptions, Scored, score};
 pub use sources::fetch;
 pub use verify::{Verified, VerifyOptions, verify};
+
+/// Compiles the examples of the manual's page on this crate.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

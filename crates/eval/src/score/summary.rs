@@ -64,6 +64,11 @@ impl Summary {
         Self { only, groups }
     }
 
+    /// The figures of each model, method and mode, in the order of those names.
+    pub fn groups(&self) -> &[GroupSummary] {
+        &self.groups
+    }
+
     /// What the figures leave out.
     pub fn warnings(&self) -> Vec<String> {
         let mut labels_by_warning: BTreeMap<String, Vec<String>> = BTreeMap::new();
@@ -102,6 +107,27 @@ fn are_averaged_together(a: &Tally, b: &Tally) -> bool {
 }
 
 impl GroupSummary {
+    /// The model, if the samples name one.
+    pub fn model(&self) -> Option<&str> {
+        self.group.model.as_deref()
+    }
+
+    /// The completion method, if the samples name one.
+    pub fn method(&self) -> Option<&str> {
+        self.group.method.as_deref()
+    }
+
+    /// `clean` or `buggy`, if that can be told of the samples.
+    pub fn mode(&self) -> Option<&str> {
+        self.group.mode_name.as_deref()
+    }
+
+    /// pass@k from 0 to 1, averaged as in the paper. It is `None` if this `k` was not asked for, or
+    /// if an instance has fewer samples.
+    pub fn pass_at(&self, k: usize) -> Option<f64> {
+        self.pass_at_k.get(&k).copied()
+    }
+
     /// Everything but the estimates. There is at least one tally, of the `available` instances.
     fn counts(tallies: &[Tally], available: usize) -> Self {
         let mut problems = HashSet::new();
