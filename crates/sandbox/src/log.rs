@@ -88,7 +88,12 @@ impl CommandLog {
 
 /// Such as `1.5ms` or `2.0s`.
 fn readable_time(time: Duration) -> String {
-    format!("{time:.1?}")
+    let seconds = time.as_secs_f64();
+    if seconds < 1.0 {
+        format!("{:.1}ms", seconds * 1000.0)
+    } else {
+        format!("{seconds:.1}s")
+    }
 }
 
 /// Such as `512MiB` or `2GiB`.
