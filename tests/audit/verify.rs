@@ -59,6 +59,26 @@ fn verify_finds_each_kind_of_fault() {
 }
 
 #[test]
+fn a_program_that_is_clean_in_one_row_and_buggy_in_another_gets_the_limits_of_each() {
+    let scratch = Scratch::with_mutants();
+    let row = scratch.rows("set/instances.jsonl").remove(0);
+    let mut without_bug = row.clone();
+    without_bug["instance_id"] = json!("other");
+    without_bug["buggy_prompt"] = row["clean_prompt"].clone();
+    scratch.write_rows("bare.jsonl", &[row, without_bug]);
+
+    let run = scratch
+        .run("--verbose verify bare.jsonl --jobs 1")
+        .expect(Exit::Findings, "2 programs run");
+
+    let runs: Vec<&str> = run.stderr.lines().collect();
+    assert_eq!(runs.len(), 3, "{}", run.stderr);
+    assert!(runs[0].contains(":clean: ") && runs[0].contains("max_cpu=60s"));
+    assert!(runs[2].starts_with("instance{id=\"other\"}:buggy: "));
+    assert!(!runs[2].contains("max_cpu=60s"));
+}
+
+#[test]
 fn a_damaged_file_is_found_by_its_hash() {
     let scratch = Scratch::with_mutants();
     let evidence = scratch.read("set/evidence.jsonl");

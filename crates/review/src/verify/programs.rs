@@ -40,23 +40,31 @@ struct Programs {
 /// A prefix with its suffix.
 struct Program {
     text: String,
-    run: SharedRun,
+    runs: Arc<SharedRuns>,
 }
 
-/// The first worker that needs a program fills this in, and any others wait for it. It holds `None`
-/// if the sandbox failed.
-type SharedRun = Arc<OnceLock<Option<Run>>>;
+/// The runs of one program. A program that is clean in one row and buggy in another runs once as
+/// each, since the limits differ.
+#[derive(Default)]
+struct SharedRuns {
+    as_clean: RunOnce<CleanRun>,
+    as_buggy: RunOnce<Verdict>,
+}
+
+/// The first worker that needs the result fills this in, and any others wait for it. It holds
+/// `None` if the sandbox failed.
+type RunOnce<T> = OnceLock<Option<T>>;
 
 #[derive(Clone, Copy)]
-struct Run {
+struct CleanRun {
     verdict: Verdict,
-    /// The limits of a buggy program whose clean one this is.
+    /// The limits of the buggy programs beside it.
     buggy_limits: Limits,
 }
 
 /// The programs of all the rows so far, by the key of their text and tests.
 #[derive(Default)]
-pub(super) struct DistinctPrograms(HashMap<String, SharedRun>);
+pub(super) struct DistinctPrograms(HashMap<String, Arc<SharedRuns>>);
 
 impl DistinctPrograms {
     /// Gives a row its two programs.
@@ -76,8 +84,8 @@ impl DistinctPrograms {
     fn program(&mut self, instance: &Instance, prefix: &str, suffix: &str) -> Program {
         let text = format!("{prefix}{suffix}");
         let key = content_key(&[&text, &instance.test, &instance.entry_point]);
-        let run = Arc::clone(self.0.entry(key).or_default());
-        Program { text, run }
+        let runs = Arc::clone(self.0.entry(key).or_default());
+        Program { text, runs }
     }
 }
 
@@ -118,11 +126,15 @@ impl<'a> Prover<'a> {
         let policy = self.policy(row, problem_limits)?;
 
         let Programs { clean, buggy } = programs;
-        let clean = clean.run_once(|text| run_clean(runner, text, &tests, policy))?;
-        let buggy = buggy.run_once(|text| run_buggy(runner, text, &tests, clean.buggy_limits))?;
+        let clean_run = once(&clean.runs.as_clean, || {
+            run_clean(runner, &clean.text, &tests, policy)
+        })?;
+        let buggy_verdict = once(&buggy.runs.as_buggy, || {
+            run_buggy(runner, &buggy.text, &tests, clean_run.buggy_limits)
+        })?;
         Ok(Verdicts {
-            clean: clean.verdict,
-            buggy: buggy.verdict,
+            clean: clean_run.verdict,
+            buggy: buggy_verdict,
         })
     }
 
@@ -140,14 +152,15 @@ impl<'a> Prover<'a> {
     }
 }
 
-impl Program {
-    /// Calls `run` with the program's text, unless another row has already run it.
-    fn run_once(&self, mut run: impl FnMut(&str) -> Result<Run, Error>) -> Result<Run, Error> {
-        match self.run.get_or_init(|| run(&self.text).ok()) {
-            Some(shared) => Ok(*shared),
-            // An error cannot be shared, so each row tries again and gets its own.
-            None => run(&self.text),
-        }
+/// Calls `run`, unless another row already has.
+fn once<T: Copy>(
+    result: &RunOnce<T>,
+    mut run: impl FnMut() -> Result<T, Error>,
+) -> Result<T, Error> {
+    match result.get_or_init(|| run().ok()) {
+        Some(shared) => Ok(*shared),
+        // An error cannot be shared, so each row tries again and gets its own.
+        None => run(),
     }
 }
 
@@ -156,10 +169,10 @@ fn run_clean(
     program: &str,
     tests: &Tests,
     policy: Policy,
-) -> Result<Run, Error> {
+) -> Result<CleanRun, Error> {
     let _span = tracing::debug_span!("clean").entered();
     let baseline = policy.measure(runner, program, tests)?;
-    Ok(Run {
+    Ok(CleanRun {
         verdict: baseline.reference.verdict,
         buggy_limits: baseline.limits,
     })
@@ -170,17 +183,12 @@ fn run_buggy(
     program: &str,
     tests: &Tests,
     limits: Limits,
-) -> Result<Run, Error> {
+) -> Result<Verdict, Error> {
     let _span = tracing::debug_span!("buggy").entered();
     let outcome = runner.run(Job {
         program,
         tests,
         limits,
     })?;
-    Ok(Run {
-        verdict: outcome.verdict,
-        // Should a later row have this program as its clean one, that row has the same tests, so
-        // these limits suit its buggy program too.
-        buggy_limits: limits,
-    })
+    Ok(outcome.verdict)
 }
