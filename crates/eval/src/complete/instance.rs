@@ -72,8 +72,7 @@ impl InstanceToComplete {
     pub(super) fn is_function(&self, block: &Block<'_>) -> bool {
         match &self.kind {
             ProgramKind::Function { name } => block.defined_name() == Some(name),
-            // No function is tested here. Only a header that has no name is taken for one.
-            ProgramKind::Contest => block.defined_name().is_some_and(str::is_empty),
+            ProgramKind::Contest => false,
         }
     }
 
@@ -119,5 +118,16 @@ impl InstanceToComplete {
 
     fn example(problem: Problem) -> Self {
         Self::new(String::new(), problem, ByMode::default()).unwrap()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_contest_program_has_no_tested_function_even_if_it_is_cut_off_after_def() {
+        let contest = InstanceToComplete::contest_example("");
+        assert!(contest.function_in("n = int(input())\ndef ").is_none());
     }
 }
