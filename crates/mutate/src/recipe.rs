@@ -10,6 +10,19 @@ use serde::{Serialize, Serializer};
 pub const PUBLISHED_SHA256: &str =
     "52b72a128e890c367a5f9b2b08d03565d76a255c60a92fa6e57dc708a1e682a8";
 
+/// A recipe is a promise of rows, so a family that is added later does not join this list.
+const WIDE_FAMILIES: [Family; 9] = [
+    Family::Flip,
+    Family::Operator,
+    Family::Boundary,
+    Family::Constant,
+    Family::Variable,
+    Family::Keyword,
+    Family::Condition,
+    Family::Branch,
+    Family::WhileToIf,
+];
+
 /// The settings that decide which rows a build makes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -53,10 +66,10 @@ impl Recipe {
         }
     }
 
-    /// Every family of bug, and cuts inside lines.
+    /// Nine families of bug, and cuts inside lines.
     pub fn wide() -> Self {
         Self {
-            bugs: Family::ALL.iter().copied().collect(),
+            bugs: WIDE_FAMILIES.into(),
             inline_cuts: true,
             ..Self::paper()
         }

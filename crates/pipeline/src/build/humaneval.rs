@@ -20,7 +20,7 @@ pub enum HumanEvalRecipe {
     Paper,
     /// The same, with the defect that makes some rows of the authors' file repeat.
     Published,
-    /// Every family of bug, with cuts inside lines too.
+    /// Nine families of bug, with cuts inside lines too.
     Wide,
 }
 

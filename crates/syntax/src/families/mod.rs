@@ -12,8 +12,8 @@
 //! 2. Add a variant at the end of [`Family`] and of [`Family::ALL`].
 //! 3. Give it a name, an explanation and its rule in `Family::definition`.
 //!
-//! The option `--bugs` then offers the family. The `wide` recipe also takes all of [`Family::ALL`],
-//! so its rows change unless `Recipe::wide` in the `mutate` crate leaves the new family out.
+//! The option `--bugs` then offers the family. No recipe takes it, since a recipe's rows must not
+//! change. `docs/new-family.md` has a worked example.
 
 mod boundary;
 mod branch;
