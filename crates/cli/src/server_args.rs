@@ -28,7 +28,8 @@ pub(crate) struct ServerArgs {
     #[arg(long, value_name = "NAME")]
     api_key_env: Option<String>,
     /// How many requests are under way at once
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(crate) concurrency: u16,
     /// How often a request is repeated after a passing fault
     #[arg(long, value_name = "N", default_value_t = 8)]

@@ -2,8 +2,9 @@
 #![cfg(test)]
 
 use std::io::Write;
+use std::path::Path;
 
-use bugsmith_records::RecordReader;
+use bugsmith_records::{Error, RecordReader};
 use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -16,19 +17,30 @@ struct Row {
 
 const CLEAN: &str = "{\"id\": \"é}\\\"\"}\n{\"id\": \"\\\\\"}\n";
 
+/// The ids in a file of these bytes, or the error with `FILE` for its path.
 fn read(bytes: &[u8]) -> Result<Vec<String>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    let rows = RecordReader::open(file.path()).and_then(|reader| {
-        reader
-            .map(|record| Ok(record?.parse::<Row>()?.id))
-            .collect()
-    });
-    rows.map_err(|error| {
-        error
-            .to_string()
-            .replace(file.path().to_str().unwrap(), "FILE")
-    })
+    let path = file.path().to_str().unwrap();
+    read_ids(file.path()).map_err(|error| error.to_string().replace(path, "FILE"))
+}
+
+fn read_ids(path: &Path) -> Result<Vec<String>, Error> {
+    let mut ids = Vec::new();
+    for record in RecordReader::open(path)? {
+        let row: Row = record?.parse()?;
+        ids.push(row.id);
+    }
+    Ok(ids)
+}
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+/// A file whose second line is `text`.
+fn after_a_row(text: &str) -> Vec<u8> {
+    format!("{{\"id\": \"a\"}}\n{text}").into_bytes()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -39,8 +51,6 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_form_gives_the_clean_rows() {
-    let utf16 =
-        |text: &str, to: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to).collect::<Vec<u8>>();
     let marked = format!("\u{feff}{CLEAN}");
     let forms = [
         CLEAN.into(),
@@ -77,7 +87,6 @@ fn every_form_gives_the_clean_rows() {
 
 #[test]
 fn an_error_names_file_line_and_cause() {
-    let after_a_row = |text: &str| format!("{{\"id\": \"a\"}}\n{text}").into_bytes();
     let compressed = gzip(CLEAN.as_bytes());
     let cases = [
         (Vec::new(), "FILE, line 1: the file is empty"),
@@ -130,11 +139,20 @@ fn an_error_names_file_line_and_cause() {
     }
 }
 
+/// Pieces of JSON, in any order.
+const NOISE: &str = r#"(\{|\}|\[|\]|"|\\|,|:|\n|"id"|é|NaN){0,20}"#;
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn any_text_survives_being_written_and_read(ids in prop::collection::vec(any::<String>(), 1..4)) {
+    fn any_text_survives_being_written_and_read(
+        ids in prop::collection::vec(any::<String>(), 1..4)
+    ) {
         let mut bytes = Vec::new();
         for id in &ids {
             bugsmith_records::to_python_json(&mut bytes, &serde_json::json!({"id": id})).unwrap();
@@ -144,7 +162,10 @@ proptest! {
     }
 
     #[test]
-    fn noise_gives_rows_or_an_error_with_a_line(text in r#"(\{|\}|\[|\]|"|\\|,|:|\n|"id"|é|NaN){0,20}"#) {
-        prop_assert!(read(text.as_bytes()).map_or_else(|error| error.starts_with("FILE, line "), |rows| !rows.is_empty()));
+    fn noise_gives_rows_or_an_error_with_a_line(text in NOISE) {
+        match read(text.as_bytes()) {
+            Ok(rows) => prop_assert!(!rows.is_empty()),
+            Err(error) => prop_assert!(error.starts_with("FILE, line ")),
+        }
     }
 }

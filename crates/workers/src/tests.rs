@@ -1,3 +1,5 @@
+//! The order of results, and what an error or a panic does to the queue.
+
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::channel;
