@@ -3,7 +3,8 @@
 #
 # For each release, it compiles that release's own command and tests against them. It then looks in
 # today's documentation for every public item, field, variant, method and trait of that release,
-# since the command uses only some. It needs the project's git history.
+# since the command uses only some. Signatures must be the same, and so must each struct or enum that
+# a caller could write out whole. It needs the project's git history.
 set -euo pipefail
 export LC_ALL=C
 
@@ -27,7 +28,7 @@ unpack() {
 
 # Prints a line for each public thing in the libraries of the workspace $1.
 public_items() {
-    local out page
+    local out page html
     out=$(mktemp -d -p "$work")
     cargo doc --quiet --manifest-path "$1/Cargo.toml" --target-dir "$out" \
         --workspace --exclude bugsmith --no-deps
@@ -36,14 +37,25 @@ public_items() {
     grep -rL --include='*.html' 'http-equiv="refresh"' bugsmith_* | while read -r page; do
         echo "$page"
         # Blanket implementations come from other crates, and are no promise of ours.
-        tr -d '\n' <"$page" | sed 's/id="blanket-implementations".*//' | anchors | sed "s|^|$page |"
+        html=$(tr -d '\n' <"$page" | sed 's/id="blanket-implementations".*//')
+        { anchors <<<"$html"; declarations <<<"$html"; } | sed "s|^|$page |"
     done | sort -u
 }
 
 anchors() {
     local members='(method|tymethod|structfield|variant|associatedconstant)\.[^"]+'
-    local traits='impl-[^"]+-for-[^"]+'
-    grep -oE " id=\"($members|$traits)\"" | cut -d'"' -f2 || true
+    grep -oE " id=\"$members\"" | cut -d'"' -f2 || true
+}
+
+# The item's own declaration, unless it may grow, and the headers of its fields, methods and traits.
+# The names of parameters and lifetimes are taken out, since no caller depends on them.
+declarations() {
+    local own='<pre class="rust item-decl">.*?</pre>'
+    local headers='<h[34] class="code-header">.*?</h[34]>|<span id="structfield.*?</span>'
+    grep -oP "$own|$headers" |
+        sed -E 's/<[^>]*>//g; s/\b(mut )?[a-z_0-9]+: //g; s/&lt;&#39;[a-z]+&gt;|&lt;'"'"'[a-z]+&gt;//g' |
+        sed -E "s/'[a-z]+ //g; s/ //g; s/,\)/)/g" |
+        grep -vE 'non_exhaustive|privatefields|^pubtrait' || true
 }
 
 (RUSTDOCFLAGS='-D warnings' public_items "$root") >"$work/today"
@@ -55,7 +67,7 @@ for release in "${releases[@]}"; do
     test -s "$old.items"
     missing=$(comm -23 "$old.items" "$work/today")
     if [[ -n $missing ]]; then
-        printf 'These were public at %s, and are gone:\n%s\n' "$release" "$missing" >&2
+        printf 'These were public at %s, and are gone or changed:\n%s\n' "$release" "$missing" >&2
         exit 1
     fi
 
@@ -65,5 +77,5 @@ for release in "${releases[@]}"; do
         -e '/^\[workspace.lints.rust\]/a deprecated = "allow"' "$old/Cargo.toml"
     cp "$root/Cargo.lock" "$old"
     cargo check --quiet --manifest-path "$old/Cargo.toml" --target-dir "$old/target" --all-targets
-    echo "$release: its command compiles, and its $(wc -l <"$old.items") public names are all there"
+    echo "$release: its command compiles, and its $(wc -l <"$old.items") names and signatures stand"
 done

@@ -3,8 +3,9 @@
 use std::sync::Mutex;
 
 use bugsmith_pipeline::{
-    Blame, ExportFormat, ExportOptions, FixEvalOptions, FixEvalRecipe, HumanEvalOptions,
-    HumanEvalRecipe, Progress, ReportOptions, ScoreOptions, Submissions, VerifyOptions,
+    Blame, CompleteOptions, ExportFormat, ExportOptions, FixEvalOptions, FixEvalRecipe,
+    HumanEvalOptions, HumanEvalRecipe, MergeOptions, Progress, ReportOptions, ScoreOptions, Server,
+    Submissions, VerifyOptions,
 };
 use serde_json::json;
 
@@ -113,16 +114,27 @@ fn options_that_the_command_would_refuse_are_errors_of_the_input() {
     no_python.run.python = Some(scratch.path("no-python"));
     let mut k_of_zero = ScoreOptions::new("samples", scratch.path("set"), scratch.path("scores"));
     k_of_zero.k = vec![0];
+    let mut too_many_jobs = build_options(&scratch);
+    too_many_jobs.run.jobs = Some(usize::MAX);
+    let mut no_instances = build_options(&scratch);
+    no_instances.settings.max_per_problem = Some(0);
+    let server = Server::new("no address, since none is asked", "m");
+    let mut no_methods = CompleteOptions::new(scratch.path("set"), server, scratch.path("samples"));
+    no_methods.settings.methods.clear();
+    let no_shards = MergeOptions::new(Vec::new(), scratch.path("merged"));
     let no_scores = ReportOptions::new(Vec::new(), scratch.path("report"));
     let onto_a_folder =
         ExportOptions::new(scratch.path("set"), ExportFormat::Csv, scratch.path("."));
 
     let errors = [
         bugsmith_pipeline::build_humaneval(&no_python, &()).unwrap_err(),
+        bugsmith_pipeline::build_humaneval(&too_many_jobs, &()).unwrap_err(),
+        bugsmith_pipeline::build_humaneval(&no_instances, &()).unwrap_err(),
+        bugsmith_pipeline::complete(&no_methods, &()).unwrap_err(),
         bugsmith_pipeline::score(&k_of_zero, &()).unwrap_err(),
         bugsmith_pipeline::report(&no_scores, &()).unwrap_err(),
         bugsmith_pipeline::export(&onto_a_folder, &()).unwrap_err(),
-        bugsmith_pipeline::merge(&[], &scratch.path("merged"), &()).unwrap_err(),
+        bugsmith_pipeline::merge(&no_shards, &()).unwrap_err(),
     ];
 
     for error in errors {

@@ -1,4 +1,5 @@
 //! Draws samples from a server, working around what probing has found out about it.
+//! A client is made by [`Client::connect`], in `probe.rs`.
 
 use serde_json::{Map, Value, json};
 

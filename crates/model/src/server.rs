@@ -21,3 +21,18 @@ pub struct Server {
     /// It is called with a message for each retry and each fallback.
     pub warn: fn(&str),
 }
+
+impl Server {
+    /// A server of completions that needs no key. Its warnings go to `tracing::warn!`.
+    pub fn new(endpoint: impl Into<String>, model: impl Into<String>) -> Self {
+        Self {
+            endpoint: endpoint.into(),
+            model: model.into(),
+            api: Api::Completions,
+            key: None,
+            timeout: Duration::from_secs(600),
+            retries: 8,
+            warn: |message| tracing::warn!("{message}"),
+        }
+    }
+}

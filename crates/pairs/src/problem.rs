@@ -129,7 +129,7 @@ impl<'a> PreparedProblem<'a> {
 
     /// Like [`judge`](Self::judge), and notes a run that a faster or slower machine might have
     /// judged otherwise.
-    pub(crate) fn judge_timed(
+    pub(crate) fn judge_noting_limit(
         &self,
         runner: &mut Runner,
         tests: &Tests,

@@ -82,20 +82,20 @@ fn run_tests(
     recipe: &Recipe,
 ) -> Result<Proof, Error> {
     let accepted = debug_span!("accepted")
-        .in_scope(|| problem.judge_timed(runner, tests, &cut.accepted.code))?;
+        .in_scope(|| problem.judge_noting_limit(runner, tests, &cut.accepted.code))?;
     if !accepted.passed() {
         let reason = python2_or(Reason::AcceptedFails, cut);
         return Ok(Proof::fails(reason, accepted));
     }
 
     let rejected = debug_span!("rejected")
-        .in_scope(|| problem.judge_timed(runner, tests, &cut.rejected.code))?;
+        .in_scope(|| problem.judge_noting_limit(runner, tests, &cut.rejected.code))?;
     if rejected.passed() {
         return Ok(Proof::fails(Reason::RejectedPasses, rejected));
     }
 
-    let splice =
-        debug_span!("splice").in_scope(|| problem.judge_timed(runner, tests, &cut.splice()))?;
+    let splice = debug_span!("splice")
+        .in_scope(|| problem.judge_noting_limit(runner, tests, &cut.splice()))?;
     if splice.passed() {
         return Ok(Proof::fails(Reason::SplicePasses, splice));
     }
@@ -104,8 +104,8 @@ fn run_tests(
     }
 
     if recipe.applies(Reason::PrefixIsSolution) {
-        // This run is not timed. A prefix that uses up its time is most likely a loop that was cut
-        // off from its exit, which deserves no warning.
+        // A prefix that uses up its time is most likely a loop that was cut off from its exit. So
+        // this run earns no warning for being near its limit.
         let prefix = debug_span!("clean_prefix")
             .in_scope(|| problem.judge(runner, tests, cut.accepted.prefix()))?;
         if prefix.passed() {

@@ -6,8 +6,8 @@ use bugsmith_eval::complete::{Method, Rewrite, Settings, Summary, Tasks};
 use bugsmith_model::{Client, Sampling, Server};
 use bugsmith_records::Progress;
 
-use crate::Error;
 use crate::subject::open_subject;
+use crate::{Error, counts};
 
 /// The paper's temperature for CodeGen.
 const TEMPERATURE: f64 = 0.6;
@@ -60,6 +60,7 @@ impl CompleteOptions {
 pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Summary, Error> {
     let mut tasks = Tasks::read(open_subject(&options.dataset, progress)?)?;
     if let Some(limit) = options.limit {
+        counts::check_not_zero("the limit", limit)?;
         tasks.limit(limit, options.settings.seed);
     }
     let settings = settings_for(&tasks, options.settings.clone())?;
@@ -88,9 +89,10 @@ pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Su
 
 /// Fills in the modes, and puts modes and methods in order without repeats.
 fn settings_for(tasks: &Tasks, mut settings: Settings) -> Result<Settings, Error> {
-    if settings.n == 0 {
-        return Err(Error::input("the number of samples must be at least 1"));
-    }
+    counts::check_not_zero("the number of samples", settings.n as usize)?;
+    counts::check_not_zero("the number of methods", settings.methods.len())?;
+    counts::check_at_once("the concurrency", settings.concurrency)?;
+
     if settings.modes.is_empty() {
         settings.modes = tasks.modes().to_vec();
     }

@@ -1,7 +1,7 @@
 //! Checks that this machine can run programs, confined.
 
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use bugsmith_records::sha256;
 use bugsmith_sandbox::{Job, Limits, Options, Protection, Sandbox, Tests};
@@ -9,6 +9,14 @@ use bugsmith_sandbox::{Job, Limits, Options, Protection, Sandbox, Tests};
 use crate::running::find_python;
 use crate::sources::Source;
 use crate::{Error, paths};
+
+/// The options of [`doctor`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct DoctorOptions {
+    /// The interpreter to check. By default, `python3` on the path.
+    pub python: Option<PathBuf>,
+}
 
 /// One thing that [`doctor`] looked at.
 #[derive(Debug, Clone)]
@@ -34,10 +42,10 @@ pub struct Health {
 ///
 /// Each observation goes to `observe` at once, since those before an error help to explain it.
 pub fn doctor(
-    python: Option<&Path>,
+    options: &DoctorOptions,
     observe: &mut dyn FnMut(Observation) -> Result<(), Error>,
 ) -> Result<Health, Error> {
-    let python = find_python(python)?;
+    let python = find_python(options.python.as_deref())?;
     let place = python.executable().display();
     let detail = format!("CPython {} at {place}", python.version());
     observe(Observation::new("python", "ok", &detail))?;
@@ -47,9 +55,9 @@ pub fn doctor(
         observe(of_protection(protection))?;
     }
 
-    let mut options = Options::default();
-    options.allow_missing_protections = true;
-    let sandbox = Sandbox::new(python, &options)?;
+    let mut lenient = Options::default();
+    lenient.allow_missing_protections = true;
+    let sandbox = Sandbox::new(python, &lenient)?;
     let judges_rightly =
         passes(&sandbox, "def f(): return 1")? && !passes(&sandbox, "def f(): return 2")?;
     let state = if judges_rightly { "ok" } else { "FAILED" };

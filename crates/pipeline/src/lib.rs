@@ -32,6 +32,7 @@
 
 mod build;
 mod complete;
+mod counts;
 mod diff;
 mod doctor;
 mod error;
@@ -50,25 +51,26 @@ mod verify;
 mod warning_log;
 mod whole_file;
 
+pub use bugsmith_model::Server;
 pub use bugsmith_records::{Blame, Progress};
 pub use build::{
     Built, ContestFiles, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
     OutputOptions, PublishedFile, Submissions, build_fixeval, build_humaneval, save_corpus,
 };
 pub use complete::{CompleteOptions, complete};
-pub use diff::diff;
-pub use doctor::{Health, Observation, doctor};
+pub use diff::{DiffOptions, diff};
+pub use doctor::{DoctorOptions, Health, Observation, doctor};
 pub use error::Error;
 pub use export::{ExportFormat, ExportOptions, Exported, export};
-pub use merge::{Merged, merge};
+pub use merge::{MergeOptions, Merged, merge};
 pub use report::{ReportOptions, Reported, report};
 pub use reproduce::{
-    Candidates, JavaOptions, ModelCandidates, RankOptions, RankedTest, ReproduceOptions,
-    Reproduced, rank, reproduce,
+    Candidates, JavaOptions, ModelCandidates, RankOptions, RankedRuns, RankedTest,
+    ReproduceOptions, Reproduced, rank, reproduce,
 };
 pub use running::RunOptions;
 pub use score::{ScoreOptions, Scored, score};
-pub use sources::fetch;
+pub use sources::{FetchOptions, Fetched, fetch};
 pub use verify::{Verified, VerifyOptions, verify};
 
 /// Compiles the examples of the manual's page on this crate.

@@ -10,6 +10,25 @@ use bugsmith_records::{
 use crate::build::{self, DatasetKind};
 use crate::{Built, Error, Scored, score};
 
+/// The options of [`merge`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct MergeOptions {
+    /// The folders of all shards of one run, in any order.
+    pub shards: Vec<PathBuf>,
+    /// The folder to write.
+    pub out: PathBuf,
+}
+
+impl MergeOptions {
+    pub fn new(shards: Vec<PathBuf>, out: impl Into<PathBuf>) -> Self {
+        Self {
+            shards,
+            out: out.into(),
+        }
+    }
+}
+
 /// What a merge wrote, which is what one run without shards would have.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -18,26 +37,21 @@ pub enum Merged {
     Scores(Box<Scored>),
 }
 
-/// Joins the `folders` of all shards of one run, in any order, into the folder `out`.
-pub fn merge(folders: &[PathBuf], out: &Path, progress: &dyn Progress) -> Result<Merged, Error> {
-    let shards = Shards::open(folders)?;
-    for folder in folders {
+/// Checks that the shards make a whole, and joins them.
+pub fn merge(options: &MergeOptions, progress: &dyn Progress) -> Result<Merged, Error> {
+    let out = &options.out;
+    let shards = Shards::open(&options.shards)?;
+    for folder in &options.shards {
         if folder.canonicalize().ok() == out.canonicalize().ok() {
             return Err(Error::input("--out is one of the shards"));
         }
     }
 
-    let kind = shards.manifest().kind;
-    if kind == SCORE_KIND {
+    if shards.manifest().kind == SCORE_KIND {
         let scored = merge_scores(&shards, out, progress)?;
         return Ok(Merged::Scores(Box::new(scored)));
     }
-    let Some(kind) = DatasetKind::from_name(&kind) else {
-        return Err(Error::input(format!(
-            "the shards are of the kind {kind:?}, which this release cannot merge; upgrade bugsmith"
-        )));
-    };
-    let built = merge_builds(kind, &shards, out, progress)?;
+    let built = merge_builds(&shards, out, progress)?;
     Ok(Merged::Dataset(Box::new(built)))
 }
 
@@ -49,15 +63,12 @@ fn merge_scores(shards: &Shards, out: &Path, progress: &dyn Progress) -> Result<
     score::finish(folder, out, shards.manifest(), &tallies, progress)
 }
 
-fn merge_builds(
-    kind: DatasetKind,
-    shards: &Shards,
-    out: &Path,
-    progress: &dyn Progress,
-) -> Result<Built, Error> {
-    let mut folder = OutputFolder::begin(out, kind.name())?;
-    let (funnel, _) = merge_datasets(shards, &mut folder)?;
+fn merge_builds(shards: &Shards, out: &Path, progress: &dyn Progress) -> Result<Built, Error> {
     let manifest = shards.manifest();
+    // Other programs can write shards of a kind of their own, which get the card of mutants.
+    let kind = DatasetKind::from_name(&manifest.kind).unwrap_or(DatasetKind::HumanEval);
+    let mut folder = OutputFolder::begin(out, &manifest.kind)?;
+    let (funnel, _) = merge_datasets(shards, &mut folder)?;
 
     if let Some(decisions) = &funnel.decisions
         && decisions.unmatched > 0

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bugsmith_eval::report::KIND;
 use bugsmith_records::{Manifest, OutputFolder, Progress};
 
-use crate::Error;
+use crate::{Error, counts};
 
 /// The options of [`report`].
 #[derive(Debug, Clone)]
@@ -41,9 +41,7 @@ pub struct Reported {
 
 /// Writes a folder of tables and figures that compare the scores.
 pub fn report(options: &ReportOptions, progress: &dyn Progress) -> Result<Reported, Error> {
-    if options.scores.is_empty() {
-        return Err(Error::input("a report needs at least one folder of scores"));
-    }
+    counts::check_not_zero("the number of folders of scores", options.scores.len())?;
     let report = bugsmith_eval::report::report(&options.scores, options.seed)?;
 
     let mut folder = OutputFolder::begin(&options.out, KIND)?;

@@ -6,7 +6,7 @@ use std::{env, thread};
 use bugsmith_records::{Manifest, Shard};
 use bugsmith_sandbox::{Options, Python, Sandbox};
 
-use crate::{Error, paths};
+use crate::{Error, counts, paths};
 
 /// The options of every job that runs Python programs.
 #[derive(Debug, Clone)]
@@ -38,6 +38,9 @@ impl Default for RunOptions {
 
 impl RunOptions {
     pub(crate) fn sandbox(&self, shard: Option<Shard>) -> Result<Sandbox, Error> {
+        if let Some(jobs) = self.jobs {
+            counts::check_at_once("the number of jobs", jobs)?;
+        }
         let mut options = Options::default();
         if let Some(jobs) = self.jobs.or_else(processors_from_slurm) {
             options.jobs = jobs;

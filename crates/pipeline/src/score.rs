@@ -7,7 +7,7 @@ use bugsmith_records::{Manifest, OutputFolder, Progress, files};
 use serde::{Deserialize, Serialize};
 
 use crate::subject::open_subject;
-use crate::{Error, RunOptions, json, running};
+use crate::{Error, RunOptions, counts, json, running};
 
 /// The options of [`score`].
 #[derive(Debug, Clone)]
@@ -79,8 +79,9 @@ struct Averaging {
 
 /// Runs each sample against its problem's tests, and writes the verdicts and pass@k.
 pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, Error> {
-    if options.k.contains(&0) {
-        return Err(Error::input("the k of pass@k must be at least 1"));
+    counts::check_not_zero("the number of values of k", options.k.len())?;
+    for &k in &options.k {
+        counts::check_not_zero("the k of pass@k", k)?;
     }
     let settings = &options.settings;
     let (sandbox, (targets, mut folder)) = options.run.sandbox_while(settings.shard, || {

@@ -133,15 +133,20 @@ impl Sandbox {
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
         let work = &work;
+        let caller = std::thread::current().id();
         let new_worker = || {
             let mut lease = self.lease_runner();
-            lease.keep_to_its_processor();
+            // If no thread could be started, the caller's own works, and it must stay free.
+            if std::thread::current().id() != caller {
+                lease.keep_to_its_processor();
+            }
             move |item| work(lease.runner(), item)
         };
         bugsmith_workers::for_each(self.jobs, items, new_worker, sink)
     }
 
-    /// Like [`stream`](Self::stream), for `work` that can fail only as the sandbox does.
+    /// Like [`stream`](Self::stream), for `work` that can fail only as the sandbox does. It stays
+    /// for callers of the released interface; `stream` is simpler to use.
     pub fn for_each<T: Send, R: Send, E: From<Error>>(
         &self,
         items: impl IntoIterator<Item = T, IntoIter: Send>,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bugsmith_pipeline::Error;
+use bugsmith_pipeline::{DiffOptions, Error};
 use bugsmith_records::thousands;
 use bugsmith_review::{Changed, Difference, OneSided};
 
@@ -31,7 +31,8 @@ pub(crate) struct Diff {
 
 impl Diff {
     pub(crate) fn run(self) -> Result<Exit, Error> {
-        let difference = bugsmith_pipeline::diff(&self.before, &self.after, &Console)?;
+        let options = DiffOptions::new(self.before, self.after);
+        let difference = bugsmith_pipeline::diff(&options, &Console)?;
         if self.json {
             console::print_json(&difference)?;
         } else {

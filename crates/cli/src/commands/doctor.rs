@@ -1,6 +1,6 @@
 //! `bugsmith doctor`.
 
-use bugsmith_pipeline::{Error, Observation};
+use bugsmith_pipeline::{DoctorOptions, Error, Observation};
 
 use crate::console;
 use crate::exit::Exit;
@@ -20,7 +20,9 @@ pub(crate) struct Doctor {
 
 impl Doctor {
     pub(crate) fn run(self) -> Result<Exit, Error> {
-        let health = bugsmith_pipeline::doctor(self.python.python.as_deref(), &mut print_row)?;
+        let mut options = DoctorOptions::default();
+        options.python = self.python.python;
+        let health = bugsmith_pipeline::doctor(&options, &mut print_row)?;
         if !health.is_protected {
             console::note(
                 "Commands that run programs will stop here unless given --allow-weak-sandbox.",

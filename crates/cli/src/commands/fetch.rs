@@ -1,6 +1,6 @@
 //! `bugsmith fetch`.
 
-use bugsmith_pipeline::Error;
+use bugsmith_pipeline::{Error, FetchOptions};
 
 use crate::console::{self, Console};
 use crate::exit::Exit;
@@ -19,8 +19,9 @@ pub(crate) struct Fetch {
 
 impl Fetch {
     pub(crate) fn run(self) -> Result<Exit, Error> {
-        let python = self.python.python.as_deref();
-        for path in bugsmith_pipeline::fetch(&self.source, python, &Console)? {
+        let mut options = FetchOptions::new(self.source);
+        options.python = self.python.python;
+        for path in bugsmith_pipeline::fetch(&options, &Console)?.files {
             console::print(&path.to_string_lossy())?;
         }
         Ok(Exit::Done)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bugsmith_pipeline::{Error, Merged};
+use bugsmith_pipeline::{Error, MergeOptions, Merged};
 
 use super::{build, score};
 use crate::console::{self, Console};
@@ -26,8 +26,9 @@ pub(crate) struct Merge {
 
 impl Merge {
     pub(crate) fn run(self) -> Result<Exit, Error> {
+        let options = MergeOptions::new(self.shards, &self.out);
         #[deny(clippy::wildcard_enum_match_arm)]
-        match bugsmith_pipeline::merge(&self.shards, &self.out, &Console)? {
+        match bugsmith_pipeline::merge(&options, &Console)? {
             Merged::Dataset(built) => build::print_summary(&built)?,
             Merged::Scores(scored) => score::print_summary(&scored)?,
             _ => console::print(&format!("Wrote {}", self.out.display()))?,

@@ -52,7 +52,10 @@ pub fn judge(
         queue,
         |runner, queued| judge.run_unless_repeated(runner, queued?),
         |finished| {
-            let verdict = scoreboard.verdict_of(finished.program_key, finished.verdict);
+            let Some(verdict) = scoreboard.verdict_of(finished.program_key, finished.verdict)
+            else {
+                return Err(verdict_out_of_order());
+            };
             scoreboard.count(finished.sample, verdict);
             progress.advance(1);
             write_result(results, &finished.record, verdict)
@@ -66,6 +69,14 @@ pub fn judge(
         tallies: scoreboard.into_tallies(),
         order: intake.order,
         samples: reader.digest(),
+    })
+}
+
+/// A sample must never be given a verdict that no run of its program earned.
+fn verdict_out_of_order() -> Error {
+    Error::Sandbox(bugsmith_sandbox::Error::Fault {
+        action: "judge a sample",
+        cause: "it came before the equal program that was run".to_owned(),
     })
 }
 

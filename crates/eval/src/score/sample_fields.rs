@@ -1,4 +1,4 @@
-//! The fields of a line in a file of samples, in any of the formats that the field's tools write.
+//! The fields of a line in a file of samples, in our format or another tool's.
 
 use std::borrow::Cow;
 

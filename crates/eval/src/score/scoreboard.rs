@@ -16,10 +16,17 @@ pub(super) struct Scoreboard {
 
 impl Scoreboard {
     /// The verdict of a program. Only the first of equal programs is run and has its `own`. The
-    /// others come after it, and get the same.
-    pub(super) fn verdict_of(&mut self, program_key: String, own: Option<Verdict>) -> Verdict {
-        let first = own.unwrap_or(Verdict::Error);
-        *self.by_program.entry(program_key).or_insert(first)
+    /// others come after it, and get the same. It is `None` only if that order was broken.
+    pub(super) fn verdict_of(
+        &mut self,
+        program_key: String,
+        own: Option<Verdict>,
+    ) -> Option<Verdict> {
+        if let Some(verdict) = own {
+            self.by_program.insert(program_key, verdict);
+            return own;
+        }
+        self.by_program.get(&program_key).copied()
     }
 
     pub(super) fn count(&mut self, sample: Sample<'_>, verdict: Verdict) {

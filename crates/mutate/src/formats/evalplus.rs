@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::test_code::check_function;
 
-/// Most of this file is copied into each test, so a change to it changes data sets.
+/// Most of this Python is copied into each test, so a change to it changes data sets.
 const ORACLE: &str = include_str!("../../python/bugsmith_oracle.py");
 
 #[derive(Deserialize)]

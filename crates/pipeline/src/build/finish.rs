@@ -19,9 +19,9 @@ pub struct Built {
     pub manifest: Manifest,
     pub instances_sha256: String,
     pub published_file: PublishedFile,
-    /// How many mutants were kept because they did not end within their limits. A merge does not
-    /// count them.
-    pub mutants_kept_for_timeout: usize,
+    /// How many mutants were kept because they did not end within their limits. Only
+    /// [`build_humaneval`](crate::build_humaneval) counts them.
+    pub mutants_kept_for_timeout: Option<usize>,
 }
 
 /// Adds the card to a `folder` that has its rows, and puts it in place at `path`.
@@ -53,7 +53,7 @@ pub(crate) fn finish(
         published_file: published::compare(&manifest, &instances_sha256)?,
         manifest,
         instances_sha256,
-        mutants_kept_for_timeout: 0,
+        mutants_kept_for_timeout: None,
     })
 }
 

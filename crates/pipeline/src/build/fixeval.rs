@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::Corpus;
 use bugsmith_pairs::{Output, Recipe};
-use bugsmith_records::{DatasetWriter, OutputFile, OutputFolder, Progress, TestRow, files};
+use bugsmith_records::{
+    DatasetWriter, Manifest, OutputFile, OutputFolder, Progress, TestRow, files,
+};
 
 use super::destination::Destination;
 use super::{Built, ContestFiles, DatasetKind, OutputOptions, Submissions};
@@ -118,14 +120,16 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
 }
 
 /// Only reads the submissions, and saves them in `folder` for the shards of a build to share.
+/// Returns that folder's manifest.
 pub fn save_corpus(
     options: &FixEvalOptions,
     folder: &Path,
     progress: &dyn Progress,
-) -> Result<(), Error> {
-    let folder = OutputFolder::begin(folder, Corpus::KIND)?;
+) -> Result<Manifest, Error> {
+    let output = OutputFolder::begin(folder, Corpus::KIND)?;
     let (corpus, manifest) = options.submissions.read(&options.settings, progress)?;
-    Ok(corpus.save(folder, manifest)?)
+    corpus.save(output, manifest)?;
+    Ok(Manifest::read(folder)?)
 }
 
 /// A set of contest problems has two files more than other data sets.

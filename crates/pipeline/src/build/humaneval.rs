@@ -7,7 +7,7 @@ use bugsmith_records::{Candidate, Decisions, FileDigest, Progress, Verdict};
 
 use super::destination::Destination;
 use super::{Built, DatasetKind, OutputOptions};
-use crate::{Error, RunOptions, json, running, sources};
+use crate::{Error, RunOptions, counts, json, running, sources};
 
 const KIND: DatasetKind = DatasetKind::HumanEval;
 const HUMANEVAL_FILE: &str = "HumanEval.jsonl.gz";
@@ -116,7 +116,7 @@ pub fn build_humaneval(
         manifest.inputs.push(digest.clone());
     }
     let mut built = destination.finish(writer, manifest, progress)?;
-    built.mutants_kept_for_timeout = kept_for_timeout;
+    built.mutants_kept_for_timeout = Some(kept_for_timeout);
     Ok(built)
 }
 
@@ -129,6 +129,9 @@ struct Prepared {
 }
 
 fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepared, Error> {
+    if let Some(most) = options.settings.max_per_problem {
+        counts::check_not_zero("the most instances of a problem", most)?;
+    }
     let input_path = match &options.input {
         Some(path) => path.clone(),
         None => sources::fetch_file(HUMANEVAL_FILE, options.run.python.as_deref(), progress)?,

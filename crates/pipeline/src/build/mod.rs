@@ -2,8 +2,10 @@
 //!
 //! Each kind of data set has a file here that reads its input and has its own crate prove the
 //! candidates. The rest is shared: a [`Destination`](destination::Destination) claims the folder
-//! and reads the decisions, and [`finish`] adds the card and puts the folder in place. A new kind
-//! needs such a file, and a variant of [`DatasetKind`] with its words for the card.
+//! and reads the decisions, and [`finish`] adds the card and puts the folder in place.
+//!
+//! A new kind needs such a file, a variant of [`DatasetKind`] that is also in its `ALL`, its words
+//! in `card.rs`, and a `From` in `slurm/shardable.rs` if it is to run on a cluster.
 
 mod card;
 mod corpus;

@@ -8,7 +8,7 @@ use bugsmith_repro::BugReport;
 use bugsmith_repro::run::{Template, read_samples};
 use serde_json::json;
 
-use crate::{Error, json};
+use crate::{Error, counts, json};
 
 /// Where the candidate tests come from.
 #[derive(Clone)]
@@ -76,6 +76,8 @@ impl<'a> Supply<'a> {
             }
             Candidates::Model(model) => model,
         };
+        counts::check_not_zero("the number of candidates", model.n)?;
+        counts::check_at_once("the concurrency", model.concurrency)?;
         let template = match &model.prompt_template {
             Some(path) => Template::read(path)?,
             None => Template::default(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bugsmith_records::Error as FileError;
 use bugsmith_repro::run::{Roots, Settings};
 
-use crate::{Error, running};
+use crate::{Error, counts, running};
 
 const TEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// A test command builds the project too.
@@ -62,6 +62,9 @@ impl Default for JavaOptions {
 impl JavaOptions {
     /// The options with their defaults filled in.
     pub(super) fn settings(&self) -> Result<Settings, Error> {
+        if let Some(jobs) = self.jobs {
+            counts::check_at_once("the number of jobs", jobs)?;
+        }
         let mut readable = Vec::new();
         for path in &self.readable {
             readable.push(path.canonicalize().map_err(FileError::reading(path))?);

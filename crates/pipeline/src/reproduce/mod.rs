@@ -7,5 +7,5 @@ mod run;
 
 pub use candidates::{Candidates, ModelCandidates};
 pub use java::JavaOptions;
-pub use rank::{RankOptions, rank};
+pub use rank::{RankOptions, RankedRuns, rank};
 pub use run::{RankedTest, ReproduceOptions, Reproduced, reproduce};

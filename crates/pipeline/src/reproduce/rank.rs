@@ -44,8 +44,16 @@ impl RankOptions {
     }
 }
 
-/// Ranks each bug's failing tests, and returns LIBRO's measures for each run.
-pub fn rank(options: &RankOptions, progress: &dyn Progress) -> Result<Vec<RunSummary>, Error> {
+/// What a ranking came to.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RankedRuns {
+    /// LIBRO's measures for each run, in the file's order.
+    pub summaries: Vec<RunSummary>,
+}
+
+/// Ranks each bug's failing tests, and measures the ranking of each run.
+pub fn rank(options: &RankOptions, progress: &dyn Progress) -> Result<RankedRuns, Error> {
     let mut reports = Reports::read(&options.reports)?;
     let mut reader = RecordReader::open(&options.runs)?;
     let mut folder = OutputFolder::begin(&options.out, KIND)?;
@@ -88,7 +96,7 @@ pub fn rank(options: &RankOptions, progress: &dyn Progress) -> Result<Vec<RunSum
         .insert("threshold".to_owned(), options.threshold.into());
     manifest.inputs = vec![reader.digest(), digest_of(&options.reports)?];
     folder.commit(manifest)?;
-    Ok(summaries)
+    Ok(RankedRuns { summaries })
 }
 
 /// A line of `ranking.jsonl`.

@@ -19,7 +19,7 @@ use bugsmith_records::{Error as FileError, Progress};
 use self::plan::Plan;
 pub use self::shardable::Shardable;
 use self::step::Step;
-use crate::Error;
+use crate::{Error, counts};
 
 /// The options of `sbatch` that we set and that a user may not.
 const RESERVED_OPTIONS: [&str; 5] = ["--array", "-a", "--wrap", "--chdir", "-D"];
@@ -28,10 +28,12 @@ const RESERVED_OPTIONS: [&str; 5] = ["--array", "-a", "--wrap", "--chdir", "-D"]
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct SlurmOptions {
+    /// Says what the job reads and writes, so that finished steps can be recognised.
     pub job: Shardable,
     /// The `bugsmith` program that the nodes run.
     pub binary: PathBuf,
     /// The arguments with which that program does `job` as a whole, such as `build humaneval`.
+    /// The nodes see only these, so they must ask for all that the job's options do.
     pub arguments: Vec<OsString>,
     pub shards: u32,
     /// Further options for every call of `sbatch`.
@@ -88,9 +90,7 @@ impl ShardedRun {
         if options.job.is_already_a_shard {
             return Err(Error::input("leave --shard out: each task gets its own"));
         }
-        if options.shards == 0 {
-            return Err(Error::input("the number of shards must be at least 1"));
-        }
+        counts::check_not_zero("the number of shards", options.shards as usize)?;
         Ok(Self {
             plan: Plan::new(
                 options.job,

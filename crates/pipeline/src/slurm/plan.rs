@@ -10,7 +10,7 @@ use bugsmith_records::{
 
 use super::step::{Step, StepKind};
 use super::{Shardable, shell};
-use crate::{Error, sources};
+use crate::{Error, FetchOptions, fetch};
 
 pub(super) struct Plan {
     pub(super) job: Shardable,
@@ -59,7 +59,7 @@ impl Plan {
         // The claim is given up at once. It only shows that the merge will be able to write there.
         drop(OutputFolder::begin(&self.job.out, self.job.kind)?);
         if let Some(source) = self.job.download {
-            sources::fetch(source, None, progress)?;
+            fetch(&FetchOptions::new(source), progress)?;
         }
         fs::create_dir_all(&self.work_folder).map_err(FileError::writing(&self.work_folder))?;
 

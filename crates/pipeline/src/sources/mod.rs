@@ -16,19 +16,40 @@ pub(crate) const HUMANEVAL: &str = "humaneval";
 /// The name of the three small files from which a subset of buggy-FixEval is built.
 pub(crate) const FIXEVAL: &str = "fixeval";
 
-/// Downloads the files of the source called `name`, unless they are there, and returns their paths.
-///
-/// The sources are `humaneval` and `fixeval`. `python` is the interpreter whose pip may be asked.
-pub fn fetch(
-    name: &str,
-    python: Option<&Path>,
-    progress: &dyn Progress,
-) -> Result<Vec<PathBuf>, Error> {
-    let mut fetched = Vec::new();
-    for source in Source::named(name)? {
-        fetched.push(source.fetch(&paths::downloads(), python, progress)?);
+/// The options of [`fetch`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct FetchOptions {
+    /// `humaneval` or `fixeval`.
+    pub source: String,
+    /// The interpreter whose pip may be asked. By default, `python3` on the path.
+    pub python: Option<PathBuf>,
+}
+
+impl FetchOptions {
+    pub fn new(source: impl Into<String>) -> Self {
+        Self {
+            source: source.into(),
+            python: None,
+        }
     }
-    Ok(fetched)
+}
+
+/// Where a source's files are.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Fetched {
+    pub files: Vec<PathBuf>,
+}
+
+/// Downloads the files of a source, unless they are there already, and checks them.
+pub fn fetch(options: &FetchOptions, progress: &dyn Progress) -> Result<Fetched, Error> {
+    let python = options.python.as_deref();
+    let mut files = Vec::new();
+    for source in Source::named(&options.source)? {
+        files.push(source.fetch(&paths::downloads(), python, progress)?);
+    }
+    Ok(Fetched { files })
 }
 
 /// Like [`fetch`], for the one listed file with this name.

@@ -54,7 +54,7 @@ pub(crate) struct FixEval {
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
     /// The prefixes' edit distance must be under this
-    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(long, value_name = "N", default_value_t = Recipe::paper().max_distance as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     max_distance: u32,
     /// Where the programs are cut [default: the recipe's]

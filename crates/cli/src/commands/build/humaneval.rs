@@ -78,8 +78,9 @@ impl HumanEval {
         print_summary(&built)?;
 
         // The limits were measured on HumanEval, and may be too tight for other problems.
-        if built.mutants_kept_for_timeout > 0 && self.input.is_some() {
-            let mutants = counted(built.mutants_kept_for_timeout, "mutant was", "mutants were");
+        let timed_out = built.mutants_kept_for_timeout.unwrap_or(0);
+        if timed_out > 0 && self.input.is_some() {
+            let mutants = counted(timed_out, "mutant was", "mutants were");
             console::note(&format!(
                 "{mutants} kept for a time-out; `bugsmith verify` checks that with generous limits"
             ));

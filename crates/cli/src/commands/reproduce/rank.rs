@@ -36,7 +36,7 @@ impl Rank {
     pub(super) fn run(self) -> Result<Exit, Error> {
         let mut options = RankOptions::new(self.runs, self.reports, &self.out);
         options.threshold = self.threshold;
-        let summaries = bugsmith_pipeline::rank(&options, &Console)?;
+        let summaries = bugsmith_pipeline::rank(&options, &Console)?.summaries;
         console::print(&format!(
             "{}\nWrote {}",
             table(&summaries),
