@@ -28,7 +28,9 @@ def describe(error: BaseException) -> str:
 
 
 def steps_to_walk(arguments: tuple[Any, ...]) -> int:
-    """A right program may count up to an argument, or pass over one, where its reference takes a shortcut."""
+    """The steps that a call gets for the size of its arguments."""
+    # A right program may count up to an argument, or pass over one, where its reference takes a
+    # shortcut.
     size = 0
     for value in arguments:
         if type(value) is int:
@@ -39,40 +41,65 @@ def steps_to_walk(arguments: tuple[Any, ...]) -> int:
 
 
 class Run:
+    """One child's run: its budget of steps, and the way to report its end."""
+
     def __init__(self, report: int, nonce: bytes, steps: int) -> None:
-        self.report, self.nonce = report, nonce
-        self.allowed, self.granted, self.budget, self.most = steps, steps, repeat(True, steps), 0
+        self.report = report
+        self.nonce = nonce
+        # The job's limit for each call. It is zero if steps are not counted.
+        self.allowed = steps
+        # What the present call was given, and an iterator that yields once for each step left.
+        self.granted = steps
+        self.budget = repeat(True, steps)
+        # The most that an earlier call took.
+        self.most = 0
         self.renew(())
 
     def renew(self, arguments: tuple[object, ...]) -> None:
-        """Each call of the candidate gets the whole budget, so an endless one does not spend that of all the others."""
+        """Gives a call a whole budget, so that an endless one cannot spend that of the others."""
         if self.allowed:
-            self.most, self.granted = self.steps(), max(self.allowed, steps_to_walk(arguments))
+            self.most = self.steps()
+            self.granted = max(self.allowed, steps_to_walk(arguments))
             self.budget = repeat(True, self.granted)
-            # Ending the process, not raising, stops a loop that catches everything.
-            vars(builtins).update(__steps__=chain(self.budget, map(self.end, ["timeout"])), __compress__=compress)
+            # The step after the last one calls `end`. That ends the process, since a loop could
+            # catch an exception and go on.
+            steps = chain(self.budget, map(self.end, ["timeout"]))
+            vars(builtins).update(__steps__=steps, __compress__=compress)
 
     def steps(self) -> int:
         """The most that one call took."""
         return max(self.most, self.granted - self.budget.__length_hint__())
 
     def end(self, verdict: str, *details: str) -> NoReturn:
-        """The nonce in front of the report is the proof that the run came this far."""
-        fields = [verdict, str(self.steps()), *[detail[: SHOWN + 1].replace("\0", "\\x00") for detail in details]]
+        """Writes the report that `ChildReport` in `judge.rs` reads, and ends the process."""
+        fields = [verdict, str(self.steps())]
+        for detail in details:
+            fields.append(detail[: SHOWN + 1].replace("\0", "\\x00"))
+        # The nonce in front of the report is the proof that the run came this far.
         pwrite(self.report, self.nonce + "\0".join(fields).encode("utf-8", "backslashreplace"), 0)
         _exit(0)
 
-    def function(self, code: CodeType, tests: tuple[CodeType, bytes | None], entry_point: str) -> None:
+    def function(
+        self,
+        code: CodeType,
+        tests: tuple[CodeType, bytes | None],
+        entry_point: str,
+    ) -> None:
+        """Tests a function. This returns only if it passes."""
         test_code, statements = tests
-        # As in human-eval, the program is not `__main__`, so a demonstration under a main guard does not run.
+        # As in human-eval, the program is not `__main__`, so a demonstration under a main guard
+        # does not run.
         names = new_module("program")
         calls = Calls()
         try:
             exec(code, names)
             exec(test_code, names)
+            # Looking a name up is quick. `eval` handles the rest, and raises the usual NameError.
             candidate = names[entry_point] if entry_point in names else eval(entry_point, names)
             check = names["check"] if "check" in names else eval("check", names)
-            result = check(calls.watch(candidate, self.renew) if statements or self.allowed else candidate)
+            if statements or self.allowed:
+                candidate = calls.watch(candidate, self.renew)
+            result = check(candidate)
             if type(result).__name__ in ("generator", "coroutine", "async_generator"):
                 raise TypeError("check() returned before running its body")
         except SystemExit as error:
@@ -81,9 +108,14 @@ class Run:
             self.end("memory_limit")
         except BaseException as error:
             verdict = "fail" if isinstance(error, AssertionError) else "error"
-            self.end(verdict, describe(error), *(explain(error.__traceback__, statements, calls) if statements else ()))
+            message = describe(error)
+            if statements:
+                self.end(verdict, message, *explain(error.__traceback__, statements, calls))
+            else:
+                self.end(verdict, message)
 
     def stdio(self, code: CodeType) -> None:
+        """Runs a contest program. This returns only if it ends without an error."""
         names = new_module("__main__")
         names["__file__"] = sys.argv[0]
         try:
@@ -100,13 +132,14 @@ class Run:
 
 
 def new_module(name: str) -> dict[str, Any]:
-    module = sys.modules[name] = type(sys)(name)
+    module = type(sys)(name)
+    sys.modules[name] = module
     vars(module)["__builtins__"] = builtins
     return vars(module)
 
 
 def shut_down(names: dict[str, Any]) -> None:
-    """The parts of the interpreter's own exit that can print."""
+    """Does those parts of the interpreter's own exit that can print."""
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()

@@ -1,6 +1,7 @@
 """Compiles programs and tests, and runs none of them. `compiler.rs` is its other half.
 
-A freshly forked child pays a page fault for nearly everything it touches, so compiling there takes five times as long.
+A freshly forked child pays a page fault for nearly everything that it touches, so compiling there
+takes five times as long.
 """
 
 from __future__ import annotations
@@ -19,7 +20,14 @@ if TYPE_CHECKING:
 
     from bugsmith_explain import Statement
 
-PROGRAM, COUNTED_PROGRAM, TESTS, EXPLAINED_TESTS = range(4)
+# The variants of `Unit` in `compiler.rs`.
+PROGRAM = 0
+COUNTED_PROGRAM = 1
+TESTS = 2
+EXPLAINED_TESTS = 3
+
+# The most characters of a statement that the index holds.
+MAX_STATEMENT = 2000
 
 
 def parse(source: str, name: str) -> Any:
@@ -40,39 +48,63 @@ def compile_program(source: str, counted: bool) -> CodeType:
 def compile_tests(source: str, explained: bool) -> tuple[CodeType, bytes | None]:
     """The tests' code, and an index of their statements that is unpacked only after a failure."""
     code = compile(source, "<tests>", "exec", 0, True)
+    if not explained:
+        return code, None
     try:
-        return code, marshal.dumps(index_statements(source)) if explained else None
+        return code, marshal.dumps(index_statements(source))
     except RecursionError:
         return code, None
 
 
 def index_statements(source: str) -> list[Statement]:
+    """Lists the statements that hold no others."""
     lines = source.encode().splitlines(True)
+    statements = []
+    # The list grows while it is walked. Each node comes with whether it is inside a loop.
+    pending = [(node, False) for node in parse(source, "<tests>").body]
+    for node, is_in_loop in pending:
+        children = inner_statements(node)
+        is_loop = type(node) in (ast.For, ast.While)
+        for child in children:
+            pending.append((child, is_in_loop or is_loop))
+        if not children:
+            text = text_of(node, lines)[:MAX_STATEMENT]
+            expected = expected_value(node, lines)
+            statements.append((node.lineno, node.end_lineno, text, expected, is_in_loop))
+    return statements
 
-    def text(node: Any) -> str:
-        span = lines[node.lineno - 1 : node.end_lineno]
-        span[-1] = span[-1][: node.end_col_offset]
-        return b"".join(span)[node.col_offset :].decode()
 
-    def expected(node: Any) -> bytes:
-        test = node.test if type(node) is ast.Assert else None
-        if type(test) is ast.Compare and len(test.ops) == 1 and type(test.ops[0]) in (ast.Eq, ast.Is):
-            sides = [side for side in (test.left, test.comparators[0]) if "candidate" not in text(side)]
-            try:
-                if len(sides) == 1:
-                    return marshal.dumps(compile(ast.Expression(sides[0]), "<expected>", "eval", 0, True))
-            except SyntaxError:
-                pass  # Such as `await`, which cannot stand alone.
+def inner_statements(node: Any) -> list[Any]:
+    children: list[Any] = []
+    for field in ("body", "orelse", "handlers", "finalbody"):
+        children += getattr(node, field, ())
+    return children
+
+
+def text_of(node: Any, lines: list[bytes]) -> str:
+    span = lines[node.lineno - 1 : node.end_lineno]
+    span[-1] = span[-1][: node.end_col_offset]
+    return b"".join(span)[node.col_offset :].decode()
+
+
+def expected_value(node: Any, lines: list[bytes]) -> bytes:
+    """For `assert candidate(x) == y`, the marshalled code of `y`. Otherwise it is empty."""
+    if type(node) is not ast.Assert:
+        return b""
+    test = node.test
+    if type(test) is not ast.Compare or len(test.ops) != 1:
+        return b""
+    if type(test.ops[0]) not in (ast.Eq, ast.Is):
         return b""
 
-    statements = []
-    pending = [(node, False) for node in parse(source, "<tests>").body]
-    for node, looped in pending:
-        inner = [child for field in ("body", "orelse", "handlers", "finalbody") for child in getattr(node, field, ())]
-        pending += [(child, looped or type(node) in (ast.For, ast.While)) for child in inner]
-        if not inner:
-            statements.append((node.lineno, node.end_lineno, text(node)[:2000], expected(node), looped))
-    return statements
+    sides = (test.left, test.comparators[0])
+    expected = [side for side in sides if "candidate" not in text_of(side, lines)]
+    if len(expected) != 1:
+        return b""
+    try:
+        return marshal.dumps(compile(ast.Expression(expected[0]), "<expected>", "eval", 0, True))
+    except SyntaxError:
+        return b""  # An expression with `await`, for example, cannot stand alone.
 
 
 def main() -> None:
@@ -80,19 +112,28 @@ def main() -> None:
     _warnings.filters.insert(0, ("ignore", None, Warning, None, 0))
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)
+
     with open(socket, "rb") as requests, open(socket, "wb", closefd=False) as answers:
-        compiled, body = True, b""
+        # The first answer only says that the compiler is ready.
+        has_compiled = True
+        body = b""
         while True:
-            answers.write(compiled.to_bytes(8, "little") + len(body).to_bytes(8, "little") + body)
+            numbers = has_compiled.to_bytes(8, "little") + len(body).to_bytes(8, "little")
+            answers.write(numbers + body)
             answers.flush()
+
             header = requests.read(16)
             if not header:
                 return
-            kind, source = header[0], requests.read(int.from_bytes(header[8:], "little")).decode()
+            unit = header[0]
+            source = requests.read(int.from_bytes(header[8:], "little")).decode()
+
             try:
-                if kind in (PROGRAM, COUNTED_PROGRAM):
-                    compiled, body = True, marshal.dumps(compile_program(source, kind == COUNTED_PROGRAM))
+                if unit in (PROGRAM, COUNTED_PROGRAM):
+                    body = marshal.dumps(compile_program(source, unit == COUNTED_PROGRAM))
                 else:
-                    compiled, body = True, marshal.dumps(compile_tests(source, kind == EXPLAINED_TESTS))
+                    body = marshal.dumps(compile_tests(source, unit == EXPLAINED_TESTS))
+                has_compiled = True
             except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError) as error:
-                compiled, body = False, f"{type(error).__name__}: {error}".encode("utf-8", "backslashreplace")
+                body = f"{type(error).__name__}: {error}".encode("utf-8", "backslashreplace")
+                has_compiled = False

@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import TracebackType
 
-    # First line, last line, text, the marshalled code of the expected value, and whether it is inside a loop.
+    # The first line, the last line, the text, the marshalled code of the expected value, and
+    # whether it is inside a loop. It is a plain tuple, since it must be marshalled.
     Statement = tuple[int, int, str, bytes, bool]
 
 TESTS = "<tests>"
+# The most characters of a value that `judge.rs` keeps. One more tells it that the text goes on.
 SHOWN = 1000
 
 
@@ -20,22 +22,27 @@ class Calls:
     """Remembers the last call of the candidate."""
 
     arguments: tuple[object, ...] | None = None
+    # It holds the value, or nothing if the call has not returned.
     returned: tuple[object, ...] = ()
 
     def watch(
         self, function: Callable[..., object], before: Callable[[tuple[object, ...]], None]
     ) -> Callable[..., object]:
+        """Wraps `function`, so that each call is remembered and is first told to `before`."""
+        # Anything but a plain function, such as a class, is left as it is.
         if type(function) is not type(show):
             return function
 
         def candidate(*arguments: object, **keywords: object) -> object:
             before(arguments)
-            self.arguments, self.returned = arguments, ()
+            self.arguments = arguments
+            self.returned = ()
             value = function(*arguments, **keywords)
             self.returned = (value,)
             return value
 
-        candidate.__name__, candidate.__doc__ = function.__name__, function.__doc__
+        candidate.__name__ = function.__name__
+        candidate.__doc__ = function.__doc__
         candidate.__dict__.update(function.__dict__, __wrapped__=function)
         return candidate
 
@@ -46,26 +53,33 @@ def show(value: object) -> str:
         return f"<an integer of {value.bit_length()} bits>"
     if type(value) is list:
         return "[" + ", ".join(map(show, value[: SHOWN // 3 + 1])) + "]"
-    return repr(value[:SHOWN] if type(value) is str or type(value) is tuple else value)[: SHOWN + 1]
+    if type(value) is str or type(value) is tuple:
+        value = value[:SHOWN]
+    return repr(value)[: SHOWN + 1]
 
 
 def explain(trace: TracebackType | None, index: bytes, calls: Calls) -> list[str]:
-    """Returns the failing test, its input, and the expected and actual values. What is unknown is empty."""
-    parts = ["", "", "", ""]
-    # The outermost frame is `check`; deeper ones are its helpers, which say less.
+    """Returns the failing test, its input, and the expected and actual values."""
+    # What cannot be found out stays empty.
+    test = arguments = expected = actual = ""
+    # The outermost frame of the tests is `check`. Deeper ones are its helpers, which say less.
     while trace and trace.tb_frame.f_code.co_filename != TESTS:
         trace = trace.tb_next
     if not trace:
-        return parts
+        return [test, arguments, expected, actual]
+
     try:
         statements: list[Statement] = marshal.loads(index)
-        _, _, parts[0], expected, looped = next(row for row in statements if row[0] <= trace.tb_lineno <= row[1])
-        if looped and calls.arguments is not None:
-            parts[1] = ", ".join(map(show, calls.arguments))
+        failing = next(row for row in statements if row[0] <= trace.tb_lineno <= row[1])
+        _, _, test, expected_code, is_in_loop = failing
+        # Outside a loop, the statement itself shows the input.
+        if is_in_loop and calls.arguments is not None:
+            arguments = ", ".join(map(show, calls.arguments))
         if calls.returned:
-            parts[3] = show(calls.returned[0])
-        if expected:
-            parts[2] = show(eval(marshal.loads(expected), {**trace.tb_frame.f_globals, **trace.tb_frame.f_locals}))
+            actual = show(calls.returned[0])
+        if expected_code:
+            names = {**trace.tb_frame.f_globals, **trace.tb_frame.f_locals}
+            expected = show(eval(marshal.loads(expected_code), names))
     except Exception:
         pass  # The verdict stands without its explanation.
-    return parts
+    return [test, arguments, expected, actual]

@@ -1,6 +1,7 @@
-"""The fork server: one fresh child for each run. `server.rs` is its other half and describes the protocol.
+"""The fork server, which makes one fresh child for each run.
 
-The server never reads a request, so every child starts from the same memory, whatever ran before it.
+`server.rs` is its other half, and describes the protocol. The server never reads a request, so
+every child starts from the same memory, whatever ran before it.
 """
 
 from __future__ import annotations
@@ -21,14 +22,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+# Where the request starts in the control file, and the form of its nonce and numbers.
 REQUEST_AT = 16
 REQUEST = struct.Struct("<16s7Q")
+# An answer: the child's wait status, and its CPU time in nanoseconds.
 EXIT = struct.Struct("<2Q")
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
+
+PR_SET_PDEATHSIG = 1
+PR_SET_DUMPABLE = 4
+PR_SET_SECCOMP = 22
+SECCOMP_MODE_FILTER = 2
 
 
 def prepare_confinement(program: bytes, placeholder: int) -> Callable[[], None]:
-    """Returns what a child calls to tie itself to the server and take on the seccomp filter `program`."""
+    """Returns what a child calls to tie itself to the server and take on a seccomp filter."""
+    # `program` is that filter, or is empty where there is no seccomp. All that can be done here is,
+    # since the child would do it on every run.
     try:
         import ctypes
     except ImportError:
@@ -43,14 +52,19 @@ def prepare_confinement(program: bytes, placeholder: int) -> Callable[[], None]:
 
     # Otherwise a child could open the server's descriptors through /proc.
     control(PR_SET_DUMPABLE, 0)
+
+    # `header` is the kernel's `struct sock_fprog`: the number of instructions, and their address.
     code = ctypes.create_string_buffer(program)
-    header = ctypes.create_string_buffer(struct.pack("HP", len(program) // 8, ctypes.addressof(code)))
+    fields = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
+    header = ctypes.create_string_buffer(fields)
+    # These are the words of the filter into which a child writes its own process id.
     words = memoryview(code).cast("B")[: len(program)].cast("I") if program else memoryview(b"")
     pid_slots = [index for index, word in enumerate(words) if word == placeholder]
     server = os.getpid()
 
     def confine() -> None:
         control(PR_SET_PDEATHSIG, _signal.SIGKILL)
+        # If the server has ended already, that signal will never come.
         if os.getppid() != server:
             os._exit(1)
         if program:
@@ -64,6 +78,7 @@ def prepare_confinement(program: bytes, placeholder: int) -> Callable[[], None]:
 def child(socket: int, control: int, report: int, confine: Callable[[], None]) -> None:
     os.close(socket)
     confine()
+
     request = REQUEST.unpack(os.pread(control, REQUEST.size, REQUEST_AT))
     nonce, memory, output, cpu, steps, program_size, entry_size, tests_size = request
     body = os.pread(control, program_size + entry_size + tests_size, REQUEST_AT + REQUEST.size)
@@ -71,11 +86,14 @@ def child(socket: int, control: int, report: int, confine: Callable[[], None]) -
     entry_point = body[program_size : program_size + entry_size].decode()
     tests = marshal.loads(body[-tests_size:]) if tests_size else None
     run = checks.Run(report, nonce, steps)
+
     resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     resource.setrlimit(resource.RLIMIT_CPU, (cpu, cpu))
     resource.setrlimit(resource.RLIMIT_FSIZE, (output, output))
+    # This flag says that whatever happens from here on is the program's doing.
     os.pwrite(control, b"\1", 8)
     os.close(control)
+
     if tests:
         run.function(code, tests, entry_point)
     else:
@@ -98,8 +116,10 @@ def preload(modules: list[str]) -> None:
 
 
 def warm_up() -> None:
-    """CPython rewrites code and fills caches on first use. Done here, that is not done, page by page, in each child."""
-    code = marshal.dumps(compile("def check(candidate):\n    assert candidate\n", "<warm-up>", "exec"))
+    # CPython rewrites code and fills caches on first use. If that happens here, no child has to
+    # copy the pages that it touches.
+    source = "def check(candidate):\n    assert candidate\n"
+    code = marshal.dumps(compile(source, "<warm-up>", "exec"))
     for _ in range(10):
         checks.Run(-1, b"", 0).function(marshal.loads(code), (marshal.loads(code), None), "check")
 
@@ -107,20 +127,27 @@ def warm_up() -> None:
 def main() -> None:
     socket, control, report = map(int, sys.argv[1:4])
     program, placeholder, modules, *path = sys.argv[4:]
-    sys.path[:], sys.argv[:] = path, ["program.py"]
+
+    # This is the interpreter as programs will find it.
+    sys.path[:] = path
+    sys.argv[:] = ["program.py"]
     os.environ.pop("LD_LIBRARY_PATH", None)
     site.setquit()
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)
     # Threads would otherwise each take the main thread's large stack out of the memory limit.
     _thread.stack_size(16 << 20)
+    # Python ignores this signal, but a program that writes too much must die of it.
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+
     confine = prepare_confinement(bytes.fromhex(program), int(placeholder))
     preload(modules.split())
     warm_up()
     # Collections would touch, and so copy, every page that the child shares with the server.
     gc.collect()
     gc.freeze()
+
+    # The first answer only says that the server is ready.
     os.write(socket, EXIT.pack(0, 0))
     while os.read(socket, 1):
         pid = os.fork()
