@@ -48,14 +48,22 @@ anchors() {
 }
 
 # The item's own declaration, unless it may grow, and the headers of its fields, methods and traits.
-# The names of parameters and lifetimes are taken out, since no caller depends on them.
 declarations() {
     local own='<pre class="rust item-decl">.*?</pre>'
     local headers='<h[34] class="code-header">.*?</h[34]>|<span id="structfield.*?</span>'
-    grep -oP "$own|$headers" |
-        sed -E 's/<[^>]*>//g; s/\b(mut )?[a-z_0-9]+: //g; s/&lt;&#39;[a-z]+&gt;|&lt;'"'"'[a-z]+&gt;//g' |
-        sed -E "s/'[a-z]+ //g; s/ //g; s/,\)/)/g" |
+    grep -oP "$own|$headers" | as_callers_see_it |
         grep -vE 'non_exhaustive|privatefields|^pubtrait' || true
+}
+
+# Takes out what no caller depends on.
+as_callers_see_it() {
+    sed -E "
+        s/<[^>]*>//g                    # HTML
+        s/\b(mut )?[a-z_0-9]+: //g      # the names of parameters
+        s/&lt;'[a-z]+&gt;|'[a-z] //g    # the names of lifetimes
+        s/\bFileError\b/Error/g         # the alias under which some files import this type
+        s/ //g; s/,\)/)/g               # where lines are broken
+    "
 }
 
 (RUSTDOCFLAGS='-D warnings' public_items "$root") >"$work/today"

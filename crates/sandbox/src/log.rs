@@ -2,6 +2,7 @@
 //!
 //! Every field is computed inside its macro, so that it costs nothing when nobody listens.
 
+use std::panic::AssertUnwindSafe;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -38,7 +39,8 @@ pub(crate) fn run(job: Job<'_>, outcome: &Outcome, origin: Origin, start: Instan
 
 /// The events of one confined command. They share a span that names the command and its limits.
 pub(crate) struct CommandLog {
-    span: Span,
+    /// A `Span` alone would take `UnwindSafe` from the public `Process`, which holds this.
+    span: AssertUnwindSafe<Span>,
     start: Instant,
 }
 
@@ -54,7 +56,7 @@ impl CommandLog {
             max_wall = field::Empty,
         );
         Self {
-            span,
+            span: AssertUnwindSafe(span),
             start: Instant::now(),
         }
     }
@@ -62,7 +64,7 @@ impl CommandLog {
     /// Logs a request that was sent at `start`, and what came of it.
     pub(crate) fn asked(&self, request: &str, limit: Duration, result: &str, start: Instant) {
         debug!(
-            parent: &self.span,
+            parent: &*self.span,
             ?request,
             max_cpu = ?limit,
             %result,
@@ -78,7 +80,7 @@ impl CommandLog {
 
     pub(crate) fn ended(&self, status: ExitStatus) {
         debug!(
-            parent: &self.span,
+            parent: &*self.span,
             status = ?status.to_string(),
             wall = %readable_time(self.start.elapsed()),
             "ended"
