@@ -22,8 +22,9 @@ JOBS = 2
 SANDBOX_OPTIONS = ["--jobs", str(JOBS), "--python", sys.executable]
 
 DEFAULT_RUNS = 5
-# Work that takes longer than this is timed only once.
-LONG_RUN_SECONDS = 40
+# Work that takes longer than this is timed only LONG_RUNS times.
+LONG_RUN_SECONDS = 15
+LONG_RUNS = 3
 MEMORY_POLL_SECONDS = 0.01
 # This is the default of human-eval's own evaluator.
 HUMAN_EVAL_LIMIT_SECONDS = 3.0
@@ -66,19 +67,18 @@ class Series(Generic[RunT]):
 
 
 def repeat(run_once: Callable[[], RunT], runs: int = DEFAULT_RUNS) -> Series[RunT]:
-    """Calls `run_once` so many times, or only once if that takes long."""
+    """Calls `run_once` so many times, or fewer if it takes long."""
     results = [run_once()]
-    if results[0].seconds < LONG_RUN_SECONDS:
-        for _ in range(runs - 1):
-            results.append(run_once())
+    if results[0].seconds > LONG_RUN_SECONDS:
+        runs = LONG_RUNS
+    while len(results) < runs:
+        results.append(run_once())
     return Series(results)
 
 
 def describe_times(times: Sequence[float], unit: str, digits: int) -> str:
     """The median with its range, such as `1.16 s (median of 7, 1.09 to 1.31)`."""
     median = f"{statistics.median(times):.{digits}f} {unit}"
-    if len(times) == 1:
-        return f"{median} (one run)"
     return f"{median} (median of {len(times)}, {min(times):.{digits}f} to {max(times):.{digits}f})"
 
 
