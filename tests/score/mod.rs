@@ -1,6 +1,7 @@
 //! `bugsmith score`, and `bugsmith report` on its output.
 
 mod report;
+mod sample_files;
 mod samples;
 
 use serde_json::{Value, json};

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use bugsmith_records::{FileDigest, OutputFile, Progress, Record, RecordReader, Verdict};
+use bugsmith_records::{FileDigest, OutputFile, Progress, Record, Verdict};
 use bugsmith_sandbox::{Job, Policy, Runner, Sandbox, StageError as Error};
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::sample::Sample;
+use super::sample_reader::SampleReader;
 use super::scoreboard::Scoreboard;
 use super::settings::Settings;
 use super::tally::Tally;
@@ -40,7 +41,7 @@ pub fn judge(
     let judge = Judge { targets, settings };
     progress.start("samples", judge.check_and_count(samples)?);
 
-    let mut reader = RecordReader::open(samples)?;
+    let mut reader = SampleReader::open(samples, targets)?;
     let mut intake = Intake::default();
     let queue = reader
         .by_ref()
@@ -62,6 +63,9 @@ pub fn judge(
         },
     )?;
 
+    if let Some(warning) = reader.warning() {
+        progress.warn(&warning);
+    }
     for warning in intake.warnings.messages(targets) {
         progress.warn(&warning);
     }
@@ -149,7 +153,7 @@ impl<'a> Judge<'a> {
             return Ok(None);
         }
         let mut count = 0;
-        for record in RecordReader::open(samples)? {
+        for record in SampleReader::open(samples, self.targets)? {
             let (sample, _) = Sample::parse(&record?, self.targets, self.settings)?;
             if self.is_in_shard(&sample) {
                 count += 1;

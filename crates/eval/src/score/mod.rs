@@ -9,6 +9,7 @@ mod judge;
 mod merge;
 mod sample;
 mod sample_fields;
+mod sample_reader;
 mod scoreboard;
 mod settings;
 mod summary;

@@ -18,6 +18,8 @@ const OTHER_PREFIX: &str = "was sampled from another prefix than this data set h
     If decisions have moved the ids since, build again into another --out with the decisions of \
     that time, and score against that";
 const NO_MODE: &str = "has no `mode` to say which prefix its completion follows; pass --mode";
+const NO_SAMPLE_LISTS: &str = "looks like results of EvalPlus, but its `eval` does not map tasks \
+    to lists of samples; score the file of samples that EvalPlus was given";
 const NO_TEXT: &str = "has neither a `completion` nor a `solution` that is text";
 
 /// What is known about a sample, apart from its program.
@@ -61,6 +63,9 @@ impl<'a> Sample<'a> {
         targets: &'a Targets,
         settings: &Settings,
     ) -> Result<(Self, String), String> {
+        if fields.is_result_file() {
+            return Err(NO_SAMPLE_LISTS.to_owned());
+        }
         let target = targets.find(fields.instance_id.as_deref(), fields.task_id().as_deref())?;
         let whole_program = whole_program(&fields, target);
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::tally::Gap;
@@ -36,6 +37,8 @@ pub(super) struct Fields {
     index: Option<Value>,
     seed: Option<Value>,
     settings: Option<Value>,
+    /// Only EvalPlus's result files have it.
+    eval: Option<IgnoredAny>,
 }
 
 /// The index and seed with which `complete` drew a sample.
@@ -46,6 +49,11 @@ pub(super) struct Draw {
 }
 
 impl Fields {
+    /// Whether this is no sample, but a whole result file in which no list of samples was found.
+    pub(super) fn is_result_file(&self) -> bool {
+        self.eval.is_some() && self.task_id.is_none() && self.instance_id.is_none()
+    }
+
     /// The problem's id as text, though it may have been written as a number.
     pub(super) fn task_id(&self) -> Option<Cow<'_, str>> {
         match self.task_id.as_ref()? {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::record::without_position;
-use super::record_reader::MAX_RECORD_BYTES;
+use super::scanner::MAX_RECORD_BYTES;
 use crate::Error;
 
 const BUFFER_BYTES: usize = 256 << 10;

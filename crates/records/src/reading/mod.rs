@@ -17,7 +17,9 @@ mod object_end;
 mod record;
 mod record_reader;
 mod reopening;
+mod scanner;
 mod shards;
+mod task_lists;
 mod torn_lines;
 
 pub use contest_tests::ContestTests;

@@ -1,26 +1,52 @@
 //! Finds where a JSON object ends. Whether its inside is valid is left to serde.
 
+use crate::thousands;
+
 const MAX_DEPTH: usize = 100;
+/// A parsed value takes dozens of times the room of a written `0,`. The longest real line known has
+/// a twentieth of this many.
+const MAX_VALUES: usize = 4_000_000;
+/// The depth of the list in `{"eval": {"task": [`.
+const TASK_LIST_DEPTH: usize = 3;
 
 pub(super) const CUT_OFF: &str = "the record is cut off: it ends before its closing brace";
+
+/// How far a buffer belongs to the object.
+pub(super) enum Reach {
+    /// The object goes on after the buffer.
+    Beyond,
+    /// So many bytes complete the object.
+    End(usize),
+    /// So many bytes lead into a list that may be a task's. The object goes on after them.
+    List(usize),
+}
 
 /// Is fed an object's bytes, a buffer at a time, from its opening brace on.
 #[derive(Default)]
 pub(super) struct EndFinder {
     depth: usize,
+    values: usize,
     in_string: bool,
     /// Whether the last byte was a backslash that escapes the next.
     is_escaped: bool,
-    has_seen_string: bool,
-    may_span_lines: bool,
     line_breaks: u64,
+    /// Whether to stop at the first list that is as deep as a task's.
+    stops_at_list: bool,
 }
 
 impl EndFinder {
-    /// For an element of an array, which may be broken into lines anywhere.
-    pub(super) fn in_array() -> Self {
+    /// For an object that may turn out to hold a list for each task.
+    pub(super) fn stopping_at_list() -> Self {
         Self {
-            may_span_lines: true,
+            stops_at_list: true,
+            ..Self::default()
+        }
+    }
+
+    /// For the rest of an object whose opening brace has been read.
+    pub(super) fn inside_object() -> Self {
+        Self {
+            depth: 1,
             ..Self::default()
         }
     }
@@ -30,8 +56,7 @@ impl EndFinder {
         self.line_breaks
     }
 
-    /// Returns how many bytes of `buffer` complete the object, if it ends there.
-    pub(super) fn feed(&mut self, buffer: &[u8]) -> Result<Option<usize>, String> {
+    pub(super) fn feed(&mut self, buffer: &[u8]) -> Result<Reach, String> {
         let mut at = 0;
         while at < buffer.len() {
             // Strings are most of a record, and only three bytes matter inside one.
@@ -44,31 +69,26 @@ impl EndFinder {
             let byte = buffer[at];
             at += 1;
             match byte {
-                b'\n' => self.pass_line_break()?,
+                b'\n' if self.in_string => return Err(CUT_OFF.to_owned()),
+                b'\n' => self.line_breaks += 1,
                 _ if self.is_escaped => self.is_escaped = false,
                 b'\\' => self.is_escaped = self.in_string,
-                b'"' => {
-                    self.in_string = !self.in_string;
-                    self.has_seen_string = true;
+                b'"' => self.in_string = !self.in_string,
+                b',' => self.count_value()?,
+                b'{' => self.go_deeper()?,
+                b'[' => {
+                    self.go_deeper()?;
+                    if self.stops_at_list && self.depth == TASK_LIST_DEPTH {
+                        self.stops_at_list = false;
+                        return Ok(Reach::List(at));
+                    }
                 }
-                b'{' | b'[' => self.go_deeper()?,
-                b'}' | b']' if self.depth <= 1 => return Ok(Some(at)),
+                b'}' | b']' if self.depth <= 1 => return Ok(Reach::End(at)),
                 b'}' | b']' => self.depth -= 1,
                 _ => {}
             }
         }
-        Ok(None)
-    }
-
-    /// A pretty-printed object has its first line break before its first key. A first break that
-    /// comes later shows a line of JSON Lines that was cut off.
-    fn pass_line_break(&mut self) -> Result<(), String> {
-        if self.in_string || (self.has_seen_string && !self.may_span_lines) {
-            return Err(CUT_OFF.to_owned());
-        }
-        self.may_span_lines = true;
-        self.line_breaks += 1;
-        Ok(())
+        Ok(Reach::Beyond)
     }
 
     fn go_deeper(&mut self) -> Result<(), String> {
@@ -78,6 +98,17 @@ impl EndFinder {
             ));
         }
         self.depth += 1;
+        self.count_value()
+    }
+
+    fn count_value(&mut self) -> Result<(), String> {
+        if self.values == MAX_VALUES {
+            let limit = thousands(MAX_VALUES);
+            return Err(format!(
+                "the record has more values than the limit of {limit}"
+            ));
+        }
+        self.values += 1;
         Ok(())
     }
 }

@@ -22,6 +22,7 @@ type ParseError = serde_path_to_error::Error<serde_json::Error>;
 pub struct Record {
     pub(super) path: Arc<Path>,
     pub(super) line: u64,
+    pub(super) task: Option<Arc<str>>,
     pub(super) text: String,
 }
 
@@ -42,8 +43,19 @@ impl Record {
         &self.text
     }
 
+    /// The task in whose list it stands, if its file has
+    /// [such lists](super::RecordReader::allow_task_lists).
+    pub fn listed_under(&self) -> Option<&str> {
+        self.task.as_deref()
+    }
+
     /// An error that names this record's file and line.
     pub fn error(&self, cause: impl ToString) -> Error {
+        let mut cause = cause.to_string();
+        // A file of lists is usually a single line.
+        if let Some(task) = &self.task {
+            cause = format!("a record of {task:?}: {cause}");
+        }
         Error::at_line(&self.path, self.line, cause)
     }
 
@@ -60,11 +72,7 @@ impl Record {
 
     /// Each field's value exactly as written, bare `NaN` included.
     pub fn raw_fields(&self) -> Result<HashMap<String, String>, Error> {
-        let valid = Self {
-            path: Arc::clone(&self.path),
-            line: self.line,
-            text: replace_non_finite(&self.text, stand_in),
-        };
+        let valid = self.with_text(replace_non_finite(&self.text, stand_in));
         let parsed: HashMap<String, Box<RawValue>> = valid.parse()?;
 
         let mut fields = HashMap::new();
@@ -76,6 +84,15 @@ impl Record {
             fields.insert(name, value);
         }
         Ok(fields)
+    }
+
+    fn with_text(&self, text: String) -> Self {
+        Self {
+            path: Arc::clone(&self.path),
+            line: self.line,
+            task: self.task.clone(),
+            text,
+        }
     }
 
     fn explain(&self, error: ParseError) -> Error {

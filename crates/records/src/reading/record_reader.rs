@@ -1,18 +1,15 @@
 //! Streams the objects of a JSON Lines file or a JSON array, each with its line number.
 
-use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::input::{Input, open_text};
-use super::object_end::{CUT_OFF, EndFinder};
-use super::record::{Record, not_an_object};
+use super::object_end::EndFinder;
+use super::record::Record;
+use super::scanner::{Object, Scanner};
+use super::task_lists;
 use crate::Error;
 use crate::schema::FileDigest;
-
-/// The longest real line known is 0.8 MB.
-pub(super) const MAX_RECORD_BYTES: usize = 64 << 20;
-const BUFFER_BYTES: usize = 64 << 10;
 
 /// Where the reader stands between two records.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,13 +25,14 @@ enum Place {
 
 /// An iterator over the records of a file. It ends after its first error.
 pub struct RecordReader {
-    path: Arc<Path>,
-    input: BufReader<Input>,
-    line: u64,
+    scanner: Scanner,
     place: Place,
+    /// The task whose list is being read.
+    task: Option<Arc<str>>,
     /// Whether the file may end here. Unless it may be empty, it must first hold a record.
     may_end: bool,
     may_be_undecodable: bool,
+    may_list_by_task: bool,
 }
 
 impl RecordReader {
@@ -45,12 +43,12 @@ impl RecordReader {
 
     pub(super) fn new(path: &Path, text: Input) -> Self {
         Self {
-            path: path.into(),
-            input: BufReader::with_capacity(BUFFER_BYTES, text),
-            line: 1,
+            scanner: Scanner::new(path, text),
             place: Place::Top,
+            task: None,
             may_end: false,
             may_be_undecodable: false,
+            may_list_by_task: false,
         }
     }
 
@@ -67,35 +65,62 @@ impl RecordReader {
         self
     }
 
+    /// Also accepts EvalPlus's results: an object whose `eval` maps each task to a list of records.
+    /// Each of these gets a `task_id` if it has none, and knows its [list](Record::listed_under).
+    pub fn allow_task_lists(mut self) -> Self {
+        self.may_list_by_task = true;
+        self
+    }
+
     /// The hash of the file as stored, once the last record has been read.
     pub fn digest(&self) -> FileDigest {
-        self.input.get_ref().digest()
+        self.scanner.digest()
     }
 
     fn next_record(&mut self) -> Result<Option<Record>, Error> {
-        if !self.seek_record()? {
+        let Some(object) = self.next_object()? else {
             return Ok(None);
-        }
-        let line = self.line;
-        let bytes = self.read_object()?;
-        let text = self.decode(bytes, line)?;
+        };
         if self.place != Place::Top {
             self.place = Place::AfterElement;
         }
         self.may_end = true;
-        Ok(Some(Record {
-            path: Arc::clone(&self.path),
-            line,
-            text,
-        }))
+
+        let mut record = Record {
+            path: Arc::clone(&self.scanner.path),
+            line: object.first_line,
+            task: self.task.clone(),
+            text: self.decode(object)?,
+        };
+        if let Some(task) = &self.task {
+            task_lists::name_task(&mut record, task)?;
+        }
+        Ok(Some(record))
+    }
+
+    fn next_object(&mut self) -> Result<Option<Object>, Error> {
+        while self.seek_object()? {
+            let mut finder = EndFinder::default();
+            if self.may_list_by_task && self.place == Place::Top {
+                finder = EndFinder::stopping_at_list();
+            }
+            let object = self.scanner.read_object(finder)?;
+            if object.is_whole {
+                return Ok(Some(object));
+            }
+            let Some(task) = task_lists::first_task(&object.bytes) else {
+                return self.scanner.read_on(object).map(Some);
+            };
+            self.task = Some(task.into());
+            self.place = Place::ArrayStart;
+        }
+        Ok(None)
     }
 
     /// Moves to the next `{`, or returns false at the end of the file.
-    fn seek_record(&mut self) -> Result<bool, Error> {
-        while let Some(&byte) = self.buffer()?.first() {
+    fn seek_object(&mut self) -> Result<bool, Error> {
+        while let Some(byte) = self.scanner.peek()? {
             match (byte, self.place) {
-                (b'\n', _) => self.line += 1,
-                (b' ' | b'\t' | b'\r', _) => {}
                 // Joining two files leaves the second one's byte order mark between records.
                 (0xef | 0xbb | 0xbf, Place::Top) => {}
                 (b'{', Place::Top | Place::ArrayStart | Place::AfterComma) => return Ok(true),
@@ -103,91 +128,53 @@ impl RecordReader {
                 (b',', Place::AfterElement) => self.place = Place::AfterComma,
                 (b']', Place::ArrayStart | Place::AfterElement) => self.place = Place::Top,
                 (b']', Place::AfterComma) => {
-                    return Err(self.error("not valid JSON: trailing comma"));
+                    return Err(self.scanner.error("not valid JSON: trailing comma"));
                 }
                 (_, Place::AfterElement) => {
-                    return Err(self.error("expected `,` or `]` after an element of the array"));
+                    let cause = "expected `,` or `]` after an element of the array";
+                    return Err(self.scanner.error(cause));
                 }
-                _ => return Err(self.unexpected_text()),
+                _ => return Err(self.scanner.unexpected_text()),
             }
-            self.input.consume(1);
+            self.scanner.skip(1)?;
+
+            if self.place == Place::Top && self.task.is_some() {
+                self.enter_next_list()?;
+            }
         }
 
         if self.place != Place::Top {
-            return Err(self.error("the array is cut off: the file ends before its `]`"));
+            let cause = "the array is cut off: the file ends before its `]`";
+            return Err(self.scanner.error(cause));
         }
         if !self.may_end {
             let cause = "the file is empty: it holds no records";
-            return Err(Error::at_line(&self.path, 1, cause));
+            return Err(Error::at_line(&self.scanner.path, 1, cause));
         }
         Ok(false)
     }
 
-    /// Reads from an opening brace to the one that closes it.
-    fn read_object(&mut self) -> Result<Vec<u8>, Error> {
-        let first_line = self.line;
-        let mut finder = if self.place == Place::Top {
-            EndFinder::default()
-        } else {
-            EndFinder::in_array()
-        };
-        let mut bytes = Vec::new();
-        loop {
-            let buffer = self.buffer()?;
-            if buffer.is_empty() {
-                return Err(self.error(CUT_OFF));
-            }
-            let end = finder.feed(buffer);
-            let taken = match end {
-                Ok(Some(end)) => end,
-                Ok(None) => buffer.len(),
-                Err(_) => 0,
-            };
-            bytes.extend_from_slice(&buffer[..taken]);
-            self.input.consume(taken);
-            self.line = first_line + finder.line_breaks();
-
-            if bytes.len() > MAX_RECORD_BYTES {
-                let limit = MAX_RECORD_BYTES >> 20;
-                let cause = format!("the record is longer than the limit of {limit} MiB");
-                return Err(self.error(cause));
-            }
-            match end {
-                Ok(Some(_)) => return Ok(bytes),
-                Ok(None) => {}
-                Err(cause) => return Err(self.error(cause)),
-            }
+    fn enter_next_list(&mut self) -> Result<(), Error> {
+        self.task = task_lists::next_task(&mut self.scanner)?.map(Arc::from);
+        if self.task.is_some() {
+            self.place = Place::ArrayStart;
         }
+        Ok(())
     }
 
-    fn decode(&self, bytes: Vec<u8>, line: u64) -> Result<String, Error> {
-        match String::from_utf8(bytes) {
+    fn decode(&self, object: Object) -> Result<String, Error> {
+        match String::from_utf8(object.bytes) {
             Ok(text) => Ok(text),
             Err(error) if self.may_be_undecodable => {
                 let text = String::from_utf8_lossy(error.as_bytes());
                 Ok(text.replace(char::REPLACEMENT_CHARACTER, "\\udc80"))
             }
-            Err(_) => Err(Error::at_line(&self.path, line, "the text is not UTF-8")),
+            Err(_) => Err(Error::at_line(
+                &self.scanner.path,
+                object.first_line,
+                "the text is not UTF-8",
+            )),
         }
-    }
-
-    /// The bytes that are ready, which are none at the end of the file.
-    fn buffer(&mut self) -> Result<&[u8], Error> {
-        self.input
-            .fill_buf()
-            .map_err(|cause| Error::at_line(&self.path, self.line, cause))
-    }
-
-    /// An error that quotes what stands where a record should.
-    fn unexpected_text(&mut self) -> Error {
-        let mut found = Vec::new();
-        // If this read fails, the message only quotes less.
-        let _ = self.input.by_ref().take(200).read_until(b'\n', &mut found);
-        self.error(not_an_object(&String::from_utf8_lossy(&found)))
-    }
-
-    fn error(&self, cause: impl ToString) -> Error {
-        Error::at_line(&self.path, self.line, cause)
     }
 }
 

@@ -1,0 +1,87 @@
+//! Streams the samples of a file, which may be one of EvalPlus's result files.
+
+use std::path::{Path, PathBuf};
+
+use bugsmith_records::{Error, FileDigest, Record, RecordReader, counted};
+
+use super::targets::Targets;
+
+/// An iterator over the samples to judge.
+///
+/// A result file covers a whole release of its problem set, and later releases have dropped tasks.
+/// So its samples of unknown tasks are left out, as EvalPlus leaves them out. In any other file, an
+/// unknown id is a mistake, and is passed on to be refused.
+pub(super) struct SampleReader<'a> {
+    path: PathBuf,
+    records: RecordReader,
+    targets: &'a Targets,
+    has_given_any: bool,
+    left_out: Option<LeftOut>,
+}
+
+/// The samples of tasks that the data set lacks.
+struct LeftOut {
+    samples: usize,
+    first_task: String,
+}
+
+impl<'a> SampleReader<'a> {
+    pub(super) fn open(path: &Path, targets: &'a Targets) -> Result<Self, Error> {
+        Ok(Self {
+            path: path.to_owned(),
+            records: RecordReader::open(path)?.allow_task_lists(),
+            targets,
+            has_given_any: false,
+            left_out: None,
+        })
+    }
+
+    /// The hash of the file, once the last sample has been read.
+    pub(super) fn digest(&self) -> FileDigest {
+        self.records.digest()
+    }
+
+    /// Tells of the samples that have been left out so far.
+    pub(super) fn warning(&self) -> Option<String> {
+        let left_out = self.left_out.as_ref()?;
+        Some(format!(
+            "left out {} of tasks that the data set lacks, such as {:?}",
+            counted(left_out.samples, "sample", "samples"),
+            left_out.first_task
+        ))
+    }
+
+    fn next_sample(&mut self) -> Result<Option<Record>, Error> {
+        for record in &mut self.records {
+            let record = record?;
+            if let Some(task) = record.listed_under()
+                && self.targets.find(None, Some(task)).is_err()
+            {
+                let left_out = self.left_out.get_or_insert_with(|| LeftOut {
+                    samples: 0,
+                    first_task: task.to_owned(),
+                });
+                left_out.samples += 1;
+            } else {
+                self.has_given_any = true;
+                return Ok(Some(record));
+            }
+        }
+
+        if !self.has_given_any
+            && let Some(LeftOut { first_task, .. }) = self.left_out.take()
+        {
+            let cause = format!("the data set has none of its tasks, such as {first_task:?}");
+            return Err(Error::input(&self.path, cause));
+        }
+        Ok(None)
+    }
+}
+
+impl Iterator for SampleReader<'_> {
+    type Item = Result<Record, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_sample().transpose()
+    }
+}

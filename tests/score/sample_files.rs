@@ -1,0 +1,75 @@
+//! `bugsmith score`: the forms in which other tools save samples.
+
+use serde_json::json;
+
+use crate::support::{Exit, Run, Scratch, column, problem, reference_file};
+
+const SCORE: &str = "score samples.json --dataset problems.jsonl -k 1 --out scores";
+
+/// EvalPlus's results for `T/one`, and for a task that the data set no longer has.
+const RESULTS: &str = r#"{"date": "2024-04-26 12:01", "hash": "84f4", "eval": {
+    "T/gone": [{"task_id": "T/gone", "solution": ""}],
+    "T/one": [
+        {"task_id": "T/one", "solution": "def f(n): return 1", "base_status": "fail",
+         "plus_fail_tests": [[NaN, 1000000000000000000000000000001]]},
+        {"solution": "def f(n): return 2", "base_status": "pass"}
+    ]}}"#;
+
+fn with_one_problem() -> Scratch {
+    let scratch = Scratch::new();
+    let problem = problem("T/one", "    return 1\n", "candidate(0) == 1");
+    scratch.write_rows("problems.jsonl", &[problem]);
+    scratch
+}
+
+#[test]
+fn results_of_evalplus_are_judged_anew_and_keep_their_fields() {
+    let scratch = with_one_problem();
+    scratch.write("samples.json", RESULTS);
+
+    scratch.run(SCORE).expect(
+        Exit::Done,
+        "left out 1 sample of tasks that the data set lacks, such as \"T/gone\"",
+    );
+
+    let results = scratch.rows("scores/results.jsonl");
+    assert_eq!(column(&results, "task_id"), ["T/one", "T/one"]);
+    assert_eq!(column(&results, "verdict"), ["pass", "fail"]);
+    assert_eq!(column(&results, "base_status"), ["fail", "pass"]);
+    let text = scratch.read("scores/results.jsonl");
+    assert!(text.contains("1000000000000000000000000000001"));
+}
+
+#[test]
+fn results_that_give_no_sample_are_refused() {
+    let scratch = with_one_problem();
+    let without_solutions = json!({"eval": {"T/one": {"nfiles": 1, "base": [["success", []]]}}});
+    let cases = [
+        (RESULTS.replace("T/one", "T/two"), "has none of its tasks"),
+        (without_solutions.to_string(), "does not map tasks to lists"),
+        (
+            RESULTS.replace("solution", "code"),
+            "line 4: a record of \"T/one\": has neither",
+        ),
+    ];
+    for (samples, message) in cases {
+        scratch.write("samples.json", samples);
+        scratch.run(SCORE).expect(Exit::BadInput, message);
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn real_results_of_an_earlier_mbpp_plus_are_read() {
+    let scratch = Scratch::new();
+    let mut command = scratch.bugsmith("score -k 1 --out scores --dataset");
+    command.arg(reference_file("problems/mbpp/sanitized-mbpp.json.gz"));
+    command.arg(reference_file(
+        "problems/samples/starcoder2-15b-instruct.mbpp.eval_results.json.gz",
+    ));
+
+    Run::of(&mut command).expect(Exit::Done, "399 samples");
+
+    let results = scratch.read("scores/results.jsonl");
+    assert_eq!(results.matches("\"plus_status\": ").count(), 399);
+}
