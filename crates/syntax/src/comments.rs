@@ -1,8 +1,7 @@
 //! Strips a program of its comments and blank lines.
 
-use std::borrow::Cow;
-
 use crate::lexer::{TokenKind, tokens};
+use crate::lines::with_unix_line_breaks;
 
 /// `text` without comments, blank lines and white space at the ends of lines, and with no final
 /// line break. The inside of a string is left as it is.
@@ -26,14 +25,6 @@ pub fn without_comments(text: &str) -> String {
     }
     push_line(&mut stripped, &text[code]);
     stripped
-}
-
-fn with_unix_line_breaks(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') {
-        Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"))
-    } else {
-        Cow::Borrowed(text)
-    }
 }
 
 /// Adds `line` on a line of its own, unless it is empty.

@@ -12,6 +12,7 @@ mod lexer;
 mod lines;
 mod names;
 mod operator;
+mod statements;
 #[cfg(test)]
 mod testing;
 mod tree;
@@ -21,4 +22,5 @@ pub use families::{Edit, Family};
 pub use lexer::{Token, TokenKind, tokens};
 pub use lines::{line_and_column, line_ends, without_blank_lines};
 pub use operator::{Operator, Site};
+pub use statements::code_tokens;
 pub use tree::Source;

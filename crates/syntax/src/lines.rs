@@ -1,13 +1,45 @@
 //! Finds a program's lines, and the line breaks at which it can be cut.
 
+use std::borrow::Cow;
+
+use crate::lexer::TokenKind;
+use crate::statements::code_tokens;
+
 /// `text` without the lines that hold only white space, joined by `\n` and with none at the end.
 ///
-/// CRLF and CR end a line too, as they do for Python.
+/// A blank line stays where it is part of a string's value. A docstring is no such value. CRLF and
+/// CR end a line too, as they do for Python.
 pub fn without_blank_lines(text: &str) -> String {
-    text.split(['\n', '\r'])
-        .filter(|line| !line.trim().is_empty())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let text = with_unix_line_breaks(text);
+    let mut strings = code_tokens(&text)
+        .into_iter()
+        .filter(|token| token.kind == TokenKind::String)
+        .peekable();
+
+    let mut lines = Vec::new();
+    let mut line_start = 0;
+    for line in text.split('\n') {
+        while strings
+            .next_if(|string| string.range.end <= line_start)
+            .is_some()
+        {}
+        let is_in_string = strings
+            .peek()
+            .is_some_and(|string| string.range.start < line_start);
+        if is_in_string || !line.trim().is_empty() {
+            lines.push(line);
+        }
+        line_start += line.len() + 1;
+    }
+    lines.join("\n")
+}
+
+pub(crate) fn with_unix_line_breaks(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') {
+        Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"))
+    } else {
+        Cow::Borrowed(text)
+    }
 }
 
 /// The offsets of the line breaks at or after `from`.
@@ -41,6 +73,14 @@ mod tests {
         assert_eq!(
             without_blank_lines("\na = 1  \r\n \t\r\n\nb\n"),
             "a = 1  \nb"
+        );
+    }
+
+    #[test]
+    fn blank_lines_stay_in_a_value_and_go_from_a_docstring() {
+        assert_eq!(
+            without_blank_lines("'''a\n\nb'''\n\nc = g(\n\n'''d\r\n\r\n \n''')\n\n"),
+            "'''a\nb'''\nc = g(\n'''d\n\n \n''')"
         );
     }
 

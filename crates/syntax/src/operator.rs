@@ -1,5 +1,6 @@
 //! The operators that the paper flips, and where they stand in a program.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -120,12 +121,24 @@ impl Source<'_> {
     /// The operators of binary expressions, augmented assignments and comparisons. Those of an
     /// expression come before those of its operands.
     pub fn operator_sites(&self) -> Vec<Site> {
-        self.nodes().flat_map(sites_of).collect()
+        let mut sites = Vec::new();
+        let mut runs = Runs::default();
+        for node in self.nodes() {
+            for (operator, token) in operators_of(node) {
+                sites.push(Site {
+                    operator,
+                    range: token.byte_range(),
+                    first_of_run: runs.first_operator(node, token).byte_range(),
+                });
+            }
+        }
+        sites
     }
 }
 
-/// The operators of `node` itself. A chain of comparisons such as `a < b < c` has several.
-pub(crate) fn sites_of(node: Node<'_>) -> Vec<Site> {
+/// The operators of `node` itself, each with its token. A chain of comparisons such as `a < b < c`
+/// has several.
+pub(crate) fn operators_of(node: Node<'_>) -> Vec<(Operator, Node<'_>)> {
     if !matches!(
         node.kind(),
         "binary_operator" | "augmented_assignment" | "comparison_operator"
@@ -133,34 +146,49 @@ pub(crate) fn sites_of(node: Node<'_>) -> Vec<Site> {
         return Vec::new();
     }
 
-    let mut sites = Vec::new();
+    let mut operators = Vec::new();
     for token in children(node) {
         // A named child is an operand. A missing one was made up by the parser, after an error.
         if token.is_named() || token.is_missing() {
             continue;
         }
         if let Some(operator) = Operator::from_text(token.kind()) {
-            sites.push(Site {
-                operator,
-                range: token.byte_range(),
-                first_of_run: first_of_run(node, token).byte_range(),
-            });
+            operators.push((operator, token));
         }
     }
-    sites
+    operators
 }
 
-/// Operators group to the left, so the earlier ones of a run are in the left operand.
-fn first_of_run<'tree>(mut expression: Node<'tree>, mut token: Node<'tree>) -> Node<'tree> {
-    while let Some(left) = expression.child_by_field_name("left")
-        && left.kind() == "binary_operator"
-        && let Some(earlier) = left.child_by_field_name("operator")
-        && earlier.kind() == token.kind()
-    {
-        expression = left;
-        token = earlier;
+/// Remembers the runs that it has walked, so that a long one is walked only once.
+#[derive(Default)]
+struct Runs<'tree> {
+    /// The first operator of a run, by the id of each of the run's operators.
+    first_by_id: HashMap<usize, Node<'tree>>,
+}
+
+impl<'tree> Runs<'tree> {
+    /// Operators group to the left, so the earlier ones of a run are in the left operand.
+    fn first_operator(&mut self, mut expression: Node<'tree>, token: Node<'tree>) -> Node<'tree> {
+        if let Some(&first) = self.first_by_id.get(&token.id()) {
+            return first;
+        }
+
+        let mut first = token;
+        let mut ids = Vec::new();
+        while let Some(left) = expression.child_by_field_name("left")
+            && left.kind() == "binary_operator"
+            && let Some(earlier) = left.child_by_field_name("operator")
+            && earlier.kind() == token.kind()
+        {
+            expression = left;
+            first = earlier;
+            ids.push(earlier.id());
+        }
+        for id in ids {
+            self.first_by_id.insert(id, first);
+        }
+        first
     }
-    token
 }
 
 #[cfg(test)]

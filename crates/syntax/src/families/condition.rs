@@ -4,6 +4,7 @@
 use tree_sitter::Node;
 
 use super::edit::Edit;
+use crate::lexer::{TokenKind, tokens};
 use crate::tree::Source;
 
 pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
@@ -38,11 +39,29 @@ fn keep_only_the_block(source: &Source<'_>, statement: Node<'_>) -> Vec<Edit> {
         return Vec::new();
     };
 
-    // The block's text starts after its first line's indentation, so only later lines have to move.
-    let inner = format!("\n{}", indentation(source, block));
-    let outer = format!("\n{}", indentation(source, statement));
-    let moved_out = source.text_of(block).replace(&inner, &outer);
+    let inner = indentation(source, block);
+    let outer = indentation(source, statement);
+    let moved_out = move_lines(source.text_of(block), inner, outer);
     vec![Edit::replace(statement, moved_out)]
+}
+
+/// Indents by `outer` the lines of `block` that are indented by `inner`.
+///
+/// A block's text starts after its first line's indentation, so only later lines have to move. The
+/// lines of a string stay, since moving them would change its value.
+fn move_lines(block: &str, inner: &str, outer: &str) -> String {
+    let mut moved = String::new();
+    let mut copied = 0;
+    for token in tokens(block) {
+        let line_start = token.range.end;
+        if token.kind == TokenKind::Newline && block[line_start..].starts_with(inner) {
+            moved.push_str(&block[copied..line_start]);
+            moved.push_str(outer);
+            copied = line_start + inner.len();
+        }
+    }
+    moved.push_str(&block[copied..]);
+    moved
 }
 
 /// What stands before `node` on its first line.
@@ -69,6 +88,15 @@ mod tests {
                 "[a for a in b if c]",
                 "[a for a in b if d]",
             ],
+        );
+    }
+
+    #[test]
+    fn a_string_keeps_its_value_when_its_block_moves() {
+        assert_mutants(
+            Family::Condition,
+            "if a:\n  b = '''\n  c'''\n  d",
+            &["b = '''\n  c'''\nd"],
         );
     }
 

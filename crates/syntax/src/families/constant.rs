@@ -13,21 +13,61 @@ pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
     }
 }
 
-/// Adds one, and subtracts one. An integer that is not plain decimal is left alone.
+/// Adds one, and subtracts one. An imaginary number is left alone.
 fn change_integer(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
-    let Ok(number) = without_separators(source, node).parse::<u128>() else {
+    let text = without_separators(source, node);
+    let notation = Notation::of(&text);
+    let Ok(number) = u128::from_str_radix(notation.digits, notation.base) else {
         return Vec::new();
     };
 
     let mut edits = Vec::new();
     if let Some(above) = number.checked_add(1) {
-        edits.push(Edit::replace(node, above.to_string()));
+        edits.push(Edit::replace(node, notation.write(above)));
     }
     // Nothing goes below 0, since the new minus sign could bind differently from the number.
     if let Some(below) = number.checked_sub(1) {
-        edits.push(Edit::replace(node, below.to_string()));
+        edits.push(Edit::replace(node, notation.write(below)));
     }
     edits
+}
+
+/// How an integer is written. Its mutants are written alike, so that they do not stand out.
+struct Notation<'a> {
+    /// Such as `0x`. It is empty for a decimal.
+    prefix: &'a str,
+    base: u32,
+    digits: &'a str,
+}
+
+impl<'a> Notation<'a> {
+    fn of(integer: &'a str) -> Self {
+        let base = match integer.get(..2) {
+            Some("0x" | "0X") => 16,
+            Some("0o" | "0O") => 8,
+            Some("0b" | "0B") => 2,
+            _ => 10,
+        };
+        let (prefix, digits) = integer.split_at(if base == 10 { 0 } else { 2 });
+        Self {
+            prefix,
+            base,
+            digits,
+        }
+    }
+
+    fn write(&self, number: u128) -> String {
+        let has_capitals = self.digits.contains(char::is_uppercase);
+        let digits = match self.base {
+            16 if has_capitals => format!("{number:X}"),
+            16 => format!("{number:x}"),
+            8 => format!("{number:o}"),
+            2 => format!("{number:b}"),
+            _ => return number.to_string(),
+        };
+        let zeros = "0".repeat(self.digits.len().saturating_sub(digits.len()));
+        format!("{}{zeros}{digits}", self.prefix)
+    }
 }
 
 /// Adds one, unless the number is so large that this would not change it.
@@ -53,6 +93,14 @@ fn without_separators(source: &Source<'_>, node: Node<'_>) -> String {
 mod tests {
     use crate::Family;
     use crate::testing::assert_mutants;
+
+    #[test]
+    fn an_integer_keeps_its_base_its_case_and_its_width() {
+        assert_mutants(Family::Constant, "0xfe", &["0xff", "0xfd"]);
+        assert_mutants(Family::Constant, "0XF_F", &["0X100", "0XFE"]);
+        assert_mutants(Family::Constant, "0o10", &["0o11", "0o07"]);
+        assert_mutants(Family::Constant, "0b0000", &["0b0001"]);
+    }
 
     #[test]
     fn real_numbers_move_by_one_and_stay_unsigned() {

@@ -3,16 +3,13 @@
 use tree_sitter::Node;
 
 use super::edit::Edit;
-use crate::operator::sites_of;
+use crate::operator::operators_of;
 use crate::tree::Source;
 
 pub(super) fn edits(_: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for site in sites_of(node) {
-        edits.push(Edit {
-            range: site.range,
-            replacement: site.operator.opposite().text().to_owned(),
-        });
+    for (operator, token) in operators_of(node) {
+        edits.push(Edit::replace(token, operator.opposite().text()));
     }
     edits
 }

@@ -8,8 +8,7 @@ use crate::tree::{Source, children};
 pub(super) fn edits(_: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
     match node.kind() {
         "not_operator" => remove_not(node),
-        // After a string, `%` is formatting and not arithmetic.
-        "binary_operator" if starts_with_string(node) => Vec::new(),
+        "binary_operator" if is_formatting(node) => Vec::new(),
         "binary_operator" | "augmented_assignment" | "boolean_operator" | "comparison_operator" => {
             replace_operators(node)
         }
@@ -24,9 +23,12 @@ fn remove_not(node: Node<'_>) -> Vec<Edit> {
     }
 }
 
-fn starts_with_string(node: Node<'_>) -> bool {
-    node.child_by_field_name("left")
-        .is_some_and(|left| left.kind() == "string")
+/// After a string, `%` is formatting and not arithmetic.
+fn is_formatting(node: Node<'_>) -> bool {
+    let operator = node.child_by_field_name("operator");
+    let left = node.child_by_field_name("left");
+    operator.is_some_and(|operator| operator.kind() == "%")
+        && left.is_some_and(|left| matches!(left.kind(), "string" | "concatenated_string"))
 }
 
 fn replace_operators(node: Node<'_>) -> Vec<Edit> {
@@ -81,6 +83,12 @@ mod tests {
             "a not in b is c",
             &["a in b is c", "a not in b is not c"],
         );
+    }
+
+    #[test]
+    fn after_a_string_only_formatting_is_spared() {
+        assert_mutants(Family::Operator, "'a' | parser", &["'a' & parser"]);
+        assert_mutants(Family::Operator, "'%d' '%d' % pair", &[]);
     }
 
     #[test]

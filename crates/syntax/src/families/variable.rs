@@ -3,6 +3,7 @@
 //! Each use of a variable is changed once, to the other variable in scope that was bound last.
 //! Trying all of them would make this family outnumber the rest together.
 
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -20,10 +21,12 @@ pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
         return Vec::new();
     }
     let variables = Variables::of_function(source, node);
+    let mut in_scope = InScope::new(&variables.bindings);
 
     let mut edits = Vec::new();
     for &used in &variables.uses {
-        if let Some(other) = variables.substitute_for(source.text_of(used), used.start_byte()) {
+        in_scope.move_to(used.start_byte());
+        if let Some(other) = in_scope.substitute_for(source.text_of(used)) {
             edits.push(Edit::replace(used, other));
         }
     }
@@ -34,6 +37,8 @@ pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
 #[derive(Default)]
 struct Variables<'a> {
     bindings: Vec<Binding<'a>>,
+    /// The ids of the identifiers that are bound, which are therefore not uses.
+    bound_ids: HashSet<usize>,
     /// The identifiers that may read a variable, in the order of the text.
     uses: Vec<Node<'a>>,
 }
@@ -41,8 +46,6 @@ struct Variables<'a> {
 /// One place at which a variable gets a value.
 struct Binding<'a> {
     name: &'a str,
-    /// The id of the identifier that is bound, which is therefore not a use.
-    node_id: usize,
     /// The offsets at which the variable has that value and is in scope.
     scope: Range<usize>,
 }
@@ -86,42 +89,94 @@ impl<'a> Variables<'a> {
     /// Notes what `node` binds, and whether it is a use.
     fn record(&mut self, source: &Source<'a>, node: Node<'a>, parent: Node<'a>) {
         for name in bindings(node) {
+            self.bound_ids.insert(name.id());
             self.bindings.push(Binding {
                 name: source.text_of(name),
-                node_id: name.id(),
                 scope: scope_of_bindings(node, parent),
             });
         }
 
-        if node.kind() == "identifier" && !self.binds(node) && !is_label(node, parent) {
+        if node.kind() == "identifier"
+            && !self.bound_ids.contains(&node.id())
+            && !is_label(node, parent)
+        {
             self.uses.push(node);
         }
     }
+}
 
-    fn binds(&self, identifier: Node<'_>) -> bool {
-        self.bindings
-            .iter()
-            .any(|binding| binding.node_id == identifier.id())
+/// The variables that are in scope at an offset, which only moves forward. So a long function is
+/// not searched anew for each use.
+struct InScope<'a, 'b> {
+    /// In the order in which their scopes start. A binding is known by its index in here.
+    bindings: Vec<&'b Binding<'a>>,
+    /// How many of those scopes have started.
+    started: usize,
+    /// The bindings in scope of each variable, with the latest last.
+    by_name: HashMap<&'a str, Vec<usize>>,
+    /// The name of each variable, by its latest binding in scope.
+    by_latest: BTreeMap<usize, &'a str>,
+    /// The names that lose a binding at each offset.
+    endings: BTreeMap<usize, Vec<&'a str>>,
+}
+
+impl<'a, 'b> InScope<'a, 'b> {
+    fn new(bindings: &'b [Binding<'a>]) -> Self {
+        let mut bindings: Vec<_> = bindings.iter().collect();
+        bindings.sort_by_key(|binding| binding.scope.start);
+        Self {
+            bindings,
+            started: 0,
+            by_name: HashMap::new(),
+            by_latest: BTreeMap::new(),
+            endings: BTreeMap::new(),
+        }
     }
 
-    /// The variable to use in place of `name` at `offset`. There is none if `name` is not one of
-    /// the function's own variables there.
-    fn substitute_for(&self, name: &str, offset: usize) -> Option<&'a str> {
-        if !self.in_scope_at(offset).any(|binding| binding.name == name) {
-            return None;
+    fn move_to(&mut self, offset: usize) {
+        while let Some(&binding) = self.bindings.get(self.started)
+            && binding.scope.start <= offset
+        {
+            let own = self.by_name.entry(binding.name).or_default();
+            if let Some(earlier) = own.last() {
+                self.by_latest.remove(earlier);
+            }
+            own.push(self.started);
+            self.by_latest.insert(self.started, binding.name);
+            self.endings
+                .entry(binding.scope.end)
+                .or_default()
+                .push(binding.name);
+            self.started += 1;
         }
 
-        let latest = self
-            .in_scope_at(offset)
-            .filter(|binding| binding.name != name && binding.name != "_")
-            .max_by_key(|binding| binding.scope.start)?;
-        Some(latest.name)
+        while let Some(ending) = self.endings.first_entry()
+            && *ending.key() <= offset
+        {
+            for name in ending.remove() {
+                self.drop_ended_bindings(name, offset);
+            }
+        }
     }
 
-    fn in_scope_at(&self, offset: usize) -> impl Iterator<Item = &Binding<'a>> {
-        self.bindings
-            .iter()
-            .filter(move |binding| binding.scope.contains(&offset))
+    fn drop_ended_bindings(&mut self, name: &'a str, offset: usize) {
+        let own = self.by_name.entry(name).or_default();
+        while let Some(ended) = own.pop_if(|index| self.bindings[*index].scope.end <= offset) {
+            self.by_latest.remove(&ended);
+        }
+        if let Some(&latest) = own.last() {
+            self.by_latest.insert(latest, name);
+        }
+    }
+
+    /// The variable to use in place of `name`. There is none if `name` is not one of the function's
+    /// own variables here.
+    fn substitute_for(&self, name: &str) -> Option<&'a str> {
+        if self.by_name.get(name)?.is_empty() {
+            return None;
+        }
+        let mut names = self.by_latest.values().copied();
+        names.rfind(|&other| other != name && other != "_")
     }
 }
 

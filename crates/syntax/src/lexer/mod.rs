@@ -3,6 +3,8 @@
 //! The lexer takes any text. It is far faster than building a tree, which matters for millions of
 //! submissions.
 
+mod strings;
+
 use std::ops::Range;
 
 const FORM_FEED: u8 = 0x0c;
@@ -14,7 +16,7 @@ pub enum TokenKind {
     Name,
     /// A digit, with the letters, digits and dots that follow it.
     Number,
-    /// A string with its prefix and quotes. The inside of an f-string is not looked at.
+    /// A string with its prefix and quotes. An f-string is one token, with all that it holds.
     String,
     /// A comment, from its `#` up to the line break.
     Comment,
@@ -35,15 +37,30 @@ pub struct Token<'a> {
     pub range: Range<usize>,
 }
 
+impl Token<'_> {
+    /// Whether it is a string, and no f-string.
+    pub(crate) fn is_constant_string(&self) -> bool {
+        let prefix = self.text.split(['"', '\'']).next().unwrap_or_default();
+        self.kind == TokenKind::String && !strings::is_format_prefix(prefix.as_bytes())
+    }
+}
+
 /// The tokens of `text`, whose lines must end in `\n`. Other white space is passed over.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    Lexer { text, position: 0 }
+    Lexer {
+        text,
+        position: 0,
+        malformed_until: 0,
+    }
 }
 
 struct Lexer<'a> {
     text: &'a str,
     /// The offset of the first byte that has not been read.
     position: usize,
+    /// How far a malformed f-string was read in vain. Up to there, f-strings are read as plain
+    /// ones, so that many of them do not each read the rest of the text.
+    malformed_until: usize,
 }
 
 impl<'a> Iterator for Lexer<'a> {
@@ -92,15 +109,30 @@ impl<'a> Lexer<'a> {
         self.skip_while(is_word);
         let word = &self.text.as_bytes()[start..self.position];
 
-        if matches!(self.rest(), [b'"' | b'\'', ..]) && is_string_prefix(word) {
-            self.read_string()
-        } else {
+        if !matches!(self.rest(), [b'"' | b'\'', ..]) || !is_string_prefix(word) {
             TokenKind::Name
+        } else if strings::is_format_prefix(word) && start >= self.malformed_until {
+            self.read_formatted_string()
+        } else {
+            self.read_string()
+        }
+    }
+
+    fn read_formatted_string(&mut self) -> TokenKind {
+        match strings::formatted_length(self.rest()) {
+            Ok(length) => {
+                self.position += length;
+                TokenKind::String
+            }
+            Err(malformed) => {
+                self.malformed_until = self.position + malformed.bytes_read;
+                self.read_string()
+            }
         }
     }
 
     fn read_string(&mut self) -> TokenKind {
-        self.position += string_length(self.rest());
+        self.position += strings::plain_length(self.rest());
         TokenKind::String
     }
 
@@ -145,30 +177,6 @@ fn symbol_length(bytes: &[u8]) -> usize {
     }
 }
 
-/// The length of the string whose opening quote is the first of `bytes`.
-///
-/// A string that is never closed ends with its line, or with the text if it has triple quotes.
-fn string_length(bytes: &[u8]) -> usize {
-    let quote = bytes[0];
-    let is_triple = bytes.starts_with(&[quote; 3]);
-    let quotes = if is_triple { &bytes[..3] } else { &bytes[..1] };
-
-    let mut length = quotes.len();
-    while let Some(&byte) = bytes.get(length) {
-        if byte == b'\\' {
-            // Even in a raw string, the character after a backslash cannot close it.
-            length += 2;
-        } else if byte == b'\n' && !is_triple {
-            return length;
-        } else if byte == quote && bytes[length..].starts_with(quotes) {
-            return length + quotes.len();
-        } else {
-            length += 1;
-        }
-    }
-    bytes.len()
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -177,7 +185,7 @@ mod tests {
     use crate::testing::repeatable;
     use crate::{Source, without_comments};
 
-    const ANY_TEXT: &str = r#"(\PC|['"\\#\n\r ]|'''|rb|é){0,40}"#;
+    const ANY_TEXT: &str = r#"(\PC|['"\\#\n\r ]|'''|rb|é|f['"]|[{}:(]){0,40}"#;
 
     /// A pattern for lines whose strings and comments hold each other's delimiters.
     const STRINGS_AND_COMMENTS: &str =
