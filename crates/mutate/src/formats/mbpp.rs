@@ -120,6 +120,8 @@ struct SplitScript {
     imports: String,
     /// The other lines, indented, which call `candidate` in place of the entry point.
     body: Vec<String>,
+    /// Whether the last line was a part of an import that goes on.
+    is_in_import: bool,
 }
 
 impl SplitScript {
@@ -130,16 +132,24 @@ impl SplitScript {
         let mut line = String::new();
         let mut previous = "";
         let mut previous_end = 0;
+        let mut open_brackets = 0_usize;
 
         for token in tokens(&script) {
             let space_before = &script[previous_end..token.range.start];
             line.push_str(space_before);
 
+            match token.text {
+                "(" => open_brackets += 1,
+                ")" => open_brackets = open_brackets.saturating_sub(1),
+                _ => {}
+            }
+
             let is_call = token.text == entry_point
                 && previous != "."
                 && script[token.range.end..].trim_start().starts_with('(');
             if token.kind == TokenKind::Newline {
-                split.add_line(&line);
+                let goes_on = open_brackets > 0 || previous == "\\";
+                split.add_line(&line, goes_on);
                 line.clear();
             } else if is_call {
                 line.push_str("candidate");
@@ -159,8 +169,9 @@ impl SplitScript {
         split
     }
 
-    fn add_line(&mut self, line: &str) {
-        if line.starts_with("import ") || line.starts_with("from ") {
+    fn add_line(&mut self, line: &str, goes_on: bool) {
+        if self.is_in_import || line.starts_with("import ") || line.starts_with("from ") {
+            self.is_in_import = goes_on;
             self.imports.push_str(line);
             self.imports.push('\n');
         } else if !line.trim().is_empty() {
