@@ -11,6 +11,8 @@ const BUILD: &str = "build humaneval --input problems.jsonl --out set";
 /// A folder with two problems: `T/long` has a site of every family, and `T/short` is one line.
 fn with_sites_of_every_family() -> Scratch {
     let solution = concat!(
+        "    if n < 0:\n",
+        "        return -1\n",
         "    total = 0\n",
         "    while n > 0 and total < 99:\n",
         "        if n == 2:\n",
@@ -19,7 +21,7 @@ fn with_sites_of_every_family() -> Scratch {
         "        n -= 1\n",
         "    return total\n",
     );
-    let assertion = "[candidate(n) for n in (3, 200)] == [7, 200]";
+    let assertion = "[candidate(n) for n in (-1, 3, 200)] == [-1, 7, 200]";
     let long = problem("T/long", solution, assertion);
     let short = problem("T/short", "    return n + 1\n", "candidate(1) == 2");
 
@@ -54,7 +56,7 @@ fn wide_makes_every_family_and_cuts_inside_a_last_line() {
     assert_eq!(kept_families, all_but_boundary);
     assert_eq!(
         scratch.json("set/manifest.json")["funnel"]["families"]["boundary"],
-        json!({"killed": 0, "survived": 2})
+        json!({"killed": 0, "survived": 3})
     );
 
     let instances = scratch.rows("set/instances.jsonl");
@@ -74,7 +76,7 @@ fn only_the_chosen_families_are_made() {
 
     scratch.run_ok(&format!("{BUILD} --recipe wide --bugs keyword,while_to_if"));
 
-    assert_eq!(scratch.json("set/manifest.json")["funnel"]["candidates"], 3);
+    assert_eq!(scratch.json("set/manifest.json")["funnel"]["candidates"], 4);
 }
 
 /// Builds with a cap of five, and returns the keys that `T/long` keeps, which must all differ.

@@ -100,6 +100,19 @@ fn mbpp_gets_an_entry_point_a_docstring_and_a_check_function() {
 }
 
 #[test]
+fn an_mbpp_import_may_span_lines() {
+    let row = json!({
+        "task_id": 1,
+        "text": "Add one.",
+        "code": "def add(n):\n  m = n + 1\n  return m",
+        "test_setup_code": "from math import (\n    floor,  # down\n\n    ceil,\n)\nimport os, \\\n  re",
+        "test_list": ["assert add(floor(1.5)) == ceil(1.5)", "assert re.match('2', str(add(\n1)))"],
+    });
+
+    assert_eq!(build_and_confirm(&row.to_string()).len(), 1);
+}
+
+#[test]
 fn inputs_alone_become_tests_with_their_types_and_their_odd_numbers() {
     let row = json!({
         "task_id": "Mbpp/9",

@@ -136,8 +136,8 @@ fn keys_survive_reordering() {
 #[test]
 fn the_reference_is_run_as_it_will_be_cut() {
     let scratch = Scratch::new();
-    // Cutting drops blank lines, and so shortens this string.
-    let solution = "    text = '''a\n\nb'''\n    n += len(text)\n    return n\n";
+    // Cutting drops the blank lines of a docstring, and so shortens this one.
+    let solution = "    def g():\n        '''a\n\nb'''\n    n += len(g.__doc__)\n    return n\n";
     let with_blank_line = problem("T/blank", solution, "candidate(0) == 4");
     scratch.write_rows("problems.jsonl", &[with_blank_line]);
 

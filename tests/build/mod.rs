@@ -1,5 +1,6 @@
 //! `bugsmith build`.
 
+mod cuts;
 mod decisions;
 mod families;
 mod fetch;

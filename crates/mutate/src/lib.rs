@@ -15,6 +15,7 @@ mod plan;
 mod problem;
 mod prove;
 mod recipe;
+mod repeats;
 mod schedule;
 mod settle;
 

@@ -1,13 +1,10 @@
 //! A problem's reference program, and its mutants.
 
-use std::collections::HashSet;
-use std::ops::Range;
-
-use bugsmith_records::{Change, Cut, Position, Problem};
+use bugsmith_records::{Change, Position, Problem, content_key};
 use bugsmith_syntax::{Edit, Family, Source, line_and_column, without_blank_lines};
 
-use crate::cuts::Cutter;
-use crate::{Recipe, RepeatedOperator};
+use crate::cuts::{Cuts, Cutter};
+use crate::{Recipe, RepeatedOperator, repeats};
 
 /// A reference program as it will be cut, and the mutant of each of its sites.
 pub(crate) struct Reference {
@@ -20,15 +17,24 @@ pub(crate) struct Reference {
 
 /// One change to a reference. [`Reference::mutated`] gives the changed program.
 pub(crate) struct Mutant {
-    /// The bytes of the reference that change.
-    range: Range<usize>,
+    pub(crate) edit: Edit,
+    /// Identifies it by content, in rows and in reviewers' decisions.
+    pub(crate) key: String,
     pub(crate) family: Family,
     pub(crate) change: Change,
     pub(crate) position: Position,
-    /// It is empty if nothing is left to complete after the change.
-    pub(crate) cuts: Vec<Cut>,
-    /// Whether it is left out because an earlier site makes the same program.
+    /// It is empty if nothing is left to complete once the change shows.
+    pub(crate) cuts: Cuts,
+    /// Whether it is left out because earlier sites make the same program, or the same prefixes.
     pub(crate) is_repeat: bool,
+    /// The published file has the repeats that its defect makes.
+    pub(crate) may_repeat: bool,
+}
+
+impl Mutant {
+    pub(crate) fn apply_to(&self, reference: &str) -> String {
+        apply(&self.edit, reference)
+    }
 }
 
 impl Reference {
@@ -38,7 +44,7 @@ impl Reference {
         let source = Source::parse(&program);
         let header_start = source.function_start(&problem.entry_point).unwrap_or(0);
 
-        let mut mutator = Mutator::new(&program, header_start, recipe);
+        let mutator = Mutator::new(&problem.task_id, &program, header_start, recipe);
         let mut mutants = Vec::new();
         for &family in &recipe.bugs {
             let edits = if has_published_defect(recipe, family) {
@@ -53,6 +59,7 @@ impl Reference {
                 }
             }
         }
+        repeats::mark(&program, &mut mutants);
 
         Self {
             mutants,
@@ -63,59 +70,56 @@ impl Reference {
 
     /// The whole program of one of this reference's mutants.
     pub(crate) fn mutated(&self, mutant: &Mutant) -> String {
-        replace(&self.program, &mutant.range, &mutant.change.to)
+        mutant.apply_to(&self.program)
     }
 }
 
-/// Turns the edits of one program into mutants, and notices those that repeat an earlier one.
+/// Turns the edits of one program into mutants.
 struct Mutator<'a> {
+    task_id: &'a str,
     program: &'a str,
     recipe: &'a Recipe,
     cutter: Cutter<'a>,
     /// The line of the tested function's `def`.
     header_line: usize,
     line_count: usize,
-    earlier_programs: HashSet<String>,
 }
 
 impl<'a> Mutator<'a> {
-    fn new(program: &'a str, header_start: usize, recipe: &'a Recipe) -> Self {
+    fn new(task_id: &'a str, program: &'a str, header_start: usize, recipe: &'a Recipe) -> Self {
         let (header_line, _) = line_and_column(program, header_start);
         Self {
+            task_id,
             program,
             recipe,
             cutter: Cutter::new(program, recipe),
             header_line,
             line_count: program.lines().count(),
-            earlier_programs: HashSet::new(),
         }
     }
 
-    fn mutant(&mut self, family: Family, edit: Edit) -> Mutant {
-        let Edit { range, replacement } = edit;
-        let buggy = replace(self.program, &range, &replacement);
-        let cuts = self.cutter.cuts(&buggy, range.end);
-        let is_new = self.earlier_programs.insert(buggy);
-
+    fn mutant(&self, family: Family, edit: Edit) -> Mutant {
+        let buggy = apply(&edit, self.program);
         Mutant {
+            key: content_key(&["mutant", self.task_id, self.program, &buggy]),
             family,
             change: Change {
                 family: family.name().to_owned(),
-                from: self.program[range.clone()].to_owned(),
-                to: replacement,
+                from: self.program[edit.range.clone()].to_owned(),
+                to: edit.replacement.clone(),
             },
-            position: self.position(&range),
-            cuts,
-            // The published file has the repeats that its defect makes.
-            is_repeat: !is_new && !has_published_defect(self.recipe, family),
-            range,
+            position: self.position(&edit),
+            cuts: self.cutter.cuts(&edit),
+            is_repeat: false,
+            may_repeat: has_published_defect(self.recipe, family),
+            edit,
         }
     }
 
-    fn position(&self, range: &Range<usize>) -> Position {
+    fn position(&self, edit: &Edit) -> Position {
         // The range of a removed line starts with the line break before it, which is skipped here.
-        let visible = self.program[range.clone()].trim_start();
-        let (line, column) = line_and_column(self.program, range.end - visible.len());
+        let visible = self.program[edit.range.clone()].trim_start();
+        let (line, column) = line_and_column(self.program, edit.range.end - visible.len());
         Position {
             line,
             column,
@@ -125,8 +129,10 @@ impl<'a> Mutator<'a> {
     }
 }
 
-fn replace(program: &str, range: &Range<usize>, replacement: &str) -> String {
-    [&program[..range.start], replacement, &program[range.end..]].concat()
+fn apply(edit: &Edit, program: &str) -> String {
+    let before = &program[..edit.range.start];
+    let after = &program[edit.range.end..];
+    [before, &edit.replacement, after].concat()
 }
 
 /// Whether this family's mutants are made with the defect of the published file.

@@ -1,6 +1,6 @@
 //! Keeps or drops each site of a problem, given what came of its runs.
 
-use bugsmith_records::{Candidate, Choice, Decisions, Dropped, Kept, Reason, Verdict, content_key};
+use bugsmith_records::{Candidate, Choice, Decisions, Dropped, Kept, Reason, Verdict};
 use bugsmith_sandbox::Outcome;
 
 use crate::mutant::Mutant;
@@ -89,7 +89,7 @@ impl<'a> Site<'a> {
         Self {
             task_id,
             mutant,
-            key: content_key(&["mutant", task_id, &clean, &buggy]),
+            key: mutant.key.clone(),
             clean,
             buggy,
         }
@@ -113,7 +113,7 @@ impl<'a> Site<'a> {
             position: self.mutant.position,
             verdict: outcome.verdict,
             failing_test: outcome.failure,
-            cuts: self.mutant.cuts.clone(),
+            cuts: self.mutant.cuts.to_vec(),
             pair: None,
         }
     }

@@ -1,5 +1,7 @@
 //! Properties of the mutants and cuts of random programs.
 
+use std::collections::HashSet;
+
 use bugsmith_syntax::without_comments;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -94,16 +96,16 @@ proptest! {
     #[test]
     fn a_wide_cut_holds_the_bug_and_leaves_code(problem in problems()) {
         let reference = Reference::new(&problem, &Recipe::wide());
-        let mut rows = HashSet::new();
+        let mut prefixes = HashSet::new();
         for mutant in reference.mutants.iter().filter(|mutant| !mutant.is_repeat) {
             let program = reference.mutated(mutant);
-            for cut in &mutant.cuts {
-                let (clean, suffix) = cut.split(&reference.program);
+            for cut in mutant.cuts.to_vec() {
+                let (_, suffix) = cut.split(&reference.program);
                 let (buggy, buggy_suffix) = cut.split(&program);
                 prop_assert_eq!(suffix, buggy_suffix);
                 prop_assert!(!reference.program.starts_with(buggy));
                 prop_assert!(!without_comments(suffix).is_empty());
-                prop_assert!(rows.insert((clean.to_owned(), buggy.to_owned())));
+                prop_assert!(prefixes.insert(buggy.to_owned()));
             }
         }
     }
@@ -115,7 +117,7 @@ proptest! {
         for mutant in &reference.mutants {
             let program = reference.mutated(mutant);
             prop_assert_eq!(mutant.cuts.len(), mutant.position.lines - mutant.position.line);
-            for cut in &mutant.cuts {
+            for cut in mutant.cuts.to_vec() {
                 let (clean, suffix) = cut.split(&reference.program);
                 let (buggy, _) = cut.split(&program);
                 prop_assert_eq!(format!("{clean}{suffix}"), &*reference.program);
