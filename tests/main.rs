@@ -8,6 +8,7 @@ mod cluster;
 mod complete;
 mod earlier_releases;
 mod library;
+mod limits;
 mod machine;
 mod reproduce;
 mod review;

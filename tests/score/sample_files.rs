@@ -59,6 +59,58 @@ fn results_that_give_no_sample_are_refused() {
 }
 
 #[test]
+fn a_lone_surrogate_fails_its_own_sample_and_stays_in_the_results() {
+    let scratch = with_one_problem();
+    let samples = [
+        r#"{"task_id": "T/one", "completion": "    return 1 # \ud83d""#,
+        r#"{"task_id": "T/one", "solution": "def f(n): return len('\ude00')""#,
+        r#"{"task_id": "T/one", "completion": "    return len('\ud83d\ude00')""#,
+        r#"{"task_id": "T/one", "completion": "    return 1", "model": "\ud83d", "x": "\ud83d""#,
+    ];
+    scratch.write("samples.json", samples.join("}\n") + "}");
+
+    scratch.run_ok(SCORE);
+
+    let verdicts = ["syntax_error", "syntax_error", "pass", "pass"];
+    let results = scratch.read("scores/results.jsonl");
+    assert_eq!(results.lines().count(), samples.len());
+    for ((result, sample), verdict) in results.lines().zip(samples).zip(verdicts) {
+        assert!(result.starts_with(sample), "{result}");
+        assert!(result.ends_with(&format!("\"{verdict}\"}}")), "{result}");
+    }
+}
+
+#[test]
+fn a_task_id_may_be_a_number_in_problems_and_in_samples() {
+    let scratch = Scratch::new();
+    let solution = "    n += 1\n    return n\n";
+    let mut plain = problem("", solution, "candidate(0) == 1");
+    plain["task_id"] = json!(7);
+    let mut plus = plain.clone();
+    plus["base_input"] = json!([[0]]);
+    let program = format!("def f(n):\n{solution}");
+    let mbpp = json!({
+        "task_id": 7, "text": "Add one.", "code": program, "test_list": ["assert f(0) == 1"],
+    });
+    let samples = [json!(7), json!(7.0), json!("7")]
+        .map(|task_id| json!({"task_id": task_id, "solution": program}));
+    scratch.write_rows("samples.json", &samples);
+
+    for problem in [plain, plus, mbpp] {
+        scratch.write_rows("problems.jsonl", &[problem]);
+
+        scratch.run_ok(SCORE);
+        scratch.run_ok("build humaneval --input problems.jsonl --out set");
+
+        let results = scratch.rows("scores/results.jsonl");
+        assert_eq!(column(&results, "verdict"), ["pass"; 3]);
+        assert_eq!(results[0]["task_id"], 7);
+        let instances = scratch.rows("set/instances.jsonl");
+        assert!(column(&instances, "task_id")[0].ends_with('7'));
+    }
+}
+
+#[test]
 #[ignore = "needs the reference data"]
 fn real_results_of_an_earlier_mbpp_plus_are_read() {
     let scratch = Scratch::new();

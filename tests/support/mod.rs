@@ -5,11 +5,13 @@ pub(crate) mod llama_server;
 pub(crate) mod mock_server;
 pub(crate) mod review_server;
 
+mod bomb;
 mod data;
 mod processes;
 mod run;
 mod scratch;
 
+pub(crate) use bomb::gzip_bomb;
 pub(crate) use data::{column, count_distinct, problem, reference_file, reference_rows};
 pub(crate) use processes::{count_processes_in, wait_until};
 pub(crate) use run::{Exit, Run};

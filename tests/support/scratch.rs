@@ -81,6 +81,13 @@ impl Scratch {
         Run::of(&mut self.bugsmith(arguments))
     }
 
+    /// Runs bugsmith with 2 GiB of address space.
+    pub(crate) fn run_capped(&self, arguments: &str) -> Run {
+        let mut command = self.program("sh");
+        command.args(["-c", "ulimit -v 2097152 && exec \"$@\"", "sh", BINARY]);
+        Run::of(command.args(arguments.split_whitespace()))
+    }
+
     /// Runs bugsmith, which must succeed.
     #[track_caller]
     pub(crate) fn run_ok(&self, arguments: &str) -> Run {

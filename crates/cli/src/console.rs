@@ -1,9 +1,13 @@
 //! The terminal. Results go to standard output; progress and warnings go to standard error.
+//!
+//! Ids, names and programs' messages are other people's text. Everything is printed here, so this
+//! is the one place that keeps their escape codes from the terminal.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bugsmith_pipeline::{Error, Progress};
+use bugsmith_records::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -17,7 +21,8 @@ static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 /// Prints a result. A reader that has left, such as `head`, is no error.
 pub(crate) fn print(text: &str) -> Result<(), Error> {
     clear_bar();
-    if let Err(cause) = writeln!(io::stdout(), "{}", text.trim_end_matches('\n'))
+    let text = printable(text.trim_end_matches('\n'));
+    if let Err(cause) = writeln!(io::stdout(), "{text}")
         && cause.kind() != io::ErrorKind::BrokenPipe
     {
         return Err(Error::machine(format!(
@@ -55,7 +60,7 @@ impl Progress for Console {
             Some(total) => ProgressBar::new(total as u64).with_style(style(BAR_TEMPLATE)),
             None => ProgressBar::new_spinner().with_style(style(SPINNER_TEMPLATE)),
         };
-        *bar() = Some(new_bar.with_prefix(phase.to_owned()));
+        *bar() = Some(new_bar.with_prefix(printable(phase)));
     }
 
     fn advance(&self, items: usize) {
@@ -81,7 +86,7 @@ impl Drop for Console {
 
 fn write_to_stderr(message: &str) {
     // If this fails, there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", printable(message));
 }
 
 fn style(template: &str) -> ProgressStyle {

@@ -7,6 +7,9 @@ use bugsmith_records::Error;
 
 use crate::table;
 
+/// CodeNet's own list is under a fiftieth of this.
+pub(crate) const MAX_BYTES: u64 = 16 << 20;
+
 const COLUMNS: [&str; 4] = ["id", "name", "dataset", "time_limit"];
 
 /// The problems by id. Within a contest, ids follow the order of the tasks.

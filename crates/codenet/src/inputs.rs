@@ -8,7 +8,7 @@ use bugsmith_records::{Error, Progress, open_bytes};
 use crate::catalog::{self, Catalog};
 use crate::corpus::Corpus;
 use crate::problem::Problems;
-use crate::scan::{self, MAX_FILE_BYTES, Pairing};
+use crate::scan::{self, Pairing};
 use crate::spool::Spool;
 use crate::{listed, test_folders};
 
@@ -73,6 +73,7 @@ impl Corpus {
         }
 
         let own_catalog = scan::read(&inputs.codenet, pairing, &mut corpus, progress)?;
+        corpus.drop_oversized_statements(progress)?;
         let catalog = given_catalog.or(own_catalog);
         if let Some(catalog) = &catalog {
             corpus.describe_problems(catalog);
@@ -92,9 +93,13 @@ impl Corpus {
         let mut bytes = Vec::new();
         input
             .by_ref()
-            .take(MAX_FILE_BYTES)
+            .take(catalog::MAX_BYTES + 1)
             .read_to_end(&mut bytes)
             .map_err(|cause| Error::input(path, cause))?;
+        if bytes.len() as u64 > catalog::MAX_BYTES {
+            let cause = "the problem list is longer than the limit of 16 MiB";
+            return Err(Error::input(path, cause));
+        }
 
         self.digests.push(input.digest());
         catalog::parse(path, &bytes)
@@ -108,6 +113,24 @@ impl Corpus {
             self.problems.entry(id).or_default().listed_pairs = pairs;
         }
         self.digests.push(file.digest);
+        Ok(())
+    }
+
+    /// Takes away the pages that are too costly to parse. A build then drops their problems' pairs
+    /// for having no statement.
+    fn drop_oversized_statements(&mut self, progress: &dyn Progress) -> Result<(), Error> {
+        for (id, problem) in &mut self.problems {
+            let Some(page) = problem.statement else {
+                continue;
+            };
+            let bytes = self.spool.read(page)?;
+            if let Err(cause) = bugsmith_html::check(&String::from_utf8_lossy(&bytes)) {
+                progress.warn(&format!(
+                    "{id} is dropped as no_statement, since its page is too large to read: {cause}"
+                ));
+                problem.statement = None;
+            }
+        }
         Ok(())
     }
 

@@ -24,8 +24,22 @@ const COLUMNS: [&str; 6] = [
 pub(crate) struct Metadata {
     /// The submissions, in the order of their ids.
     pub(crate) submissions: Vec<Submission>,
-    /// A description of each row that could not be used.
-    pub(crate) unusable_rows: Vec<String>,
+    pub(crate) unusable_rows: UnusableRows,
+}
+
+/// The rows that could not be used.
+#[derive(Default)]
+pub(crate) struct UnusableRows {
+    pub(crate) count: usize,
+    /// The least of their descriptions, which is the same in whatever order the files come.
+    pub(crate) example: Option<String>,
+}
+
+impl UnusableRows {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.example = self.example.take().into_iter().chain(other.example).min();
+    }
 }
 
 /// Parses the bytes of one problem's file. `path` only names the file in messages.
@@ -78,7 +92,10 @@ impl Metadata {
     fn pass_over(&mut self, path: &Path, id: &[u8], cause: &str) {
         let id = String::from_utf8_lossy(id);
         let description = format!("{id} in {}: {cause}", path.display());
-        self.unusable_rows.push(description);
+        self.unusable_rows.add(UnusableRows {
+            count: 1,
+            example: Some(description),
+        });
     }
 }
 

@@ -7,7 +7,7 @@ use bugsmith_records::{Error, Progress, counted};
 use crate::catalog::{self, Catalog};
 use crate::corpus::Corpus;
 use crate::layout::{Part, language_folder};
-use crate::metadata;
+use crate::metadata::{self, UnusableRows};
 use crate::problem::{ContestProblem, Problems};
 use crate::program::{self, Program};
 use crate::spool::Span;
@@ -15,7 +15,7 @@ use crate::submission::Id;
 use crate::tree::{self, Content, Entry, Selection};
 
 /// The limit on a file that is not a program. It is far above CodeNet's largest table or page.
-pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Where the pairs of a build come from.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub(crate) fn read(
         root,
         corpus,
         catalog: None,
-        unusable_rows: Vec::new(),
+        unusable_rows: UnusableRows::default(),
     };
 
     progress.start("CodeNet", None);
@@ -106,8 +106,8 @@ impl Selection for NeededFiles {
         match Part::of(file)? {
             Part::Program { .. } | Part::Metadata { .. } if !self.needs_submissions => None,
             Part::Program { .. } => Some(program::MAX_BYTES),
+            Part::ProblemList => Some(catalog::MAX_BYTES),
             Part::Metadata { .. }
-            | Part::ProblemList
             | Part::Statement { .. }
             | Part::SampleInput { .. }
             | Part::SampleOutput { .. } => Some(MAX_FILE_BYTES),
@@ -127,8 +127,7 @@ struct Scan<'a> {
     root: &'a Path,
     corpus: &'a mut Corpus,
     catalog: Option<Catalog>,
-    /// A description of each row of metadata that could not be used.
-    unusable_rows: Vec<String>,
+    unusable_rows: UnusableRows,
 }
 
 impl Scan<'_> {
@@ -149,7 +148,7 @@ impl Scan<'_> {
                 let bytes = self.require(&name, content)?;
                 let metadata = metadata::parse(&self.path_of(&name), &bytes)?;
                 self.problem(problem).submissions = metadata.submissions;
-                self.unusable_rows.extend(metadata.unusable_rows);
+                self.unusable_rows.add(metadata.unusable_rows);
             }
             Part::ProblemList => {
                 let bytes = self.require(&name, content)?;
@@ -192,12 +191,11 @@ impl Scan<'_> {
     }
 
     fn warn_of_unusable_rows(&self, progress: &dyn Progress) {
-        // Taking the least keeps the warning the same in whatever order the files came.
-        let Some(example) = self.unusable_rows.iter().min() else {
+        let Some(example) = &self.unusable_rows.example else {
             return;
         };
         let example = example.replace(&format!("{}/", self.root.display()), "");
-        let rows = counted(self.unusable_rows.len(), "row", "rows");
+        let rows = counted(self.unusable_rows.count, "row", "rows");
         progress.warn(&format!(
             "passed over {rows} of CodeNet's metadata, such as {example}"
         ));

@@ -10,6 +10,9 @@ use encoding_rs::Encoding;
 /// How far down the header may be. A title or a `sep=;` line can stand above it.
 const HEADER_LINES: usize = 10;
 
+/// A parsed cell takes many times the room of its delimiter.
+const MAX_LINE_BYTES: usize = 1 << 20;
+
 /// The delimiters, in the order in which they are tried.
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
@@ -23,6 +26,10 @@ pub(crate) fn read<const N: usize>(
     mut visit: impl FnMut([&[u8]; N]) -> Result<(), String>,
 ) -> Result<(), Error> {
     let bytes = decode(bytes);
+    if let Some(start) = start_of_long_line(&bytes) {
+        let cause = "the line is longer than the limit of 1 MiB";
+        return Err(Error::at_line(path, line_at(&bytes, start), cause));
+    }
     let Some(mut table) = Table::open(&bytes, columns) else {
         let cause = format!("there is no header with the columns {}", columns.join(", "));
         return Err(Error::at_line(path, 1, cause));
@@ -133,8 +140,44 @@ impl<'a, const N: usize> Table<'a, N> {
     }
 
     fn line(&self) -> u64 {
-        self.row.position().map_or(0, csv::Position::line)
+        // The reader's position for a row is where the row before it stopped. That is ahead of
+        // blank lines, and of the second half of a CRLF.
+        let position = self.row.position().map_or(0, csv::Position::byte) as usize;
+        let after = self.bytes.iter().skip(position);
+        let line_ends = after.take_while(|&&byte| is_line_end(byte)).count();
+        line_at(self.bytes, position + line_ends)
     }
+}
+
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// The number of the line that starts at `offset`, whether lines end in LF, CRLF or CR.
+fn line_at(bytes: &[u8], offset: usize) -> u64 {
+    let mut line = 1;
+    let mut previous = 0;
+    for &byte in bytes.iter().take(offset) {
+        let completes_crlf = previous == b'\r' && byte == b'\n';
+        if is_line_end(byte) && !completes_crlf {
+            line += 1;
+        }
+        previous = byte;
+    }
+    line
+}
+
+/// Where the first line that is over the limit starts. This jumps from line end to line end by
+/// nearly the limit, so it looks at very few bytes of an ordinary file.
+fn start_of_long_line(bytes: &[u8]) -> Option<usize> {
+    let mut start = 0;
+    while let Some(stretch) = bytes.get(start..=start + MAX_LINE_BYTES) {
+        match stretch.iter().rposition(|&byte| is_line_end(byte)) {
+            Some(last_end) => start += last_end + 1,
+            None => return Some(start),
+        }
+    }
+    None
 }
 
 /// The index of each of the `columns` in `header`, if it has them all.
@@ -146,4 +189,31 @@ fn places_of<const N: usize>(columns: [&str; N], header: &ByteRecord) -> Option<
             .position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))?;
     }
     Some(places)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error_of(text: &str) -> String {
+        let result = read(Path::new("t"), text.as_bytes(), ["a", "b"], |[a, _]| {
+            if a == b"bad" {
+                return Err("is bad".to_owned());
+            }
+            Ok(())
+        });
+        result.unwrap_err().to_string()
+    }
+
+    #[test]
+    fn an_error_names_its_own_line_however_lines_end() {
+        let long = ",".repeat(MAX_LINE_BYTES + 1);
+        for end in ["\n", "\r\n", "\r"] {
+            let error = |text: &str| error_of(&text.replace('\n', end));
+            assert_eq!(error("a,b\nbad,1\n"), "t, line 2: is bad");
+            assert_eq!(error("a,b\n1,\"x\ny\"\n\nbad,1"), "t, line 5: is bad");
+            assert!(error("a,b\n1,2\n3\n").starts_with("t, line 3: the row is cut off"));
+            assert!(error(&format!("a,b\n{long}")).starts_with("t, line 2: the line is longer"));
+        }
+    }
 }

@@ -6,6 +6,7 @@ mod archive;
 mod batches;
 mod entry;
 mod folder;
+mod rationed;
 
 use std::path::Path;
 use std::thread;

@@ -6,14 +6,15 @@
 //! 2. [`reading`] reads them, from users' files and from finished folders.
 //! 3. [`output`] writes them into a folder that appears whole or not at all.
 //!
-//! Beside these stands the little that every stage needs: errors, progress, hashes and the
-//! wording of numbers.
+//! Beside these stands the little that every stage needs: errors, progress, hashes, the
+//! wording of numbers, and the safe showing of other people's text.
 
 mod deprecated;
 mod diagnose;
 mod error;
 mod hash;
 pub mod output;
+mod plain_text;
 mod progress;
 pub mod reading;
 pub mod schema;
@@ -22,6 +23,7 @@ mod words;
 pub use diagnose::{Blame, Diagnose};
 pub use error::Error;
 pub use hash::{content_key, sha256};
+pub use plain_text::{markdown_code, markdown_text, printable};
 pub use progress::Progress;
 pub use words::{counted, plural, thousands};
 

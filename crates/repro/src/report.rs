@@ -1,6 +1,7 @@
 //! Reads a bug report, in any of the forms in which users have one.
 
 mod html;
+mod html_cost;
 mod json;
 mod markdown;
 

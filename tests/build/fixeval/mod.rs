@@ -2,6 +2,7 @@
 
 mod inputs;
 mod instances;
+mod limits;
 mod reasons;
 
 use std::collections::BTreeMap;

@@ -66,7 +66,15 @@ enum Command {
 
 impl Cli {
     pub(crate) fn from_arguments() -> Self {
-        Self::parse_from(slurm::gather_sbatch_options(std::env::args_os().collect()))
+        let arguments = slurm::gather_sbatch_options(std::env::args_os().collect());
+        Self::try_parse_from(&arguments).unwrap_or_else(|error| {
+            // clap prints its complaint itself and quotes the argument, which may be a file's name
+            // with escape codes. So it is asked to complain of a printable copy.
+            let shown = arguments
+                .iter()
+                .map(|word| bugsmith_records::printable(&word.to_string_lossy()));
+            Self::try_parse_from(shown).err().unwrap_or(error).exit()
+        })
     }
 
     pub(crate) fn run(self) -> Result<Exit, Error> {

@@ -5,10 +5,6 @@ use scraper::{Html, Node};
 
 use super::blocks::{Block, BlockWriter};
 
-/// A page with more tags counts as empty, because the parser's time is quadratic in the nesting.
-/// CodeNet's longest page has a fraction of this many.
-const MAX_TAGS: usize = 10_000;
-
 /// What remains to be done in a walk over a page.
 enum Step<'a, N> {
     /// Write this node, then its children, then its later siblings.
@@ -17,12 +13,12 @@ enum Step<'a, N> {
     Close(&'a str),
 }
 
-/// The blocks of a page. Of a page in two languages, only the English is kept.
+/// The blocks of a page. Of a page in two languages, only the English is kept. A page that is
+/// too large to parse has none.
 pub(super) fn flatten(html: &str) -> Vec<Block> {
-    if html.matches('<').count() > MAX_TAGS {
+    let Ok(page) = bugsmith_html::parse(html) else {
         return Vec::new();
-    }
-    let page = Html::parse_document(html);
+    };
     let has_english = has_english(&page);
 
     // The walk has a stack of its own, since a page may nest deeper than the call stack allows.

@@ -1,5 +1,6 @@
 //! Reads the selected files of a tar, tar.gz or zip archive.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::ops::Range;
@@ -9,6 +10,7 @@ use bugsmith_records::{Error, FileDigest, open_bytes};
 
 use super::batches::BatchSender;
 use super::entry::{Entry, Selection, too_large};
+use super::rationed::{MAX_HEADER_BYTES, Rationed};
 
 /// How much of an archive is read to tell its format. This is the size of a tar header.
 const HEAD_BYTES: u64 = 512;
@@ -59,9 +61,15 @@ fn read_tar(
     selection: &dyn Selection,
     sender: &mut BatchSender,
 ) -> io::Result<()> {
-    let mut archive = tar::Archive::new(stream);
+    let bytes_left = Cell::new(MAX_HEADER_BYTES);
+    let mut archive = tar::Archive::new(Rationed {
+        source: stream,
+        bytes_left: &bytes_left,
+    });
     for member in archive.entries()? {
         let member = member?;
+        bytes_left.set(stored_size(&member)?.saturating_add(MAX_HEADER_BYTES));
+
         let name = String::from_utf8_lossy(&member.path_bytes()).into_owned();
         if let Some(max_bytes) = selection.max_bytes(&name)
             && member.header().entry_type().is_file()
@@ -72,11 +80,19 @@ fn read_tar(
 
     // A whole archive closes with two empty blocks, of which only one has been read so far.
     // Reading to the end also checks gzip's checksum.
-    let remaining_bytes = io::copy(&mut archive.into_inner(), &mut io::sink())?;
+    let remaining_bytes = io::copy(&mut archive.into_inner().source, &mut io::sink())?;
     if remaining_bytes == 0 {
         return Err(io::Error::other("it ends without its closing blocks"));
     }
     Ok(())
+}
+
+/// How many bytes of the archive a member's content takes. A sparse one has a greater size.
+fn stored_size(member: &tar::Entry<'_, impl Read>) -> io::Result<u64> {
+    if member.header().entry_type().is_gnu_sparse() {
+        return member.header().entry_size();
+    }
+    Ok(member.size())
 }
 
 fn read_zip(path: &Path, selection: &dyn Selection, sender: &mut BatchSender) -> io::Result<()> {

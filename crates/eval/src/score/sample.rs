@@ -49,7 +49,8 @@ impl<'a> Sample<'a> {
         targets: &'a Targets,
         settings: &Settings,
     ) -> Result<(Self, String), Error> {
-        Self::from_fields(record.parse()?, targets, settings).map_err(|cause| record.error(cause))
+        Self::from_fields(Fields::parse(record)?, targets, settings)
+            .map_err(|cause| record.error(cause))
     }
 
     /// The id of its instance, or else of its problem.
@@ -66,7 +67,7 @@ impl<'a> Sample<'a> {
         if fields.is_result_file() {
             return Err(NO_SAMPLE_LISTS.to_owned());
         }
-        let target = targets.find(fields.instance_id.as_deref(), fields.task_id().as_deref())?;
+        let target = targets.find(fields.instance_id().as_deref(), fields.task_id().as_deref())?;
         let whole_program = whole_program(&fields, target);
 
         let named_mode = named_mode(&fields, settings, target, targets)?;
@@ -99,7 +100,7 @@ impl<'a> Sample<'a> {
             sampling: fields.sampling(),
             is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
             is_fenced: written.lines().any(|line| line.starts_with("```")),
-            instance_id: fields.instance_id.filter(|_| target.is_instance()),
+            instance_id: fields.instance_id().filter(|_| target.is_instance()),
             group: Group::new(
                 fields.model.or_else(|| settings.model.clone()),
                 fields.method.or_else(|| settings.method.clone()),

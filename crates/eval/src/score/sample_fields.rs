@@ -1,7 +1,6 @@
 //! The fields of a line in a file of samples, in our format or another tool's.
 
-use std::borrow::Cow;
-
+use bugsmith_records::{Error, Record, deserialize_id};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -20,12 +19,16 @@ const SAMPLING: [&str; 7] = [
     "threshold",
 ];
 
+/// CPython compiles no program with a lone surrogate, wherever it stands. The same holds for this
+/// character, so it takes a surrogate's place, and the program still earns its own verdict.
+const UNCOMPILABLE: char = '\0';
+
 /// A sample as it was written. A field is a bare [`Value`] where tools differ on its type, and a
 /// method then makes what it can of it.
 #[derive(Deserialize)]
 pub(super) struct Fields {
     task_id: Option<Value>,
-    pub(super) instance_id: Option<String>,
+    instance_id: Option<Value>,
     pub(super) model: Option<String>,
     pub(super) mode: Option<String>,
     pub(super) method: Option<String>,
@@ -49,17 +52,30 @@ pub(super) struct Draw {
 }
 
 impl Fields {
+    /// A model that stops inside a character leaves a lone surrogate. That fails its sample alone.
+    pub(super) fn parse(record: &Record) -> Result<Self, Error> {
+        if let Ok(fields) = record.parse() {
+            return Ok(fields);
+        }
+        let readable = record.with_lone_surrogates_as(char::REPLACEMENT_CHARACTER);
+        let mut fields: Self = readable.parse()?;
+        let programs: Self = record.with_lone_surrogates_as(UNCOMPILABLE).parse()?;
+        fields.completion = programs.completion;
+        fields.solution = programs.solution;
+        Ok(fields)
+    }
+
     /// Whether this is no sample, but a whole result file in which no list of samples was found.
     pub(super) fn is_result_file(&self) -> bool {
         self.eval.is_some() && self.task_id.is_none() && self.instance_id.is_none()
     }
 
-    /// The problem's id as text, though it may have been written as a number.
-    pub(super) fn task_id(&self) -> Option<Cow<'_, str>> {
-        match self.task_id.as_ref()? {
-            Value::String(id) => Some(Cow::Borrowed(id)),
-            other => Some(Cow::Owned(other.to_string())),
-        }
+    pub(super) fn task_id(&self) -> Option<String> {
+        self.task_id.as_ref().map(id_as_text)
+    }
+
+    pub(super) fn instance_id(&self) -> Option<String> {
+        self.instance_id.as_ref().map(id_as_text)
     }
 
     /// The completion's text. The field holds either that or a server's whole reply.
@@ -98,4 +114,9 @@ impl Fields {
         }
         Some(parts.join(", "))
     }
+}
+
+/// An id may have been written as a number. Anything else is quoted back as an unknown id.
+fn id_as_text(id: &Value) -> String {
+    deserialize_id(id).unwrap_or_else(|_| id.to_string())
 }

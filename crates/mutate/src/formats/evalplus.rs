@@ -13,6 +13,7 @@ const ORACLE: &str = include_str!("../../python/bugsmith_oracle.py");
 
 #[derive(Deserialize)]
 struct Row {
+    #[serde(deserialize_with = "bugsmith_records::deserialize_id")]
     task_id: String,
     prompt: String,
     entry_point: String,

@@ -1,6 +1,6 @@
 //! The card of a built data set: its `README.md`.
 
-use bugsmith_records::{Funnel, Manifest, counted, thousands};
+use bugsmith_records::{Funnel, Manifest, counted, markdown_code, markdown_text, thousands};
 use serde_json::Value;
 
 use super::DatasetKind;
@@ -62,13 +62,14 @@ pub(super) fn render(
     let mut inputs = Vec::new();
     for input in &manifest.inputs {
         inputs.push(format!(
-            "- Input: `{}`, SHA-256 `{}`",
-            input.name, input.sha256
+            "- Input: {}, SHA-256 `{}`",
+            markdown_code(&input.name),
+            input.sha256
         ));
     }
     let mut warnings = String::new();
     for warning in &manifest.warnings {
-        warnings += &format!("\n- Note: {warning}");
+        warnings += &format!("\n- Note: {}", markdown_text(warning));
     }
 
     Ok(format!(

@@ -12,30 +12,18 @@ use crate::schema::{Choice, Decision, FileDigest};
 pub struct Decisions {
     /// Each reviewer's latest decision on a key, the oldest first.
     by_key: HashMap<String, Vec<Decision>>,
-    torn_lines: Vec<u64>,
-    digest: Option<FileDigest>,
+    pub(super) torn_lines: Vec<u64>,
+    pub(super) digest: Option<FileDigest>,
 }
 
 impl Decisions {
     /// Reads a file, which may be several reviewers' files joined together.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let reader = RecordReader::open(path)?.allow_empty();
-        let error = match Self::read_strictly(reader) {
-            Ok(decisions) => return Ok(decisions),
-            Err(error) => error,
-        };
-        let Some(recovered) = torn_lines::recover(path)? else {
-            return Err(error);
-        };
-        let mut decisions = Self {
-            by_key: HashMap::new(),
-            torn_lines: recovered.torn_lines,
-            digest: Some(recovered.digest),
-        };
-        for decision in recovered.decisions {
-            decisions.add(decision);
+        match Self::read_strictly(reader) {
+            Ok(decisions) => Ok(decisions),
+            Err(error) => torn_lines::recover(path)?.ok_or(error),
         }
-        Ok(decisions)
     }
 
     /// Like [`read`](Self::read), but a file that is not there holds no decisions. A link to

@@ -2,20 +2,19 @@
 //! its name.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 use sha2::{Digest, Sha256};
 
+use super::gzip::{Expansion, Gunzip};
 use crate::Error;
 use crate::schema::FileDigest;
 
 const GZIP_START: [u8; 2] = [0x1f, 0x8b];
-const BUFFER_BYTES: usize = 64 << 10;
 
 type Stream = Box<dyn Read + Send>;
 
@@ -28,50 +27,64 @@ pub struct Input {
 
 /// Opens `path`, undoing gzip.
 pub fn open_bytes(path: &Path) -> Result<Input, Error> {
-    if path.is_dir() {
-        return Err(Error::input(path, "is a folder, where a file is needed"));
-    }
-    let file = File::open(path).map_err(Error::reading(path))?;
-    Input::bytes(path, file)
+    Input::bytes(path, open_file(path)?, Expansion::Any)
 }
 
 /// Opens `path` as UTF-8, undoing gzip, UTF-16 and a byte order mark. Invalid UTF-8 passes through.
 pub fn open_text(path: &Path) -> Result<Input, Error> {
-    open_bytes(path)?.into_text(path)
+    Input::text(path, open_file(path)?)
 }
 
 /// The hash of a file as stored.
 pub fn digest_of(path: &Path) -> Result<FileDigest, Error> {
-    let mut input = open_bytes(path)?;
+    let mut input = Input::as_stored(path, open_file(path)?);
     io::copy(&mut input, &mut io::sink()).map_err(Error::reading(path))?;
     Ok(input.digest())
 }
 
+fn open_file(path: &Path) -> Result<File, Error> {
+    if path.is_dir() {
+        return Err(Error::input(path, "is a folder, where a file is needed"));
+    }
+    File::open(path).map_err(Error::reading(path))
+}
+
 impl Input {
-    /// The bytes of `source`, which is the file at `path`, with gzip undone.
-    pub(super) fn bytes(path: &Path, source: impl Read + Send + 'static) -> Result<Self, Error> {
+    /// The bytes of `source`, which is the file at `path`.
+    fn as_stored(path: &Path, source: impl Read + Send + 'static) -> Self {
         let hasher = SharedHasher::default();
         let hashing = HashingReader {
             source,
             hasher: hasher.clone(),
         };
-        let (head, mut stream) = peek(Box::new(hashing)).map_err(Error::reading(path))?;
-        if head.starts_with(&GZIP_START) {
-            let compressed = BufReader::with_capacity(BUFFER_BYTES, stream);
-            stream = Box::new(MultiGzDecoder::new(compressed));
-        }
         let name = path.file_name().unwrap_or_default();
-        Ok(Self {
-            stream,
+        Self {
+            stream: Box::new(hashing),
             hasher,
             name: name.to_string_lossy().into_owned(),
-        })
+        }
     }
 
-    pub(super) fn into_text(self, path: &Path) -> Result<Self, Error> {
-        let hasher = self.hasher.clone();
-        let name = self.name.clone();
-        let (head, stream) = peek(Box::new(self)).map_err(Error::reading(path))?;
+    /// The same with gzip undone.
+    fn bytes(
+        path: &Path,
+        source: impl Read + Send + 'static,
+        expansion: Expansion,
+    ) -> Result<Self, Error> {
+        let stored = Self::as_stored(path, source);
+        let (head, mut stream) = peek(stored.stream).map_err(Error::reading(path))?;
+        if head.starts_with(&GZIP_START) {
+            stream = Box::new(Gunzip::new(stream, expansion));
+        }
+        Ok(Self { stream, ..stored })
+    }
+
+    /// The same as UTF-8.
+    pub(super) fn text(path: &Path, source: impl Read + Send + 'static) -> Result<Self, Error> {
+        let bytes = Self::bytes(path, source, Expansion::Limited)?;
+        let hasher = bytes.hasher.clone();
+        let name = bytes.name.clone();
+        let (head, stream) = peek(Box::new(bytes)).map_err(Error::reading(path))?;
         if let Some(format) = other_format(&head) {
             let cause = format!("is {format}; save it as UTF-8 text, plain or gzip");
             return Err(Error::input(path, cause));

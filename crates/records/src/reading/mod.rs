@@ -10,6 +10,7 @@
 mod contest_tests;
 mod dataset;
 mod decisions;
+mod gzip;
 mod input;
 mod line_file;
 mod manifest;
@@ -19,6 +20,7 @@ mod record_reader;
 mod reopening;
 mod scanner;
 mod shards;
+mod surrogates;
 mod task_lists;
 mod torn_lines;
 

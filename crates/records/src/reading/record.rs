@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use super::surrogates;
 use crate::Error;
 
 /// Python writes these words bare, though JSON lacks them.
@@ -84,6 +85,11 @@ impl Record {
             fields.insert(name, value);
         }
         Ok(fields)
+    }
+
+    /// The same record with `stand_in` for each lone surrogate, which no string can hold.
+    pub fn with_lone_surrogates_as(&self, stand_in: char) -> Self {
+        self.with_text(surrogates::replace_lone(&self.text, stand_in))
     }
 
     fn with_text(&self, text: String) -> Self {

@@ -72,7 +72,7 @@ impl Shards {
         for folder in &self.0 {
             let path = folder.path.join(name);
             let file = ReopeningFile::new(&path).map_err(Error::reading(&path))?;
-            let text = Input::bytes(&path, file)?.into_text(&path)?;
+            let text = Input::text(&path, file)?;
             readers.push(RecordReader::new(&path, text).allow_empty());
         }
         Ok(readers)

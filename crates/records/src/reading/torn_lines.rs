@@ -3,59 +3,79 @@
 //! A [`RecordReader`](super::RecordReader) stops at its first error, as is right for any other
 //! file. Here every confirmed decision after that line must still count.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::open_text;
 use super::record::{not_an_object, without_position};
-use crate::Error;
-use crate::schema::{Decision, FileDigest};
+use super::scanner::{MAX_RECORD_BYTES, past_limit};
+use super::{Decisions, open_text};
+use crate::{Error, thousands};
 
 /// How every line that we append starts.
 const RECORD_START: &str = "{\"key\"";
-
-pub(super) struct Recovered {
-    pub(super) decisions: Vec<Decision>,
-    pub(super) torn_lines: Vec<u64>,
-    pub(super) digest: FileDigest,
-}
+/// A kill tears one line, so a file with more of them is something else.
+const MAX_TORN_LINES: usize = 1000;
+/// Counting further would take long in a file of nothing else, and no kill leaves so many.
+const MAX_BLANK_LINES_IN_A_ROW: usize = 1 << 20;
 
 /// Reads the whole decisions around the torn lines. Any other fault is an error. Returns `None` if
 /// the file is not in the form in which we append, since no fault in it can then be a torn line.
-pub(super) fn recover(path: &Path) -> Result<Option<Recovered>, Error> {
-    let mut input = open_text(path)?;
-    let mut bytes = Vec::new();
-    input
-        .read_to_end(&mut bytes)
-        .map_err(Error::reading(path))?;
-    let text = String::from_utf8_lossy(&bytes);
-    if is_array_or_pretty_printed(&text) {
+pub(super) fn recover(path: &Path) -> Result<Option<Decisions>, Error> {
+    // A pipe has been used up, and would now seem to hold no decisions.
+    if !path.is_file() {
         return Ok(None);
     }
-
-    let mut recovered = Recovered {
-        decisions: Vec::new(),
-        torn_lines: Vec::new(),
-        digest: input.digest(),
-    };
-    for (number, line) in (1..).zip(text.lines()) {
-        for record in split_records(line.trim_matches(is_padding)) {
-            match serde_json::from_str(record) {
-                Ok(decision) => recovered.decisions.push(decision),
-                Err(_) if !record.starts_with('{') => {
-                    return Err(Error::at_line(path, number, not_an_object(record)));
-                }
-                Err(cause) if cause.is_eof() => recovered.torn_lines.push(number),
-                Err(cause) => return Err(Error::at_line(path, number, without_position(&cause))),
-            }
+    let mut input = BufReader::new(open_text(path)?);
+    let mut decisions = Decisions::default();
+    let mut blank_lines = 0;
+    let mut bytes = Vec::new();
+    for number in 1.. {
+        read_line(&mut input, &mut bytes).map_err(|cause| Error::at_line(path, number, cause))?;
+        if bytes.is_empty() {
+            break;
         }
+        let line = String::from_utf8_lossy(&bytes);
+        let line = line.trim_matches(is_padding);
+
+        blank_lines = if line.is_empty() { blank_lines + 1 } else { 0 };
+        let is_array_or_pretty_printed = line.starts_with(['[', '"']);
+        if is_array_or_pretty_printed || blank_lines > MAX_BLANK_LINES_IN_A_ROW {
+            return Ok(None);
+        }
+        add_line(&mut decisions, line, number)
+            .map_err(|cause| Error::at_line(path, number, cause))?;
     }
-    Ok(Some(recovered))
+    decisions.digest = Some(input.get_ref().digest());
+    Ok(Some(decisions))
 }
 
-fn is_array_or_pretty_printed(text: &str) -> bool {
-    let mut first_lines = text.lines().take(2);
-    text.trim_start().starts_with('[') || first_lines.any(|line| line.trim().starts_with("\"key\""))
+/// Puts the next line in `bytes`, which are empty at the end of the file.
+fn read_line(input: &mut impl BufRead, bytes: &mut Vec<u8>) -> Result<(), String> {
+    bytes.clear();
+    let mut limited = input.take(MAX_RECORD_BYTES as u64 + 1);
+    limited
+        .read_until(b'\n', bytes)
+        .map_err(|cause| cause.to_string())?;
+    if bytes.len() > MAX_RECORD_BYTES {
+        return Err(past_limit("the line"));
+    }
+    Ok(())
+}
+
+fn add_line(decisions: &mut Decisions, line: &str, number: u64) -> Result<(), String> {
+    for record in split_records(line) {
+        match serde_json::from_str(record) {
+            Ok(decision) => decisions.add(decision),
+            Err(_) if !record.starts_with('{') => return Err(not_an_object(record)),
+            Err(cause) if cause.is_eof() => decisions.torn_lines.push(number),
+            Err(cause) => return Err(without_position(&cause)),
+        }
+        if decisions.torn_lines.len() > MAX_TORN_LINES {
+            let limit = thousands(MAX_TORN_LINES);
+            return Err(format!("more lines are cut off than the limit of {limit}"));
+        }
+    }
+    Ok(())
 }
 
 /// A power cut can leave zeros, and joining two files can leave a byte order mark.

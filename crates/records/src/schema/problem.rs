@@ -7,6 +7,7 @@ use super::files;
 /// A program to write, in HumanEval's format. [`Problem::kind`] tells how it is tested.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
+    #[serde(deserialize_with = "super::deserialize_id")]
     pub task_id: String,
     /// The start of the program: imports, helpers, the function's header and its docstring.
     pub prompt: String,

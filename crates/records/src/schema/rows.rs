@@ -7,6 +7,7 @@ use super::{Failure, Problem, ProblemKind, Reason, Verdict};
 /// A line of `instances.jsonl`. The order of the fields is the published one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Instance {
+    #[serde(deserialize_with = "super::deserialize_id")]
     pub task_id: String,
     pub prompt: String,
     pub entry_point: String,
@@ -14,6 +15,7 @@ pub struct Instance {
     pub test: String,
     pub clean_prompt: String,
     pub buggy_prompt: String,
+    #[serde(deserialize_with = "super::deserialize_id")]
     pub instance_id: String,
 }
 

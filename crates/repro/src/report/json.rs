@@ -107,5 +107,6 @@ impl Fields {
 }
 
 fn to_markdown(html: &str, record: &Record) -> Result<String, Error> {
-    html::to_markdown(html).ok_or_else(|| record.error("its HTML is too large to convert"))
+    html::to_markdown(html)
+        .map_err(|cause| record.error(format!("its HTML is too large to convert: {cause}")))
 }

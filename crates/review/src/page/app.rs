@@ -88,7 +88,7 @@ fn render(
     context["site"] = views::site(state);
     let template = templates.get_template(name).map_err(Fault::internal)?;
     let html = template.render(Serde(context)).map_err(Fault::internal)?;
-    Ok(Html(html))
+    Ok(Html(bugsmith_records::printable(&html)))
 }
 
 /// Why a request was not carried out, in words for the reviewer.

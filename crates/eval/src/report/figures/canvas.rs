@@ -1,5 +1,6 @@
 //! What the figures share: the surface, the colours, the font and the legend.
 
+use bugsmith_records::printable;
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
@@ -36,7 +37,8 @@ pub(super) fn svg(width: u32, height: u32, draw: impl FnOnce(&Canvas<'_>) -> Dra
     let canvas = SVGBackend::with_string(&mut text, (width, height)).into_drawing_area();
     // Drawing into a string has no way to fail.
     let _ = paint(canvas, draw);
-    text
+    // plotters escapes markup, but passes on the control characters that XML forbids.
+    printable(&text)
 }
 
 fn paint(canvas: Canvas<'_>, draw: impl FnOnce(&Canvas<'_>) -> DrawResult) -> DrawResult {
