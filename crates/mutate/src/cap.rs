@@ -2,83 +2,72 @@
 //!
 //! Each cut of a kept mutant is an instance. The mutants take turns to keep one cut each, so that
 //! as many mutants as possible stay. The choice depends on the seed and on content, never on order.
+//!
+//! So with room for N instances, only the first N mutants in turn that fail can have one. The
+//! mutants are run in that order, and those after them are never run.
 
-use bugsmith_records::{Candidate, Dropped, Kept, Reason, content_key};
+use std::cmp::Reverse;
 
-/// Leaves the `most` instances that one problem may have. A mutant that loses all of its cuts is
-/// dropped.
-pub(crate) fn apply(
-    mut candidates: Vec<Candidate>,
-    task_id: &str,
-    most: usize,
-    seed: u64,
-) -> Vec<Candidate> {
-    let turns = turns_in_order(&candidates, seed);
-    for turn in turns.iter().skip(most) {
-        if let Candidate::Kept(kept) = &mut candidates[turn.candidate] {
-            kept.cuts
-                .retain(|cut| cut.suffix_bytes != turn.suffix_bytes);
-        }
-    }
+use bugsmith_records::{Candidate, Kept, content_key};
 
-    candidates
-        .into_iter()
-        .map(|candidate| drop_if_uncut(candidate, task_id))
-        .collect()
+/// Says when a mutant has its turn. The least comes first.
+pub(crate) fn mutant_lot(seed: u64, key: &str) -> String {
+    // No cut has an empty suffix, so 0 is free to stand for the mutant itself.
+    lot(seed, key, 0)
 }
 
-/// One cut's claim to a place. Turns sort by their fields, from the top.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Turn {
-    /// Every mutant's first cut comes before any mutant's second.
-    round: usize,
-    /// Orders the mutants within a round.
-    mutant_lot: String,
-    /// The mutant's index among the candidates.
-    candidate: usize,
-    /// Says which cut it is.
-    suffix_bytes: usize,
-}
-
-fn turns_in_order(candidates: &[Candidate], seed: u64) -> Vec<Turn> {
-    let mut turns = Vec::new();
-    for (index, candidate) in candidates.iter().enumerate() {
-        let Candidate::Kept(kept) = candidate else {
-            continue;
-        };
-        // No cut has an empty suffix, so 0 is free to stand for the mutant itself.
-        let mutant_lot = lot(seed, kept, 0);
-        let mut cuts = kept.cuts.clone();
-        cuts.sort_by_cached_key(|cut| lot(seed, kept, cut.suffix_bytes));
-
-        for (round, cut) in cuts.iter().enumerate() {
-            turns.push(Turn {
-                round,
-                mutant_lot: mutant_lot.clone(),
-                candidate: index,
-                suffix_bytes: cut.suffix_bytes,
-            });
+/// Leaves the `most` instances that one problem may have. No more mutants than that were kept, so
+/// each has at least one cut left.
+pub(crate) fn apply(candidates: &mut [Candidate], most: usize, seed: u64) {
+    let mut mutants: Vec<&mut Kept> = Vec::new();
+    for candidate in candidates {
+        if let Candidate::Kept(kept) = candidate {
+            mutants.push(kept);
         }
     }
-    turns.sort_unstable();
-    turns
+    mutants.sort_by_cached_key(|kept| mutant_lot(seed, &kept.key));
+
+    let cut_counts: Vec<usize> = mutants.iter().map(|kept| kept.cuts.len()).collect();
+    for (kept, share) in mutants.into_iter().zip(shares(&cut_counts, most)) {
+        keep_cuts(kept, share, seed);
+    }
+}
+
+/// How many cuts each mutant keeps, if they take turns until there are `most` or none is left.
+fn shares(cut_counts: &[usize], most: usize) -> Vec<usize> {
+    let mut shares = vec![0; cut_counts.len()];
+    let mut left = most.min(cut_counts.iter().sum());
+    while left > 0 {
+        for (share, &cut_count) in shares.iter_mut().zip(cut_counts) {
+            if left > 0 && *share < cut_count {
+                *share += 1;
+                left -= 1;
+            }
+        }
+    }
+    shares
+}
+
+fn keep_cuts(kept: &mut Kept, count: usize, seed: u64) {
+    let cuts = &mut kept.cuts;
+    cuts.sort_by_cached_key(|cut| lot(seed, &kept.key, cut.suffix_bytes));
+    cuts.truncate(count);
+    // This is the order of the text again.
+    cuts.sort_by_key(|cut| Reverse(cut.suffix_bytes));
 }
 
 /// A hash that serves as a random number for one cut of a mutant.
-fn lot(seed: u64, mutant: &Kept, suffix_bytes: usize) -> String {
-    content_key(&[&seed.to_string(), &mutant.key, &suffix_bytes.to_string()])
+fn lot(seed: u64, key: &str, suffix_bytes: usize) -> String {
+    content_key(&[&seed.to_string(), key, &suffix_bytes.to_string()])
 }
 
-fn drop_if_uncut(candidate: Candidate, task_id: &str) -> Candidate {
-    match candidate {
-        Candidate::Kept(kept) if kept.cuts.is_empty() => {
-            let task_id = task_id.to_owned();
-            let reason = Reason::MaxPerProblem;
-            let dropped = Dropped::new(kept.key, task_id, reason, kept.clean, kept.buggy)
-                .with_change(kept.change, kept.position)
-                .with_run(kept.verdict, kept.failing_test);
-            Candidate::Dropped(Box::new(dropped))
-        }
-        Candidate::Kept(_) | Candidate::Dropped(_) => candidate,
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mutants_take_turns_while_they_have_cuts() {
+        assert_eq!(shares(&[3, 1, 3], 6), [3, 1, 2]);
+        assert_eq!(shares(&[3, 1, 3], 99), [3, 1, 3]);
     }
 }

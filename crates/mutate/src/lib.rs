@@ -5,6 +5,7 @@
 //!
 //! 1. [`read_problems`] reads a problem set.
 //! 2. [`Plan::new`] lists the mutants and their cuts, without running anything.
+//!    [`Plan::with_size_limit`] first refuses a problem that would take too much room.
 //! 3. [`Plan::prove`] runs them, and keeps those that fail their problem's tests.
 
 mod cap;
@@ -18,8 +19,11 @@ mod recipe;
 mod repeats;
 mod schedule;
 mod settle;
+mod sites;
+mod size;
 
 pub use bugsmith_syntax::Family;
 pub use formats::read_problems;
 pub use plan::{Plan, Proved};
 pub use recipe::{PUBLISHED_SHA256, Recipe, RepeatedOperator};
+pub use size::TooLarge;

@@ -1,10 +1,11 @@
 //! A problem's reference program, and its mutants.
 
-use bugsmith_records::{Change, Position, Problem, content_key};
-use bugsmith_syntax::{Edit, Family, Source, line_and_column, without_blank_lines};
+use bugsmith_records::{Change, Position, content_key};
+use bugsmith_syntax::{Edit, Family, line_and_column};
 
 use crate::cuts::{Cuts, Cutter};
-use crate::{Recipe, RepeatedOperator, repeats};
+use crate::sites::Sites;
+use crate::{Recipe, repeats};
 
 /// A reference program as it will be cut, and the mutant of each of its sites.
 pub(crate) struct Reference {
@@ -38,33 +39,18 @@ impl Mutant {
 }
 
 impl Reference {
-    pub(crate) fn new(problem: &Problem, recipe: &Recipe) -> Self {
-        let program = without_blank_lines(&problem.reference());
-        let solution_start = without_blank_lines(&problem.prompt).len();
-        let source = Source::parse(&program);
-        let header_start = source.function_start(&problem.entry_point).unwrap_or(0);
-
-        let mutator = Mutator::new(&problem.task_id, &program, header_start, recipe);
+    pub(crate) fn new(task_id: &str, sites: Sites, recipe: &Recipe) -> Self {
+        let mutator = Mutator::new(task_id, &sites.program, sites.header_start, recipe);
         let mut mutants = Vec::new();
-        for &family in &recipe.bugs {
-            let edits = if has_published_defect(recipe, family) {
-                first_of_each_run(&source, solution_start)
-            } else {
-                source.edits(family)
-            };
-            for edit in edits {
-                // Code in the prompt is given to the model as correct, so it holds no sites.
-                if edit.range.start >= solution_start {
-                    mutants.push(mutator.mutant(family, edit));
-                }
-            }
+        for (family, edit) in sites.edits {
+            mutants.push(mutator.mutant(family, edit));
         }
-        repeats::mark(&program, &mut mutants);
+        repeats::mark(&sites.program, &mut mutants);
 
         Self {
+            program: sites.program,
             mutants,
-            parsed_in_part: source.has_error(),
-            program,
+            parsed_in_part: sites.parsed_in_part,
         }
     }
 
@@ -111,7 +97,7 @@ impl<'a> Mutator<'a> {
             position: self.position(&edit),
             cuts: self.cutter.cuts(&edit),
             is_repeat: false,
-            may_repeat: has_published_defect(self.recipe, family),
+            may_repeat: self.recipe.has_published_defect(family),
             edit,
         }
     }
@@ -133,27 +119,6 @@ fn apply(edit: &Edit, program: &str) -> String {
     let before = &program[..edit.range.start];
     let after = &program[edit.range.end..];
     [before, &edit.replacement, after].concat()
-}
-
-/// Whether this family's mutants are made with the defect of the published file.
-fn has_published_defect(recipe: &Recipe, family: Family) -> bool {
-    family == Family::Flip && recipe.repeated_operator == RepeatedOperator::First
-}
-
-/// The flips of the published file. In a run such as `a + b + c`, each site flips the first
-/// operator and not its own.
-fn first_of_each_run(source: &Source<'_>, solution_start: usize) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    for site in source.operator_sites() {
-        let range = if site.first_of_run.start >= solution_start {
-            site.first_of_run
-        } else {
-            site.range
-        };
-        let replacement = site.operator.opposite().text().to_owned();
-        edits.push(Edit { range, replacement });
-    }
-    edits
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use bugsmith_sandbox::{Error, Outcome, Sandbox};
 
 use crate::problem::PlannedProblem;
 use crate::prove::{self, ProblemOutcomes};
-use crate::{Recipe, cap, settle};
+use crate::sites::Sites;
+use crate::{Recipe, TooLarge, cap, settle, size};
 
 /// The reasons for which a site is dropped, in the order in which they apply.
 const FUNNEL_STEPS: &[Reason] = &[
@@ -38,10 +39,26 @@ pub struct Proved {
 impl Plan {
     /// Finds the sites of each problem that the `recipe` asks for.
     pub fn new(problems: Vec<Problem>, recipe: &Recipe) -> Self {
+        Self::from_sites(find_sites(problems, recipe), recipe)
+    }
+
+    /// Like [`new`](Self::new), but refuses a problem whose rows and dropped mutants could take
+    /// more than so many `megabytes`. The refusal comes before any mutant is made.
+    pub fn with_size_limit(
+        problems: Vec<Problem>,
+        recipe: &Recipe,
+        megabytes: usize,
+    ) -> Result<Self, TooLarge> {
+        let problems = find_sites(problems, recipe);
+        size::check(&problems, recipe, megabytes)?;
+        Ok(Self::from_sites(problems, recipe))
+    }
+
+    fn from_sites(problems: Vec<(Problem, Sites)>, recipe: &Recipe) -> Self {
         Self {
             problems: problems
                 .into_iter()
-                .map(|problem| PlannedProblem::new(problem, recipe))
+                .map(|(problem, sites)| PlannedProblem::new(problem, sites, recipe))
                 .collect(),
             recipe: recipe.clone(),
         }
@@ -55,7 +72,7 @@ impl Plan {
     }
 
     /// Runs the references, and the mutants of those that pass. Problems and sites keep their
-    /// order.
+    /// order. Under `max_per_problem`, a problem's mutants are run only until it has enough.
     ///
     /// All runs are over when this returns. The iterator makes the candidates of one problem at a
     /// time, so that the texts of all mutants are never in memory together.
@@ -67,7 +84,7 @@ impl Plan {
     ) -> Result<impl Iterator<Item = Proved> + use<'a>, Error> {
         let Self { problems, recipe } = self;
 
-        let outcomes = prove::run_all(&problems, sandbox, progress)?;
+        let outcomes = prove::run_all(&problems, sandbox, decisions, progress)?;
         for (planned, outcomes) in problems.iter().zip(&outcomes) {
             warn_about_reference(planned, &outcomes.reference, progress);
         }
@@ -77,6 +94,15 @@ impl Plan {
             .zip(outcomes)
             .map(move |(planned, outcomes)| conclude(planned, outcomes, &recipe, decisions)))
     }
+}
+
+fn find_sites(problems: Vec<Problem>, recipe: &Recipe) -> Vec<(Problem, Sites)> {
+    let mut with_sites = Vec::new();
+    for problem in problems {
+        let sites = Sites::find(&problem, recipe);
+        with_sites.push((problem, sites));
+    }
+    with_sites
 }
 
 /// Tells the user of a problem that gives no instances, or fewer than it should.
@@ -119,9 +145,9 @@ fn conclude(
     decisions: &Decisions,
 ) -> Proved {
     let reference_passes = outcomes.reference.passed();
-    let mut candidates = settle::candidates(&planned, outcomes, decisions);
+    let mut candidates = settle::candidates(&planned, outcomes, decisions, recipe.max_per_problem);
     if let Some(most) = recipe.max_per_problem {
-        candidates = cap::apply(candidates, &planned.problem.task_id, most, recipe.seed);
+        cap::apply(&mut candidates, most, recipe.seed);
     }
     Proved {
         problem: planned.problem,

@@ -3,32 +3,45 @@
 use bugsmith_records::Problem;
 use bugsmith_sandbox::Tests;
 
-use crate::Recipe;
 use crate::mutant::Reference;
+use crate::sites::Sites;
+use crate::{Recipe, cap};
 
 pub(crate) struct PlannedProblem {
     pub(crate) problem: Problem,
     pub(crate) reference: Reference,
     pub(crate) tests: Tests,
+    /// The indices of the mutants that could become instances: those that are new and have a cut.
+    /// Under a cap, they are in the order of their turns.
+    pub(crate) sites_to_run: Vec<usize>,
+    /// Once so many mutants are kept, no more are run.
+    pub(crate) most_mutants: usize,
 }
 
 impl PlannedProblem {
-    pub(crate) fn new(problem: Problem, recipe: &Recipe) -> Self {
-        Self {
-            reference: Reference::new(&problem, recipe),
-            tests: Tests::function(&problem.test, &problem.entry_point).explained(),
-            problem,
-        }
-    }
+    pub(crate) fn new(problem: Problem, sites: Sites, recipe: &Recipe) -> Self {
+        let reference = Reference::new(&problem.task_id, sites, recipe);
 
-    /// The indices of the mutants that could become instances: those that are new and have a cut.
-    pub(crate) fn sites_to_run(&self) -> Vec<usize> {
-        let mut sites = Vec::new();
-        for (site, mutant) in self.reference.mutants.iter().enumerate() {
+        let mut sites_to_run = Vec::new();
+        for (site, mutant) in reference.mutants.iter().enumerate() {
             if !mutant.cuts.is_empty() && !mutant.is_repeat {
-                sites.push(site);
+                sites_to_run.push(site);
             }
         }
-        sites
+        let mut most_mutants = sites_to_run.len();
+        if let Some(most) = recipe.max_per_problem {
+            most_mutants = most_mutants.min(most);
+            sites_to_run.sort_by_cached_key(|&site| {
+                cap::mutant_lot(recipe.seed, &reference.mutants[site].key)
+            });
+        }
+
+        Self {
+            tests: Tests::function(&problem.test, &problem.entry_point).explained(),
+            problem,
+            reference,
+            sites_to_run,
+            most_mutants,
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! Runs the references and mutants of a plan, and collects their outcomes.
 
-use bugsmith_records::Progress;
+use std::collections::VecDeque;
+
+use bugsmith_records::{Decisions, Progress};
 use bugsmith_sandbox::{Error, Job, Limits, Outcome, Policy, Runner, Sandbox};
 use bugsmith_syntax::Family;
 use tracing::debug_span;
 
 use crate::problem::PlannedProblem;
 use crate::schedule::{MutantRun, ReferenceRun, Run, Schedule};
+use crate::settle;
 
 /// A mutant that is not a flip gets so many times as many steps. A removed `break` or shortcut can
 /// leave a program right but far slower, which a flip seldom does.
@@ -24,6 +27,8 @@ enum Finished {
     Reference {
         problem: usize,
         outcome: Outcome,
+        /// The mutants that a cap holds back, in the order of their turns.
+        reserves: VecDeque<MutantRun>,
     },
     Mutant {
         problem: usize,
@@ -36,30 +41,85 @@ enum Finished {
 pub(crate) fn run_all(
     problems: &[PlannedProblem],
     sandbox: &Sandbox,
+    decisions: &Decisions,
     progress: &dyn Progress,
 ) -> Result<Vec<ProblemOutcomes>, Error> {
     progress.start("running", Some(count_runs(problems)));
 
     let prover = Prover { problems, progress };
-    let mut outcomes = Vec::new();
-    sandbox.stream(
-        Schedule::new(problems.len()),
-        |runner, run| prover.run(runner, run),
-        |finished| {
-            prover.record(finished, &mut outcomes);
-            Ok(())
-        },
-    )?;
-    Ok(outcomes)
+    let mut results = Results::new(problems, decisions);
+    prover.run_each(sandbox, Schedule::new(problems.len()), &mut results)?;
+
+    // Under a cap, each mutant that was not kept makes room for another.
+    while !results.replacements.is_empty() {
+        let replacements = std::mem::take(&mut results.replacements);
+        progress.start("replacing survivors", Some(replacements.len()));
+        prover.run_each(
+            sandbox,
+            replacements.into_iter().map(Run::Mutant),
+            &mut results,
+        )?;
+    }
+    Ok(results.outcomes)
 }
 
-/// The number of runs if every reference passes.
+/// The number of runs if every reference passes and no mutant is replaced.
 fn count_runs(problems: &[PlannedProblem]) -> usize {
-    let mutants: usize = problems
-        .iter()
-        .map(|planned| planned.sites_to_run().len())
-        .sum();
+    let mutants: usize = problems.iter().map(|planned| planned.most_mutants).sum();
     problems.len() + mutants
+}
+
+/// Collects what the workers hand back.
+struct Results<'a> {
+    problems: &'a [PlannedProblem],
+    decisions: &'a Decisions,
+    outcomes: Vec<ProblemOutcomes>,
+    /// For each problem, the mutants that a cap still holds back.
+    reserves: Vec<VecDeque<MutantRun>>,
+    /// The mutants that are to run next, each in the place of one that was not kept.
+    replacements: Vec<MutantRun>,
+}
+
+impl<'a> Results<'a> {
+    fn new(problems: &'a [PlannedProblem], decisions: &'a Decisions) -> Self {
+        Self {
+            problems,
+            decisions,
+            outcomes: Vec::new(),
+            reserves: Vec::new(),
+            replacements: Vec::new(),
+        }
+    }
+
+    /// Results arrive in the schedule's order. So the references come in the plan's order, and all
+    /// of them before the first mutant.
+    fn record(&mut self, finished: Finished) {
+        match finished {
+            Finished::Reference {
+                problem,
+                outcome,
+                reserves,
+            } => {
+                let site_count = self.problems[problem].reference.mutants.len();
+                self.outcomes.push(ProblemOutcomes {
+                    reference: outcome,
+                    mutants: vec![None; site_count],
+                });
+                self.reserves.push(reserves);
+            }
+            Finished::Mutant {
+                problem,
+                site,
+                outcome,
+            } => {
+                let mutant = &self.problems[problem].reference.mutants[site];
+                if !settle::is_kept(mutant, &outcome, self.decisions) {
+                    self.replacements.extend(self.reserves[problem].pop_front());
+                }
+                self.outcomes[problem].mutants[site] = Some(outcome);
+            }
+        }
+    }
 }
 
 /// What the workers share.
@@ -69,6 +129,22 @@ struct Prover<'a> {
 }
 
 impl Prover<'_> {
+    fn run_each(
+        &self,
+        sandbox: &Sandbox,
+        runs: impl Iterator<Item = Run> + Send,
+        results: &mut Results<'_>,
+    ) -> Result<(), Error> {
+        sandbox.stream(
+            runs,
+            |runner, run| self.run(runner, run),
+            |finished| {
+                results.record(finished);
+                Ok(())
+            },
+        )
+    }
+
     fn run(&self, runner: &mut Runner, run: Run) -> Result<Finished, Error> {
         let finished = match run {
             Run::Reference(run) => self.run_reference(runner, run)?,
@@ -86,25 +162,31 @@ impl Prover<'_> {
         let baseline =
             Policy::Mutants.measure(runner, &planned.reference.program, &planned.tests)?;
 
-        let sites = planned.sites_to_run();
+        let mut reserves = VecDeque::new();
         if baseline.reference.passed() {
-            for site in sites {
+            for (turn, &site) in planned.sites_to_run.iter().enumerate() {
                 let family = planned.reference.mutants[site].family;
-                run.release(MutantRun {
+                let mutant = MutantRun {
                     problem: run.problem,
                     site,
                     limits: limits_for_family(baseline.limits, family),
                     reference_cpu: baseline.reference.cpu,
-                });
+                };
+                if turn < planned.most_mutants {
+                    run.release(mutant);
+                } else {
+                    reserves.push_back(mutant);
+                }
             }
         } else {
             // These were counted in the total, and will never run.
-            self.progress.advance(sites.len());
+            self.progress.advance(planned.most_mutants);
         }
 
         Ok(Finished::Reference {
             problem: run.problem,
             outcome: baseline.reference,
+            reserves,
         })
     }
 
@@ -132,25 +214,6 @@ impl Prover<'_> {
             site: run.site,
             outcome,
         })
-    }
-
-    /// Results arrive in the schedule's order. So the references come in the plan's order, and all
-    /// of them before the first mutant.
-    fn record(&self, finished: Finished, outcomes: &mut Vec<ProblemOutcomes>) {
-        match finished {
-            Finished::Reference { problem, outcome } => {
-                let site_count = self.problems[problem].reference.mutants.len();
-                outcomes.push(ProblemOutcomes {
-                    reference: outcome,
-                    mutants: vec![None; site_count],
-                });
-            }
-            Finished::Mutant {
-                problem,
-                site,
-                outcome,
-            } => outcomes[problem].mutants[site] = Some(outcome),
-        }
     }
 }
 

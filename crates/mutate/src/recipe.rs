@@ -82,4 +82,9 @@ impl Recipe {
             ..Self::paper()
         }
     }
+
+    /// Whether this family's mutants are made with the defect of the published file.
+    pub(crate) fn has_published_defect(&self, family: Family) -> bool {
+        family == Family::Flip && self.repeated_operator == RepeatedOperator::First
+    }
 }

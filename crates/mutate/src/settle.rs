@@ -19,21 +19,41 @@ enum Fate {
 }
 
 /// A candidate for each site, in order.
+///
+/// Under a cap of N instances, the dropped ones must not outweigh the rows. So only the first N of
+/// those that were run have their programs.
 pub(crate) fn candidates(
     planned: &PlannedProblem,
     outcomes: ProblemOutcomes,
     decisions: &Decisions,
+    cap: Option<usize>,
 ) -> Vec<Candidate> {
     let mut candidates = Vec::new();
+    let mut dropped_after_run = 0;
     for (mutant, outcome) in planned.reference.mutants.iter().zip(outcomes.mutants) {
-        let site = Site::new(planned, mutant);
+        let was_run = outcome.is_some();
         let fate = match outcome {
-            Some(outcome) => fate_after_run(outcome, decisions.choice(&site.key)),
+            Some(outcome) => fate_after_run(outcome, decisions.choice(&mutant.key)),
             None => fate_without_run(mutant, &outcomes.reference),
         };
+
+        let mut site = Site::new(planned, mutant);
+        let is_kept = matches!(fate, Fate::Keep(_));
+        if is_kept || cap.is_none_or(|most| was_run && dropped_after_run < most) {
+            site.write_out_programs(&planned.reference.program);
+        }
+        if was_run && !is_kept {
+            dropped_after_run += 1;
+        }
         candidates.push(site.into_candidate(fate));
     }
     candidates
+}
+
+/// Whether a mutant that had this outcome gives instances.
+pub(crate) fn is_kept(mutant: &Mutant, outcome: &Outcome, decisions: &Decisions) -> bool {
+    let fate = fate_after_run(outcome.clone(), decisions.choice(&mutant.key));
+    matches!(fate, Fate::Keep(_))
 }
 
 fn fate_after_run(outcome: Outcome, reviewers_choice: Option<Choice>) -> Fate {
@@ -52,7 +72,8 @@ fn fate_after_run(outcome: Outcome, reviewers_choice: Option<Choice>) -> Fate {
     }
 }
 
-/// A mutant is not run if its reference fails, if it has no cut, or if it repeats another.
+/// A mutant is not run if its reference fails, if it has no cut, if it repeats another, or if
+/// its problem has enough instances before its turn.
 fn fate_without_run(mutant: &Mutant, reference: &Outcome) -> Fate {
     if !reference.passed() {
         return Fate::Drop {
@@ -63,8 +84,10 @@ fn fate_without_run(mutant: &Mutant, reference: &Outcome) -> Fate {
 
     let reason = if mutant.cuts.is_empty() {
         Reason::LastLine
-    } else {
+    } else if mutant.is_repeat {
         Reason::Duplicate
+    } else {
+        Reason::MaxPerProblem
     };
     Fate::Drop {
         reason,
@@ -72,27 +95,27 @@ fn fate_without_run(mutant: &Mutant, reference: &Outcome) -> Fate {
     }
 }
 
-/// A site with both of its programs written out.
+/// A site on its way to a row. Its programs are empty until they are written out.
 struct Site<'a> {
     task_id: &'a str,
     mutant: &'a Mutant,
-    key: String,
     clean: String,
     buggy: String,
 }
 
 impl<'a> Site<'a> {
     fn new(planned: &'a PlannedProblem, mutant: &'a Mutant) -> Self {
-        let task_id = planned.problem.task_id.as_str();
-        let clean = planned.reference.program.clone();
-        let buggy = planned.reference.mutated(mutant);
         Self {
-            task_id,
+            task_id: &planned.problem.task_id,
             mutant,
-            key: mutant.key.clone(),
-            clean,
-            buggy,
+            clean: String::new(),
+            buggy: String::new(),
         }
+    }
+
+    fn write_out_programs(&mut self, reference: &str) {
+        self.clean = reference.to_owned();
+        self.buggy = self.mutant.apply_to(reference);
     }
 
     fn into_candidate(self, fate: Fate) -> Candidate {
@@ -106,7 +129,7 @@ impl<'a> Site<'a> {
 
     fn into_kept(self, outcome: Outcome) -> Kept {
         Kept {
-            key: self.key,
+            key: self.mutant.key.clone(),
             clean: self.clean,
             buggy: self.buggy,
             change: self.mutant.change.clone(),
@@ -120,7 +143,8 @@ impl<'a> Site<'a> {
 
     fn into_dropped(self, reason: Reason, outcome: Option<Outcome>) -> Dropped {
         let task_id = self.task_id.to_owned();
-        let dropped = Dropped::new(self.key, task_id, reason, self.clean, self.buggy)
+        let key = self.mutant.key.clone();
+        let dropped = Dropped::new(key, task_id, reason, self.clean, self.buggy)
             .with_change(self.mutant.change.clone(), self.mutant.position);
         match outcome {
             Some(outcome) => dropped.with_run(outcome.verdict, outcome.failure),

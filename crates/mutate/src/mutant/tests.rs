@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use bugsmith_records::Problem;
 use bugsmith_syntax::without_comments;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -59,6 +60,10 @@ fn problems() -> impl Strategy<Value = Problem> {
     })
 }
 
+fn reference_of(problem: &Problem, recipe: &Recipe) -> Reference {
+    Reference::new(&problem.task_id, Sites::find(problem, recipe), recipe)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -68,7 +73,7 @@ proptest! {
 
     #[test]
     fn each_operator_has_one_mutant_that_differs_in_it_alone(problem in problems()) {
-        let reference = Reference::new(&problem, &Recipe::paper());
+        let reference = reference_of(&problem, &Recipe::paper());
         let clean: Vec<&str> = reference.program.split(' ').collect();
 
         let mut changed = Vec::new();
@@ -95,7 +100,7 @@ proptest! {
 
     #[test]
     fn a_wide_cut_holds_the_bug_and_leaves_code(problem in problems()) {
-        let reference = Reference::new(&problem, &Recipe::wide());
+        let reference = reference_of(&problem, &Recipe::wide());
         let mut prefixes = HashSet::new();
         for mutant in reference.mutants.iter().filter(|mutant| !mutant.is_repeat) {
             let program = reference.mutated(mutant);
@@ -113,7 +118,7 @@ proptest! {
     #[test]
     fn prefix_plus_suffix_is_the_program(problem in problems(), published in any::<bool>()) {
         let recipe = if published { Recipe::published() } else { Recipe::paper() };
-        let reference = Reference::new(&problem, &recipe);
+        let reference = reference_of(&problem, &recipe);
         for mutant in &reference.mutants {
             let program = reference.mutated(mutant);
             prop_assert_eq!(mutant.cuts.len(), mutant.position.lines - mutant.position.line);

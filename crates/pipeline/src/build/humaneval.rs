@@ -51,16 +51,22 @@ pub struct HumanEvalOptions {
     pub settings: Recipe,
     /// A file of problems. By default, it is HumanEval, which is downloaded once.
     pub input: Option<PathBuf>,
+    /// A problem whose rows could take more than so many megabytes is refused.
+    pub size_limit: usize,
     pub output: OutputOptions,
     pub run: RunOptions,
 }
 
 impl HumanEvalOptions {
+    /// The `size_limit` unless it is changed. Every problem of the public sets is under it.
+    pub const DEFAULT_SIZE_LIMIT: usize = 250;
+
     pub fn new(recipe: HumanEvalRecipe) -> Self {
         Self {
             recipe,
             settings: recipe.settings(),
             input: None,
+            size_limit: Self::DEFAULT_SIZE_LIMIT,
             output: OutputOptions::default(),
             run: RunOptions::default(),
         }
@@ -147,7 +153,7 @@ fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepar
     }
 
     Ok(Prepared {
-        plan: Plan::new(problems, &options.settings),
+        plan: Plan::with_size_limit(problems, &options.settings, options.size_limit)?,
         input,
         destination,
         decisions,

@@ -6,7 +6,7 @@ use bugsmith_mutate::{Family, RepeatedOperator};
 use bugsmith_pipeline::{Error, HumanEvalOptions, HumanEvalRecipe};
 use bugsmith_records::counted;
 use clap::ValueEnum;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
 use super::output_args::OutputArgs;
 use super::summary::print_summary;
@@ -45,6 +45,14 @@ pub(crate) struct HumanEval {
         requires = "max_per_problem"
     )]
     seed: u64,
+    /// Refuse a problem whose rows could take more than so many megabytes
+    #[arg(
+        long,
+        value_name = "MB",
+        default_value_t = HumanEvalOptions::DEFAULT_SIZE_LIMIT,
+        value_parser = RangedU64ValueParser::<usize>::new().range(1..)
+    )]
+    size_limit: usize,
     /// Which operator a site flips in a run such as `a + b + c` [default: the recipe's]
     #[arg(long, value_enum, value_name = "WHICH")]
     repeated_operator: Option<FlippedOperator>,
@@ -95,6 +103,7 @@ impl HumanEval {
             RecipeName::Wide => HumanEvalRecipe::Wide,
         });
         options.input = self.input.clone();
+        options.size_limit = self.size_limit;
         options.output = self.output.options();
         options.run = self.run.options();
 
