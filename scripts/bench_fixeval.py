@@ -49,6 +49,9 @@ PROGRAMS_RUN_BY_REASON = {
     "splice_syntax_error": 2,
     "splice_passes": 3,
 }
+# Where no run decides, the row's message starts with the name of the last program that was run.
+UNDECIDED_REASONS = ("too_close_to_call", "unrepeatable")
+PROGRAMS_RUN_BY_NAME = {"accepted": 1, "rejected": 2, "splice": 3}
 
 # The corpus that is grown the most gets as many rows of metadata as the whole of CodeNet has.
 CODENET_ROWS = 13_916_868
@@ -109,6 +112,9 @@ def programs_run(folder: Path) -> set[Program]:
             continue
         of_pair = programs_of_pair(row, row["clean_prompt"], row["buggy_prompt"])
         count = PROGRAMS_RUN_BY_REASON.get(row["reason"], len(of_pair))
+        if row["reason"] in UNDECIDED_REASONS:
+            _, name, *_ = row["failing_test"]["message"].replace(":", "").split()
+            count = PROGRAMS_RUN_BY_NAME[name]
         programs.update(of_pair[:count])
 
     for instance, evidence in instances_with_evidence(folder):

@@ -26,9 +26,10 @@ fn a_build_names_each_program_with_its_limits_its_time_and_the_cache() {
     let cold = scratch.run_ok(&format!("--verbose {BUILD} --out set"));
     let warm = scratch.run_ok(&format!("{BUILD} --out set --verbose"));
 
-    let [line] = lines_with(&cold, endless)[..] else {
-        panic!("the mutant ran more than once:\n{}", cold.stderr);
+    let [line, second_look] = lines_with(&cold, endless)[..] else {
+        panic!("the mutant did not run twice:\n{}", cold.stderr);
     };
+    assert!(second_look.contains(":watched: "), "{second_look}");
     for part in [
         "max_cpu=",
         "max_steps=10000",

@@ -36,6 +36,7 @@ fn verify_finds_each_kind_of_fault() {
     rows[0]["buggy_prompt"] = rows[0]["clean_prompt"].clone();
     rows[1]["test"] = json!("def check(candidate): assert False");
     rows[2]["clean_prompt"] = json!("something else");
+    rows[3]["buggy_prompt"] = json!("def f(n:");
     rows[4]["instance_id"] = rows[3]["instance_id"].clone();
     rows[6] = rows[5].clone();
     rows[6]["instance_id"] = json!("new");
@@ -52,6 +53,7 @@ fn verify_finds_each_kind_of_fault() {
             "buggy_passes",
             "clean_fails",
             "no_suffix",
+            "buggy_syntax_error",
             "repeated_id",
             "repeated_row"
         ]
@@ -73,9 +75,27 @@ fn a_program_that_is_clean_in_one_row_and_buggy_in_another_gets_the_limits_of_ea
 
     let runs: Vec<&str> = run.stderr.lines().collect();
     assert_eq!(runs.len(), 3, "{}", run.stderr);
-    assert!(runs[0].contains(":clean: ") && runs[0].contains("max_cpu=60s"));
+    assert!(runs[0].contains(":clean: ") && runs[0].contains("max_call_cpu=60s"));
     assert!(runs[2].starts_with("instance{id=\"other\"}:buggy: "));
-    assert!(!runs[2].contains("max_cpu=60s"));
+    assert!(!runs[2].contains("max_call_cpu=60s"));
+}
+
+#[test]
+fn a_buggy_program_gets_as_much_memory_as_the_clean_one() {
+    let scratch = Scratch::with_mutants();
+    let mut row = scratch.rows("set/instances.jsonl").remove(0);
+    // This takes 3 GiB of address space, and touches none of it.
+    let start = "import mmap\ndef f(n):\n    room = mmap.mmap(-1, 3 << 30)\n";
+    row["prompt"] = json!(start);
+    row["canonical_solution"] = json!("    m = n + 0\n    return m + 3\n");
+    row["clean_prompt"] = json!(format!("{start}    m = n + 0"));
+    row["buggy_prompt"] = json!(format!("{start}    m = n - 0"));
+    scratch.write_rows("bare.jsonl", &[row]);
+
+    scratch
+        .run("verify bare.jsonl")
+        .expect(Exit::Findings, "0  clean prefixes that fail")
+        .expect(Exit::Findings, "passes every test");
 }
 
 #[test]

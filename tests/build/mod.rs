@@ -9,3 +9,5 @@ mod formats;
 mod humaneval;
 mod output_folder;
 mod published;
+mod repeatable;
+mod size;

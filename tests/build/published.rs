@@ -29,7 +29,9 @@ fn the_published_file_is_rebuilt_and_the_paper_recipe_mends_29_rows() {
     // A failing `assert_eq!` would print megabytes, here and below.
     assert!(scratch.read("published/instances.jsonl") == theirs);
 
-    scratch.run_ok(&format!("{build} --out one --jobs 1 --no-cache"));
+    let one = scratch.run_ok(&format!("--verbose {build} --out one --jobs 1 --no-cache"));
+    // A single generous run would take longer than all the rest of this build.
+    assert!(!one.stderr.contains(":generous: "));
     scratch.run_ok(&format!("{build} --out many --jobs 64 --no-cache"));
     assert!(scratch.files("one") == scratch.files("many"));
 
@@ -48,7 +50,7 @@ fn build_funnel(scratch: &Scratch, file: &str, options: &str) -> Value {
         "build humaneval --input {input} --out set {options}"
     ));
 
-    let note = " kept for a time-out; `bugsmith verify` checks that with generous limits";
+    let note = " kept for a time-out; `bugsmith verify` runs them with no limit on steps";
     let other_warning = run.stderr.lines().find(|line| !line.ends_with(note));
     assert_eq!(other_warning, None, "{file}");
     scratch.json("set/manifest.json")["funnel"].clone()

@@ -1,8 +1,11 @@
 //! `bugsmith score`, and `bugsmith report` on its output.
 
+mod plus;
+mod references;
 mod report;
 mod sample_files;
 mod samples;
+mod signals;
 
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use bugsmith_records::{Problem, ProblemKind};
 
 /// The kinds of [`ProblemKind`] that this crate knows, so that a match on them needs no wildcard.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum ProgramKind {
     /// The tests call the function of this name.
     Function { name: String },

@@ -29,7 +29,7 @@ impl Mode {
 }
 
 /// One value for each mode.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct ByMode<T> {
     pub(crate) clean: T,
     pub(crate) buggy: T,

@@ -1,7 +1,7 @@
 //! A build from start to end: list the mutants, run them, and keep or drop each.
 
 use bugsmith_records::{Candidate, Decisions, Funnel, Problem, Progress, Reason};
-use bugsmith_sandbox::{Error, Outcome, Sandbox};
+use bugsmith_sandbox::{Baseline, Error, Outcome, Sandbox};
 
 use crate::problem::PlannedProblem;
 use crate::prove::{self, ProblemOutcomes};
@@ -10,6 +10,7 @@ use crate::{Recipe, TooLarge, cap, settle, size};
 
 /// The reasons for which a site is dropped, in the order in which they apply.
 const FUNNEL_STEPS: &[Reason] = &[
+    Reason::Unrepeatable,
     Reason::ReferenceFails,
     Reason::LastLine,
     Reason::Duplicate,
@@ -86,7 +87,7 @@ impl Plan {
 
         let outcomes = prove::run_all(&problems, sandbox, decisions, progress)?;
         for (planned, outcomes) in problems.iter().zip(&outcomes) {
-            warn_about_reference(planned, &outcomes.reference, progress);
+            warn_about_reference(planned, &outcomes.baseline, progress);
         }
 
         Ok(problems
@@ -106,9 +107,12 @@ fn find_sites(problems: Vec<Problem>, recipe: &Recipe) -> Vec<(Problem, Sites)> 
 }
 
 /// Tells the user of a problem that gives no instances, or fewer than it should.
-fn warn_about_reference(planned: &PlannedProblem, outcome: &Outcome, progress: &dyn Progress) {
+fn warn_about_reference(planned: &PlannedProblem, baseline: &Baseline, progress: &dyn Progress) {
     let task_id = &planned.problem.task_id;
-    if !outcome.passed() {
+    let outcome = &baseline.reference;
+    if let Some(cause) = &baseline.unrepeatable {
+        progress.warn(&format!("{task_id} yields nothing: {cause}"));
+    } else if !outcome.passed() {
         let failure = describe_failure(outcome);
         progress.warn(&format!(
             "{task_id} yields nothing: its reference fails its own tests ({failure})"
@@ -144,7 +148,9 @@ fn conclude(
     recipe: &Recipe,
     decisions: &Decisions,
 ) -> Proved {
-    let reference_passes = outcomes.reference.passed();
+    // An unrepeatable reference is never said to fail, since it may pass in the next build.
+    let baseline = &outcomes.baseline;
+    let reference_passes = baseline.reference.passed() || baseline.unrepeatable.is_some();
     let mut candidates = settle::candidates(&planned, outcomes, decisions, recipe.max_per_problem);
     if let Some(most) = recipe.max_per_problem {
         cap::apply(&mut candidates, most, recipe.seed);

@@ -3,21 +3,16 @@
 use std::collections::VecDeque;
 
 use bugsmith_records::{Decisions, Progress};
-use bugsmith_sandbox::{Error, Job, Limits, Outcome, Policy, Runner, Sandbox};
-use bugsmith_syntax::Family;
+use bugsmith_sandbox::{Baseline, Error, MutantLimits, Outcome, Policy, Runner, Sandbox};
 use tracing::debug_span;
 
 use crate::problem::PlannedProblem;
 use crate::schedule::{MutantRun, ReferenceRun, Run, Schedule};
 use crate::settle;
 
-/// A mutant that is not a flip gets so many times as many steps. A removed `break` or shortcut can
-/// leave a program right but far slower, which a flip seldom does.
-const OTHER_FAMILIES_STEP_FACTOR: u64 = 100;
-
 /// What came of the runs of one problem.
 pub(crate) struct ProblemOutcomes {
-    pub(crate) reference: Outcome,
+    pub(crate) baseline: Baseline,
     /// One for each site. It is `None` where the mutant was not run.
     pub(crate) mutants: Vec<Option<Outcome>>,
 }
@@ -26,7 +21,7 @@ pub(crate) struct ProblemOutcomes {
 enum Finished {
     Reference {
         problem: usize,
-        outcome: Outcome,
+        baseline: Baseline,
         /// The mutants that a cap holds back, in the order of their turns.
         reserves: VecDeque<MutantRun>,
     },
@@ -97,12 +92,12 @@ impl<'a> Results<'a> {
         match finished {
             Finished::Reference {
                 problem,
-                outcome,
+                baseline,
                 reserves,
             } => {
                 let site_count = self.problems[problem].reference.mutants.len();
                 self.outcomes.push(ProblemOutcomes {
-                    reference: outcome,
+                    baseline,
                     mutants: vec![None; site_count],
                 });
                 self.reserves.push(reserves);
@@ -163,14 +158,13 @@ impl Prover<'_> {
             Policy::Mutants.measure(runner, &planned.reference.program, &planned.tests)?;
 
         let mut reserves = VecDeque::new();
-        if baseline.reference.passed() {
+        if baseline.reference.passed() && baseline.unrepeatable.is_none() {
             for (turn, &site) in planned.sites_to_run.iter().enumerate() {
-                let family = planned.reference.mutants[site].family;
                 let mutant = MutantRun {
                     problem: run.problem,
                     site,
-                    limits: limits_for_family(baseline.limits, family),
                     reference_cpu: baseline.reference.cpu,
+                    limits: MutantLimits::beside(&baseline),
                 };
                 if turn < planned.most_mutants {
                     run.release(mutant);
@@ -185,7 +179,7 @@ impl Prover<'_> {
 
         Ok(Finished::Reference {
             problem: run.problem,
-            outcome: baseline.reference,
+            baseline,
             reserves,
         })
     }
@@ -203,11 +197,8 @@ impl Prover<'_> {
         )
         .entered();
 
-        let outcome = runner.run(Job {
-            program: &planned.reference.mutated(mutant),
-            tests: &planned.tests,
-            limits: run.limits,
-        })?;
+        let program = planned.reference.mutated(mutant);
+        let outcome = run.limits.judge(runner, &program, &planned.tests)?;
 
         Ok(Finished::Mutant {
             problem: run.problem,
@@ -215,13 +206,4 @@ impl Prover<'_> {
             outcome,
         })
     }
-}
-
-fn limits_for_family(limits: Limits, family: Family) -> Limits {
-    if family != Family::Flip
-        && let Some(steps) = limits.steps
-    {
-        return limits.with_steps(steps.saturating_mul(OTHER_FAMILIES_STEP_FACTOR));
-    }
-    limits
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use bugsmith_sandbox::Limits;
+use bugsmith_sandbox::MutantLimits;
 
 /// What a worker is to run next.
 pub(crate) enum Run {
@@ -37,7 +37,7 @@ pub(crate) struct MutantRun {
     pub(crate) problem: usize,
     /// The mutant's index in its problem.
     pub(crate) site: usize,
-    pub(crate) limits: Limits,
+    pub(crate) limits: MutantLimits,
     /// The best guess at how long the mutant will take.
     pub(crate) reference_cpu: Duration,
 }
@@ -125,7 +125,7 @@ mod tests {
         reference.release(MutantRun {
             problem: reference.problem,
             site: 0,
-            limits: Limits::default(),
+            limits: MutantLimits::default(),
             reference_cpu: Duration::from_millis(milliseconds),
         });
     }

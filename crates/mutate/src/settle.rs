@@ -1,7 +1,7 @@
 //! Keeps or drops each site of a problem, given what came of its runs.
 
-use bugsmith_records::{Candidate, Choice, Decisions, Dropped, Kept, Reason, Verdict};
-use bugsmith_sandbox::Outcome;
+use bugsmith_records::{Candidate, Choice, Decisions, Dropped, Failure, Kept, Reason, Verdict};
+use bugsmith_sandbox::{Baseline, Outcome};
 
 use crate::mutant::Mutant;
 use crate::problem::PlannedProblem;
@@ -16,6 +16,8 @@ enum Fate {
         /// The run that settled it, if one did.
         outcome: Option<Outcome>,
     },
+    /// No run of this problem proves anything, for this cause.
+    Unrepeatable(String),
 }
 
 /// A candidate for each site, in order.
@@ -34,7 +36,7 @@ pub(crate) fn candidates(
         let was_run = outcome.is_some();
         let fate = match outcome {
             Some(outcome) => fate_after_run(outcome, decisions.choice(&mutant.key)),
-            None => fate_without_run(mutant, &outcomes.reference),
+            None => fate_without_run(mutant, &outcomes.baseline),
         };
 
         let mut site = Site::new(planned, mutant);
@@ -72,9 +74,13 @@ fn fate_after_run(outcome: Outcome, reviewers_choice: Option<Choice>) -> Fate {
     }
 }
 
-/// A mutant is not run if its reference fails, if it has no cut, if it repeats another, or if
-/// its problem has enough instances before its turn.
-fn fate_without_run(mutant: &Mutant, reference: &Outcome) -> Fate {
+/// A mutant is not run if its reference is of no use, if it has no cut, if it repeats another, or
+/// if its problem has enough instances before its turn.
+fn fate_without_run(mutant: &Mutant, baseline: &Baseline) -> Fate {
+    if let Some(cause) = &baseline.unrepeatable {
+        return Fate::Unrepeatable(cause.clone());
+    }
+    let reference = &baseline.reference;
     if !reference.passed() {
         return Fate::Drop {
             reason: Reason::ReferenceFails,
@@ -123,6 +129,11 @@ impl<'a> Site<'a> {
             Fate::Keep(outcome) => Candidate::Kept(Box::new(self.into_kept(outcome))),
             Fate::Drop { reason, outcome } => {
                 Candidate::Dropped(Box::new(self.into_dropped(reason, outcome)))
+            }
+            Fate::Unrepeatable(cause) => {
+                let mut dropped = self.into_dropped(Reason::Unrepeatable, None);
+                dropped.failing_test = Some(Failure::from_message(cause));
+                Candidate::Dropped(Box::new(dropped))
             }
         }
     }

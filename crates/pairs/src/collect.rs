@@ -1,14 +1,12 @@
 //! Takes settled pairs in order, applies the rules that depend on earlier pairs, and hands them on.
 
-use std::collections::BTreeSet;
-
 use bugsmith_records::{Choice, ContestRow, Decisions, Dropped, IoTest, Kept, Problem, Progress};
 
+use crate::Error;
 use crate::missing_packages::MissingPackages;
 use crate::prefix_groups::PrefixGroups;
 use crate::problem::PreparedProblem;
 use crate::settle::{ProvedPair, Settled};
-use crate::{Error, notes};
 
 /// What a build hands on, problem by problem.
 #[derive(Debug)]
@@ -30,8 +28,6 @@ pub(crate) struct Collector<'a, Sink> {
     sink: Sink,
     current: CurrentProblem,
     missing_packages: MissingPackages,
-    /// The problems with a program that came close to its time limit.
-    near_limit: BTreeSet<String>,
 }
 
 /// What is known about the problem whose pairs are arriving.
@@ -53,7 +49,6 @@ where
             sink,
             current: CurrentProblem::default(),
             missing_packages: MissingPackages::default(),
-            near_limit: BTreeSet::new(),
         }
     }
 
@@ -67,9 +62,6 @@ where
         if *task_id != self.current.task_id {
             self.end_problem();
             self.start_problem(&problem.row)?;
-        }
-        if problem.is_near_limit() {
-            self.near_limit.insert(task_id.clone());
         }
         if settled.was_run() && !self.current.has_sent_tests {
             self.send(Output::Tests(task_id, &problem.tests()?.list))?;
@@ -86,9 +78,6 @@ where
     pub(crate) fn finish(self) {
         self.end_problem();
         if let Some(warning) = self.missing_packages.warning() {
-            self.progress.warn(&warning);
-        }
-        if let Some(warning) = notes::near_limit(&self.near_limit) {
             self.progress.warn(&warning);
         }
     }

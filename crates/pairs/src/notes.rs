@@ -1,14 +1,9 @@
 //! What a user should know about a build beyond its funnel.
 
-use std::collections::BTreeSet;
-
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{Reason, counted, thousands};
+use bugsmith_records::{Reason, counted};
 
 use crate::{Recipe, pairing};
-
-/// A warning names at most so many problems.
-const MAX_NAMED_PROBLEMS: usize = 10;
 
 /// Says which rules cannot apply as they should, because the inputs lack something.
 pub fn caveats(corpus: &Corpus, recipe: &Recipe) -> Vec<String> {
@@ -55,27 +50,4 @@ fn count_undated_pairs(corpus: &Corpus, recipe: &Recipe) -> usize {
         }
     }
     undated
-}
-
-/// A warning that names the problems with a program whose verdict depends on the machine's speed.
-pub(crate) fn near_limit(task_ids: &BTreeSet<String>) -> Option<String> {
-    if task_ids.is_empty() {
-        return None;
-    }
-
-    let named: Vec<&str> = task_ids
-        .iter()
-        .take(MAX_NAMED_PROBLEMS)
-        .map(String::as_str)
-        .collect();
-    let mut names = named.join(", ");
-    let unnamed = task_ids.len() - named.len();
-    if unnamed > 0 {
-        names += &format!(" and {} more", thousands(unnamed));
-    }
-
-    Some(format!(
-        "programs of {names} took over half their time limit, so another machine may judge their \
-         pairs otherwise"
-    ))
 }

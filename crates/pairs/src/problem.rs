@@ -1,13 +1,12 @@
 //! What the pairs of one problem share: its statement, its tests and the outcomes of its programs.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use bugsmith_codenet::{ContestProblem, Corpus};
 use bugsmith_records::{ContestRow, IoTest};
-use bugsmith_sandbox::{Job, Limits, Outcome, Runner, Tests};
+use bugsmith_sandbox::{Finding, Runner, Tests, TimeLimit};
 
 use crate::Error;
 
@@ -30,17 +29,20 @@ pub(crate) struct PreparedProblem<'a> {
     /// These are read when they are first needed. The judge's tests can be large, and most problems
     /// of a build never need them.
     tests: OnceLock<ProblemTests>,
-    /// Outcomes by program, so that each is run once. An accepted program serves several pairs, and
-    /// a splice is often the rejected program itself.
-    outcomes: Mutex<HashMap<String, OutcomeSlot>>,
-    is_near_limit: AtomicBool,
+    /// What is known of each program, so that it is judged once. An accepted program serves several
+    /// pairs, and a splice is often the rejected program itself.
+    findings: Mutex<HashMap<(Wanted, String), FindingSlot>>,
 }
 
-/// The outcome of one program, once it is known.
-///
-/// The lock is held while the program runs. A second worker must wait and not run it too, since two
-/// runs of a program that is near its time limit could disagree.
-type OutcomeSlot = Arc<Mutex<Option<Outcome>>>;
+/// What a program must be for its pair to be kept.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Wanted {
+    Right,
+    Wrong,
+}
+
+/// The lock is held while the program runs, so that a second worker waits and does not run it too.
+type FindingSlot = Arc<Mutex<Option<Finding>>>;
 
 pub(crate) struct ProblemTests {
     /// The samples, and then the judge's tests that repeat no earlier one.
@@ -70,8 +72,7 @@ impl<'a> PreparedProblem<'a> {
             source,
             samples: statement.samples,
             tests: OnceLock::new(),
-            outcomes: Mutex::default(),
-            is_near_limit: AtomicBool::new(false),
+            findings: Mutex::default(),
         })
     }
 
@@ -111,49 +112,27 @@ impl<'a> PreparedProblem<'a> {
         runner: &mut Runner,
         tests: &Tests,
         code: &str,
-    ) -> Result<Outcome, Error> {
-        let slot = self.outcome_slot(code);
+        wanted: Wanted,
+    ) -> Result<Finding, Error> {
+        let slot = self.finding_slot(wanted, code);
         let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(outcome) = &*known {
-            return Ok(outcome.clone());
+        if let Some(finding) = &*known {
+            return Ok(finding.clone());
         }
 
-        let outcome = runner.run(Job {
-            program: &self.with_docstring(code),
-            tests,
-            limits: Limits::default().with_cpu(self.time_limit()),
-        })?;
-        *known = Some(outcome.clone());
-        Ok(outcome)
+        let program = self.with_docstring(code);
+        let limit = TimeLimit::new(Duration::from_millis(self.row.time_limit_ms));
+        let finding = match wanted {
+            Wanted::Right => limit.judge_as_right(runner, &program, tests)?,
+            Wanted::Wrong => limit.judge_as_wrong(runner, &program, tests)?,
+        };
+        *known = Some(finding.clone());
+        Ok(finding)
     }
 
-    /// Like [`judge`](Self::judge), and notes a run that a faster or slower machine might have
-    /// judged otherwise.
-    pub(crate) fn judge_noting_limit(
-        &self,
-        runner: &mut Runner,
-        tests: &Tests,
-        code: &str,
-    ) -> Result<Outcome, Error> {
-        let outcome = self.judge(runner, tests, code)?;
-        if outcome.cpu > self.time_limit() / 2 {
-            self.is_near_limit.store(true, Ordering::Relaxed);
-        }
-        Ok(outcome)
-    }
-
-    /// Whether a timed program has taken over half of its time limit so far.
-    pub(crate) fn is_near_limit(&self) -> bool {
-        self.is_near_limit.load(Ordering::Relaxed)
-    }
-
-    fn outcome_slot(&self, code: &str) -> OutcomeSlot {
-        let mut outcomes = self.outcomes.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(outcomes.entry(code.to_owned()).or_default())
-    }
-
-    fn time_limit(&self) -> Duration {
-        Duration::from_millis(self.row.time_limit_ms)
+    fn finding_slot(&self, wanted: Wanted, code: &str) -> FindingSlot {
+        let mut findings = self.findings.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(findings.entry((wanted, code.to_owned())).or_default())
     }
 }
 

@@ -1,17 +1,19 @@
 //! The rules that need a run.
 
-use bugsmith_records::{Reason, Verdict};
-use bugsmith_sandbox::{Job, Limits, Outcome, Runner, Tests};
+use bugsmith_records::{Failure, Reason, Verdict};
+use bugsmith_sandbox::{Finding, Job, Limits, Outcome, Runner, Tests};
 use bugsmith_syntax::tokens;
 use tracing::debug_span;
 
 use crate::cut::CutPair;
-use crate::problem::PreparedProblem;
+use crate::problem::{PreparedProblem, Wanted};
 use crate::{Error, Recipe};
 
 /// The reasons that only a run can give, in the order in which they apply.
-pub(crate) const REASONS: [Reason; 6] = [
+pub(crate) const REASONS: [Reason; 8] = [
     Reason::SyntaxError,
+    Reason::Unrepeatable,
+    Reason::TooCloseToCall,
     Reason::AcceptedFails,
     Reason::RejectedPasses,
     Reason::SpliceSyntaxError,
@@ -23,18 +25,32 @@ pub(crate) const REASONS: [Reason; 6] = [
 pub(crate) enum Proof {
     /// It does, and this is how the splice fails.
     Holds(Outcome),
-    Fails {
+    /// This run shows that it does not.
+    Fails { reason: Reason, outcome: Outcome },
+    /// No run can tell.
+    Undecided {
         reason: Reason,
-        /// The run that settled it, if one did.
-        outcome: Option<Outcome>,
+        cause: Option<Failure>,
     },
 }
 
 impl Proof {
     fn fails(reason: Reason, outcome: Outcome) -> Self {
-        Self::Fails {
+        Self::Fails { reason, outcome }
+    }
+
+    /// Why `program`, such as "the splice", has no outcome that can be relied on.
+    fn undecided(program: &str, finding: &Finding) -> Self {
+        let (reason, message) = match finding {
+            Finding::Unrepeatable(cause) => (Reason::Unrepeatable, format!("{program}: {cause}")),
+            _ => {
+                let message = format!("{program} is not well within its time");
+                (Reason::TooCloseToCall, message)
+            }
+        };
+        Self::Undecided {
             reason,
-            outcome: Some(outcome),
+            cause: Some(Failure::from_message(message)),
         }
     }
 }
@@ -57,9 +73,9 @@ pub(crate) fn prove(
 
     match &problem.tests()?.runnable {
         Some(tests) => run_tests(runner, problem, tests, cut, recipe),
-        None => Ok(Proof::Fails {
+        None => Ok(Proof::Undecided {
             reason: Reason::NoTests,
-            outcome: None,
+            cause: None,
         }),
     }
 }
@@ -81,21 +97,30 @@ fn run_tests(
     cut: &CutPair,
     recipe: &Recipe,
 ) -> Result<Proof, Error> {
-    let accepted = debug_span!("accepted")
-        .in_scope(|| problem.judge_noting_limit(runner, tests, &cut.accepted.code))?;
+    let finding = debug_span!("accepted")
+        .in_scope(|| problem.judge(runner, tests, &cut.accepted.code, Wanted::Right))?;
+    let Finding::Sure(accepted) = finding else {
+        return Ok(Proof::undecided("the accepted program", &finding));
+    };
     if !accepted.passed() {
         let reason = python2_or(Reason::AcceptedFails, cut);
         return Ok(Proof::fails(reason, accepted));
     }
 
-    let rejected = debug_span!("rejected")
-        .in_scope(|| problem.judge_noting_limit(runner, tests, &cut.rejected.code))?;
+    let finding = debug_span!("rejected")
+        .in_scope(|| problem.judge(runner, tests, &cut.rejected.code, Wanted::Wrong))?;
+    let Finding::Sure(rejected) = finding else {
+        return Ok(Proof::undecided("the rejected program", &finding));
+    };
     if rejected.passed() {
         return Ok(Proof::fails(Reason::RejectedPasses, rejected));
     }
 
-    let splice = debug_span!("splice")
-        .in_scope(|| problem.judge_noting_limit(runner, tests, &cut.splice()))?;
+    let finding = debug_span!("splice")
+        .in_scope(|| problem.judge(runner, tests, &cut.splice(), Wanted::Wrong))?;
+    let Finding::Sure(splice) = finding else {
+        return Ok(Proof::undecided("the splice", &finding));
+    };
     if splice.passed() {
         return Ok(Proof::fails(Reason::SplicePasses, splice));
     }
@@ -104,11 +129,13 @@ fn run_tests(
     }
 
     if recipe.applies(Reason::PrefixIsSolution) {
-        // A prefix that uses up its time is most likely a loop that was cut off from its exit. So
-        // this run earns no warning for being near its limit.
-        let prefix = debug_span!("clean_prefix")
-            .in_scope(|| problem.judge(runner, tests, cut.accepted.prefix()))?;
-        if prefix.passed() {
+        // A prefix that needs more steps than the whole program may take is a loop that was cut off
+        // from its exit. So only a sure pass counts.
+        let finding = debug_span!("clean_prefix")
+            .in_scope(|| problem.judge(runner, tests, cut.accepted.prefix(), Wanted::Right))?;
+        if let Finding::Sure(prefix) = finding
+            && prefix.passed()
+        {
             return Ok(Proof::fails(Reason::PrefixIsSolution, prefix));
         }
     }

@@ -2,7 +2,7 @@
 
 use bugsmith_codenet::Status;
 use bugsmith_records::Reason;
-use bugsmith_syntax::tokens;
+use bugsmith_syntax::{code_tokens, tokens};
 
 use crate::Recipe;
 use crate::cut::{CutPair, visible_lines};
@@ -86,7 +86,7 @@ impl Rule {
             Self::NotLastRejection => pair.is_last_rejection == Some(false),
             Self::SystemCall => uses_system(&cut.rejected.code) || uses_system(&cut.accepted.code),
             Self::SamePrefix => cut.distance == 0,
-            Self::LastLine => cut.accepted.suffix().is_empty(),
+            Self::LastLine => code_tokens(cut.accepted.suffix()).is_empty(),
             Self::Distance => cut.distance >= recipe.max_distance,
             Self::NoBugInPrefix => accepted_starts_with_buggy_prefix(cut),
             Self::NoControlFlow => !has_control_flow(cut.rejected.prefix()),

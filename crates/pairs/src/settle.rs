@@ -25,11 +25,11 @@ pub(crate) struct ProvedPair {
 }
 
 impl Settled {
-    /// Whether a run decided it.
+    /// Whether it got as far as being run.
     pub(crate) fn was_run(&self) -> bool {
         match self {
             Self::Proved(_) => true,
-            Self::Dropped(dropped) => dropped.verdict.is_some(),
+            Self::Dropped(dropped) => dropped.verdict.is_some() || dropped.failing_test.is_some(),
         }
     }
 }
@@ -61,7 +61,12 @@ pub(crate) fn settle(
     match prove(runner, problem, &examined.cut, recipe)? {
         Proof::Holds(splice) => Ok(Settled::Proved(Box::new(ProvedPair { examined, splice }))),
         Proof::Fails { reason, outcome } => {
-            let dropped = examined.into_dropped(problem, reason, outcome);
+            let dropped = examined.into_dropped(problem, reason, Some(outcome));
+            Ok(Settled::Dropped(dropped))
+        }
+        Proof::Undecided { reason, cause } => {
+            let mut dropped = examined.into_dropped(problem, reason, None);
+            dropped.failing_test = cause;
             Ok(Settled::Dropped(dropped))
         }
     }

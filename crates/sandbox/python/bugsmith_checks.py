@@ -8,12 +8,17 @@ import sys
 from itertools import chain, compress, repeat
 from os import _exit, pwrite
 
-from bugsmith_explain import SHOWN, Calls, explain
+from bugsmith_explain import SHOWN, Calls, explain, explain_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
     from typing import Any, NoReturn
+
+# The places in the report file, which `report.rs` describes.
+CALL_AT = 0
+REPORT_AT = 8
+RECORDING_AT = 1 << 16
 
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
@@ -53,7 +58,17 @@ class Run:
         self.budget = repeat(True, steps)
         # The most that an earlier call took.
         self.most = 0
+        self.calls = Calls()
+        self.statements: bytes | None = None
+        # The call at whose start the run ends, to say which one it is. Calls count from 1.
+        self.call_to_name = 0
         self.renew(())
+
+    def before_call(self, arguments: tuple[object, ...]) -> None:
+        if self.calls.count == self.call_to_name and self.statements:
+            self.end("fail", "", *explain_call(self.statements, self.calls))
+        pwrite(self.report, self.calls.count.to_bytes(8, "little"), CALL_AT)
+        self.renew(arguments)
 
     def renew(self, arguments: tuple[object, ...]) -> None:
         """Gives a call a whole budget, so that an endless one cannot spend that of the others."""
@@ -62,13 +77,17 @@ class Run:
             self.granted = max(self.allowed, steps_to_walk(arguments))
             self.budget = repeat(True, self.granted)
             # The step after the last one calls `end`. That ends the process, since a loop could
-            # catch an exception and go on.
-            steps = chain(self.budget, map(self.end, ["timeout"]))
+            # catch an exception and go on. If the stack is too full for it, the next step tries.
+            steps = chain(self.budget, map(self.end, repeat("timeout")))
             vars(builtins).update(__steps__=steps, __compress__=compress)
+
+    def steps_of_call(self) -> int:
+        """What the present call has taken."""
+        return self.granted - self.budget.__length_hint__()
 
     def steps(self) -> int:
         """The most that one call took."""
-        return max(self.most, self.granted - self.budget.__length_hint__())
+        return max(self.most, self.steps_of_call())
 
     def end(self, verdict: str, *details: str) -> NoReturn:
         """Writes the report that `ChildReport` in `judge.rs` reads, and ends the process."""
@@ -76,43 +95,68 @@ class Run:
         for detail in details:
             fields.append(detail[: SHOWN + 1].replace("\0", "\\x00"))
         # The nonce in front of the report is the proof that the run came this far.
-        pwrite(self.report, self.nonce + "\0".join(fields).encode("utf-8", "backslashreplace"), 0)
+        text = "\0".join(fields).encode("utf-8", "backslashreplace")
+        pwrite(self.report, self.nonce + text, REPORT_AT)
         _exit(0)
 
-    def function(
-        self,
-        code: CodeType,
-        tests: tuple[CodeType, bytes | None],
-        entry_point: str,
-    ) -> None:
-        """Tests a function. This returns only if it passes."""
-        test_code, statements = tests
+    def end_by(self, error: BaseException) -> NoReturn:
+        """Gives the verdict for an exception that left a function's tests."""
+        if isinstance(error, SystemExit):
+            self.end("early_exit", describe(error))
+        if isinstance(error, MemoryError):
+            self.end("memory_limit")
+
+        verdict = "fail" if isinstance(error, AssertionError) else "error"
+        message = describe(error)
+        if self.statements:
+            self.end(verdict, message, *explain(error.__traceback__, self.statements, self.calls))
+        self.end(verdict, message)
+
+    def function(self, code: CodeType, tests: CodeType, entry_point: str, by_call: bool) -> None:
+        """Tests a function. This returns only if it passes. `by_call` says that calls matter."""
         # As in human-eval, the program is not `__main__`, so a demonstration under a main guard
         # does not run.
         names = new_module("program")
-        calls = Calls()
         try:
             exec(code, names)
-            exec(test_code, names)
-            # Looking a name up is quick. `eval` handles the rest, and raises the usual NameError.
-            candidate = names[entry_point] if entry_point in names else eval(entry_point, names)
-            check = names["check"] if "check" in names else eval("check", names)
-            if statements or self.allowed:
-                candidate = calls.watch(candidate, self.renew)
+            exec(tests, names)
+            candidate = look_up(entry_point, names)
+            check = look_up("check", names)
+            # Anything but a plain function, such as a class, is left as it is.
+            if by_call and type(candidate) is type(look_up):
+                candidate = self.calls.watch_function(candidate, self.before_call)
             result = check(candidate)
             if type(result).__name__ in ("generator", "coroutine", "async_generator"):
                 raise TypeError("check() returned before running its body")
-        except SystemExit as error:
-            self.end("early_exit", describe(error))
-        except MemoryError:
-            self.end("memory_limit")
         except BaseException as error:
-            verdict = "fail" if isinstance(error, AssertionError) else "error"
-            message = describe(error)
-            if statements:
-                self.end(verdict, message, *explain(error.__traceback__, statements, calls))
-            else:
-                self.end(verdict, message)
+            self.end_by(error)
+
+    def record(self, tests: CodeType, part: int) -> None:
+        """Has the tests compute the expected values of one part of their inputs."""
+
+        def watch(reference: Any) -> Any:
+            return self.calls.watch(reference, self.before_call)
+
+        names = new_module("tests")
+        try:
+            exec(tests, names)
+            pwrite(self.report, names["_record"](watch, part), RECORDING_AT)
+        except BaseException as error:
+            self.end_by(error)
+
+    def replay(self, code: CodeType, tests: CodeType, entry_point: str) -> None:
+        """Tests a function against the recording on standard input. Returns only if it passes."""
+        recording = sys.stdin.buffer.read()
+        names = new_module("program")
+        # A module of their own keeps the tests from a program that defines `abs` or `set`.
+        test_names = new_module("tests")
+        try:
+            exec(code, names)
+            candidate = self.calls.watch(look_up(entry_point, names), self.before_call)
+            exec(tests, test_names)
+            test_names["_replay"](candidate, recording)
+        except BaseException as error:
+            self.end_by(error)
 
     def stdio(self, code: CodeType) -> None:
         """Runs a contest program. This returns only if it ends without an error."""
@@ -129,6 +173,11 @@ class Run:
             self.end("memory_limit")
         except BaseException as error:
             self.end("error", describe(error))
+
+
+def look_up(name: str, names: dict[str, Any]) -> Any:
+    # Looking a name up is quick. `eval` handles the rest, and raises the usual NameError.
+    return names[name] if name in names else eval(name, names)
 
 
 def new_module(name: str) -> dict[str, Any]:

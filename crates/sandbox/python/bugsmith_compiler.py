@@ -11,6 +11,7 @@ import _warnings
 import marshal
 import sys
 
+from bugsmith_conditions import add_watching
 from bugsmith_steps import add_counting
 
 TYPE_CHECKING = False
@@ -23,8 +24,9 @@ if TYPE_CHECKING:
 # The variants of `Unit` in `compiler.rs`.
 PROGRAM = 0
 COUNTED_PROGRAM = 1
-TESTS = 2
-EXPLAINED_TESTS = 3
+WATCHED_PROGRAM = 2
+TESTS = 3
+EXPLAINED_TESTS = 4
 
 # The most characters of a statement that the index holds.
 MAX_STATEMENT = 2000
@@ -34,10 +36,12 @@ def parse(source: str, name: str) -> Any:
     return compile(source, name, "exec", ast.PyCF_ONLY_AST, True)
 
 
-def compile_program(source: str, counted: bool) -> CodeType:
-    if counted:
+def compile_program(source: str, unit: int) -> CodeType:
+    if unit != PROGRAM:
         try:
             tree = parse(source, "<program>")
+            if unit == WATCHED_PROGRAM:
+                add_watching(tree)
             add_counting(tree)
             return compile(tree, "<program>", "exec", 0, True)
         except RecursionError:
@@ -129,8 +133,8 @@ def main() -> None:
             source = requests.read(int.from_bytes(header[8:], "little")).decode()
 
             try:
-                if unit in (PROGRAM, COUNTED_PROGRAM):
-                    body = marshal.dumps(compile_program(source, unit == COUNTED_PROGRAM))
+                if unit in (PROGRAM, COUNTED_PROGRAM, WATCHED_PROGRAM):
+                    body = marshal.dumps(compile_program(source, unit))
                 else:
                     body = marshal.dumps(compile_tests(source, unit == EXPLAINED_TESTS))
                 has_compiled = True

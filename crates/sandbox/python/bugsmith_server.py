@@ -1,6 +1,6 @@
 """The fork server, which makes one fresh child for each run.
 
-`server.rs` is its other half, and describes the protocol. The server never reads a request, so
+`server.rs` is its other half, and `request.rs` describes a request. The server never reads one, so
 every child starts from the same memory, whatever ran before it.
 """
 
@@ -17,75 +17,44 @@ import struct
 import sys
 
 import bugsmith_checks as checks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from bugsmith_confinement import Confinement
+from bugsmith_loops import LoopWatch
 
 # Where the request starts in the control file, and the form of its nonce and numbers.
 REQUEST_AT = 16
-REQUEST = struct.Struct("<16s7Q")
+REQUEST = struct.Struct("<16s14Q")
 # An answer: the child's wait status, and its CPU time in nanoseconds.
 EXIT = struct.Struct("<2Q")
 
-PR_SET_PDEATHSIG = 1
-PR_SET_DUMPABLE = 4
-PR_SET_SECCOMP = 22
-SECCOMP_MODE_FILTER = 2
+# The variants of `Task` in `request.rs`.
+CONTEST = 0
+CHECK = 1
+RECORD = 2
+REPLAY = 3
+
+KEPT_OBJECTS: list[object] = []
 
 
-def prepare_confinement(program: bytes, placeholder: int) -> Callable[[], None]:
-    """Returns what a child calls to tie itself to the server and take on a seccomp filter."""
-    # `program` is that filter, or is empty where there is no seccomp. All that can be done here is,
-    # since the child would do it on every run.
-    try:
-        import ctypes
-    except ImportError:
-        if program:
-            raise
-        return lambda: None
-    prctl = ctypes.PyDLL(None).prctl
-
-    def control(option: int, first: int, second: object = None) -> None:
-        if prctl(option, first, second, None, None):
-            raise OSError(f"prctl({option}) failed")
-
-    # Otherwise a child could open the server's descriptors through /proc.
-    control(PR_SET_DUMPABLE, 0)
-
-    # `header` is the kernel's `struct sock_fprog`: the number of instructions, and their address.
-    code = ctypes.create_string_buffer(program)
-    fields = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
-    header = ctypes.create_string_buffer(fields)
-    # These are the words of the filter into which a child writes its own process id.
-    words = memoryview(code).cast("B")[: len(program)].cast("I") if program else memoryview(b"")
-    pid_slots = [index for index, word in enumerate(words) if word == placeholder]
-    server = os.getpid()
-
-    def confine() -> None:
-        control(PR_SET_PDEATHSIG, _signal.SIGKILL)
-        # If the server has ended already, that signal will never come.
-        if os.getppid() != server:
-            os._exit(1)
-        if program:
-            for slot in pid_slots:
-                words[slot] = os.getpid()
-            control(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, header)
-
-    return confine
-
-
-def child(socket: int, control: int, report: int, confine: Callable[[], None]) -> None:
+def child(socket: int, control: int, report: int, confinement: Confinement) -> None:
     os.close(socket)
-    confine()
 
     request = REQUEST.unpack(os.pread(control, REQUEST.size, REQUEST_AT))
-    nonce, memory, output, cpu, steps, program_size, entry_size, tests_size = request
+    nonce, memory, output, cpu, steps = request[:5]
+    task, part, by_call, call_to_name, watches_loops, witnessed_signal, heap_seed = request[5:12]
+    program_size, entry_size, tests_size = request[12:]
+    confinement.enter(witnessed_signal)
+    if heap_seed:
+        shuffle_heap(heap_seed)
+
     body = os.pread(control, program_size + entry_size + tests_size, REQUEST_AT + REQUEST.size)
     code = marshal.loads(body[:program_size])
     entry_point = body[program_size : program_size + entry_size].decode()
-    tests = marshal.loads(body[-tests_size:]) if tests_size else None
     run = checks.Run(report, nonce, steps)
+    run.call_to_name = call_to_name
+    if task != CONTEST:
+        tests, run.statements = marshal.loads(body[-tests_size:])
+    if watches_loops:
+        LoopWatch(run).install()
 
     resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     resource.setrlimit(resource.RLIMIT_CPU, (cpu, cpu))
@@ -94,11 +63,27 @@ def child(socket: int, control: int, report: int, confine: Callable[[], None]) -
     os.pwrite(control, b"\1", 8)
     os.close(control)
 
-    if tests:
-        run.function(code, tests, entry_point)
+    if task == CHECK:
+        run.function(code, tests, entry_point, by_call)
+    elif task == RECORD:
+        run.record(tests, part)
+    elif task == REPLAY:
+        run.replay(code, tests, entry_point)
     else:
         run.stdio(code)
     run.end("pass")
+
+
+def shuffle_heap(seed: int) -> None:
+    """Makes the objects that come next get their addresses in another order."""
+    import random
+
+    # A new object takes the place that was freed last among those of its size.
+    objects: list[object] = [bytes(size) for size in range(1, 200, 8) for _ in range(256)]
+    objects += [object() for _ in range(256)] + [[] for _ in range(256)]
+    random.Random(seed).shuffle(objects)
+    # Half of them stay, since a block of memory that is all free is handed out in order again.
+    KEPT_OBJECTS.extend(objects[::2])
 
 
 def preload(modules: list[str]) -> None:
@@ -121,12 +106,12 @@ def warm_up() -> None:
     source = "def check(candidate):\n    assert candidate\n"
     code = marshal.dumps(compile(source, "<warm-up>", "exec"))
     for _ in range(10):
-        checks.Run(-1, b"", 0).function(marshal.loads(code), (marshal.loads(code), None), "check")
+        checks.Run(-1, b"", 0).function(marshal.loads(code), marshal.loads(code), "check", False)
 
 
 def main() -> None:
     socket, control, report = map(int, sys.argv[1:4])
-    program, placeholder, modules, *path = sys.argv[4:]
+    refusals, witness, placeholder, modules, *path = sys.argv[4:]
 
     # This is the interpreter as programs will find it.
     sys.path[:] = path
@@ -139,8 +124,12 @@ def main() -> None:
     _thread.stack_size(16 << 20)
     # Python ignores this signal, but a program that writes too much must die of it.
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+    # A signal from outside must show as such, and not as an exception that the program may catch.
+    # And what `nohup` or a shell has chosen to ignore must not change a verdict.
+    for name in ("SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM"):
+        _signal.signal(getattr(_signal, name), _signal.SIG_DFL)
 
-    confine = prepare_confinement(bytes.fromhex(program), int(placeholder))
+    confinement = Confinement(bytes.fromhex(refusals), bytes.fromhex(witness), int(placeholder))
     preload(modules.split())
     warm_up()
     # Collections would touch, and so copy, every page that the child shares with the server.
@@ -153,7 +142,7 @@ def main() -> None:
         pid = os.fork()
         if not pid:
             try:
-                child(socket, control, report, confine)
+                child(socket, control, report, confinement)
             except BaseException:
                 sys.excepthook(*sys.exc_info())
                 sys.stderr.flush()

@@ -7,16 +7,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bugsmith_records::content_key;
+use bugsmith_records::{content_key, sha256};
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
-use crate::Outcome;
+use crate::runner::Executed;
 
 /// Nothing is synced, so a power cut can damage the file. It is then rebuilt.
 const SET_UP: &str = "
     PRAGMA synchronous = OFF;
     PRAGMA journal_mode = WAL;
-    CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, outcome TEXT, checksum TEXT)";
+    CREATE TABLE IF NOT EXISTS runs
+        (key TEXT PRIMARY KEY, outcome TEXT, recording BLOB, checksum TEXT)";
 
 /// How long to wait for another process that is writing.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -43,9 +44,9 @@ impl Cache {
         cache
     }
 
-    pub(crate) fn get(&mut self, key: &str) -> Option<Outcome> {
+    pub(crate) fn get(&mut self, key: &str) -> Option<Executed> {
         match select(self.connection.as_ref()?, key) {
-            Ok(outcome) => outcome,
+            Ok(run) => run,
             Err(trouble) => {
                 self.recover(trouble);
                 None
@@ -57,19 +58,19 @@ impl Cache {
     ///
     /// That is the first one stored under the key, so that runs which race agree with each other
     /// and with every later one.
-    pub(crate) fn put(&mut self, key: &str, outcome: Outcome) -> Outcome {
+    pub(crate) fn put(&mut self, key: &str, run: Executed) -> Executed {
         let Some(connection) = &self.connection else {
-            return outcome;
+            return run;
         };
-        let Ok(text) = serde_json::to_string(&outcome) else {
-            return outcome;
+        let Ok(text) = serde_json::to_string(&run.outcome) else {
+            return run;
         };
-        match insert(connection, key, &text) {
-            Ok(Insertion::Stored) => outcome,
-            Ok(Insertion::KeyTaken) => self.get(key).unwrap_or(outcome),
+        match insert(connection, key, &text, &run.recording) {
+            Ok(Insertion::Stored) => run,
+            Ok(Insertion::KeyTaken) => self.get(key).unwrap_or(run),
             Err(trouble) => {
                 self.recover(trouble);
-                outcome
+                run
             }
         }
     }
@@ -156,20 +157,20 @@ fn connect_once(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-fn select(connection: &Connection, key: &str) -> Result<Option<Outcome>, Trouble> {
-    let mut statement =
-        connection.prepare_cached("SELECT outcome, checksum FROM verdicts WHERE key = ?1")?;
-    let row: Option<(String, String)> = statement
+fn select(connection: &Connection, key: &str) -> Result<Option<Executed>, Trouble> {
+    let mut statement = connection
+        .prepare_cached("SELECT outcome, recording, checksum FROM runs WHERE key = ?1")?;
+    let row: Option<(String, Vec<u8>, String)> = statement
         .query_row([key], |row| row.try_into())
         .optional()?;
-    let Some((text, stored_checksum)) = row else {
+    let Some((text, recording, stored_checksum)) = row else {
         return Ok(None);
     };
 
-    if stored_checksum == checksum(key, &text)
+    if stored_checksum == checksum(key, &text, &recording)
         && let Ok(outcome) = serde_json::from_str(&text)
     {
-        return Ok(Some(outcome));
+        return Ok(Some(Executed { outcome, recording }));
     }
     let cause = "a row does not match its checksum";
     Err(Trouble::Damaged(cause.to_owned()))
@@ -181,10 +182,15 @@ enum Insertion {
 }
 
 /// Each row is a transaction of its own, so a build that is killed loses none.
-fn insert(connection: &Connection, key: &str, text: &str) -> Result<Insertion, Trouble> {
+fn insert(
+    connection: &Connection,
+    key: &str,
+    text: &str,
+    recording: &[u8],
+) -> Result<Insertion, Trouble> {
     let mut statement =
-        connection.prepare_cached("INSERT OR IGNORE INTO verdicts VALUES (?1, ?2, ?3)")?;
-    let new_rows = statement.execute([key, text, &checksum(key, text)])?;
+        connection.prepare_cached("INSERT OR IGNORE INTO runs VALUES (?1, ?2, ?3, ?4)")?;
+    let new_rows = statement.execute((key, text, recording, checksum(key, text, recording)))?;
     if new_rows == 0 {
         Ok(Insertion::KeyTaken)
     } else {
@@ -193,6 +199,6 @@ fn insert(connection: &Connection, key: &str, text: &str) -> Result<Insertion, T
 }
 
 /// Each row has a checksum, since SQLite does not notice a changed byte inside a value.
-fn checksum(key: &str, text: &str) -> String {
-    content_key(&[key, text])
+fn checksum(key: &str, text: &str, recording: &[u8]) -> String {
+    content_key(&[key, text, &sha256(recording)])
 }

@@ -16,7 +16,7 @@ use crate::confine::ResourceLimit;
 use crate::helper::{Helper, Host, Launch, Waited, modules};
 use crate::watch::Watch;
 
-pub(crate) const MODULES: &str = modules!("bugsmith_steps", "bugsmith_compiler");
+const MODULES: &str = modules!("bugsmith_steps", "bugsmith_conditions", "bugsmith_compiler");
 
 /// Compiling is not charged to a program, but it must end.
 const CPU_LIMIT: Duration = Duration::from_secs(60);
@@ -28,9 +28,11 @@ pub(crate) enum Unit {
     Program = 0,
     /// A program that counts its own steps.
     CountedProgram = 1,
-    Tests = 2,
+    /// A program that also tells of its loops and conditions.
+    WatchedProgram = 2,
+    Tests = 3,
     /// Tests with an index of their statements, from which a failure is explained.
-    ExplainedTests = 3,
+    ExplainedTests = 4,
 }
 
 /// What came of a source.
@@ -96,6 +98,9 @@ fn exchange(helper: &mut Helper, unit: Unit, source: &str) -> io::Result<Option<
 
     let mut watch = Watch::new(CPU_LIMIT);
     let waited = helper.wait(|| Ok(watch.is_over(helper.pid())))?;
+    if waited == Waited::GaveUp && watch.saw_it_stopped() {
+        return Err(io::Error::other("a signal stopped the compiler"));
+    }
     if waited == Waited::GaveUp {
         return Ok(None);
     }

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet, sched_getaffinity, sched_setaffinity};
 use seccompiler::BpfProgram;
 
-use crate::filter::PID_PLACEHOLDER;
+use crate::filter::PLACEHOLDER;
 use crate::ruleset;
 
 /// The first descriptor after standard input, output and error.
@@ -172,7 +172,7 @@ fn set_descriptor_flags(descriptor: RawFd, flags: libc::c_int) {
 fn enforce_filter(filter: &mut BpfProgram) -> io::Result<()> {
     let own_pid = rustix::process::getpid().as_raw_pid().cast_unsigned();
     for instruction in filter.iter_mut() {
-        if instruction.k == PID_PLACEHOLDER {
+        if instruction.k == PLACEHOLDER {
             instruction.k = own_pid;
         }
     }

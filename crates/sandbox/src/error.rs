@@ -15,6 +15,15 @@ pub enum Error {
     /// A protection is missing, and running without it was not allowed.
     #[error("this system lacks a protection: {0}")]
     Unprotected(String),
+    /// Something outside a program sent it a signal, each time that it was run.
+    #[error("something on this machine keeps ending programs with signal {signal}")]
+    Disturbed { signal: i32 },
+    /// This temporary folder has too little room for a program's files.
+    #[error("the temporary folder {} is full", .0.display())]
+    NoRoom(PathBuf),
+    /// A problem's reference imports a module that the interpreter lacks.
+    #[error("the reference or the tests of {task_id} need the Python module `{module}`")]
+    MissingModule { module: String, task_id: String },
     /// A step of the sandbox's own work failed.
     #[error("the sandbox failed to {action}: {cause}")]
     Fault { action: &'static str, cause: String },
@@ -32,6 +41,14 @@ impl Diagnose for Error {
                 "If you trust the programs, or run inside another sandbox, pass \
                  --allow-weak-sandbox."
             }
+            Self::Disturbed { .. } => {
+                "Signal 9 often means that memory ran out, so try fewer --jobs. No verdict was \
+                 stored for those runs."
+            }
+            Self::MissingModule { .. } => {
+                "Install it, or name an interpreter that has it with --python PATH."
+            }
+            Self::NoRoom(_) => "Free 16 MiB or more there, or set TMPDIR to another folder.",
             Self::Fault { .. } => "`bugsmith doctor` checks this machine.",
         })
     }

@@ -16,9 +16,9 @@ use seccompiler::{
     SeccompFilter, SeccompRule,
 };
 
-/// Stands in a filter for the process's own id, which is not known before the fork. No real id is
-/// this large.
-pub(crate) const PID_PLACEHOLDER: u32 = 0x7bad_c0de;
+/// Stands in a filter for a number that is not known before the fork, such as the process's own id.
+/// No real id is this large.
+pub(crate) const PLACEHOLDER: u32 = 0x7bad_c0de;
 
 /// The bits of a socket's type that are not flags.
 const SOCKET_TYPE_MASK: c_int = 0xf;
@@ -84,9 +84,19 @@ pub(crate) fn for_child() -> io::Result<BpfProgram> {
     // This could undo the signal that kills a child when its server dies.
     refused.always(&[SYS_prctl]);
     // It may signal only itself.
-    refused.when(SYS_kill, [Argument(0).is_not(PID_PLACEHOLDER.into())]);
-    refused.when(SYS_tgkill, [Argument(0).is_not(PID_PLACEHOLDER.into())]);
+    refused.when(SYS_kill, [Argument(0).is_not(PLACEHOLDER.into())]);
+    refused.when(SYS_tgkill, [Argument(0).is_not(PLACEHOLDER.into())]);
     refused.into_refusal_list()
+}
+
+/// The filter that kills a child, by SIGSYS, if it sends the signal that the placeholder stands for.
+pub(crate) fn for_witness() -> io::Result<BpfProgram> {
+    let mut sends = Rules::default();
+    sends.when(SYS_kill, [Argument(1).is(PLACEHOLDER.into())]);
+    sends.when(SYS_tgkill, [Argument(2).is(PLACEHOLDER.into())]);
+    sends
+        .compile(SeccompAction::KillProcess, SeccompAction::Allow)
+        .map_err(io::Error::other)
 }
 
 /// The filter of a command that may start threads but no process, and may signal only itself.
@@ -94,8 +104,8 @@ pub(crate) fn for_single_process() -> io::Result<BpfProgram> {
     let mut allowed = command_rules();
     let starts_thread = Argument(0).masked_is(CLONE_THREAD, CLONE_THREAD);
     allowed.when(SYS_clone, [starts_thread]);
-    allowed.when(SYS_kill, [Argument(0).is(PID_PLACEHOLDER.into())]);
-    allowed.when(SYS_tgkill, [Argument(0).is(PID_PLACEHOLDER.into())]);
+    allowed.when(SYS_kill, [Argument(0).is(PLACEHOLDER.into())]);
+    allowed.when(SYS_tgkill, [Argument(0).is(PLACEHOLDER.into())]);
     allowed.into_allow_list()
 }
 

@@ -25,8 +25,6 @@ use crate::{Error, Python, filter, memory_file, ruleset};
 
 /// Joins the named files of `python/` into the one text that [`LOADER`] reads. Name each file after
 /// those that it imports.
-///
-/// That text is part of the cache's keys, so any change to these files empties users' caches.
 macro_rules! modules {
     ($($name:literal),+) => {
         concat!($("\0", $name, "\n", include_str!(concat!("../python/", $name, ".py"))),+)

@@ -11,12 +11,13 @@ const COMMON_MODULES: &str =
 pub(crate) enum Imports {
     None,
     Common,
+    Json,
     Numpy,
 }
 
 impl Imports {
     /// The number of variants.
-    pub(crate) const COUNT: usize = 3;
+    pub(crate) const COUNT: usize = 4;
 
     /// Guesses what `code` needs. It can still import a module that the guess misses.
     pub(crate) fn of(code: &str) -> Self {
@@ -24,6 +25,8 @@ impl Imports {
             Self::None
         } else if code.contains("numpy") || code.contains("scipy") {
             Self::Numpy
+        } else if code.contains("import json") {
+            Self::Json
         } else {
             Self::Common
         }
@@ -34,7 +37,8 @@ impl Imports {
         match self {
             Self::None => String::new(),
             Self::Common => COMMON_MODULES.to_owned(),
-            Self::Numpy => format!("{COMMON_MODULES} numpy numpy.random"),
+            Self::Json => format!("{COMMON_MODULES} json"),
+            Self::Numpy => format!("{COMMON_MODULES} json numpy numpy.random"),
         }
     }
 }

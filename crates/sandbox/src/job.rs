@@ -25,6 +25,8 @@ pub struct Tests {
     /// Stands for the tests in the cache.
     pub(crate) key: String,
     pub(crate) imports: Imports,
+    /// Unless it is zero, objects get their addresses in an order that is drawn from it.
+    pub(crate) heap_seed: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -38,31 +40,50 @@ pub(crate) enum TestKind {
 pub(crate) struct FunctionTests {
     /// Defines `check(candidate)`.
     pub(crate) code: Arc<str>,
+    /// Stands for the compiled code.
+    pub(crate) code_key: String,
     pub(crate) entry_point: String,
+    pub(crate) stage: Stage,
     /// Whether a failure names its statement and values.
     pub(crate) explain: bool,
 }
 
+/// Which of a function's tests are run. `parts.rs` explains the last two.
+#[derive(Debug, Clone)]
+pub(crate) enum Stage {
+    Whole,
+    Record { part: u64 },
+    Replay { recording: Arc<[u8]> },
+}
+
 impl Tests {
+    /// The first line of test code that can be [run in parts](crate::Runner::run_in_parts).
+    pub const IN_PARTS: &str = "# bugsmith: base inputs, and plus inputs in 4 parts\n";
+
     /// Passes any program that compiles, and runs none of it.
     pub fn compile_only() -> Self {
         Self {
             kind: TestKind::Compile,
             key: "compile".to_owned(),
             imports: Imports::None,
+            heap_seed: 0,
         }
     }
 
     /// `code` defines `check`, which is called with the function named `entry_point`.
     pub fn function(code: &str, entry_point: &str) -> Self {
+        let key = content_key(&["function", code, entry_point]);
         Self {
             kind: TestKind::Function(FunctionTests {
                 code: code.into(),
+                code_key: key.clone(),
                 entry_point: entry_point.to_owned(),
+                stage: Stage::Whole,
                 explain: false,
             }),
-            key: content_key(&["function", code, entry_point]),
+            key,
             imports: Imports::of(code),
+            heap_seed: 0,
         }
     }
 
@@ -71,6 +92,7 @@ impl Tests {
     pub fn explained(mut self) -> Self {
         if let TestKind::Function(function) = &mut self.kind {
             function.explain = true;
+            function.code_key.push_str("+explained");
             self.key.push_str("+explained");
         }
         self
@@ -92,7 +114,49 @@ impl Tests {
             key: content_key(&parts) + "+stdio",
             kind: TestKind::Stdio(tests),
             imports: Imports::None,
+            heap_seed: 0,
         })
+    }
+
+    /// Whether these are inputs that can be [run in parts](crate::Runner::run_in_parts).
+    pub fn are_in_parts(&self) -> bool {
+        self.code().starts_with(Self::IN_PARTS)
+    }
+
+    /// The code of a function's tests. Other tests have none.
+    pub(crate) fn code(&self) -> &str {
+        match &self.kind {
+            TestKind::Function(function) => &function.code,
+            TestKind::Compile | TestKind::Stdio(_) => "",
+        }
+    }
+
+    pub(crate) fn with_shuffled_heap(&self, seed: u64) -> Self {
+        let mut tests = self.clone();
+        tests.heap_seed = seed;
+        tests.key += &format!("+shuffled {seed}");
+        // The child shuffles with `random`.
+        tests.imports = tests.imports.max(Imports::Common);
+        tests
+    }
+
+    pub(crate) fn to_record(&self, part: u64) -> Self {
+        self.at_stage(Stage::Record { part }, &format!("+record {part}"))
+    }
+
+    /// The `recording` follows from the code and the `part`, so the key need not cover it.
+    pub(crate) fn to_replay(&self, part: u64, recording: &Arc<[u8]>) -> Self {
+        let recording = Arc::clone(recording);
+        self.at_stage(Stage::Replay { recording }, &format!("+replay {part}"))
+    }
+
+    fn at_stage(&self, stage: Stage, name: &str) -> Self {
+        let mut tests = self.clone();
+        if let TestKind::Function(function) = &mut tests.kind {
+            function.stage = stage;
+            tests.key += name;
+        }
+        tests
     }
 }
 
@@ -105,9 +169,16 @@ pub struct Outcome {
     pub failure: Failure,
     /// The most steps that one call of the candidate took. It is zero unless steps were limited.
     pub steps: u64,
-    /// CPU time, which for a contest program is that of its slowest test. This is the one field
-    /// that varies between runs, so it stays out of data sets.
+    /// CPU time, which for a contest program is that of its slowest test. It varies between runs,
+    /// so it stays out of data sets.
     pub cpu: Duration,
+    /// The CPU time of the slowest call of the candidate. It is zero for calls of a few
+    /// milliseconds, and unless that time was limited.
+    #[serde(default)]
+    pub(crate) slowest_call: Duration,
+    /// Whether it timed out in a loop that came no closer to its end.
+    #[serde(default)]
+    pub(crate) is_stuck: bool,
 }
 
 impl Outcome {
@@ -118,7 +189,16 @@ impl Outcome {
             failure,
             steps: 0,
             cpu: Duration::ZERO,
+            slowest_call: Duration::ZERO,
+            is_stuck: false,
         }
+    }
+
+    /// The module that the program could not import, if that is how it failed.
+    pub fn missing_module(&self) -> Option<&str> {
+        let message = self.failure.message.as_deref()?;
+        let name = message.strip_prefix("ModuleNotFoundError: No module named '")?;
+        name.split('\'').next()
     }
 
     /// Whether the program passed every test.

@@ -15,19 +15,22 @@ const MAX_SHOWN_CHARS: usize = 1000;
 pub(crate) fn by_report(exit: &Exit) -> Outcome {
     let report = ChildReport::parse(exit.report.as_deref().unwrap_or_default());
     let steps = report.steps;
+    let is_stuck = report.is_stuck;
     let Ruling { verdict, failure } = rule_on(exit, report);
     Outcome {
         verdict,
         failure,
         steps,
         cpu: exit.cpu,
+        slowest_call: exit.slowest_call,
+        is_stuck,
     }
 }
 
 /// Judges a contest program by what it printed for one test.
 pub(crate) fn by_output(exit: &Exit, test: &IoTest) -> Outcome {
     let mut outcome = by_report(exit);
-    let printed = String::from_utf8_lossy(&exit.stdout);
+    let printed = String::from_utf8_lossy(&exit.output);
 
     // The output is checked here and not in the child, so the program may exit as it likes.
     let exited_early = outcome.verdict == Verdict::EarlyExit;
@@ -61,6 +64,8 @@ pub(crate) fn by_output(exit: &Exit, test: &IoTest) -> Outcome {
 struct ChildReport {
     /// It is `None` if the child did not live to write a report.
     verdict: Option<Verdict>,
+    /// A loop that is stuck takes the place of a verdict.
+    is_stuck: bool,
     steps: u64,
     failure: Failure,
 }
@@ -81,6 +86,7 @@ impl ChildReport {
 
         Self {
             verdict: serde_json::from_value(verdict.into()).ok(),
+            is_stuck: verdict == "stuck",
             steps: steps.parse().unwrap_or(0),
             failure,
         }
@@ -116,7 +122,7 @@ fn rule_on(exit: &Exit, report: ChildReport) -> Ruling {
 
     // Steps and time share one wording, since the machine can decide which runs out first.
     let is_out_of_steps = report.verdict == Some(Verdict::Timeout);
-    if exit.timed_out || is_out_of_steps || signal == Some(libc::SIGXCPU) {
+    if exit.timed_out || is_out_of_steps || report.is_stuck {
         return Ruling::new(Verdict::Timeout, "did not end within its limit");
     }
     if exit.output_is_full || signal == Some(libc::SIGXFSZ) {

@@ -9,6 +9,7 @@
 //!
 //! To follow one run through the source, read `runner.rs`, `server.rs` and `judge.rs` in that
 //! order. What a process may do is decided in `confine.rs`, `ruleset.rs` and `filter.rs`.
+//! `mutants.rs`, `contest.rs` and `parts.rs` judge the programs that take more than one run.
 
 #[cfg(not(all(
     target_os = "linux",
@@ -20,10 +21,12 @@ mod cache;
 mod compare;
 mod compiler;
 mod confine;
+mod contest;
 mod error;
 mod filter;
 mod helper;
 mod imports;
+mod interference;
 mod jail;
 mod job;
 mod judge;
@@ -31,22 +34,34 @@ mod limits;
 mod lock;
 mod log;
 mod memory_file;
+mod mutants;
+mod parts;
 mod policy;
 mod pool;
 mod process;
 mod protection;
 mod python;
+mod recording;
+mod repeatable;
+mod report;
+mod request;
+mod room;
 mod ruleset;
 mod runner;
 mod scratch;
 mod server;
+mod servers;
+mod shared;
 mod suite;
 mod watch;
 
+pub use contest::{Finding, TimeLimit};
 pub use error::{Error, StageError};
 pub use jail::{Jail, Permit};
 pub use job::{Job, Outcome, Tests};
 pub use limits::Limits;
+pub use mutants::MutantLimits;
+pub use parts::PartsOutcome;
 pub use policy::{Baseline, Policy};
 pub use pool::{Options, Sandbox};
 pub use process::{Answer, Process};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// The limits of one run. A contest program gets them anew for each test.
-// The `Debug` text is part of the cache's keys, so a change to the fields empties users' caches.
+// The `Debug` text is part of the cache's keys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -19,6 +19,10 @@ pub struct Limits {
     pub memory: u64,
     /// Bytes in standard output, or in any one file.
     pub output: u64,
+    /// CPU time, and time asleep, from the start of one call of the candidate to that of the next.
+    pub(crate) cpu_per_call: Option<Duration>,
+    /// Whether the run times out as soon as a loop is seen to be stuck. Steps must be limited too.
+    pub(crate) ends_when_stuck: bool,
 }
 
 impl Default for Limits {
@@ -29,6 +33,8 @@ impl Default for Limits {
             steps: None,
             memory: 2 << 30,
             output: 16 << 20,
+            cpu_per_call: None,
+            ends_when_stuck: false,
         }
     }
 }
@@ -40,6 +46,13 @@ impl Limits {
     /// The same limits, with this much CPU time.
     pub fn with_cpu(self, cpu: Duration) -> Self {
         Self { cpu, ..self }
+    }
+
+    pub(crate) fn with_cpu_per_call(self, cpu: Duration) -> Self {
+        Self {
+            cpu_per_call: Some(cpu),
+            ..self
+        }
     }
 
     /// The same limits, with so many steps for each call.

@@ -26,10 +26,12 @@ pub(crate) fn run(job: Job<'_>, outcome: &Outcome, origin: Origin, start: Instan
     debug!(
         program = %&sha256(job.program.as_bytes())[..HASH_DIGITS],
         max_cpu = ?job.limits.cpu,
+        max_call_cpu = job.limits.cpu_per_call.map(field::debug),
         // The largest limit only switches counting on.
         max_steps = job.limits.steps.filter(|&steps| steps != u64::MAX),
         max_memory = %readable_size(job.limits.memory),
         verdict = %outcome.verdict,
+        steps = job.limits.steps.map(|_| outcome.steps),
         cpu = %readable_time(outcome.cpu),
         wall = %readable_time(start.elapsed()),
         cached = origin == Origin::Cache,

@@ -14,8 +14,9 @@ use crate::error::fault;
 use crate::helper::Host;
 use crate::lock::lock;
 use crate::protection::Isolation;
-use crate::runner::Shared;
-use crate::{Error, Job, Outcome, Protection, Python, Runner, compiler, server};
+use crate::recording::Recordings;
+use crate::shared::Shared;
+use crate::{Error, Job, Outcome, Protection, Python, Runner};
 
 /// How to set up a [`Sandbox`].
 #[derive(Debug, Clone)]
@@ -75,6 +76,7 @@ impl Sandbox {
             cache: cache_path.map(|path| Mutex::new(Cache::open(path, options.warn))),
             identity,
             compiled_tests: Mutex::default(),
+            recordings: Recordings::default(),
             runs: AtomicUsize::new(0),
         });
 
@@ -243,14 +245,10 @@ fn identity(python: &Python, isolation: &Isolation) -> String {
     ];
     let hard_limits = resources.map(|resource| getrlimit(resource).maximum);
 
-    let version = env!("CARGO_PKG_VERSION");
-    let setting = format!("{version} {:?} {hard_limits:?}", isolation.names);
-    content_key(&[
-        &python.identity,
-        server::MODULES,
-        compiler::MODULES,
-        &setting,
-    ])
+    let setting = format!("{:?} {hard_limits:?}", isolation.names);
+    // `build.rs` hashes the source of this crate.
+    let rules = [env!("CARGO_PKG_VERSION"), env!("SOURCE_HASH")].concat();
+    content_key(&[&python.identity, &rules, &setting])
 }
 
 /// Gives each job a processor of its own, if there are exactly as many processors as jobs.

@@ -1,53 +1,51 @@
 //! Runs one job at a time: from the cache if it can, and else on the fork server that suits it.
 
-use std::collections::HashMap;
-use std::os::unix::process::ExitStatusExt;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bugsmith_records::{Failure, IoTest, Verdict, content_key};
 
-use crate::cache::Cache;
 use crate::compiler::{Compiled, Compiler, Unit};
-use crate::helper::Host;
 use crate::imports::Imports;
-use crate::job::{FunctionTests, TestKind};
+use crate::job::{FunctionTests, Stage, TestKind};
 use crate::lock::lock;
 use crate::log::{self, Origin};
-use crate::server::{Checks, Exit, Request, Server};
+use crate::request::{Request, Task};
+use crate::servers::Servers;
+use crate::shared::Shared;
 use crate::{Error, Job, Outcome, judge};
 
-/// The most bytes of compiled tests that are kept in memory.
-const MAX_COMPILED_BYTES: usize = 48 << 20;
 /// Whatever its limit, a contest program may print so many times as much as a test expects.
 const OUTPUT_FACTOR: u64 = 4;
 
-/// What all runners of a sandbox share.
-pub(crate) struct Shared {
-    pub(crate) host: Host,
-    pub(crate) cache: Option<Mutex<Cache>>,
-    /// A hash of everything outside a job that could change its verdict.
-    pub(crate) identity: String,
-    pub(crate) compiled_tests: Mutex<CompiledTests>,
-    /// How many children have been forked.
-    pub(crate) runs: AtomicUsize,
-}
-
 /// One worker's access to the sandbox.
 pub struct Runner {
-    /// A server for each variant of [`Imports`], which is started when it is first needed.
-    servers: [Option<Server>; Imports::COUNT],
+    servers: Servers,
     compiler: Compiler,
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     /// The processor to which this runner keeps, if any.
     pub(crate) processor: Option<usize>,
+}
+
+/// An outcome, with the expected values if the job was to record them.
+pub(crate) struct Executed {
+    pub(crate) outcome: Outcome,
+    pub(crate) recording: Vec<u8>,
+}
+
+impl From<Outcome> for Executed {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            recording: Vec::new(),
+        }
+    }
 }
 
 impl Runner {
     pub(crate) fn new(shared: Arc<Shared>, processor: Option<usize>) -> Self {
         Self {
-            servers: Default::default(),
+            servers: Servers::default(),
             compiler: Compiler::default(),
             shared,
             processor,
@@ -56,12 +54,16 @@ impl Runner {
 
     /// Gives the job's outcome, from the cache if it is there, and logs it as a debug event.
     pub fn run(&mut self, job: Job<'_>) -> Result<Outcome, Error> {
+        Ok(self.run_or_recall(job)?.outcome)
+    }
+
+    pub(crate) fn run_or_recall(&mut self, job: Job<'_>) -> Result<Executed, Error> {
         let start = Instant::now();
         let shared = Arc::clone(&self.shared);
         let Some(cache) = &shared.cache else {
-            let outcome = self.execute(job)?;
-            log::run(job, &outcome, Origin::Run, start);
-            return Ok(outcome);
+            let executed = self.execute(job)?;
+            log::run(job, &executed.outcome, Origin::Run, start);
+            return Ok(executed);
         };
 
         let key = content_key(&[
@@ -71,20 +73,22 @@ impl Runner {
             &format!("{:?}", job.limits),
         ]);
         let stored = lock(cache).get(&key);
-        if let Some(outcome) = stored {
-            log::run(job, &outcome, Origin::Cache, start);
-            return Ok(outcome);
+        if let Some(executed) = stored {
+            log::run(job, &executed.outcome, Origin::Cache, start);
+            return Ok(executed);
         }
 
-        let outcome = self.execute(job)?;
-        let outcome = lock(cache).put(&key, outcome);
-        log::run(job, &outcome, Origin::Run, start);
-        Ok(outcome)
+        let executed = self.execute(job)?;
+        let executed = lock(cache).put(&key, executed);
+        log::run(job, &executed.outcome, Origin::Run, start);
+        Ok(executed)
     }
 
     /// Compiles the program, and runs it as its kind of tests requires.
-    fn execute(&mut self, job: Job<'_>) -> Result<Outcome, Error> {
-        let unit = if job.limits.steps.is_some() {
+    fn execute(&mut self, job: Job<'_>) -> Result<Executed, Error> {
+        let unit = if job.limits.ends_when_stuck {
+            Unit::WatchedProgram
+        } else if job.limits.steps.is_some() {
             Unit::CountedProgram
         } else {
             Unit::Program
@@ -92,46 +96,85 @@ impl Runner {
         let program = match self.compile(unit, job.program)? {
             Compiled::Code(code) => code,
             Compiled::Failed { verdict, cause } => {
-                return Ok(Outcome::without_run(verdict, Failure::from_message(cause)));
+                return Ok(Outcome::without_run(verdict, Failure::from_message(cause)).into());
             }
         };
 
         let imports = Imports::of(job.program).max(job.tests.imports);
-        let request = Request {
-            program: &program,
-            limits: job.limits,
-            checks: None,
-            stdin: &[],
-        };
+        let mut request = Request::new(Task::Contest, &program, job.limits);
+        request.heap_seed = job.tests.heap_seed;
         match &job.tests.kind {
-            TestKind::Compile => Ok(Outcome::without_run(Verdict::Pass, Failure::default())),
-            TestKind::Function(tests) => self.run_function(imports, request, &job.tests.key, tests),
-            TestKind::Stdio(tests) => self.run_stdio(imports, request, tests),
+            TestKind::Compile => Ok(Outcome::without_run(Verdict::Pass, Failure::default()).into()),
+            TestKind::Function(tests) => self.run_function(imports, request, tests),
+            TestKind::Stdio(tests) => Ok(self.run_stdio(imports, request, tests)?.into()),
         }
     }
 
-    /// Runs the program and all of its tests in one child.
+    /// Runs the program and its tests in one child.
     fn run_function(
         &mut self,
         imports: Imports,
         request: Request<'_>,
-        tests_key: &str,
         tests: &FunctionTests,
-    ) -> Result<Outcome, Error> {
-        let code = match self.compile_tests(tests_key, tests)? {
+    ) -> Result<Executed, Error> {
+        let code = match self.compile_tests(tests)? {
             Compiled::Code(code) => code,
             Compiled::Failed { cause, .. } => {
                 let failure = Failure::from_message(format!("the tests do not compile: {cause}"));
-                return Ok(Outcome::without_run(Verdict::Error, failure));
+                return Ok(Outcome::without_run(Verdict::Error, failure).into());
             }
         };
 
-        let checks = Some(Checks {
-            code: &code,
+        let mut request = Request {
+            tests: &code,
             entry_point: &tests.entry_point,
-        });
-        let exit = self.fork(imports, &Request { checks, ..request })?;
-        Ok(judge::by_report(&exit))
+            explain: tests.explain,
+            ..request
+        };
+        match &tests.stage {
+            Stage::Whole => request.task = Task::Check,
+            Stage::Record { part } => {
+                request.task = Task::Record;
+                request.part = *part;
+            }
+            Stage::Replay { recording } => {
+                request.task = Task::Replay;
+                request.stdin = recording;
+            }
+        }
+
+        let exit = self.servers.run(&self.shared, imports, request)?;
+        let mut outcome = judge::by_report(&exit);
+        if tests.explain && !outcome.passed() && outcome.failure.test.is_none() {
+            self.name_call(imports, request, exit.last_call, &mut outcome.failure)?;
+        }
+        Ok(Executed {
+            outcome,
+            recording: exit.output,
+        })
+    }
+
+    /// Adds to a `failure` the assertion and the input of the `call` at which its run was cut off.
+    ///
+    /// A child that is killed cannot tell them, and the call may have changed its arguments. So
+    /// another child runs the tests up to the start of that call.
+    fn name_call(
+        &mut self,
+        imports: Imports,
+        mut request: Request<'_>,
+        call: u64,
+        failure: &mut Failure,
+    ) -> Result<(), Error> {
+        if call == 0 {
+            return Ok(());
+        }
+        request.call_to_name = Some(call);
+        let exit = self.servers.run(&self.shared, imports, request)?;
+        let named = judge::by_report(&exit).failure;
+        failure.test = named.test;
+        failure.input = named.input;
+        failure.expected = named.expected;
+        Ok(())
     }
 
     /// Runs a contest program in a new child for each test, until it does not pass one.
@@ -142,6 +185,7 @@ impl Runner {
         tests: &[IoTest],
     ) -> Result<Outcome, Error> {
         let mut slowest = Duration::ZERO;
+        let mut most_steps = 0;
         let mut last_pass = None;
         for test in tests {
             let mut request = request;
@@ -149,11 +193,12 @@ impl Runner {
             let output_room = OUTPUT_FACTOR * test.output.len() as u64;
             request.limits.output = request.limits.output.max(output_room);
 
-            let exit = self.fork(imports, &request)?;
-            slowest = slowest.max(exit.cpu);
-
+            let exit = self.servers.run(&self.shared, imports, request)?;
             let mut outcome = judge::by_output(&exit, test);
+            slowest = slowest.max(outcome.cpu);
+            most_steps = most_steps.max(outcome.steps);
             outcome.cpu = slowest;
+            outcome.steps = most_steps;
             if !outcome.passed() {
                 return Ok(outcome);
             }
@@ -165,8 +210,8 @@ impl Runner {
         })
     }
 
-    fn compile_tests(&mut self, key: &str, tests: &FunctionTests) -> Result<Compiled, Error> {
-        if let Some(code) = lock(&self.shared.compiled_tests).get(key) {
+    fn compile_tests(&mut self, tests: &FunctionTests) -> Result<Compiled, Error> {
+        if let Some(code) = lock(&self.shared.compiled_tests).get(&tests.code_key) {
             return Ok(Compiled::Code(code));
         }
 
@@ -177,72 +222,20 @@ impl Runner {
         };
         let compiled = self.compile(unit, &tests.code)?;
         if let Compiled::Code(code) = &compiled {
-            lock(&self.shared.compiled_tests).insert(key, Arc::clone(code));
+            lock(&self.shared.compiled_tests).insert(&tests.code_key, Arc::clone(code));
         }
         Ok(compiled)
     }
 
-    /// Tries once more after a fault, since something else may have killed the compiler.
+    /// Tries once more if the compiler died, since that may be another's doing.
     fn compile(&mut self, unit: Unit, source: &str) -> Result<Compiled, Error> {
         match self.compiler.compile(&self.shared.host, unit, source) {
+            Ok(Compiled::Failed {
+                verdict: Verdict::Crash,
+                ..
+            })
+            | Err(_) => self.compiler.compile(&self.shared.host, unit, source),
             Ok(compiled) => Ok(compiled),
-            Err(_) => self.compiler.compile(&self.shared.host, unit, source),
         }
-    }
-
-    /// Tries once more if the server died, or if something else killed the child.
-    fn fork(&mut self, imports: Imports, request: &Request<'_>) -> Result<Exit, Error> {
-        match self.fork_once(imports, request) {
-            Ok(exit) if !was_killed_by_others(&exit) => Ok(exit),
-            Ok(_) | Err(_) => self.fork_once(imports, request),
-        }
-    }
-
-    fn fork_once(&mut self, imports: Imports, request: &Request<'_>) -> Result<Exit, Error> {
-        // The server is taken out, so that one which fails is not used again.
-        let slot = &mut self.servers[imports as usize];
-        let mut server = match slot.take() {
-            Some(server) => server,
-            None => Server::start(&self.shared.host, imports)?,
-        };
-
-        self.shared.runs.fetch_add(1, Ordering::Relaxed);
-        let exit = server.run(request)?;
-
-        // Without seccomp a program can fork, and only the end of its server ends what it started.
-        if self.shared.host.isolation.has_seccomp {
-            *slot = Some(server);
-        }
-        Ok(exit)
-    }
-}
-
-/// The kernel kills a child when the machine is short of memory, which is not the program's fault.
-fn was_killed_by_others(exit: &Exit) -> bool {
-    !exit.timed_out && exit.status.signal() == Some(libc::SIGKILL)
-}
-
-/// The marshalled code of function tests, by their keys.
-///
-/// Compiling the tests is most of the cost of a short run, so it is done once for all programs of
-/// a problem.
-#[derive(Default)]
-pub(crate) struct CompiledTests {
-    by_key: HashMap<String, Arc<[u8]>>,
-    bytes: usize,
-}
-
-impl CompiledTests {
-    fn get(&self, key: &str) -> Option<Arc<[u8]>> {
-        self.by_key.get(key).cloned()
-    }
-
-    /// Forgets all the others if there is no room.
-    fn insert(&mut self, key: &str, code: Arc<[u8]>) {
-        if self.bytes + code.len() > MAX_COMPILED_BYTES {
-            *self = Self::default();
-        }
-        self.bytes += code.len();
-        self.by_key.insert(key.to_owned(), code);
     }
 }

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
+use crate::Limits;
+
 /// How often a run is looked at.
 pub(crate) const TICK: Duration = Duration::from_millis(20);
 /// A run may sleep for as long as its CPU limit, and at least this long.
@@ -15,7 +17,49 @@ const MIN_SLEEP_LIMIT: Duration = Duration::from_secs(2);
 /// quiet for so many times as long.
 const UNKNOWN_STATE_FACTOR: u32 = 30;
 
-/// The clocks of one run: its CPU time, and the time for which it has slept.
+/// The clocks of one child: one for its whole run, and one for the present call of the candidate.
+pub(crate) struct RunWatch {
+    run: Watch,
+    call_limit: Option<Duration>,
+    /// The number of the call that was running at the latest look, and its clock.
+    call: Option<(u64, Watch)>,
+    slowest_call: Duration,
+}
+
+impl RunWatch {
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self {
+            run: Watch::new(limits.cpu),
+            call_limit: limits.cpu_per_call,
+            call: None,
+            slowest_call: Duration::ZERO,
+        }
+    }
+
+    /// Looks at the child, which is in the call with this number. That must be done once a tick.
+    pub(crate) fn is_over(&mut self, pid: Pid, call: u64) -> bool {
+        let run_is_over = self.run.is_over(pid);
+        let Some(call_limit) = self.call_limit else {
+            return run_is_over;
+        };
+
+        self.call.take_if(|(number, _)| *number != call);
+        let (_, watch) = self.call.get_or_insert((call, Watch::new(call_limit)));
+        let call_is_over = watch.is_over(pid);
+        self.slowest_call = self.slowest_call.max(watch.used());
+        run_is_over || call_is_over
+    }
+
+    pub(crate) fn slowest_call(&self) -> Duration {
+        self.slowest_call
+    }
+
+    pub(crate) fn saw_it_stopped(&self) -> bool {
+        self.run.saw_it_stopped()
+    }
+}
+
+/// The clocks of one process: its CPU time, and the time for which it has slept.
 ///
 /// The wall clock counts only while the run sleeps, since waiting for a processor is not its fault.
 pub(crate) struct Watch {
@@ -25,6 +69,7 @@ pub(crate) struct Watch {
     first_cpu: Option<Duration>,
     /// What it showed at the latest look.
     last_cpu: Duration,
+    saw_it_stopped: bool,
 }
 
 impl Watch {
@@ -34,7 +79,19 @@ impl Watch {
             slept: Duration::ZERO,
             first_cpu: None,
             last_cpu: Duration::ZERO,
+            saw_it_stopped: false,
         }
+    }
+
+    /// Whether a signal had stopped the process at some look.
+    pub(crate) fn saw_it_stopped(&self) -> bool {
+        self.saw_it_stopped
+    }
+
+    /// The CPU time between the first look and the latest.
+    fn used(&self) -> Duration {
+        self.last_cpu
+            .saturating_sub(self.first_cpu.unwrap_or_default())
     }
 
     /// Looks at the process, which must be done once a tick. CPU time counts from the first look.
@@ -42,8 +99,7 @@ impl Watch {
         let Some(cpu) = cpu_time(pid) else {
             return false;
         };
-        let first_cpu = *self.first_cpu.get_or_insert(cpu);
-        let used_in_all = cpu.saturating_sub(first_cpu);
+        self.first_cpu.get_or_insert(cpu);
         let used_in_tick = cpu.saturating_sub(self.last_cpu);
         self.last_cpu = cpu;
 
@@ -51,10 +107,14 @@ impl Watch {
             match activity(pid) {
                 Activity::Runnable => {}
                 Activity::Asleep => self.slept += TICK,
+                Activity::Stopped => {
+                    self.saw_it_stopped = true;
+                    self.slept += TICK;
+                }
                 Activity::Unknown => self.slept += TICK / UNKNOWN_STATE_FACTOR,
             }
         }
-        used_in_all > self.limit || self.slept > self.limit.max(MIN_SLEEP_LIMIT)
+        self.used() > self.limit || self.slept > self.limit.max(MIN_SLEEP_LIMIT)
     }
 }
 
@@ -81,6 +141,7 @@ enum Activity {
     /// Some thread is running, or is waiting for a processor or the disk.
     Runnable,
     Asleep,
+    Stopped,
     Unknown,
 }
 
@@ -89,8 +150,10 @@ fn activity(pid: Pid) -> Activity {
         return Activity::Unknown;
     };
     for thread in threads.flatten() {
-        if let Some(b'R' | b'D') = state_letter(&thread.path()) {
-            return Activity::Runnable;
+        match state_letter(&thread.path()) {
+            Some(b'R' | b'D') => return Activity::Runnable,
+            Some(b'T' | b't') => return Activity::Stopped,
+            Some(_) | None => {}
         }
     }
     Activity::Asleep

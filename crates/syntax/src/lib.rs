@@ -6,6 +6,7 @@
 //!
 //! All offsets are in bytes.
 
+mod chance;
 mod comments;
 mod families;
 mod lexer;
@@ -17,6 +18,7 @@ mod statements;
 mod testing;
 mod tree;
 
+pub use chance::{chance_in, may_depend_on_addresses};
 pub use comments::without_comments;
 pub use families::{Edit, Family};
 pub use lexer::{Token, TokenKind, tokens};

@@ -64,20 +64,6 @@ fn the_pairs_of_one_accepted_program_share_one_run_of_it() {
 }
 
 #[test]
-fn a_problem_whose_programs_come_near_the_time_limit_is_named() {
-    let slow = ACCEPTED.replace(
-        "n = 0",
-        "while __import__('time').process_time() < 0.3: n = 0",
-    );
-
-    with_codenet(&[Pair::new("s1", REJECTED).with_accepted(slow)])
-        .run(BUILD)
-        .expect(Exit::Done, "p00001 took over half their time limit");
-
-    assert!(!with_one_pair().run(BUILD).stderr.contains("time limit"));
-}
-
-#[test]
 fn an_exclusion_whose_prefixes_stay_in_under_another_key_is_named() {
     let with_other_suffix = REJECTED.replace("n = 0", "n = 00");
     let scratch = with_codenet(&[

@@ -4,6 +4,7 @@ mod inputs;
 mod instances;
 mod limits;
 mod reasons;
+mod undecided;
 
 use std::collections::BTreeMap;
 

@@ -4,18 +4,19 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use bugsmith_records::{FileDigest, OutputFile, Progress, Record, Verdict};
-use bugsmith_sandbox::{Job, Policy, Runner, Sandbox, StageError as Error};
+use bugsmith_sandbox::{Runner, Sandbox, StageError as Error};
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::references::References;
 use super::sample::Sample;
 use super::sample_reader::SampleReader;
 use super::scoreboard::Scoreboard;
 use super::settings::Settings;
 use super::tally::Tally;
-use super::targets::{Target, Targets};
+use super::targets::Targets;
+use super::trial::{Ruling, Trial};
 use super::warnings::SampleWarnings;
-use crate::kind::ProgramKind;
 
 /// What came of judging a file of samples.
 #[derive(Debug)]
@@ -38,7 +39,14 @@ pub fn judge(
     results: &mut OutputFile,
     progress: &dyn Progress,
 ) -> Result<Judged, Error> {
-    let judge = Judge { targets, settings };
+    let judge = Judge {
+        targets,
+        settings,
+        trial: Trial {
+            suites: &targets.suites,
+            timeout: settings.timeout,
+        },
+    };
     progress.start("samples", judge.check_and_count(samples)?);
 
     let mut reader = SampleReader::open(samples, targets)?;
@@ -49,20 +57,25 @@ pub fn judge(
         .filter_map(|(index, record)| intake.admit(&judge, index, record).transpose());
 
     let mut scoreboard = Scoreboard::default();
+    let mut references = References::default();
     sandbox.stream(
         queue,
         |runner, queued| judge.run_unless_repeated(runner, queued?),
         |finished| {
-            let Some(verdict) = scoreboard.verdict_of(finished.program_key, finished.verdict)
-            else {
+            let Some(ruling) = scoreboard.ruling_of(finished.program_key, finished.ruling) else {
                 return Err(verdict_out_of_order());
             };
-            scoreboard.count(finished.sample, verdict);
+            references.note(finished.sample.target, &ruling);
+            scoreboard.count(finished.sample, &ruling);
             progress.advance(1);
-            write_result(results, &finished.record, verdict)
+            write_result(results, &finished.record, &ruling)
         },
     )?;
+    let failing_references = references.check(&judge.trial, sandbox, progress)?;
 
+    if let Some(warning) = scoreboard.missing_modules_warning() {
+        progress.warn(&warning);
+    }
     if let Some(warning) = reader.warning() {
         progress.warn(&warning);
     }
@@ -70,7 +83,7 @@ pub fn judge(
         progress.warn(&warning);
     }
     Ok(Judged {
-        tallies: scoreboard.into_tallies(),
+        tallies: scoreboard.into_tallies(&failing_references),
         order: intake.order,
         samples: reader.digest(),
     })
@@ -100,7 +113,7 @@ struct Finished<'a> {
     sample: Sample<'a>,
     program_key: String,
     /// A repeated program is not run, and so has none.
-    verdict: Option<Verdict>,
+    ruling: Option<Ruling>,
 }
 
 /// What is noted about the samples as they are read.
@@ -143,6 +156,7 @@ impl Intake {
 struct Judge<'a> {
     targets: &'a Targets,
     settings: &'a Settings,
+    trial: Trial<'a>,
 }
 
 impl<'a> Judge<'a> {
@@ -172,7 +186,7 @@ impl<'a> Judge<'a> {
         runner: &mut Runner,
         queued: Queued<'a>,
     ) -> Result<Finished<'a>, Error> {
-        let mut verdict = None;
+        let mut ruling = None;
         if !queued.is_repeat {
             let span = tracing::debug_span!(
                 "sample",
@@ -180,60 +194,27 @@ impl<'a> Judge<'a> {
                 id = ?queued.sample.id(),
             );
             let _entered = span.enter();
-            verdict = Some(self.run(runner, queued.sample.target, &queued.program)?);
+            let target = queued.sample.target;
+            ruling = Some(self.trial.run_sample(runner, target, &queued.program)?);
         }
         Ok(Finished {
             record: queued.record,
             sample: queued.sample,
             program_key: queued.program_key,
-            verdict,
+            ruling,
         })
-    }
-
-    /// Runs a program under the flat limits, and again under wider ones if its reference needs
-    /// them too.
-    fn run(&self, runner: &mut Runner, target: &Target, program: &str) -> Result<Verdict, Error> {
-        let (tests, usual) = self.targets.suites.get(&target.problem)?;
-        let flat = usual.with_cpu(self.settings.timeout.unwrap_or(usual.cpu));
-        let mut job = Job {
-            program,
-            tests: &tests,
-            limits: flat,
-        };
-        let verdict = runner.run(job)?.verdict;
-
-        let may_get_more = match target.kind {
-            // A few references take seconds or gigabytes themselves.
-            ProgramKind::Function { .. } => {
-                matches!(verdict, Verdict::Timeout | Verdict::MemoryLimit)
-            }
-            // Its limits are part of the problem.
-            ProgramKind::Contest => false,
-        };
-        if !may_get_more {
-            return Ok(verdict);
-        }
-
-        let reference = target.problem.reference();
-        let baseline = tracing::debug_span!("reference")
-            .in_scope(|| Policy::Samples { flat }.measure(runner, &reference, &tests))?;
-        if !baseline.reference.passed() || baseline.limits == flat {
-            return Ok(verdict);
-        }
-        job.limits = baseline.limits;
-        Ok(runner.run(job)?.verdict)
     }
 }
 
 /// A sample's fields as they were written, so that no number is rounded.
 type RawFields = IndexMap<String, Box<RawValue>>;
 
-fn write_result(results: &mut OutputFile, record: &Record, verdict: Verdict) -> Result<(), Error> {
-    let fields = result_row(record.parse()?, verdict).map_err(|cause| record.error(cause))?;
+fn write_result(results: &mut OutputFile, record: &Record, ruling: &Ruling) -> Result<(), Error> {
+    let fields = result_row(record.parse()?, ruling).map_err(|cause| record.error(cause))?;
     Ok(results.write_row(&fields)?)
 }
 
-fn result_row(mut fields: RawFields, verdict: Verdict) -> serde_json::Result<RawFields> {
+fn result_row(mut fields: RawFields, ruling: &Ruling) -> serde_json::Result<RawFields> {
     // A sample may be spread over several lines, but its result must fit on one.
     const LINE_BREAKS: [char; 2] = ['\n', '\r'];
     for value in fields.values_mut() {
@@ -242,8 +223,11 @@ fn result_row(mut fields: RawFields, verdict: Verdict) -> serde_json::Result<Raw
         }
     }
 
-    let passed = verdict == Verdict::Pass;
+    let passed = ruling.verdict == Verdict::Pass;
     fields.insert("passed".to_owned(), to_raw_value(&passed)?);
-    fields.insert("verdict".to_owned(), to_raw_value(&verdict)?);
+    fields.insert("verdict".to_owned(), to_raw_value(&ruling.verdict)?);
+    if let Some(passed_base) = ruling.passed_base {
+        fields.insert("base_passed".to_owned(), to_raw_value(&passed_base)?);
+    }
     Ok(fields)
 }

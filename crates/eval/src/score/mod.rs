@@ -7,6 +7,7 @@ mod bug;
 mod files;
 mod judge;
 mod merge;
+mod references;
 mod sample;
 mod sample_fields;
 mod sample_reader;
@@ -15,6 +16,7 @@ mod settings;
 mod summary;
 mod tally;
 mod targets;
+mod trial;
 mod warnings;
 
 pub(crate) use bug::Bug;

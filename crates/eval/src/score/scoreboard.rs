@@ -1,54 +1,71 @@
 //! Gathers the verdicts of samples into tallies.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use bugsmith_records::Verdict;
+use bugsmith_records::{Verdict, counted};
 
+use super::references::ReferenceFailure;
 use super::sample::Sample;
 use super::tally::{Tally, TallyKey};
+use super::trial::Ruling;
+
+const MAX_NAMED_MODULES: usize = 5;
 
 /// The verdicts so far. Samples must reach it in their file's order.
 #[derive(Default)]
-pub(super) struct Scoreboard {
-    by_program: HashMap<String, Verdict>,
-    tallies: BTreeMap<TallyKey, Tally>,
+pub(super) struct Scoreboard<'a> {
+    by_program: HashMap<String, Ruling>,
+    /// Each tally, with the key of its problem.
+    tallies: BTreeMap<TallyKey, (Tally, &'a str)>,
+    /// How many samples could not import each module.
+    missing_modules: BTreeMap<Box<str>, usize>,
 }
 
-impl Scoreboard {
-    /// The verdict of a program. Only the first of equal programs is run and has its `own`. The
+impl<'a> Scoreboard<'a> {
+    /// The ruling on a program. Only the first of equal programs is run and has its `own`. The
     /// others come after it, and get the same. It is `None` only if that order was broken.
-    pub(super) fn verdict_of(
-        &mut self,
-        program_key: String,
-        own: Option<Verdict>,
-    ) -> Option<Verdict> {
-        if let Some(verdict) = own {
-            self.by_program.insert(program_key, verdict);
+    pub(super) fn ruling_of(&mut self, program_key: String, own: Option<Ruling>) -> Option<Ruling> {
+        if let Some(ruling) = &own {
+            self.by_program.insert(program_key, ruling.clone());
             return own;
         }
-        self.by_program.get(&program_key).copied()
+        self.by_program.get(&program_key).cloned()
     }
 
-    pub(super) fn count(&mut self, sample: Sample<'_>, verdict: Verdict) {
+    pub(super) fn count(&mut self, sample: Sample<'a>, ruling: &Ruling) {
+        if let Some(module) = &ruling.missing_module {
+            *self.missing_modules.entry(module.clone()).or_default() += 1;
+        }
+
+        let verdict = ruling.verdict;
         let target = sample.target;
         let key = TallyKey {
             group: sample.group,
             is_of_instance: sample.instance_id.is_some(),
             order: target.order,
         };
-        let tally = self.tallies.entry(key).or_insert_with_key(|key| Tally {
-            group: key.group.clone(),
-            order: target.order,
-            task_id: target.problem.task_id.clone(),
-            instance_id: sample.instance_id,
-            verdicts: BTreeMap::new(),
-            bug: target.bug.clone(),
-            gap: sample.gap,
-            completions: BTreeMap::new(),
-            sampling: Vec::new(),
+        let (tally, _) = self.tallies.entry(key).or_insert_with_key(|key| {
+            let tally = Tally {
+                group: key.group.clone(),
+                order: target.order,
+                task_id: target.problem.task_id.clone(),
+                instance_id: sample.instance_id,
+                verdicts: BTreeMap::new(),
+                base_passed: None,
+                failing_reference: None,
+                bug: target.bug.clone(),
+                gap: sample.gap,
+                completions: BTreeMap::new(),
+                sampling: Vec::new(),
+            };
+            (tally, &target.problem_key)
         });
 
         *tally.verdicts.entry(verdict).or_default() += 1;
+        if let Some(passed_base) = ruling.passed_base {
+            *tally.base_passed.get_or_insert(0) += usize::from(passed_base);
+        }
 
         let completion = tally.completions.entry(sample.completion_hash).or_default();
         completion.samples += 1;
@@ -63,8 +80,33 @@ impl Scoreboard {
         }
     }
 
-    /// The tallies, in the order of `scores.jsonl`.
-    pub(super) fn into_tallies(self) -> Vec<Tally> {
-        self.tallies.into_values().collect()
+    /// Names the modules that most samples lacked. A model may have made one up, so it is no error.
+    pub(super) fn missing_modules_warning(&self) -> Option<String> {
+        let mut modules: Vec<_> = self.missing_modules.iter().collect();
+        modules.sort_by_key(|&(_, count)| Reverse(count));
+        let mut named = Vec::new();
+        for (module, count) in modules.iter().take(MAX_NAMED_MODULES) {
+            named.push(format!("{module} ({count})"));
+        }
+        if named.is_empty() {
+            return None;
+        }
+
+        let total = self.missing_modules.values().sum();
+        Some(format!(
+            "{} for want of a module that this Python lacks, such as {}",
+            counted(total, "sample fails", "samples fail"),
+            named.join(", ")
+        ))
+    }
+
+    /// The tallies, in the order of `scores.jsonl`. `failures` are by the keys of their problems.
+    pub(super) fn into_tallies(self, failures: &BTreeMap<&str, ReferenceFailure>) -> Vec<Tally> {
+        let mut tallies = Vec::new();
+        for (mut tally, problem_key) in self.tallies.into_values() {
+            tally.failing_reference = failures.get(problem_key).cloned();
+            tallies.push(tally);
+        }
+        tallies
     }
 }

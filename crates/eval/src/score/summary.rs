@@ -1,13 +1,17 @@
 //! Averages tallies into `summary.json`, which is also what `score` prints.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
 use bugsmith_records::{Verdict, counted, thousands};
 use serde::Serialize;
 
+use super::references::ReferenceFailure;
 use super::tally::{Group, Tally};
 use crate::estimate::{InstanceValue, Interval, MacroAverage, mean};
+
+/// A warning names at most so many problems.
+const MAX_NAMED_PROBLEMS: usize = 10;
 
 /// pass@k for each model, method and mode.
 #[derive(Debug, Serialize)]
@@ -16,6 +20,15 @@ pub struct Summary {
     #[serde(flatten)]
     only: Option<GroupSummary>,
     groups: Vec<GroupSummary>,
+    failing_references: BTreeSet<FailingReference>,
+}
+
+/// A problem on which no sample could be expected to pass.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct FailingReference {
+    task_id: String,
+    #[serde(flatten)]
+    failure: ReferenceFailure,
 }
 
 /// pass@k for one model, method and mode.
@@ -32,6 +45,9 @@ pub struct GroupSummary {
     pass_at_k_interval: BTreeMap<usize, Interval>,
     /// Averaged over instances.
     pass_at_k_micro: BTreeMap<usize, f64>,
+    /// As `pass_at_k`, on the base inputs alone, if every problem has base and plus inputs.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    base_pass_at_k: BTreeMap<usize, f64>,
     /// For each k that has no estimate, the number of instances with fewer than k samples.
     too_few_samples: BTreeMap<usize, usize>,
     verdicts: BTreeMap<Verdict, usize>,
@@ -61,7 +77,18 @@ impl Summary {
             [only] => Some(only.clone()),
             _ => None,
         };
-        Self { only, groups }
+        let mut failing_references = BTreeSet::new();
+        for tally in tallies {
+            if let Some(failure) = tally.failing_reference.clone() {
+                let task_id = tally.task_id.clone();
+                failing_references.insert(FailingReference { task_id, failure });
+            }
+        }
+        Self {
+            only,
+            groups,
+            failing_references,
+        }
     }
 
     /// The figures of each model, method and mode, in the order of those names.
@@ -98,7 +125,31 @@ impl Summary {
                  which it is"
             ));
         }
+        warnings.extend(self.failing_references_warning());
         warnings
+    }
+
+    fn failing_references_warning(&self) -> Option<String> {
+        let count = self.failing_references.len();
+        if count == 0 {
+            return None;
+        }
+
+        let mut names = Vec::new();
+        for reference in self.failing_references.iter().take(MAX_NAMED_PROBLEMS) {
+            let verdict = reference.failure.verdict;
+            names.push(format!("{} ({verdict})", reference.task_id));
+        }
+        Some(format!(
+            "{} here, so a score of 0 there may not be the model's fault: {}; summary.json lists \
+             each under `failing_references`",
+            counted(
+                count,
+                "reference fails its own tests",
+                "references fail their own tests"
+            ),
+            names.join(", ")
+        ))
     }
 }
 
@@ -128,6 +179,11 @@ impl GroupSummary {
         self.pass_at_k.get(&k).copied()
     }
 
+    /// Like [`pass_at`](Self::pass_at), on the base inputs of HumanEval+ or MBPP+ alone.
+    pub fn base_pass_at(&self, k: usize) -> Option<f64> {
+        self.base_pass_at_k.get(&k).copied()
+    }
+
     /// Everything but the estimates. There is at least one tally, of the `available` instances.
     fn counts(tallies: &[Tally], available: usize) -> Self {
         let mut problems = HashSet::new();
@@ -147,6 +203,7 @@ impl GroupSummary {
             pass_at_k: BTreeMap::new(),
             pass_at_k_interval: BTreeMap::new(),
             pass_at_k_micro: BTreeMap::new(),
+            base_pass_at_k: BTreeMap::new(),
             too_few_samples: BTreeMap::new(),
             verdicts,
             sampling: Tally::sampling_of(tallies),
@@ -154,13 +211,7 @@ impl GroupSummary {
     }
 
     fn add_pass_at(&mut self, k: usize, tallies: &[Tally], seed: u64) {
-        let mut instances = Vec::new();
-        for tally in tallies {
-            if let Some(value) = tally.pass_at(k) {
-                let task_id = &tally.task_id;
-                instances.push(InstanceValue { task_id, value });
-            }
-        }
+        let instances = values_of(tallies, |tally| tally.pass_at(k));
         let lacking = tallies.len() - instances.len();
         if lacking > 0 {
             self.too_few_samples.insert(k, lacking);
@@ -172,6 +223,12 @@ impl GroupSummary {
         self.pass_at_k_interval.insert(k, average.interval);
         let micro = mean(instances.iter().map(|instance| instance.value));
         self.pass_at_k_micro.insert(k, micro);
+
+        let on_base = values_of(tallies, |tally| tally.base_pass_at(k));
+        if on_base.len() == tallies.len() {
+            let average = MacroAverage::of(&on_base, seed);
+            self.base_pass_at_k.insert(k, average.mean);
+        }
     }
 
     fn has_mode(&self) -> bool {
@@ -215,14 +272,33 @@ impl GroupSummary {
             let low = 100.0 * self.pass_at_k_interval[k].low;
             let high = 100.0 * self.pass_at_k_interval[k].high;
             let micro = 100.0 * self.pass_at_k_micro[k];
-            writeln!(
+            write!(
                 f,
                 "  pass@{k:<4} {value:5.1}%   95% interval {low:.1} to {high:.1}   \
                  micro {micro:.1}%"
             )?;
+            if let Some(base) = self.base_pass_at(*k) {
+                write!(f, "   base inputs alone {:.1}%", 100.0 * base)?;
+            }
+            writeln!(f)?;
         }
         Ok(())
     }
+}
+
+/// The value of each tally that has one.
+fn values_of(
+    tallies: &[Tally],
+    value_of: impl Fn(&Tally) -> Option<f64>,
+) -> Vec<InstanceValue<'_>> {
+    let mut instances = Vec::new();
+    for tally in tallies {
+        if let Some(value) = value_of(tally) {
+            let task_id = &tally.task_id;
+            instances.push(InstanceValue { task_id, value });
+        }
+    }
+    instances
 }
 
 fn instances_have(count: usize) -> String {

@@ -6,6 +6,7 @@ use bugsmith_records::Verdict;
 use serde::{Deserialize, Serialize};
 
 use super::bug::Bug;
+use super::references::ReferenceFailure;
 use crate::estimate::pass_at_k;
 use crate::mode::Mode;
 
@@ -19,6 +20,12 @@ pub struct Tally {
     pub(crate) task_id: String,
     pub(crate) instance_id: Option<String>,
     pub(crate) verdicts: BTreeMap<Verdict, usize>,
+    /// How many samples pass the base inputs, if the problem has base and plus inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) base_passed: Option<usize>,
+    /// It is looked for only if no sample of the problem passes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) failing_reference: Option<ReferenceFailure>,
     pub(crate) bug: Option<Bug>,
     pub(crate) gap: Option<Gap>,
     /// The samples, by the hash of what the model wrote.
@@ -41,6 +48,11 @@ impl Tally {
     /// It is `None` if there are fewer than `k` samples.
     pub(crate) fn pass_at(&self, k: usize) -> Option<f64> {
         pass_at_k(self.samples(), self.passed(), k)
+    }
+
+    /// Like [`pass_at`](Self::pass_at), on the base inputs alone. Most problems have none.
+    pub(super) fn base_pass_at(&self, k: usize) -> Option<f64> {
+        pass_at_k(self.samples(), self.base_passed?, k)
     }
 
     /// Whether it is of an instance, and not of a plain problem.

@@ -25,10 +25,13 @@ pub struct Targets {
 }
 
 /// An instance, or a plain problem.
+#[derive(Clone)]
 pub(super) struct Target {
     /// Its place in the data set.
     pub(super) order: usize,
     pub(super) problem: Arc<Problem>,
+    /// It is the same wherever the reference and the tests are.
+    pub(super) problem_key: Arc<str>,
     pub(super) kind: ProgramKind,
     /// A plain problem has none.
     pub(super) prefixes: Option<ByMode<String>>,
@@ -36,13 +39,30 @@ pub(super) struct Target {
 }
 
 impl Target {
+    fn of_problem(problem: Problem, order: usize) -> Result<Self, String> {
+        let key = content_key(&[
+            &problem.task_id,
+            &problem.reference(),
+            &problem.test,
+            &problem.entry_point,
+        ]);
+        Ok(Self {
+            order,
+            kind: ProgramKind::of(&problem)?,
+            problem: Arc::new(problem),
+            problem_key: key.into(),
+            prefixes: None,
+            bug: None,
+        })
+    }
+
     pub(super) fn is_instance(&self) -> bool {
         self.prefixes.is_some()
     }
 
     /// A key that is the same wherever the same program meets the same tests.
     pub(super) fn key_of(&self, program: &str) -> String {
-        content_key(&[program, &self.problem.test, &self.problem.entry_point])
+        content_key(&[program, &self.problem_key])
     }
 }
 
@@ -158,43 +178,31 @@ impl Targets {
         if self.instances.contains_key(id) {
             return Err(format!("repeated instance_id {id:?}"));
         }
-        let problem = self.add_problem(row.instance.problem())?;
-        let kind = ProgramKind::of(&problem)?;
-        let bug = Bug::of(&row, &kind);
-        let target = Target {
-            order: self.instances.len(),
-            problem,
-            kind,
-            prefixes: Some(ByMode {
-                clean: row.instance.clean_prompt,
-                buggy: row.instance.buggy_prompt,
-            }),
-            bug,
-        };
+        let mut target = self.add_problem(row.instance.problem())?;
+        target.order = self.instances.len();
+        target.bug = Bug::of(&row, &target.kind);
+        target.prefixes = Some(ByMode {
+            clean: row.instance.clean_prompt,
+            buggy: row.instance.buggy_prompt,
+        });
         self.instances.insert(row.instance.instance_id, target);
         Ok(())
     }
 
-    /// Adds the problem unless its id is known. Returns a copy that its instances can share, so
-    /// that its tests are in memory once.
-    fn add_problem(&mut self, problem: Problem) -> Result<Arc<Problem>, String> {
+    /// Adds the problem unless its id is known. Returns a target that shares the known problem if
+    /// it can, so that its tests are in memory once.
+    fn add_problem(&mut self, problem: Problem) -> Result<Target, String> {
         if let Some(known) = self.problems.get(&problem.task_id) {
             if *known.problem == problem {
-                return Ok(Arc::clone(&known.problem));
+                return Ok(known.clone());
             }
-            return Ok(Arc::new(problem));
+            return Target::of_problem(problem, known.order);
         }
 
-        let problem = Arc::new(problem);
-        let target = Target {
-            order: self.problems.len(),
-            problem: Arc::clone(&problem),
-            kind: ProgramKind::of(&problem)?,
-            prefixes: None,
-            bug: None,
-        };
-        self.problems.insert(problem.task_id.clone(), target);
-        Ok(problem)
+        let target = Target::of_problem(problem, self.problems.len())?;
+        let task_id = target.problem.task_id.clone();
+        self.problems.insert(task_id, target.clone());
+        Ok(target)
     }
 }
 

@@ -3,13 +3,21 @@
 //! The test that is written here carries a copy of the reference, and expects what that returns.
 
 use bugsmith_records::{Error, Problem, Record};
+use bugsmith_sandbox::Tests;
 use bugsmith_syntax::tokens;
 use serde::Deserialize;
 
+use super::comparison::Comparison;
 use super::test_code::check_function;
 
 /// Most of this Python is copied into each test, so a change to it changes data sets.
 const ORACLE: &str = include_str!("../../python/bugsmith_oracle.py");
+
+/// The tolerance of a problem that names none.
+const DEFAULT_TOLERANCE: f64 = 1e-6;
+
+const CHECK_BODY: &str = "    for inputs, expected in _cases():
+        assert _agrees(candidate(*inputs), expected, *inputs)";
 
 #[derive(Deserialize)]
 struct Row {
@@ -36,47 +44,40 @@ pub(super) fn convert(record: &Record) -> Result<Problem, Error> {
     })
 }
 
-/// A JSON list that holds the record's lists of inputs. They are copied as they were written, since
-/// they hold NaN and integers of any size.
+/// A JSON list of the record's base inputs and plus inputs. They are copied as they were written,
+/// since they hold NaN and integers of any size.
 fn inputs(record: &Record) -> Result<String, Error> {
     let fields = record.raw_fields()?;
     let mut lists = Vec::new();
     for name in ["base_input", "plus_input"] {
-        if let Some(list) = fields.get(name)
-            && list.starts_with('[')
-        {
-            lists.push(list.as_str());
+        match fields.get(name) {
+            Some(list) if list.starts_with('[') => lists.push(list.as_str()),
+            Some(_) | None => lists.push("[]"),
         }
     }
     Ok(format!("[{}]", lists.join(", ")))
 }
 
 fn test_code(row: &Row, inputs: &str) -> String {
+    let name = &row.entry_point;
     let reference = format!("{}{}", row.prompt, row.canonical_solution);
-    let check = check_function(&check_body(row), &reference, &row.entry_point);
-    format!(
-        "_REFERENCE = {}\n_INPUTS = {}\n\n\n{}\n\n{check}",
-        string_literal(&reference),
-        string_literal(inputs),
-        oracle_functions(),
-    )
-}
-
-fn check_body(row: &Row) -> String {
-    let entry_point = &row.entry_point;
     let assertions = row.assertion.as_deref().unwrap_or_default();
-    let examples = argument_lists(assertions, entry_point).join(", ");
-    let name = string_literal(entry_point);
-    let atol = row.atol.unwrap_or(0.0);
-    // The statement's own example says whether order matters.
-    let is_unordered = row.prompt.contains(&format!("assert set({entry_point}("));
-    let unordered = if is_unordered { "True" } else { "False" };
+    let examples = format!("[{}]", argument_lists(assertions, name).join(", "));
+    let tolerance = row.atol.filter(|&atol| atol > 0.0);
+    let comparison = Comparison::of(&row.task_id, name, &row.prompt, assertions);
 
-    format!(
-        "    examples = [{examples}]
-    for inputs, expected in _cases(_REFERENCE, {name}, _INPUTS, examples):
-        assert _agrees(candidate(*inputs), expected, {atol:?}, {unordered})"
-    )
+    let mut code = Tests::IN_PARTS.to_owned();
+    code += &format!("_REFERENCE = {}\n", string_literal(&reference));
+    code += &format!("_NAME = {}\n", string_literal(name));
+    code += &format!("_INPUTS = {}\n", string_literal(inputs));
+    code += &format!("_EXAMPLES = {}\n", string_literal(&examples));
+    code += &format!(
+        "_TOLERANCE = {:?}\n",
+        tolerance.unwrap_or(DEFAULT_TOLERANCE)
+    );
+    code += oracle_functions();
+    code += &format!("\n\n_agrees = {}\n\n\n", comparison.function());
+    code + &check_function(CHECK_BODY, &reference, name)
 }
 
 /// The oracle's file without its first lines. Those are there for the type checker, and would be

@@ -1,6 +1,7 @@
 //! Reads a problem set. Each line's fields tell its format, and each becomes a problem in
 //! HumanEval's format.
 
+mod comparison;
 mod evalplus;
 mod humanevalpack;
 mod mbpp;

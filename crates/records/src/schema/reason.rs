@@ -37,6 +37,8 @@ pub enum Reason {
     Duplicate,
     Excluded,
     MaxPerProblem,
+    Unrepeatable,
+    TooCloseToCall,
 }
 
 impl Reason {
@@ -70,6 +72,8 @@ impl Reason {
             Self::PrefixIsSolution => "the clean prefix is already a solution",
             Self::Duplicate => "repeats an earlier instance",
             Self::MaxPerProblem => "its problem has enough instances",
+            Self::Unrepeatable => "depends on the clock, entropy or addresses",
+            Self::TooCloseToCall => "a program is too close to its time limit to call",
             Self::Excluded => "a reviewer excluded it",
         }
     }

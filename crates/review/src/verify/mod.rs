@@ -92,6 +92,10 @@ fn check_verdicts(id: &str, verdicts: Option<Verdicts>, report: &mut Verificatio
     if buggy == Verdict::Pass {
         report.add_row_finding(Check::BuggyPasses, id, "passes every test".to_owned());
     }
+    if buggy == Verdict::SyntaxError {
+        let detail = "does not compile, so no test shows its bug".to_owned();
+        report.add_row_finding(Check::BuggySyntaxError, id, detail);
+    }
 }
 
 /// What is remembered of the rows so far, to tell when one comes again.

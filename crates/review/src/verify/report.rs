@@ -35,6 +35,7 @@ pub enum Check {
     NoSuffix,
     CleanFails,
     BuggyPasses,
+    BuggySyntaxError,
 }
 
 impl Check {
@@ -46,6 +47,7 @@ impl Check {
         Self::NoSuffix,
         Self::CleanFails,
         Self::BuggyPasses,
+        Self::BuggySyntaxError,
     ];
 
     /// What its findings are, in words that can follow a count.
@@ -57,6 +59,7 @@ impl Check {
             Self::NoSuffix => "clean prefixes that do not start their reference",
             Self::CleanFails => "clean prefixes that fail with their suffix",
             Self::BuggyPasses => "buggy prefixes that pass with their suffix",
+            Self::BuggySyntaxError => "buggy prefixes that do not compile with their suffix",
         }
     }
 }

@@ -85,12 +85,12 @@ impl HumanEval {
         let built = bugsmith_pipeline::build_humaneval(&self.options(), &Console)?;
         print_summary(&built)?;
 
-        // The limits were measured on HumanEval, and may be too tight for other problems.
+        // No test can prove that a program never ends, so a second opinion is worth having.
         let timed_out = built.mutants_kept_for_timeout.unwrap_or(0);
         if timed_out > 0 && self.input.is_some() {
             let mutants = counted(timed_out, "mutant was", "mutants were");
             console::note(&format!(
-                "{mutants} kept for a time-out; `bugsmith verify` checks that with generous limits"
+                "{mutants} kept for a time-out; `bugsmith verify` runs them with no limit on steps"
             ));
         }
         Ok(Exit::Done)
