@@ -27,7 +27,7 @@ from benchlib import (
 
 
 def problems_in_humaneval_form(build: list[str], scratch: str) -> dict[str, Row]:
-    """Only an instance carries its problem in that form, and a wide build has nearly all."""
+    """Only an instance carries its problem in that form, and a wide build has most of them."""
     out = Path(scratch, "wide")
     options = ["--recipe", "wide", "--bugs", "flip,keyword", "--max-per-problem", "1"]
     run_command([*build, *options, "--out", str(out)], {"BUGSMITH_CACHE_DIR": scratch})
