@@ -45,9 +45,11 @@ fn add_row(catalog: &mut Catalog, cells: [&[u8]; 4]) -> Result<(), String> {
         title: name.to_string(),
         time_limit_ms: parse_time_limit(&String::from_utf8_lossy(time_limit))?,
     };
-    if dataset.eq_ignore_ascii_case(b"AtCoder")
-        && let Some((contest, title)) = name.split_once(" - ")
-    {
+    if dataset.eq_ignore_ascii_case(b"AtCoder") {
+        // An editor may have turned the hyphen into a longer dash. Without any, the row is a
+        // contest by itself, which makes its place doubtful.
+        let name = name.replace(" – ", " - ").replace(" — ", " - ");
+        let (contest, title) = name.split_once(" - ").unwrap_or((&name, &name));
         listing.contest = Some(contest.to_owned());
         listing.title = title.to_owned();
     }

@@ -65,7 +65,7 @@ impl Corpus {
         Ok(Some(statement))
     }
 
-    /// The problem's tests from the test folders, in the order of their names.
+    /// The problem's tests from a database of pairs, and then those from the test folders.
     pub fn judge_tests(&self, problem: &ContestProblem) -> Result<Vec<IoTest>, Error> {
         let mut tests = Vec::with_capacity(problem.judge_tests.len());
         for test in &problem.judge_tests {

@@ -10,7 +10,7 @@ use crate::corpus::Corpus;
 use crate::problem::Problems;
 use crate::scan::{self, Pairing};
 use crate::spool::Spool;
-use crate::{listed, test_folders};
+use crate::{first_tasks, listed, test_folders};
 
 const DEFAULT_MAX_TEST_BYTES: u64 = 1_000_000;
 
@@ -25,7 +25,7 @@ pub struct Inputs {
     pub codenet: PathBuf,
     /// A file that takes the place of CodeNet's own `problem_list.csv`.
     pub problem_list: Option<PathBuf>,
-    /// A file of ready-made pairs, which take the place of pairing by date.
+    /// A file or a database of ready-made pairs, which take the place of pairing by date.
     pub pairs: Option<PathBuf>,
     /// A folder or an archive that holds AtCoder's test folders.
     pub tests: Option<PathBuf>,
@@ -68,7 +68,7 @@ impl Corpus {
 
         let mut pairing = Pairing::ByDate;
         if let Some(path) = &inputs.pairs {
-            corpus.read_pairs(path, progress)?;
+            corpus.read_pairs(path, inputs.max_test_bytes, progress)?;
             pairing = Pairing::Listed;
         }
 
@@ -77,6 +77,7 @@ impl Corpus {
         let catalog = given_catalog.or(own_catalog);
         if let Some(catalog) = &catalog {
             corpus.describe_problems(catalog);
+            corpus.mark_first_tasks(catalog, progress)?;
         }
 
         if let Some(path) = &inputs.tests {
@@ -105,12 +106,20 @@ impl Corpus {
         catalog::parse(path, &bytes)
     }
 
-    fn read_pairs(&mut self, path: &Path, progress: &dyn Progress) -> Result<(), Error> {
+    fn read_pairs(
+        &mut self,
+        path: &Path,
+        max_test_bytes: u64,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
         progress.start("pairs", None);
-        let file = listed::read(path, &mut self.spool, progress)?;
+        let file = listed::read(path, max_test_bytes, &mut self.spool, progress)?;
 
         for (id, pairs) in file.by_problem {
             self.problems.entry(id).or_default().listed_pairs = pairs;
+        }
+        for (id, tests) in file.tests {
+            self.problems.entry(id).or_default().judge_tests = tests;
         }
         self.digests.push(file.digest);
         Ok(())
@@ -136,21 +145,40 @@ impl Corpus {
 
     /// Gives each problem what the problem list says of it.
     fn describe_problems(&mut self, catalog: &Catalog) {
-        let mut previous_contest = None;
         for (id, listing) in catalog {
-            let contest = listing.contest.as_deref();
-            let opens_contest = contest != previous_contest;
-            previous_contest = contest;
-
             let Some(problem) = self.problems.get_mut(id) else {
                 continue;
             };
-            problem.is_first_task = Some(opens_contest && contest.is_some_and(starts_at_task_a));
+            problem.is_first_task = Some(false);
             problem.time_limit_ms = listing.time_limit_ms;
             if !listing.title.is_empty() {
                 problem.title = Some(listing.title.clone());
             }
         }
+    }
+
+    fn mark_first_tasks(
+        &mut self,
+        catalog: &Catalog,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
+        for (id, opening) in first_tasks::openings(catalog) {
+            let Some(problem) = self.problems.get(id) else {
+                continue;
+            };
+            let score = self
+                .statement(problem)?
+                .and_then(|statement| statement.score);
+            if let Err(cause) = opening.settle(score) {
+                progress.warn(&format!(
+                    "{id} is not taken for task A, although it is the first row of its contest in \
+                     the problem list: {cause}"
+                ));
+            } else if let Some(problem) = self.problems.get_mut(id) {
+                problem.is_first_task = Some(true);
+            }
+        }
+        Ok(())
     }
 
     fn read_judge_tests(
@@ -165,7 +193,9 @@ impl Corpus {
         let mut tests = test_folders::read(path, catalog, &wanted, max_bytes, &mut self.spool)?;
 
         for (id, problem) in &mut self.problems {
-            problem.judge_tests = tests.by_problem.remove(id).unwrap_or_default();
+            problem
+                .judge_tests
+                .extend(tests.by_problem.remove(id).unwrap_or_default());
         }
         for warning in &tests.warnings {
             progress.warn(warning);
@@ -178,9 +208,4 @@ impl Corpus {
 fn check_exists(path: &Path) -> Result<(), Error> {
     path.metadata().map_err(|cause| Error::input(path, cause))?;
     Ok(())
-}
-
-/// CodeNet's Regular Contests all ran beside a Beginner Contest, and so start at task C.
-fn starts_at_task_a(contest: &str) -> bool {
-    !contest.starts_with("AtCoder Regular Contest")
 }

@@ -7,6 +7,7 @@
 
 mod catalog;
 mod corpus;
+mod first_tasks;
 mod inputs;
 mod layout;
 mod listed;
@@ -28,7 +29,7 @@ mod tree;
 pub use corpus::Corpus;
 pub use inputs::Inputs;
 pub use listed::ListedPair;
-pub use problem::ContestProblem;
+pub use problem::{ContestProblem, is_from_contest};
 pub use program::Program;
-pub use statement::Statement;
+pub use statement::{Statement, StatementParts};
 pub use submission::{Id, Status, Submission};

@@ -1,6 +1,8 @@
 //! Reads a file of ready-made pairs, in FixEval's format or RunBugRun's.
 
+mod database;
 mod row;
+mod runbugrun;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,10 +11,13 @@ use bugsmith_records::{Error, FileDigest, Progress, Record, RecordReader, counte
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use self::database::ALPHACODE;
 use self::row::{Bytes, Format, Row};
+use self::runbugrun::{LeftOut, plain_text};
 use crate::program::Program;
 use crate::spool::Spool;
 use crate::submission::{Id, Status};
+use crate::test_folders::StoredTest;
 use crate::tokens::detokenise;
 
 /// A pair as a file lists it.
@@ -25,15 +30,30 @@ pub struct ListedPair {
     pub accepted: (Id, Program),
     /// The status of the rejected program.
     pub status: Status,
-    /// Whether the ids are CodeNet's, as FixEval's are. RunBugRun has ids of its own.
+    /// Whether the ids are CodeNet's, as FixEval's are. RunBugRun's first release has its own.
     pub has_codenet_ids: bool,
+    /// Who wrote the two programs, if the file says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<Id>,
 }
 
 /// What a file of pairs held.
 pub(crate) struct PairFile {
     /// Each problem's pairs, in the file's order.
     pub(crate) by_problem: BTreeMap<String, Vec<ListedPair>>,
+    /// Each problem's tests. Only a database has any.
+    pub(crate) tests: BTreeMap<String, Vec<StoredTest>>,
     pub(crate) digest: FileDigest,
+}
+
+impl PairFile {
+    fn new(digest: FileDigest) -> Self {
+        Self {
+            by_problem: BTreeMap::new(),
+            tests: BTreeMap::new(),
+            digest,
+        }
+    }
 }
 
 /// The pair of one row, and the id of its problem.
@@ -42,35 +62,54 @@ struct ProblemPair {
     pair: ListedPair,
 }
 
-/// Reads the pairs at `path`, and puts their programs in the spool.
+/// Reads the pairs at `path`, and puts their programs and any tests in the spool.
 pub(crate) fn read(
     path: &Path,
+    max_test_bytes: u64,
     spool: &mut Spool,
     progress: &dyn Progress,
 ) -> Result<PairFile, Error> {
+    if database::is_database(path)? {
+        return database::read(path, max_test_bytes, spool, progress);
+    }
+
     let mut reader = RecordReader::open(path)?.allow_undecodable();
     let mut by_problem = BTreeMap::<String, Vec<ListedPair>>::new();
     let mut unknown_verdicts = UnknownVerdicts::default();
+    let mut left_out = LeftOut::default();
 
     for record in &mut reader {
-        let ProblemPair { problem, pair } = read_pair(&record?, &mut unknown_verdicts, spool)?;
-        by_problem.entry(problem).or_default().push(pair);
+        let record = record?;
+        let row: Row = record.parse()?;
         progress.advance(1);
+        if row.is_in_another_language() {
+            left_out.other_languages += 1;
+        } else if row.is_inactive() {
+            left_out.inactive += 1;
+        } else {
+            let listed = read_pair(row, &record, &mut unknown_verdicts, spool)?;
+            by_problem
+                .entry(listed.problem)
+                .or_default()
+                .push(listed.pair);
+        }
     }
 
-    unknown_verdicts.warn(progress);
-    Ok(PairFile {
+    let file = PairFile {
         by_problem,
-        digest: reader.digest(),
-    })
+        ..PairFile::new(reader.digest())
+    };
+    unknown_verdicts.warn(progress);
+    left_out.report(path, &file, progress)?;
+    Ok(file)
 }
 
 fn read_pair(
+    row: Row,
     record: &Record,
     unknown_verdicts: &mut UnknownVerdicts,
     spool: &mut Spool,
 ) -> Result<ProblemPair, Error> {
-    let row: Row = record.parse()?;
     let Some(format) = row.format() else {
         return Err(record.error("has neither FixEval's `src` nor RunBugRun's `buggy_code`"));
     };
@@ -150,6 +189,8 @@ fn fixeval_pair(
             accepted: (accepted.submission, accepted_program),
             status: required(status, "src_verdict", record)?,
             has_codenet_ids: true,
+            // FixEval has one accepted program of each user for a problem, so that stands for them.
+            user: Some(accepted.submission),
         },
     })
 }
@@ -199,12 +240,7 @@ fn runbugrun_pair(row: Row, record: &Record, spool: &mut Spool) -> Result<Proble
     let accepted_program = store_code(row.fixed_code, spool)?;
     let problem = required(row.problem_id, "problem_id", record)?;
 
-    // RunBugRun keeps no verdict, only the exceptions that it saw.
-    let status = if row.errors.is_some_and(|errors| !errors.is_empty()) {
-        Status::RuntimeError
-    } else {
-        Status::Rejected
-    };
+    let status = runbugrun::status(&row.errors.or(row.runtime_errors).unwrap_or_default());
 
     Ok(ProblemPair {
         problem: problem.trim().to_owned(),
@@ -212,18 +248,18 @@ fn runbugrun_pair(row: Row, record: &Record, spool: &mut Spool) -> Result<Proble
             rejected: (rejected_id, rejected_program),
             accepted: (accepted_id, accepted_program),
             status,
-            has_codenet_ids: false,
+            has_codenet_ids: rejected_id.to_string().starts_with('s'),
+            user: row
+                .user_id
+                .and_then(|user| Id::new(plain_text(&user).as_bytes())),
         },
     })
 }
 
 /// RunBugRun's ids are integers. A converted file may hold them as strings, or as `123.0`.
 fn runbugrun_id(value: Option<Value>, field: &str, record: &Record) -> Result<Id, Error> {
-    let text = match required(value, field, record)? {
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    let digits = text.trim().trim_end_matches(".0");
+    let text = plain_text(&required(value, field, record)?);
+    let digits = text.trim_end_matches(".0");
     Id::new(digits.as_bytes()).ok_or_else(|| record.error(format!("field `{field}` is no id")))
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::listed::ListedPair;
+use crate::listed::{ALPHACODE, ListedPair};
 use crate::program::Program;
 use crate::spool::Span;
 use crate::submission::{Id, Submission};
@@ -44,7 +44,7 @@ impl ContestProblem {
         }
     }
 
-    /// Whether the test folders held a usable test for this problem.
+    /// Whether the test folders or a database of pairs held a usable test for this problem.
     pub fn has_judge_tests(&self) -> bool {
         !self.judge_tests.is_empty()
     }
@@ -71,4 +71,10 @@ impl From<ExtractedSample> for SavedSample {
     fn from(sample: ExtractedSample) -> Self {
         [sample.input, sample.output]
     }
+}
+
+/// Whether the test with this name is the contest's own, and so within the statement's constraints.
+/// RunBugRun's database also has tests that were made by mutating others.
+pub fn is_from_contest(test_name: &str) -> bool {
+    !test_name.starts_with(ALPHACODE)
 }

@@ -1,12 +1,14 @@
 //! Turns a problem's HTML page into readable text and samples.
 //!
 //! The page is flattened into blocks, which are grouped into sections at the headings. The
-//! sections then give the score, the text and the samples.
+//! sections then give the score, the text, the samples and the way to judge answers.
 
+mod answers;
 mod blocks;
 mod docstring;
 mod headings;
 mod html;
+mod parts;
 mod samples;
 mod score;
 mod sections;
@@ -14,7 +16,9 @@ mod sections;
 mod tests;
 mod text;
 
-use bugsmith_records::IoTest;
+use bugsmith_records::{Comparison, IoTest};
+
+pub use self::parts::StatementParts;
 
 /// What a problem's page says.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -27,7 +31,18 @@ pub struct Statement {
     pub samples: Vec<IoTest>,
     /// The points that an AtCoder page announces.
     pub score: Option<u32>,
+    /// The sentence by which it allows more than one answer to an input, if it does.
+    pub several_answers: Option<String>,
+    /// Its text by sections, with the constraints that `text` leaves out.
+    pub parts: StatementParts,
+    comparison: StatedComparison,
 }
+
+#[derive(Debug, Clone, Default, PartialEq)]
+struct StatedComparison(Comparison);
+
+// An error that is read from digits is never NaN.
+impl Eq for StatedComparison {}
 
 impl Statement {
     /// Reads a page of AtCoder or AIZU. Any text is accepted, but may give an empty statement.
@@ -39,6 +54,21 @@ impl Statement {
             text: text::write(&sections),
             samples: samples::pair(&sections),
             score,
+            several_answers: answers::several_answers(&sections),
+            parts: StatementParts::of(&sections),
+            comparison: StatedComparison(answers::comparison(&sections)),
+        }
+    }
+
+    /// How it says that answers are compared.
+    pub fn comparison(&self) -> Comparison {
+        self.comparison.0
+    }
+
+    /// Adds the constraints to `text`, if the problem cannot be solved without knowing them.
+    pub fn add_needed_constraints(&mut self) {
+        if !self.text.is_empty() && self.parts.leans_on_constraints() {
+            self.text += &format!("\n\nConstraints:\n{}", self.parts.constraints.join("\n"));
         }
     }
 

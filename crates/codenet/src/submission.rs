@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 const MAX_ID_BYTES: usize = 15;
 
 /// CodeNet's names of the statuses.
-const STATUS_NAMES: [(&str, Status); 13] = [
+const STATUS_NAMES: [(&str, Status); 14] = [
     ("Accepted", Status::Accepted),
     ("Wrong Answer", Status::Rejected),
     ("Runtime Error", Status::RuntimeError),
@@ -16,6 +16,7 @@ const STATUS_NAMES: [(&str, Status); 13] = [
     ("Time Limit Exceeded", Status::Rejected),
     ("Memory Limit Exceeded", Status::Rejected),
     ("Output Limit Exceeded", Status::Rejected),
+    ("Query Limit Exceeded", Status::Rejected),
     ("WA: Presentation Error", Status::Rejected),
     ("Judge Not Available", Status::JudgeFault),
     ("Waiting for Judging", Status::JudgeFault),

@@ -64,6 +64,12 @@ pub(crate) fn read(
     })
 }
 
+/// Whether the problem list has the right number of rows for a contest. It is `None` for a contest
+/// outside the numbered series, whose number of tasks is not known.
+pub(crate) fn is_whole_round(contest: &str, row_count: usize) -> Option<bool> {
+    Some(Round::of_contest(contest)?.letters(row_count).is_some())
+}
+
 /// The folders that a walk over the tree found.
 struct FoundFolders {
     /// The tests in the folders of the wanted tasks, by the folder's path.

@@ -3,21 +3,22 @@
 use std::sync::Arc;
 
 use bugsmith_codenet::{ContestProblem, Corpus};
-use bugsmith_records::{Decisions, Funnel, Progress, Reason};
+use bugsmith_records::{Decisions, Funnel, Progress, Reason, TestedProblem};
 use bugsmith_sandbox::{Runner, Sandbox};
 
-use crate::collect::{Collector, Output};
+use crate::collect::{Collector, Output, Sink};
 use crate::pairing::{self, Pair};
 use crate::problem::PreparedProblem;
-use crate::rules::Rule;
-use crate::settle::{Settled, settle};
-use crate::{Error, Recipe, prove};
+use crate::settle::{self, Settled, settle};
+use crate::{Error, Recipe, generate};
+
+/// Problems are queued in groups that have at least so many pairs. The tests of a whole group are
+/// generated ahead of its pairs, so that a worker seldom waits for another.
+const PAIRS_PER_GROUP: usize = 256;
 
 /// A funnel with the steps that `recipe` takes, in which nothing has been counted yet.
 pub fn funnel(recipe: &Recipe) -> Funnel {
-    let mut reasons = vec![Reason::MissingFile, Reason::Undecodable, Reason::TooLong];
-    reasons.extend(Rule::ALL.map(Rule::reason));
-    reasons.extend(prove::REASONS);
+    let mut reasons: Vec<Reason> = settle::reasons().collect();
     reasons.extend([Reason::Duplicate, Reason::Excluded]);
 
     reasons.retain(|&reason| recipe.applies(reason));
@@ -35,6 +36,32 @@ pub fn build(
     progress: &dyn Progress,
     sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
 ) -> Result<(), Error> {
+    let mut sink = OutputsOnly(sink);
+    build_into(corpus, recipe, decisions, sandbox, progress, &mut sink)
+}
+
+struct OutputsOnly<F>(F);
+
+impl<F: FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>> Sink for OutputsOnly<F> {
+    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_records::Error> {
+        self.0(output)
+    }
+
+    fn end_problem(&mut self, _: &TestedProblem) -> Result<(), bugsmith_records::Error> {
+        Ok(())
+    }
+}
+
+/// Like [`build`], for a sink that also learns how each problem's answers are compared, and how
+/// strong its tests are. A data set needs the first of these to be scored as it was built.
+pub fn build_into(
+    corpus: &Corpus,
+    recipe: &Recipe,
+    decisions: &Decisions,
+    sandbox: &Sandbox,
+    progress: &dyn Progress,
+    sink: &mut dyn Sink,
+) -> Result<(), Error> {
     let build = Build {
         corpus,
         recipe,
@@ -45,14 +72,16 @@ pub fn build(
     let mut collector = Collector::new(decisions, progress, sink);
     sandbox.stream(
         build.queue(),
-        |runner, queued| build.settle(runner, queued?),
+        |runner, task| build.work(runner, task?),
         |finished| {
+            let Some(FinishedPair { problem, settled }) = finished else {
+                return Ok(());
+            };
             progress.advance(1);
-            collector.add(&finished.problem, finished.settled)
+            collector.add(&problem, settled)
         },
     )?;
-    collector.finish();
-    Ok(())
+    collector.finish()
 }
 
 /// What the workers share.
@@ -62,10 +91,10 @@ struct Build<'a> {
     decisions: &'a Decisions,
 }
 
-/// A pair on its way to a worker.
-struct QueuedPair<'a> {
-    problem: Arc<PreparedProblem<'a>>,
-    pair: Pair,
+/// Work on its way to a worker.
+enum Task<'a> {
+    GenerateTests(Arc<PreparedProblem<'a>>),
+    Settle(Arc<PreparedProblem<'a>>, Pair),
 }
 
 /// A pair on its way back from a worker.
@@ -82,49 +111,58 @@ impl<'a> Build<'a> {
             .sum()
     }
 
-    /// Every pair, problem by problem. A problem is read only when its turn comes, and is freed
-    /// with its last pair.
-    fn queue(&self) -> impl Iterator<Item = Result<QueuedPair<'a>, Error>> + Send {
-        self.corpus
-            .problems()
-            .flat_map(|(task_id, problem)| self.queue_problem(task_id, problem))
+    /// Every task, group by group. A problem is read only when its group's turn comes, and is freed
+    /// after its last pair. If one cannot be read, that error takes the place of its group.
+    fn queue(&self) -> impl Iterator<Item = Result<Task<'a>, Error>> + Send {
+        let mut problems = self.corpus.problems();
+        let groups = std::iter::from_fn(move || match self.next_group(&mut problems) {
+            Ok(tasks) if tasks.is_empty() => None,
+            Ok(tasks) => Some(tasks.into_iter().map(Ok).collect()),
+            Err(error) => Some(vec![Err(error)]),
+        });
+        groups.flatten()
     }
 
-    /// If the problem cannot be read, that error takes the place of its pairs.
-    fn queue_problem(
+    fn next_group(
         &self,
-        task_id: &str,
-        problem: &'a ContestProblem,
-    ) -> Vec<Result<QueuedPair<'a>, Error>> {
-        let pairs = self.pairs_of(problem);
-        if pairs.is_empty() {
-            return Vec::new();
+        problems: &mut impl Iterator<Item = (&'a str, &'a ContestProblem)>,
+    ) -> Result<Vec<Task<'a>>, Error> {
+        let mut generating = Vec::new();
+        let mut settling = Vec::new();
+        while settling.len() < PAIRS_PER_GROUP
+            && let Some((task_id, source)) = problems.next()
+        {
+            let pairs = self.pairs_of(source);
+            if pairs.is_empty() {
+                continue;
+            }
+            let problem = PreparedProblem::new(self.corpus, task_id, source, pairs, self.recipe)?;
+            let problem = Arc::new(problem);
+            for &pair in &problem.pairs {
+                settling.push(Task::Settle(Arc::clone(&problem), pair));
+            }
+            if self.recipe.generate_tests.is_some() {
+                generating.push(Task::GenerateTests(problem));
+            }
         }
-        let prepared = match PreparedProblem::new(self.corpus, task_id, problem) {
-            Ok(prepared) => Arc::new(prepared),
-            Err(error) => return vec![Err(error)],
-        };
-
-        let mut queued = Vec::with_capacity(pairs.len());
-        for pair in pairs {
-            let problem = Arc::clone(&prepared);
-            queued.push(Ok(QueuedPair { problem, pair }));
-        }
-        queued
+        generating.extend(settling);
+        Ok(generating)
     }
 
     fn pairs_of(&self, problem: &ContestProblem) -> Vec<Pair> {
         pairing::pairs(problem, self.recipe.rejections())
     }
 
-    /// The work of one worker on one pair.
-    fn settle(
-        &self,
-        runner: &mut Runner,
-        queued: QueuedPair<'a>,
-    ) -> Result<FinishedPair<'a>, Error> {
-        let QueuedPair { problem, pair } = queued;
-        let settled = settle(runner, &problem, &pair, self.recipe, self.decisions)?;
-        Ok(FinishedPair { problem, settled })
+    fn work(&self, runner: &mut Runner, task: Task<'a>) -> Result<Option<FinishedPair<'a>>, Error> {
+        match task {
+            Task::GenerateTests(problem) => {
+                generate::prepare_tests(runner, &problem, self.recipe)?;
+                Ok(None)
+            }
+            Task::Settle(problem, pair) => {
+                let settled = settle(runner, &problem, &pair, self.recipe, self.decisions)?;
+                Ok(Some(FinishedPair { problem, settled }))
+            }
+        }
     }
 }

@@ -16,7 +16,7 @@ impl LocatedChange {
     pub(crate) fn between(clean: &str, buggy: &str) -> Self {
         let clean_tokens: Vec<Token<'_>> = tokens(clean).collect();
         let buggy_tokens: Vec<Token<'_>> = tokens(buggy).collect();
-        let common = CommonEnds::of(&texts(&clean_tokens), &texts(&buggy_tokens));
+        let common = CommonEnds::of_tokens(&clean_tokens, &buggy_tokens);
 
         let change = Change {
             family: Change::SUBMISSION.to_owned(),
@@ -29,10 +29,6 @@ impl LocatedChange {
         };
         Self { change, start }
     }
-}
-
-fn texts<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
-    tokens.iter().map(|token| token.text).collect()
 }
 
 /// The part of `code` that these tokens cover, with the white space between them.

@@ -1,6 +1,11 @@
 //! Takes settled pairs in order, applies the rules that depend on earlier pairs, and hands them on.
 
-use bugsmith_records::{Choice, ContestRow, Decisions, Dropped, IoTest, Kept, Problem, Progress};
+use std::sync::Arc;
+
+use bugsmith_records::{
+    Choice, ContestRow, Decisions, Dropped, Error as FileError, IoTest, Kept, Problem, Progress,
+    TestedProblem,
+};
 
 use crate::Error;
 use crate::missing_packages::MissingPackages;
@@ -21,28 +26,38 @@ pub enum Output<'a> {
     Dropped(Box<Dropped>),
 }
 
+/// Takes what a build hands on.
+pub trait Sink {
+    fn add(&mut self, output: Output<'_>) -> Result<(), FileError>;
+
+    /// It is called after a problem's last pair, with all that is then known of its tests.
+    fn end_problem(&mut self, problem: &TestedProblem) -> Result<(), FileError>;
+}
+
 /// Turns settled pairs into [`Output`]s and warnings. The pairs of a problem must come together.
-pub(crate) struct Collector<'a, Sink> {
+pub(crate) struct Collector<'a> {
     decisions: &'a Decisions,
     progress: &'a dyn Progress,
-    sink: Sink,
-    current: CurrentProblem,
+    sink: &'a mut dyn Sink,
+    current: CurrentProblem<'a>,
     missing_packages: MissingPackages,
 }
 
 /// What is known about the problem whose pairs are arriving.
 #[derive(Default)]
-struct CurrentProblem {
-    task_id: String,
+struct CurrentProblem<'a> {
+    /// There is none before the first pair.
+    problem: Option<Arc<PreparedProblem<'a>>>,
     has_sent_tests: bool,
     prefix_groups: PrefixGroups,
 }
 
-impl<'a, Sink> Collector<'a, Sink>
-where
-    Sink: FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
-{
-    pub(crate) fn new(decisions: &'a Decisions, progress: &'a dyn Progress, sink: Sink) -> Self {
+impl<'a> Collector<'a> {
+    pub(crate) fn new(
+        decisions: &'a Decisions,
+        progress: &'a dyn Progress,
+        sink: &'a mut dyn Sink,
+    ) -> Self {
         Self {
             decisions,
             progress,
@@ -55,16 +70,18 @@ where
     /// Takes the next pair.
     pub(crate) fn add(
         &mut self,
-        problem: &PreparedProblem<'_>,
+        problem: &Arc<PreparedProblem<'a>>,
         settled: Settled,
     ) -> Result<(), Error> {
-        let task_id = &problem.row.task_id;
-        if *task_id != self.current.task_id {
-            self.end_problem();
-            self.start_problem(&problem.row)?;
+        let current = self.current.problem.as_ref();
+        if !current.is_some_and(|current| Arc::ptr_eq(current, problem)) {
+            self.end_problem()?;
+            self.current.problem = Some(Arc::clone(problem));
+            self.send(Output::Problem(&problem.row))?;
         }
         if settled.was_run() && !self.current.has_sent_tests {
-            self.send(Output::Tests(task_id, &problem.tests()?.list))?;
+            let tests: Vec<IoTest> = problem.all_tests()?.cloned().collect();
+            self.send(Output::Tests(&problem.row.task_id, &tests))?;
             self.current.has_sent_tests = true;
         }
 
@@ -74,26 +91,25 @@ where
         }
     }
 
-    /// Gives the warnings that are left once every pair has been added.
-    pub(crate) fn finish(self) {
-        self.end_problem();
+    /// Ends the last problem, and gives the warnings that are left.
+    pub(crate) fn finish(mut self) -> Result<(), Error> {
+        self.end_problem()?;
         if let Some(warning) = self.missing_packages.warning() {
             self.progress.warn(&warning);
         }
+        Ok(())
     }
 
-    fn start_problem(&mut self, row: &ContestRow) -> Result<(), Error> {
-        self.current = CurrentProblem {
-            task_id: row.task_id.clone(),
-            ..CurrentProblem::default()
-        };
-        self.send(Output::Problem(row))
-    }
-
-    fn end_problem(&self) {
-        for warning in self.current.prefix_groups.warnings() {
+    fn end_problem(&mut self) -> Result<(), Error> {
+        let ended = std::mem::take(&mut self.current);
+        for warning in ended.prefix_groups.warnings() {
             self.progress.warn(&warning);
         }
+        if let Some(problem) = ended.problem {
+            self.sink
+                .end_problem(&problem.summary(ended.has_sent_tests)?)?;
+        }
+        Ok(())
     }
 
     fn add_dropped(&mut self, dropped: Box<Dropped>) -> Result<(), Error> {
@@ -128,6 +144,6 @@ where
     }
 
     fn send(&mut self, output: Output<'_>) -> Result<(), Error> {
-        Ok((self.sink)(output)?)
+        Ok(self.sink.add(output)?)
     }
 }

@@ -15,11 +15,14 @@ pub(crate) enum CutPlace {
 }
 
 /// The two programs of a pair, each with its cut.
+#[derive(Clone)]
 pub(crate) struct CutPair {
     pub(crate) rejected: CutProgram,
     pub(crate) accepted: CutProgram,
     /// The edit distance between the two prefixes.
     pub(crate) distance: usize,
+    /// Whether its halves were made to fit. Otherwise they may or may not.
+    pub(crate) is_aligned: bool,
 }
 
 impl CutPair {
@@ -36,12 +39,27 @@ impl CutPair {
             CutPlace::AfterChange => after_late_change(&rejected, &accepted, half),
         };
 
-        let rejected = CutProgram::new(&rejected, lines.rejected);
-        let accepted = CutProgram::new(&accepted, lines.accepted);
+        let rejected = CutProgram::after_lines(with_first_line_break(&rejected), lines.rejected);
+        let accepted = CutProgram::after_lines(with_first_line_break(&accepted), lines.accepted);
+        Self {
+            is_aligned: false,
+            ..Self::aligned(rejected, accepted)
+        }
+    }
+
+    pub(crate) fn aligned(rejected: CutProgram, accepted: CutProgram) -> Self {
         Self {
             distance: distance(rejected.prefix(), accepted.prefix()),
             rejected,
             accepted,
+            is_aligned: true,
+        }
+    }
+
+    pub(crate) fn prefix_lines(&self) -> PrefixLines {
+        PrefixLines {
+            rejected: self.rejected.prefix().matches('\n').count(),
+            accepted: self.accepted.prefix().matches('\n').count(),
         }
     }
 
@@ -52,6 +70,7 @@ impl CutPair {
 }
 
 /// A program without comments, and the place at which it is cut.
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct CutProgram {
     /// Each line *starts* with a line break, so that any prefix can follow the docstring.
     pub(crate) code: String,
@@ -59,12 +78,11 @@ pub(crate) struct CutProgram {
 }
 
 impl CutProgram {
-    fn new(code: &str, prefix_lines: usize) -> Self {
-        let code = if code.is_empty() {
-            String::new()
-        } else {
-            format!("\n{code}")
-        };
+    pub(crate) fn at_byte(code: String, prefix_bytes: usize) -> Self {
+        Self { code, prefix_bytes }
+    }
+
+    pub(crate) fn after_lines(code: String, prefix_lines: usize) -> Self {
         let prefix_bytes = match code.match_indices('\n').nth(prefix_lines) {
             Some((suffix_start, _)) => suffix_start,
             None => code.len(),
@@ -81,14 +99,34 @@ impl CutProgram {
     }
 }
 
+/// A submission as the `code` of a [`CutProgram`].
+pub(crate) fn as_lines_after_docstring(submission: &str) -> String {
+    with_first_line_break(&without_comments(submission))
+}
+
+fn with_first_line_break(code: &str) -> String {
+    if code.is_empty() {
+        String::new()
+    } else {
+        format!("\n{code}")
+    }
+}
+
 /// How many lines each prefix has.
-#[derive(Clone, Copy)]
-struct PrefixLines {
-    rejected: usize,
-    accepted: usize,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct PrefixLines {
+    pub(crate) rejected: usize,
+    pub(crate) accepted: usize,
 }
 
 impl PrefixLines {
+    pub(crate) fn plus(self, rejected: usize, accepted: usize) -> Self {
+        Self {
+            rejected: self.rejected + rejected,
+            accepted: self.accepted + accepted,
+        }
+    }
+
     /// Up to the end of a change from the rejected lines to the accepted ones.
     fn through(change: &DiffOp) -> Self {
         Self {

@@ -5,6 +5,8 @@
 //! the same table. Neighbouring cells differ by at most one, so a column of 64 cells fits in two
 //! words: the rows at which it rises, and those at which it falls.
 
+use bugsmith_syntax::Token;
+
 /// How many rows of the table are filled in at once.
 const BLOCK_ROWS: usize = u64::BITS as usize;
 
@@ -22,7 +24,7 @@ fn visible_characters(text: &str) -> Vec<char> {
 /// How many items two lists share at their start, and how many of the rest at their end.
 pub(crate) struct CommonEnds {
     pub(crate) at_start: usize,
-    at_end: usize,
+    pub(crate) at_end: usize,
 }
 
 impl CommonEnds {
@@ -36,10 +38,18 @@ impl CommonEnds {
         Self { at_start, at_end }
     }
 
+    pub(crate) fn of_tokens(one: &[Token<'_>], other: &[Token<'_>]) -> Self {
+        Self::of(&texts(one), &texts(other))
+    }
+
     /// What is left of either list without the common ends.
     pub(crate) fn middle<'a, T>(&self, list: &'a [T]) -> &'a [T] {
         &list[self.at_start..list.len() - self.at_end]
     }
+}
+
+fn texts<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
+    tokens.iter().map(|token| token.text).collect()
 }
 
 fn levenshtein(rows: &[char], columns: &[char]) -> usize {

@@ -4,6 +4,7 @@ use bugsmith_records::{Cut, Dropped, Kept, PairFacts, Position, Problem, Reason,
 use bugsmith_sandbox::Outcome;
 use bugsmith_syntax::line_and_column;
 
+use crate::align::Alignment;
 use crate::change::LocatedChange;
 use crate::cut::{CutPair, CutPlace};
 use crate::pairing::Pair;
@@ -68,6 +69,35 @@ impl ExaminedPair {
             cut,
             facts,
             unreadable: Some(reason),
+        }
+    }
+
+    /// The cuts at which the pair may become an instance, in the order in which they are tried.
+    pub(crate) fn cuts_to_try(&self, recipe: &Recipe) -> Vec<CutPair> {
+        let mut cuts = vec![self.cut.clone()];
+        if recipe.aligned_cuts
+            && let Some(alignment) = Alignment::of(&self.cut)
+        {
+            match alignment.mend() {
+                Some(mended) => cuts[0] = mended.cut,
+                None => cuts[0].is_aligned = true,
+            }
+            cuts.extend(alignment.after_all_changes());
+            cuts.extend(alignment.inside_line());
+        }
+        cuts
+    }
+
+    /// The same pair with another cut.
+    pub(crate) fn with_cut(&self, cut: CutPair) -> Self {
+        let mut facts = self.facts.clone();
+        facts.distance = Some(cut.distance);
+        facts.rejected_suffix = cut.rejected.suffix().to_owned();
+        Self {
+            key: self.key.clone(),
+            cut,
+            facts,
+            unreadable: None,
         }
     }
 

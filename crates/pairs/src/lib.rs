@@ -5,14 +5,17 @@
 //!
 //! [`build`] takes each pair through the rules that need no run, and runs the programs of those
 //! that are left. A pair is proved if its accepted program passes the problem's tests, while its
-//! rejected program and its splice do not.
+//! rejected program and its splice do not. `align` makes sure that the splice fails for the bug,
+//! and `generate` adds tests to those that the contest gave.
 
+mod align;
 mod build;
 mod change;
 mod collect;
 mod cut;
 mod distance;
 mod examined;
+mod generate;
 mod missing_packages;
 mod notes;
 mod pairing;
@@ -25,7 +28,7 @@ mod rules;
 mod settle;
 
 use bugsmith_sandbox::StageError as Error;
-pub use build::{build, funnel};
-pub use collect::Output;
+pub use build::{build, build_into, funnel};
+pub use collect::{Output, Sink};
 pub use notes::caveats;
-pub use recipe::Recipe;
+pub use recipe::{Recipe, TestGeneration};

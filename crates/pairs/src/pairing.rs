@@ -17,6 +17,8 @@ pub(crate) struct Pair {
     /// Whether this is the user's last rejection before the acceptance. It is `None` without dates.
     pub(crate) is_last_rejection: Option<bool>,
     pub(crate) is_python2: bool,
+    /// A file of pairs may not say who wrote them.
+    pub(crate) user: Option<Id>,
 }
 
 /// One of the two submissions of a pair.
@@ -70,6 +72,24 @@ pub(crate) fn pairs(problem: &ContestProblem, rejections: Rejections) -> Vec<Pai
     pairs
 }
 
+/// The accepted programs in Python 3 with their users: those of the `pairs`, and then all of
+/// CodeNet's.
+pub(crate) fn accepted_programs(
+    problem: &ContestProblem,
+    pairs: &[Pair],
+) -> Vec<(Option<Id>, Program)> {
+    let mut programs = Vec::new();
+    for pair in pairs.iter().filter(|pair| !pair.is_python2) {
+        programs.push((pair.user, pair.accepted.program));
+    }
+    for submission in &problem.submissions {
+        if submission.status == Status::Accepted && !submission.is_python2 {
+            programs.push((Some(submission.user), problem.program(submission.id)));
+        }
+    }
+    programs
+}
+
 /// A submission that was not accepted, with its user's next accepted one.
 struct DatedPair<'a> {
     rejected: &'a Submission,
@@ -85,6 +105,7 @@ impl DatedPair<'_> {
             status: self.rejected.status,
             is_last_rejection: Some(self.is_last_rejection),
             is_python2: self.rejected.is_python2 || self.accepted.is_python2,
+            user: Some(self.accepted.user),
         }
     }
 }
@@ -152,6 +173,7 @@ fn as_listed(listed: &ListedPair) -> Pair {
         status: listed.status,
         is_last_rejection: None,
         is_python2: false,
+        user: listed.user,
     }
 }
 
@@ -174,6 +196,7 @@ fn add_metadata(pair: &mut Pair, problem: &ContestProblem, last_rejections: &Has
     }
     if let Some(accepted) = find_submission(problem, pair.accepted.id) {
         pair.is_python2 |= accepted.is_python2;
+        pair.user = Some(accepted.user);
     }
 }
 

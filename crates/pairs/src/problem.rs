@@ -1,14 +1,15 @@
 //! What the pairs of one problem share: its statement, its tests and the outcomes of its programs.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use bugsmith_codenet::{ContestProblem, Corpus};
-use bugsmith_records::{ContestRow, IoTest};
-use bugsmith_sandbox::{Finding, Runner, Tests, TimeLimit};
+use bugsmith_codenet::{ContestProblem, Corpus, Statement};
+use bugsmith_records::{Comparison, ContestRow, IoTest, TestOrigin, TestedProblem, Testing};
+use bugsmith_sandbox::{Finding, Outcome, Runner, Tests, TimeLimit};
 
-use crate::Error;
+use crate::pairing::Pair;
+use crate::{Error, Recipe};
 
 /// AtCoder's usual limit, for a problem that the problem list lacks.
 const DEFAULT_TIME_LIMIT_MS: u64 = 2000;
@@ -18,20 +19,26 @@ const FIRST_TASK_SCORE: u32 = 100;
 /// A problem whose statement has been read. Several workers use it at once.
 pub(crate) struct PreparedProblem<'a> {
     pub(crate) corpus: &'a Corpus,
+    pub(crate) source: &'a ContestProblem,
+    pub(crate) pairs: Vec<Pair>,
     pub(crate) row: ContestRow,
+    pub(crate) statement: Statement,
+    pub(crate) comparison: Comparison,
     /// The statement as it stands above a program, without a final line break.
     pub(crate) docstring: String,
     /// Whether it is task A of its contest.
     pub(crate) is_first_task: bool,
-    source: &'a ContestProblem,
-    /// The examples in the statement.
-    samples: Vec<IoTest>,
-    /// These are read when they are first needed. The judge's tests can be large, and most problems
-    /// of a build never need them.
-    tests: OnceLock<ProblemTests>,
+    /// The samples, and then the judge's tests that repeat no earlier one. They are read when they
+    /// are first needed, since they can be large and most problems of a build never need them.
+    real_tests: OnceLock<TestSet>,
+    generated: OnceLock<GeneratedTests>,
+    /// It is held while tests are generated, so that a second worker waits for them.
+    generating: Mutex<()>,
     /// What is known of each program, so that it is judged once. An accepted program serves several
     /// pairs, and a splice is often the rejected program itself.
-    findings: Mutex<HashMap<(Wanted, String), FindingSlot>>,
+    findings: Mutex<HashMap<Question, FindingSlot>>,
+    /// How each rejected program fared, if it was run to a verdict.
+    known_wrong: Mutex<HashMap<String, Outcome>>,
 }
 
 /// What a program must be for its pair to be kept.
@@ -41,14 +48,56 @@ pub(crate) enum Wanted {
     Wrong,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct Question {
+    code: String,
+    wanted: Wanted,
+    is_on_generated_tests: bool,
+}
+
 /// The lock is held while the program runs, so that a second worker waits and does not run it too.
 type FindingSlot = Arc<Mutex<Option<Finding>>>;
 
-pub(crate) struct ProblemTests {
-    /// The samples, and then the judge's tests that repeat no earlier one.
+pub(crate) struct TestSet {
     pub(crate) list: Arc<[IoTest]>,
     /// The same tests for the sandbox. It is `None` if there are none.
-    pub(crate) runnable: Option<Tests>,
+    runnable: Option<Tests>,
+}
+
+impl TestSet {
+    fn new(list: Vec<IoTest>, comparison: Comparison) -> Self {
+        let list: Arc<[IoTest]> = list.into();
+        Self {
+            runnable: Tests::stdio(Arc::clone(&list)).map(|tests| tests.compared_by(comparison)),
+            list,
+        }
+    }
+}
+
+/// What came of generating tests.
+pub(crate) struct GeneratedTests {
+    tests: TestSet,
+    agreeing_users: Option<usize>,
+    /// Why there are no tests.
+    obstacle: Option<String>,
+}
+
+impl GeneratedTests {
+    pub(crate) fn new(tests: Vec<IoTest>, agreeing_users: usize, comparison: Comparison) -> Self {
+        Self {
+            tests: TestSet::new(tests, comparison),
+            agreeing_users: Some(agreeing_users),
+            obstacle: None,
+        }
+    }
+
+    pub(crate) fn none(obstacle: String) -> Self {
+        Self {
+            tests: TestSet::new(Vec::new(), Comparison::default()),
+            agreeing_users: None,
+            obstacle: Some(obstacle),
+        }
+    }
 }
 
 impl<'a> PreparedProblem<'a> {
@@ -56,37 +105,47 @@ impl<'a> PreparedProblem<'a> {
         corpus: &'a Corpus,
         task_id: &str,
         source: &'a ContestProblem,
+        pairs: Vec<Pair>,
+        recipe: &Recipe,
     ) -> Result<Self, Error> {
-        let statement = corpus.statement(source)?.unwrap_or_default();
+        let mut statement = corpus.statement(source)?.unwrap_or_default();
+        if recipe.needed_constraints {
+            statement.add_needed_constraints();
+        }
         let has_first_task_score = statement.score == Some(FIRST_TASK_SCORE);
         Ok(Self {
             corpus,
-            docstring: statement.docstring().trim_end().to_owned(),
+            source,
+            pairs,
             row: ContestRow {
                 task_id: task_id.to_owned(),
                 title: source.title.clone(),
-                statement: statement.text,
+                statement: statement.text.clone(),
                 time_limit_ms: source.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS),
             },
+            comparison: statement.comparison(),
+            docstring: statement.docstring().trim_end().to_owned(),
+            statement,
             is_first_task: source.is_first_task.unwrap_or(has_first_task_score),
-            source,
-            samples: statement.samples,
-            tests: OnceLock::new(),
+            real_tests: OnceLock::new(),
+            generated: OnceLock::new(),
+            generating: Mutex::default(),
             findings: Mutex::default(),
+            known_wrong: Mutex::default(),
         })
     }
 
     /// This is answered without reading the tests.
     pub(crate) fn has_tests(&self) -> bool {
-        !self.samples.is_empty() || self.source.has_judge_tests()
+        !self.statement.samples.is_empty() || self.source.has_judge_tests()
     }
 
-    pub(crate) fn tests(&self) -> Result<&ProblemTests, Error> {
-        if let Some(tests) = self.tests.get() {
+    pub(crate) fn real_tests(&self) -> Result<&TestSet, Error> {
+        if let Some(tests) = self.real_tests.get() {
             return Ok(tests);
         }
 
-        let mut list = self.samples.clone();
+        let mut list = self.statement.samples.clone();
         for test in self.corpus.judge_tests(self.source)? {
             if !list.iter().any(|earlier| is_same_test(earlier, &test)) {
                 list.push(test);
@@ -94,11 +153,29 @@ impl<'a> PreparedProblem<'a> {
         }
 
         // Another worker may have read them in the meantime, with the same result.
-        let list: Arc<[IoTest]> = list.into();
-        Ok(self.tests.get_or_init(|| ProblemTests {
-            runnable: Tests::stdio(Arc::clone(&list)),
-            list,
-        }))
+        Ok(self
+            .real_tests
+            .get_or_init(|| TestSet::new(list, self.comparison)))
+    }
+
+    /// Calls `generate`, unless that has been done. All programs that are judged later get its tests.
+    pub(crate) fn generate_once(
+        &self,
+        generate: impl FnOnce() -> Result<GeneratedTests, Error>,
+    ) -> Result<(), Error> {
+        let _turn = lock(&self.generating);
+        if self.generated.get().is_none() {
+            let generated = generate()?;
+            self.generated.get_or_init(|| generated);
+        }
+        Ok(())
+    }
+
+    /// The real tests, and then the generated ones.
+    pub(crate) fn all_tests(&self) -> Result<impl Iterator<Item = &IoTest>, Error> {
+        let generated = self.generated.get().into_iter();
+        let generated = generated.flat_map(|generated| generated.tests.list.iter());
+        Ok(self.real_tests()?.list.iter().chain(generated))
     }
 
     /// The whole program as it stands in an instance: the docstring, and then `code`.
@@ -106,34 +183,105 @@ impl<'a> PreparedProblem<'a> {
         format!("{}{code}", self.docstring)
     }
 
-    /// Runs `code` under the docstring, unless it has been run already. `tests` are this problem's.
+    pub(crate) fn time_limit(&self) -> TimeLimit {
+        TimeLimit::new(Duration::from_millis(self.row.time_limit_ms))
+    }
+
+    /// Runs `code` under the docstring against all tests, unless it has been run already.
     pub(crate) fn judge(
         &self,
         runner: &mut Runner,
-        tests: &Tests,
         code: &str,
         wanted: Wanted,
     ) -> Result<Finding, Error> {
-        let slot = self.finding_slot(wanted, code);
-        let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let finding = self.judge_on_real_tests(runner, code, wanted)?;
+        if matches!(&finding, Finding::Sure(outcome) if outcome.passed())
+            && let Some(generated) = self.generated.get()
+            && let Some(tests) = &generated.tests.runnable
+        {
+            let question = Question {
+                code: code.to_owned(),
+                wanted,
+                is_on_generated_tests: true,
+            };
+            return self.answer(runner, question, tests);
+        }
+        Ok(finding)
+    }
+
+    /// Without any real test, no program can be called right or wrong.
+    pub(crate) fn judge_on_real_tests(
+        &self,
+        runner: &mut Runner,
+        code: &str,
+        wanted: Wanted,
+    ) -> Result<Finding, Error> {
+        let Some(tests) = &self.real_tests()?.runnable else {
+            return Ok(Finding::TooClose);
+        };
+        let question = Question {
+            code: code.to_owned(),
+            wanted,
+            is_on_generated_tests: false,
+        };
+        self.answer(runner, question, tests)
+    }
+
+    fn answer(
+        &self,
+        runner: &mut Runner,
+        question: Question,
+        tests: &Tests,
+    ) -> Result<Finding, Error> {
+        let program = self.with_docstring(&question.code);
+        let wanted = question.wanted;
+        let slot = Arc::clone(lock(&self.findings).entry(question).or_default());
+        let mut known = lock(&slot);
         if let Some(finding) = &*known {
             return Ok(finding.clone());
         }
 
-        let program = self.with_docstring(code);
-        let limit = TimeLimit::new(Duration::from_millis(self.row.time_limit_ms));
         let finding = match wanted {
-            Wanted::Right => limit.judge_as_right(runner, &program, tests)?,
-            Wanted::Wrong => limit.judge_as_wrong(runner, &program, tests)?,
+            Wanted::Right => self.time_limit().judge_as_right(runner, &program, tests)?,
+            Wanted::Wrong => self.time_limit().judge_as_wrong(runner, &program, tests)?,
         };
         *known = Some(finding.clone());
         Ok(finding)
     }
 
-    fn finding_slot(&self, wanted: Wanted, code: &str) -> FindingSlot {
-        let mut findings = self.findings.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(findings.entry((wanted, code.to_owned())).or_default())
+    /// Notes how a program fared that the contest's judge rejected.
+    pub(crate) fn count_known_wrong(&self, code: &str, outcome: &Outcome) {
+        lock(&self.known_wrong).insert(code.to_owned(), outcome.clone());
     }
+
+    /// The problem's line of `problems.jsonl`, once all its pairs are settled.
+    pub(crate) fn summary(&self, was_run: bool) -> Result<TestedProblem, Error> {
+        let testing = if was_run { Some(self.testing()?) } else { None };
+        Ok(TestedProblem::new(
+            self.row.clone(),
+            self.comparison,
+            testing,
+        ))
+    }
+
+    fn testing(&self) -> Result<Testing, Error> {
+        let mut testing = Testing::of(self.all_tests()?);
+        if let Some(generated) = self.generated.get() {
+            testing.agreeing_users = generated.agreeing_users;
+            testing.not_generated = generated.obstacle.clone();
+        }
+        for outcome in lock(&self.known_wrong).values() {
+            let failed_test = outcome.failure.test.as_deref().map(TestOrigin::of);
+            testing.known_wrong += 1;
+            testing.caught += usize::from(!outcome.passed());
+            testing.caught_by_generated += usize::from(failed_test == Some(TestOrigin::Generated));
+        }
+        Ok(testing)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn is_same_test(one: &IoTest, other: &IoTest) -> bool {

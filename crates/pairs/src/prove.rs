@@ -5,12 +5,13 @@ use bugsmith_sandbox::{Finding, Job, Limits, Outcome, Runner, Tests};
 use bugsmith_syntax::tokens;
 use tracing::debug_span;
 
+use crate::align::{self, Alignment};
 use crate::cut::CutPair;
 use crate::problem::{PreparedProblem, Wanted};
 use crate::{Error, Recipe};
 
 /// The reasons that only a run can give, in the order in which they apply.
-pub(crate) const REASONS: [Reason; 8] = [
+pub(crate) const REASONS: [Reason; 10] = [
     Reason::SyntaxError,
     Reason::Unrepeatable,
     Reason::TooCloseToCall,
@@ -18,6 +19,8 @@ pub(crate) const REASONS: [Reason; 8] = [
     Reason::RejectedPasses,
     Reason::SpliceSyntaxError,
     Reason::SplicePasses,
+    Reason::MisalignedCut,
+    Reason::MisalignedNames,
     Reason::PrefixIsSolution,
 ];
 
@@ -71,13 +74,7 @@ pub(crate) fn prove(
         return Ok(Proof::fails(python2_or(Reason::SyntaxError, cut), rejected));
     }
 
-    match &problem.tests()?.runnable {
-        Some(tests) => run_tests(runner, problem, tests, cut, recipe),
-        None => Ok(Proof::Undecided {
-            reason: Reason::NoTests,
-            cause: None,
-        }),
-    }
+    run_tests(runner, problem, cut, recipe)
 }
 
 fn compile(runner: &mut Runner, program: &str) -> Result<Outcome, Error> {
@@ -93,12 +90,11 @@ fn compile(runner: &mut Runner, program: &str) -> Result<Outcome, Error> {
 fn run_tests(
     runner: &mut Runner,
     problem: &PreparedProblem<'_>,
-    tests: &Tests,
     cut: &CutPair,
     recipe: &Recipe,
 ) -> Result<Proof, Error> {
     let finding = debug_span!("accepted")
-        .in_scope(|| problem.judge(runner, tests, &cut.accepted.code, Wanted::Right))?;
+        .in_scope(|| problem.judge(runner, &cut.accepted.code, Wanted::Right))?;
     let Finding::Sure(accepted) = finding else {
         return Ok(Proof::undecided("the accepted program", &finding));
     };
@@ -108,16 +104,17 @@ fn run_tests(
     }
 
     let finding = debug_span!("rejected")
-        .in_scope(|| problem.judge(runner, tests, &cut.rejected.code, Wanted::Wrong))?;
+        .in_scope(|| problem.judge(runner, &cut.rejected.code, Wanted::Wrong))?;
     let Finding::Sure(rejected) = finding else {
         return Ok(Proof::undecided("the rejected program", &finding));
     };
+    problem.count_known_wrong(&cut.rejected.code, &rejected);
     if rejected.passed() {
         return Ok(Proof::fails(Reason::RejectedPasses, rejected));
     }
 
-    let finding = debug_span!("splice")
-        .in_scope(|| problem.judge(runner, tests, &cut.splice(), Wanted::Wrong))?;
+    let finding =
+        debug_span!("splice").in_scope(|| problem.judge(runner, &cut.splice(), Wanted::Wrong))?;
     let Finding::Sure(splice) = finding else {
         return Ok(Proof::undecided("the splice", &finding));
     };
@@ -128,11 +125,15 @@ fn run_tests(
         return Ok(Proof::fails(Reason::SpliceSyntaxError, splice));
     }
 
+    if let Some(flaw) = flaw_behind(runner, problem, cut, &splice, &rejected)? {
+        return Ok(Proof::fails(flaw, splice));
+    }
+
     if recipe.applies(Reason::PrefixIsSolution) {
         // A prefix that needs more steps than the whole program may take is a loop that was cut off
         // from its exit. So only a sure pass counts.
         let finding = debug_span!("clean_prefix")
-            .in_scope(|| problem.judge(runner, tests, cut.accepted.prefix(), Wanted::Right))?;
+            .in_scope(|| problem.judge(runner, cut.accepted.prefix(), Wanted::Right))?;
         if let Finding::Sure(prefix) = finding
             && prefix.passed()
         {
@@ -141,6 +142,37 @@ fn run_tests(
     }
 
     Ok(Proof::Holds(splice))
+}
+
+/// Why the splice fails as it does, if that is not for the bug in its prefix.
+///
+/// The failure comes from the bug if it stays the same once the halves are made to fit.
+fn flaw_behind(
+    runner: &mut Runner,
+    problem: &PreparedProblem<'_>,
+    cut: &CutPair,
+    splice: &Outcome,
+    rejected: &Outcome,
+) -> Result<Option<Reason>, Error> {
+    let message = splice.failure.message.as_deref().unwrap_or_default();
+    if align::lacks_foreign_name(message, &cut.rejected.code) {
+        return Ok(Some(Reason::MisalignedNames));
+    }
+    if cut.is_aligned || cut.splice() == cut.rejected.code {
+        return Ok(None);
+    }
+    let Some(mended) = Alignment::of(cut).and_then(|alignment| alignment.mend()) else {
+        return Ok(None);
+    };
+
+    let finding = debug_span!("aligned_splice")
+        .in_scope(|| problem.judge(runner, &mended.cut.splice(), Wanted::Wrong))?;
+    let for_the_bug = match &finding {
+        Finding::Sure(outcome) if outcome.verdict != Verdict::SyntaxError => outcome,
+        _ => rejected,
+    };
+    let is_same = splice.verdict == for_the_bug.verdict && splice.failure == for_the_bug.failure;
+    Ok((!is_same).then_some(mended.flaw))
 }
 
 /// Files of pairs do not name the version of Python. So where Python 3 cannot run a pair, its

@@ -18,6 +18,38 @@ pub struct Recipe {
     pub cut_after_change: bool,
     /// Those of [`Recipe::OPTIONAL_RULES`] that apply, each named by the reason that it gives.
     pub rules: BTreeSet<Reason>,
+    /// Whether the halves of a cut are made to fit, and later cuts are tried where it gives no
+    /// instance.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub aligned_cuts: bool,
+    /// Whether a prompt has the constraints, if its statement leans on them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needed_constraints: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generate_tests: Option<TestGeneration>,
+}
+
+/// How tests are generated from a statement's constraints.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TestGeneration {
+    pub seed: u64,
+    /// At least so many users' accepted programs must agree on each answer.
+    pub min_users: usize,
+}
+
+impl TestGeneration {
+    /// So many are asked, if there are so many.
+    pub const MAX_USERS: usize = 5;
+}
+
+impl Default for TestGeneration {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            min_users: 2,
+        }
+    }
 }
 
 impl Recipe {
@@ -39,6 +71,9 @@ impl Recipe {
             max_distance: 20,
             cut_after_change: false,
             rules: Self::OPTIONAL_RULES.into(),
+            aligned_cuts: false,
+            needed_constraints: false,
+            generate_tests: None,
         }
     }
 
@@ -53,6 +88,16 @@ impl Recipe {
                 Reason::PrefixIsSolution,
             ]),
             ..Self::paper()
+        }
+    }
+
+    /// [`Recipe::wide`] with generated tests, aligned cuts and the constraints that are needed.
+    pub fn plus() -> Self {
+        Self {
+            aligned_cuts: true,
+            needed_constraints: true,
+            generate_tests: Some(TestGeneration::default()),
+            ..Self::wide()
         }
     }
 

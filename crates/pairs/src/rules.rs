@@ -26,12 +26,13 @@ pub(crate) enum Rule {
     NoBugInPrefix,
     NoControlFlow,
     Renaming,
+    SeveralAnswers,
     NoTests,
 }
 
 impl Rule {
     /// The rules in the order in which they apply, which is the cheapest first.
-    pub(crate) const ALL: [Self; 14] = [
+    pub(crate) const ALL: [Self; 15] = [
         Self::JudgeFault,
         Self::Python2,
         Self::NoStatement,
@@ -45,6 +46,7 @@ impl Rule {
         Self::NoBugInPrefix,
         Self::NoControlFlow,
         Self::Renaming,
+        Self::SeveralAnswers,
         Self::NoTests,
     ];
 
@@ -64,11 +66,26 @@ impl Rule {
             Self::NoBugInPrefix => Reason::NoBugInPrefix,
             Self::NoControlFlow => Reason::NoControlFlow,
             Self::Renaming => Reason::Renaming,
+            Self::SeveralAnswers => Reason::SeveralAnswers,
             Self::NoTests => Reason::NoTests,
         }
     }
 
-    pub(crate) fn is_broken_by(
+    /// The reasons of the recipe's rules that a pair breaks at this cut, in order.
+    pub(crate) fn broken(
+        problem: &PreparedProblem<'_>,
+        pair: &Pair,
+        cut: &CutPair,
+        recipe: &Recipe,
+    ) -> impl Iterator<Item = Reason> {
+        Self::ALL
+            .into_iter()
+            .filter(|rule| recipe.applies(rule.reason()))
+            .filter(move |rule| rule.is_broken_by(problem, pair, cut, recipe))
+            .map(Self::reason)
+    }
+
+    fn is_broken_by(
         self,
         problem: &PreparedProblem<'_>,
         pair: &Pair,
@@ -91,6 +108,7 @@ impl Rule {
             Self::NoBugInPrefix => accepted_starts_with_buggy_prefix(cut),
             Self::NoControlFlow => !has_control_flow(cut.rejected.prefix()),
             Self::Renaming => is_renaming(cut),
+            Self::SeveralAnswers => problem.statement.several_answers.is_some(),
             Self::NoTests => !problem.has_tests(),
         }
     }

@@ -7,9 +7,9 @@ use tracing::debug_span;
 use crate::examined::ExaminedPair;
 use crate::pairing::Pair;
 use crate::problem::PreparedProblem;
-use crate::prove::{Proof, prove};
+use crate::prove::{self, Proof, prove};
 use crate::rules::Rule;
-use crate::{Error, Recipe};
+use crate::{Error, Recipe, generate};
 
 /// What became of a pair, taken by itself.
 pub(crate) enum Settled {
@@ -41,11 +41,65 @@ pub(crate) fn settle(
     recipe: &Recipe,
     decisions: &Decisions,
 ) -> Result<Settled, Error> {
-    let mut examined = ExaminedPair::read(problem, pair, recipe)?;
+    let examined = ExaminedPair::read(problem, pair, recipe)?;
+    if let Some(reason) = examined.unreadable {
+        return Ok(Settled::Dropped(
+            examined.into_dropped(problem, reason, None),
+        ));
+    }
+
+    // If no cut gives an instance, the one that came furthest says why.
+    let mut furthest: Option<Box<Dropped>> = None;
+    for cut in examined.cuts_to_try(recipe) {
+        match settle_cut(
+            runner,
+            problem,
+            pair,
+            examined.with_cut(cut),
+            recipe,
+            decisions,
+        )? {
+            Settled::Proved(proved) => return Ok(Settled::Proved(proved)),
+            Settled::Dropped(dropped) => {
+                let stage = Some(stage_of(dropped.reason));
+                if stage > furthest.as_ref().map(|earlier| stage_of(earlier.reason)) {
+                    furthest = Some(dropped);
+                }
+            }
+        }
+    }
+    let without_cut = || examined.into_dropped(problem, Reason::LastLine, None);
+    Ok(Settled::Dropped(furthest.unwrap_or_else(without_cut)))
+}
+
+/// The reasons for which a pair can be dropped by itself, in the order in which they apply.
+pub(crate) fn reasons() -> impl Iterator<Item = Reason> {
+    let unreadable = [Reason::MissingFile, Reason::Undecodable, Reason::TooLong];
+    let by_rule = Rule::ALL.map(Rule::reason);
+    unreadable.into_iter().chain(by_rule).chain(prove::REASONS)
+}
+
+/// Python 2 may be found only by a run, and is then the last word on every cut.
+fn stage_of(reason: Reason) -> usize {
+    if reason == Reason::Python2 {
+        return usize::MAX;
+    }
+    reasons().take_while(|&earlier| earlier != reason).count()
+}
+
+fn settle_cut(
+    runner: &mut Runner,
+    problem: &PreparedProblem<'_>,
+    pair: &Pair,
+    mut examined: ExaminedPair,
+    recipe: &Recipe,
+    decisions: &Decisions,
+) -> Result<Settled, Error> {
     if let Some(reason) = apply_rules(&mut examined, problem, pair, recipe, decisions) {
         let dropped = examined.into_dropped(problem, reason, None);
         return Ok(Settled::Dropped(dropped));
     }
+    generate::ensure_tests(runner, problem, recipe)?;
 
     let _span = debug_span!(
         "pair",
@@ -55,8 +109,7 @@ pub(crate) fn settle(
     )
     .entered();
 
-    let tests = &problem.tests()?.list;
-    examined.facts.tests = tests.iter().map(|test| test.name.clone()).collect();
+    examined.facts.tests = problem.all_tests()?.map(|test| test.name.clone()).collect();
 
     match prove(runner, problem, &examined.cut, recipe)? {
         Proof::Holds(splice) => Ok(Settled::Proved(Box::new(ProvedPair { examined, splice }))),
@@ -83,17 +136,8 @@ fn apply_rules(
     recipe: &Recipe,
     decisions: &Decisions,
 ) -> Option<Reason> {
-    if let Some(reason) = examined.unreadable {
-        return Some(reason);
-    }
-
     let is_kept_by_reviewer = decisions.choice(&examined.key) == Some(Choice::Keep);
-    for rule in Rule::ALL {
-        let reason = rule.reason();
-        if !recipe.applies(reason) || !rule.is_broken_by(problem, pair, &examined.cut, recipe) {
-            continue;
-        }
-
+    for reason in Rule::broken(problem, pair, &examined.cut, recipe) {
         let is_overruled = is_kept_by_reviewer && reason.is_heuristic();
         if !is_overruled {
             return Some(reason);

@@ -12,13 +12,15 @@ from bugsmith_explain import SHOWN, Calls, explain, explain_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
+    from types import CodeType, FrameType
     from typing import Any, NoReturn
 
 # The places in the report file, which `report.rs` describes.
 CALL_AT = 0
 REPORT_AT = 8
 RECORDING_AT = 1 << 16
+
+MAX_RECURSION_LIMIT = 2**31 - 1
 
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
@@ -162,6 +164,7 @@ class Run:
         """Runs a contest program. This returns only if it ends without an error."""
         names = new_module("__main__")
         names["__file__"] = sys.argv[0]
+        discount_own_frames()
         try:
             try:
                 exec(code, names)
@@ -178,6 +181,30 @@ class Run:
 def look_up(name: str, names: dict[str, Any]) -> Any:
     # Looking a name up is quick. `eval` handles the rest, and raises the usual NameError.
     return names[name] if name in names else eval(name, names)
+
+
+def discount_own_frames() -> None:
+    """Lets the program that the caller runs next recurse exactly as deep as plain Python would."""
+    # Before Python 3.12, the call of `exec` counts as a level too.
+    depth = 1 if sys.version_info < (3, 12) else 0
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        depth += 1
+        frame = frame.f_back
+
+    get_limit = sys.getrecursionlimit
+    set_limit = sys.setrecursionlimit
+
+    def getrecursionlimit() -> int:
+        return get_limit() - depth
+
+    def setrecursionlimit(limit: int) -> None:
+        # A limit that Python refuses must be refused here too.
+        has_room = type(limit) is int and 0 < limit < MAX_RECURSION_LIMIT - depth
+        set_limit(limit + depth if has_room else limit)
+
+    setrecursionlimit(get_limit())
+    vars(sys).update(getrecursionlimit=getrecursionlimit, setrecursionlimit=setrecursionlimit)
 
 
 def new_module(name: str) -> dict[str, Any]:

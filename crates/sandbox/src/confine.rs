@@ -185,20 +185,35 @@ fn enforce_filter(filter: &mut BpfProgram) -> io::Result<()> {
 pub(crate) struct ResourceLimit {
     resource: Resource,
     wanted: u64,
+    can_be_raised: bool,
 }
 
 impl ResourceLimit {
     pub(crate) const fn new(resource: Resource, wanted: u64) -> Self {
-        Self { resource, wanted }
+        Self {
+            resource,
+            wanted,
+            can_be_raised: false,
+        }
     }
 
-    /// Sets the hard limit as well as the soft one, so that the process cannot raise it.
+    /// The same as a soft limit, which the process may raise as far as bugsmith itself could.
+    pub(crate) const fn soft(self) -> Self {
+        Self {
+            can_be_raised: true,
+            ..self
+        }
+    }
+
     fn apply(self) -> io::Result<()> {
         let value = Some(within_hard_limit(self.resource, self.wanted));
-        let limit = Rlimit {
+        let mut limit = Rlimit {
             current: value,
             maximum: value,
         };
+        if self.can_be_raised {
+            limit.maximum = getrlimit(self.resource).maximum;
+        }
         setrlimit(self.resource, limit)?;
         Ok(())
     }

@@ -18,6 +18,9 @@ const WITHIN_STEPS_PER_MS: u64 = 2_500;
 const WITHIN_CPU_FACTOR: u32 = 5;
 const FAR_PAST_STEPS_PER_MS: u64 = 100_000;
 const FAR_PAST_CPU_FACTOR: u32 = 10;
+/// A test that needs more than this is not worth keeping.
+const REPLY_MEMORY: u64 = 128 << 20;
+const REPLY_BYTES: u64 = 16 << 10;
 
 /// What the runs of a contest program show.
 #[derive(Debug, Clone, PartialEq)]
@@ -90,6 +93,16 @@ impl TimeLimit {
             return Ok(Finding::TooClose);
         }
         Ok(Finding::Sure(outcome))
+    }
+
+    /// The limits of a quick look at what a program prints. It gets so many steps, but never more
+    /// than would be well within its time.
+    pub fn for_replies(self, steps: u64) -> Limits {
+        let mut limits = self.limits(WITHIN_STEPS_PER_MS, WITHIN_CPU_FACTOR);
+        limits.steps = limits.steps.min(Some(steps));
+        limits.memory = REPLY_MEMORY;
+        limits.output = REPLY_BYTES;
+        limits
     }
 
     fn limits(self, steps_per_ms: u64, cpu_factor: u32) -> Limits {

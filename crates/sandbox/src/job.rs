@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bugsmith_records::{Failure, IoTest, Verdict, content_key};
+use bugsmith_records::{Comparison, Failure, IoTest, Verdict, content_key};
 use serde::{Deserialize, Serialize};
 
 use crate::Limits;
@@ -33,7 +33,9 @@ pub struct Tests {
 pub(crate) enum TestKind {
     Compile,
     Function(FunctionTests),
-    Stdio(Arc<[IoTest]>),
+    Stdio(Arc<[IoTest]>, Comparison),
+    /// Inputs of a contest program, for which `replies.rs` collects what it prints.
+    Unanswered(Arc<[String]>),
 }
 
 #[derive(Debug, Clone)]
@@ -112,10 +114,28 @@ impl Tests {
         }
         Some(Self {
             key: content_key(&parts) + "+stdio",
-            kind: TestKind::Stdio(tests),
+            kind: TestKind::Stdio(tests, Comparison::default()),
             imports: Imports::None,
             heap_seed: 0,
         })
+    }
+
+    /// Makes tests by standard input and output compare answers in this way.
+    pub fn compared_by(mut self, comparison: Comparison) -> Self {
+        if let TestKind::Stdio(_, own) = &mut self.kind {
+            *own = comparison;
+            self.key += &format!("+{comparison:?}");
+        }
+        self
+    }
+
+    pub(crate) fn unanswered(inputs: &[String]) -> Self {
+        Self {
+            key: content_key(inputs) + "+unanswered",
+            kind: TestKind::Unanswered(inputs.into()),
+            imports: Imports::None,
+            heap_seed: 0,
+        }
     }
 
     /// Whether these are inputs that can be [run in parts](crate::Runner::run_in_parts).
@@ -127,7 +147,7 @@ impl Tests {
     pub(crate) fn code(&self) -> &str {
         match &self.kind {
             TestKind::Function(function) => &function.code,
-            TestKind::Compile | TestKind::Stdio(_) => "",
+            TestKind::Compile | TestKind::Stdio(..) | TestKind::Unanswered(_) => "",
         }
     }
 

@@ -2,10 +2,9 @@
 
 use std::os::unix::process::ExitStatusExt;
 
-use bugsmith_records::{Failure, IoTest, Verdict};
+use bugsmith_records::{Comparison, Failure, IoTest, Verdict};
 
 use crate::Outcome;
-use crate::compare::outputs_match;
 use crate::server::Exit;
 
 /// The most characters of a value that are kept as evidence.
@@ -27,25 +26,28 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
     }
 }
 
-/// Judges a contest program by what it printed for one test.
-pub(crate) fn by_output(exit: &Exit, test: &IoTest) -> Outcome {
+/// Judges how a contest program ended. It is a pass if only its output is left to check.
+pub(crate) fn by_ending(exit: &Exit) -> Outcome {
     let mut outcome = by_report(exit);
-    let printed = String::from_utf8_lossy(&exit.output);
-
     // The output is checked here and not in the child, so the program may exit as it likes.
-    let exited_early = outcome.verdict == Verdict::EarlyExit;
-    if outcome.passed() || (exited_early && exit.status.success()) {
+    if outcome.verdict == Verdict::EarlyExit && exit.status.success() {
+        outcome.verdict = Verdict::Pass;
         outcome.failure = Failure::default();
-        outcome.verdict = if outputs_match(&test.output, &printed) {
-            Verdict::Pass
-        } else {
-            Verdict::Fail
-        };
-    } else if exited_early {
+    } else if outcome.verdict == Verdict::EarlyExit {
         outcome.verdict = Verdict::Error;
     }
+    outcome
+}
+
+/// Judges a contest program by what it printed for one test.
+pub(crate) fn by_output(exit: &Exit, test: &IoTest, comparison: &Comparison) -> Outcome {
+    let mut outcome = by_ending(exit);
+    let printed = String::from_utf8_lossy(&exit.output);
     if outcome.passed() {
-        return outcome;
+        if comparison.accepts(&test.output, &printed) {
+            return outcome;
+        }
+        outcome.verdict = Verdict::Fail;
     }
 
     outcome.failure.test = Some(test.name.clone());

@@ -18,7 +18,6 @@
 compile_error!("bugsmith's sandbox needs Linux on x86-64 or AArch64");
 
 mod cache;
-mod compare;
 mod compiler;
 mod confine;
 mod contest;
@@ -43,6 +42,7 @@ mod protection;
 mod python;
 mod recording;
 mod repeatable;
+mod replies;
 mod report;
 mod request;
 mod room;
@@ -67,6 +67,7 @@ pub use pool::{Options, Sandbox};
 pub use process::{Answer, Process};
 pub use protection::Protection;
 pub use python::Python;
+pub use replies::Reply;
 pub use runner::Runner;
 pub use scratch::Scratch;
 pub use suite::Suites;

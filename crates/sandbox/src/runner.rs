@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bugsmith_records::{Failure, IoTest, Verdict, content_key};
+use bugsmith_records::{Comparison, Failure, IoTest, Verdict, content_key};
 
 use crate::compiler::{Compiled, Compiler, Unit};
 use crate::imports::Imports;
 use crate::job::{FunctionTests, Stage, TestKind};
 use crate::lock::lock;
 use crate::log::{self, Origin};
+use crate::replies::{self, Reply};
 use crate::request::{Request, Task};
 use crate::servers::Servers;
 use crate::shared::Shared;
@@ -27,7 +28,7 @@ pub struct Runner {
     pub(crate) processor: Option<usize>,
 }
 
-/// An outcome, with the expected values if the job was to record them.
+/// An outcome, with the expected values or the replies if the job was to record them.
 pub(crate) struct Executed {
     pub(crate) outcome: Outcome,
     pub(crate) recording: Vec<u8>,
@@ -106,7 +107,10 @@ impl Runner {
         match &job.tests.kind {
             TestKind::Compile => Ok(Outcome::without_run(Verdict::Pass, Failure::default()).into()),
             TestKind::Function(tests) => self.run_function(imports, request, tests),
-            TestKind::Stdio(tests) => Ok(self.run_stdio(imports, request, tests)?.into()),
+            TestKind::Stdio(tests, comparison) => {
+                Ok(self.run_stdio(imports, request, tests, comparison)?.into())
+            }
+            TestKind::Unanswered(inputs) => self.run_unanswered(imports, request, inputs),
         }
     }
 
@@ -183,6 +187,7 @@ impl Runner {
         imports: Imports,
         request: Request<'_>,
         tests: &[IoTest],
+        comparison: &Comparison,
     ) -> Result<Outcome, Error> {
         let mut slowest = Duration::ZERO;
         let mut most_steps = 0;
@@ -194,7 +199,7 @@ impl Runner {
             request.limits.output = request.limits.output.max(output_room);
 
             let exit = self.servers.run(&self.shared, imports, request)?;
-            let mut outcome = judge::by_output(&exit, test);
+            let mut outcome = judge::by_output(&exit, test, comparison);
             slowest = slowest.max(outcome.cpu);
             most_steps = most_steps.max(outcome.steps);
             outcome.cpu = slowest;
@@ -208,6 +213,25 @@ impl Runner {
             action: "judge a program",
             cause: "it has no tests".to_owned(),
         })
+    }
+
+    /// Runs a contest program in a new child for each input, until it runs out of time.
+    fn run_unanswered<'a>(
+        &mut self,
+        imports: Imports,
+        mut request: Request<'a>,
+        inputs: &'a [String],
+    ) -> Result<Executed, Error> {
+        let mut replies = vec![Reply::TooCostly; inputs.len()];
+        for (input, reply) in inputs.iter().zip(&mut replies) {
+            request.stdin = input.as_bytes();
+            let exit = self.servers.run(&self.shared, imports, request)?;
+            if exit.timed_out {
+                break;
+            }
+            *reply = Reply::of(&exit);
+        }
+        replies::record(&replies)
     }
 
     fn compile_tests(&mut self, tests: &FunctionTests) -> Result<Compiled, Error> {

@@ -32,8 +32,9 @@ const MODULES: &str = modules!(
     "bugsmith_server"
 );
 
-/// Contest programs recurse deeply, and before Python 3.11 each call takes C stack.
-const STACK: ResourceLimit = ResourceLimit::new(Resource::Stack, 1 << 30);
+/// Contest programs recurse deeply, and before Python 3.11 each call takes C stack. Some raise
+/// this limit themselves, which does no harm, since the stack counts towards their memory.
+const STACK: ResourceLimit = ResourceLimit::new(Resource::Stack, 1 << 30).soft();
 /// The interpreter's address space, where `/proc` does not tell it.
 const ASSUMED_FOOTPRINT: u64 = 256 << 20;
 

@@ -76,7 +76,7 @@ impl Suites {
             return Err(Error::input(problem.task_id.as_ref(), "holds no tests"));
         };
         let suite = Suite {
-            tests,
+            tests: tests.compared_by(self.contest.comparison(&problem.task_id)),
             limits: Limits::default().with_cpu(Duration::from_millis(time_limit_ms)),
         };
         let task_id = problem.task_id.clone();

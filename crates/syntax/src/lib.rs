@@ -9,6 +9,7 @@
 mod chance;
 mod comments;
 mod families;
+mod indentation;
 mod lexer;
 mod lines;
 mod names;
@@ -21,6 +22,7 @@ mod tree;
 pub use chance::{chance_in, may_depend_on_addresses};
 pub use comments::without_comments;
 pub use families::{Edit, Family};
+pub use indentation::{Indent, indents, open_blocks, reindent};
 pub use lexer::{Token, TokenKind, tokens};
 pub use lines::{line_and_column, line_ends, without_blank_lines};
 pub use operator::{Operator, Site};

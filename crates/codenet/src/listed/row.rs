@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use serde::de::{IgnoredAny, Visitor};
+use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+
+use super::runbugrun::{is_no, is_python, plain_text};
 
 pub(super) enum Format {
     FixEval,
@@ -27,10 +29,28 @@ pub(super) struct Row {
     pub(super) fixed_submission_id: Option<Value>,
     pub(super) buggy_code: Option<Bytes>,
     pub(super) fixed_code: Option<Bytes>,
-    pub(super) errors: Option<Vec<IgnoredAny>>,
+    pub(super) user_id: Option<Value>,
+    pub(super) errors: Option<Value>,
+
+    // An export of RunBugRun's database has these. The first takes the place of `errors`.
+    pub(super) runtime_errors: Option<Value>,
+    language: Option<Value>,
+    active: Option<Value>,
 }
 
 impl Row {
+    pub(super) fn is_in_another_language(&self) -> bool {
+        self.language
+            .as_ref()
+            .is_some_and(|language| !is_python(language))
+    }
+
+    pub(super) fn is_inactive(&self) -> bool {
+        self.active
+            .as_ref()
+            .is_some_and(|active| is_no(&plain_text(active)))
+    }
+
     pub(super) fn format(&self) -> Option<Format> {
         if self.src_id.is_some() || self.src.is_some() {
             Some(Format::FixEval)

@@ -8,7 +8,8 @@ pub(super) enum Topic {
     InputFormat,
     OutputFormat,
     Notes,
-    /// Constraints, scores, hints and credits, which a prompt leaves out.
+    Constraints,
+    /// Scores, hints and credits, which a prompt leaves out.
     Omitted,
     /// Several samples under one heading, or a dialogue with the judge.
     Samples,
@@ -20,7 +21,7 @@ pub(super) enum Topic {
 
 /// The known headings of each topic, with spaces between them. Each is reduced to its letters, in
 /// lower case. The misspellings are CodeNet's.
-const KNOWN_HEADINGS: [(Topic, &str); 8] = [
+const KNOWN_HEADINGS: [(Topic, &str); 9] = [
     (
         Topic::Statement,
         "problemstatement problem statement description task story background \
@@ -33,12 +34,16 @@ const KNOWN_HEADINGS: [(Topic, &str); 8] = [
     ),
     (Topic::Notes, "note notes notice 注意 注記 注釈 備考 補足"),
     (
-        Topic::Omitted,
+        Topic::Constraints,
         "constraints constraint constrants constrains inputconstraints limits \
-         score scores scoring subscore subscores partialscore partialscores partialpoints \
+         制約 制約条件 制限 入力の制約",
+    ),
+    (
+        Topic::Omitted,
+        "score scores scoring subscore subscores partialscore partialscores partialpoints \
          subtask subtasks hint hints reference references source \
          notesonsubmission notesontestcases \
-         制約 制約条件 制限 入力の制約 配点 部分点 \
+         配点 部分点 \
          小課題 採点基準 採点方式 ヒント 謝辞",
     ),
     (
@@ -54,7 +59,7 @@ const KNOWN_HEADINGS: [(Topic, &str); 8] = [
         Topic::SampleOutput,
         "sampleoutput sapmleoutput outputexample exampleoutput \
          outputforthesampleinput outputforsampleinput sampleoutputforinput \
-         出力例 サンプル出力",
+         出力例 サンプル出力 入力例に対する出力例 入力例に対する出力",
     ),
 ];
 

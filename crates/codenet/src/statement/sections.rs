@@ -18,12 +18,24 @@ pub(super) struct Section {
     pub(super) blocks: Vec<Block>,
 }
 
+impl Section {
+    pub(super) fn paragraphs(&self) -> impl Iterator<Item = &str> {
+        self.blocks.iter().filter_map(|block| match block {
+            Block::Paragraph { text, .. } => Some(text.as_str()),
+            Block::Heading { .. } | Block::Preformatted { .. } => None,
+        })
+    }
+}
+
 /// The sections of a page. The first has what comes before any heading, and may be empty.
 pub(super) fn split(blocks: Vec<Block>) -> Vec<Section> {
     let mut splitter = Splitter::new();
     for block in blocks {
         match block {
             Block::Heading { level, text } => splitter.start_section(level, text),
+            Block::Paragraph { text, .. } if splitter.labels_a_sample(&text) => {
+                splitter.start_section(splitter.current.level, text);
+            }
             Block::Paragraph { .. } | Block::Preformatted { .. } => {
                 splitter.current.blocks.push(block);
             }
@@ -64,6 +76,14 @@ impl Splitter {
     fn start_section(&mut self, level: u8, heading: String) {
         let number = first_number(&heading);
         let topic = self.topic_here(&heading, level, number);
+        // A label may only repeat the heading above it.
+        let current = &self.current;
+        if topic.is_sample()
+            && (topic, number) == (current.topic, current.number)
+            && current.blocks.is_empty()
+        {
+            return;
+        }
         if topic == Topic::InputFormat {
             self.has_input_format = true;
         }
@@ -82,13 +102,21 @@ impl Splitter {
         self.finished.push(previous);
     }
 
+    /// Whether a paragraph among the samples is no more than a label such as "Sample Input 1:".
+    fn labels_a_sample(&self, paragraph: &str) -> bool {
+        let topic = Topic::of_heading(paragraph);
+        self.current.topic.is_sample() && matches!(topic, Topic::SampleInput | Topic::SampleOutput)
+    }
+
     /// The topic of a heading that comes next on the page.
     fn topic_here(&self, heading: &str, level: u8, number: Option<u32>) -> Topic {
         let opens_page = self.finished.is_empty() && self.current.blocks.is_empty();
         match Topic::of_heading(heading) {
             // A page's title may be any word, even "Score".
             Topic::Other if opens_page => Topic::Statement,
-            Topic::Omitted | Topic::Notes | Topic::Samples if opens_page && level == 1 => {
+            Topic::Constraints | Topic::Omitted | Topic::Notes | Topic::Samples
+                if opens_page && level == 1 =>
+            {
                 Topic::Statement
             }
             // Some pages head their samples with just "Input" and "Output" again.
@@ -118,8 +146,10 @@ fn recover_format(sections: &mut [Section], format: Topic, opening: &str) {
     }
 
     for section in sections {
-        if matches!(section.topic, Topic::Omitted | Topic::OutputFormat)
-            && let Some(Block::Paragraph { text, .. }) = section.blocks.first()
+        if matches!(
+            section.topic,
+            Topic::Constraints | Topic::Omitted | Topic::OutputFormat
+        ) && let Some(Block::Paragraph { text, .. }) = section.blocks.first()
             && text.starts_with(opening)
         {
             section.topic = format;

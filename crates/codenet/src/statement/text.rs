@@ -114,7 +114,11 @@ impl Prompt {
                 let defines_terms = self.current == Part::Statement && !self.is_after_samples;
                 defines_terms || self.refers_to_notes()
             }
-            Topic::Omitted | Topic::Samples | Topic::SampleInput | Topic::SampleOutput => false,
+            Topic::Constraints
+            | Topic::Omitted
+            | Topic::Samples
+            | Topic::SampleInput
+            | Topic::SampleOutput => false,
         }
     }
 

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::Corpus;
-use bugsmith_pairs::{Output, Recipe};
+use bugsmith_pairs::{Output, Recipe, Sink};
 use bugsmith_records::{
-    DatasetWriter, Manifest, OutputFile, OutputFolder, Progress, TestRow, files,
+    DatasetWriter, Manifest, OutputFile, OutputFolder, Progress, TestRow, TestedProblem, files,
 };
 
 use super::destination::Destination;
@@ -22,6 +22,8 @@ pub enum FixEvalRecipe {
     Paper,
     /// Every problem and every rejection, cut after a late change.
     Wide,
+    /// `Wide` with generated tests, aligned cuts, and the constraints that a statement leans on.
+    Plus,
 }
 
 impl FixEvalRecipe {
@@ -29,6 +31,7 @@ impl FixEvalRecipe {
         match self {
             Self::Paper => "paper",
             Self::Wide => "wide",
+            Self::Plus => "plus",
         }
     }
 
@@ -36,6 +39,7 @@ impl FixEvalRecipe {
         match self {
             Self::Paper => Recipe::paper(),
             Self::Wide => Recipe::wide(),
+            Self::Plus => Recipe::plus(),
         }
     }
 }
@@ -100,10 +104,9 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
         rows: destination.writer(bugsmith_pairs::funnel(recipe), &decisions)?,
         problems: destination.folder.create(files::PROBLEMS)?,
         tests: destination.folder.create(files::TESTS)?,
+        instances_of_problem: 0,
     };
-    bugsmith_pairs::build(&corpus, recipe, &decisions, &sandbox, progress, |output| {
-        writer.write(output)
-    })?;
+    bugsmith_pairs::build_into(&corpus, recipe, &decisions, &sandbox, progress, &mut writer)?;
     destination.folder.finish(writer.problems)?;
     destination.folder.finish(writer.tests)?;
 
@@ -137,14 +140,16 @@ struct PairWriter<'a> {
     rows: DatasetWriter<'a>,
     problems: OutputFile,
     tests: OutputFile,
+    instances_of_problem: usize,
 }
 
-impl PairWriter<'_> {
-    fn write(&mut self, output: Output<'_>) -> Result<(), bugsmith_records::Error> {
+impl Sink for PairWriter<'_> {
+    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_records::Error> {
         match output {
-            Output::Problem(row) => {
+            Output::Problem(_) => {
                 self.rows.count_problem();
-                self.problems.write_row(row)
+                self.instances_of_problem = 0;
+                Ok(())
             }
             Output::Tests(task_id, tests) => {
                 for test in tests {
@@ -155,8 +160,18 @@ impl PairWriter<'_> {
                 }
                 Ok(())
             }
-            Output::Kept(problem, kept) => self.rows.keep(problem, &kept),
+            Output::Kept(problem, kept) => {
+                self.instances_of_problem += kept.cuts.len();
+                self.rows.keep(problem, &kept)
+            }
             Output::Dropped(dropped) => self.rows.drop(&dropped),
         }
+    }
+
+    fn end_problem(&mut self, problem: &TestedProblem) -> Result<(), bugsmith_records::Error> {
+        if let Some(testing) = &problem.tests {
+            self.rows.count_tests(testing, self.instances_of_problem);
+        }
+        self.problems.write_row(problem)
     }
 }

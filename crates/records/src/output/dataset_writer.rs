@@ -6,7 +6,8 @@ use super::decision_effects::DecisionEffects;
 use super::{OutputFile, OutputFolder};
 use crate::reading::Decisions;
 use crate::schema::{
-    Candidate, Cut, Dropped, Evidence, Funnel, Instance, Kept, Problem, Reason, files, instance_id,
+    Candidate, Cut, Dropped, Evidence, Funnel, Instance, Kept, Problem, Reason, Testing, files,
+    instance_id,
 };
 use crate::{Error, Progress};
 
@@ -88,6 +89,14 @@ impl<'a> DatasetWriter<'a> {
     /// Counts a problem as read, in a build that learns of its problems as it goes.
     pub fn count_problem(&mut self) {
         self.funnel.problems_read += 1;
+    }
+
+    /// Counts the tests of a contest problem that has so many instances.
+    pub fn count_tests(&mut self, testing: &Testing, instances: usize) {
+        if instances > 0 {
+            let strength = self.funnel.test_strength.get_or_insert_default();
+            strength.count(testing, instances);
+        }
     }
 
     /// Completes the files. Returns the funnel and the SHA-256 of `instances.jsonl`.

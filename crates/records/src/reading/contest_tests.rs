@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{LineFile, Owner, RecordReader, Span};
 use crate::Error;
-use crate::schema::{ContestRow, IoTest, Manifest, files};
+use crate::schema::{Comparison, IoTest, Manifest, TestedProblem, files};
 
 /// An index of `tests.jsonl`, whose tests can be too large to hold all at once.
 #[derive(Default)]
@@ -16,6 +16,7 @@ pub struct ContestTests {
     /// Where each problem's tests lie.
     lines: HashMap<String, Vec<Span>>,
     time_limits_ms: HashMap<String, u64>,
+    comparisons: HashMap<String, Comparison>,
 }
 
 impl ContestTests {
@@ -30,7 +31,10 @@ impl ContestTests {
         }
 
         for record in RecordReader::open(&folder.join(files::PROBLEMS))?.allow_empty() {
-            let row: ContestRow = record?.parse()?;
+            let TestedProblem {
+                row, comparison, ..
+            } = record?.parse()?;
+            index.comparisons.insert(row.task_id.clone(), comparison);
             index.time_limits_ms.insert(row.task_id, row.time_limit_ms);
         }
 
@@ -52,6 +56,11 @@ impl ContestTests {
     /// Whether no problem has a test here.
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    /// How a problem's answers are compared.
+    pub fn comparison(&self, task_id: &str) -> Comparison {
+        self.comparisons.get(task_id).copied().unwrap_or_default()
     }
 
     /// A problem's tests, of which there is at least one, and its time limit in milliseconds.

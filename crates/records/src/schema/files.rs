@@ -6,7 +6,7 @@ pub const INSTANCES: &str = "instances.jsonl";
 pub const EVIDENCE: &str = "evidence.jsonl";
 /// A [`Dropped`](super::Dropped) candidate a line.
 pub const DROPPED: &str = "dropped.jsonl";
-/// In a set of contest problems: a [`ContestRow`](super::ContestRow) a line.
+/// In a set of contest problems: a [`TestedProblem`](super::TestedProblem) a line.
 pub const PROBLEMS: &str = "problems.jsonl";
 /// In a set of contest problems: a [`TestRow`](super::TestRow) a line.
 pub const TESTS: &str = "tests.jsonl";

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reason, Verdict};
+use super::{Reason, TestStrength, Verdict};
 
 /// Where every candidate of a build went: `candidates` is `kept` plus the steps' `dropped`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Funnel {
     /// Absent if there were no decisions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decisions: Option<Reviewed>,
+    /// Only a set of contest problems has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test_strength: Option<TestStrength>,
 }
 
 /// Of the mutants that were run: those that the tests caught, and those that they did not.
@@ -119,6 +122,9 @@ impl Funnel {
             let ours = self.families.entry(family.clone()).or_default();
             ours.killed += theirs.killed;
             ours.survived += theirs.survived;
+        }
+        if let Some(theirs) = &other.test_strength {
+            self.test_strength.get_or_insert_default().add_shard(theirs);
         }
         if let Some(ours) = &mut self.decisions
             && let Some(theirs) = &other.decisions

@@ -33,6 +33,9 @@ impl fmt::Display for Funnel {
                 writeln!(f, "  {family:12} {kills}")?;
             }
         }
+        if let Some(strength) = &self.test_strength {
+            writeln!(f, "\n{strength}")?;
+        }
         if let Some(decisions) = &self.decisions {
             writeln!(f, "\n{decisions}")?;
         }

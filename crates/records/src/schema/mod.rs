@@ -1,6 +1,7 @@
 //! What the records are. Nothing here touches a file; `docs/formats.md` describes the files.
 
 mod candidate;
+mod comparison;
 mod decision;
 pub mod files;
 mod funnel;
@@ -11,9 +12,11 @@ mod problem;
 mod reason;
 mod rows;
 mod shard;
+mod testing;
 mod verdict;
 
 pub use candidate::{Candidate, Cut, Dropped, Kept};
+pub use comparison::Comparison;
 pub use decision::{Choice, Decision};
 pub use funnel::{Funnel, Kills, Reviewed, Step};
 pub use id::deserialize_id;
@@ -24,4 +27,5 @@ pub use reason::Reason;
 pub(crate) use rows::instance_id;
 pub use rows::{Change, Evidence, Instance, PairFacts, Position};
 pub use shard::Shard;
+pub use testing::{TestOrigin, TestStrength, TestedProblem, Testing};
 pub use verdict::{Failure, Verdict};

@@ -82,7 +82,7 @@ pub struct IoTest {
     pub output: String,
 }
 
-/// A line of `problems.jsonl`: a contest problem.
+/// A contest problem: the fields that a line of `problems.jsonl` starts with.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ContestRow {
     pub task_id: String,

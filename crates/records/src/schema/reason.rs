@@ -39,6 +39,9 @@ pub enum Reason {
     MaxPerProblem,
     Unrepeatable,
     TooCloseToCall,
+    SeveralAnswers,
+    MisalignedCut,
+    MisalignedNames,
 }
 
 impl Reason {
@@ -74,6 +77,9 @@ impl Reason {
             Self::MaxPerProblem => "its problem has enough instances",
             Self::Unrepeatable => "depends on the clock, entropy or addresses",
             Self::TooCloseToCall => "a program is too close to its time limit to call",
+            Self::SeveralAnswers => "the problem has several right answers",
+            Self::MisalignedCut => "the splice fails because its halves do not meet",
+            Self::MisalignedNames => "the splice fails because its halves use different names",
             Self::Excluded => "a reviewer excluded it",
         }
     }

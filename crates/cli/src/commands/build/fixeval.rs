@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bugsmith_pairs::Recipe;
+use bugsmith_pairs::{Recipe, TestGeneration};
 use bugsmith_pipeline::{ContestFiles, Error, FixEvalOptions, FixEvalRecipe, Submissions};
 use bugsmith_records::Reason;
 use clap::ValueEnum;
@@ -21,6 +21,7 @@ use crate::values;
 Examples:
   bugsmith build fixeval --sample       A few made-up pairs, offline
   bugsmith build fixeval                A real subset, from 6 MB of downloads
+  bugsmith build fixeval --recipe plus  The same, with generated tests and more rows
   bugsmith build fixeval --codenet Project_CodeNet.tar.gz --tests atcoder_test_cases
   bugsmith build fixeval --pairs test.jsonl --recipe wide --rule no_control_flow")]
 pub(crate) struct FixEval {
@@ -28,7 +29,7 @@ pub(crate) struct FixEval {
     /// statements, downloaded]
     #[arg(long, value_name = "PATH")]
     codenet: Option<PathBuf>,
-    /// Ready-made pairs: a file of FixEval's or RunBugRun's
+    /// Ready-made pairs: a file of FixEval's or RunBugRun's, or RunBugRun's SQLite database
     #[arg(long, value_name = "FILE")]
     pairs: Option<PathBuf>,
     /// AtCoder's test folders, or an archive of them. The statements' samples are always tests too
@@ -37,7 +38,7 @@ pub(crate) struct FixEval {
     /// CodeNet's problem_list.csv, where --codenet lacks it
     #[arg(long, value_name = "FILE")]
     problem_list: Option<PathBuf>,
-    /// Leave out a test of --tests whose input or output is larger
+    /// Leave out a test of --tests or of a database whose input or output is larger
     #[arg(long, value_name = "N", default_value_t = ContestFiles::default().max_test_bytes)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=5_000_000))]
     max_test_bytes: u64,
@@ -60,6 +61,22 @@ pub(crate) struct FixEval {
     /// Where the programs are cut [default: the recipe's]
     #[arg(long, value_enum)]
     cut: Option<CutAt>,
+    /// Make the halves of a cut fit, and cut later or inside a line where that gives no instance
+    #[arg(long)]
+    align_cuts: bool,
+    /// Add the constraints to a prompt whose statement leans on them
+    #[arg(long)]
+    needed_constraints: bool,
+    /// Draw more tests from each statement's constraints, and have accepted programs answer them
+    #[arg(long)]
+    generate_tests: bool,
+    /// For generated tests [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// So many users' accepted programs must agree on a generated test's answer [default: 2]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=TestGeneration::MAX_USERS as i64))]
+    min_users: Option<u8>,
     /// Also drop pairs for these reasons
     #[arg(long, value_name = "REASON", value_delimiter = ',', value_parser = rule_parser())]
     rule: Vec<Reason>,
@@ -79,6 +96,8 @@ enum RecipeName {
     Paper,
     /// Every problem and every rejection, cut after a late change
     Wide,
+    /// wide with --generate-tests, --align-cuts and --needed-constraints
+    Plus,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -111,6 +130,7 @@ impl FixEval {
         let mut options = FixEvalOptions::new(match self.recipe {
             RecipeName::Paper => FixEvalRecipe::Paper,
             RecipeName::Wide => FixEvalRecipe::Wide,
+            RecipeName::Plus => FixEvalRecipe::Plus,
         });
         options.submissions = self.submissions();
         options.saved_corpus = self.corpus.clone();
@@ -124,7 +144,29 @@ impl FixEval {
         }
         settings.rules.extend(&self.rule);
         settings.rules.retain(|rule| !self.no_rule.contains(rule));
+        settings.aligned_cuts |= self.align_cuts;
+        settings.needed_constraints |= self.needed_constraints;
+        self.set_generation(settings)?;
         Ok(options)
+    }
+
+    fn set_generation(&self, settings: &mut Recipe) -> Result<(), Error> {
+        if self.generate_tests {
+            settings.generate_tests.get_or_insert_default();
+        }
+        match &mut settings.generate_tests {
+            Some(generation) => {
+                generation.seed = self.seed.unwrap_or(generation.seed);
+                generation.min_users = self.min_users.map_or(generation.min_users, usize::from);
+            }
+            None if self.seed.is_some() || self.min_users.is_some() => {
+                return Err(Error::input(
+                    "--seed and --min-users need --generate-tests or --recipe plus",
+                ));
+            }
+            None => {}
+        }
+        Ok(())
     }
 
     fn submissions(&self) -> Submissions {

@@ -1,0 +1,229 @@
+//! Reads RunBugRun's current release, a SQLite database of pairs and their tests.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use bugsmith_records::{Error, Progress, counted, digest_of};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags, Row};
+
+use super::runbugrun::{self, LeftOut, PYTHON};
+use super::{ListedPair, PairFile};
+use crate::program::Program;
+use crate::spool::Spool;
+use crate::submission::Id;
+use crate::test_folders::StoredTest;
+
+const SQLITE_START: &[u8] = b"SQLite format 3\0";
+const LRZIP_START: &[u8] = b"LRZI";
+const DUMP_STARTS: [&[u8]; 2] = [b"PRAGMA ", b"BEGIN TRANSACTION"];
+
+const BUGS: &str = "
+    SELECT rowid AS rowid, problem_id, user_id, buggy_submission_id, fixed_submission_id, buggy_code,
+        fixed_code, runtime_errors, language, active
+    FROM bugs ORDER BY rowid";
+const TESTS: &str = "
+    SELECT rowid AS rowid, problem_id, test_id, input, output, origin, active FROM tests ORDER BY rowid";
+
+/// The `origin` of tests that AlphaCode's authors made by mutating others.
+const ALPHACODE_ORIGIN: i64 = 3;
+/// The names of those tests start with this.
+pub(crate) const ALPHACODE: &str = "alphacode";
+
+/// Whether the file is a database. The forms in which the release is downloaded are errors.
+pub(super) fn is_database(path: &Path) -> Result<bool, Error> {
+    // A pipe can be read only once, and cannot be a database.
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let mut start = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(32).read_to_end(&mut start))
+        .map_err(|cause| Error::input(path, cause))?;
+
+    if start.starts_with(LRZIP_START) || DUMP_STARTS.iter().any(|dump| start.starts_with(dump)) {
+        let cause = "is a dump of a database; restore it first, with lrunzip and then sqlite3";
+        return Err(Error::input(path, cause));
+    }
+    Ok(start.starts_with(SQLITE_START))
+}
+
+pub(super) fn read(
+    path: &Path,
+    max_test_bytes: u64,
+    spool: &mut Spool,
+    progress: &dyn Progress,
+) -> Result<PairFile, Error> {
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+        .map_err(|cause| unreadable(path, &cause))?;
+    let database = Database { path, connection };
+    let mut file = PairFile::new(digest_of(path)?);
+
+    let mut left_out = LeftOut::default();
+    database.for_each_row("bugs", BUGS, |row| {
+        progress.advance(1);
+        if row.integer("language")? != PYTHON {
+            left_out.other_languages += 1;
+        } else if !row.is_active() {
+            left_out.inactive += 1;
+        } else {
+            let pairs = file.by_problem.entry(row.text("problem_id")?).or_default();
+            pairs.push(read_pair(row, spool)?);
+        }
+        Ok(())
+    })?;
+    left_out.report(path, &file, progress)?;
+
+    let mut unusable_tests = 0;
+    database.for_each_row("tests", TESTS, |row| {
+        let problem = row.text("problem_id")?;
+        if row.is_active() && file.by_problem.contains_key(&problem) {
+            match read_test(row, max_test_bytes, spool)? {
+                Some(test) => file.tests.entry(problem).or_default().push(test),
+                None => unusable_tests += 1,
+            }
+        }
+        Ok(())
+    })?;
+    if unusable_tests > 0 {
+        progress.warn(&format!(
+            "left out {} whose input or output is missing or over {max_test_bytes} bytes",
+            counted(
+                unusable_tests,
+                "test of the database",
+                "tests of the database"
+            )
+        ));
+    }
+    Ok(file)
+}
+
+fn read_pair(row: &TableRow<'_>, spool: &mut Spool) -> Result<ListedPair, Error> {
+    let mut side = |id: &str, code: &str| {
+        let program = match row.bytes(code) {
+            Some(bytes) => Program::store(bytes, spool)?,
+            None => Program::MISSING,
+        };
+        Ok::<_, Error>((row.submission_id(id)?, program))
+    };
+    let errors = String::from_utf8_lossy(row.bytes("runtime_errors").unwrap_or_default());
+    Ok(ListedPair {
+        rejected: side("buggy_submission_id", "buggy_code")?,
+        accepted: side("fixed_submission_id", "fixed_code")?,
+        status: runbugrun::status(&errors.into()),
+        has_codenet_ids: true,
+        user: row
+            .text("user_id")
+            .ok()
+            .and_then(|user| Id::new(user.as_bytes())),
+    })
+}
+
+fn read_test(
+    row: &TableRow<'_>,
+    max_bytes: u64,
+    spool: &mut Spool,
+) -> Result<Option<StoredTest>, Error> {
+    let (Some(input), Some(output)) = (row.bytes("input"), row.bytes("output")) else {
+        return Ok(None);
+    };
+    if input.len().max(output.len()) as u64 > max_bytes {
+        return Ok(None);
+    }
+    let is_alphacode = row
+        .integer("origin")
+        .is_ok_and(|origin| origin == ALPHACODE_ORIGIN);
+    let source = if is_alphacode { ALPHACODE } else { "runbugrun" };
+    Ok(Some(StoredTest {
+        name: format!("{source} {}", row.text("test_id").or(row.text("rowid"))?),
+        input: spool.add(input)?,
+        output: spool.add(output)?,
+    }))
+}
+
+struct Database<'a> {
+    path: &'a Path,
+    connection: Connection,
+}
+
+impl Database<'_> {
+    /// `query` selects from `table`, and its first column is the row's id.
+    fn for_each_row(
+        &self,
+        table: &'static str,
+        query: &str,
+        mut visit: impl FnMut(&TableRow<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let path = self.path;
+        let failed = |cause| unreadable(path, &cause);
+        let mut statement = self.connection.prepare(query).map_err(failed)?;
+        let mut rows = statement.query([]).map_err(failed)?;
+        while let Some(cells) = rows.next().map_err(failed)? {
+            visit(&TableRow { path, table, cells })?;
+        }
+        Ok(())
+    }
+}
+
+fn unreadable(path: &Path, cause: &rusqlite::Error) -> Error {
+    let cause = match cause {
+        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
+        other => other.to_string(),
+    };
+    Error::input(
+        path,
+        format!("cannot be read as RunBugRun's database: {cause}"),
+    )
+}
+
+/// SQLite lets any cell have any type, so a number is taken as text too, and the other way round.
+struct TableRow<'a> {
+    path: &'a Path,
+    table: &'static str,
+    cells: &'a Row<'a>,
+}
+
+impl TableRow<'_> {
+    fn bytes(&self, column: &str) -> Option<&[u8]> {
+        self.cells.get_ref(column).ok()?.as_bytes().ok()
+    }
+
+    fn text(&self, column: &str) -> Result<String, Error> {
+        match self.cells.get_ref(column) {
+            Ok(ValueRef::Integer(number)) => Ok(number.to_string()),
+            Ok(ValueRef::Text(bytes)) => Ok(String::from_utf8_lossy(bytes).trim().to_owned()),
+            _ => Err(self.error(column, "is empty")),
+        }
+    }
+
+    fn integer(&self, column: &str) -> Result<i64, Error> {
+        let text = self.text(column)?;
+        text.parse()
+            .map_err(|_| self.error(column, "is no integer"))
+    }
+
+    fn is_active(&self) -> bool {
+        !self
+            .text("active")
+            .is_ok_and(|active| runbugrun::is_no(&active))
+    }
+
+    /// CodeNet's id, which the database may hold as its bare number.
+    fn submission_id(&self, column: &str) -> Result<Id, Error> {
+        let text = match self.integer(column) {
+            Ok(number) => format!("s{number:09}"),
+            Err(_) => self.text(column)?,
+        };
+        Id::new(text.as_bytes()).ok_or_else(|| self.error(column, "is no id"))
+    }
+
+    fn error(&self, column: &str, fault: &str) -> Error {
+        let row: i64 = self.cells.get(0).unwrap_or_default();
+        let table = self.table;
+        Error::input(
+            self.path,
+            format!("`{column}` in row {row} of `{table}` {fault}"),
+        )
+    }
+}

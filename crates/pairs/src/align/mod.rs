@@ -1,0 +1,154 @@
+//! Makes the two halves of a splice fit, so that it can fail only for the bug in its prefix.
+//!
+//! Halves can be at odds in three ways: they end at different statements, they indent differently,
+//! or they spell a name differently. It is always the accepted program that is changed to fit. A
+//! run then shows that it is still right, and the buggy prefix stays as its author wrote it.
+
+mod lines;
+mod spelling;
+
+use bugsmith_records::Reason;
+use bugsmith_syntax::{Token, TokenKind, open_blocks, reindent, tokens};
+
+use self::lines::LineDiff;
+use self::spelling::Spelling;
+use crate::cut::{CutPair, CutProgram, PrefixLines};
+use crate::distance::CommonEnds;
+
+/// The time to compare two programs can grow with the square of their size.
+const MAX_PROGRAM_BYTES: usize = 20_000;
+
+/// A cut whose halves are at odds, made to fit.
+pub(crate) struct Mended {
+    pub(crate) cut: CutPair,
+    /// What was wrong with the cut before.
+    pub(crate) flaw: Reason,
+}
+
+/// The two programs of a pair, with the accepted one in the rejected one's names.
+pub(crate) struct Alignment<'a> {
+    original: &'a CutPair,
+    spelling: Spelling<'a>,
+    accepted: String,
+    diff: LineDiff,
+}
+
+impl<'a> Alignment<'a> {
+    /// It is `None` for programs that are too large to compare.
+    pub(crate) fn of(original: &'a CutPair) -> Option<Self> {
+        let rejected = &original.rejected.code;
+        if rejected.len().max(original.accepted.code.len()) > MAX_PROGRAM_BYTES {
+            return None;
+        }
+        let spelling = Spelling::between(rejected, &original.accepted.code);
+        let accepted = spelling.respell(&original.accepted.code);
+        Some(Self {
+            original,
+            diff: LineDiff::between(rejected, &accepted),
+            spelling,
+            accepted,
+        })
+    }
+
+    /// The nearest cut whose halves fit, unless the original one is such a cut.
+    pub(crate) fn mend(&self) -> Option<Mended> {
+        let lines = self.original.prefix_lines();
+        let aligned = self.diff.nearest_aligned(lines);
+
+        let flaw = if self.spelling.differs_across(&self.original.accepted) {
+            Reason::MisalignedNames
+        } else if aligned != lines || !indents_agree(self.original) {
+            Reason::MisalignedCut
+        } else {
+            return None;
+        };
+        let cut = self.at_line_ends(aligned);
+        Some(Mended { cut, flaw })
+    }
+
+    /// The cut at the end of the first line by which every change has been made and the bug shows.
+    pub(crate) fn after_all_changes(&self) -> Option<CutPair> {
+        Some(self.at_line_ends(self.diff.after_all_changes()?))
+    }
+
+    /// The same, but at the end of a token.
+    pub(crate) fn inside_line(&self) -> Option<CutPair> {
+        let rejected = &self.original.rejected.code;
+        let mut ends = token_ends(rejected, &self.accepted)?;
+        let mut accepted = self.accepted.clone();
+        let blocks = open_blocks(&rejected[..ends.rejected]);
+        if !agree(&blocks, &open_blocks(&accepted[..ends.accepted])) {
+            accepted = reindent(&accepted, &blocks);
+            ends = token_ends(rejected, &accepted)?;
+        }
+        Some(CutPair::aligned(
+            CutProgram::at_byte(rejected.clone(), ends.rejected),
+            CutProgram::at_byte(accepted, ends.accepted),
+        ))
+    }
+
+    fn at_line_ends(&self, lines: PrefixLines) -> CutPair {
+        let rejected = CutProgram::after_lines(self.original.rejected.code.clone(), lines.rejected);
+        let mut accepted = CutProgram::after_lines(self.accepted.clone(), lines.accepted);
+        let blocks = open_blocks(rejected.prefix());
+        if !agree(&blocks, &open_blocks(accepted.prefix())) {
+            accepted = CutProgram::after_lines(reindent(&accepted.code, &blocks), lines.accepted);
+        }
+        CutPair::aligned(rejected, accepted)
+    }
+}
+
+fn indents_agree(cut: &CutPair) -> bool {
+    agree(
+        &open_blocks(cut.rejected.prefix()),
+        &open_blocks(cut.accepted.prefix()),
+    )
+}
+
+/// Whether the blocks that both prefixes have open are indented alike.
+fn agree(one: &[&str], other: &[&str]) -> bool {
+    one.iter().zip(other).all(|(one, other)| one == other)
+}
+
+/// How many bytes each prefix has.
+struct PrefixBytes {
+    rejected: usize,
+    accepted: usize,
+}
+
+/// The first token ends after which the programs agree, and up to which the rejected one is not how
+/// the accepted one starts. In `f(a)` for `f(a+1)`, that takes the closing bracket.
+fn token_ends(rejected: &str, accepted: &str) -> Option<PrefixBytes> {
+    let rejected_tokens: Vec<Token<'_>> = tokens(rejected).collect();
+    let accepted_tokens: Vec<Token<'_>> = tokens(accepted).collect();
+    let common = CommonEnds::of_tokens(&rejected_tokens, &accepted_tokens);
+    let accepted_text = visible(accepted);
+
+    for left_over in (1..=common.at_end).rev() {
+        let last_buggy = rejected_tokens[..rejected_tokens.len() - left_over].last()?;
+        let last_clean = accepted_tokens[..accepted_tokens.len() - left_over].last()?;
+        let shows_bug = !accepted_text.starts_with(&visible(&rejected[..last_buggy.range.end]));
+        if shows_bug && ![last_buggy.kind, last_clean.kind].contains(&TokenKind::Newline) {
+            return Some(PrefixBytes {
+                rejected: last_buggy.range.end,
+                accepted: last_clean.range.end,
+            });
+        }
+    }
+    None
+}
+
+/// `code` without white space, except for its line breaks.
+fn visible(code: &str) -> String {
+    code.replace([' ', '\t'], "")
+}
+
+/// Whether a splice failed for want of a name that its rejected program does not have at all. The
+/// accepted suffix then asks for what the buggy prefix had no reason to define.
+pub(crate) fn lacks_foreign_name(message: &str, rejected: &str) -> bool {
+    let is_unbound = message.starts_with("NameError") || message.starts_with("UnboundLocalError");
+    let Some(name) = message.split('\'').nth(1) else {
+        return false;
+    };
+    is_unbound && !spelling::mentions(rejected, name)
+}

@@ -1,0 +1,41 @@
+//! Finds the values that a problem's programs treat specially.
+
+use std::collections::BTreeSet;
+
+use bugsmith_records::IoTest;
+use bugsmith_syntax::{TokenKind, tokens};
+use bugsmith_testgen::Hints;
+
+/// A longer string is a message or a table, and not something to look for in an input.
+const MAX_WORD_BYTES: usize = 20;
+/// Larger real tests are not worth parsing again, since they are too large to vary.
+const MAX_EXAMPLE_BYTES: usize = 2000;
+
+pub(super) fn gather<'a>(
+    programs: impl Iterator<Item = &'a String>,
+    real_tests: &[IoTest],
+) -> Hints {
+    let mut numbers = BTreeSet::new();
+    let mut words = BTreeSet::new();
+    for token in programs.flat_map(|program| tokens(program)) {
+        if token.kind == TokenKind::Number {
+            numbers.extend(token.text.parse::<i128>());
+        } else if token.kind == TokenKind::String {
+            let word = token.text.trim_matches(['"', '\'']);
+            if !word.is_empty() && word.len() <= MAX_WORD_BYTES {
+                words.insert(word.to_owned());
+                numbers.extend(word.parse::<i128>());
+            }
+        }
+    }
+
+    let mut hints = Hints::default();
+    hints.numbers.extend(numbers);
+    hints.words.extend(words);
+    for test in real_tests {
+        if test.input.len() <= MAX_EXAMPLE_BYTES {
+            hints.examples.push(test.input.clone());
+        }
+    }
+    hints
+}

@@ -1,0 +1,119 @@
+//! Searches for inputs on which the wrong programs that pass every test so far go wrong.
+
+use bugsmith_sandbox::{Finding, Runner};
+use bugsmith_testgen::Drawer;
+
+use super::witnesses::{Example, Testimony, Witnesses, answered, inputs_of};
+use crate::Error;
+use crate::problem::Wanted;
+
+/// The search is aimed at so many programs. A problem with more has the same bugs many times.
+pub(super) const MAX_SUSPECTS: usize = 64;
+/// So many tests are added at most.
+const MAX_FINDS: usize = 20;
+const ROUNDS: usize = 10;
+const INPUTS_PER_ROUND: usize = 64;
+/// So many of the inputs that expose a program in one round are shown to all witnesses.
+const CHECKED_PER_ROUND: usize = 4;
+
+/// Adds to the `tests` an example for each suspect that one can be found for.
+pub(super) fn expose(
+    runner: &mut Runner,
+    witnesses: &Witnesses<'_>,
+    suspects: &[String],
+    drawer: &mut Drawer<'_>,
+    tests: &mut Vec<Example>,
+) -> Result<(), Error> {
+    let mut search = Search {
+        runner,
+        witnesses,
+        finds: Vec::new(),
+    };
+    let mut hidden = Vec::new();
+    for suspect in suspects {
+        if search.passes_real_tests(suspect)? && search.exposing(suspect, tests)?.is_empty() {
+            hidden.push(suspect.as_str());
+        }
+    }
+
+    for _ in 0..ROUNDS {
+        if hidden.is_empty() || search.finds.len() >= MAX_FINDS {
+            break;
+        }
+        let inputs: Vec<String> = drawer.take(INPUTS_PER_ROUND).collect();
+        let is_last_round = inputs.len() < INPUTS_PER_ROUND;
+        hidden = search.round(inputs, hidden)?;
+        if is_last_round {
+            break;
+        }
+    }
+    tests.extend(search.finds);
+    Ok(())
+}
+
+struct Search<'a> {
+    runner: &'a mut Runner,
+    witnesses: &'a Witnesses<'a>,
+    finds: Vec<Example>,
+}
+
+impl Search<'_> {
+    fn passes_real_tests(&mut self, suspect: &str) -> Result<bool, Error> {
+        let problem = self.witnesses.problem;
+        let finding = problem.judge_on_real_tests(self.runner, suspect, Wanted::Wrong)?;
+        Ok(matches!(finding, Finding::Sure(outcome) if outcome.passed()))
+    }
+
+    /// Tries the inputs on the suspects, and returns those that are still hidden.
+    fn round<'s>(
+        &mut self,
+        inputs: Vec<String>,
+        suspects: Vec<&'s str>,
+    ) -> Result<Vec<&'s str>, Error> {
+        let replies = self.witnesses.ask_lead(self.runner, &inputs)?;
+        let examples = answered(inputs, replies);
+
+        let mut hidden = Vec::new();
+        for suspect in suspects {
+            let exposing = self.exposing(suspect, &examples)?;
+            if !self.keep_one(exposing)? {
+                hidden.push(suspect);
+            }
+        }
+        Ok(hidden)
+    }
+
+    /// The examples that `suspect` gets wrong.
+    fn exposing(&mut self, suspect: &str, examples: &[Example]) -> Result<Vec<Example>, Error> {
+        let replies = self
+            .witnesses
+            .replies(self.runner, suspect, &inputs_of(examples))?;
+        let mut exposing = Vec::new();
+        for (example, reply) in examples.iter().zip(&replies) {
+            if self.witnesses.is_wrong(reply, example) {
+                exposing.push(example.clone());
+            }
+        }
+        Ok(exposing)
+    }
+
+    /// Keeps the shortest that all witnesses agree on, and returns whether one of them is kept.
+    fn keep_one(&mut self, mut exposing: Vec<Example>) -> Result<bool, Error> {
+        let is_kept = |example: &Example| self.finds.iter().any(|find| find.input == example.input);
+        if exposing.iter().any(is_kept) {
+            return Ok(true);
+        }
+        if exposing.is_empty() || self.finds.len() >= MAX_FINDS {
+            return Ok(false);
+        }
+
+        exposing.sort_by_key(|example| example.input.len());
+        exposing.truncate(CHECKED_PER_ROUND);
+        let testimonies = self.witnesses.check(self.runner, &exposing)?;
+        let Some(agreed) = testimonies.iter().position(|&one| one == Testimony::Agreed) else {
+            return Ok(false);
+        };
+        self.finds.push(exposing.swap_remove(agreed));
+        Ok(true)
+    }
+}

@@ -1,0 +1,174 @@
+//! Where a contest problem's tests come from, and how strong they are.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Comparison, ContestRow, IoTest};
+use crate::{counted, thousands};
+
+/// Who made a test. Its name tells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TestOrigin {
+    /// An example in the statement.
+    Sample,
+    /// The judge's tests, or those of a file of pairs.
+    Supplied,
+    /// Drawn from the statement's constraints by bugsmith.
+    Generated,
+}
+
+impl TestOrigin {
+    const GENERATED: &str = "generated";
+
+    pub fn of(name: &str) -> Self {
+        if name.starts_with(Self::GENERATED) {
+            Self::Generated
+        } else if name.starts_with("sample") {
+            Self::Sample
+        } else {
+            Self::Supplied
+        }
+    }
+}
+
+impl IoTest {
+    /// A problem's generated test. They count from 1.
+    pub fn generated(number: usize, input: String, output: String) -> Self {
+        let name = format!("{} {number}", TestOrigin::GENERATED);
+        Self {
+            name,
+            input,
+            output,
+        }
+    }
+}
+
+/// A whole line of `problems.jsonl`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TestedProblem {
+    #[serde(flatten)]
+    pub row: ContestRow,
+    #[serde(default)]
+    pub comparison: Comparison,
+    /// It is absent if none of the problem's programs was run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Testing>,
+}
+
+impl TestedProblem {
+    pub fn new(row: ContestRow, comparison: Comparison, tests: Option<Testing>) -> Self {
+        Self {
+            row,
+            comparison,
+            tests,
+        }
+    }
+}
+
+/// What is known of one problem's tests.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Testing {
+    pub samples: usize,
+    pub supplied: usize,
+    pub generated: usize,
+    /// How many users' accepted programs gave the answer to each generated test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agreeing_users: Option<usize>,
+    /// Why no test was generated, if that was tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_generated: Option<String>,
+    /// The different rejected programs that were run to a verdict.
+    pub known_wrong: usize,
+    /// Those of them that fail a test.
+    pub caught: usize,
+    /// Those of the caught ones that pass all but generated tests.
+    pub caught_by_generated: usize,
+}
+
+impl Testing {
+    /// Counts the tests. Nothing is known yet of what they catch.
+    pub fn of<'a>(tests: impl IntoIterator<Item = &'a IoTest>) -> Self {
+        let mut testing = Self::default();
+        for test in tests {
+            match TestOrigin::of(&test.name) {
+                TestOrigin::Sample => testing.samples += 1,
+                TestOrigin::Supplied => testing.supplied += 1,
+                TestOrigin::Generated => testing.generated += 1,
+            }
+        }
+        testing
+    }
+}
+
+/// How strong the tests of a data set's instances are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TestStrength {
+    pub instances: usize,
+    pub instances_with_samples_only: usize,
+    pub instances_with_generated_tests: usize,
+    /// Those on whose problem a rejected program passes every test.
+    pub instances_that_pass_a_wrong_program: usize,
+    /// The rejected programs that were run, of the problems that have an instance.
+    pub known_wrong: usize,
+    pub known_wrong_passing: usize,
+}
+
+impl TestStrength {
+    /// Counts a problem that has so many instances.
+    pub(crate) fn count(&mut self, testing: &Testing, instances: usize) {
+        let passing = testing.known_wrong.saturating_sub(testing.caught);
+        self.instances += instances;
+        self.known_wrong += testing.known_wrong;
+        self.known_wrong_passing += passing;
+        if testing.supplied + testing.generated == 0 {
+            self.instances_with_samples_only += instances;
+        }
+        if testing.generated > 0 {
+            self.instances_with_generated_tests += instances;
+        }
+        if passing > 0 {
+            self.instances_that_pass_a_wrong_program += instances;
+        }
+    }
+
+    pub(super) fn add_shard(&mut self, other: &Self) {
+        self.instances += other.instances;
+        self.instances_with_samples_only += other.instances_with_samples_only;
+        self.instances_with_generated_tests += other.instances_with_generated_tests;
+        self.instances_that_pass_a_wrong_program += other.instances_that_pass_a_wrong_program;
+        self.known_wrong += other.known_wrong;
+        self.known_wrong_passing += other.known_wrong_passing;
+    }
+}
+
+/// Two lines, without a line break after them.
+impl fmt::Display for TestStrength {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "Instances with the statement's samples as their only tests: {} of {}. With generated \
+             tests: {}.",
+            thousands(self.instances_with_samples_only),
+            thousands(self.instances),
+            thousands(self.instances_with_generated_tests),
+        )?;
+        write!(
+            f,
+            "Programs that the judge rejected but these tests pass: {} of {}, on the problems of {}.",
+            thousands(self.known_wrong_passing),
+            thousands(self.known_wrong),
+            counted(
+                self.instances_that_pass_a_wrong_program,
+                "instance",
+                "instances"
+            ),
+        )
+    }
+}

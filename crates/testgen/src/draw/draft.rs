@@ -1,0 +1,453 @@
+//! One attempt at an input.
+
+use fastrand::Rng;
+
+use super::bounds::{FAR, Partial};
+use super::numbers::{self, Neighbours};
+use super::style::{Aim, Style};
+use super::texts::{self, Material};
+use super::{Hints, edges};
+use crate::description::{Description, Kind};
+use crate::expression::{Expression, Measure, Relation};
+use crate::format::Visitor;
+use crate::interval::Interval;
+use crate::rule::{GraphProperty, Rule};
+use crate::values::{Cell, Value, Values, VariableId};
+
+/// A generated test is small enough to keep with every problem, and to read.
+const MAX_CELLS: usize = 400;
+const MAX_TEXT_LENGTH: i128 = 400;
+const MAX_VERTICES: i128 = 120;
+/// So many values are chosen for a cell, and then so many next to the last are tried in turn.
+const CHOICES: usize = 6;
+const NEIGHBOURS: i128 = 120;
+
+pub(super) enum Failure {
+    /// No draft can succeed, since nothing says what this variable may be.
+    Unbounded(VariableId),
+    /// The values so far leave no room for the next, or the input has grown too large.
+    Stuck,
+}
+
+/// A cell's place on its line.
+struct Slot {
+    cell: Cell,
+    is_packed: bool,
+}
+
+pub(super) struct Draft<'a> {
+    description: &'a Description,
+    hints: &'a Hints,
+    style: Style<'a>,
+    rng: &'a mut Rng,
+    /// The variables that must stay small, since the input grows with them.
+    sizes: Vec<VariableId>,
+    /// The last line is the one that is being laid out.
+    lines: Vec<Vec<Slot>>,
+    cells: Vec<Cell>,
+    values: Values,
+    earlier_numbers: Vec<i128>,
+    earlier_texts: Vec<String>,
+    /// Why the walk through the format was stopped.
+    failure: Option<Failure>,
+}
+
+/// The walk lays out the cells, and draws only the sizes, on which the layout depends.
+impl Visitor for Draft<'_> {
+    fn values(&self) -> &Values {
+        &self.values
+    }
+
+    fn visit(&mut self, cell: Cell, is_packed: bool) -> Option<()> {
+        self.lines.last_mut()?.push(Slot { cell, is_packed });
+        self.cells.push(cell);
+        if self.sizes.contains(&cell.variable) {
+            self.failure = self.draw(cell).err();
+        }
+        (self.failure.is_none() && self.cells.len() <= MAX_CELLS).then_some(())
+    }
+
+    fn end_line(&mut self) -> Option<()> {
+        self.lines.push(Vec::new());
+        (self.lines.len() <= MAX_CELLS).then_some(())
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(
+        description: &'a Description,
+        hints: &'a Hints,
+        style: Style<'a>,
+        rng: &'a mut Rng,
+    ) -> Self {
+        Self {
+            description,
+            hints,
+            style,
+            rng,
+            sizes: sizes(description),
+            lines: vec![Vec::new()],
+            cells: Vec::new(),
+            values: Values::default(),
+            earlier_numbers: Vec::new(),
+            earlier_texts: Vec::new(),
+            failure: None,
+        }
+    }
+
+    /// The input's text, which may still break a constraint.
+    pub(super) fn complete(mut self) -> Result<String, Failure> {
+        let description = self.description;
+        if description.format.walk(&mut self).is_none() {
+            return Err(self.failure.unwrap_or(Failure::Stuck));
+        }
+        self.lines.pop();
+
+        self.draw_edges().ok_or(Failure::Stuck)?;
+        for cell in self.drawing_order() {
+            if self.values.get(cell).is_none() {
+                self.draw(cell)?;
+            }
+        }
+        self.sort_lists();
+        Ok(self.write())
+    }
+
+    /// Single values come first, since they mostly bound the lists. Each has its turn at being the
+    /// first, and so the freest. Now and then they come last, to be derived from the lists.
+    fn drawing_order(&mut self) -> Vec<Cell> {
+        let is_single = |cell: &Cell| self.description.variable(cell.variable).dimensions == 0;
+        let (mut singles, lists): (Vec<Cell>, Vec<Cell>) =
+            self.cells.iter().copied().partition(is_single);
+        self.rng.shuffle(&mut singles);
+        if matches!(self.style.aim, Aim::Anywhere) && self.rng.u8(..4) == 0 && self.is_free(&lists)
+        {
+            [lists, singles].concat()
+        } else {
+            [singles, lists].concat()
+        }
+    }
+
+    /// Whether the first of the `cells` has bounds even now.
+    fn is_free(&self, cells: &[Cell]) -> bool {
+        let is_bounded = |&cell: &Cell| self.bounds(Measure::Value, cell).is_ok();
+        cells.first().is_some_and(is_bounded)
+    }
+
+    fn partial(&self) -> Partial<'_> {
+        Partial {
+            description: self.description,
+            values: &self.values,
+            cells: &self.cells,
+        }
+    }
+
+    fn bounds(&self, measure: Measure, cell: Cell) -> Result<Interval, Failure> {
+        let bounds = self.partial().bounds(measure, cell);
+        if bounds.is_empty() {
+            return Err(Failure::Stuck);
+        }
+        // A bound that only follows from another missing one is a little short of `FAR`.
+        if bounds.absolute().high > FAR / 1000 {
+            return Err(Failure::Unbounded(cell.variable));
+        }
+        Ok(bounds)
+    }
+
+    fn draw(&mut self, cell: Cell) -> Result<(), Failure> {
+        if let Some(value) = self.value_from_example(cell)
+            && self.try_value(cell, value)
+        {
+            return Ok(());
+        }
+
+        let choices = self.choices(cell);
+        let is_drawn = match self.description.variable(cell.variable).kind {
+            _ if !choices.is_empty() => self.draw_choice(cell, choices),
+            Kind::Text => self.draw_text(cell)?,
+            Kind::Integer | Kind::Decimal { .. } => self.draw_number(cell)?,
+        };
+        if is_drawn {
+            Ok(())
+        } else {
+            Err(Failure::Stuck)
+        }
+    }
+
+    /// Gives `cell` the value, unless a rule can already be seen to forbid it.
+    fn try_value(&mut self, cell: Cell, value: Value) -> bool {
+        let description = self.description;
+        if !description
+            .rules()
+            .all(|rule| rule.allows(cell, &value, &self.values))
+        {
+            return false;
+        }
+
+        self.values.set(cell, value.clone());
+        let repeats = description.rules().any(|rule| match rule {
+            Rule::Distinct(distinct) => {
+                distinct.is_about(cell.variable) && !distinct.holds(&self.values)
+            }
+            _ => false,
+        });
+        if repeats || !self.partial().comparisons_may_hold(cell) {
+            self.values.remove(cell);
+            return false;
+        }
+
+        match value {
+            Value::Number(number) => self.earlier_numbers.push(number),
+            Value::Text(text) => self.earlier_texts.push(text),
+        }
+        true
+    }
+
+    /// In a variation, all but one or two cells keep the example's value.
+    fn value_from_example(&mut self, cell: Cell) -> Option<Value> {
+        let Aim::Variation(example) = self.style.aim else {
+            return None;
+        };
+        let value = example.get(cell)?;
+        if self.rng.usize(..example.count() + 1) > 1 {
+            return Some(value.clone());
+        }
+        match value {
+            Value::Number(number) if self.rng.bool() => {
+                Some(Value::Number(numbers::near(*number, self.rng)))
+            }
+            Value::Number(_) => None,
+            Value::Text(text) => {
+                let alphabet = self.alphabet(cell)?;
+                Some(Value::Text(texts::vary(text, alphabet, self.rng)))
+            }
+        }
+    }
+
+    fn choices(&self, cell: Cell) -> &'a [Value] {
+        for rule in self.description.rules() {
+            if let Rule::OneOf { place, choices } = rule
+                && place.bind_to(cell, &self.values).is_some()
+            {
+                return choices;
+            }
+        }
+        &[]
+    }
+
+    fn alphabet(&self, cell: Cell) -> Option<&'a [char]> {
+        for rule in self.description.rules() {
+            if let Rule::Alphabet { place, letters } = rule
+                && place.bind_to(cell, &self.values).is_some()
+            {
+                return Some(letters);
+            }
+        }
+        None
+    }
+
+    /// The value that its variable got last.
+    fn previous(&self, cell: Cell) -> Option<&Value> {
+        let (_, value) = self.values.of(cell.variable).next_back()?;
+        Some(value)
+    }
+
+    fn draw_choice(&mut self, cell: Cell, choices: &[Value]) -> bool {
+        let mut in_turn = choices.to_vec();
+        match self.style.aim {
+            Aim::Lowest => {}
+            Aim::Highest => in_turn.reverse(),
+            _ => {
+                self.rng.shuffle(&mut in_turn);
+                if self.rng.f64() < self.style.repetition
+                    && let Some(previous) = self.previous(cell)
+                {
+                    in_turn.insert(0, previous.clone());
+                }
+            }
+        }
+        in_turn.into_iter().any(|value| self.try_value(cell, value))
+    }
+
+    fn draw_number(&mut self, cell: Cell) -> Result<bool, Failure> {
+        let bounds = self.bounds(Measure::Value, cell)?;
+        let mut number = bounds.low;
+        for _ in 0..CHOICES {
+            number = if self.sizes.contains(&cell.variable) {
+                numbers::size(bounds, self.style, self.rng)
+            } else {
+                let neighbours = Neighbours {
+                    earlier: &self.earlier_numbers,
+                    previous: self
+                        .previous(cell)
+                        .and_then(|value| value.measure(Measure::Value)),
+                    literals: &self.hints.numbers,
+                };
+                numbers::number(bounds, self.style, &neighbours, self.rng)
+            };
+            number = self.with_its_remainder(cell, number, bounds);
+            if self.try_value(cell, Value::Number(number)) {
+                return Ok(true);
+            }
+        }
+
+        for distance in 1..=NEIGHBOURS {
+            for neighbour in [number - distance, number + distance] {
+                if bounds.contains(neighbour) && self.try_value(cell, Value::Number(neighbour)) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// A number near `number` that has the parity, or is the multiple, that `cell` needs.
+    fn with_its_remainder(&self, cell: Cell, number: i128, bounds: Interval) -> i128 {
+        for rule in self.description.rules() {
+            if let Rule::Remainder {
+                place,
+                divisor,
+                remainder,
+                ..
+            } = rule
+                && place.bind_to(cell, &self.values).is_some()
+            {
+                let below = number - (number - remainder).rem_euclid(*divisor);
+                let above = below.saturating_add(*divisor).min(bounds.high);
+                return if bounds.contains(below) { below } else { above };
+            }
+        }
+        number
+    }
+
+    fn draw_text(&mut self, cell: Cell) -> Result<bool, Failure> {
+        let alphabet = self
+            .alphabet(cell)
+            .ok_or(Failure::Unbounded(cell.variable))?;
+        let bounds = self.bounds(Measure::Length, cell)?;
+        for attempt in 0..NEIGHBOURS as usize {
+            // The lowest and the highest string can be had only once.
+            let mut style = self.style;
+            if attempt > 0 {
+                style.aim = Aim::Anywhere;
+            }
+            let length = numbers::size(bounds, style, self.rng);
+            let length = self.with_its_remainder(cell, length, bounds);
+            if length > MAX_TEXT_LENGTH {
+                return Err(Failure::Stuck);
+            }
+
+            let material = Material {
+                alphabet,
+                earlier: &self.earlier_texts,
+                literals: &self.hints.words,
+            };
+            let text = texts::text(length as usize, style, &material, self.rng);
+            if self.try_value(cell, Value::Text(text)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn draw_edges(&mut self) -> Option<()> {
+        let mut graphs = Vec::new();
+        for rule in self.description.rules() {
+            if let Rule::Graph(graph) = rule {
+                graphs.push(graph);
+            }
+        }
+        let Some(graph) = graphs.first() else {
+            return Some(());
+        };
+
+        let vertices = graph
+            .vertex_count(&self.values)
+            .filter(|&count| count <= MAX_VERTICES)?;
+        let is_connected = graphs
+            .iter()
+            .any(|graph| graph.property == GraphProperty::Connected);
+        let mut rows = self.cells.clone();
+        rows.retain(|cell| cell.variable == graph.ends[0]);
+
+        let edges = edges::edges(
+            vertices.try_into().ok()?,
+            rows.len(),
+            is_connected,
+            self.rng,
+        );
+        for (row, edge) in rows.into_iter().zip(edges) {
+            for (variable, vertex) in graph.ends.into_iter().zip(edge) {
+                self.values
+                    .set(Cell { variable, ..row }, Value::Number(vertex as i128));
+            }
+        }
+        Some(())
+    }
+
+    /// Sorts the lists that must be in order. Drawing them in order would crowd them at one end.
+    fn sort_lists(&mut self) {
+        for rule in self.description.rules() {
+            let Rule::Sorted {
+                variable,
+                is_descending,
+            } = *rule
+            else {
+                continue;
+            };
+            let mut sorted = Vec::new();
+            for mut row in crate::rule::rows_of(variable, &self.values).into_values() {
+                row.sort_unstable();
+                if is_descending {
+                    row.reverse();
+                }
+                sorted.extend(row.into_iter().cloned());
+            }
+            let cells: Vec<Cell> = self.values.of(variable).map(|(cell, _)| cell).collect();
+            for (cell, value) in cells.into_iter().zip(sorted) {
+                self.values.set(cell, value);
+            }
+        }
+    }
+
+    fn write(&self) -> String {
+        let mut input = String::new();
+        for line in &self.lines {
+            for (index, slot) in line.iter().enumerate() {
+                if index > 0 && !(slot.is_packed && line[index - 1].is_packed) {
+                    input.push(' ');
+                }
+                let kind = self.description.variable(slot.cell.variable).kind;
+                if let Some(value) = self.values.get(slot.cell) {
+                    input += &value.write(kind);
+                }
+            }
+            input.push('\n');
+        }
+        input
+    }
+}
+
+/// The format's sizes, a graph's number of vertices, and what a string's length is equal to.
+fn sizes(description: &Description) -> Vec<VariableId> {
+    let mut sizes = description.format.sizes();
+    for rule in description.rules() {
+        if let Rule::Graph(graph) = rule {
+            sizes.push(graph.order);
+        }
+        let Some(comparison) = rule.as_comparison() else {
+            continue;
+        };
+        let mut has_length = false;
+        let mut numbers = Vec::new();
+        comparison.for_each_part(&mut |part| match part {
+            Expression::Of(Measure::Length, _) => has_length = true,
+            Expression::Of(Measure::Value, place) => numbers.push(place.variable),
+            _ => {}
+        });
+        if has_length && comparison.relation == Relation::Equal {
+            sizes.extend(numbers);
+        }
+    }
+    sizes
+}

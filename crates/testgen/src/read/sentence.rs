@@ -1,0 +1,70 @@
+//! Turns one sentence of the constraints into claims.
+
+use super::claim::Claim;
+use super::notation::{self, DOTS};
+use super::pattern::Pattern;
+use super::scope::Scope;
+use super::subject::Subject;
+use super::{chain, graph, math, predicate, remarks};
+
+/// Real constraints that can be understood are far shorter.
+const MAX_SENTENCE_BYTES: usize = 500;
+
+/// Sentences that allow every input. Variables are integers unless a claim says otherwise.
+static SAYS_NOTHING: Pattern = Pattern::new(
+    r"(?xi) ^ (
+        (the\ )?inputs?\ (is|are|will\ be)\ (given|provided)\ (from|on)\ (the\ )?standard\ inputs?
+            (\ in\ the\ following\ (format|form))?:?
+      | (all|each|every)\ (of\ )?(the\ )?(given\ |input\ )?(values?|numbers?|inputs?)
+            (\ (given\ )?in\ (the\ )?input|\ given)?\ (are|is)\ (an\ )?integers?
+      | (the\ )?input\ (values\ )?(are|is|consists\ of)\ (all\ )?integers?
+      | (there\ may\ be\ )?multiple\ \w+\ (may|can)\ (connect|join)\ the\ same\ pair\ of\ \w+
+      | .*\ (is|are)\ not\ necessarily\ (distinct|different|connected)
+    )? $",
+);
+static LEAD_IN: Pattern = Pattern::new(r"^(Here|Also|Additionally), |^It is guaranteed that ");
+static VERB: Pattern =
+    Pattern::new(r"^(.+?) (?:(?:is|are) |((?:each )?(?:consists?|contains?|has|have) )|= ?)(.+)$");
+/// A list of choices after an equals sign, as in `P = 0 or 1`.
+static CHOICES: Pattern = Pattern::new(r"^[^=<≤>≥≠]+= ?\w+(, ?\w+|,? or \w+)+$");
+
+/// Returns `None` if any part of the sentence is not understood.
+pub(super) fn read(sentence: &str, scope: &Scope) -> Option<Vec<Claim>> {
+    if sentence.len() > MAX_SENTENCE_BYTES {
+        return None;
+    }
+    let mut text = notation::normalise(sentence);
+    // Two dots at the end are a character of the input and a full stop.
+    if sentence.ends_with(" ..") {
+        text = format!("{}..", text.trim_end_matches(DOTS));
+    }
+    let text = remarks::strip(&text, scope);
+    let text = LEAD_IN.after(&text).unwrap_or(&text);
+
+    if SAYS_NOTHING.is_in(text) {
+        return Some(Vec::new());
+    }
+    if !CHOICES.is_in(text)
+        && let Some(claims) = read_formulas(text)
+    {
+        return Some(claims);
+    }
+    graph::read(text).or_else(|| read_prose(text, scope))
+}
+
+/// One chain of comparisons, or several with "and" or a comma between them.
+pub(super) fn read_formulas(text: &str) -> Option<Vec<Claim>> {
+    let mut claims = Vec::new();
+    for formula in text.replace(", and ", " and ").split(" and ") {
+        let chains = chain::split(math::parse_chain(formula)?);
+        claims.extend(chains.into_iter().map(Claim::Chain));
+    }
+    Some(claims)
+}
+
+fn read_prose(text: &str, scope: &Scope) -> Option<Vec<Claim>> {
+    let parts = VERB.captures(text)?;
+    let subject = Subject::read(&parts[1], scope)?;
+    let verb = parts.get(2).map_or("", |verb| verb.as_str());
+    predicate::read(&format!("{verb}{}", &parts[3]), subject, scope)
+}
