@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use bugsmith_codenet::{ContestProblem, Corpus, Statement};
-use bugsmith_records::{Comparison, ContestRow, IoTest, TestOrigin, TestedProblem, Testing};
+use bugsmith_records::{Comparison, ContestRow, IoTest, TestedProblem, Testing};
 use bugsmith_sandbox::{Finding, Outcome, Runner, Tests, TimeLimit};
 
 use crate::pairing::Pair;
@@ -271,10 +271,9 @@ impl<'a> PreparedProblem<'a> {
             testing.not_generated = generated.obstacle.clone();
         }
         for outcome in lock(&self.known_wrong).values() {
-            let failed_test = outcome.failure.test.as_deref().map(TestOrigin::of);
             testing.known_wrong += 1;
             testing.caught += usize::from(!outcome.passed());
-            testing.caught_by_generated += usize::from(failed_test == Some(TestOrigin::Generated));
+            testing.caught_by_generated += usize::from(outcome.failure.is_of_generated_test());
         }
         Ok(testing)
     }

@@ -158,7 +158,7 @@ fn flaw_behind(
     if align::lacks_foreign_name(message, &cut.rejected.code) {
         return Ok(Some(Reason::MisalignedNames));
     }
-    if cut.is_aligned || cut.splice() == cut.rejected.code {
+    if cut.is_aligned {
         return Ok(None);
     }
     let Some(mended) = Alignment::of(cut).and_then(|alignment| alignment.mend()) else {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_eval::score::{KIND, RESULTS, SUMMARY, Settings, Summary, TALLIES, Tally, Targets};
-use bugsmith_records::{Manifest, OutputFolder, Progress, files};
+use bugsmith_records::{Manifest, OutputFolder, Progress, TestStrength, files};
 use serde::{Deserialize, Serialize};
 
 use crate::subject::open_subject;
@@ -75,6 +75,8 @@ struct Averaging {
     size: (usize, usize),
     k: Vec<usize>,
     seed: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    test_strength: Option<TestStrength>,
 }
 
 /// Runs each sample against its problem's tests, and writes the verdicts and pass@k.
@@ -112,6 +114,7 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
             size: targets.size(),
             k: options.k.clone(),
             seed: options.seed,
+            test_strength: targets.test_strength(),
         },
         timeout: settings.timeout.map(|limit| limit.as_secs_f64()),
         model: settings.model.as_deref(),
@@ -132,7 +135,8 @@ pub(crate) fn finish(
 ) -> Result<Scored, Error> {
     let averaging: Averaging =
         serde_json::from_value(manifest.settings.clone().into()).map_err(Error::machine)?;
-    let summary = Summary::new(tallies, averaging.size, &averaging.k, averaging.seed);
+    let summary = Summary::new(tallies, averaging.size, &averaging.k, averaging.seed)
+        .with_test_strength(averaging.test_strength);
     json::write_rows(&mut folder, TALLIES, tallies)?;
     json::write_pretty(&mut folder, SUMMARY, &summary)?;
 

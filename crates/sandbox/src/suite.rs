@@ -57,6 +57,11 @@ impl Suites {
         }
     }
 
+    /// Whether any contest problem has generated tests.
+    pub fn has_generated_tests(&self) -> bool {
+        self.contest.has_generated_tests()
+    }
+
     fn contest_suite(&self, problem: &Problem) -> Result<Suite, Error> {
         // The lock is held while reading, so that workers do not read the same tests at once.
         let mut loaded = lock(&self.loaded);

@@ -66,6 +66,10 @@ fn describe(verified: &Verified) -> String {
         plural(verification.instances, "instance", "instances"),
         counted(verification.programs, "program", "programs")
     )];
+    if verification.proved_by_generated_tests > 0 {
+        let count = thousands(verification.proved_by_generated_tests);
+        lines.push(format!("{count:>7}  whose bug only a generated test shows"));
+    }
     for &check in &verified.checks {
         let findings: Vec<&Finding> = verification
             .findings

@@ -46,7 +46,6 @@ static SEVERAL_ANSWERS: LazyLock<Regex> = LazyLock::new(|| {
         | \bchoose\ one\ such\ \w+\ and\ print
         | \b(may|can)\ be\ (printed|output)\ in\ any\ order
         | \b(may|can)\ (print|output)\ \w+(\ \w+)?\ in\ any\ order
-        | \bas\ (high|large|small|low)\ as\ possible\b.*\bscore | \bhigher\ (the\ )?score
         | (どれ|いずれ|どちら)を(出力|答え)(して|て)も | (どれ|いずれ)か\ ?[1１一ひ]と?\ ?つを?出力",
     )
 });
@@ -119,8 +118,15 @@ fn small_number(sentence: &str) -> Option<f64> {
     text.parse().ok().filter(|&error| error > 0.0)
 }
 
-/// The sentence by which the statement allows more than one answer, if it has one.
+/// The sentence or the heading by which the statement allows more than one answer, if it has one.
 pub(super) fn several_answers(sections: &[Section]) -> Option<String> {
+    // Only a contest that scores how good an answer is tells how its inputs are made.
+    if let Some(section) = sections
+        .iter()
+        .find(|section| section.heading == "Input Generation")
+    {
+        return Some(section.heading.clone());
+    }
     let sentence = sentences(sections)
         .into_iter()
         .find(|sentence| SEVERAL_ANSWERS.is_match(sentence.text))?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
-use bugsmith_records::{Verdict, counted, thousands};
+use bugsmith_records::{TestStrength, Verdict, counted, thousands};
 use serde::Serialize;
 
 use super::references::ReferenceFailure;
@@ -21,6 +21,8 @@ pub struct Summary {
     only: Option<GroupSummary>,
     groups: Vec<GroupSummary>,
     failing_references: BTreeSet<FailingReference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    test_strength: Option<TestStrength>,
 }
 
 /// A problem on which no sample could be expected to pass.
@@ -88,7 +90,14 @@ impl Summary {
             only,
             groups,
             failing_references,
+            test_strength: None,
         }
+    }
+
+    /// Adds how strong the data set's tests are, which says how far a pass can be trusted.
+    pub fn with_test_strength(mut self, strength: Option<TestStrength>) -> Self {
+        self.test_strength = strength;
+        self
     }
 
     /// The figures of each model, method and mode, in the order of those names.
@@ -179,7 +188,8 @@ impl GroupSummary {
         self.pass_at_k.get(&k).copied()
     }
 
-    /// Like [`pass_at`](Self::pass_at), on the base inputs of HumanEval+ or MBPP+ alone.
+    /// Like [`pass_at`](Self::pass_at), on the base inputs of HumanEval+ or MBPP+ alone, or on a
+    /// contest's real tests without the generated ones.
     pub fn base_pass_at(&self, k: usize) -> Option<f64> {
         self.base_pass_at_k.get(&k).copied()
     }
@@ -309,6 +319,9 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for summary in &self.groups {
             summary.write(f)?;
+        }
+        if let Some(strength) = &self.test_strength {
+            writeln!(f, "\n{strength}")?;
         }
         Ok(())
     }

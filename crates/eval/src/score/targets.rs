@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bugsmith_records::{
-    ContestTests, Dataset, Error, FileDigest, Problem, Row, content_key, digest_of,
+    ContestTests, Dataset, Error, FileDigest, Problem, Row, TestStrength, content_key, digest_of,
 };
 use bugsmith_sandbox::Suites;
 
@@ -22,6 +22,7 @@ pub struct Targets {
     /// Whether reviewers' decisions took rows out or put some in, which moves the ids after them.
     pub(super) ids_have_moved: bool,
     digest: FileDigest,
+    test_strength: Option<TestStrength>,
 }
 
 /// An instance, or a plain problem.
@@ -85,6 +86,11 @@ impl Targets {
         (self.instances.len(), self.problems.len())
     }
 
+    /// How strong the tests are, if the data set's manifest says.
+    pub fn test_strength(&self) -> Option<TestStrength> {
+        self.test_strength
+    }
+
     pub(super) fn has_instances(&self) -> bool {
         !self.instances.is_empty()
     }
@@ -143,6 +149,10 @@ impl Targets {
         let path = dataset.instances_path();
         let mut targets = Self::empty(dataset.contest_tests()?, digest_of(&path)?);
         targets.ids_have_moved = decisions_moved_ids(dataset);
+        let funnel = dataset
+            .manifest()
+            .and_then(|manifest| manifest.funnel.as_ref());
+        targets.test_strength = funnel.and_then(|funnel| funnel.test_strength);
         for row in dataset.rows()? {
             let row = row?;
             let line = row.line;
@@ -170,6 +180,7 @@ impl Targets {
             suites: Suites::new(contest_tests),
             ids_have_moved: false,
             digest,
+            test_strength: None,
         }
     }
 

@@ -12,7 +12,8 @@ use crate::kind::ProgramKind;
 #[derive(Clone)]
 pub(super) struct Ruling {
     pub(super) verdict: Verdict,
-    /// Whether it passes the base inputs, for a problem that has base and plus inputs.
+    /// Whether it passes the base inputs, for a problem that has base and plus inputs. In a set
+    /// with generated tests, the base is the real tests.
     pub(super) passed_base: Option<bool>,
     /// The module that it could not import, if that is how it failed.
     pub(super) missing_module: Option<Box<str>>,
@@ -60,7 +61,12 @@ impl Trial<'_> {
             tests: &tests,
             limits: flat,
         };
-        Ok(Ruling::of(&run_beside_reference(runner, target, job)?))
+        let outcome = run_beside_reference(runner, target, job)?;
+        let mut ruling = Ruling::of(&outcome);
+        if self.suites.has_generated_tests() {
+            ruling.passed_base = Some(outcome.passed() || outcome.failure.is_of_generated_test());
+        }
+        Ok(ruling)
     }
 
     /// Runs the target's reference as if it were a sample.

@@ -40,7 +40,7 @@ impl<'a> Alignment<'a> {
         if rejected.len().max(original.accepted.code.len()) > MAX_PROGRAM_BYTES {
             return None;
         }
-        let spelling = Spelling::between(rejected, &original.accepted.code);
+        let spelling = Spelling::of(original);
         let accepted = spelling.respell(&original.accepted.code);
         Some(Self {
             original,

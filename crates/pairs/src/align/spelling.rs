@@ -5,23 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use bugsmith_syntax::{Source, Token, TokenKind, tokens};
 use similar::{Algorithm, capture_diff_slices};
 
-use crate::cut::CutProgram;
+use crate::cut::{CutPair, CutProgram};
 
 /// The rejected program's name for each of the accepted one's, where the two differ.
 pub(super) struct Spelling<'a>(BTreeMap<&'a str, &'a str>);
 
 impl<'a> Spelling<'a> {
-    /// A name counts as changed only if it is changed wherever the programs match. One that is
-    /// changed in some places may be the bug itself.
-    pub(super) fn between(rejected: &'a str, accepted: &'a str) -> Self {
-        let matches = matching_names(rejected, accepted);
-        let mut changed = BTreeMap::new();
-        for &(old, new) in matches.iter().filter(|(old, new)| old != new) {
-            let rivals = matches
-                .iter()
-                .filter(|other| other.0 == old || other.1 == new);
-            if rivals.count() == 1 {
-                changed.insert(new, old);
+    /// A name that is changed throughout the prefixes counts too, whatever the suffixes do with it.
+    /// A completion could go on with either spelling.
+    pub(super) fn of(cut: &'a CutPair) -> Self {
+        let rejected = &cut.rejected.code;
+        let accepted = &cut.accepted.code;
+        let mut changed = changed_throughout(rejected, accepted);
+        for (new, old) in changed_throughout(cut.rejected.prefix(), cut.accepted.prefix()) {
+            if !changed.values().any(|taken| *taken == old) {
+                changed.entry(new).or_insert(old);
             }
         }
         if changed.is_empty() {
@@ -63,6 +61,22 @@ impl<'a> Spelling<'a> {
         let mut names = self.0.keys();
         names.any(|name| mentions(accepted.prefix(), name) && mentions(accepted.suffix(), name))
     }
+}
+
+/// The old name for each new one that replaces it wherever the two texts match. A name that is
+/// changed only in some places may be the bug itself.
+fn changed_throughout<'a>(rejected: &'a str, accepted: &'a str) -> BTreeMap<&'a str, &'a str> {
+    let matches = matching_names(rejected, accepted);
+    let mut changed = BTreeMap::new();
+    for &(old, new) in matches.iter().filter(|(old, new)| old != new) {
+        let rivals = matches
+            .iter()
+            .filter(|other| other.0 == old || other.1 == new);
+        if rivals.count() == 1 {
+            changed.insert(new, old);
+        }
+    }
+    changed
 }
 
 /// Each rejected name with an accepted name that stands in its place.

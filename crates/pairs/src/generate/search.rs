@@ -1,6 +1,6 @@
 //! Searches for inputs on which the wrong programs that pass every test so far go wrong.
 
-use bugsmith_sandbox::{Finding, Runner};
+use bugsmith_sandbox::{Finding, Reply, Runner};
 use bugsmith_testgen::Drawer;
 
 use super::witnesses::{Example, Testimony, Witnesses, answered, inputs_of};
@@ -12,6 +12,8 @@ pub(super) const MAX_SUSPECTS: usize = 64;
 /// So many tests are added at most.
 const MAX_FINDS: usize = 20;
 const ROUNDS: usize = 10;
+/// Large values cost many times as much as small ones, and a bug that needs them needs few tries.
+const ROUNDS_OF_ANY_SIZE: usize = 1;
 const INPUTS_PER_ROUND: usize = 64;
 /// So many of the inputs that expose a program in one round are shown to all witnesses.
 const CHECKED_PER_ROUND: usize = 4;
@@ -31,12 +33,19 @@ pub(super) fn expose(
     };
     let mut hidden = Vec::new();
     for suspect in suspects {
-        if search.passes_real_tests(suspect)? && search.exposing(suspect, tests)?.is_empty() {
+        if search.passes_real_tests(suspect)?
+            && search
+                .exposing(suspect, tests)?
+                .is_some_and(|found| found.is_empty())
+        {
             hidden.push(suspect.as_str());
         }
     }
 
-    for _ in 0..ROUNDS {
+    for round in 0..ROUNDS {
+        if round == ROUNDS_OF_ANY_SIZE {
+            drawer.keep_small();
+        }
         if hidden.is_empty() || search.finds.len() >= MAX_FINDS {
             break;
         }
@@ -75,26 +84,36 @@ impl Search<'_> {
 
         let mut hidden = Vec::new();
         for suspect in suspects {
-            let exposing = self.exposing(suspect, &examples)?;
-            if !self.keep_one(exposing)? {
+            if let Some(exposing) = self.exposing(suspect, &examples)?
+                && !self.keep_one(exposing)?
+            {
                 hidden.push(suspect);
             }
         }
         Ok(hidden)
     }
 
-    /// The examples that `suspect` gets wrong.
-    fn exposing(&mut self, suspect: &str, examples: &[Example]) -> Result<Vec<Example>, Error> {
+    /// The examples that `suspect` gets wrong. It is `None` for a program that is too costly on every
+    /// one, which is then left to the full limits of the tests that are kept.
+    fn exposing(
+        &mut self,
+        suspect: &str,
+        examples: &[Example],
+    ) -> Result<Option<Vec<Example>>, Error> {
         let replies = self
             .witnesses
             .replies(self.runner, suspect, &inputs_of(examples))?;
+        if !replies.is_empty() && replies.iter().all(|reply| *reply == Reply::TooCostly) {
+            return Ok(None);
+        }
+
         let mut exposing = Vec::new();
         for (example, reply) in examples.iter().zip(&replies) {
             if self.witnesses.is_wrong(reply, example) {
                 exposing.push(example.clone());
             }
         }
-        Ok(exposing)
+        Ok(Some(exposing))
     }
 
     /// Keeps the shortest that all witnesses agree on, and returns whether one of them is kept.

@@ -26,7 +26,14 @@ const PAIRS: &str = "\
     The buggy prefix is the start of a rejected submission, and the clean prefix the start of the \
     same user's accepted one. Both follow the statement as a docstring. Programs read standard \
     input: `entry_point` is empty, `test` points to the problem's rows in `tests.jsonl`, and \
-    `problems.jsonl` has the time limits.";
+    `problems.jsonl` has the time limits, and says how each problem's answers are compared.";
+const GENERATED_TESTS: &str = "\
+    Tests whose names start with `generated` are not the contest's. Their inputs were drawn from the \
+    statement's constraints, and accepted programs agree on their answers. `problems.jsonl` says how \
+    many users' programs did, or why a problem has no such tests.";
+const ALIGNED_CUTS: &str = "\
+    A cut may lie inside a line, and the accepted program may have been given the rejected one's \
+    names and indentation.";
 const CODENET_CREDIT: &str = "\
     The submissions and statements are from IBM's Project CodeNet (Puri et al., 2021), under \
     CDLA-Permissive-2.0, and originate with the users and problem setters of AtCoder and AIZU. \
@@ -114,16 +121,25 @@ fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
 }
 
 fn describe_pairs(manifest: &Manifest) -> Description {
+    let mut sentences = vec![PAIRS];
+    if has_setting(manifest, "aligned_cuts", true) {
+        sentences.push(ALIGNED_CUTS);
+    }
+    if manifest.settings.contains_key("generate_tests") {
+        sentences.push(GENERATED_TESTS);
+    }
+    let about = sentences.join(" ");
+
     if has_setting(manifest, "sample", true) {
         return Description {
             title: "A made-up sample in the form of buggy-FixEval",
-            about: PAIRS.to_owned(),
+            about,
             credit: SAMPLE_CREDIT,
         };
     }
     Description {
         title: "buggy-FixEval",
-        about: PAIRS.to_owned(),
+        about,
         credit: CODENET_CREDIT,
     }
 }
@@ -132,7 +148,8 @@ fn has_setting(manifest: &Manifest, name: &str, value: impl Into<Value>) -> bool
     manifest.settings.get(name) == Some(&value.into())
 }
 
-/// The funnel as a table, then each family's rate of kills, then what came of the decisions.
+/// The funnel as a table, each family's rate of kills, what came of the decisions, and how strong
+/// the tests are.
 fn funnel_section(funnel: &Funnel) -> String {
     let mut lines = vec![
         "| Reason | Meaning | Dropped | Left |".to_owned(),
@@ -161,6 +178,10 @@ fn funnel_section(funnel: &Funnel) -> String {
     if let Some(decisions) = &funnel.decisions {
         lines.push(String::new());
         lines.push(format!("{decisions}."));
+    }
+    if let Some(strength) = &funnel.test_strength {
+        lines.push("\n## How strong the tests are\n".to_owned());
+        lines.extend(strength.to_string().lines().map(|line| format!("- {line}")));
     }
     lines.join("\n")
 }

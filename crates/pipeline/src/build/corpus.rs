@@ -32,13 +32,13 @@ pub enum Submissions {
 pub struct ContestFiles {
     /// CodeNet as a folder or an archive. With `pairs`, its statements alone are enough.
     pub codenet: Option<PathBuf>,
-    /// Ready-made pairs: a file of FixEval's or RunBugRun's.
+    /// Ready-made pairs: a file of FixEval's or RunBugRun's, or RunBugRun's database.
     pub pairs: Option<PathBuf>,
     /// AtCoder's test folders, or an archive of them. The statements' samples are always tests too.
     pub tests: Option<PathBuf>,
     /// CodeNet's `problem_list.csv`, where `codenet` lacks it.
     pub problem_list: Option<PathBuf>,
-    /// A test of `tests` whose input or output is larger is left out.
+    /// A test of `tests` or of a database whose input or output is larger is left out.
     pub max_test_bytes: u64,
 }
 
@@ -69,7 +69,8 @@ impl Submissions {
                 read_sample(&log)?
             }
             Self::Files(files) => {
-                if files.tests.is_some() {
+                let is_default = files.max_test_bytes == ContestFiles::default().max_test_bytes;
+                if files.tests.is_some() || (files.pairs.is_some() && !is_default) {
                     let limit = files.max_test_bytes.into();
                     manifest.settings.insert("max_test_bytes".to_owned(), limit);
                 }

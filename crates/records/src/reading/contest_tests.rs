@@ -17,6 +17,7 @@ pub struct ContestTests {
     lines: HashMap<String, Vec<Span>>,
     time_limits_ms: HashMap<String, u64>,
     comparisons: HashMap<String, Comparison>,
+    has_generated_tests: bool,
 }
 
 impl ContestTests {
@@ -32,8 +33,11 @@ impl ContestTests {
 
         for record in RecordReader::open(&folder.join(files::PROBLEMS))?.allow_empty() {
             let TestedProblem {
-                row, comparison, ..
+                row,
+                comparison,
+                tests,
             } = record?.parse()?;
+            index.has_generated_tests |= tests.is_some_and(|tests| tests.generated > 0);
             index.comparisons.insert(row.task_id.clone(), comparison);
             index.time_limits_ms.insert(row.task_id, row.time_limit_ms);
         }
@@ -56,6 +60,11 @@ impl ContestTests {
     /// Whether no problem has a test here.
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    /// Whether any problem has generated tests. They come after its real ones.
+    pub fn has_generated_tests(&self) -> bool {
+        self.has_generated_tests
     }
 
     /// How a problem's answers are compared.

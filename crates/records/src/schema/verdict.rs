@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::TestOrigin;
+
 /// What became of a program that was run against its tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +50,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Whether a contest program failed a generated test, and so passed all real ones.
+    pub fn is_of_generated_test(&self) -> bool {
+        self.test.as_deref().map(TestOrigin::of) == Some(TestOrigin::Generated)
+    }
+
     /// A failure that names no test.
     pub fn from_message(message: impl Into<String>) -> Self {
         Self {

@@ -120,6 +120,9 @@ impl TestHasher<'_> {
             parts.push(&test.input);
             parts.push(&test.output);
         }
+        // The same tests judge otherwise under another comparison.
+        let comparison = format!("{:?}", contest_tests.comparison(&instance.task_id));
+        parts.push(&comparison);
         let tests_hash = hash(&parts);
         self.by_task_id.insert(instance.task_id.clone(), tests_hash);
         Ok(tests_hash)

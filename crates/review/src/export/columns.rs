@@ -1,6 +1,6 @@
 //! The table's columns, and where each finds its cell in a row.
 
-use bugsmith_records::{Evidence, Failure, PairFacts, Row};
+use bugsmith_records::{Evidence, Failure, PairFacts, Row, TestOrigin};
 
 pub(super) struct Column {
     pub(super) name: &'static str,
@@ -13,7 +13,7 @@ pub(super) enum Cell {
     Number(fn(&Row) -> Option<usize>),
 }
 
-pub(super) const COLUMNS: [Column; 28] = [
+pub(super) const COLUMNS: [Column; 29] = [
     // The instance's own fields, in their published order.
     text("task_id", |row| Some(row.instance.task_id.clone())),
     text("prompt", |row| Some(row.instance.prompt.clone())),
@@ -55,6 +55,14 @@ pub(super) const COLUMNS: [Column; 28] = [
     text("accepted_id", |row| Some(pair(row)?.accepted_id.clone())),
     number("distance", |row| pair(row)?.distance),
     text("tests", |row| Some(pair(row)?.tests.join("\n"))),
+    number("generated_tests", |row| {
+        let origins = pair(row)?.tests.iter().map(|name| TestOrigin::of(name));
+        Some(
+            origins
+                .filter(|&origin| origin == TestOrigin::Generated)
+                .count(),
+        )
+    }),
 ];
 
 const fn text(name: &'static str, read: fn(&Row) -> Option<String>) -> Column {

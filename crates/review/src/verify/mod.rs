@@ -89,10 +89,11 @@ fn check_verdicts(id: &str, verdicts: Option<Verdicts>, report: &mut Verificatio
     if clean != Verdict::Pass {
         report.add_row_finding(Check::CleanFails, id, format!("gets the verdict {clean}"));
     }
-    if buggy == Verdict::Pass {
+    report.proved_by_generated_tests += usize::from(buggy.fails_only_generated_tests);
+    if buggy.verdict == Verdict::Pass {
         report.add_row_finding(Check::BuggyPasses, id, "passes every test".to_owned());
     }
-    if buggy == Verdict::SyntaxError {
+    if buggy.verdict == Verdict::SyntaxError {
         let detail = "does not compile, so no test shows its bug".to_owned();
         report.add_row_finding(Check::BuggySyntaxError, id, detail);
     }

@@ -29,7 +29,13 @@ pub(super) struct ProvedRow {
 #[derive(Clone, Copy)]
 pub(super) struct Verdicts {
     pub(super) clean: Verdict,
-    pub(super) buggy: Verdict,
+    pub(super) buggy: BuggyRun,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct BuggyRun {
+    pub(super) verdict: Verdict,
+    pub(super) fails_only_generated_tests: bool,
 }
 
 struct Programs {
@@ -48,7 +54,7 @@ struct Program {
 #[derive(Default)]
 struct SharedRuns {
     as_clean: RunOnce<CleanRun>,
-    as_buggy: RunOnce<Verdict>,
+    as_buggy: RunOnce<BuggyRun>,
 }
 
 /// The first worker that needs the result fills this in, and any others wait for it. It holds
@@ -129,12 +135,12 @@ impl<'a> Prover<'a> {
         let clean_run = once(&clean.runs.as_clean, || {
             run_clean(runner, &clean.text, &tests, policy)
         })?;
-        let buggy_verdict = once(&buggy.runs.as_buggy, || {
+        let buggy_run = once(&buggy.runs.as_buggy, || {
             run_buggy(runner, &buggy.text, &tests, clean_run.buggy_limits)
         })?;
         Ok(Verdicts {
             clean: clean_run.verdict,
-            buggy: buggy_verdict,
+            buggy: buggy_run,
         })
     }
 
@@ -183,12 +189,15 @@ fn run_buggy(
     program: &str,
     tests: &Tests,
     limits: Limits,
-) -> Result<Verdict, Error> {
+) -> Result<BuggyRun, Error> {
     let _span = tracing::debug_span!("buggy").entered();
     let outcome = runner.run(Job {
         program,
         tests,
         limits,
     })?;
-    Ok(outcome.verdict)
+    Ok(BuggyRun {
+        verdict: outcome.verdict,
+        fails_only_generated_tests: outcome.failure.is_of_generated_test(),
+    })
 }

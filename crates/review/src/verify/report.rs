@@ -10,6 +10,8 @@ pub struct Verification {
     pub instances: usize,
     /// The number of distinct programs that were run.
     pub programs: usize,
+    /// The rows whose buggy program passes the real tests, and fails a generated one.
+    pub proved_by_generated_tests: usize,
     pub findings: Vec<Finding>,
 }
 

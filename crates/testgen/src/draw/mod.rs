@@ -46,6 +46,7 @@ pub struct Drawer<'a> {
     examples: Vec<Values>,
     rng: Rng,
     drafts: usize,
+    keeps_small: bool,
     seen: HashSet<String>,
 }
 
@@ -57,6 +58,7 @@ impl<'a> Drawer<'a> {
             examples: Vec::new(),
             rng: Rng::with_seed(seed),
             drafts: 0,
+            keeps_small: false,
             seen: HashSet::new(),
         };
         for example in &hints.examples {
@@ -75,8 +77,17 @@ impl<'a> Drawer<'a> {
         }
     }
 
+    /// Draws only small values from now on, where the bounds allow that. Programs are quick on them,
+    /// and they are the most likely to be equal by chance.
+    pub fn keep_small(&mut self) {
+        self.keeps_small = true;
+    }
+
     fn draft(&mut self) -> Result<String, Failure> {
-        let style = Style::choose(self.drafts, &self.examples, &mut self.rng);
+        let mut style = Style::choose(self.drafts, &self.examples, &mut self.rng);
+        if self.keeps_small {
+            style = style.kept_small(&mut self.rng);
+        }
         self.drafts += 1;
         Draft::new(self.description, self.hints, style, &mut self.rng).complete()
     }

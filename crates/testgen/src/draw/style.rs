@@ -7,6 +7,7 @@ use crate::values::Values;
 /// The limits on magnitude, of which each input gets one. Small ones make values collide.
 const MAGNITUDES: [i128; 12] = [2, 3, 5, 8, 12, 30, 120, 2_000, 100_000, ANY, ANY, ANY];
 const ANY: i128 = i128::MAX;
+const SMALL: i128 = 120;
 /// By how much a list or a string may be longer than its minimum.
 const GROWTHS: [i128; 12] = [1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 14, 40];
 /// The lists of the highest input stay small enough to keep and to read.
@@ -57,6 +58,16 @@ impl<'a> Style<'a> {
             _ => {}
         }
         style
+    }
+
+    pub(super) fn kept_small(mut self, rng: &mut Rng) -> Self {
+        if self.magnitude > SMALL {
+            self.magnitude = pick(&[5, 12, 30, SMALL], rng);
+        }
+        if matches!(self.aim, Aim::Corners) {
+            self.aim = Aim::Anywhere;
+        }
+        self
     }
 }
 

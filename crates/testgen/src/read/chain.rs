@@ -62,6 +62,27 @@ pub(super) fn rules(chain: &Chain, scope: &Scope) -> Option<Vec<Rule>> {
             }
         }
     }
+    rules.extend(implied_upper_bounds(&chain, scope).unwrap_or_default());
+    Some(rules)
+}
+
+/// `K ≤ A + B ≤ 100` implies `K ≤ 100`, which would be hard to find from its two links.
+fn implied_upper_bounds(chain: &Chain, scope: &Scope) -> Option<Vec<Rule>> {
+    let [earlier @ .., _, last] = &chain.lists[..] else {
+        return None;
+    };
+    let rises = chain
+        .signs
+        .iter()
+        .all(|sign| matches!(sign, Sign::Less | Sign::AtMost));
+    let bound = last.first().filter(|bound| rises && is_constant(bound))?;
+
+    let mut rules = Vec::new();
+    for list in earlier {
+        for term in without_dots(list)?.iter().filter(|term| !is_constant(term)) {
+            rules.extend(link(term, Sign::AtMost, bound, scope)?);
+        }
+    }
     Some(rules)
 }
 

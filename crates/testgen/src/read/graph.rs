@@ -29,8 +29,12 @@ static FLAWS: [(Pattern, &[GraphProperty]); 2] = [
         &[NoRepeatedEdges],
     ),
 ];
-/// The same properties in a story's words.
-static WHOLE_SENTENCES: [(Pattern, GraphProperty); 3] = [
+/// The same properties in other words.
+static WHOLE_SENTENCES: [(Pattern, GraphProperty); 4] = [
+    (
+        Pattern::new(r"^\{\w_i, ?\w_i\} ?≠ ?\{\w_j, ?\w_j\}$"),
+        NoRepeatedEdges,
+    ),
     (
         Pattern::new(r"^No two \w+ (connect|join) the same pair of \w+$"),
         NoRepeatedEdges,

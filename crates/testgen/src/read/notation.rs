@@ -9,7 +9,7 @@ static SENTENCE_END: Pattern = Pattern::new(r"[\w)}][.?!]\s+[A-Z(]|\n");
 static LIST_MARKER: Pattern = Pattern::new(r"^\s*(-|\d+\.) ");
 
 /// Each pattern is replaced by its text, in this order.
-static SPELLINGS: [(Pattern, &str); 17] = [
+static SPELLINGS: [(Pattern, &str); 18] = [
     (Pattern::new(r"\\(left|right)\b|\$|'"), ""),
     (
         Pattern::new(r"\\(mathrm|textrm|text|mathit|rm)\s*\{([^{}]*)\}"),
@@ -29,6 +29,7 @@ static SPELLINGS: [(Pattern, &str); 17] = [
     (Pattern::new(r"\\(min|max|\{|\})"), "$1"),
     (Pattern::new(r"\\[ ,;:!]|\\q?quad|~"), " "),
     (Pattern::new(r"[^\S\n]+"), " "),
+    (Pattern::new(r"\{,\}"), ","),
     // Groups of digits, as in `200,000`. No list has a number that starts with a zero.
     (Pattern::new(r"\b[, ](0\d\d)"), "$1"),
 ];

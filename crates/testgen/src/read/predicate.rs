@@ -55,11 +55,13 @@ static PHRASES: [(Pattern, Phrase); 24] = [
         Phrase::Distinct,
     ),
     (
-        Pattern::new(r"^(?:of )?(?:equal lengths?|the same length)$"),
+        Pattern::new(r"^(?:of |have )?(?:equal lengths?|the same length)$"),
         Phrase::EqualLengths,
     ),
     (
-        Pattern::new(r"^(?:consist(?:s|ing)|composed|made)(?: only)? of |^contain(?:s|ing)? only "),
+        Pattern::new(
+            r"^(?:consist(?:s|ing)?|composed|made)(?: only)? of |^contain(?:s|ing)? only ",
+        ),
         Phrase::Alphabet,
     ),
     (

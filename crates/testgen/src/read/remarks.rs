@@ -10,7 +10,7 @@ use super::scope::Scope;
 static PARENTHESES: Pattern = Pattern::new(r"\(((?:[^()]|\([^()]*\))*)\)");
 static REMARK: Pattern = Pattern::new(
     r"(?xi) ^ \ ? (
-        inclusive | both\ inclusive | (a\ ?-\ ?z) | 0\ ?-\ ?9 | 0,\ ?…,\ ?9 | =[\d^{}*+\ ]+
+        inclusive | both\ inclusive | (a\ ?-\ ?z) | 0\ ?-\ ?9 | 0,\ ?…,\ ?9 | =[\d^{}*+…\ ]+
       | without\ leading\ zeros | (added|fixed|modified)\ (at\ )?[\d:]+(\ JST)? | [\d:]+,\ added
       | (here,\ )?\|\w+\|\ (is|denotes|represents)\ the\ length\ of\ (the\ )?(string\ )?\w+\.?
     ) \ ? $",

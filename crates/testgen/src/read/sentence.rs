@@ -24,8 +24,11 @@ static SAYS_NOTHING: Pattern = Pattern::new(
 );
 static LEAD_IN: Pattern = Pattern::new(r"^(Here|Also|Additionally), |^It is guaranteed that ");
 static VERB: Pattern =
-    Pattern::new(r"^(.+?) (?:(?:is|are) |((?:each )?(?:consists?|contains?|has|have) )|= ?)(.+)$");
-/// A list of choices after an equals sign, as in `P = 0 or 1`.
+    Pattern::new(r"^(.+?)(?: (?:is|are|equals) | ((?:consists?|contains?|has|have) )| ?= ?)(.+)$");
+static NO_OTHER_LETTERS: Pattern = Pattern::new(
+    r"^No (?:characters|letters) (?:except|other than) (.+) (?:occur|appear) in (\w+)$",
+);
+/// A list of choices after an equals sign, as in `P = 0 or 1`. The name may be repeated.
 static CHOICES: Pattern = Pattern::new(r"^[^=<≤>≥≠]+= ?\w+(, ?\w+|,? or \w+)+$");
 
 /// Returns `None` if any part of the sentence is not understood.
@@ -44,12 +47,15 @@ pub(super) fn read(sentence: &str, scope: &Scope) -> Option<Vec<Claim>> {
     if SAYS_NOTHING.is_in(text) {
         return Some(Vec::new());
     }
-    if !CHOICES.is_in(text)
-        && let Some(claims) = read_formulas(text)
+    if let Some((name, _)) = text.split_once('=')
+        && let choices = text.replace(&format!(" or {name}="), " or ")
+        && CHOICES.is_in(&choices)
     {
-        return Some(claims);
+        return read_prose(&choices, scope);
     }
-    graph::read(text).or_else(|| read_prose(text, scope))
+    graph::read(text)
+        .or_else(|| read_formulas(text))
+        .or_else(|| read_prose(text, scope))
 }
 
 /// One chain of comparisons, or several with "and" or a comma between them.
@@ -63,7 +69,8 @@ pub(super) fn read_formulas(text: &str) -> Option<Vec<Claim>> {
 }
 
 fn read_prose(text: &str, scope: &Scope) -> Option<Vec<Claim>> {
-    let parts = VERB.captures(text)?;
+    let text = NO_OTHER_LETTERS.replace(text, "$2 consists of $1");
+    let parts = VERB.captures(&text)?;
     let subject = Subject::read(&parts[1], scope)?;
     let verb = parts.get(2).map_or("", |verb| verb.as_str());
     predicate::read(&format!("{verb}{}", &parts[3]), subject, scope)

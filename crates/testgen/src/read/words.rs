@@ -38,10 +38,7 @@ pub(super) fn choices(text: &str) -> Option<Vec<String>> {
     let opened = CHOICE_OPENING.after(text);
     let list = opened.unwrap_or(text);
     let words: Vec<&str> = SEPARATOR_WITHIN.regex().split(list).collect();
-    if words
-        .iter()
-        .any(|word| word.is_empty() || word.contains(' '))
-    {
+    if words.iter().any(|word| !is_plain_word(word)) {
         return None;
     }
 
@@ -52,6 +49,13 @@ pub(super) fn choices(text: &str) -> Option<Vec<String>> {
         return None;
     }
     fill_in_dots(&words)
+}
+
+/// Any one character, or letters and digits. `T=U` and `N-1` are formulas.
+fn is_plain_word(word: &str) -> bool {
+    let unsigned = word.strip_prefix('-').unwrap_or(word);
+    word.chars().count() == 1
+        || (!unsigned.is_empty() && unsigned.chars().all(char::is_alphanumeric))
 }
 
 /// Turns "1, 2, …, 9" into all nine. Only single characters are counted through.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bugsmith_records::{ContestRow, Dropped, Error, Evidence, PairFacts};
+use bugsmith_records::{Dropped, Error, Evidence, Failure, PairFacts, TestedProblem};
 use serde_json::{Value, json};
 
 use super::docstring::Docstring;
@@ -35,10 +35,15 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         None => mutant_rows(&content, &cuts, docstring.as_ref()),
     };
 
+    let contest = read_contest_problem(index, problem)?;
+
     Ok(json!({
         "key": record.key,
         "problem": problem_link(problem),
-        "statement": read_statement(index, problem, docstring)?,
+        "statement": statement(contest.as_ref(), docstring),
+        "testing": contest.as_ref().and_then(|contest| contest.tests.as_ref()),
+        "comparison": contest.as_ref().map(|contest| contest.comparison),
+        "is_generated": content.failure.as_ref().is_some_and(Failure::is_of_generated_test),
         "rows": rows,
         "instances": instance_ids,
         "reason": record.reason(),
@@ -76,23 +81,24 @@ fn problem_link(problem: &ProblemEntry) -> Value {
     })
 }
 
-/// A contest problem's statement, or else the function's docstring.
-fn read_statement(
+fn read_contest_problem(
     index: &Index,
     problem: &ProblemEntry,
-    docstring: Option<Docstring>,
-) -> Result<Option<String>, Error> {
-    let text = if let Some(file) = &index.files.problems
-        && let Some(span) = problem.line
-    {
-        file.read::<ContestRow>(span)?.statement
-    } else if let Some(docstring) = docstring {
-        docstring.text
-    } else {
-        return Ok(None);
+) -> Result<Option<TestedProblem>, Error> {
+    match (&index.files.problems, problem.line) {
+        (Some(file), Some(span)) => file.read(span).map(Some),
+        _ => Ok(None),
+    }
+}
+
+/// A contest problem's statement, or else the function's docstring.
+fn statement(contest: Option<&TestedProblem>, docstring: Option<Docstring>) -> Option<String> {
+    let text = match contest {
+        Some(contest) => contest.row.statement.clone(),
+        None => docstring?.text,
     };
     let without_heading = text.strip_prefix(STATEMENT_HEADING).unwrap_or(&text);
-    Ok(Some(without_heading.to_owned()))
+    Some(without_heading.to_owned())
 }
 
 /// The prefixes are compared apart from what follows them, so that both cuts lie on one row.
@@ -113,9 +119,11 @@ fn pair_rows(content: &Content, pair: &PairFacts) -> Vec<Value> {
 
 /// The lines of `suffix`, numbered on from those of `prefix`.
 fn suffix_listing<'a>(prefix: &str, suffix: &'a str) -> Listing<'a> {
-    // A suffix starts with the line break that ends its prefix.
-    let text = suffix.strip_prefix('\n').unwrap_or(suffix);
-    Listing::new(text, prefix.lines().count() + 1)
+    // A suffix starts with the line break that ends its prefix, unless the cut is inside a line.
+    match suffix.strip_prefix('\n') {
+        Some(text) => Listing::new(text, prefix.lines().count() + 1),
+        None => Listing::new(suffix, prefix.lines().count().max(1)),
+    }
 }
 
 /// The docstring is folded into one row, since it is shown as the statement.
