@@ -52,6 +52,15 @@ fn a_merged_build_of_mutants_is_the_unsharded_one_with_its_decisions() {
 }
 
 #[test]
+fn a_merged_build_with_generated_tests_is_the_unsharded_one() {
+    let scratch = Scratch::new();
+
+    assert_merges(&scratch, "build fixeval --sample --recipe plus --no-cache");
+
+    assert!(scratch.read("merged/tests.jsonl").contains("generated 1"));
+}
+
+#[test]
 fn a_merged_build_of_pairs_is_the_unsharded_one_also_from_a_saved_corpus() {
     let scratch = Scratch::new();
 

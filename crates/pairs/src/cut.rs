@@ -70,7 +70,7 @@ impl CutPair {
 }
 
 /// A program without comments, and the place at which it is cut.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub(crate) struct CutProgram {
     /// Each line *starts* with a line break, so that any prefix can follow the docstring.
     pub(crate) code: String,

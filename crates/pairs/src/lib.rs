@@ -26,6 +26,7 @@ mod recipe;
 mod renaming;
 mod rules;
 mod settle;
+mod test_sets;
 
 use bugsmith_sandbox::StageError as Error;
 pub use build::{build, build_into, funnel};

@@ -9,6 +9,7 @@ use bugsmith_records::{Comparison, ContestRow, IoTest, TestedProblem, Testing};
 use bugsmith_sandbox::{Finding, Outcome, Runner, Tests, TimeLimit};
 
 use crate::pairing::Pair;
+use crate::test_sets::{GeneratedTests, TestSet};
 use crate::{Error, Recipe};
 
 /// AtCoder's usual limit, for a problem that the problem list lacks.
@@ -28,8 +29,8 @@ pub(crate) struct PreparedProblem<'a> {
     pub(crate) docstring: String,
     /// Whether it is task A of its contest.
     pub(crate) is_first_task: bool,
-    /// The samples, and then the judge's tests that repeat no earlier one. They are read when they
-    /// are first needed, since they can be large and most problems of a build never need them.
+    /// They are read when they are first needed, since they can be large and most problems of a
+    /// build never need them.
     real_tests: OnceLock<TestSet>,
     generated: OnceLock<GeneratedTests>,
     /// It is held while tests are generated, so that a second worker waits for them.
@@ -57,48 +58,6 @@ struct Question {
 
 /// The lock is held while the program runs, so that a second worker waits and does not run it too.
 type FindingSlot = Arc<Mutex<Option<Finding>>>;
-
-pub(crate) struct TestSet {
-    pub(crate) list: Arc<[IoTest]>,
-    /// The same tests for the sandbox. It is `None` if there are none.
-    runnable: Option<Tests>,
-}
-
-impl TestSet {
-    fn new(list: Vec<IoTest>, comparison: Comparison) -> Self {
-        let list: Arc<[IoTest]> = list.into();
-        Self {
-            runnable: Tests::stdio(Arc::clone(&list)).map(|tests| tests.compared_by(comparison)),
-            list,
-        }
-    }
-}
-
-/// What came of generating tests.
-pub(crate) struct GeneratedTests {
-    tests: TestSet,
-    agreeing_users: Option<usize>,
-    /// Why there are no tests.
-    obstacle: Option<String>,
-}
-
-impl GeneratedTests {
-    pub(crate) fn new(tests: Vec<IoTest>, agreeing_users: usize, comparison: Comparison) -> Self {
-        Self {
-            tests: TestSet::new(tests, comparison),
-            agreeing_users: Some(agreeing_users),
-            obstacle: None,
-        }
-    }
-
-    pub(crate) fn none(obstacle: String) -> Self {
-        Self {
-            tests: TestSet::new(Vec::new(), Comparison::default()),
-            agreeing_users: None,
-            obstacle: Some(obstacle),
-        }
-    }
-}
 
 impl<'a> PreparedProblem<'a> {
     pub(crate) fn new(
@@ -145,17 +104,10 @@ impl<'a> PreparedProblem<'a> {
             return Ok(tests);
         }
 
-        let mut list = self.statement.samples.clone();
-        for test in self.corpus.judge_tests(self.source)? {
-            if !list.iter().any(|earlier| is_same_test(earlier, &test)) {
-                list.push(test);
-            }
-        }
-
+        let judge_tests = self.corpus.judge_tests(self.source)?;
+        let tests = TestSet::real(&self.statement.samples, judge_tests, self.comparison);
         // Another worker may have read them in the meantime, with the same result.
-        Ok(self
-            .real_tests
-            .get_or_init(|| TestSet::new(list, self.comparison)))
+        Ok(self.real_tests.get_or_init(|| tests))
     }
 
     /// Calls `generate`, unless that has been done. All programs that are judged later get its tests.
@@ -281,13 +233,4 @@ impl<'a> PreparedProblem<'a> {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn is_same_test(one: &IoTest, other: &IoTest) -> bool {
-    has_same_words(&one.input, &other.input) && has_same_words(&one.output, &other.output)
-}
-
-fn has_same_words(one: &str, other: &str) -> bool {
-    one.split_ascii_whitespace()
-        .eq(other.split_ascii_whitespace())
 }

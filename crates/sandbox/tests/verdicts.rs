@@ -4,6 +4,7 @@
 mod common;
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use bugsmith_records::{IoTest, Verdict};
@@ -162,4 +163,32 @@ fn hashes_random_numbers_and_addresses_do_not_show_in_a_failure() {
     assert_eq!(first.expected.as_deref(), Some("2"));
     let actual = first.actual.unwrap();
     assert!(actual.ends_with(", 0.8444218515250481, <object object at 0x…>, '<scratch>')"));
+}
+
+#[test]
+fn a_contest_program_recurses_exactly_as_deep_as_in_plain_python() {
+    let program = "import sys\n\
+        def deepest():\n    try:\n        return 1 + deepest()\n    \
+        except RecursionError:\n        return 1\n\
+        print(sys.getrecursionlimit(), deepest())\n\
+        sys.setrecursionlimit(3000)\n\
+        print(sys.getrecursionlimit(), deepest())\n";
+    let plain = Command::new("python3")
+        .args(["-c", program])
+        .output()
+        .unwrap();
+    let test = IoTest {
+        name: "only".into(),
+        input: String::new(),
+        output: String::from_utf8(plain.stdout).unwrap(),
+    };
+    assert!(test.output.starts_with("1000 99"), "{test:?}");
+
+    let job = Job {
+        program,
+        tests: &Tests::stdio([test]).unwrap(),
+        limits: Limits::default(),
+    };
+    let outcome = sandbox().run(job).unwrap();
+    assert!(outcome.passed(), "{outcome:?}");
 }

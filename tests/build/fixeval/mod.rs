@@ -1,5 +1,10 @@
 //! `bugsmith build fixeval`, mostly on a CodeNet of one problem that the tests write.
 
+mod aligned;
+mod answers;
+mod database;
+mod first_task;
+mod generated;
 mod inputs;
 mod instances;
 mod limits;
@@ -89,6 +94,20 @@ fn with_codenet(pairs: &[Pair]) -> Scratch {
     }
     scratch.write("net/metadata/p00001.csv", submissions);
     scratch
+}
+
+/// Replaces the statement. Each sample is an input with its output.
+fn write_statement(scratch: &Scratch, sections: &[(&str, &str)], samples: &[(&str, &str)]) {
+    let mut page = String::from("<p>Score : 100 points</p>");
+    for (heading, html) in sections {
+        page += &format!("<h3>{heading}</h3><div>{html}</div>");
+    }
+    for (input, output) in samples {
+        page += &format!(
+            "<h3>Sample Input</h3><pre>{input}</pre><h3>Sample Output</h3><pre>{output}</pre>"
+        );
+    }
+    scratch.write("net/problem_descriptions/p00001.html", page);
 }
 
 fn with_one_pair() -> Scratch {

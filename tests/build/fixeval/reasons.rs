@@ -83,6 +83,12 @@ fn one_case_for_each_reason() -> Vec<Case> {
             pair: Pair::new("s14", edited("> 2", ">= 3").replace("= 0", "= 1")),
         },
         Case {
+            reason: "accepted_fails",
+            pair: Pair::new("s18", REJECTED)
+                .with_status("Query Limit Exceeded")
+                .with_accepted(edited("= 0", "= 7")),
+        },
+        Case {
             reason: "prefix_is_solution",
             pair: Pair::new("s15", "print(int(input()) % 4)\npass")
                 .with_accepted("print(int(input()) % 3)\npass"),

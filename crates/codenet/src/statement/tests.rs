@@ -244,3 +244,124 @@ proptest! {
         prop_assert!(statement.docstring().ends_with('\n'));
     }
 }
+
+fn with_output_section(text: &str) -> Statement {
+    Statement::parse(&format!(
+        "<h3>Problem</h3><p>Solve it.</p><h3>Output</h3><p>{text}</p>"
+    ))
+}
+
+#[test]
+fn a_tolerance_is_read_in_any_notation() {
+    for (text, absolute, relative) in [
+        (
+            "The absolute or relative error must be at most 10^{-9}.",
+            Some(1e-9),
+            Some(1e-9),
+        ),
+        (
+            "Print 0.5 of it. Its absolute error may be 10<sup>−3</sup>.",
+            Some(1e-3),
+            None,
+        ),
+        (
+            "A relative error of 5 \\times 10^{-7} is fine.",
+            None,
+            Some(5e-7),
+        ),
+        ("It may have an error of 0.001.", Some(1e-3), Some(1e-3)),
+        ("絶対誤差は 1e-4 まで許される。", Some(1e-4), None),
+        (
+            "Print error if it is below 0. Otherwise print 0.5.",
+            None,
+            None,
+        ),
+    ] {
+        let comparison = with_output_section(text).comparison();
+        let found = (comparison.absolute_error, comparison.relative_error);
+        assert_eq!(found, (absolute, relative), "{text}");
+    }
+}
+
+#[test]
+fn case_matters_unless_the_statement_says_otherwise() {
+    for (text, any_case) in [
+        ("Print Yes (case-insensitive).", true),
+        ("You may print each letter in any case.", true),
+        ("Print Yes (case-sensitive).", false),
+        ("Print whether it is in upper or lower case.", false),
+    ] {
+        assert_eq!(
+            with_output_section(text).comparison().any_case,
+            any_case,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn several_answers_are_told_from_a_rule_that_picks_one() {
+    for (text, has_several) in [
+        (
+            "If there are several ways, any of them will be accepted.",
+            true,
+        ),
+        ("If more than one fits, output any.", true),
+        ("Print one such pair.", true),
+        ("The edges may be printed in any order.", true),
+        ("複数ある場合はどれを出力してもよい。", true),
+        (
+            "If there are multiple such pairs, print the smallest one.",
+            false,
+        ),
+        (
+            "Print the best sum after arranging them in any order.",
+            false,
+        ),
+        ("Print one integer: the sum.", false),
+    ] {
+        let found = with_output_section(text).several_answers;
+        assert_eq!(found.is_some(), has_several, "{text}");
+    }
+}
+
+#[test]
+fn constraints_are_needed_if_they_are_referred_to_or_say_more_than_bounds() {
+    for (story, constraint, is_needed) in [
+        ("Add them.", r"1 \leq A, B \leq 2 \times 10^5", false),
+        (
+            "Add them.",
+            "N is an integer between 1 and 9 (inclusive).",
+            false,
+        ),
+        ("Under the constraints, it exists.", "N ≤ 9", true),
+        ("Count them.", "S is ABC or ARC.", true),
+        ("Count them.", r"A \neq B", true),
+    ] {
+        let page = format!("<p>{story}</p><h3>Constraints</h3><p>{constraint}</p>");
+        let mut statement = Statement::parse(&page);
+        statement.add_needed_constraints();
+        let ending = format!("{story}\n\nConstraints:\n{constraint}");
+        assert_eq!(statement.text.ends_with(&ending), is_needed, "{page}");
+    }
+}
+
+#[test]
+fn a_paragraph_may_label_a_sample() {
+    let labelled = |number: u32| {
+        format!(
+            "<p>入力例 {number}:</p><pre>{number}</pre>\
+             <p>入力例 {number} に対する出力例:</p><pre>-{number}</pre><p>入力例 {number} では負になる。</p>"
+        )
+    };
+    for heading in ["", "<h2>入出力例 2</h2>", "<h2>入力例 2</h2>"] {
+        let page = format!(
+            "<p>問題</p><h1>入出力例</h1>{}{heading}{}",
+            labelled(1),
+            labelled(2)
+        );
+        let samples = Statement::parse(&page).samples;
+        let outputs: Vec<&str> = samples.iter().map(|sample| sample.output.trim()).collect();
+        assert_eq!(outputs, ["-1", "-2"], "{heading}");
+    }
+}

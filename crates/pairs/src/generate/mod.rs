@@ -17,8 +17,9 @@ use tracing::debug_span;
 use self::spread::Spread;
 use self::witnesses::Witnesses;
 use crate::examined::ExaminedPair;
-use crate::problem::{GeneratedTests, PreparedProblem};
+use crate::problem::PreparedProblem;
 use crate::rules::Rule;
+use crate::test_sets::GeneratedTests;
 use crate::{Error, Recipe, TestGeneration};
 
 /// Generates the problem's tests, unless that is done already or the recipe has none.

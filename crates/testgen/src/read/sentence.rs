@@ -28,6 +28,8 @@ static VERB: Pattern =
 static NO_OTHER_LETTERS: Pattern = Pattern::new(
     r"^No (?:characters|letters) (?:except|other than) (.+) (?:occur|appear) in (\w+)$",
 );
+static REMAINDER: Pattern =
+    Pattern::new(r"^(.+?) ?(?:\\b?mod|mod|%) ?([0-9]{1,9}) ?= ?([0-9]{1,9})$");
 /// A list of choices after an equals sign, as in `P = 0 or 1`. The name may be repeated.
 static CHOICES: Pattern = Pattern::new(r"^[^=<≤>≥≠]+= ?\w+(, ?\w+|,? or \w+)+$");
 
@@ -54,6 +56,7 @@ pub(super) fn read(sentence: &str, scope: &Scope) -> Option<Vec<Claim>> {
         return read_prose(&choices, scope);
     }
     graph::read(text)
+        .or_else(|| read_remainder(text))
         .or_else(|| read_formulas(text))
         .or_else(|| read_prose(text, scope))
 }
@@ -66,6 +69,16 @@ pub(super) fn read_formulas(text: &str) -> Option<Vec<Claim>> {
         claims.extend(chains.into_iter().map(Claim::Chain));
     }
     Some(claims)
+}
+
+/// `N \bmod 2 = 0`.
+fn read_remainder(text: &str) -> Option<Vec<Claim>> {
+    let found = REMAINDER.captures(text)?;
+    Some(vec![Claim::Remainder {
+        term: math::parse_term(&found[1])?,
+        divisor: found[2].parse().ok().filter(|&divisor| divisor > 0)?,
+        remainder: found[3].parse().ok()?,
+    }])
 }
 
 fn read_prose(text: &str, scope: &Scope) -> Option<Vec<Claim>> {
