@@ -48,6 +48,8 @@ PROGRAMS_RUN_BY_REASON = {
     "rejected_passes": 2,
     "splice_syntax_error": 2,
     "splice_passes": 3,
+    "misaligned_cut": 3,
+    "misaligned_names": 3,
 }
 # Where no run decides, the row's message starts with the name of the last program that was run.
 UNDECIDED_REASONS = ("too_close_to_call", "unrepeatable")

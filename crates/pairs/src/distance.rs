@@ -48,7 +48,7 @@ impl CommonEnds {
     }
 }
 
-fn texts<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
+pub(crate) fn texts<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     tokens.iter().map(|token| token.text).collect()
 }
 

@@ -125,15 +125,17 @@ impl Rule {
         }
     }
 
-    /// The rule that one of the comparisons holds. It is `None` if no one place has all their index
-    /// letters, since checking it would then take a loop within a loop.
+    /// The rule that one of the comparisons holds. It is `None` if checking it would take a loop
+    /// within a loop: if no one place has all their index letters, or each value is set against a sum.
     pub(crate) fn compare(any_of: Vec<Comparison>) -> Option<Self> {
         let mut letters = Vec::new();
         let mut places = Vec::new();
+        let mut has_total = false;
         for comparison in &any_of {
             comparison.for_each_part(&mut |part| match part {
                 Expression::Index(letter) => letters.push(*letter),
                 Expression::Of(_, place) => places.push(place),
+                Expression::Total(..) => has_total = true,
                 _ => {}
             });
         }
@@ -142,6 +144,9 @@ impl Rule {
         if !letters.is_empty() {
             let place = places.into_iter().find(|place| has_all(place, &letters))?;
             anchor = Some(place.clone());
+        }
+        if has_total && anchor.is_some() {
+            return None;
         }
         Some(Self::Compare { any_of, anchor })
     }

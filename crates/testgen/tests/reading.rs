@@ -208,12 +208,20 @@ fn one_constraint_that_is_not_understood_stops_the_reading() {
         "If A = 1, B ≤ 5.",
         "A = B or B = 1",
         "A ≤ C",
+        "A ≤ 8 (A = 2^k)",
         "It is guaranteed that an answer exists.",
         "The given graph is a tree.",
     ] {
         let read = Description::read(&wording("A B", &["1 ≤ A, B ≤ 9", sentence]));
         assert_eq!(read.unwrap_err(), Obstacle::Sentence(sentence.to_owned()));
     }
+}
+
+#[test]
+fn a_sum_over_part_of_a_list_is_not_taken_for_the_whole() {
+    let sentence = "A_1 + ... + A_{N-1} ≥ 5";
+    let read = Description::read(&wording("N\nA_1 ... A_N", &["2 ≤ N, A_i ≤ 9", sentence]));
+    assert_eq!(read.unwrap_err(), Obstacle::Sentence(sentence.to_owned()));
 }
 
 #[test]

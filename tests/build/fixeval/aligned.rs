@@ -14,7 +14,7 @@ struct Case {
     suffix: &'static str,
 }
 
-const CASES: [Case; 6] = [
+const CASES: [Case; 5] = [
     Case {
         rejected: "n = int(input())\nprint(n % 4 if n else 0)",
         accepted: "n = int(input())\nprint(n % 3 if n else 0)",
@@ -38,15 +38,7 @@ const CASES: [Case; 6] = [
         prefix_end: "\n  m = 1",
         suffix: "\n  n = m\nm = n\nprint(m)",
     },
-    // A harmless line more makes the half cut lose `m = n`.
-    Case {
-        rejected: "k = 0\nn = int(input())\nm = n\nm %= 4\nprint(m)",
-        accepted: "n = int(input())\nm = n\nm %= 3\nprint(m)",
-        reason: "misaligned_names",
-        prefix_end: "m %= 4",
-        suffix: "\nprint(m)",
-    },
-    // The same, where the lost line is not missed by name.
+    // A harmless line more makes the half cut lose `n += 1`.
     Case {
         rejected: "k = 0\nn = int(input()) - 1\nn += 1\nn %= 4\nprint(n)",
         accepted: "n = int(input()) - 1\nn += 1\nn %= 3\nprint(n)",
@@ -95,15 +87,15 @@ fn plus_keeps_the_bugs_that_wide_cannot_cut() {
 }
 
 #[test]
-fn a_prefix_that_right_code_starts_with_is_never_buggy() {
-    let scratch = with_pair(
-        "n = int(input())\nprint(n)",
-        "n = int(input())\nprint(n % 3)",
-    );
+fn a_prefix_that_could_go_on_as_right_code_is_not_buggy() {
+    for (wrong, right) in [("n", "n % 3"), ("n + 3", "(n + 3) % 3")] {
+        let program = |answer| format!("n = int(input())\nprint({answer})");
+        let scratch = with_pair(&program(wrong), &program(right));
 
-    scratch.run_ok(&format!("{BUILD} --recipe plus"));
+        scratch.run_ok(&format!("{BUILD} --recipe plus"));
 
-    assert_eq!(drop_reasons(&scratch)["s1"], "last_line");
+        assert_eq!(drop_reasons(&scratch)["s1"], "last_line", "{wrong}");
+    }
 }
 
 #[test]

@@ -4,16 +4,16 @@
 //! or they spell a name differently. It is always the accepted program that is changed to fit. A
 //! run then shows that it is still right, and the buggy prefix stays as its author wrote it.
 
+mod inline;
 mod lines;
 mod spelling;
 
 use bugsmith_records::Reason;
-use bugsmith_syntax::{Token, TokenKind, open_blocks, reindent, tokens};
+use bugsmith_syntax::{open_blocks, reindent};
 
 use self::lines::LineDiff;
 use self::spelling::Spelling;
 use crate::cut::{CutPair, CutProgram, PrefixLines};
-use crate::distance::CommonEnds;
 
 /// The time to compare two programs can grow with the square of their size.
 const MAX_PROGRAM_BYTES: usize = 20_000;
@@ -74,12 +74,12 @@ impl<'a> Alignment<'a> {
     /// The same, but at the end of a token.
     pub(crate) fn inside_line(&self) -> Option<CutPair> {
         let rejected = &self.original.rejected.code;
-        let mut ends = token_ends(rejected, &self.accepted)?;
+        let mut ends = inline::cut(rejected, &self.accepted)?;
         let mut accepted = self.accepted.clone();
         let blocks = open_blocks(&rejected[..ends.rejected]);
         if !agree(&blocks, &open_blocks(&accepted[..ends.accepted])) {
             accepted = reindent(&accepted, &blocks);
-            ends = token_ends(rejected, &accepted)?;
+            ends = inline::cut(rejected, &accepted)?;
         }
         Some(CutPair::aligned(
             CutProgram::at_byte(rejected.clone(), ends.rejected),
@@ -108,39 +108,6 @@ fn indents_agree(cut: &CutPair) -> bool {
 /// Whether the blocks that both prefixes have open are indented alike.
 fn agree(one: &[&str], other: &[&str]) -> bool {
     one.iter().zip(other).all(|(one, other)| one == other)
-}
-
-/// How many bytes each prefix has.
-struct PrefixBytes {
-    rejected: usize,
-    accepted: usize,
-}
-
-/// The first token ends after which the programs agree, and up to which the rejected one is not how
-/// the accepted one starts. In `f(a)` for `f(a+1)`, that takes the closing bracket.
-fn token_ends(rejected: &str, accepted: &str) -> Option<PrefixBytes> {
-    let rejected_tokens: Vec<Token<'_>> = tokens(rejected).collect();
-    let accepted_tokens: Vec<Token<'_>> = tokens(accepted).collect();
-    let common = CommonEnds::of_tokens(&rejected_tokens, &accepted_tokens);
-    let accepted_text = visible(accepted);
-
-    for left_over in (1..=common.at_end).rev() {
-        let last_buggy = rejected_tokens[..rejected_tokens.len() - left_over].last()?;
-        let last_clean = accepted_tokens[..accepted_tokens.len() - left_over].last()?;
-        let shows_bug = !accepted_text.starts_with(&visible(&rejected[..last_buggy.range.end]));
-        if shows_bug && ![last_buggy.kind, last_clean.kind].contains(&TokenKind::Newline) {
-            return Some(PrefixBytes {
-                rejected: last_buggy.range.end,
-                accepted: last_clean.range.end,
-            });
-        }
-    }
-    None
-}
-
-/// `code` without white space, except for its line breaks.
-fn visible(code: &str) -> String {
-    code.replace([' ', '\t'], "")
 }
 
 /// Whether a splice failed for want of a name that its rejected program does not have at all. The

@@ -14,7 +14,6 @@ use bugsmith_sandbox::Runner;
 use bugsmith_testgen::{Description, Drawer, Wording};
 use tracing::debug_span;
 
-use self::spread::Spread;
 use self::witnesses::Witnesses;
 use crate::examined::ExaminedPair;
 use crate::problem::PreparedProblem;
@@ -87,11 +86,9 @@ fn generate(
     let hints = hints::gather(witnesses.programs().chain(&suspects), real_tests);
     let mut drawer = Drawer::new(&description, &hints, seed(problem, settings));
 
-    let mut examples = match spread::choose(runner, &witnesses, &mut drawer)? {
-        Spread::Agreed(examples) => examples,
-        Spread::Disputed(cause) => return Err(Stop::Obstacle(cause)),
-    };
-    search::expose(runner, &witnesses, &suspects, &mut drawer, &mut examples)?;
+    let spread = spread::choose(runner, &witnesses, &mut drawer)?;
+    let finds = search::expose(runner, &witnesses, &suspects, &mut drawer, &spread)?;
+    let mut examples = [spread.kept, finds].concat();
     if examples.is_empty() {
         let cause = "the real tests hold every input that accepted programs answer quickly";
         return Err(Stop::Obstacle(cause.to_owned()));

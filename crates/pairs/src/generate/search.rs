@@ -3,6 +3,7 @@
 use bugsmith_sandbox::{Finding, Reply, Runner};
 use bugsmith_testgen::Drawer;
 
+use super::spread::Spread;
 use super::witnesses::{Example, Testimony, Witnesses, answered, inputs_of};
 use crate::Error;
 use crate::problem::Wanted;
@@ -18,14 +19,14 @@ const INPUTS_PER_ROUND: usize = 64;
 /// So many of the inputs that expose a program in one round are shown to all witnesses.
 const CHECKED_PER_ROUND: usize = 4;
 
-/// Adds to the `tests` an example for each suspect that one can be found for.
+/// Finds an example for each suspect that the spread does not expose, where it can.
 pub(super) fn expose(
     runner: &mut Runner,
     witnesses: &Witnesses<'_>,
     suspects: &[String],
     drawer: &mut Drawer<'_>,
-    tests: &mut Vec<Example>,
-) -> Result<(), Error> {
+    spread: &Spread,
+) -> Result<Vec<Example>, Error> {
     let mut search = Search {
         runner,
         witnesses,
@@ -35,13 +36,14 @@ pub(super) fn expose(
     for suspect in suspects {
         if search.passes_real_tests(suspect)?
             && search
-                .exposing(suspect, tests)?
+                .exposing(suspect, &spread.kept)?
                 .is_some_and(|found| found.is_empty())
         {
             hidden.push(suspect.as_str());
         }
     }
 
+    hidden = search.try_on(&spread.left_over, hidden)?;
     for round in 0..ROUNDS {
         if round == ROUNDS_OF_ANY_SIZE {
             drawer.keep_small();
@@ -51,13 +53,13 @@ pub(super) fn expose(
         }
         let inputs: Vec<String> = drawer.take(INPUTS_PER_ROUND).collect();
         let is_last_round = inputs.len() < INPUTS_PER_ROUND;
-        hidden = search.round(inputs, hidden)?;
+        let replies = witnesses.ask_lead(search.runner, &inputs)?;
+        hidden = search.try_on(&answered(inputs, replies), hidden)?;
         if is_last_round {
             break;
         }
     }
-    tests.extend(search.finds);
-    Ok(())
+    Ok(search.finds)
 }
 
 struct Search<'a> {
@@ -73,18 +75,15 @@ impl Search<'_> {
         Ok(matches!(finding, Finding::Sure(outcome) if outcome.passed()))
     }
 
-    /// Tries the inputs on the suspects, and returns those that are still hidden.
-    fn round<'s>(
+    /// Tries the examples on the suspects, and returns those that are still hidden.
+    fn try_on<'s>(
         &mut self,
-        inputs: Vec<String>,
+        examples: &[Example],
         suspects: Vec<&'s str>,
     ) -> Result<Vec<&'s str>, Error> {
-        let replies = self.witnesses.ask_lead(self.runner, &inputs)?;
-        let examples = answered(inputs, replies);
-
         let mut hidden = Vec::new();
         for suspect in suspects {
-            if let Some(exposing) = self.exposing(suspect, &examples)?
+            if let Some(exposing) = self.exposing(suspect, examples)?
                 && !self.keep_one(exposing)?
             {
                 hidden.push(suspect);

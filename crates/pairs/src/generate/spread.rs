@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use bugsmith_sandbox::{Reply, Runner};
 use bugsmith_testgen::Drawer;
 
+use super::Stop;
 use super::witnesses::{Example, Testimony, Witnesses, answered};
-use crate::Error;
 
 /// So many inputs are drawn, and so many of them are kept.
 const DRAWN: usize = 64;
@@ -17,17 +17,18 @@ const TURN: usize = 3;
 /// taken to show that the inputs are invalid, or that several answers are right.
 const INPUTS_PER_DISPUTE: usize = 8;
 
-pub(super) enum Spread {
-    Agreed(Vec<Example>),
-    /// With the cause in words.
-    Disputed(String),
+pub(super) struct Spread {
+    /// All witnesses agree on these.
+    pub(super) kept: Vec<Example>,
+    /// Only the lead has answered these.
+    pub(super) left_over: Vec<Example>,
 }
 
 pub(super) fn choose(
     runner: &mut Runner,
     witnesses: &Witnesses<'_>,
     drawer: &mut Drawer<'_>,
-) -> Result<Spread, Error> {
+) -> Result<Spread, Stop> {
     let inputs: Vec<String> = drawer.take(DRAWN).collect();
     let replies = witnesses.ask_lead(runner, &inputs)?;
     let failures = replies
@@ -36,13 +37,13 @@ pub(super) fn choose(
         .count();
     if failures * INPUTS_PER_DISPUTE > inputs.len() {
         let drawn = inputs.len();
-        return Ok(Spread::Disputed(format!(
+        return Err(Stop::Obstacle(format!(
             "an accepted program fails on {failures} of {drawn} inputs"
         )));
     }
 
     let mut examples = rare_answers_first(answered(inputs, replies));
-    examples.truncate(KEPT);
+    let left_over = examples.split_off(KEPT.min(examples.len()));
     let testimonies = witnesses.check(runner, &examples)?;
     let disputes = testimonies
         .iter()
@@ -50,20 +51,20 @@ pub(super) fn choose(
         .count();
     if disputes * INPUTS_PER_DISPUTE > examples.len() {
         let checked = examples.len();
-        return Ok(Spread::Disputed(format!(
+        return Err(Stop::Obstacle(format!(
             "accepted programs disagree on {disputes} of {checked} inputs"
         )));
     }
 
-    let mut agreed = Vec::new();
+    let mut kept = Vec::new();
     for (example, testimony) in examples.into_iter().zip(testimonies) {
         if testimony == Testimony::Agreed {
             // Near an input with a rare answer lie others with it, and the border between them.
             drawer.add_example(&example.input);
-            agreed.push(example);
+            kept.push(example);
         }
     }
-    Ok(Spread::Agreed(agreed))
+    Ok(Spread { kept, left_over })
 }
 
 /// Most inputs of a problem may have the answer "No", and would tell few programs apart.

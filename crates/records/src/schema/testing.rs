@@ -20,7 +20,8 @@ pub enum TestOrigin {
 }
 
 impl TestOrigin {
-    const GENERATED: &str = "generated";
+    /// With its space, this is not how a file of the judge's is named.
+    const GENERATED: &str = "generated ";
 
     pub fn of(name: &str) -> Self {
         if name.starts_with(Self::GENERATED) {
@@ -36,7 +37,7 @@ impl TestOrigin {
 impl IoTest {
     /// A problem's generated test. They count from 1.
     pub fn generated(number: usize, input: String, output: String) -> Self {
-        let name = format!("{} {number}", TestOrigin::GENERATED);
+        let name = format!("{}{number}", TestOrigin::GENERATED);
         Self {
             name,
             input,

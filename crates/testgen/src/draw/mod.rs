@@ -84,7 +84,12 @@ impl<'a> Drawer<'a> {
     }
 
     fn draft(&mut self) -> Result<String, Failure> {
-        let mut style = Style::choose(self.drafts, &self.examples, &mut self.rng);
+        let mut style = Style::choose(
+            self.drafts,
+            &self.examples,
+            &self.hints.numbers,
+            &mut self.rng,
+        );
         if self.keeps_small {
             style = style.kept_small(&mut self.rng);
         }

@@ -39,7 +39,12 @@ pub(super) fn number(
         Aim::Lowest => return bounds.low,
         Aim::Highest => return bounds.high,
         Aim::Corners if rng.u8(..5) > 0 => return corner(bounds, rng),
-        Aim::Corners | Aim::Anywhere | Aim::Variation(_) => {}
+        Aim::Literal(literal)
+            if bounds.contains(literal) && !neighbours.earlier.contains(&literal) =>
+        {
+            return literal;
+        }
+        Aim::Corners | Aim::Anywhere | Aim::Literal(_) | Aim::Variation(_) => {}
     }
 
     let window = window(bounds, style.magnitude);

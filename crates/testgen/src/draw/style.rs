@@ -10,6 +10,8 @@ const ANY: i128 = i128::MAX;
 const SMALL: i128 = 120;
 /// By how much a list or a string may be longer than its minimum.
 const GROWTHS: [i128; 12] = [1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 14, 40];
+/// So many of the programs' numbers are sure to be tried early, each with its two neighbours.
+const SURE_LITERALS: usize = 8;
 /// The lists of the highest input stay small enough to keep and to read.
 const HIGHEST_GROWTH: i128 = 100;
 
@@ -30,13 +32,20 @@ pub(super) enum Aim<'a> {
     /// Each value is at or next to one of its bounds.
     Corners,
     Anywhere,
+    /// The first value that can be this number is.
+    Literal(i128),
     /// Most values are those of this example.
     Variation(&'a Values),
 }
 
 impl<'a> Style<'a> {
     /// The style of the draft with this `number`.
-    pub(super) fn choose(number: usize, examples: &'a [Values], rng: &mut Rng) -> Self {
+    pub(super) fn choose(
+        number: usize,
+        examples: &'a [Values],
+        literals: &[i128],
+        rng: &mut Rng,
+    ) -> Self {
         let mut style = Self {
             aim: Aim::Anywhere,
             magnitude: pick(&MAGNITUDES, rng),
@@ -48,6 +57,9 @@ impl<'a> Style<'a> {
             (1, _) => {
                 style.aim = Aim::Highest;
                 style.growth = HIGHEST_GROWTH;
+            }
+            _ if let Some(literal) = sure_literal(number, literals) => {
+                style.aim = Aim::Literal(literal)
             }
             (_, 0..=1) => style.aim = Aim::Corners,
             (_, 2..=3) => {
@@ -69,6 +81,19 @@ impl<'a> Style<'a> {
         }
         self
     }
+}
+
+/// Every other early draft is for a literal. Those below 3 come up often enough by chance.
+fn sure_literal(draft: usize, literals: &[i128]) -> Option<i128> {
+    if !draft.is_multiple_of(2) {
+        return None;
+    }
+    let turn = (draft / 2).checked_sub(1)?;
+    let mut notable = literals
+        .iter()
+        .filter(|&&literal| literal >= 3)
+        .take(SURE_LITERALS);
+    notable.nth(turn / 3)?.checked_add([0, -1, 1][turn % 3])
 }
 
 /// One item of a list that is not empty.

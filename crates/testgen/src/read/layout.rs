@@ -78,6 +78,7 @@ fn split_words(line: &str) -> Option<Vec<Word>> {
 /// A variable's first mention tells how many indices it takes.
 fn declare(words: &[Word], scope: &mut Scope) {
     for name in words.iter().filter_map(|word| word.name.as_ref()) {
+        scope.note_shown(name);
         if scope.variable_of(name).is_some() {
             continue;
         }

@@ -27,6 +27,7 @@ use crate::description::{Constraint, Description};
 use crate::draw;
 
 /// No real statement has so many constraints, and each costs time in every draw.
+const MAX_SENTENCES: usize = 100;
 const MAX_RULES: usize = 300;
 
 /// The parts of a statement, as plain text with LaTeX.
@@ -77,6 +78,9 @@ impl Description {
         }
         let story = notation::sentences(&wording.story);
         sentences.extend(story::promises(&story, &scope)?);
+        if let Some(extra) = sentences.get(MAX_SENTENCES) {
+            return Err(Obstacle::Sentence(extra.text.to_owned()));
+        }
         scope.learn_kinds(&sentences);
 
         let resolver = resolve::Resolver::new(&scope, &format, story::is_directed(&story));

@@ -28,14 +28,15 @@ static RELATION: Pattern = Pattern::new(r"[<≤=≠≥>]");
 static NAME: Pattern = Pattern::new(r"\p{Alphabetic}+");
 
 pub(super) fn strip(sentence: &str, scope: &Scope) -> String {
+    // Where nothing has an index, `(N = 2^k)` is a constraint of its own.
+    let is_condition = |text: &str| sentence.contains('_') && is_about_indices(text, scope);
+
     let without_parentheses =
         PARENTHESES
             .regex()
             .replace_all(sentence, |group: &regex::Captures| {
                 let inside = &group[1];
-                if REMARK.is_in(inside)
-                    || (RELATION.is_in(inside) && is_about_indices(inside, scope))
-                {
+                if REMARK.is_in(inside) || (RELATION.is_in(inside) && is_condition(inside)) {
                     String::new()
                 } else {
                     group[0].to_owned()
@@ -52,12 +53,12 @@ pub(super) fn strip(sentence: &str, scope: &Scope) -> String {
     let mut text = ENDING.replace(text, "");
 
     if let Some(parts) = CONDITION_BEFORE.captures(&text)
-        && is_about_indices(&parts[1], scope)
+        && is_condition(&parts[1])
     {
         text = parts[2].to_owned();
     }
     if let Some(parts) = CONDITION_AFTER.captures(&text)
-        && is_about_indices(&parts[2], scope)
+        && is_condition(&parts[2])
     {
         text = parts[1].to_owned();
     }

@@ -13,6 +13,8 @@ const EVERY_INDEX: [char; 2] = ['i', 'j'];
 #[derive(Default)]
 pub(super) struct Scope {
     variables: Vec<Variable>,
+    /// Every name of the format, in its order.
+    shown: Vec<Name>,
 }
 
 impl Scope {
@@ -23,6 +25,10 @@ impl Scope {
             dimensions,
             kind: Kind::Integer,
         });
+    }
+
+    pub(super) fn note_shown(&mut self, name: &Name) {
+        self.shown.push(name.clone());
     }
 
     pub(super) fn into_variables(self) -> Vec<Variable> {
@@ -99,8 +105,8 @@ impl Scope {
             },
             Term::Total(inner) => self.total(inner),
             Term::Binary(left, operator, right) => {
-                if let Some(last) = last_of_long_sum(term) {
-                    return self.total(last);
+                if let Some([first, last]) = ends_of_long_sum(term) {
+                    return self.total(last).filter(|_| self.spans_a_list(first, last));
                 }
                 let left = self.expression(left)?;
                 Some(Expression::binary(left, *operator, self.expression(right)?))
@@ -114,6 +120,15 @@ impl Scope {
         };
         self.place(name)
             .filter(|place| self.variable(place.variable).kind == kind)
+    }
+
+    /// Whether the two terms are the first and the last of their list in the format.
+    fn spans_a_list(&self, first: &Term, last: &Term) -> bool {
+        let mut list = self
+            .shown
+            .iter()
+            .filter(|name| Some(&*name.letters) == letters_of(first));
+        list.next() == name_in(first) && list.next_back() == name_in(last)
     }
 
     fn total(&self, term: &Term) -> Option<Expression> {
@@ -186,8 +201,8 @@ pub(super) fn is_integer(word: &str) -> bool {
         .is_ok_and(|number| number.to_string() == word)
 }
 
-/// The `A_N` of `A_1 + A_2 + … + A_N`.
-fn last_of_long_sum(term: &Term) -> Option<&Term> {
+/// The `A_1` and the `A_N` of `A_1 + A_2 + … + A_N`.
+fn ends_of_long_sum(term: &Term) -> Option<[&Term; 2]> {
     let mut summands = Vec::new();
     let mut rest = term;
     while let Term::Binary(left, Operator::Add, right) = rest {
@@ -202,14 +217,18 @@ fn last_of_long_sum(term: &Term) -> Option<&Term> {
     let last = summands[0];
     let letters = letters_of(last)?;
     let is_alike = |term: &&Term| **term == Term::Dots || letters_of(term) == Some(letters);
-    summands.iter().all(is_alike).then_some(last)
+    summands.iter().all(is_alike).then_some([rest, last])
 }
 
 /// The `A` of `A_1` or of `|A_1|`.
 pub(super) fn letters_of(term: &Term) -> Option<&str> {
+    Some(&name_in(term)?.letters)
+}
+
+fn name_in(term: &Term) -> Option<&Name> {
     match term {
-        Term::Name(name) => Some(&name.letters),
-        Term::Bars(inner) => letters_of(inner),
+        Term::Name(name) => Some(name),
+        Term::Bars(inner) => name_in(inner),
         _ => None,
     }
 }

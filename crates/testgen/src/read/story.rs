@@ -119,25 +119,24 @@ pub(super) fn check_nothing_is_missed(
     story: &[&str],
     description: &Description,
 ) -> Result<(), Obstacle> {
-    let needs: [(&Pattern, fn(&Rule) -> bool); 4] = [
-        (&ALL_DIFFER, forbids_repeats),
-        (&IN_ORDER, |rule| matches!(rule, Rule::Sorted { .. })),
-        (&CONNECTED, |rule| {
-            has_property(rule, GraphProperty::Connected)
-        }),
-        (&SIMPLE, forbids_repeated_edges),
-    ];
     for text in story {
-        if !TELLS_INPUT.is_in(text) || STATES_A_TASK.is_in(text) {
-            continue;
-        }
-        for (words, covers) in needs {
-            if words.is_in(text) && !description.rules().any(covers) {
-                return Err(Obstacle::Sentence((*text).to_owned()));
-            }
+        if TELLS_INPUT.is_in(text) && !STATES_A_TASK.is_in(text) && !is_covered(text, description) {
+            return Err(Obstacle::Sentence((*text).to_owned()));
         }
     }
     Ok(())
+}
+
+fn is_covered(text: &str, description: &Description) -> bool {
+    let covers = |words: &Pattern, is_of_kind: fn(&Rule) -> bool| {
+        !words.is_in(text) || description.rules().any(is_of_kind)
+    };
+    covers(&ALL_DIFFER, forbids_repeats)
+        && covers(&IN_ORDER, |rule| matches!(rule, Rule::Sorted { .. }))
+        && covers(&CONNECTED, |rule| {
+            has_property(rule, GraphProperty::Connected)
+        })
+        && covers(&SIMPLE, forbids_repeated_edges)
 }
 
 fn forbids_repeats(rule: &Rule) -> bool {
