@@ -110,7 +110,8 @@ impl<'a> PreparedProblem<'a> {
         Ok(self.real_tests.get_or_init(|| tests))
     }
 
-    /// Calls `generate`, unless that has been done. All programs that are judged later get its tests.
+    /// Calls `generate`, unless that has been done. All programs that are judged later get its
+    /// tests.
     pub(crate) fn generate_once(
         &self,
         generate: impl FnOnce() -> Result<GeneratedTests, Error>,

@@ -126,7 +126,8 @@ impl Rule {
     }
 
     /// The rule that one of the comparisons holds. It is `None` if checking it would take a loop
-    /// within a loop: if no one place has all their index letters, or each value is set against a sum.
+    /// within a loop: if no one place has all their index letters, or each value is set against a
+    /// sum.
     pub(crate) fn compare(any_of: Vec<Comparison>) -> Option<Self> {
         let mut letters = Vec::new();
         let mut places = Vec::new();

@@ -97,9 +97,14 @@ proptest! {
 
     /// Each is read or refused, without a panic.
     #[test]
-    fn any_constraint_only_narrows_the_inputs(left in jumble(4), sign in select(&["≤", "≠", " is "][..]), right in jumble(5)) {
+    fn any_constraint_only_narrows_the_inputs(
+        left in jumble(4),
+        sign in select(&["≤", "≠", " is "][..]),
+        right in jumble(5),
+    ) {
         let extra = format!("{left}{sign}{right}");
-        let Ok(narrowed) = Description::read(&wording(FORMAT, &[BOUNDS[0], BOUNDS[1], &extra])) else {
+        let with_extra = wording(FORMAT, &[BOUNDS[0], BOUNDS[1], &extra]);
+        let Ok(narrowed) = Description::read(&with_extra) else {
             return Ok(());
         };
         let plain = Description::read(&wording(FORMAT, &BOUNDS)).unwrap();

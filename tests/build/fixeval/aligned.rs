@@ -1,4 +1,5 @@
-//! A splice must fail for its bug: `wide` drops a pair whose halves are at odds, and `plus` mends it.
+//! A splice must fail for its bug: `wide` drops a pair whose halves are at odds, and `plus` mends
+//! it.
 
 use super::{BUILD, Pair, drop_reasons, with_codenet};
 use crate::support::Scratch;

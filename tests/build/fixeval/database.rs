@@ -48,7 +48,8 @@ fn a_database_gives_its_active_python_pairs_and_their_tests() {
     }
     let tests = "INSERT INTO tests (problem_id, test_id, input, output, origin, active) VALUES
         ('p00001', 7, '8', '0', 4, 1), ('p00001', 8, '9', 'wrong', 4, 0),
-        ('p00001', 9, '10', '0', 3, 1), ('p00001', 10, '11', NULL, 1, 1), ('p00002', 1, '1', '5', 1, 1)";
+        ('p00001', 9, '10', '0', 3, 1), ('p00001', 10, '11', NULL, 1, 1),
+        ('p00002', 1, '1', '5', 1, 1)";
     database.execute_batch(tests).unwrap();
 
     scratch

@@ -20,11 +20,12 @@ const LRZIP_START: &[u8] = b"LRZI";
 const DUMP_STARTS: [&[u8]; 2] = [b"PRAGMA ", b"BEGIN TRANSACTION"];
 
 const BUGS: &str = "
-    SELECT rowid AS rowid, problem_id, user_id, buggy_submission_id, fixed_submission_id, buggy_code,
-        fixed_code, runtime_errors, language, active
+    SELECT rowid AS rowid, problem_id, user_id, buggy_submission_id, fixed_submission_id,
+        buggy_code, fixed_code, runtime_errors, language, active
     FROM bugs ORDER BY rowid";
 const TESTS: &str = "
-    SELECT rowid AS rowid, problem_id, test_id, input, output, origin, active FROM tests ORDER BY rowid";
+    SELECT rowid AS rowid, problem_id, test_id, input, output, origin, active
+    FROM tests ORDER BY rowid";
 
 /// The `origin` of tests that AlphaCode's authors made by mutating others.
 const ALPHACODE_ORIGIN: i64 = 3;

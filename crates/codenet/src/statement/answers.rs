@@ -17,7 +17,8 @@ static ABOUT_ANSWERS: LazyLock<Regex> =
 /// `10^{-6}`, `5 × 10^-7`, `1e-9` or `0.001`.
 static SMALL_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"(?x) (?: (?<factor>[0-9](?:\.[0-9]+)?) (?: \s*(?:\\times|[×*x])\s* 10\s*\^ | [eE] ) | 10\s*\^ )
+        r"(?x) (?: (?<factor>[0-9](?:\.[0-9]+)?) (?: \s*(?:\\times|[×*x])\s* 10\s*\^ | [eE] )
+                 | 10\s*\^ )
                [{(\s]* [-−–] \s* (?<exponent>[0-9]{1,2})
              | (?<decimal>0\.[0-9]+)",
     )
@@ -25,7 +26,8 @@ static SMALL_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 
 static ANY_CASE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"(?xi) case[-\ ]insensitive | not\ case[-\ ]sensitive | case\ (does\ not\ matter|is\ ignored)
+        r"(?xi) case[-\ ]insensitive | not\ case[-\ ]sensitive
+        | case\ (does\ not\ matter|is\ ignored)
         | \b(may|can)\b .* \b(
               (any|either)\ (letter\ )?case\b
             | upper([-\ ]?case)?\ or\ (in\ )?lower | lower([-\ ]?case)?\ or\ (in\ )?upper )

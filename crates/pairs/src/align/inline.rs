@@ -13,7 +13,8 @@ pub(super) struct PrefixBytes {
     pub(super) accepted: usize,
 }
 
-/// The first token ends after which the two programs agree, and by which a reader could see the bug.
+/// The first token ends after which the two programs agree, and by which a reader could see the
+/// bug.
 pub(super) fn cut(rejected: &str, accepted: &str) -> Option<PrefixBytes> {
     let rejected_tokens: Vec<Token<'_>> = tokens(rejected).collect();
     let accepted_tokens: Vec<Token<'_>> = tokens(accepted).collect();

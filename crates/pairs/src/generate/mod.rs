@@ -94,8 +94,8 @@ fn generate(
         return Err(Stop::Obstacle(cause.to_owned()));
     }
 
-    // A reviewer is shown the first test that fails, which should be a small one. And a program that
-    // is wrong on it need not be waited for on a large one.
+    // A reviewer is shown the first test that fails, which should be a small one. And a program
+    // that is wrong on it need not be waited for on a large one.
     examples.sort_by_key(|example| example.input.len());
     let mut tests = Vec::new();
     for (index, example) in examples.into_iter().enumerate() {

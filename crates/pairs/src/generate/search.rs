@@ -92,8 +92,8 @@ impl Search<'_> {
         Ok(hidden)
     }
 
-    /// The examples that `suspect` gets wrong. It is `None` for a program that is too costly on every
-    /// one, which is then left to the full limits of the tests that are kept.
+    /// The examples that `suspect` gets wrong. It is `None` for a program that is too costly on
+    /// every one, which is then left to the full limits of the tests that are kept.
     fn exposing(
         &mut self,
         suspect: &str,

@@ -28,9 +28,9 @@ const PAIRS: &str = "\
     input: `entry_point` is empty, `test` points to the problem's rows in `tests.jsonl`, and \
     `problems.jsonl` has the time limits, and says how each problem's answers are compared.";
 const GENERATED_TESTS: &str = "\
-    Tests whose names start with `generated` are not the contest's. Their inputs were drawn from the \
-    statement's constraints, and accepted programs agree on their answers. `problems.jsonl` says how \
-    many users' programs did, or why a problem has no such tests.";
+    Tests whose names start with `generated` are not the contest's. Their inputs were drawn from \
+    the statement's constraints, and accepted programs agree on their answers. `problems.jsonl` \
+    says how many users' programs did, or why a problem has no such tests.";
 const ALIGNED_CUTS: &str = "\
     A cut may lie inside a line, and the accepted program may have been given the rejected one's \
     names and indentation.";

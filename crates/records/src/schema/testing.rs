@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, ContestRow, IoTest};
-use crate::{counted, thousands};
+use crate::thousands;
 
 /// Who made a test. Its name tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -162,14 +162,11 @@ impl fmt::Display for TestStrength {
         )?;
         write!(
             f,
-            "Programs that the judge rejected but these tests pass: {} of {}, on the problems of {}.",
+            "Programs that the judge rejected but these tests pass: {} of {}. Instances whose \
+             problem has one: {}.",
             thousands(self.known_wrong_passing),
             thousands(self.known_wrong),
-            counted(
-                self.instances_that_pass_a_wrong_program,
-                "instance",
-                "instances"
-            ),
+            thousands(self.instances_that_pass_a_wrong_program),
         )
     }
 }

@@ -77,8 +77,8 @@ impl<'a> Drawer<'a> {
         }
     }
 
-    /// Draws only small values from now on, where the bounds allow that. Programs are quick on them,
-    /// and they are the most likely to be equal by chance.
+    /// Draws only small values from now on, where the bounds allow that. Programs are quick on
+    /// them, and they are the most likely to be equal by chance.
     pub fn keep_small(&mut self) {
         self.keeps_small = true;
     }

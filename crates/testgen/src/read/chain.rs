@@ -92,7 +92,10 @@ fn take_order(chain: &mut Chain, dots: usize, scope: &Scope) -> Option<Vec<Rule>
         return None;
     };
     let list = Name::plain(name.letters.clone());
-    let is_member = |terms: &&Vec<Term>| matches!(&terms[..], [term] if letters_of(term) == Some(&list.letters));
+    let is_member = |terms: &&Vec<Term>| match &terms[..] {
+        [term] => letters_of(term) == Some(&list.letters),
+        _ => false,
+    };
     let first = dots
         - chain.lists[..dots]
             .iter()

@@ -41,13 +41,15 @@ static WHOLE_SENTENCES: [(Pattern, GraphProperty); 4] = [
     ),
     (
         Pattern::new(
-            r"^(Any|Every) \w+ (can be reached|is reachable) from (any|every) other( \w+)?( (using|by|via|through) (\w+ing )?(the |some )?\w+)?$",
+            r"(?x) ^ (Any|Every)\ \w+\ (can\ be\ reached|is\ reachable)\ from\ (any|every)\ other
+              (\ \w+)? (\ (using|by|via|through)\ (\w+ing\ )?(the\ |some\ )?\w+)? $",
         ),
         Connected,
     ),
     (
         Pattern::new(
-            r"^(One can|It is possible to) travel between any (two|pair of) \w+( (using|by|via|through) (\w+ing )?(the |some )?\w+)?$",
+            r"(?x) ^ (One\ can|It\ is\ possible\ to)\ travel\ between\ any\ (two|pair\ of)\ \w+
+              (\ (using|by|via|through)\ (\w+ing\ )?(the\ |some\ )?\w+)? $",
         ),
         Connected,
     ),

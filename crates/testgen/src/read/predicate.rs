@@ -40,7 +40,8 @@ static FORMULA_END: Pattern = Pattern::new(r",? [a-z]{2,}\b( |$)|$");
 static RANGE_WORD: Pattern = Pattern::new(r"^(and|to|through) ");
 static PERMUTED: Pattern = Pattern::new(
     r"(?x) ^ (?: (?:size|length)\ (?<size>.+)
-      | (?:the\ )?(?:integers|numbers)\ (?:from|between)\ (?<low>.+)\ (?:to|through|and)\ (?<high>.+)
+      | (?:the\ )?(?:integers|numbers)\ (?:from|between)\ (?<low>.+)
+          \ (?:to|through|and)\ (?<high>.+)
       | [({]?\ ?(?<first>[01]),\ ?(?:\d,\ ?)*…,?\ ?(?<last>[^)}]+)[)}]? ) $",
 );
 
@@ -66,7 +67,9 @@ static PHRASES: [(Pattern, Phrase); 24] = [
     ),
     (
         Pattern::new(
-            r"^(?:real |decimal )?(?:number|decimal)s? (?:given )?with (?:exactly |at most )?(\w+) (?:decimal (?:digits?|places?)|digits? after the decimal point)",
+            r"(?x) ^ (?:real\ |decimal\ )? (?:number|decimal)s?\ (?:given\ )?with
+              \ (?:exactly\ |at\ most\ )? (\w+)
+              \ (?:decimal\ (?:digits?|places?) | digits?\ after\ the\ decimal\ point)",
         ),
         Phrase::Decimal,
     ),

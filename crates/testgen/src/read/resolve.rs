@@ -97,7 +97,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn distinct(&self, listed: &[Term]) -> Option<Vec<Rule>> {
-        // "a_i and b_i are different" compares the two for each i, and "A_1, A_2 and A_3" are cells.
+        // "a_i and b_i are different" compares the two for each i, and "A_1, A_2 and A_3" are
+        // cells.
         let has_subscript =
             |term: &Term| matches!(term, Term::Name(name) if name.subscript.is_some());
         if listed.len() > 1 && listed.iter().all(has_subscript) {

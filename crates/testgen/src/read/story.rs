@@ -34,7 +34,8 @@ static TELLS_INPUT: Pattern = Pattern::new(
          | this\ sequence | the\ graph | \w+\ (has|is\ given) )",
 );
 static STATES_A_TASK: Pattern = Pattern::new(
-    r"(?i)\b(if|whether|when|such that|so that|find|print|count|choose|determine|wants?|will|must)\b|\?",
+    r"(?xi) \? | \b( if | whether | when | such\ that | so\ that
+      | find | print | count | choose | determine | wants? | will | must )\b",
 );
 static ALL_DIFFER: Pattern = Pattern::new(
     r"(?i)\b(distinct|a permutation|two permutations|(all|pairwise|mutually) different|no two)\b",

@@ -18,7 +18,8 @@ static CLASS: Pattern = Pattern::new(
     ) (?:English\ |Latin\ )? (?:letters?|alphabets?|characters?) \b",
 );
 static DIGITS: Pattern = Pattern::new(
-    r"^(?:the )?digits?(?: (?:from|between) ([0-9]) (?:through|to|and) ([0-9]))?(?:$|(?<next>[ ,]))",
+    r"(?x) ^ (?:the\ )? digits? (?:\ (?:from|between)\ ([0-9])\ (?:through|to|and)\ ([0-9]))?
+      (?: $ | (?<next>[\ ,]) )",
 );
 /// One character, perhaps after a word that says what it is.
 static LETTER: Pattern =
