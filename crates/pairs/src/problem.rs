@@ -151,6 +151,8 @@ impl<'a> PreparedProblem<'a> {
         if matches!(&finding, Finding::Sure(outcome) if outcome.passed())
             && let Some(generated) = self.generated.get()
             && let Some(tests) = &generated.tests.runnable
+            // A witness has answered each of them already, under tighter limits.
+            && !generated.witnesses.iter().any(|witness| witness == code)
         {
             let question = Question {
                 code: code.to_owned(),
@@ -220,7 +222,7 @@ impl<'a> PreparedProblem<'a> {
     fn testing(&self) -> Result<Testing, Error> {
         let mut testing = Testing::of(self.all_tests()?);
         if let Some(generated) = self.generated.get() {
-            testing.agreeing_users = generated.agreeing_users;
+            testing.agreeing_users = Some(generated.witnesses.len()).filter(|&users| users > 0);
             testing.not_generated = generated.obstacle.clone();
         }
         for outcome in lock(&self.known_wrong).values() {

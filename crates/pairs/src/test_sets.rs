@@ -39,16 +39,17 @@ impl TestSet {
 /// What came of generating tests.
 pub(crate) struct GeneratedTests {
     pub(crate) tests: TestSet,
-    pub(crate) agreeing_users: Option<usize>,
+    /// The accepted programs that gave the answers, one for each user.
+    pub(crate) witnesses: Vec<String>,
     /// Why there are no tests.
     pub(crate) obstacle: Option<String>,
 }
 
 impl GeneratedTests {
-    pub(crate) fn new(tests: Vec<IoTest>, agreeing_users: usize, comparison: Comparison) -> Self {
+    pub(crate) fn new(tests: Vec<IoTest>, witnesses: Vec<String>, comparison: Comparison) -> Self {
         Self {
             tests: TestSet::new(tests, comparison),
-            agreeing_users: Some(agreeing_users),
+            witnesses,
             obstacle: None,
         }
     }
@@ -56,7 +57,7 @@ impl GeneratedTests {
     pub(crate) fn none(obstacle: String) -> Self {
         Self {
             tests: TestSet::new(Vec::new(), Comparison::default()),
-            agreeing_users: None,
+            witnesses: Vec::new(),
             obstacle: Some(obstacle),
         }
     }

@@ -103,7 +103,7 @@ fn generate(
     }
     Ok(GeneratedTests::new(
         tests,
-        witnesses.count(),
+        witnesses.programs().cloned().collect(),
         problem.comparison,
     ))
 }
@@ -128,8 +128,8 @@ fn describe(parts: &StatementParts, real_tests: &[IoTest]) -> Result<Description
     Ok(description)
 }
 
-/// The programs that the tests should expose: the rejected ones and the splices of the first pairs
-/// that will be run. Reviewers' decisions are left aside, so that they do not change the tests.
+/// The programs that the tests should expose: the rejected ones of the first pairs that will be
+/// run. Reviewers' decisions are left aside, so that they do not change the tests.
 fn suspects(
     problem: &PreparedProblem<'_>,
     recipe: &Recipe,
@@ -141,16 +141,10 @@ fn suspects(
         if examined.unreadable.is_some() {
             continue;
         }
-        let mut cuts = examined.cuts_to_try(recipe).into_iter();
-        let Some(cut) = cuts.find(|cut| Rule::broken(problem, pair, cut, recipe).next().is_none())
-        else {
-            continue;
-        };
-
-        for program in [cut.rejected.code.clone(), cut.splice()] {
-            if !suspects.contains(&program) {
-                suspects.push(program);
-            }
+        let cuts = examined.cuts_to_try(recipe);
+        let will_run = |cut| Rule::broken(problem, pair, cut, recipe).next().is_none();
+        if cuts.iter().any(will_run) && !suspects.contains(&examined.cut.rejected.code) {
+            suspects.push(examined.cut.rejected.code);
         }
         if suspects.len() >= most {
             break;

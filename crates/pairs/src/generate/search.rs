@@ -12,7 +12,7 @@ use crate::problem::Wanted;
 pub(super) const MAX_SUSPECTS: usize = 64;
 /// So many tests are added at most.
 const MAX_FINDS: usize = 20;
-const ROUNDS: usize = 10;
+const ROUNDS: usize = 6;
 /// Large values cost many times as much as small ones, and a bug that needs them needs few tries.
 const ROUNDS_OF_ANY_SIZE: usize = 1;
 const INPUTS_PER_ROUND: usize = 64;
