@@ -104,7 +104,7 @@ fn a_report_pairs_modes_across_folders_and_has_every_section() {
     let words: Vec<&str> = markdown.split_whitespace().collect();
     let unpadded = words.join(" ");
     for row in [
-        "| + → - | 0.0 (4) |",
+        "| + → - | 4 | 100.0 | 0.0 | -100.0 |",
         "naive | 7 | 100.0 | 0.0 | 0.0 |",
         "| 0.80 | 85.7 | 14.3 | 100.0 |",
         "| 0.90 | 0.0 | 0.0 | 0.0 |",

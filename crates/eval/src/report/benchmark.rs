@@ -68,7 +68,7 @@ impl Benchmark {
             self.name = folder.dataset_name().to_owned();
         }
         self.ks.extend(folder.ks());
-        self.notes.extend(folder.manifest.warnings);
+        self.notes.extend(folder.notes(stand_in_model));
 
         for (group, tallies) in folder.groups {
             let model = group.model.as_deref().unwrap_or(stand_in_model);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use bugsmith_records::thousands;
+
 use crate::mode::{ByMode, Mode};
 use crate::score::Tally;
 
@@ -82,4 +84,16 @@ impl ModelRun {
             self.label()
         ))
     }
+}
+
+/// One number where the modes have equally many instances, and else one for each, as in `50 / 48`.
+pub(super) fn instance_counts(counts: &[usize]) -> String {
+    let mut texts = Vec::new();
+    for &count in counts {
+        if count > 0 {
+            texts.push(thousands(count));
+        }
+    }
+    texts.dedup();
+    texts.join(" / ")
 }

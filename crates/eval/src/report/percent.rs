@@ -1,6 +1,9 @@
 //! The percentages that tables and figures show.
 
+use bugsmith_records::counted;
+
 use crate::estimate::{InstanceValue, Interval, MacroAverage, mean};
+use crate::mode::ByMode;
 use crate::score::Tally;
 
 /// A percentage, and its interval if it has one.
@@ -42,6 +45,22 @@ impl Percent {
         Some(Self::without_interval(100.0 * mean(values)))
     }
 
+    /// The plain mean of buggy minus clean pass@1. It is `None` if there are no instances.
+    pub(super) fn mean_difference_at_1(paired: &[ByMode<&Tally>]) -> Option<Self> {
+        let clean: Vec<&Tally> = paired.iter().map(|pair| pair.clean).collect();
+        let buggy: Vec<&Tally> = paired.iter().map(|pair| pair.buggy).collect();
+        let difference = Self::mean_pass_at_1(&buggy)?.value - Self::mean_pass_at_1(&clean)?.value;
+        Some(Self::without_interval(difference))
+    }
+
+    /// The lower end of its interval, or else its value.
+    pub(super) fn lowest(self) -> f64 {
+        match self.interval {
+            Some(interval) => interval.low,
+            None => self.value,
+        }
+    }
+
     /// The upper end of its interval, or else its value.
     pub(super) fn highest(self) -> f64 {
         match self.interval {
@@ -60,4 +79,18 @@ pub(super) fn cell_text(percent: Option<Percent>) -> String {
         Some(Interval { low, high }) => format!("{value:.1} ({low:.1} to {high:.1})"),
         None => format!("{value:.1}"),
     }
+}
+
+/// A paired difference as a table shows it. If it is over other instances than the row's `counts`
+/// say, it says over how many.
+pub(super) fn difference_text(
+    difference: Option<Percent>,
+    paired: usize,
+    counts: &[usize],
+) -> String {
+    let text = cell_text(difference);
+    if difference.is_none() || counts.iter().all(|&count| count == 0 || count == paired) {
+        return text;
+    }
+    format!("{text} over {}", counted(paired, "instance", "instances"))
 }

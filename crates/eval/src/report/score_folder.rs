@@ -1,6 +1,6 @@
 //! Reads one output of `score`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use bugsmith_records::{Error, FileDigest, Manifest, RecordReader};
@@ -14,7 +14,7 @@ pub(super) struct ScoreFolder<'a> {
     pub(super) path: &'a Path,
     /// The last part of its full path.
     pub(super) name: String,
-    pub(super) manifest: Manifest,
+    manifest: Manifest,
     /// The data set against which its samples were scored.
     pub(super) dataset: FileDigest,
     pub(super) groups: BTreeMap<Group, Vec<Tally>>,
@@ -68,6 +68,38 @@ impl<'a> ScoreFolder<'a> {
             Some(ks) => Vec::deserialize(ks).unwrap_or_default(),
             None => Vec::new(),
         }
+    }
+
+    /// The warnings of its scoring, each with the model that it is about, since a report has those
+    /// of many. Samples that name no model are taken for `stand_in_model`'s.
+    pub(super) fn notes(&self, stand_in_model: &str) -> Vec<String> {
+        let mut models = BTreeSet::new();
+        for group in self.groups.keys() {
+            models.insert(group.model.as_deref().unwrap_or(stand_in_model));
+        }
+        let all_models = Vec::from_iter(models).join("; ");
+
+        let mut notes = Vec::new();
+        for warning in &self.manifest.warnings {
+            if self.starts_with_a_model(warning) {
+                notes.push(warning.clone());
+            } else {
+                notes.push(format!("{all_models}: {warning}"));
+            }
+        }
+        notes
+    }
+
+    /// A warning about only some of the groups starts with their labels.
+    fn starts_with_a_model(&self, warning: &str) -> bool {
+        for model in self.groups.keys().filter_map(|group| group.model.as_ref()) {
+            if let Some(rest) = warning.strip_prefix(model)
+                && rest.starts_with([',', ';', ':'])
+            {
+                return true;
+            }
+        }
+        false
     }
 
     pub(super) fn groups_without_model(&self) -> impl Iterator<Item = &Group> {

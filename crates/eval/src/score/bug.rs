@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::kind::ProgramKind;
 
+const FLIP_ARROW: &str = " → ";
+
 /// An instance's bug and cut. Lines count from 1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bug {
@@ -60,6 +62,18 @@ impl Bug {
             lines,
         })
     }
+
+    /// A flip's two operators.
+    pub(crate) fn operators(&self) -> Option<&str> {
+        self.kind.contains(FLIP_ARROW).then_some(&self.kind)
+    }
+
+    pub(crate) fn family(&self) -> &str {
+        match self.operators() {
+            Some(_) => Family::Flip.name(),
+            None => &self.kind,
+        }
+    }
 }
 
 fn change_label(change: &Change) -> String {
@@ -71,5 +85,5 @@ fn change_label(change: &Change) -> String {
 }
 
 fn flip_label(from: &str, to: &str) -> String {
-    format!("{from} → {to}")
+    format!("{from}{FLIP_ARROW}{to}")
 }

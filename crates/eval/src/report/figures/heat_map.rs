@@ -1,9 +1,10 @@
-//! A grid of the bug's position against the cut's, whose cells are darker for higher values.
+//! A grid of the bug's position against the cut's, whose cells are fuller for larger values.
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::{Canvas, Chart, DrawResult, FONT, svg, text_style};
+use super::theme::{CELL_BLUE, CELL_ORANGE, INK, INK_ON_FULL_CELL};
 
 /// Into how many equal parts each axis is divided.
 pub(crate) const BINS: usize = 10;
@@ -11,11 +12,11 @@ pub(crate) const BINS: usize = 10;
 const WIDTH: u32 = 476;
 const HEIGHT: u32 = 440;
 
-const LIGHTEST: RGBColor = RGBColor(232, 240, 248);
-const DARKEST: RGBColor = RGBColor(8, 69, 140);
-/// On a cell that is darker than this share of the scale, text is white.
-const WHITE_TEXT_DARKNESS: f64 = 0.55;
-const VALUE_FONT_SIZE: u32 = 14;
+/// The opacity of a cell whose value is zero.
+const FAINTEST: f64 = 0.08;
+/// On a cell that is fuller than this share of the scale, text is white.
+const WHITE_TEXT_FULLNESS: f64 = 0.7;
+const VALUE_FONT_SIZE: u32 = 13;
 const COUNT_FONT_SIZE: u32 = 11;
 
 /// Where a cell lies. Each bin is below [`BINS`].
@@ -31,12 +32,12 @@ pub(crate) struct HeatCell {
     pub(crate) instances: usize,
 }
 
-/// `darkest` is the percentage that gets the darkest colour.
-pub(crate) fn heat_map(cells: &[HeatCell], darkest: f64) -> String {
-    svg(WIDTH, HEIGHT, |canvas| draw(canvas, cells, darkest))
+/// `fullest` is the percentage that gets the full colour. That is blue above zero, and orange below.
+pub(crate) fn heat_map(cells: &[HeatCell], fullest: f64) -> String {
+    svg(WIDTH, HEIGHT, |canvas| draw(canvas, cells, fullest))
 }
 
-fn draw(canvas: &Canvas<'_>, cells: &[HeatCell], darkest: f64) -> DrawResult {
+fn draw(canvas: &Canvas<'_>, cells: &[HeatCell], fullest: f64) -> DrawResult {
     let mut chart = ChartBuilder::on(canvas)
         .margin(14)
         .x_label_area_size(44)
@@ -53,8 +54,8 @@ fn draw(canvas: &Canvas<'_>, cells: &[HeatCell], darkest: f64) -> DrawResult {
         .draw()?;
 
     for cell in cells {
-        let darkness = (cell.percent / darkest).clamp(0.0, 1.0);
-        draw_cell(canvas, &mut chart, cell, darkness)?;
+        let fullness = (cell.percent.abs() / fullest).min(1.0);
+        draw_cell(canvas, &mut chart, cell, fullness)?;
     }
     Ok(())
 }
@@ -63,18 +64,24 @@ fn draw_cell(
     canvas: &Canvas<'_>,
     chart: &mut Chart<'_, '_>,
     cell: &HeatCell,
-    darkness: f64,
+    fullness: f64,
 ) -> DrawResult {
     let Bins { bug, cut } = cell.bins;
     let corners = [(edge(bug), edge(cut)), (edge(bug + 1), edge(cut + 1))];
-    let mut square = Rectangle::new(corners, shade(darkness).filled());
+    let colour = if cell.percent < 0.0 {
+        CELL_ORANGE
+    } else {
+        CELL_BLUE
+    };
+    let opacity = FAINTEST + (1.0 - FAINTEST) * fullness;
+    let mut square = Rectangle::new(corners, colour.mix(opacity).filled());
     square.set_margin(1, 1, 1, 1);
     chart.draw_series([square])?;
 
-    let ink = if darkness > WHITE_TEXT_DARKNESS {
-        WHITE
+    let ink = if fullness > WHITE_TEXT_FULLNESS {
+        INK_ON_FULL_CELL
     } else {
-        BLACK
+        INK
     };
     let value_style = text_style(VALUE_FONT_SIZE, HPos::Center, &ink);
     let count_style = text_style(COUNT_FONT_SIZE, HPos::Center, &ink);
@@ -91,18 +98,4 @@ fn edge(bin: usize) -> f64 {
 
 fn middle(bin: usize) -> f64 {
     edge(bin) + edge(1) / 2.0
-}
-
-/// The colour for a darkness from 0 to 1.
-fn shade(darkness: f64) -> RGBColor {
-    RGBColor(
-        blend(LIGHTEST.0, DARKEST.0, darkness),
-        blend(LIGHTEST.1, DARKEST.1, darkness),
-        blend(LIGHTEST.2, DARKEST.2, darkness),
-    )
-}
-
-fn blend(light: u8, dark: u8, darkness: f64) -> u8 {
-    let light = f64::from(light);
-    (light + (f64::from(dark) - light) * darkness) as u8
 }

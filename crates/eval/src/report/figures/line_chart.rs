@@ -2,7 +2,8 @@
 
 use plotters::prelude::*;
 
-use super::canvas::{COLOURS, Canvas, DrawResult, FONT, GRID, draw_legend, svg};
+use super::canvas::{COLOURS, Canvas, DrawResult, FONT, draw_legend, svg};
+use super::theme::GRID;
 
 const WIDTH: u32 = 680;
 const HEIGHT: u32 = 360;

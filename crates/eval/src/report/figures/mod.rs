@@ -4,7 +4,8 @@ mod bar_chart;
 mod canvas;
 mod heat_map;
 mod line_chart;
+mod theme;
 
-pub(super) use bar_chart::{BarRow, bar_chart};
+pub(super) use bar_chart::{Axes, BarRow, bar_chart};
 pub(super) use heat_map::{BINS, Bins, HeatCell, heat_map};
 pub(super) use line_chart::{Curve, line_chart};

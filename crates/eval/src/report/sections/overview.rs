@@ -6,16 +6,17 @@ use crate::estimate::InstanceValue;
 use crate::mode::ByMode;
 use crate::report::benchmark::Benchmark;
 use crate::report::document::Document;
-use crate::report::figures::{BarRow, bar_chart};
-use crate::report::model_run::ModelRun;
-use crate::report::percent::{Percent, cell_text};
+use crate::report::figures::{Axes, BarRow, bar_chart};
+use crate::report::model_run::{ModelRun, instance_counts};
+use crate::report::percent::{Percent, cell_text, difference_text};
 use crate::report::table::Table;
 use crate::score::Tally;
 
 const INTRODUCTION: &str = "pass@k in percent, averaged within each problem and then over \
     problems, with a 95% bootstrap interval over problems. The difference is paired: it is over \
     the instances that have both modes.";
-const CAPTION: &str = "pass@1 from clean and from buggy prefixes, with 95% intervals";
+const CAPTION: &str = "pass@1 from clean and from buggy prefixes, and their difference, with 95% \
+    intervals";
 
 /// Writes the section, and returns its table.
 pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -> Table {
@@ -81,41 +82,48 @@ impl<'a> Overview<'a> {
 
     /// It is `None` if the run has too few samples for any estimate of pass@k.
     fn row(&self, run: &ModelRun, k: usize) -> Option<Vec<String>> {
-        let mut estimates = Vec::new();
-        if self.has_samples_with_mode {
-            estimates.push(self.pass_at(k, &run.clean));
-            estimates.push(self.pass_at(k, &run.buggy));
-            estimates.push(self.paired_difference(k, run));
-        }
-        if self.has_samples_without_mode {
-            estimates.push(self.pass_at(k, &run.without_mode));
-        }
-        if estimates.iter().all(Option::is_none) {
-            return None;
-        }
+        let clean = self.pass_at(k, &run.clean);
+        let buggy = self.pass_at(k, &run.buggy);
+        let difference = self.paired_difference(k, run);
+        let without_mode = self.pass_at(k, &run.without_mode);
+        clean.or(buggy).or(difference).or(without_mode)?;
 
+        let counts = [run.clean.len(), run.buggy.len(), run.without_mode.len()];
         let mut row = vec![
             run.model.clone(),
             run.method.clone(),
             k.to_string(),
-            instance_counts(run),
+            instance_counts(&counts),
         ];
-        row.extend(estimates.into_iter().map(cell_text));
+        if self.has_samples_with_mode {
+            row.push(cell_text(clean));
+            row.push(cell_text(buggy));
+            row.push(difference_text(difference, run.paired().len(), &counts));
+        }
+        if self.has_samples_without_mode {
+            row.push(cell_text(without_mode));
+        }
         Some(row)
     }
 
     fn figure(&self) -> String {
         let mut rows = Vec::new();
         for run in &self.benchmark.runs {
+            let mut label = vec![run.model.clone(), run.method.clone()];
+            let paired = run.paired().len();
+            if paired > 0 && paired < run.clean.len().max(run.buggy.len()) {
+                label.push(format!("(only {} paired)", thousands(paired)));
+            }
             rows.push(BarRow {
-                label: run.label(),
+                label,
                 bars: ByMode {
                     clean: self.pass_at(1, &run.clean),
                     buggy: self.pass_at(1, &run.buggy),
                 },
+                difference: self.paired_difference(1, run),
             });
         }
-        bar_chart(&rows)
+        bar_chart(&rows, &Axes::fitting(&rows))
     }
 
     /// It is `None` if any instance has fewer than `k` samples.
@@ -141,16 +149,4 @@ impl<'a> Overview<'a> {
         }
         Percent::macro_average(&instances, self.seed)
     }
-}
-
-/// One number where the modes have equally many instances, and else one for each, as in `50 / 48`.
-fn instance_counts(run: &ModelRun) -> String {
-    let mut counts = Vec::new();
-    for tallies in [&run.clean, &run.buggy, &run.without_mode] {
-        if !tallies.is_empty() {
-            counts.push(thousands(tallies.len()));
-        }
-    }
-    counts.dedup();
-    counts.join(" / ")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::mode::Mode;
+use crate::mode::{ByMode, Mode};
 use crate::report::document::Document;
 use crate::report::figures::{BINS, Bins, HeatCell, heat_map};
 use crate::report::model_run::ModelRun;
@@ -10,12 +10,15 @@ use crate::report::percent::Percent;
 use crate::score::{Bug, Tally};
 
 const INTRODUCTION: &str = "Mean pass@1 in percent, with the number of instances. Lines count \
-    from the function's header, docstring included. All maps share one scale.";
+    from the function's header, docstring included. All maps share one scale. In a map of the \
+    paired difference, orange is harm and blue is gain.";
 /// The scale of colours reaches at least this percentage, so that it is never empty.
-const MIN_DARKEST: f64 = 1.0;
+const MIN_FULLEST: f64 = 1.0;
 
-/// The heat map of one run in one mode.
+/// The heat map of one run in one mode, or of its difference between the modes.
 struct Map {
+    /// What its file is called.
+    name: &'static str,
     caption: String,
     cells: Vec<HeatCell>,
 }
@@ -24,39 +27,41 @@ pub(super) fn write(document: &mut Document, runs: &[ModelRun]) {
     let mut maps = Vec::new();
     for run in runs {
         for mode in Mode::ALL {
-            let cells = cells(run.tallies(mode));
-            if !cells.is_empty() {
-                let caption = format!("{}, {}", run.label(), mode.name());
-                maps.push(Map { caption, cells });
-            }
+            maps.push(Map {
+                name: "positions",
+                caption: format!("{}, {}", run.label(), mode.name()),
+                cells: score_cells(run.tallies(mode)),
+            });
         }
+        maps.push(Map {
+            name: "positions-difference",
+            caption: format!("{}, buggy − clean", run.label()),
+            cells: difference_cells(run),
+        });
     }
+    maps.retain(|map| !map.cells.is_empty());
     if maps.is_empty() {
         return;
     }
 
-    let mut darkest = MIN_DARKEST;
+    let mut fullest = MIN_FULLEST;
     for cell in maps.iter().flat_map(|map| &map.cells) {
-        darkest = darkest.max(cell.percent);
+        fullest = fullest.max(cell.percent.abs());
     }
 
     document.heading(3, "By position of the bug and of the cut");
     document.paragraph(INTRODUCTION);
     for map in &maps {
-        document.figure("positions", &map.caption, heat_map(&map.cells, darkest));
+        document.figure(map.name, &map.caption, heat_map(&map.cells, fullest));
     }
 }
 
 /// The cells that have instances.
-fn cells(tallies: &[Tally]) -> Vec<HeatCell> {
+fn score_cells(tallies: &[Tally]) -> Vec<HeatCell> {
     let mut by_bins: BTreeMap<Bins, Vec<&Tally>> = BTreeMap::new();
     for tally in tallies {
         if let Some(bug) = &tally.bug {
-            let bins = Bins {
-                bug: bin_of(bug.line, bug),
-                cut: bin_of(bug.cut_line, bug),
-            };
-            by_bins.entry(bins).or_default().push(tally);
+            by_bins.entry(bins_of(bug)).or_default().push(tally);
         }
     }
 
@@ -69,6 +74,33 @@ fn cells(tallies: &[Tally]) -> Vec<HeatCell> {
         });
     }
     cells
+}
+
+/// The cells that have instances with both modes.
+fn difference_cells(run: &ModelRun) -> Vec<HeatCell> {
+    let mut by_bins: BTreeMap<Bins, Vec<ByMode<&Tally>>> = BTreeMap::new();
+    for pair in run.paired() {
+        if let Some(bug) = &pair.buggy.bug {
+            by_bins.entry(bins_of(bug)).or_default().push(pair);
+        }
+    }
+
+    let mut cells = Vec::new();
+    for (bins, paired) in by_bins {
+        cells.push(HeatCell {
+            bins,
+            percent: Percent::mean_difference_at_1(&paired).map_or(0.0, |mean| mean.value),
+            instances: paired.len(),
+        });
+    }
+    cells
+}
+
+fn bins_of(bug: &Bug) -> Bins {
+    Bins {
+        bug: bin_of(bug.line, bug),
+        cut: bin_of(bug.cut_line, bug),
+    }
 }
 
 /// In which tenth of the bug's program a line lies. Lines count from the function's header, as in
