@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::complete_command;
 use crate::support::llama_server::{Capacity, LlamaServer};
-use crate::support::{Exit, Run, Scratch, count_distinct};
+use crate::support::{Exit, Run, Scratch, count_distinct, problem};
 
 const STATEMENT: &str = "def total(numbers):\n    \"\"\"Return the sum of the numbers.\"\"\"";
 const CLEAN: &str = "\n    result = 0\n    for number in numbers:\n        result += number";
@@ -115,4 +115,42 @@ fn a_real_servers_limits_are_found() {
     let options = "--mode clean --api chat --temperature 0 --max-tokens 8";
     complete_afresh(&scratch, &server, options).expect(Exit::Done, "1  sample of");
     assert_ne!(scratch.rows("out.jsonl")[0]["completion"], "");
+}
+
+#[test]
+#[ignore = "needs llama.cpp"]
+fn a_real_models_samples_are_scored_and_reported() {
+    let scratch = Scratch::new();
+    let server = LlamaServer::start(&scratch, TWO_SLOTS_OF_256_TOKENS);
+    let solution = "    result = 0\n    for number in numbers:\n        if number > 0:\n            \
+        result += number\n    return result\n";
+    let mut sum = problem("T/0", solution, "candidate([1, -5, 2]) == 3");
+    sum["prompt"] = json!(format!(
+        "{}\n",
+        STATEMENT.replace("the numbers", "the positive numbers")
+    ));
+    sum["entry_point"] = json!("total");
+    scratch.write_rows("problems.jsonl", &[sum]);
+    scratch.run_ok("build humaneval --input problems.jsonl --out set");
+
+    scratch.run_ok(&format!(
+        "complete --dataset set --endpoint {} --model small --mode clean,buggy \
+         --method naive,rewrite-complete --temperature 0 --max-tokens 24 --out samples.jsonl",
+        server.endpoint()
+    ));
+    scratch.run_ok("score samples.jsonl --dataset set -k 1,2 --out scores");
+    scratch.run_ok("report scores --out report");
+
+    let markdown = scratch.read("report/report.md");
+    let unpadded = Vec::from_iter(markdown.split_whitespace()).join(" ");
+    for text in [
+        "Note: small: there is no pass@2",
+        "### By operator",
+        "| += → -= | 1 | 100.0 | 0.0 | -100.0 |",
+        "![small, naive, buggy − clean]",
+        "### How often the model ignored the bug",
+        "### How often the likelihood gap found the right line",
+    ] {
+        assert!(unpadded.contains(text), "{text} is not in {markdown}");
+    }
 }

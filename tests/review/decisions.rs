@@ -4,11 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{BUILD_PAIRS, assert_shows, dropped_key, with_pairs};
+use super::{BUILD_PAIRS, DECISIONS, assert_shows, dropped_key, with_pairs};
 use crate::support::review_server::ReviewServer;
 use crate::support::{Scratch, column};
-
-const DECISIONS: &str = "set/decisions.jsonl";
 
 #[test]
 fn deciding_moves_on_inside_the_filter() {

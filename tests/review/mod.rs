@@ -1,16 +1,22 @@
 //! `bugsmith review`.
 
+mod audit;
 mod browser;
-mod chromium;
 mod decisions;
 mod page;
 mod safety;
+mod undo;
 
 use serde_json::json;
 
-use crate::support::Scratch;
+use crate::support::codenet::{Pair, with_codenet};
+use crate::support::{Scratch, problem};
 
 const BUILD_PAIRS: &str = "build fixeval --sample --out set";
+
+const BUILD_MUTANTS: &str = "build humaneval --input problems.jsonl --out set";
+const BUILD_CHOSEN_PAIRS: &str = "build fixeval --codenet net --out set";
+const DECISIONS: &str = "set/decisions.jsonl";
 
 /// Markup that would show if any of it were not escaped.
 const MARKUP: &str = "</script><img id=injected src=x onerror=alert(1)>&amp;";
@@ -19,6 +25,49 @@ const MARKUP: &str = "</script><img id=injected src=x onerror=alert(1)>&amp;";
 fn with_pairs() -> Scratch {
     let scratch = Scratch::new();
     scratch.run_ok(BUILD_PAIRS);
+    scratch
+}
+
+/// A folder whose `set` keeps 40 mutants of one long function.
+fn with_many_mutants() -> Scratch {
+    let solution = format!("{}    return n\n", "    n += 1\n".repeat(40));
+    let scratch = Scratch::new();
+    let problems = [problem("Problems/long", &solution, "candidate(0) == 40")];
+    scratch.write_rows("problems.jsonl", &problems);
+    scratch.run_ok(BUILD_MUTANTS);
+    scratch
+}
+
+/// A folder whose `set` has mutants of several families, which are also cut inside their lines.
+fn with_wide_mutants() -> Scratch {
+    let solution = "    total = n * 2 + 1\n    if total > 3 and n != 7:\n        total -= n\n    \
+        return total + 0\n";
+    let scratch = Scratch::new();
+    let problems = [problem("Wide/a", solution, "candidate(5) == 6 and candidate(1) == 3")];
+    scratch.write_rows("problems.jsonl", &problems);
+    scratch.run_ok(&format!("{BUILD_MUTANTS} --recipe wide"));
+    scratch
+}
+
+/// A folder whose `set` has three pairs that were dropped as runtime errors. A reviewer can restore
+/// `provable`. A later rule refuses `same`, and running refuses `harmless`.
+fn with_runtime_errors() -> Scratch {
+    let mut pairs = Vec::new();
+    for (id, program) in [
+        (
+            "provable",
+            "n=int( input() )\nif n > 3:\n    n = 0\nprint(n)\n",
+        ),
+        ("same", "n=int(input())\nif n>2:\n    n = 1\nprint(n)\n"),
+        (
+            "harmless",
+            "n = int(input())\nif n >= 3:\n    n = 0\nprint(n)\n",
+        ),
+    ] {
+        pairs.push(Pair::new(id, program).with_status("Runtime Error"));
+    }
+    let scratch = with_codenet(&pairs);
+    scratch.run_ok(BUILD_CHOSEN_PAIRS);
     scratch
 }
 
@@ -35,7 +84,7 @@ fn with_markup() -> Scratch {
 
     let scratch = Scratch::new();
     scratch.write_rows("problems.jsonl", &[problem]);
-    scratch.run_ok("build humaneval --input problems.jsonl --out set");
+    scratch.run_ok(BUILD_MUTANTS);
     scratch
 }
 

@@ -3,6 +3,7 @@
 mod plus;
 mod references;
 mod report;
+mod report_figures;
 mod sample_files;
 mod samples;
 mod signals;

@@ -1,5 +1,8 @@
 //! What the tests of several subjects share.
 
+pub(crate) mod browser;
+pub(crate) mod codenet;
+pub(crate) mod delaying_proxy;
 pub(crate) mod http;
 pub(crate) mod llama_server;
 pub(crate) mod mock_server;

@@ -19,7 +19,12 @@ pub(crate) struct ReviewServer {
 impl ReviewServer {
     /// Serves the data set `set` on a free port.
     pub(crate) fn start(scratch: &Scratch, reviewer: &str) -> Self {
-        let mut command = scratch.bugsmith(&format!("review set --port 0 --reviewer {reviewer}"));
+        Self::start_on(scratch, "set", reviewer)
+    }
+
+    pub(crate) fn start_on(scratch: &Scratch, folder: &str, reviewer: &str) -> Self {
+        let mut command =
+            scratch.bugsmith(&format!("review {folder} --port 0 --reviewer {reviewer}"));
         command.stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = KilledOnDrop(command.spawn().unwrap());
 

@@ -85,6 +85,20 @@ impl Rule {
             .map(Self::reason)
     }
 
+    /// The first of those reasons that no reviewer can overrule.
+    pub(crate) fn first_broken_for_good(
+        problem: &PreparedProblem<'_>,
+        pair: &Pair,
+        cut: &CutPair,
+        recipe: &Recipe,
+    ) -> Option<Reason> {
+        Self::ALL
+            .into_iter()
+            .filter(|rule| recipe.applies(rule.reason()) && !rule.reason().is_heuristic())
+            .find(|rule| rule.is_broken_by(problem, pair, cut, recipe))
+            .map(Self::reason)
+    }
+
     fn is_broken_by(
         self,
         problem: &PreparedProblem<'_>,

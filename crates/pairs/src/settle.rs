@@ -50,6 +50,7 @@ pub(crate) fn settle(
 
     // If no cut gives an instance, the one that came furthest says why.
     let mut furthest: Option<Box<Dropped>> = None;
+    let mut can_be_restored = false;
     for cut in examined.cuts_to_try(recipe) {
         match settle_cut(
             runner,
@@ -61,6 +62,9 @@ pub(crate) fn settle(
         )? {
             Settled::Proved(proved) => return Ok(Settled::Proved(proved)),
             Settled::Dropped(dropped) => {
+                if dropped.reason.is_heuristic() && dropped.later_reason.is_none() {
+                    can_be_restored = true;
+                }
                 let stage = Some(stage_of(dropped.reason));
                 if stage > furthest.as_ref().map(|earlier| stage_of(earlier.reason)) {
                     furthest = Some(dropped);
@@ -69,7 +73,12 @@ pub(crate) fn settle(
         }
     }
     let without_cut = || examined.into_dropped(problem, Reason::LastLine, None);
-    Ok(Settled::Dropped(furthest.unwrap_or_else(without_cut)))
+    let mut dropped = furthest.unwrap_or_else(without_cut);
+    // A reviewer's `keep` needs only one cut that no later rule refuses.
+    if can_be_restored {
+        dropped.later_reason = None;
+    }
+    Ok(Settled::Dropped(dropped))
 }
 
 /// The reasons for which a pair can be dropped by itself, in the order in which they apply.
@@ -96,7 +105,12 @@ fn settle_cut(
     decisions: &Decisions,
 ) -> Result<Settled, Error> {
     if let Some(reason) = apply_rules(&mut examined, problem, pair, recipe, decisions) {
-        let dropped = examined.into_dropped(problem, reason, None);
+        let mut later_reason = None;
+        if reason.is_heuristic() {
+            later_reason = Rule::first_broken_for_good(problem, pair, &examined.cut, recipe);
+        }
+        let mut dropped = examined.into_dropped(problem, reason, None);
+        dropped.later_reason = later_reason;
         return Ok(Settled::Dropped(dropped));
     }
     generate::ensure_tests(runner, problem, recipe)?;

@@ -3,8 +3,8 @@
 use bugsmith_records::{Funnel, Manifest, counted, markdown_code, markdown_text, thousands};
 use serde_json::Value;
 
-use super::DatasetKind;
 use super::published::is_from_humaneval;
+use super::{DatasetKind, card_audit};
 use crate::Error;
 
 const MUTANTS: &str = "\
@@ -148,8 +148,8 @@ fn has_setting(manifest: &Manifest, name: &str, value: impl Into<Value>) -> bool
     manifest.settings.get(name) == Some(&value.into())
 }
 
-/// The funnel as a table, each family's rate of kills, what came of the decisions, and how strong
-/// the tests are.
+/// The funnel as a table, each family's rate of kills, what came of the decisions, the audits,
+/// and how strong the tests are.
 fn funnel_section(funnel: &Funnel) -> String {
     let mut lines = vec![
         "| Reason | Meaning | Dropped | Left |".to_owned(),
@@ -178,6 +178,9 @@ fn funnel_section(funnel: &Funnel) -> String {
     if let Some(decisions) = &funnel.decisions {
         lines.push(String::new());
         lines.push(format!("{decisions}."));
+    }
+    for audit in &funnel.audits {
+        lines.extend(card_audit::section(audit));
     }
     if let Some(strength) = &funnel.test_strength {
         lines.push("\n## How strong the tests are\n".to_owned());

@@ -8,6 +8,7 @@
 //! in `card.rs`, and a `From` in `slurm/shardable.rs` if it is to run on a cluster.
 
 mod card;
+mod card_audit;
 mod corpus;
 mod destination;
 mod finish;

@@ -108,6 +108,7 @@ impl<'a> DatasetWriter<'a> {
     ) -> Result<(Funnel, String), Error> {
         self.funnel.problems = self.task_ids.len();
         self.funnel.decisions = self.effects.totals();
+        self.funnel.audits = self.effects.audits();
         // Most decisions that match nothing in one shard belong to another.
         if !is_shard {
             self.effects.warn_of_unmatched(progress);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::Progress;
 use crate::reading::Decisions;
-use crate::schema::{Choice, Dropped, Kept, Reason, Reviewed};
+use crate::schema::{Audit, Choice, Dropped, Kept, Reason, Reviewed};
 
 /// The most keys that a warning names.
 const KEYS_SHOWN: usize = 10;
@@ -21,17 +21,27 @@ enum Effect {
 pub(super) struct DecisionEffects<'a> {
     decisions: &'a Decisions,
     by_key: HashMap<String, Effect>,
+    /// The keys in the samples of audits, and whether the build has met each.
+    audited: HashMap<&'a str, bool>,
 }
 
 impl<'a> DecisionEffects<'a> {
     pub(super) fn new(decisions: &'a Decisions) -> Self {
+        let mut audited = HashMap::new();
+        for sample in decisions.audit_samples() {
+            for key in &sample.keys {
+                audited.insert(key.as_str(), false);
+            }
+        }
         Self {
             decisions,
             by_key: HashMap::new(),
+            audited,
         }
     }
 
     pub(super) fn count_kept(&mut self, kept: &Kept) {
+        self.meet(&kept.key);
         if self.decisions.choice(&kept.key).is_none() {
             return;
         }
@@ -43,6 +53,7 @@ impl<'a> DecisionEffects<'a> {
     }
 
     pub(super) fn count_dropped(&mut self, dropped: &Dropped) {
+        self.meet(&dropped.key);
         let effect = match self.decisions.choice(&dropped.key) {
             None => return,
             Some(Choice::Keep) => Effect::Refused,
@@ -50,6 +61,12 @@ impl<'a> DecisionEffects<'a> {
             Some(Choice::Exclude) => Effect::Confirmed,
         };
         self.record(&dropped.key, effect);
+    }
+
+    fn meet(&mut self, key: &str) {
+        if let Some(is_met) = self.audited.get_mut(key) {
+            *is_met = true;
+        }
     }
 
     fn record(&mut self, key: &str, effect: Effect) {
@@ -73,6 +90,18 @@ impl<'a> DecisionEffects<'a> {
             return None;
         }
         Some(totals)
+    }
+
+    /// The audits that have judged a record.
+    pub(super) fn audits(&self) -> Vec<Audit> {
+        let mut audits = Vec::new();
+        for sample in self.decisions.audit_samples() {
+            let audit = self.decisions.audit(sample, |key| self.audited[key]);
+            if audit.judged > 0 {
+                audits.push(audit);
+            }
+        }
+        audits
     }
 
     /// Names the decisions that match no candidate.

@@ -1,17 +1,20 @@
 //! Reviewers' decisions: an append-only file in which the last line for a key wins.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use super::decision_history::{History, NumberedLine};
 use super::{RecordReader, torn_lines};
 use crate::Error;
-use crate::schema::{Choice, Decision, FileDigest};
+use crate::schema::{AuditSample, Choice, Decision, FileDigest};
 
 /// The decisions that stand.
 #[derive(Debug, Clone, Default)]
 pub struct Decisions {
-    /// Each reviewer's latest decision on a key, the oldest first.
-    by_key: HashMap<String, Vec<Decision>>,
+    by_key: HashMap<String, History>,
+    lines: usize,
+    /// By their filter.
+    audit_samples: BTreeMap<String, AuditSample>,
     pub(super) torn_lines: Vec<u64>,
     pub(super) digest: Option<FileDigest>,
 }
@@ -48,13 +51,39 @@ impl Decisions {
     /// Takes `decision` as the newest. It replaces its reviewer's earlier one on the same key.
     pub fn add(&mut self, mut decision: Decision) {
         decision.key = decision.key.trim().to_ascii_lowercase();
-        let standing = self.by_key.entry(decision.key.clone()).or_default();
-        standing.retain(|earlier| earlier.reviewer != decision.reviewer);
-        if !decision.undone {
-            standing.push(decision);
-        } else if standing.is_empty() {
-            self.by_key.remove(&decision.key);
+        // Reviewers who start the same audit in two files each record its sample.
+        if let Some(sample) = decision.audit_sample.take() {
+            let filter = sample.filter.clone();
+            self.audit_samples.entry(filter).or_insert(*sample);
         }
+        self.lines += 1;
+        let history = self.by_key.entry(decision.key.clone()).or_default();
+        history.add(NumberedLine {
+            number: self.lines,
+            decision,
+        });
+    }
+
+    /// A reviewer's last line on a key, which is the one that they can revert, after its number
+    /// among all lines. It may be a withdrawal.
+    pub fn last_line(&self, key: &str, reviewer: Option<&str>) -> Option<(usize, &Decision)> {
+        let line = self.by_key.get(key)?.last_line_of(reviewer)?;
+        Some((line.number, &line.decision))
+    }
+
+    /// What [`all_for`](Self::all_for) would give for the key of `line`, if that were added.
+    pub fn all_after(&self, line: &Decision) -> Vec<Decision> {
+        let mut history = self.by_key.get(&line.key).cloned().unwrap_or_default();
+        history.add(NumberedLine {
+            number: self.lines + 1,
+            decision: line.clone(),
+        });
+        history.standing().to_vec()
+    }
+
+    /// The sample of each audit that has been started.
+    pub fn audit_samples(&self) -> impl Iterator<Item = &AuditSample> {
+        self.audit_samples.values()
     }
 
     /// The decision that a build follows.
@@ -70,7 +99,7 @@ impl Decisions {
     /// Each reviewer's standing decision, the oldest first.
     pub fn all_for(&self, key: &str) -> &[Decision] {
         match self.by_key.get(key) {
-            Some(standing) => standing,
+            Some(history) => history.standing(),
             None => &[],
         }
     }
@@ -85,7 +114,10 @@ impl Decisions {
 
     /// The keys that have a decision, in no order.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.by_key.keys().map(String::as_str)
+        self.by_key
+            .iter()
+            .filter(|(_, history)| !history.standing().is_empty())
+            .map(|(key, _)| key.as_str())
     }
 
     /// The lines that a kill or a full disk cut short. None of them was ever confirmed.
@@ -134,6 +166,29 @@ mod tests {
 
         decisions.add(undo_by("one", "k"));
         assert_eq!(decisions.keys().count(), 0);
+    }
+
+    #[test]
+    fn a_reverted_line_leaves_the_earlier_one_as_old_as_it_was() {
+        let mut decisions = Decisions::default();
+        decisions.add(by("one", "k", Choice::Keep));
+        decisions.add(by("two", "k", Choice::Exclude));
+        let before = decisions.all_for("k").to_vec();
+        let revert = Decision {
+            reverts: true,
+            ..undo_by("one", "k")
+        };
+
+        decisions.add(by("one", "k", Choice::Exclude));
+        decisions.add(undo_by("one", "k"));
+        decisions.add(revert.clone());
+        assert_eq!(decisions.all_after(&revert), before);
+        decisions.add(revert.clone());
+        assert_eq!(decisions.all_for("k"), before);
+
+        decisions.add(revert.clone());
+        decisions.add(revert);
+        assert_eq!(decisions.all_for("k"), &before[1..]);
     }
 
     #[test]

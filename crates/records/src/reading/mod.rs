@@ -7,8 +7,10 @@
 //! - A [`LineFile`] takes only the plain lines that bugsmith writes. In return it knows where each
 //!   line lies, so that a caller can index a large file, scan it in parts, or cut off a torn line.
 
+mod audit;
 mod contest_tests;
 mod dataset;
+mod decision_history;
 mod decisions;
 mod gzip;
 mod input;

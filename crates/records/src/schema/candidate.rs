@@ -47,6 +47,10 @@ pub struct Dropped {
     pub key: String,
     pub task_id: String,
     pub reason: Reason,
+    /// If `reason` is a heuristic, a later rule that no reviewer can overrule and that would drop
+    /// it too. Only the rules that need no run are tried.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub later_reason: Option<Reason>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -78,6 +82,7 @@ impl Dropped {
             key,
             task_id,
             reason,
+            later_reason: None,
             change: None,
             position: None,
             verdict: None,

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::AuditSample;
+
 /// Whether a reviewer wants a candidate in the data set.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,6 +30,13 @@ pub struct Decision {
     /// script that knows nothing of undoing still comes to the right rows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub undone: bool,
+    /// Takes back this reviewer's last line on the key, as if it had never been written. The other
+    /// fields then repeat what holds afterwards, for the same kind of script.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reverts: bool,
+    /// Only the first decision of an audit has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audit_sample: Option<Box<AuditSample>>,
 }
 
 impl Decision {
@@ -39,6 +48,14 @@ impl Decision {
             reviewer: None,
             time: None,
             undone: false,
+            reverts: false,
+            audit_sample: None,
         }
+    }
+
+    /// The reviewer's name, unless it is missing or blank.
+    pub fn signature(&self) -> Option<&str> {
+        let reviewer = self.reviewer.as_deref();
+        reviewer.filter(|name| !name.trim().is_empty())
     }
 }

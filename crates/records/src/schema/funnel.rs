@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reason, TestStrength, Verdict};
+use super::{Audit, Reason, TestStrength, Verdict};
 
 /// Where every candidate of a build went: `candidates` is `kept` plus the steps' `dropped`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Funnel {
     /// Absent if there were no decisions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decisions: Option<Reviewed>,
+    /// The audits among those decisions that have judged a record.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub audits: Vec<Audit>,
     /// Only a set of contest problems has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub test_strength: Option<TestStrength>,
@@ -130,6 +133,9 @@ impl Funnel {
             && let Some(theirs) = &other.decisions
         {
             ours.add_shard(theirs);
+        }
+        for (ours, theirs) in self.audits.iter_mut().zip(&other.audits) {
+            ours.found += theirs.found;
         }
     }
 

@@ -39,6 +39,19 @@ impl fmt::Display for Funnel {
         if let Some(decisions) = &self.decisions {
             writeln!(f, "\n{decisions}")?;
         }
+        for audit in &self.audits {
+            if let Some(share) = audit.share_excluded()
+                && audit.found == audit.size
+            {
+                writeln!(
+                    f,
+                    "Audit of {}: {} of {} judged records are excluded, {share}",
+                    audit.filter,
+                    thousands(audit.excluded),
+                    thousands(audit.judged)
+                )?;
+            }
+        }
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! What the records are. Nothing here touches a file; `docs/formats.md` describes the files.
 
+mod audit;
 mod candidate;
 mod comparison;
 mod decision;
@@ -15,6 +16,7 @@ mod shard;
 mod testing;
 mod verdict;
 
+pub use audit::{Agreement, Audit, AuditSample, ExclusionReason, Share};
 pub use candidate::{Candidate, Cut, Dropped, Kept};
 pub use comparison::Comparison;
 pub use decision::{Choice, Decision};

@@ -14,9 +14,10 @@ use super::state::ReviewState;
 use super::views;
 
 /// The name and the source of each template.
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("base.html", include_str!("templates/base.html")),
     ("parts.html", include_str!("templates/parts.html")),
+    ("audit.html", include_str!("templates/audit.html")),
     ("overview.html", include_str!("templates/overview.html")),
     ("list.html", include_str!("templates/list.html")),
     ("detail.html", include_str!("templates/detail.html")),

@@ -1,10 +1,13 @@
 //! The query of an address, which says what records to show and in what order.
 
-use bugsmith_records::{Choice, Reason, Verdict};
+use bugsmith_records::{Choice, Reason, Verdict, thousands};
 use serde::{Deserialize, Serialize};
 
 use super::index::Record;
 use super::state::DecisionStatus;
+
+/// The file of decisions holds a sample's keys on one line.
+const MAX_SAMPLE: usize = 10_000;
 
 /// The fields are those of the address. A record must meet all that are given.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -16,6 +19,8 @@ pub(super) struct Filter {
     pub(super) problem: Option<String>,
     pub(super) reason: Option<Reason>,
     pub(super) verdict: Option<Verdict>,
+    pub(super) family: Option<String>,
+    /// A flip's two operators, or a family.
     pub(super) change: Option<String>,
     /// The smallest edit distance.
     pub(super) min: Option<usize>,
@@ -23,6 +28,9 @@ pub(super) struct Filter {
     pub(super) max: Option<usize>,
     /// Text to search for.
     pub(super) q: Option<String>,
+    /// How many of the records that meet the other fields are drawn. `review` applies afterwards.
+    pub(super) sample: Option<usize>,
+    pub(super) seed: Option<u64>,
     pub(super) order: Option<Order>,
     /// It is not written back, so that a record's address does not depend on the page of the list
     /// that it was found on.
@@ -43,12 +51,16 @@ pub(super) enum Fate {
 #[serde(rename_all = "snake_case")]
 pub(super) enum ReviewFilter {
     Undecided,
+    /// This reviewer has no decision on it, whatever others have.
+    NotMine,
     Decided,
     Keep,
     Exclude,
     Disputed,
     /// The decisions ask for a fate that the last build did not give it.
     Pending,
+    /// The decision is to keep it, which no build will do.
+    Refused,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,8 +77,18 @@ impl Filter {
     pub(super) fn parse(query: &str) -> Result<Self, String> {
         // A form sends its empty fields too.
         let given: Vec<&str> = query.split('&').filter(|field| has_value(field)).collect();
-        serde_urlencoded::from_str(&given.join("&"))
-            .map_err(|cause| format!("This address has a bad filter: {cause}."))
+        let mut filter: Self = serde_urlencoded::from_str(&given.join("&"))
+            .map_err(|cause| format!("This address has a bad filter: {cause}."))?;
+
+        match filter.sample {
+            None => filter.seed = None,
+            Some(1..=MAX_SAMPLE) => {}
+            Some(_) => {
+                let limit = thousands(MAX_SAMPLE);
+                return Err(format!("A sample has from 1 to {limit} records."));
+            }
+        }
+        Ok(filter)
     }
 
     /// The pairs that the distance rule dropped, the nearest first.
@@ -76,6 +98,17 @@ impl Filter {
             order: Some(Order::Distance),
             ..Self::default()
         }
+    }
+
+    /// The fields that choose its sample, as a query. All filters with that sample give the same.
+    pub(super) fn audit_name(&self) -> String {
+        let of_sample = Self {
+            review: None,
+            order: None,
+            seed: Some(self.seed.unwrap_or_default()),
+            ..self.clone()
+        };
+        serde_urlencoded::to_string(of_sample).unwrap_or_default()
     }
 
     /// The address of the list under this filter.
@@ -105,24 +138,30 @@ impl Filter {
         }
     }
 
-    /// Whether a record meets every field but `problem` and `q`, which need more than the record.
-    pub(super) fn admits(&self, record: &Record, status: DecisionStatus) -> bool {
+    pub(super) fn admits_review(&self, record: &Record, status: DecisionStatus) -> bool {
+        self.review
+            .is_none_or(|review| review.admits(record, status))
+    }
+
+    /// Whether a record meets the fields that need no more than the record.
+    pub(super) fn admits(&self, record: &Record) -> bool {
         if self.show.is_some_and(|fate| fate != Fate::of(record)) {
             return false;
         }
-        if self
-            .review
-            .is_some_and(|review| !review.admits(record, status))
+        if let Some(reason) = self.reason
+            && record.count_dropped_for(reason) == 0
         {
-            return false;
-        }
-        if self.reason.is_some_and(|reason| !record.has_reason(reason)) {
             return false;
         }
         if self.verdict.is_some() && self.verdict != record.verdict {
             return false;
         }
-        if self.change.is_some() && self.change.as_deref() != record.change.as_deref() {
+        let family = record.family.as_deref();
+        if self.family.is_some() && self.family.as_deref() != family {
+            return false;
+        }
+        let change = self.change.as_deref();
+        if change.is_some() && change != record.operators.as_deref() && change != family {
             return false;
         }
         self.admits_distance(record.distance)
@@ -150,11 +189,13 @@ impl ReviewFilter {
     pub(super) fn admits(self, record: &Record, status: DecisionStatus) -> bool {
         match self {
             Self::Undecided => !status.is_decided(),
+            Self::NotMine => !status.has_own_decision,
             Self::Decided => status.is_decided(),
             Self::Keep => status.choice == Some(Choice::Keep),
             Self::Exclude => status.choice == Some(Choice::Exclude),
             Self::Disputed => status.is_disputed,
             Self::Pending => awaits_a_build(record, status),
+            Self::Refused => status.choice == Some(Choice::Keep) && !record.can_be_kept(),
         }
     }
 }

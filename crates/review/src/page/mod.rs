@@ -2,16 +2,21 @@
 //!
 //! A request passes the `guard`, and `routes` picks its handler. The `app` lends that handler the
 //! `state`, which keeps the `index` of the data set and its decisions in step with the folder. The
-//! `filter` in the address makes a `selection` of the records, and the `views` gather what their
-//! templates show.
+//! `filter` in the address makes a `selection` of the records, through the `matcher` or as a
+//! `sample`, and the `views` gather what their templates show. A post goes to `decide`.
 
 mod app;
 mod decide;
+mod decision_lines;
+mod file_stamp;
 mod filter;
 mod guard;
 mod index;
+mod matcher;
 mod parallel;
 mod routes;
+mod sample;
+mod search;
 mod selection;
 mod state;
 mod views;

@@ -14,7 +14,19 @@ use super::state::ReviewState;
 use super::views;
 
 const STYLE: &str = include_str!("assets/page.css");
-const SCRIPT: &str = include_str!("assets/page.js");
+/// One script, so that a slow connection needs one round trip for it.
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("assets/storage.js"),
+    include_str!("assets/messages.js"),
+    include_str!("assets/looks.js"),
+    include_str!("assets/waiting.js"),
+    include_str!("assets/navigation.js"),
+    include_str!("assets/list.js"),
+    include_str!("assets/decisions.js"),
+    include_str!("assets/keyboard.js"),
+    include_str!("assets/start.js"),
+);
 const ICON: &str = include_str!("assets/icon.svg");
 
 pub(super) fn router(state: ReviewState) -> Result<Router, minijinja::Error> {

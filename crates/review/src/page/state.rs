@@ -1,11 +1,10 @@
 //! A data set and its decisions, kept in step with the folder.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Choice, Decision, Decisions, Error, files, to_python_json};
-use chrono::{SecondsFormat, Utc};
+use bugsmith_records::{Choice, Decision, Decisions, Error, content_key, files, to_python_json};
 
+use super::file_stamp::FileStamp;
 use super::index::{Index, Record};
 
 /// The files from which the index is read.
@@ -22,6 +21,9 @@ pub(super) struct ReviewState {
     pub(super) folder: PathBuf,
     /// The name that signs this page's decisions.
     pub(super) reviewer: String,
+    /// It stands for the folder and the reviewer. A tab can outlive its server, and the next one on
+    /// the same port may have others.
+    pub(super) id: String,
     pub(super) index: Index,
     pub(super) decisions: Decisions,
     /// One for each of the index's records, in the same order.
@@ -42,6 +44,7 @@ pub(super) struct DecisionStatus {
     /// The choice that a build would follow, if anyone has decided.
     pub(super) choice: Option<Choice>,
     pub(super) is_disputed: bool,
+    pub(super) has_own_decision: bool,
 }
 
 impl DecisionStatus {
@@ -54,11 +57,17 @@ impl ReviewState {
     pub(super) fn open(folder: &Path, reviewer: String) -> Result<Self, Error> {
         let decisions_path = folder.join(files::DECISIONS);
         // The stamps are taken before reading, so that a change meanwhile is noticed next time.
-        let build_stamps = FileStamp::of_build(folder);
+        let build_stamps = build_stamps(folder);
         let decisions_stamp = FileStamp::of(&decisions_path);
 
+        let index = Index::read(folder)?;
+        let real_path = folder.canonicalize().map_err(Error::reading(folder))?;
         let mut state = Self {
-            index: Index::read(folder)?,
+            id: content_key(&[
+                real_path.as_os_str().as_encoded_bytes(),
+                reviewer.as_bytes(),
+            ]),
+            index,
             decisions: Decisions::read_if_present(&decisions_path)?,
             // A path through the current folder would follow the old one when a build replaces it.
             folder: std::path::absolute(folder).map_err(Error::reading(folder))?,
@@ -76,7 +85,7 @@ impl ReviewState {
 
     /// Reads again whatever a build, an editor or another process has changed.
     pub(super) fn refresh(&mut self) {
-        let build_stamps = FileStamp::of_build(&self.folder);
+        let build_stamps = build_stamps(&self.folder);
         let decisions_stamp = FileStamp::of(&self.decisions_path());
         let build_has_changed = build_stamps != self.build_stamps;
         let decisions_have_changed = decisions_stamp != self.decisions_stamp;
@@ -105,49 +114,33 @@ impl ReviewState {
         decisions.iter().find(|decision| self.is_own(decision))
     }
 
-    /// Records a choice for the record at `place`, or with `None` withdraws this reviewer's. It is
-    /// on the disk when this returns.
-    pub(super) fn decide(
-        &mut self,
-        place: usize,
-        choice: Option<Choice>,
-        reason: Option<String>,
-    ) -> Result<(), Error> {
-        let record = &self.index.records[place];
-        let standing = choice.unwrap_or_else(|| self.choice_after_withdrawal(record));
-        let mut decision = Decision::new(record.key.to_string(), standing);
-        decision.reason = reason;
-        decision.reviewer = Some(self.reviewer.clone());
-        decision.time = Some(Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true).into());
-        decision.undone = choice.is_none();
+    /// The decision on a key that this reviewer can withdraw: their own, or else an unsigned one.
+    pub(super) fn withdrawable_decision(&self, key: &str) -> Option<&Decision> {
+        let mut decisions = self.decisions.all_for(key).iter();
+        let unsigned = decisions.rfind(|decision| decision.signature().is_none());
+        self.own_decision(key).or(unsigned)
+    }
 
+    pub(super) fn is_own(&self, decision: &Decision) -> bool {
+        decision.reviewer.as_ref() == Some(&self.reviewer)
+    }
+
+    /// Adds a line on the record at `place`. It is on the disk when this returns.
+    pub(super) fn append(&mut self, place: usize, line: Decision) -> Result<(), Error> {
         let path = self.decisions_path();
-        decision.append_to(&path)?;
+        line.append_to(&path)?;
 
         // If the file grew by this line alone, it need not be read again. That would be slow after
         // every key press of a long review.
         let stamp = FileStamp::of(&path);
-        if stamp.has_grown_by(line_length(&decision, &path)?, self.decisions_stamp) {
+        if stamp.has_grown_by(line_length(&line, &path)?, self.decisions_stamp) {
             self.decisions_stamp = stamp;
-            self.decisions.add(decision);
-            self.statuses[place] = self.status_of(&record.key);
+            self.decisions.add(line);
+            self.statuses[place] = self.status_of(&self.index.records[place].key);
         } else {
             self.refresh();
         }
         Ok(())
-    }
-
-    /// What holds without this reviewer: the latest choice of another, or else that of the rules.
-    fn choice_after_withdrawal(&self, record: &Record) -> Choice {
-        let decisions = self.decisions.all_for(&record.key);
-        match decisions.iter().rfind(|decision| !self.is_own(decision)) {
-            Some(latest) => latest.decision,
-            None => record.choice_of_the_rules(),
-        }
-    }
-
-    fn is_own(&self, decision: &Decision) -> bool {
-        decision.reviewer.as_ref() == Some(&self.reviewer)
     }
 
     fn decisions_path(&self) -> PathBuf {
@@ -190,6 +183,7 @@ impl ReviewState {
         DecisionStatus {
             choice: self.decisions.choice(key),
             is_disputed: self.decisions.is_disputed(key),
+            has_own_decision: self.own_decision(key).is_some(),
         }
     }
 }
@@ -202,34 +196,6 @@ fn line_length(decision: &Decision, path: &Path) -> Result<u64, Error> {
     Ok(line.len() as u64)
 }
 
-/// What tells that a file has changed. A missing file has the default stamp.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-struct FileStamp {
-    inode: u64,
-    length: u64,
-    modified_seconds: i64,
-    modified_nanoseconds: i64,
-}
-
-impl FileStamp {
-    fn of(path: &Path) -> Self {
-        let Ok(metadata) = path.metadata() else {
-            return Self::default();
-        };
-        Self {
-            inode: metadata.ino(),
-            length: metadata.len(),
-            modified_seconds: metadata.mtime(),
-            modified_nanoseconds: metadata.mtime_nsec(),
-        }
-    }
-
-    fn of_build(folder: &Path) -> [Self; BUILD_FILES.len()] {
-        BUILD_FILES.map(|name| Self::of(&folder.join(name)))
-    }
-
-    /// Whether it is the same file as `earlier`, and longer by exactly so many `bytes`.
-    fn has_grown_by(self, bytes: u64, earlier: Self) -> bool {
-        self.inode == earlier.inode && self.length == earlier.length + bytes
-    }
+fn build_stamps(folder: &Path) -> [FileStamp; BUILD_FILES.len()] {
+    BUILD_FILES.map(|name| FileStamp::of(&folder.join(name)))
 }

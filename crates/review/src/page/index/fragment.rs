@@ -11,19 +11,22 @@ use serde::de::Error as _;
 
 use super::record::{DroppedLine, Record, Site};
 use super::shortcuts::leading_id_and_key;
-use super::text::{search_text, without_shared_lines};
+use super::text::Suffixes;
 
 /// One line, or the lines of one mutant that follow each other, before it joins the others of its
 /// key.
 pub(super) struct Fragment {
-    /// Its `problem` and `first_instance` are not known yet, and its search text lacks the `ids`.
+    /// Its `problem` and `first_instance` are not known yet, and nor is its `code` if it was kept.
     pub(super) record: Record,
     pub(super) task_id: String,
-    /// The id of its first cut, if it was kept.
-    pub(super) instance_id: Option<String>,
-    /// The ids of its instances and submissions, each after a line break. They are all that it adds
-    /// to the search text of an earlier fragment with its key.
-    pub(super) ids: String,
+    /// Only a fragment that was kept has one.
+    pub(super) first_cut: Option<FirstCut>,
+}
+
+/// What is needed to find a kept record's prefixes in `instances.jsonl`, and to complete them.
+pub(super) struct FirstCut {
+    pub(super) instance_id: String,
+    pub(super) suffixes: Suffixes,
     /// How many lines of a pair's prefixes are the statement, which is not searched.
     pub(super) statement_lines: usize,
 }
@@ -35,6 +38,7 @@ struct Fields<'a> {
     task_id: String,
     instance_id: Option<String>,
     reason: Option<Reason>,
+    later_reason: Option<Reason>,
     overruled: Option<Reason>,
     verdict: Option<Verdict>,
     distance: Option<usize>,
@@ -50,8 +54,7 @@ struct Fields<'a> {
     buggy_prompt: String,
     #[serde(default)]
     suffix: String,
-    #[serde(default)]
-    rejected_suffix: String,
+    rejected_suffix: Option<String>,
 }
 
 /// Adds a line to the `fragments` of the lines before it.
@@ -63,8 +66,7 @@ pub(super) fn add_line(fragments: &mut Vec<Fragment>, line: Line<'_>) -> serde_j
         && cut.key == &*last.record.key
     {
         last.record.evidence.push(line.span);
-        last.ids.push('\n');
-        last.ids.push_str(cut.instance_id);
+        last.record.add_id(cut.instance_id);
         return Ok(());
     }
 
@@ -79,9 +81,7 @@ pub(super) fn add_line(fragments: &mut Vec<Fragment>, line: Line<'_>) -> serde_j
 
 impl Fragment {
     fn new(fields: Fields<'_>, span: Span) -> Self {
-        let ids = fields.ids();
         let mut record = Record {
-            search_text: fields.search_text(),
             key: fields.key.into(),
             problem: 0,
             first_instance: None,
@@ -90,58 +90,62 @@ impl Fragment {
             is_restored: fields.overruled.is_some(),
             verdict: fields.verdict,
             distance: fields.distance,
-            change: None,
+            family: None,
+            operators: None,
+            code: String::new(),
+            ids: String::new(),
             site: Site::default(),
         };
-        // Most records have one line. `vec!` takes room for one, where `push` would take more.
-        match fields.reason {
-            Some(reason) => record.dropped = vec![DroppedLine { reason, span }],
-            None => record.evidence = vec![span],
-        }
+        record.add_id(&fields.rejected_id);
+        record.add_id(&fields.accepted_id);
 
         let is_pair = !fields.rejected_id.is_empty();
         let mut statement_lines = 0;
         if is_pair {
             statement_lines = fields.position.map_or(0, |position| position.header_line);
         } else {
-            record.change = fields.change.map(change_label);
-            if let Some(Position { line, column, .. }) = fields.position {
-                record.site = Site { line, column };
-            }
+            describe_mutant(&mut record, fields.change, fields.position);
+        }
+
+        let suffixes = Suffixes {
+            clean: fields.suffix,
+            rejected: fields.rejected_suffix,
+        };
+        let mut first_cut = None;
+        // Most records have one line. `vec!` takes room for one, where `push` would take more.
+        if let Some(reason) = fields.reason {
+            record.code = suffixes.searchable_code(&fields.clean_prompt, &fields.buggy_prompt);
+            record.dropped = vec![DroppedLine {
+                reason,
+                later_reason: fields.later_reason,
+                span,
+            }];
+        } else if let Some(instance_id) = fields.instance_id {
+            record.evidence = vec![span];
+            record.add_id(&instance_id);
+            first_cut = Some(FirstCut {
+                instance_id,
+                suffixes,
+                statement_lines,
+            });
         }
 
         Self {
             record,
             task_id: fields.task_id,
-            instance_id: fields.instance_id,
-            ids,
-            statement_lines,
+            first_cut,
         }
     }
 }
 
-impl Fields<'_> {
-    fn ids(&self) -> String {
-        let instance_id = self.instance_id.as_deref().unwrap_or_default();
-        ["", instance_id, &self.rejected_id, &self.accepted_id].join("\n")
+fn describe_mutant(record: &mut Record, change: Option<Change>, position: Option<Position>) {
+    if let Some(change) = change {
+        if Family::from_name(&change.family) == Some(Family::Flip) {
+            record.operators = Some(format!("{} {}", change.from, change.to).into());
+        }
+        record.family = Some(change.family.into());
     }
-
-    fn search_text(&self) -> String {
-        search_text(&[
-            &self.key,
-            &self.clean_prompt,
-            &self.suffix,
-            without_shared_lines(&self.buggy_prompt, &self.clean_prompt),
-            without_shared_lines(&self.rejected_suffix, &self.suffix),
-        ])
-    }
-}
-
-/// Flips are few enough in kind to be told apart by their operators. Other changes are not.
-fn change_label(change: Change) -> Box<str> {
-    if Family::from_name(&change.family) == Some(Family::Flip) {
-        format!("{} {}", change.from, change.to).into()
-    } else {
-        change.family.into()
+    if let Some(Position { line, column, .. }) = position {
+        record.site = Site { line, column };
     }
 }

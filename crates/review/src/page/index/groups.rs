@@ -7,10 +7,10 @@ use bugsmith_records::{ContestRow, Error, Line, LineFile, Span};
 use serde::Deserialize;
 
 use super::files::Files;
-use super::fragment::{self, Fragment};
+use super::fragment::{self, FirstCut, Fragment};
 use super::record::{ProblemEntry, Record};
 use super::shortcuts::{TailParser, trailing_id};
-use super::text::{search_text, skip_lines, without_shared_lines};
+use super::text::skip_lines;
 use crate::page::parallel::scan;
 
 /// Both lists are in the order in which the files first name their entries.
@@ -44,14 +44,13 @@ struct Grouper {
     problems: Vec<ProblemEntry>,
     problems_by_id: HashMap<String, usize>,
     /// The first cut of each kept record, by its instance's id.
-    first_cuts: HashMap<String, FirstCut>,
+    first_cuts: HashMap<String, PlacedCut>,
 }
 
-struct FirstCut {
+struct PlacedCut {
     /// The place of its record.
     place: usize,
-    /// How many lines of its prefixes are a contest problem's statement.
-    statement_lines: usize,
+    cut: FirstCut,
 }
 
 /// What the index needs of a line of `instances.jsonl`.
@@ -66,9 +65,8 @@ struct Prefixes {
 struct FirstInstance {
     place: usize,
     span: Span,
-    /// The record's whole search text, with the prefixes. It is joined during the scan, where the
-    /// cores share the work.
-    search_text: String,
+    /// It is made during the scan, where the cores share the work.
+    code: String,
 }
 
 impl Grouper {
@@ -83,14 +81,9 @@ impl Grouper {
         Ok(())
     }
 
-    fn add_fragment(&mut self, mut fragment: Fragment) {
-        fragment.ids.make_ascii_lowercase();
+    fn add_fragment(&mut self, fragment: Fragment) {
         match self.places_by_key.entry(fragment.record.key.clone()) {
-            Entry::Occupied(place) => {
-                let record = &mut self.records[*place.get()];
-                record.search_text.push_str(&fragment.ids);
-                record.absorb(fragment.record);
-            }
+            Entry::Occupied(place) => self.records[*place.get()].absorb(fragment.record),
             Entry::Vacant(place) => {
                 place.insert(self.records.len());
                 self.start_record(fragment);
@@ -99,16 +92,14 @@ impl Grouper {
     }
 
     fn start_record(&mut self, fragment: Fragment) {
-        if let Some(instance_id) = fragment.instance_id {
-            let first_cut = FirstCut {
-                place: self.records.len(),
-                statement_lines: fragment.statement_lines,
-            };
-            self.first_cuts.insert(instance_id, first_cut);
+        if let Some(cut) = fragment.first_cut {
+            let place = self.records.len();
+            let instance_id = cut.instance_id.clone();
+            self.first_cuts
+                .insert(instance_id, PlacedCut { place, cut });
         }
 
         let mut record = fragment.record;
-        record.search_text.push_str(&fragment.ids);
         record.problem = self.find_or_add_problem(fragment.task_id);
         self.records.push(record);
     }
@@ -127,7 +118,7 @@ impl Grouper {
         position
     }
 
-    /// Finds the first cut of each kept record, and adds its prefixes to the text that is searched.
+    /// Finds the first cut of each kept record, and with it the code that is searched.
     fn add_first_instances(&mut self, instances: &LineFile) -> Result<(), Error> {
         let tail_parser = TailParser::new();
         let found = scan(instances, |found, line| {
@@ -140,8 +131,10 @@ impl Grouper {
         for instance in found {
             let record = &mut self.records[instance.place];
             record.first_instance = Some(instance.span);
-            record.search_text = instance.search_text;
+            record.code = instance.code;
         }
+        // Their suffixes are in the records' code now.
+        self.first_cuts = HashMap::new();
         Ok(())
     }
 
@@ -163,17 +156,16 @@ impl Grouper {
             Some(prefixes) => prefixes,
             None => serde_json::from_slice(line.text)?,
         };
-        let Some(cut) = self.first_cuts.get(&prefixes.instance_id) else {
+        let Some(PlacedCut { place, cut }) = self.first_cuts.get(&prefixes.instance_id) else {
             return Ok(None);
         };
 
-        let text_so_far = &self.records[cut.place].search_text;
         let clean = skip_lines(&prefixes.clean_prompt, cut.statement_lines);
         let buggy = skip_lines(&prefixes.buggy_prompt, cut.statement_lines);
         Ok(Some(FirstInstance {
-            place: cut.place,
+            place: *place,
             span: line.span,
-            search_text: search_text(&[text_so_far, clean, without_shared_lines(buggy, clean)]),
+            code: cut.suffixes.searchable_code(clean, buggy),
         }))
     }
 

@@ -21,7 +21,6 @@ use files::Files;
 use groups::Groups;
 use orders::Orders;
 pub(super) use record::{ProblemEntry, Record};
-pub(super) use text::common_prefix_length;
 
 /// A larger limit is shown as this one, so that sums of distances cannot overflow.
 const MAX_DISTANCE_LIMIT: u64 = 1 << 24;

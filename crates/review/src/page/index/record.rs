@@ -18,10 +18,14 @@ pub(crate) struct Record {
     pub(super) is_restored: bool,
     pub(crate) verdict: Option<Verdict>,
     pub(crate) distance: Option<usize>,
-    /// A flip's operators, as `from to`, or the family of any other mutant. A pair has none.
-    pub(crate) change: Option<Box<str>>,
-    /// Its code and ids, with ASCII letters in lower case.
-    pub(crate) search_text: String,
+    /// A mutant's family of bug. A pair has none.
+    pub(crate) family: Option<Box<str>>,
+    /// A flip's operators, as `from to`. The changes of other families are too many to list.
+    pub(crate) operators: Option<Box<str>>,
+    /// The lines of its programs, with ASCII letters in lower case.
+    pub(crate) code: String,
+    /// The ids of its instances and submissions in lower case, each between line breaks.
+    pub(crate) ids: String,
     pub(super) site: Site,
 }
 
@@ -29,6 +33,7 @@ pub(crate) struct Record {
 #[derive(Clone, Copy)]
 pub(crate) struct DroppedLine {
     pub(crate) reason: Reason,
+    pub(crate) later_reason: Option<Reason>,
     pub(crate) span: Span,
 }
 
@@ -60,9 +65,18 @@ impl Record {
         Some(self.dropped.last()?.reason)
     }
 
-    /// Whether any candidate with its key was dropped for `reason`.
-    pub(crate) fn has_reason(&self, reason: Reason) -> bool {
-        self.dropped.iter().any(|line| line.reason == reason)
+    /// The rule that would drop it even if a reviewer overruled the heuristic that did.
+    pub(crate) fn later_reason(&self) -> Option<Reason> {
+        if self.is_kept() {
+            return None;
+        }
+        self.dropped.last()?.later_reason
+    }
+
+    /// How many candidates with its key were dropped for `reason`.
+    pub(crate) fn count_dropped_for(&self, reason: Reason) -> usize {
+        let lines = self.dropped.iter();
+        lines.filter(|line| line.reason == reason).count()
     }
 
     /// The other candidates with the same two programs, besides the one that the page shows.
@@ -89,14 +103,28 @@ impl Record {
     /// Whether the decision `keep` can bring it into the data set, or leave it there.
     pub(crate) fn can_be_kept(&self) -> bool {
         match self.reason() {
-            Some(reason) => reason.is_heuristic() || reason == Reason::Excluded,
-            None => true,
+            None | Some(Reason::Excluded) => true,
+            Some(reason) => reason.is_heuristic() && self.later_reason().is_none(),
         }
+    }
+
+    pub(super) fn add_id(&mut self, id: &str) {
+        if id.is_empty() {
+            return;
+        }
+        let start = self.ids.len();
+        if start == 0 {
+            self.ids.push('\n');
+        }
+        self.ids.push_str(id);
+        self.ids.push('\n');
+        self.ids[start..].make_ascii_lowercase();
     }
 
     /// Adds the lines of a `later` record with the same key.
     pub(super) fn absorb(&mut self, mut later: Self) {
         self.verdict = self.verdict.or(later.verdict);
+        self.ids.push_str(&later.ids);
         self.evidence.append(&mut later.evidence);
         for line in later.dropped {
             // Reasons sort from the early steps of a build to the late ones.

@@ -1,14 +1,12 @@
 //! One record, with all that a reviewer needs to judge it.
 
-use std::collections::HashMap;
-
-use bugsmith_records::{Dropped, Error, Evidence, Failure, PairFacts, TestedProblem};
+use bugsmith_records::{Dropped, Error, Evidence, Failure, TestedProblem};
 use serde_json::{Value, json};
 
+use super::audit::audit;
 use super::docstring::Docstring;
-use super::highlight::Listing;
 use super::list::RECORDS_PER_PAGE;
-use super::side_by_side::{listings_side_by_side, side_by_side};
+use super::programs::{mutant_rows, pair_rows};
 use crate::page::filter::{Filter, awaits_a_build};
 use crate::page::index::{Content, Index, ProblemEntry, Record};
 use crate::page::selection::Selection;
@@ -36,6 +34,8 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
     };
 
     let contest = read_contest_problem(index, problem)?;
+    let selection = Selection::new(state, filter);
+    let sample = selection.sample.as_ref();
 
     Ok(json!({
         "key": record.key,
@@ -48,6 +48,8 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         "instances": instance_ids,
         "reason": record.reason(),
         "explanation": record.reason().map(|reason| reason.explain()),
+        "later_reason": record.later_reason(),
+        "later_explanation": record.later_reason().map(|reason| reason.explain()),
         "can_be_kept": record.can_be_kept(),
         "verdict": record.verdict,
         "failure": content.failure,
@@ -57,10 +59,12 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         "identical": identical_candidates(index, record)?,
         "decisions": state.decisions.all_for(&record.key),
         "own": state.own_decision(&record.key),
+        "can_withdraw": state.withdrawable_decision(&record.key).is_some(),
         "is_disputed": status.is_disputed,
         "is_pending": awaits_a_build(record, status),
         "filter": filter,
-        "navigation": navigation(state, filter, place),
+        "navigation": navigation(state, filter, &selection, place),
+        "audit": sample.map(|sample| audit(state, &sample.drawn)),
     }))
 }
 
@@ -101,55 +105,6 @@ fn statement(contest: Option<&TestedProblem>, docstring: Option<Docstring>) -> O
     Some(without_heading.to_owned())
 }
 
-/// The prefixes are compared apart from what follows them, so that both cuts lie on one row.
-fn pair_rows(content: &Content, pair: &PairFacts) -> Vec<Value> {
-    let mut rows = Vec::new();
-    for row in side_by_side(&content.buggy, &content.clean) {
-        rows.push(json!({"code": row}));
-    }
-    rows.push(json!({"is_cut": true}));
-
-    let rejected = suffix_listing(&content.buggy, &pair.rejected_suffix);
-    let accepted = suffix_listing(&content.clean, &content.suffix);
-    for row in listings_side_by_side(rejected, accepted) {
-        rows.push(json!({"code": row, "is_suffix": true}));
-    }
-    rows
-}
-
-/// The lines of `suffix`, numbered on from those of `prefix`.
-fn suffix_listing<'a>(prefix: &str, suffix: &'a str) -> Listing<'a> {
-    // A suffix starts with the line break that ends its prefix, unless the cut is inside a line.
-    match suffix.strip_prefix('\n') {
-        Some(text) => Listing::new(text, prefix.lines().count() + 1),
-        None => Listing::new(suffix, prefix.lines().count().max(1)),
-    }
-}
-
-/// The docstring is folded into one row, since it is shown as the statement.
-fn mutant_rows(content: &Content, cuts: &[Evidence], docstring: Option<&Docstring>) -> Vec<Value> {
-    let ids_by_cut_line: HashMap<usize, &String> = cuts
-        .iter()
-        .map(|cut| (cut.cut_line, &cut.instance_id))
-        .collect();
-
-    let mut rows = Vec::new();
-    for row in side_by_side(&content.buggy, &content.clean) {
-        // Lines count from 1, so 0 serves for a row that only the buggy program has.
-        let line = row.clean.as_ref().map_or(0, |line| line.number);
-        if let Some(docstring) = docstring
-            && docstring.lines.contains(&line)
-        {
-            if line == *docstring.lines.start() {
-                rows.push(json!({"is_folded": true}));
-            }
-            continue;
-        }
-        rows.push(json!({"code": row, "cut": ids_by_cut_line.get(&line)}));
-    }
-    rows
-}
-
 /// The other candidates with the same two programs, which the same decision covers.
 fn identical_candidates(index: &Index, record: &Record) -> Result<Value, Error> {
     let others = record.identical_candidates();
@@ -165,9 +120,13 @@ fn identical_candidates(index: &Index, record: &Record) -> Result<Value, Error> 
 }
 
 /// Where the record stands among those that the filter admits, and the links that lead on from it.
-fn navigation(state: &ReviewState, filter: &Filter, place: usize) -> Value {
+fn navigation(
+    state: &ReviewState,
+    filter: &Filter,
+    selection: &Selection<'_>,
+    place: usize,
+) -> Value {
     let records = &state.index.records;
-    let selection = Selection::new(state, filter);
     let neighbours = selection.neighbours_of(place);
     let page = neighbours.count_before / RECORDS_PER_PAGE + 1;
     json!({

@@ -36,6 +36,8 @@ enum Class {
     Number,
     String,
     Comment,
+    /// It has no text, and stands where a prefix ends inside a line.
+    InlineCut,
 }
 
 /// A program or a part of one, with the look of each byte.
@@ -46,6 +48,8 @@ pub(super) struct Listing<'a> {
     first_line_number: usize,
     classes: Vec<Class>,
     is_changed: Vec<bool>,
+    /// The offsets of the cuts inside lines.
+    cuts: Vec<usize>,
 }
 
 impl<'a> Listing<'a> {
@@ -60,11 +64,16 @@ impl<'a> Listing<'a> {
             first_line_number,
             classes,
             is_changed: vec![false; text.len()],
+            cuts: Vec::new(),
         }
     }
 
     pub(super) fn mark_as_changed(&mut self, bytes: Range<usize>) {
         self.is_changed[bytes].fill(true);
+    }
+
+    pub(super) fn mark_cut(&mut self, offset: usize) {
+        self.cuts.push(offset);
     }
 
     /// The line at `index`, which counts from 0.
@@ -79,6 +88,13 @@ impl<'a> Listing<'a> {
                 class: self.classes[start],
                 changed: self.is_changed[start],
             });
+            if self.cuts.contains(&end) {
+                pieces.push(Piece {
+                    text: "",
+                    class: Class::InlineCut,
+                    changed: false,
+                });
+            }
             start = end;
         }
         Line {
@@ -88,9 +104,13 @@ impl<'a> Listing<'a> {
     }
 
     fn end_of_piece(&self, start: usize, line_end: usize) -> usize {
-        (start..line_end)
-            .find(|&byte| !self.look_alike(start, byte) && self.text.is_char_boundary(byte))
-            .unwrap_or(line_end)
+        for byte in start + 1..line_end {
+            let is_edge = !self.look_alike(start, byte) || self.cuts.contains(&byte);
+            if is_edge && self.text.is_char_boundary(byte) {
+                return byte;
+            }
+        }
+        line_end
     }
 
     fn look_alike(&self, byte: usize, other: usize) -> bool {

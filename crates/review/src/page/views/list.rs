@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use bugsmith_records::{Error, Reason, Verdict};
 use serde_json::{Value, json};
 
+use super::audit::audit;
 use super::preview::Preview;
 use super::side_by_side::side_by_side;
 use crate::page::filter::{Fate, Filter, ReviewFilter};
@@ -20,14 +21,16 @@ const FATE_TABS: [(&str, Option<Fate>); 3] = [
     ("Kept", Some(Fate::Kept)),
     ("Dropped", Some(Fate::Dropped)),
 ];
-const REVIEW_TABS: [(&str, Option<ReviewFilter>); 7] = [
+const REVIEW_TABS: [(&str, Option<ReviewFilter>); 9] = [
     ("Any", None),
     ("Undecided", Some(ReviewFilter::Undecided)),
+    ("Not by me", Some(ReviewFilter::NotMine)),
     ("Decided", Some(ReviewFilter::Decided)),
     ("Keep", Some(ReviewFilter::Keep)),
     ("Exclude", Some(ReviewFilter::Exclude)),
     ("Disputed", Some(ReviewFilter::Disputed)),
     ("Awaiting a build", Some(ReviewFilter::Pending)),
+    ("Refused", Some(ReviewFilter::Refused)),
 ];
 
 /// What `list.html` shows.
@@ -53,7 +56,11 @@ pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error>
         "tabs": [fate_tabs(filter), review_tabs(filter)],
         "reasons": menus.reasons,
         "verdicts": menus.verdicts,
-        "changes": menus.changes,
+        "families": menus.families,
+        "operators": menus.operators,
+        "audit": selection.sample.as_ref().map(|sample| audit(state, &sample.drawn)),
+        "stands_for": stands_for(&state.index, filter, &selection),
+        "is_all_decided": total == 0 && is_all_decided(state, filter),
         "rows": rows,
         "total": total,
         "page": page,
@@ -61,6 +68,44 @@ pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error>
         "previous": (page > 1).then(|| filter.page_address(page - 1)),
         "next": (page < pages).then(|| filter.page_address(page + 1)),
     }))
+}
+
+/// The numbers that the overview's bars give for these records, which count other things.
+fn stands_for(index: &Index, filter: &Filter, selection: &Selection<'_>) -> Value {
+    let mut kept = 0;
+    let mut instances = 0;
+    let mut candidates = 0;
+    for place in selection.places() {
+        let record = &index.records[place];
+        instances += record.evidence.len();
+        if record.is_kept() {
+            kept += 1;
+        }
+        candidates += match (filter.reason, filter.show) {
+            (Some(reason), _) => record.count_dropped_for(reason),
+            (None, Some(Fate::Kept)) => 1,
+            (None, _) => 1 + record.identical_candidates().len(),
+        };
+    }
+    json!({
+        "kept": kept,
+        "instances": instances,
+        "candidates": candidates,
+        "unit": index.funnel.unit,
+    })
+}
+
+/// Whether a list is empty because its work is done, and not because nothing fits the filter.
+fn is_all_decided(state: &ReviewState, filter: &Filter) -> bool {
+    let is_work_list = matches!(
+        filter.review,
+        Some(ReviewFilter::Undecided | ReviewFilter::NotMine)
+    );
+    let whatever_the_review = Filter {
+        review: None,
+        ..filter.clone()
+    };
+    is_work_list && Selection::new(state, &whatever_the_review).count() > 0
 }
 
 fn row(state: &ReviewState, filter: &Filter, record: &Record) -> Result<Value, Error> {
@@ -72,7 +117,9 @@ fn row(state: &ReviewState, filter: &Filter, record: &Record) -> Result<Value, E
         "href": filter.record_address(record),
         "problem": problem.id,
         "title": problem.title,
-        "preview": side_by_side(&preview.buggy, &preview.clean),
+        "preview": preview.as_ref().map(|lines| side_by_side(&lines.buggy, &lines.clean)),
+        "has_programs": !content.clean.is_empty() || !content.suffix.is_empty(),
+        "family": record.family,
         "reason": record.reason(),
         "verdict": record.verdict,
         "distance": record.distance,
@@ -89,6 +136,8 @@ fn fate_tabs(filter: &Filter) -> Vec<Value> {
         tabs.push(json!({
             "label": label,
             "href": target.list_address(),
+            "field": "show",
+            "value": show,
             "is_on": show == filter.show,
         }));
     }
@@ -103,6 +152,8 @@ fn review_tabs(filter: &Filter) -> Vec<Value> {
         tabs.push(json!({
             "label": label,
             "href": target.list_address(),
+            "field": "review",
+            "value": review,
             "is_on": review == filter.review,
         }));
     }
@@ -113,7 +164,8 @@ fn review_tabs(filter: &Filter) -> Vec<Value> {
 struct Menus<'a> {
     reasons: BTreeSet<Reason>,
     verdicts: BTreeSet<Verdict>,
-    changes: BTreeSet<&'a str>,
+    families: BTreeSet<&'a str>,
+    operators: BTreeSet<&'a str>,
 }
 
 impl<'a> Menus<'a> {
@@ -122,7 +174,8 @@ impl<'a> Menus<'a> {
         let mut menus = Self {
             reasons: BTreeSet::from_iter(filter.reason),
             verdicts: BTreeSet::from_iter(filter.verdict),
-            changes: BTreeSet::from_iter(filter.change.as_deref()),
+            families: BTreeSet::from_iter(filter.family.as_deref()),
+            operators: BTreeSet::from_iter(filter.change.as_deref()),
         };
         for (step, _left) in index.funnel.losses() {
             menus.reasons.insert(step.reason);
@@ -131,8 +184,11 @@ impl<'a> Menus<'a> {
             if let Some(verdict) = record.verdict {
                 menus.verdicts.insert(verdict);
             }
-            if let Some(change) = &record.change {
-                menus.changes.insert(change);
+            if let Some(family) = &record.family {
+                menus.families.insert(family);
+            }
+            if let Some(operators) = &record.operators {
+                menus.operators.insert(operators);
             }
         }
         menus

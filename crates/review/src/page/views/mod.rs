@@ -1,5 +1,6 @@
 //! Gathers what each template shows. Nothing here makes HTML, so the templates escape all text.
 
+mod audit;
 mod chart;
 mod detail;
 mod docstring;
@@ -8,6 +9,7 @@ mod histogram;
 mod list;
 mod overview;
 mod preview;
+mod programs;
 mod side_by_side;
 mod site;
 

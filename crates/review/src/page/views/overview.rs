@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use bugsmith_records::Funnel;
 use serde_json::{Value, json};
 
+use super::audit::audit;
 use super::chart::bar_percent;
 use super::histogram::histogram;
 use crate::page::filter::{Fate, Filter, ReviewFilter};
@@ -22,7 +23,9 @@ pub(crate) fn overview(state: &ReviewState) -> Value {
     json!({
         "manifest": index.manifest,
         "steps": funnel_steps(&index.funnel),
-        "changes": instances_by_change(index),
+        "families": instances_by_family(index),
+        "operators": instances_by_operator(index),
+        "audits": audits(state),
         "verdicts": instances_by_verdict(index),
         "histogram": index.distance_limit().map(|limit| histogram(&index.records, limit)),
         "progress": [progress(state, Fate::Kept), progress(state, Fate::Dropped)],
@@ -31,12 +34,25 @@ pub(crate) fn overview(state: &ReviewState) -> Value {
             "exclude": count(state, ReviewFilter::Exclude),
             "disputed": count(state, ReviewFilter::Disputed),
             "pending": count(state, ReviewFilter::Pending),
+            "refused": count(state, ReviewFilter::Refused),
             "unmatched": state.unmatched_keys.len(),
         },
         "disputes": first_disputes(state),
         "unmatched": unmatched,
         "torn_lines": state.decisions.torn_lines(),
     })
+}
+
+/// The audits that have judged a record.
+fn audits(state: &ReviewState) -> Vec<Value> {
+    let mut audits = Vec::new();
+    for sample in state.decisions.audit_samples() {
+        let mut keys = sample.keys.iter();
+        if keys.any(|key| state.decisions.get(key).is_some()) {
+            audits.push(audit(state, sample));
+        }
+    }
+    audits
 }
 
 fn funnel_steps(funnel: &Funnel) -> Vec<Value> {
@@ -63,9 +79,24 @@ struct Bar {
     filter: Filter,
 }
 
-fn instances_by_change(index: &Index) -> Vec<Value> {
+fn instances_by_family(index: &Index) -> Vec<Value> {
     let mut bars = Vec::new();
-    for (change, instances) in count_instances(index, |record| record.change.as_deref()) {
+    for (family, instances) in count_instances(index, |record| record.family.as_deref()) {
+        bars.push(Bar {
+            label: family.to_owned(),
+            instances,
+            filter: Filter {
+                family: Some(family.to_owned()),
+                ..Filter::default()
+            },
+        });
+    }
+    bar_chart(bars)
+}
+
+fn instances_by_operator(index: &Index) -> Vec<Value> {
+    let mut bars = Vec::new();
+    for (change, instances) in count_instances(index, |record| record.operators.as_deref()) {
         bars.push(Bar {
             label: change.replacen(' ', " → ", 1),
             instances,

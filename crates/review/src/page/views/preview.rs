@@ -1,78 +1,146 @@
 //! The one line of each program that a row of the list shows.
 
-use bugsmith_syntax::tokens;
-
-use crate::page::index::common_prefix_length;
+use bugsmith_syntax::{Token, indents, tokens};
 
 const MAX_PREVIEW_BYTES: usize = 240;
 /// At least so much of a long line is shown before its difference.
 const LEAD_BYTES: usize = 14;
 
-/// The first line in which two programs differ, from shortly before the difference.
+/// The first line in which two programs differ by more than spacing, from shortly before the
+/// difference.
 pub(super) struct Preview {
     pub(super) buggy: String,
     pub(super) clean: String,
 }
 
 impl Preview {
-    pub(super) fn new(buggy: &str, clean: &str) -> Self {
-        let equal_lines = buggy
-            .lines()
-            .zip(clean.lines())
-            .take_while(|(buggy_line, clean_line)| buggy_line == clean_line)
+    /// It is `None` if the programs differ in their spacing at most.
+    pub(super) fn new(buggy: &str, clean: &str) -> Option<Self> {
+        let mut buggy_lines = code_lines(buggy);
+        let mut clean_lines = code_lines(clean);
+        loop {
+            let (buggy, clean) = match (buggy_lines.next(), clean_lines.next()) {
+                (None, None) => return None,
+                (buggy, clean) => (buggy.unwrap_or_default(), clean.unwrap_or_default()),
+            };
+            if let Some(preview) = Self::of_lines(&buggy, &clean) {
+                return Some(preview);
+            }
+        }
+    }
+
+    fn of_lines(buggy: &CodeLine<'_>, clean: &CodeLine<'_>) -> Option<Self> {
+        let equal_tokens = buggy
+            .tokens
+            .iter()
+            .zip(&clean.tokens)
+            .take_while(|(buggy, clean)| buggy.text == clean.text)
             .count();
-        let buggy_line = buggy.lines().nth(equal_lines).unwrap_or_default();
-        let clean_line = clean.lines().nth(equal_lines).unwrap_or_default();
 
-        // Only indentation that both lines have is left out, since the rest may be the bug.
-        let difference = common_prefix_length(buggy_line, clean_line);
-        let buggy_indent = buggy_line.len() - buggy_line.trim_ascii_start().len();
-        let indent = buggy_indent.min(difference);
-
-        let mut start = indent;
-        if difference - indent > 2 * LEAD_BYTES {
-            start = start_of_lead(buggy_line, difference).unwrap_or(indent);
+        if equal_tokens < buggy.tokens.len().max(clean.tokens.len()) {
+            let first_shown = buggy.first_token_to_show(equal_tokens);
+            return Some(Self {
+                buggy: buggy.excerpt_from_token(first_shown),
+                clean: clean.excerpt_from_token(first_shown),
+            });
         }
-        let dots = if start > indent { "… " } else { "" };
-        Self {
-            buggy: format!("{dots}{}", excerpt(buggy_line, start)),
-            clean: format!("{dots}{}", excerpt(clean_line, start)),
+        if buggy.depth == clean.depth {
+            return None;
         }
+        // The bug is the indentation, so only what both lines have of it is left out.
+        let shared_indent = buggy.start_of_token(0).min(clean.start_of_token(0));
+        Some(Self {
+            buggy: buggy.excerpt(shared_indent).to_owned(),
+            clean: clean.excerpt(shared_indent).to_owned(),
+        })
     }
 }
 
-/// Where to start showing a line whose difference lies far along it. That is the start of a token,
-/// since half a string would turn the highlighting inside out.
-fn start_of_lead(line: &str, difference: usize) -> Option<usize> {
-    tokens(line)
-        .map(|token| token.range.start)
-        .take_while(|start| start + LEAD_BYTES <= difference)
-        .last()
+/// A line that is not blank.
+#[derive(Default)]
+struct CodeLine<'a> {
+    text: &'a str,
+    tokens: Vec<Token<'a>>,
+    /// How many blocks it is in, if it starts a statement.
+    depth: Option<usize>,
 }
 
-fn excerpt(line: &str, start: usize) -> &str {
-    &line[start..line.floor_char_boundary(start + MAX_PREVIEW_BYTES)]
+fn code_lines(program: &str) -> impl Iterator<Item = CodeLine<'_>> {
+    let mut indents = indents(program).into_iter().peekable();
+    let mut start = 0;
+    program.split_inclusive('\n').filter_map(move |line| {
+        let indent = indents.next_if(|indent| indent.start <= start);
+        start += line.len();
+        let text = line.trim_end();
+        (!text.is_empty()).then(|| CodeLine {
+            text,
+            tokens: tokens(text).collect(),
+            depth: indent.map(|indent| indent.depth),
+        })
+    })
+}
+
+impl CodeLine<'_> {
+    fn start_of_token(&self, index: usize) -> usize {
+        let token = self.tokens.get(index);
+        token.map_or(self.text.len(), |token| token.range.start)
+    }
+
+    /// A line whose difference lies far along it is shown from a later token on. Half a token would
+    /// not do, since half a string turns the highlighting inside out.
+    fn first_token_to_show(&self, first_different: usize) -> usize {
+        let difference = self.start_of_token(first_different);
+        if difference - self.start_of_token(0) <= 2 * LEAD_BYTES {
+            return 0;
+        }
+        let leading = &self.tokens[..first_different];
+        leading
+            .iter()
+            .rposition(|token| token.range.start + LEAD_BYTES <= difference)
+            .unwrap_or(0)
+    }
+
+    fn excerpt_from_token(&self, index: usize) -> String {
+        let dots = if index > 0 { "… " } else { "" };
+        format!("{dots}{}", self.excerpt(self.start_of_token(index)))
+    }
+
+    fn excerpt(&self, start: usize) -> &str {
+        let start = self.text.floor_char_boundary(start);
+        &self.text[start..self.text.floor_char_boundary(start + MAX_PREVIEW_BYTES)]
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn preview(buggy: &str, clean: &str) -> [String; 2] {
+        let preview = Preview::new(buggy, clean).unwrap();
+        [preview.buggy, preview.clean]
+    }
+
     #[test]
     fn a_preview_starts_near_the_difference() {
-        let preview = Preview::new("a\n  é < 1", "a\n  è < 1");
-        assert_eq!(preview.buggy, "é < 1");
-        assert_eq!(preview.clean, "è < 1");
-
-        let preview = Preview::new("  a", "    a");
-        assert_eq!(preview.buggy, "a");
-        assert_eq!(preview.clean, "  a");
-
-        let preview = Preview::new(
-            "total = first + second + third + fourth + 1",
-            "total = first + second + third + fourth - 1",
+        assert_eq!(preview("a\n  é < 1", "a\n  è < 1"), ["é < 1", "è < 1"]);
+        assert_eq!(
+            preview(
+                "total = first + second + third + fourth + 1",
+                "total = first + second + third + fourth - 1",
+            ),
+            ["… third + fourth + 1", "… third + fourth - 1"]
         );
-        assert_eq!(preview.buggy, "… third + fourth + 1");
-        assert_eq!(preview.clean, "… third + fourth - 1");
+        assert_eq!(preview("a", "a\nb"), ["", "b"]);
+    }
+
+    #[test]
+    fn spacing_is_passed_over_unless_it_changes_the_block() {
+        assert_eq!(
+            preview("a=1\n\nif a:\n  b = 2", "a = 1\nif a :\n\tb = 3"),
+            ["b = 2", "b = 3"]
+        );
+        assert_eq!(preview("if a:\n  b\n  c", "if a:\n  b\nc"), ["  c", "c"]);
+        assert_eq!(preview("print('a b')", "print('ab')")[0], "print('a b')");
+        assert!(Preview::new("if a:\n  b=1", "if a:\n    b = 1\n").is_none());
     }
 }

@@ -22,6 +22,7 @@ pub(crate) fn site(state: &ReviewState) -> Value {
     json!({
         "name": name,
         "reviewer": state.reviewer,
+        "review_id": state.id,
         "limit": limit,
         "just_over": limit.map(|_| Filter::just_over_the_limit().list_address()),
         "records": index.records.len(),

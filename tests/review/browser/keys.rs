@@ -1,18 +1,12 @@
-//! The review page in a real browser, with real key presses.
+//! The keys, one at a time.
 
 use serde_json::Value;
 
-use super::chromium::{Browser, ENTER, ESCAPE};
-use super::{MARKUP, assert_shows, with_markup, with_pairs};
-use crate::support::column;
+use super::{open, record_addresses};
+use crate::review::{MARKUP, assert_shows, with_markup, with_pairs};
+use crate::support::browser::{Browser, ENTER, ESCAPE};
 use crate::support::review_server::ReviewServer;
-
-/// The address of each record's page, inside the filter `query`.
-fn record_addresses(keys: &[String], query: &str) -> Vec<String> {
-    keys.iter()
-        .map(|key| format!("/records/{key}?{query}"))
-        .collect()
-}
+use crate::support::{Scratch, column};
 
 fn background_colour(browser: &Browser) -> Value {
     let expression = "getComputedStyle(document.body).backgroundColor";
@@ -23,11 +17,28 @@ fn background_colour(browser: &Browser) -> Value {
 #[ignore = "needs Chromium"]
 fn a_review_is_made_and_undone_by_keyboard() {
     let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let browser = Browser::chromium(&scratch);
+    let server = review_and_undo(&scratch, &browser);
+    browser.assert_no_errors();
+
+    drop(server);
+    browser.press("y");
+    browser.wait_until("document.querySelector('#toast').innerText.startsWith('Not saved')");
+}
+
+#[test]
+#[ignore = "needs Firefox"]
+fn a_review_is_made_and_undone_in_firefox() {
+    let scratch = with_pairs();
+    review_and_undo(&scratch, &Browser::firefox(&scratch));
+}
+
+fn review_and_undo(scratch: &Scratch, browser: &Browser) -> ReviewServer {
+    let server = ReviewServer::start(scratch, "one");
     let query = "show=kept&review=undecided";
     let keys = server.keys(query);
     let records = record_addresses(&keys, query);
-    let browser = Browser::open(&scratch, &server, "/");
+    browser.load(&format!("http://{}/", server.host));
 
     // `j` moves on, `k` moves back, and `y` keeps.
     browser.press_to_reach("j", &records[0]);
@@ -57,11 +68,7 @@ fn a_review_is_made_and_undone_by_keyboard() {
     browser.press_to_reach("u", &records[2]);
     browser.press_to_reach("u", &records[1]);
     assert_eq!(server.keys("review=decided"), keys[..1]);
-    browser.assert_no_errors();
-
-    drop(server);
-    browser.press("y");
-    browser.wait_until("document.querySelector('#toast').innerText.startsWith('Not saved')");
+    server
 }
 
 #[test]
@@ -72,7 +79,7 @@ fn the_list_search_and_theme_answer_to_keys() {
     let query = "q=ferry";
     let keys = server.keys(query);
     let records = record_addresses(&keys, query);
-    let browser = Browser::open(&scratch, &server, "/");
+    let browser = open(&scratch, &server.host, "/");
 
     // `/` searches, and `j` and `k` move in the list.
     browser.press_to_reach("/", "/records");
@@ -113,7 +120,7 @@ fn markup_shows_as_typed() {
     let scratch = with_markup();
     let server = ReviewServer::start(&scratch, "one");
     let record = format!("/records/{}", server.keys("")[0]);
-    let browser = Browser::open(&scratch, &server, &record);
+    let browser = open(&scratch, &server.host, &record);
 
     browser.press_to_reach(&format!("x{MARKUP}{ENTER}"), "/records");
     assert_shows(&browser.text("#toast"), MARKUP);

@@ -1,0 +1,60 @@
+// The list of records, and the form that filters it.
+
+// Each arrow key changes a menu, so one that is worked by keys waits for Enter.
+let isMenuWorkedByKeys = false;
+
+// The chosen row is the one whose link has the focus, so Enter opens it.
+function moveInList(step) {
+  const links = [...document.querySelectorAll(".records tbody a")];
+  if (links.length === 0) return;
+  const wanted = links.indexOf(document.activeElement) + step;
+  const last = links.length - 1;
+  links[Math.max(0, Math.min(last, wanted))].focus();
+}
+
+function goToList() {
+  if (!find("#filter")) goTo("/records");
+}
+
+function goToSearch() {
+  if (find("#search")) {
+    focusSearch();
+    return;
+  }
+  const list = find("#record")?.dataset.list ?? "/records";
+  goTo(`${list.split("#")[0]}#search`);
+}
+
+function focusSearch() {
+  const field = find("#search");
+  field.focus();
+  field.select();
+}
+
+// Leaves out the empty fields, so that the address is short enough to share.
+function applyFilter(form) {
+  const fields = new URLSearchParams();
+  for (const [name, value] of new FormData(form)) {
+    if (value) fields.append(name, value);
+  }
+  const query = fields.toString();
+  goTo(query ? `/records?${query}` : "/records");
+}
+
+// A tab is a field of the form, so what has been typed there goes along.
+function chooseTab(tab) {
+  const form = find("#filter");
+  if (!form.reportValidity()) return;
+  form.elements[tab.dataset.field].value = tab.dataset.value;
+  applyFilter(form);
+}
+
+function onFilterInput(event) {
+  if (event.target.matches("#filter *")) find("#apply").classList.add("primary");
+}
+
+function onFilterChange(event) {
+  if (event.target.matches("#filter select") && !isMenuWorkedByKeys) {
+    event.target.form.requestSubmit();
+  }
+}

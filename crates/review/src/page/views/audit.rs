@@ -1,0 +1,50 @@
+//! An audit's progress and result, which the overview, the list and a record all show.
+
+use bugsmith_records::AuditSample;
+use serde_json::{Value, json};
+
+use super::chart::bar_percent;
+use crate::page::state::ReviewState;
+
+/// Free text can give each record a reason of its own.
+const MAX_REASONS_SHOWN: usize = 6;
+
+pub(super) fn audit(state: &ReviewState, sample: &AuditSample) -> Value {
+    let audit = state
+        .decisions
+        .audit(sample, |key| state.index.find(key).is_some());
+
+    let mut judged_by_me = 0;
+    for key in &sample.keys {
+        if state.index.find(key).is_some() && state.own_decision(key).is_some() {
+            judged_by_me += 1;
+        }
+    }
+    let mut share = Value::Null;
+    if let Some(estimate) = audit.share_excluded() {
+        share = json!({
+            "percent": format!("{:.1}%", estimate.percent),
+            "low": format!("{:.1}%", estimate.low),
+            "high": format!("{:.1}%", estimate.high),
+        });
+    }
+    let reasons = &audit.reasons[..audit.reasons.len().min(MAX_REASONS_SHOWN)];
+    let with_shown_reason: usize = reasons.iter().map(|reason| reason.records).sum();
+    let agreements: Vec<String> = audit.agreements.iter().map(ToString::to_string).collect();
+
+    json!({
+        "filter": audit.filter,
+        "population": audit.population,
+        "size": audit.size,
+        "found": audit.found,
+        "judged": audit.judged,
+        "judged_width": bar_percent(audit.judged, audit.size),
+        "judged_by_me": judged_by_me,
+        "judged_by_me_width": bar_percent(judged_by_me, audit.size),
+        "excluded": audit.excluded,
+        "share": share,
+        "reasons": reasons,
+        "other_reasons": audit.excluded - with_shown_reason,
+        "agreements": agreements,
+    })
+}
