@@ -161,6 +161,7 @@ def time_answers(server: Server, key: str) -> float:
         Request("list, last page", "/records?review=undecided&order=shuffled&page=9999"),
         Request("search, common", "/records?q=input"),
         Request("search, absent", "/records?q=print(input(in"),
+        Request("drawing a sample", "/records?sample=100"),
         Request("record", f"/records/{key}?review=undecided"),
         Request("record in search", f"/records/{key}?q=print(input(in"),
         Request("decision, synced", f"/records/{key}?review=undecided", {"decision": "keep"}),

@@ -43,7 +43,11 @@ fn with_wide_mutants() -> Scratch {
     let solution = "    total = n * 2 + 1\n    if total > 3 and n != 7:\n        total -= n\n    \
         return total + 0\n";
     let scratch = Scratch::new();
-    let problems = [problem("Wide/a", solution, "candidate(5) == 6 and candidate(1) == 3")];
+    let problems = [problem(
+        "Wide/a",
+        solution,
+        "candidate(5) == 6 and candidate(1) == 3",
+    )];
     scratch.write_rows("problems.jsonl", &problems);
     scratch.run_ok(&format!("{BUILD_MUTANTS} --recipe wide"));
     scratch

@@ -63,7 +63,8 @@ fn families_are_sorted_by_harm_and_every_number_says_what_it_is_over() {
 
     for text in [
         "### By operator",
-        "-100.0 (-100.0 to -100.0) over 3 instances |",
+        "| Buggy − clean | Paired |",
+        "| -100.0 (-100.0 to -100.0) | 3 |",
         "![first, naive, buggy − clean]",
         "Note: first: there is no pass@2",
         &format!("Note: {LONG_NAME}, naive, clean: "),
@@ -83,7 +84,10 @@ fn figures_share_axes_hold_long_names_and_follow_the_dark_theme() {
     let folder = format!("file://{}", scratch.path("report").display());
     browser.load(&format!("{folder}/index.html"));
 
-    browser.assert("document.documentElement.scrollWidth <= innerWidth");
+    browser.assert(
+        "[...document.querySelectorAll('html, .scroll')]
+            .every((box) => box.scrollWidth <= box.clientWidth)",
+    );
     browser.assert(
         "[...document.querySelectorAll('svg text')].every((text) => {
             const box = text.getBoundingClientRect();
@@ -96,7 +100,7 @@ fn figures_share_axes_hold_long_names_and_follow_the_dark_theme() {
     ));
     // The ticks are the only whole numbers in a figure.
     browser.assert(
-        "new Set([...document.querySelectorAll('h4 + figure')].map((figure) =>
+        "new Set([...document.querySelectorAll('h4 + figure:has(+ .scroll)')].map((figure) =>
             figure.querySelector('svg').textContent.match(/^-?\\d+$/gm).join())).size == 1",
     );
 

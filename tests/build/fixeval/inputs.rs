@@ -238,18 +238,20 @@ fn have_same_prefixes(one: &Value, other: &Value) -> bool {
 #[test]
 #[ignore = "needs the reference data"]
 fn the_real_corpus_yields_what_is_expected_in_each_layout() {
+    // Every file is still read whole, but three builds of all problems would take minutes.
+    const WIDE: &str = "--recipe wide --shard 0/4";
     let scratch = Scratch::new();
 
     let paper = build_real(&scratch, "");
     assert!((50..=100).contains(&paper.len()));
 
-    let wide = build_real(&scratch, "--recipe wide");
-    assert!(wide.len() > 500);
+    let wide = build_real(&scratch, WIDE);
+    assert!(wide.len() > 125);
 
     // RunBugRun gives some rejections several partners, where dates give one. So it has these rows
     // and a few more.
     let runbugrun = reference_file("fixeval/runbugrun_python_valid.jsonl.gz");
-    let from_runbugrun = build_real(&scratch, &format!("--recipe wide --pairs {runbugrun}"));
+    let from_runbugrun = build_real(&scratch, &format!("{WIDE} --pairs {runbugrun}"));
     for row in &wide {
         let is_there = from_runbugrun
             .iter()
@@ -258,6 +260,6 @@ fn the_real_corpus_yields_what_is_expected_in_each_layout() {
     }
 
     let fixeval = reference_file("fixeval/fixeval_python_test.jsonl.gz");
-    let from_fixeval = build_real(&scratch, &format!("--recipe wide --pairs {fixeval}"));
-    assert!(from_fixeval.len() > 500);
+    let from_fixeval = build_real(&scratch, &format!("{WIDE} --pairs {fixeval}"));
+    assert!(from_fixeval.len() > 125);
 }

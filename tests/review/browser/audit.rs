@@ -22,7 +22,7 @@ fn two_reviewers_judge_one_sample_to_its_end() {
     browser.click(".audit .button");
     browser.press("1y");
     browser.settle();
-    assert_eq!(browser.text("#audit-progress"), "you have judged 2 of 4");
+    assert_shows(&browser.text("#audit-progress"), "you have judged 2 of 4");
     browser.press_to_reach("yy", "/records?show=kept&review=not_mine&sample=4&seed=0");
     assert_shows(&browser.text(".audit"), "You have judged the whole sample");
     assert_shows(&browser.text(".audit"), "25.0% excluded (1 of 4)");

@@ -72,6 +72,13 @@ impl ModelRun {
         paired
     }
 
+    /// Whether it has a difference between the modes that leaves out some of its instances.
+    pub(super) fn is_partly_paired(&self) -> bool {
+        let paired = self.paired().len();
+        let most = self.clean.len().max(self.buggy.len());
+        paired > 0 && paired < most.max(self.without_mode.len())
+    }
+
     /// A note if the difference between the modes would measure the settings as well as the bug.
     pub(super) fn note_on_sampling(&self) -> Option<String> {
         let clean = Tally::sampling_of(&self.clean).join("; ");

@@ -1,7 +1,5 @@
 //! The percentages that tables and figures show.
 
-use bugsmith_records::counted;
-
 use crate::estimate::{InstanceValue, Interval, MacroAverage, mean};
 use crate::mode::ByMode;
 use crate::score::Tally;
@@ -79,18 +77,4 @@ pub(super) fn cell_text(percent: Option<Percent>) -> String {
         Some(Interval { low, high }) => format!("{value:.1} ({low:.1} to {high:.1})"),
         None => format!("{value:.1}"),
     }
-}
-
-/// A paired difference as a table shows it. If it is over other instances than the row's `counts`
-/// say, it says over how many.
-pub(super) fn difference_text(
-    difference: Option<Percent>,
-    paired: usize,
-    counts: &[usize],
-) -> String {
-    let text = cell_text(difference);
-    if difference.is_none() || counts.iter().all(|&count| count == 0 || count == paired) {
-        return text;
-    }
-    format!("{text} over {}", counted(paired, "instance", "instances"))
 }

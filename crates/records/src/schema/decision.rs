@@ -53,9 +53,9 @@ impl Decision {
         }
     }
 
-    /// The reviewer's name, unless it is missing or blank.
+    /// The reviewer's name, unless it is missing or empty.
     pub fn signature(&self) -> Option<&str> {
         let reviewer = self.reviewer.as_deref();
-        reviewer.filter(|name| !name.trim().is_empty())
+        reviewer.filter(|name| !name.is_empty())
     }
 }

@@ -26,7 +26,8 @@ const DIFFERENCE_WIDTH: u32 = 290;
 /// The room for the number after the longest bar.
 const VALUE_WIDTH: u32 = 54;
 const TOP_MARGIN: u32 = 34;
-const AXIS_HEIGHT: u32 = 48;
+const AXIS_HEIGHT: u32 = 44;
+const BOTTOM_MARGIN: u32 = 10;
 const MIN_ROW_HEIGHT: u32 = 38;
 const BAR_HEIGHT: f64 = 14.0;
 
@@ -78,7 +79,8 @@ pub(crate) fn bar_chart(rows: &[BarRow], axes: &Axes) -> String {
     if axes.difference.is_some() {
         width += DIFFERENCE_WIDTH;
     }
-    let height = TOP_MARGIN + AXIS_HEIGHT + layout.row_height * rows.len() as u32;
+    let rows_height = layout.row_height * rows.len() as u32;
+    let height = TOP_MARGIN + rows_height + AXIS_HEIGHT + BOTTOM_MARGIN;
     svg(width, height, |canvas| layout.draw(canvas))
 }
 
@@ -151,6 +153,7 @@ impl<'a> Layout<'a> {
     ) -> Result<Chart<'b, 'c>, Box<dyn std::error::Error>> {
         let mut chart = ChartBuilder::on(area)
             .margin_top(TOP_MARGIN)
+            .margin_bottom(BOTTOM_MARGIN)
             .margin_left(left_margin)
             .margin_right(VALUE_WIDTH)
             .x_label_area_size(AXIS_HEIGHT)
@@ -163,6 +166,7 @@ impl<'a> Layout<'a> {
             .label_style(FONT)
             .x_labels(6)
             .x_desc(title)
+            // Adding zero turns −0 into 0.
             .x_label_formatter(&|x| format!("{:.0}", x + 0.0))
             .draw()?;
         Ok(chart)

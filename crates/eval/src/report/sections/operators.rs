@@ -8,7 +8,7 @@ use crate::mode::ByMode;
 use crate::report::document::Document;
 use crate::report::figures::{Axes, BarRow, bar_chart};
 use crate::report::model_run::{ModelRun, instance_counts};
-use crate::report::percent::{Percent, cell_text, difference_text};
+use crate::report::percent::{Percent, cell_text};
 use crate::report::table::Table;
 use crate::score::{Bug, Tally};
 
@@ -80,24 +80,32 @@ impl<'a> Section<'a> {
             document.heading(4, &label);
             let caption = format!("{label}, with the number of buggy instances");
             document.figure(&name, &caption, bar_chart(&breakdown.rows, axes));
-            document.table(&self.table(&breakdown.groups));
+            document.table(&self.table(breakdown));
         }
     }
 
-    fn table(&self, groups: &[Group<'_>]) -> Table {
+    fn table(&self, breakdown: &Breakdown<'_>) -> Table {
         let mut table = Table::with_text_columns(&[self.noun]);
         for heading in ["Instances", "Clean", "Buggy", "Buggy − clean"] {
             table.add_number_column(heading);
         }
-        for group in groups {
-            let counts = [group.clean.len(), group.buggy.len()];
-            table.add_row(vec![
+        let shows_paired = breakdown.run.is_partly_paired();
+        if shows_paired {
+            table.add_number_column("Paired");
+        }
+
+        for group in &breakdown.groups {
+            let mut row = vec![
                 group.name.to_owned(),
-                instance_counts(&counts),
+                instance_counts(&[group.clean.len(), group.buggy.len()]),
                 cell_text(Percent::mean_pass_at_1(&group.clean)),
                 cell_text(Percent::mean_pass_at_1(&group.buggy)),
-                difference_text(group.difference(), group.paired.len(), &counts),
-            ]);
+                cell_text(group.difference()),
+            ];
+            if shows_paired {
+                row.push(thousands(group.paired.len()));
+            }
+            table.add_row(row);
         }
         table
     }

@@ -8,7 +8,7 @@ use crate::report::benchmark::Benchmark;
 use crate::report::document::Document;
 use crate::report::figures::{Axes, BarRow, bar_chart};
 use crate::report::model_run::{ModelRun, instance_counts};
-use crate::report::percent::{Percent, cell_text, difference_text};
+use crate::report::percent::{Percent, cell_text};
 use crate::report::table::Table;
 use crate::score::Tally;
 
@@ -40,6 +40,8 @@ struct Overview<'a> {
     seed: u64,
     has_samples_with_mode: bool,
     has_samples_without_mode: bool,
+    /// Whether the differences need a count of their own.
+    shows_paired: bool,
 }
 
 impl<'a> Overview<'a> {
@@ -52,6 +54,7 @@ impl<'a> Overview<'a> {
                 .iter()
                 .any(|run| !run.clean.is_empty() || !run.buggy.is_empty()),
             has_samples_without_mode: runs.iter().any(|run| !run.without_mode.is_empty()),
+            shows_paired: runs.iter().any(ModelRun::is_partly_paired),
         }
     }
 
@@ -68,6 +71,9 @@ impl<'a> Overview<'a> {
             }
         } else if self.has_samples_without_mode {
             table.add_number_column("pass@k");
+        }
+        if self.shows_paired {
+            table.add_number_column("Paired");
         }
 
         for &k in &self.benchmark.ks {
@@ -98,10 +104,13 @@ impl<'a> Overview<'a> {
         if self.has_samples_with_mode {
             row.push(cell_text(clean));
             row.push(cell_text(buggy));
-            row.push(difference_text(difference, run.paired().len(), &counts));
+            row.push(cell_text(difference));
         }
         if self.has_samples_without_mode {
             row.push(cell_text(without_mode));
+        }
+        if self.shows_paired {
+            row.push(thousands(run.paired().len()));
         }
         Some(row)
     }
@@ -110,9 +119,8 @@ impl<'a> Overview<'a> {
         let mut rows = Vec::new();
         for run in &self.benchmark.runs {
             let mut label = vec![run.model.clone(), run.method.clone()];
-            let paired = run.paired().len();
-            if paired > 0 && paired < run.clean.len().max(run.buggy.len()) {
-                label.push(format!("(only {} paired)", thousands(paired)));
+            if run.is_partly_paired() {
+                label.push(format!("({} paired)", thousands(run.paired().len())));
             }
             rows.push(BarRow {
                 label,

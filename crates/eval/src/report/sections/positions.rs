@@ -24,36 +24,45 @@ struct Map {
 }
 
 pub(super) fn write(document: &mut Document, runs: &[ModelRun]) {
-    let mut maps = Vec::new();
-    for run in runs {
-        for mode in Mode::ALL {
-            maps.push(Map {
-                name: "positions",
-                caption: format!("{}, {}", run.label(), mode.name()),
-                cells: score_cells(run.tallies(mode)),
-            });
-        }
-        maps.push(Map {
-            name: "positions-difference",
-            caption: format!("{}, buggy − clean", run.label()),
-            cells: difference_cells(run),
-        });
-    }
-    maps.retain(|map| !map.cells.is_empty());
-    if maps.is_empty() {
+    let maps_by_run: Vec<Vec<Map>> = runs.iter().map(maps_of).collect();
+    if maps_by_run.iter().all(Vec::is_empty) {
         return;
     }
 
     let mut fullest = MIN_FULLEST;
-    for cell in maps.iter().flat_map(|map| &map.cells) {
+    for cell in maps_by_run.iter().flatten().flat_map(|map| &map.cells) {
         fullest = fullest.max(cell.percent.abs());
     }
 
     document.heading(3, "By position of the bug and of the cut");
     document.paragraph(INTRODUCTION);
-    for map in &maps {
-        document.figure(map.name, &map.caption, heat_map(&map.cells, fullest));
+    for (run, maps) in runs.iter().zip(&maps_by_run) {
+        if !maps.is_empty() {
+            document.heading(4, &run.label());
+        }
+        for map in maps {
+            document.figure(map.name, &map.caption, heat_map(&map.cells, fullest));
+        }
     }
+}
+
+/// Those of a run's maps that have a cell.
+fn maps_of(run: &ModelRun) -> Vec<Map> {
+    let mut maps = Vec::new();
+    for mode in Mode::ALL {
+        maps.push(Map {
+            name: "positions",
+            caption: format!("{}, {}", run.label(), mode.name()),
+            cells: score_cells(run.tallies(mode)),
+        });
+    }
+    maps.push(Map {
+        name: "positions-difference",
+        caption: format!("{}, buggy − clean", run.label()),
+        cells: difference_cells(run),
+    });
+    maps.retain(|map| !map.cells.is_empty());
+    maps
 }
 
 /// The cells that have instances.
