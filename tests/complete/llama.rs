@@ -122,8 +122,13 @@ fn a_real_servers_limits_are_found() {
 fn a_real_models_samples_are_scored_and_reported() {
     let scratch = Scratch::new();
     let server = LlamaServer::start(&scratch, TWO_SLOTS_OF_256_TOKENS);
-    let solution = "    result = 0\n    for number in numbers:\n        if number > 0:\n            \
-        result += number\n    return result\n";
+    let solution = concat!(
+        "    result = 0\n",
+        "    for number in numbers:\n",
+        "        if number > 0:\n",
+        "            result += number\n",
+        "    return result\n",
+    );
     let mut sum = problem("T/0", solution, "candidate([1, -5, 2]) == 3");
     sum["prompt"] = json!(format!(
         "{}\n",

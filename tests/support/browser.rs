@@ -200,7 +200,7 @@ impl Browser {
         wait_until(condition, || self.eval(condition) == Ok(json!(true)));
     }
 
-    /// Asserts that no script failed in Chromium, and that the content security policy blocked nothing.
+    /// Asserts that no script failed in Chromium, and that the security policy blocked nothing.
     #[track_caller]
     pub(crate) fn assert_no_errors(&self) {
         let log = self.call("/se/log", json!({"type": "browser"})).unwrap();

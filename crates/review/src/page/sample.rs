@@ -1,6 +1,6 @@
 //! The random sample of records that a filter with `sample=N` stands for.
 
-use bugsmith_records::{AuditSample, sha256};
+use bugsmith_records::{AuditSample, content_key};
 
 use super::filter::Filter;
 use super::matcher::Matcher;
@@ -35,27 +35,42 @@ impl Sample {
         }
     }
 
-    /// Takes the records with the smallest hashes of seed and key. So the draw depends on no order
-    /// and no generator, and a larger sample starts with the smaller one.
+    /// Takes the records with the lowest ranks. A rank follows from a key and the seed alone, so a
+    /// larger sample starts with the smaller one, and a few records more or less change little.
     fn draw(state: &ReviewState, filter: &Filter, size: usize) -> Self {
         let records = &state.index.records;
         let seed = filter.seed.unwrap_or_default();
+        // Keys are hashes already, and an odd factor shuffles them. Hashing each again is slow.
+        let factor = as_number(&content_key(&[seed.to_string()])) | 1;
 
         let is_admitted = Matcher::ignoring_decisions(state, filter).match_all();
-        let mut places: Vec<usize> = (0..records.len()).collect();
-        places.retain(|&place| is_admitted[place]);
-        let population = places.len();
+        let mut ranked = Vec::new();
+        for (place, record) in records.iter().enumerate() {
+            if is_admitted[place] {
+                ranked.push((as_number(&record.key).wrapping_mul(factor), place));
+            }
+        }
+        let population = ranked.len();
+        if size < population {
+            ranked.select_nth_unstable(size);
+            ranked.truncate(size);
+        }
+        ranked.sort_unstable();
 
-        places.sort_by_cached_key(|&place| {
-            sha256(format!("{seed}:{}", records[place].key).as_bytes())
-        });
-        places.truncate(size);
-
+        let places: Vec<usize> = ranked.into_iter().map(|(_rank, place)| place).collect();
         let keys = places.iter().map(|&place| records[place].key.to_string());
         Self {
             drawn: AuditSample::new(filter.audit_name(), population, keys.collect()),
             places,
             is_recorded: false,
         }
+    }
+}
+
+/// The 128 bits of a key. One that no build made is hashed first.
+fn as_number(key: &str) -> u128 {
+    match u128::from_str_radix(key, 16) {
+        Ok(number) => number,
+        Err(_) => as_number(&content_key(&[key])),
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct HeatCell {
     pub(crate) instances: usize,
 }
 
-/// `fullest` is the percentage that gets the full colour. That is blue above zero, and orange below.
+/// `fullest` is the percentage that gets the full colour: blue above zero, and orange below.
 pub(crate) fn heat_map(cells: &[HeatCell], fullest: f64) -> String {
     svg(WIDTH, HEIGHT, |canvas| draw(canvas, cells, fullest))
 }

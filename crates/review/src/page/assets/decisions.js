@@ -30,7 +30,8 @@ function announce(decision, problem, saved) {
   if (saved.is_in_vain) text += " No build can restore it.";
   for (const other of saved.opposed) {
     const reason = other.reason ? ` (${other.reason})` : "";
-    text += ` You disagree with ${other.reviewer || "an unsigned line"}: ${other.decision}${reason}.`;
+    const name = other.reviewer || "an unsigned line";
+    text += ` You disagree with ${name}: ${other.decision}${reason}.`;
   }
   const isDisputed = saved.opposed.length > 0;
   if (isDisputed) text += " The record is disputed, and a build follows you. Press u to undo.";

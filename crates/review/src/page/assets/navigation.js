@@ -11,7 +11,8 @@ function goTo(address) {
 // Shows the page at an address, as a new entry of the tab's history.
 async function visit(address) {
   const page = await fetchPage(address);
-  history.replaceState({ scrollY }, "");
+  // Browsers limit how often the history may change, and `j` may be held down.
+  if (scrollY > 0 || history.state) history.replaceState({ scrollY }, "");
   if (page.address === shownAddress) {
     history.replaceState(null, "", page.address + page.fragment);
   } else {
