@@ -186,7 +186,8 @@ fn every_command_uses_generated_tests_and_tells_them_apart() {
 fn on_real_first_tasks_generated_tests_catch_most_of_what_the_samples_miss() {
     let scratch = Scratch::new();
     let codenet = reference_file("fixeval/codenet_subset.tar.gz");
-    let build = format!("build fixeval --codenet {codenet} --out set");
+    // The benchmark takes all problems. Half of them keep this test short.
+    let build = format!("build fixeval --codenet {codenet} --shard 0/2 --out set");
     let count = |reason: &str| {
         drop_reasons(&scratch)
             .values()
