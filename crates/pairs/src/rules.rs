@@ -85,7 +85,8 @@ impl Rule {
             .map(Self::reason)
     }
 
-    /// The first of those reasons that no reviewer can overrule.
+    /// The first of those reasons that no reviewer can overrule. It does not go through
+    /// [`broken`](Self::broken), which would also try the costly heuristics on every dropped pair.
     pub(crate) fn first_broken_for_good(
         problem: &PreparedProblem<'_>,
         pair: &Pair,

@@ -95,11 +95,8 @@ impl<'a> DecisionEffects<'a> {
     /// The audits that have judged a record.
     pub(super) fn audits(&self) -> Vec<Audit> {
         let mut audits = Vec::new();
-        for sample in self.decisions.audit_samples() {
-            let audit = self.decisions.audit(sample, |key| self.audited[key]);
-            if audit.judged > 0 {
-                audits.push(audit);
-            }
+        for sample in self.decisions.judged_samples() {
+            audits.push(self.decisions.audit(sample, |key| self.audited[key]));
         }
         audits
     }

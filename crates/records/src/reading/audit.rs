@@ -13,6 +13,12 @@ const MAX_COMPARED_REVIEWERS: usize = 8;
 type Choices<'a> = BTreeMap<&'a str, Choice>;
 
 impl Decisions {
+    /// The samples of the audits that have judged a record.
+    pub fn judged_samples(&self) -> impl Iterator<Item = &AuditSample> {
+        self.audit_samples()
+            .filter(|sample| sample.keys.iter().any(|key| self.get(key).is_some()))
+    }
+
     /// What these decisions say of `sample`. `is_found` tells whether the data set has a key.
     pub fn audit(&self, sample: &AuditSample, is_found: impl Fn(&str) -> bool) -> Audit {
         let mut audit = Audit {

@@ -6,7 +6,7 @@ use crate::schema::Decision;
 #[derive(Debug, Clone, Default)]
 pub(super) struct History {
     reviewers: Vec<ReviewerLines>,
-    /// Each reviewer's last line that is no withdrawal, the oldest first.
+    /// Each reviewer's last line unless it is a withdrawal, the oldest first.
     standing: Vec<Decision>,
     /// The number of each of those.
     standing_numbers: Vec<usize>,

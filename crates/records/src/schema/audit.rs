@@ -74,7 +74,7 @@ pub struct Agreement {
 }
 
 /// A percentage that was estimated from a sample, with its 95% interval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Share {
     pub percent: f64,

@@ -92,7 +92,12 @@ impl<'a> Overview<'a> {
         let buggy = self.pass_at(k, &run.buggy);
         let difference = self.paired_difference(k, run);
         let without_mode = self.pass_at(k, &run.without_mode);
-        clean.or(buggy).or(difference).or(without_mode)?;
+        if [clean, buggy, difference, without_mode]
+            .iter()
+            .all(Option::is_none)
+        {
+            return None;
+        }
 
         let counts = [run.clean.len(), run.buggy.len(), run.without_mode.len()];
         let mut row = vec![

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::mode::{ByMode, Mode};
+use crate::mode::Mode;
 use crate::report::document::Document;
 use crate::report::figures::{BINS, Bins, HeatCell, heat_map};
 use crate::report::model_run::ModelRun;
 use crate::report::percent::Percent;
-use crate::score::{Bug, Tally};
+use crate::score::Bug;
 
 const INTRODUCTION: &str = "Mean pass@1 in percent, with the number of instances. Lines count \
     from the function's header, docstring included. All maps share one scale. In a map of the \
@@ -53,63 +53,52 @@ fn maps_of(run: &ModelRun) -> Vec<Map> {
         maps.push(Map {
             name: "positions",
             caption: format!("{}, {}", run.label(), mode.name()),
-            cells: score_cells(run.tallies(mode)),
+            cells: cells(
+                run.tallies(mode),
+                |tally| tally.bug.as_ref(),
+                Percent::mean_pass_at_1,
+            ),
         });
     }
     maps.push(Map {
         name: "positions-difference",
         caption: format!("{}, buggy − clean", run.label()),
-        cells: difference_cells(run),
+        cells: cells(
+            run.paired(),
+            |pair| pair.buggy.bug.as_ref(),
+            Percent::mean_difference_at_1,
+        ),
     });
     maps.retain(|map| !map.cells.is_empty());
     maps
 }
 
-/// The cells that have instances.
-fn score_cells(tallies: &[Tally]) -> Vec<HeatCell> {
-    let mut by_bins: BTreeMap<Bins, Vec<&Tally>> = BTreeMap::new();
-    for tally in tallies {
-        if let Some(bug) = &tally.bug {
-            by_bins.entry(bins_of(bug)).or_default().push(tally);
+/// The cells that have instances. `percent_of` gives the figure of those in one cell.
+fn cells<Instance>(
+    instances: impl IntoIterator<Item = Instance>,
+    bug_of: impl Fn(&Instance) -> Option<&Bug>,
+    percent_of: impl Fn(&[Instance]) -> Option<Percent>,
+) -> Vec<HeatCell> {
+    let mut by_bins: BTreeMap<Bins, Vec<Instance>> = BTreeMap::new();
+    for instance in instances {
+        if let Some(bug) = bug_of(&instance) {
+            let bins = Bins {
+                bug: bin_of(bug.line, bug),
+                cut: bin_of(bug.cut_line, bug),
+            };
+            by_bins.entry(bins).or_default().push(instance);
         }
     }
 
     let mut cells = Vec::new();
-    for (bins, tallies) in by_bins {
+    for (bins, in_cell) in by_bins {
         cells.push(HeatCell {
             bins,
-            percent: Percent::mean_pass_at_1(&tallies).map_or(0.0, |mean| mean.value),
-            instances: tallies.len(),
+            percent: percent_of(&in_cell).map_or(0.0, |mean| mean.value),
+            instances: in_cell.len(),
         });
     }
     cells
-}
-
-/// The cells that have instances with both modes.
-fn difference_cells(run: &ModelRun) -> Vec<HeatCell> {
-    let mut by_bins: BTreeMap<Bins, Vec<ByMode<&Tally>>> = BTreeMap::new();
-    for pair in run.paired() {
-        if let Some(bug) = &pair.buggy.bug {
-            by_bins.entry(bins_of(bug)).or_default().push(pair);
-        }
-    }
-
-    let mut cells = Vec::new();
-    for (bins, paired) in by_bins {
-        cells.push(HeatCell {
-            bins,
-            percent: Percent::mean_difference_at_1(&paired).map_or(0.0, |mean| mean.value),
-            instances: paired.len(),
-        });
-    }
-    cells
-}
-
-fn bins_of(bug: &Bug) -> Bins {
-    Bins {
-        bug: bin_of(bug.line, bug),
-        cut: bin_of(bug.cut_line, bug),
-    }
 }
 
 /// In which tenth of the bug's program a line lies. Lines count from the function's header, as in

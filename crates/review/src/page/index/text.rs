@@ -12,7 +12,6 @@ pub(super) fn skip_lines(text: &str, count: usize) -> &str {
 }
 
 /// What follows the cut in each program of a record.
-#[derive(Default)]
 pub(super) struct Suffixes {
     pub(super) clean: String,
     /// A pair's rejected program goes on in its own way. A mutant goes on as the clean one does.

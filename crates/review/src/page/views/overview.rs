@@ -43,16 +43,9 @@ pub(crate) fn overview(state: &ReviewState) -> Value {
     })
 }
 
-/// The audits that have judged a record.
 fn audits(state: &ReviewState) -> Vec<Value> {
-    let mut audits = Vec::new();
-    for sample in state.decisions.audit_samples() {
-        let mut keys = sample.keys.iter();
-        if keys.any(|key| state.decisions.get(key).is_some()) {
-            audits.push(audit(state, sample));
-        }
-    }
-    audits
+    let samples = state.decisions.judged_samples();
+    samples.map(|sample| audit(state, sample)).collect()
 }
 
 fn funnel_steps(funnel: &Funnel) -> Vec<Value> {
