@@ -9,6 +9,8 @@ pub(crate) enum ProgramKind {
     Function { name: String },
     /// A whole program that reads standard input.
     Contest,
+    /// A function or method of a project. A program is its file, up to the function's end.
+    InFile { name: String },
 }
 
 impl ProgramKind {
@@ -20,10 +22,18 @@ impl ProgramKind {
                 name: entry_point.to_owned(),
             }),
             ProblemKind::Contest => Ok(Self::Contest),
+            ProblemKind::Project => Ok(Self::InFile {
+                name: problem.entry_point.rsplit('.').take(1).collect(),
+            }),
             _ => Err(format!(
                 "{:?} is a kind of problem that cannot be completed or scored",
                 problem.task_id
             )),
         }
     }
+}
+
+/// The top-level name in an entry point, which is `Solution` in `Solution().solve`.
+pub(crate) fn top_level_name(entry_point: &str) -> &str {
+    entry_point.split(['(', '.']).next().unwrap_or(entry_point)
 }

@@ -9,7 +9,7 @@ use crate::{Recipe, repeats};
 
 /// A reference program as it will be cut, and the mutant of each of its sites.
 pub(crate) struct Reference {
-    /// The prompt and the solution, without blank lines.
+    /// The prompt and the solution, as [`Sites`] has them.
     pub(crate) program: String,
     pub(crate) mutants: Vec<Mutant>,
     /// Whether tree-sitter failed on a part of the program, so that sites may be missing.
@@ -39,10 +39,11 @@ impl Mutant {
 }
 
 impl Reference {
-    pub(crate) fn new(task_id: &str, sites: Sites, recipe: &Recipe) -> Self {
-        let mutator = Mutator::new(task_id, &sites.program, sites.header_start, recipe);
+    pub(crate) fn new(task_id: &str, mut sites: Sites, recipe: &Recipe) -> Self {
+        let edits = std::mem::take(&mut sites.edits);
+        let mutator = Mutator::new(task_id, &sites, recipe);
         let mut mutants = Vec::new();
-        for (family, edit) in sites.edits {
+        for (family, edit) in edits {
             mutants.push(mutator.mutant(family, edit));
         }
         repeats::mark(&sites.program, &mut mutants);
@@ -64,6 +65,7 @@ impl Reference {
 struct Mutator<'a> {
     task_id: &'a str,
     program: &'a str,
+    own_start: usize,
     recipe: &'a Recipe,
     cutter: Cutter<'a>,
     /// The line of the tested function's `def`.
@@ -72,11 +74,13 @@ struct Mutator<'a> {
 }
 
 impl<'a> Mutator<'a> {
-    fn new(task_id: &'a str, program: &'a str, header_start: usize, recipe: &'a Recipe) -> Self {
-        let (header_line, _) = line_and_column(program, header_start);
+    fn new(task_id: &'a str, sites: &'a Sites, recipe: &'a Recipe) -> Self {
+        let program = &sites.program;
+        let (header_line, _) = line_and_column(program, sites.header_start);
         Self {
             task_id,
             program,
+            own_start: sites.own_start,
             recipe,
             cutter: Cutter::new(program, recipe),
             header_line,
@@ -86,8 +90,9 @@ impl<'a> Mutator<'a> {
 
     fn mutant(&self, family: Family, edit: Edit) -> Mutant {
         let buggy = apply(&edit, self.program);
+        let own_clean = &self.program[self.own_start..];
         Mutant {
-            key: content_key(&["mutant", self.task_id, self.program, &buggy]),
+            key: content_key(&["mutant", self.task_id, own_clean, &buggy[self.own_start..]]),
             family,
             change: Change {
                 family: family.name().to_owned(),

@@ -1,7 +1,9 @@
 //! A build from start to end: list the mutants, run them, and keep or drop each.
 
-use bugsmith_records::{Candidate, Decisions, Funnel, Liveness, Problem, Progress, Reason};
-use bugsmith_sandbox::{Baseline, Error, MutantLimits, Outcome, PrefixProbe, Sandbox};
+use bugsmith_records::{
+    Candidate, Decisions, Funnel, Liveness, Problem, ProblemKind, Progress, Reason,
+};
+use bugsmith_sandbox::{Baseline, Error, MutantLimits, Outcome, PrefixProbe, Sandbox, Tests};
 use tracing::debug_span;
 
 use crate::problem::PlannedProblem;
@@ -21,10 +23,24 @@ const FUNNEL_STEPS: &[Reason] = &[
     Reason::MaxPerProblem,
 ];
 
+/// The same for the functions of a project.
+const PROJECT_FUNNEL_STEPS: &[Reason] = &[
+    Reason::Unreached,
+    Reason::ReferenceFails,
+    Reason::LastLine,
+    Reason::Duplicate,
+    Reason::SyntaxError,
+    Reason::Survived,
+    Reason::Unfinished,
+    Reason::Excluded,
+    Reason::MaxPerProblem,
+];
+
 /// Every mutant of a problem set, before any is run.
 pub struct Plan {
     problems: Vec<PlannedProblem>,
     recipe: Recipe,
+    funnel_steps: &'static [Reason],
 }
 
 /// A problem, and what became of each of its sites.
@@ -36,6 +52,7 @@ pub struct Proved {
     pub reference_passes: bool,
     /// One for each site, in order.
     pub candidates: Vec<Candidate>,
+    tests: Tests,
     limits: MutantLimits,
 }
 
@@ -43,7 +60,11 @@ impl Proved {
     /// Finds out which buggy prefixes are dead. There is a list for each candidate, with an entry
     /// for each of its cuts.
     pub fn probe_prefixes(&self, sandbox: &Sandbox) -> Result<Vec<Vec<Liveness>>, Error> {
-        let probe = PrefixProbe::of_function(&self.problem, self.limits);
+        let probe = if self.problem.kind() == ProblemKind::Project {
+            PrefixProbe::in_project(&self.tests, self.limits)
+        } else {
+            PrefixProbe::of_function(&self.problem, self.limits)
+        };
         sandbox.map(&self.candidates, |runner, candidate| {
             let Candidate::Kept(kept) = candidate else {
                 return Ok(Vec::new());
@@ -73,19 +94,44 @@ impl Plan {
         Ok(Self::from_sites(problems, recipe))
     }
 
-    fn from_sites(problems: Vec<(Problem, Sites)>, recipe: &Recipe) -> Self {
-        Self {
-            problems: problems
-                .into_iter()
-                .map(|(problem, sites)| PlannedProblem::new(problem, sites, recipe))
-                .collect(),
+    /// Like [`with_size_limit`](Self::with_size_limit), for the functions of a project. Each comes
+    /// with the tests that reach it.
+    pub fn of_project(
+        functions: Vec<(Problem, Tests)>,
+        recipe: &Recipe,
+        megabytes: usize,
+    ) -> Result<Self, TooLarge> {
+        let (problems, tests): (Vec<Problem>, Vec<Tests>) = functions.into_iter().unzip();
+        let problems = find_sites(problems, recipe);
+        size::check(&problems, recipe, megabytes)?;
+
+        let mut planned = Vec::new();
+        for ((problem, sites), tests) in problems.into_iter().zip(tests) {
+            planned.push(PlannedProblem::new(problem, tests, sites, recipe));
+        }
+        Ok(Self {
+            problems: planned,
             recipe: recipe.clone(),
+            funnel_steps: PROJECT_FUNNEL_STEPS,
+        })
+    }
+
+    fn from_sites(problems: Vec<(Problem, Sites)>, recipe: &Recipe) -> Self {
+        let mut planned = Vec::new();
+        for (problem, sites) in problems {
+            let tests = Tests::function(&problem.test, &problem.entry_point).explained();
+            planned.push(PlannedProblem::new(problem, tests, sites, recipe));
+        }
+        Self {
+            problems: planned,
+            recipe: recipe.clone(),
+            funnel_steps: FUNNEL_STEPS,
         }
     }
 
     /// A funnel with this plan's steps, in which no site has been counted yet.
     pub fn funnel(&self) -> Funnel {
-        let mut funnel = Funnel::new("sites", FUNNEL_STEPS);
+        let mut funnel = Funnel::new("sites", self.funnel_steps);
         funnel.problems_read = self.problems.len();
         funnel
     }
@@ -104,6 +150,7 @@ impl Plan {
         let Self {
             mut problems,
             recipe,
+            ..
         } = self;
         if recipe.same_type_variables && recipe.bugs.contains(&Family::Variable) {
             problems = with_same_type_variables(problems, &recipe, sandbox, progress)?;
@@ -142,10 +189,15 @@ fn with_same_type_variables(
     sandbox.map(problems, |runner, planned| {
         let problem = planned.problem;
         let _span = debug_span!("types", task_id = ?problem.task_id).entered();
-        let types = runner.variable_types(&planned.reference.program, &problem)?;
+        let program = &planned.reference.program;
+        let types = if problem.kind() == ProblemKind::Project {
+            runner.variable_types_in_project(program, &planned.tests)?
+        } else {
+            runner.variable_types(program, &problem)?
+        };
         let sites = Sites::find(&problem, recipe, Some(&types));
         progress.advance(1);
-        Ok(PlannedProblem::new(problem, sites, recipe))
+        Ok(PlannedProblem::new(problem, planned.tests, sites, recipe))
     })
 }
 
@@ -203,6 +255,7 @@ fn conclude(
         problem: planned.problem,
         reference_passes,
         candidates,
+        tests: planned.tests,
         limits,
     }
 }

@@ -1,6 +1,6 @@
 //! One problem of a plan: all that is known about it before anything runs.
 
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, ProjectTests};
 use bugsmith_sandbox::Tests;
 
 use crate::mutant::Reference;
@@ -11,6 +11,8 @@ pub(crate) struct PlannedProblem {
     pub(crate) problem: Problem,
     pub(crate) reference: Reference,
     pub(crate) tests: Tests,
+    /// Whether it is a project's function that no test reaches.
+    pub(crate) is_unreached: bool,
     /// The indices of the mutants that could become instances: those that are new and have a cut.
     /// Under a cap, they are in the order of their turns.
     pub(crate) sites_to_run: Vec<usize>,
@@ -19,7 +21,7 @@ pub(crate) struct PlannedProblem {
 }
 
 impl PlannedProblem {
-    pub(crate) fn new(problem: Problem, sites: Sites, recipe: &Recipe) -> Self {
+    pub(crate) fn new(problem: Problem, tests: Tests, sites: Sites, recipe: &Recipe) -> Self {
         let reference = Reference::new(&problem.task_id, sites, recipe);
 
         let mut sites_to_run = Vec::new();
@@ -37,7 +39,8 @@ impl PlannedProblem {
         }
 
         Self {
-            tests: Tests::function(&problem.test, &problem.entry_point).explained(),
+            is_unreached: ProjectTests::parse(&problem.test).is_some_and(|it| it.pytest.is_empty()),
+            tests,
             problem,
             reference,
             sites_to_run,

@@ -107,8 +107,9 @@ impl<'a> Results<'a> {
                 site,
                 outcome,
             } => {
-                let mutant = &self.problems[problem].reference.mutants[site];
-                if !settle::is_kept(mutant, &outcome, self.decisions) {
+                let planned = &self.problems[problem];
+                let mutant = &planned.reference.mutants[site];
+                if !settle::is_kept(planned, mutant, &outcome, self.decisions) {
                     self.replacements.extend(self.reserves[problem].pop_front());
                 }
                 self.outcomes[problem].mutants[site] = Some(outcome);
@@ -158,7 +159,7 @@ impl Prover<'_> {
             Policy::Mutants.measure(runner, &planned.reference.program, &planned.tests)?;
 
         let mut reserves = VecDeque::new();
-        if baseline.reference.passed() && baseline.unrepeatable.is_none() {
+        if baseline.reference.passed() && baseline.unrepeatable.is_none() && !planned.is_unreached {
             for (turn, &site) in planned.sites_to_run.iter().enumerate() {
                 let mutant = MutantRun {
                     problem: run.problem,

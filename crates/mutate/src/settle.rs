@@ -1,6 +1,8 @@
 //! Keeps or drops each site of a problem, given what came of its runs.
 
-use bugsmith_records::{Candidate, Choice, Decisions, Dropped, Failure, Kept, Reason, Verdict};
+use bugsmith_records::{
+    Candidate, Choice, Decisions, Dropped, Failure, Kept, ProblemKind, Reason, Verdict,
+};
 use bugsmith_sandbox::{Baseline, Outcome};
 
 use crate::mutant::Mutant;
@@ -35,7 +37,11 @@ pub(crate) fn candidates(
     for (mutant, outcome) in planned.reference.mutants.iter().zip(outcomes.mutants) {
         let was_run = outcome.is_some();
         let fate = match outcome {
-            Some(outcome) => fate_after_run(outcome, decisions.choice(&mutant.key)),
+            Some(outcome) => fate_after_run(planned, outcome, decisions.choice(&mutant.key)),
+            None if planned.is_unreached => Fate::Drop {
+                reason: Reason::Unreached,
+                outcome: None,
+            },
             None => fate_without_run(mutant, &outcomes.baseline),
         };
 
@@ -53,16 +59,31 @@ pub(crate) fn candidates(
 }
 
 /// Whether a mutant that had this outcome gives instances.
-pub(crate) fn is_kept(mutant: &Mutant, outcome: &Outcome, decisions: &Decisions) -> bool {
-    let fate = fate_after_run(outcome.clone(), decisions.choice(&mutant.key));
+pub(crate) fn is_kept(
+    planned: &PlannedProblem,
+    mutant: &Mutant,
+    outcome: &Outcome,
+    decisions: &Decisions,
+) -> bool {
+    let fate = fate_after_run(planned, outcome.clone(), decisions.choice(&mutant.key));
     matches!(fate, Fate::Keep(_))
 }
 
-fn fate_after_run(outcome: Outcome, reviewers_choice: Option<Choice>) -> Fate {
+fn fate_after_run(
+    planned: &PlannedProblem,
+    outcome: Outcome,
+    reviewers_choice: Option<Choice>,
+) -> Fate {
     let reason = if outcome.passed() {
         Reason::Survived
     } else if outcome.verdict == Verdict::SyntaxError {
         Reason::SyntaxError
+    } else if planned.problem.kind() == ProblemKind::Project && outcome.failure.tests.is_empty() {
+        // The verdict is left out, since the machine decides which limit comes first.
+        return Fate::Drop {
+            reason: Reason::Unfinished,
+            outcome: None,
+        };
     } else if reviewers_choice == Some(Choice::Exclude) {
         Reason::Excluded
     } else {

@@ -1,19 +1,22 @@
 //! Finds the changes that a recipe makes to a problem. This takes time and memory in proportion to
 //! the program, so it can come before the check of a problem's size.
 
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, ProjectTests};
 use bugsmith_sandbox::VariableTypes;
-use bugsmith_syntax::{Edit, Family, Source, without_blank_lines};
+use bugsmith_syntax::{Edit, Family, Source, line_start, tokens, without_blank_lines};
 
 use crate::Recipe;
 
 /// A reference program as it will be cut, and the changes to make to it.
 pub(crate) struct Sites {
-    /// The prompt and the solution, without blank lines.
+    /// The prompt and the solution. Only a project's function keeps its blank lines.
     pub(crate) program: String,
     pub(crate) edits: Vec<(Family, Edit)>,
     /// The offset of the tested function's `def`.
     pub(crate) header_start: usize,
+    /// Where the text starts that keys stand for. In a project, that is the function alone, so that
+    /// reviewers' decisions outlast a change elsewhere in its file.
+    pub(crate) own_start: usize,
     /// Whether tree-sitter failed on a part of the program, so that sites may be missing.
     pub(crate) parsed_in_part: bool,
 }
@@ -21,38 +24,85 @@ pub(crate) struct Sites {
 impl Sites {
     /// If the reference's `types` are given, a variable is swapped only for one that is like it.
     pub(crate) fn find(problem: &Problem, recipe: &Recipe, types: Option<&VariableTypes>) -> Self {
+        if let Some(tests) = ProjectTests::parse(&problem.test) {
+            return Self::in_project(problem, tests.line, recipe, types);
+        }
         let program = without_blank_lines(&problem.reference());
         let solution_start = without_blank_lines(&problem.prompt).len();
         let source = Source::parse(&program);
-
-        let mut edits = Vec::new();
-        for &family in &recipe.bugs {
-            let of_family = if recipe.has_published_defect(family) {
-                first_of_each_run(&source, solution_start)
-            } else if family == Family::Variable
-                && let Some(types) = types
-            {
-                source.variable_edits(|swap| {
-                    swap.other_has_value && types.are_alike(swap.line, swap.used, swap.other)
-                })
-            } else {
-                source.edits(family)
-            };
-            for edit in of_family {
-                // Code in the prompt is given to the model as correct, so it holds no sites.
-                if edit.range.start >= solution_start {
-                    edits.push((family, edit));
-                }
-            }
-        }
-
         Self {
-            edits,
+            edits: edits(&source, solution_start, recipe, types),
             header_start: source.function_start(&problem.entry_point).unwrap_or(0),
+            own_start: 0,
             parsed_in_part: source.has_error(),
             program,
         }
     }
+
+    /// The sites of a project's function, which starts on this `line`. Its blank lines stay.
+    fn in_project(
+        problem: &Problem,
+        line: usize,
+        recipe: &Recipe,
+        types: Option<&VariableTypes>,
+    ) -> Self {
+        let program = problem.reference();
+        let own_start = line_start(&problem.prompt, line);
+        let function = &program[own_start..];
+
+        // Only the function is parsed, or a file would be parsed once for each function in it. It
+        // keeps its line, and a method stays in a block.
+        let is_indented = function.starts_with([' ', '\t']);
+        let opening = if is_indented { "if 1:" } else { "" };
+        let lead = opening.to_owned() + &"\n".repeat(line.saturating_sub(1));
+        let alone = format!("{lead}{function}");
+        let source = Source::parse(&alone);
+
+        let solution_start = problem.prompt.len() - own_start + lead.len();
+        let mut edits = edits(&source, solution_start, recipe, types);
+        for (_, edit) in &mut edits {
+            let length = edit.range.len();
+            let start = edit.range.start - lead.len() + own_start;
+            edit.range = start..start + length;
+        }
+        let header = tokens(function).find(|token| token.text == "def");
+        Self {
+            edits,
+            header_start: own_start + header.map_or(0, |token| token.range.start),
+            own_start,
+            parsed_in_part: source.has_error(),
+            program,
+        }
+    }
+}
+
+fn edits(
+    source: &Source<'_>,
+    solution_start: usize,
+    recipe: &Recipe,
+    types: Option<&VariableTypes>,
+) -> Vec<(Family, Edit)> {
+    let mut edits = Vec::new();
+    for &family in &recipe.bugs {
+        let of_family = if recipe.has_published_defect(family) {
+            first_of_each_run(source, solution_start)
+        } else if family == Family::Variable
+            && let Some(types) = types
+        {
+            source.variable_edits(|swap| {
+                swap.other_has_value && types.are_alike(swap.line, swap.used, swap.other)
+            })
+        } else {
+            source.edits(family)
+        };
+        for edit in of_family {
+            // Code in the prompt is given to the model as correct, so it holds no sites.
+            if edit.range.start >= solution_start {
+                edits.push((family, edit));
+            }
+        }
+    }
+    edits
 }
 
 /// The flips of the published file. In a run such as `a + b + c`, each site flips the first

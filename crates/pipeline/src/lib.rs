@@ -36,6 +36,7 @@ mod complete;
 mod counts;
 mod diff;
 mod doctor;
+mod environments;
 mod error;
 mod export;
 mod json;
@@ -60,7 +61,8 @@ pub use bugsmith_model::Server;
 pub use bugsmith_records::{Blame, Progress};
 pub use build::{
     Built, ContestFiles, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
-    OutputOptions, PublishedFile, Submissions, build_fixeval, build_humaneval, save_corpus,
+    OutputOptions, PublishedFile, RepoOptions, RepoRecipe, Submissions, build_fixeval,
+    build_humaneval, build_repo, save_corpus,
 };
 pub use complete::{CompleteOptions, complete};
 pub use diff::{DiffOptions, diff};

@@ -90,13 +90,13 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         counts::check_not_zero("the k of pass@k", k)?;
     }
     let settings = &options.settings;
-    let (sandbox, (targets, mut folder)) =
-        options
-            .run
-            .sandbox_while(Purpose::Judging(settings.shard), || {
-                let targets = Targets::read(open_subject(&options.dataset, progress)?)?;
-                Ok((targets, OutputFolder::begin(&options.out, KIND)?))
-            })?;
+    let (sandbox, (targets, mut folder)) = options
+        .run
+        .for_dataset(&options.dataset)
+        .sandbox_while(Purpose::Judging(settings.shard), || {
+            let targets = Targets::read(open_subject(&options.dataset, progress)?)?;
+            Ok((targets, OutputFolder::begin(&options.out, KIND)?))
+        })?;
 
     let mut results = folder.create(RESULTS)?;
     let judged = bugsmith_eval::score::judge(

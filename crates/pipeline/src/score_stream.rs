@@ -44,9 +44,12 @@ pub fn score_stream(
             "a stream answers every line, and so has no shards",
         ));
     }
-    let (sandbox, targets) = options.run.sandbox_while(Purpose::Judging(None), || {
-        Ok(Targets::read(open_subject(&options.dataset, progress)?)?)
-    })?;
+    let (sandbox, targets) = options
+        .run
+        .for_dataset(&options.dataset)
+        .sandbox_while(Purpose::Judging(None), || {
+            Ok(Targets::read(open_subject(&options.dataset, progress)?)?)
+        })?;
     judge_stream(input, output, &targets, &options.settings, &sandbox)?;
     Ok(())
 }

@@ -1,8 +1,11 @@
 //! How many tests a row's problem has.
 
-use bugsmith_records::Row;
+use bugsmith_records::{ProjectTests, Row};
 
 pub(crate) fn count_tests(row: &Row) -> usize {
+    if let Some(tests) = ProjectTests::parse(&row.instance.test) {
+        return tests.pytest.len();
+    }
     match row
         .evidence
         .as_ref()

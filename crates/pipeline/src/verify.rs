@@ -42,7 +42,7 @@ pub struct Verified {
 /// Checks hashes, ids and rows, and proves each row again. What it finds is a result, not an error.
 pub fn verify(options: &VerifyOptions, progress: &dyn Progress) -> Result<Verified, Error> {
     let dataset = Dataset::open(&options.dataset)?;
-    let mut run = options.run.clone();
+    let mut run = options.run.for_dataset(&options.dataset);
     run.use_cache = false;
     let sandbox = run.sandbox(Purpose::Judging(None))?;
 

@@ -24,10 +24,10 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 /// Has `fill` write a temporary file, which then takes the place of `path`.
-pub(crate) fn write_with<T>(
+pub(crate) fn write_with<T, E: From<Error>>(
     path: &Path,
-    fill: impl FnOnce(&File) -> Result<T, Error>,
-) -> Result<T, Error> {
+    fill: impl FnOnce(&File) -> Result<T, E>,
+) -> Result<T, E> {
     let unwritable = Error::writing(path);
     let target = Target::new(path).map_err(&unwritable)?;
     target.remove_abandoned_drafts();

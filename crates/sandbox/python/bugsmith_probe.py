@@ -14,6 +14,8 @@ def main() -> None:
     say("version", ".".join(map(str, sys.version_info[:3])))
     say("build", sys.version)
     say("executable", os.path.realpath(sys.executable))
+    say("command", os.path.abspath(sys.executable))
+    say("user_base", site.getuserbase())
     say_module_path()
     say_libraries()
 

@@ -89,6 +89,7 @@ impl Compiler {
 
 fn start(host: &Host) -> Result<Helper, Error> {
     let launch = Launch {
+        in_project: None,
         modules: MODULES,
         files: &[],
         arguments: Vec::new(),

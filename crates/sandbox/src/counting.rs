@@ -26,6 +26,16 @@ pub struct TestCount {
 }
 
 impl TestCount {
+    /// Counts for a function of a project that had this `outcome`. Other tests give `None`.
+    pub fn in_project(tests: &Tests, outcome: &Outcome) -> Option<Self> {
+        let total = tests.in_project()?.tests.pytest.len();
+        let failed = outcome.failure.tests.len();
+        // A run that did not come to its end has no list of failures.
+        let is_counted = outcome.passed() || failed > 0;
+        let passed = if is_counted { total - failed } else { 0 };
+        Some(Self { passed, total })
+    }
+
     /// Counts for a contest program that had this `outcome` on all the `tests` together. `run_one`
     /// runs it on a single test. Other kinds of tests give `None`.
     pub fn of_contest<E>(

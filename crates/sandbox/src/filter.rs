@@ -75,18 +75,37 @@ pub(crate) fn for_server() -> io::Result<BpfProgram> {
     server_rules().into_allow_list()
 }
 
+/// The filter of a server of a project's tests. Each child starts a group, and the server kills it.
+pub(crate) fn for_pytest_server() -> io::Result<BpfProgram> {
+    let mut allowed = forking_rules();
+    allowed.always(&[SYS_prctl, SYS_setpgid]);
+    allowed.into_allow_list()
+}
+
 /// The filter that a child adds to its server's, before the program starts.
 pub(crate) fn for_child() -> io::Result<BpfProgram> {
-    let mut refused = Rules::default();
+    let mut refused = child_refusals();
     // It may start a thread, but not a process.
     refused.when(SYS_clone, [Argument(0).masked_is(CLONE_THREAD, 0)]);
     refused.always(&[SYS_execve]);
-    // This could undo the signal that kills a child when its server dies.
-    refused.always(&[SYS_prctl]);
+    #[cfg(target_arch = "x86_64")]
+    refused.always(&[SYS_fork, SYS_vfork]);
+    refused.into_refusal_list()
+}
+
+/// The same for a project's tests that start processes.
+pub(crate) fn for_forking_child() -> io::Result<BpfProgram> {
+    child_refusals().into_refusal_list()
+}
+
+fn child_refusals() -> Rules {
+    let mut refused = Rules::default();
+    // These could undo the signal that kills a child when its server dies, or leave its group.
+    refused.always(&[SYS_prctl, SYS_setpgid]);
     // It may signal only itself.
     refused.when(SYS_kill, [Argument(0).is_not(PLACEHOLDER.into())]);
     refused.when(SYS_tgkill, [Argument(0).is_not(PLACEHOLDER.into())]);
-    refused.into_refusal_list()
+    refused
 }
 
 /// The filter that kills a child, by SIGSYS, if it sends the signal that the placeholder stands
@@ -114,13 +133,17 @@ pub(crate) fn for_single_process() -> io::Result<BpfProgram> {
 ///
 /// `setsid` and `setpgid` stay refused, so killing the group kills every descendant.
 pub(crate) fn for_forking_process() -> io::Result<BpfProgram> {
+    forking_rules().into_allow_list()
+}
+
+fn forking_rules() -> Rules {
     let mut allowed = command_rules();
     allowed.always(&[SYS_waitid, SYS_getpgid, SYS_getsid]);
     allowed.always(&[SYS_getresuid, SYS_getresgid]);
     #[cfg(target_arch = "x86_64")]
     allowed.always(&[SYS_fork, SYS_vfork, SYS_getpgrp]);
     allowed.when(SYS_clone, [Argument(0).masked_is(CLONE_NEWUSER, 0)]);
-    allowed.into_allow_list()
+    allowed
 }
 
 /// What any command may do. Unlike a server's child, it cannot add a filter of its own.

@@ -18,6 +18,7 @@ use rustix::process::{Pid, Resource, Signal};
 
 use crate::confine::{Confinement, ResourceLimit, Spawner};
 use crate::error::fault;
+use crate::project::Checkout;
 use crate::protection::Isolation;
 use crate::scratch::Scratch;
 use crate::watch::TICK;
@@ -27,7 +28,9 @@ use crate::{Error, Python, filter, memory_file, ruleset};
 /// those that it imports.
 macro_rules! modules {
     ($($name:literal),+) => {
-        concat!($("\0", $name, "\n", include_str!(concat!("../python/", $name, ".py"))),+)
+        concat!($("\0", $name, "\n", include_str!(concat!(
+            env!("CARGO_MANIFEST_DIR"), "/python/", $name, ".py"
+        ))),+)
     };
 }
 pub(crate) use modules;
@@ -56,6 +59,9 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("MKL_NUM_THREADS", "1"),
 ];
 
+/// The programs that a project's tests may start, besides those of its Python environment.
+const SYSTEM_PROGRAMS: [&str; 2] = ["/usr/bin", "/bin"];
+
 const MAX_OPEN_FILES: u64 = 256;
 /// How long a helper may stay silent when an answer is due.
 const READ_TIMEOUT: Duration = Duration::from_secs(600);
@@ -79,6 +85,14 @@ pub(crate) struct Launch<'a> {
     pub(crate) arguments: Vec<OsString>,
     /// A limit besides those that every helper has.
     pub(crate) limit: ResourceLimit,
+    pub(crate) in_project: Option<InProject<'a>>,
+}
+
+/// Makes a helper run in a copy of a project, with all that the user's environment has installed.
+#[derive(Clone, Copy)]
+pub(crate) struct InProject<'a> {
+    pub(crate) checkout: &'a Checkout,
+    pub(crate) hash_seed: u32,
 }
 
 /// A helper's standard streams, which are files in memory.
@@ -130,15 +144,18 @@ impl Helper {
         }
 
         let scratch = Scratch::new()?;
-        let mut command = python_command(&host.python, scratch.path());
+        let mut command = match launch.in_project {
+            Some(in_project) => project_command(&host.python, scratch.path(), in_project)?,
+            None => python_command(host.python.executable(), &["-S", "-s"], scratch.path()),
+        };
         command
             .args(inherited.iter().map(RawFd::to_string))
-            .args(launch.arguments)
+            .args(&launch.arguments)
             .stdin(streams.stdin.try_clone()?)
             .stdout(streams.stdout.try_clone()?)
             .stderr(streams.stderr.try_clone()?);
 
-        let confinement = confinement(host, scratch.path(), inherited, launch.limit)?;
+        let confinement = confinement(host, scratch.path(), inherited, &launch)?;
         Ok(Self {
             process: host.spawner.spawn(command, confinement)?,
             socket,
@@ -215,10 +232,11 @@ impl Drop for Helper {
 }
 
 /// A command that runs [`LOADER`] in `scratch`, with an environment of its own.
-fn python_command(python: &Python, scratch: &Path) -> Command {
-    let mut command = Command::new(python.executable());
+fn python_command(executable: &Path, flags: &[&str], scratch: &Path) -> Command {
+    let mut command = Command::new(executable);
     command
-        .args(["-S", "-s", "-B", "-c", LOADER])
+        .args(flags)
+        .args(["-B", "-c", LOADER])
         .current_dir(scratch)
         .env_clear()
         .envs(ENVIRONMENT.iter().copied())
@@ -232,11 +250,40 @@ fn python_command(python: &Python, scratch: &Path) -> Command {
     command
 }
 
+/// The same in a project's root, with the interpreter as the user would start it.
+fn project_command(
+    python: &Python,
+    scratch: &Path,
+    in_project: InProject<'_>,
+) -> io::Result<Command> {
+    let programs = std::env::join_paths(program_folders(python)).map_err(io::Error::other)?;
+    let mut command = python_command(&python.command, &[], scratch);
+    command
+        .current_dir(in_project.checkout.root())
+        .env("PYTHONPATH", in_project.checkout.python_path()?)
+        .env("PYTHONHASHSEED", in_project.hash_seed.to_string())
+        // The home folder is another, and what `pip install --user` has put there is still needed.
+        .env("PYTHONUSERBASE", &python.user_base)
+        .env("PYTHONDONTWRITEBYTECODE", "1")
+        .env("LC_ALL", "C.UTF-8")
+        .env("PATH", programs)
+        // pytest names its temporary folders after the user.
+        .env("USER", "user");
+    Ok(command)
+}
+
+fn program_folders(python: &Python) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    folders.extend(python.command.parent().map(Path::to_owned));
+    folders.extend(SYSTEM_PROGRAMS.map(PathBuf::from));
+    folders
+}
+
 fn confinement(
     host: &Host,
     scratch: &Path,
     inherited: Vec<RawFd>,
-    limit: ResourceLimit,
+    launch: &Launch<'_>,
 ) -> io::Result<Confinement> {
     let mut confinement = Confinement {
         ruleset: None,
@@ -245,27 +292,36 @@ fn confinement(
         limits: vec![
             ResourceLimit::new(Resource::Core, 0),
             ResourceLimit::new(Resource::Nofile, MAX_OPEN_FILES),
-            limit,
+            launch.limit,
         ],
     };
     if host.isolation.has_landlock {
-        let readable = interpreter_files(&host.python);
+        let readable = readable_files(&host.python, launch.in_project);
         confinement.ruleset = Some(ruleset::create(&readable, Some(scratch))?);
     }
     if host.isolation.has_seccomp {
-        confinement.filter = Some(filter::for_server()?);
+        confinement.filter = Some(match launch.in_project {
+            Some(_) => filter::for_pytest_server()?,
+            None => filter::for_server()?,
+        });
     }
     Ok(confinement)
 }
 
-/// What the interpreter needs to read. A folder that holds the user's home is never among it.
-fn interpreter_files(python: &Python) -> Vec<PathBuf> {
+/// What a helper needs to read. A folder that holds the user's home is never among it.
+fn readable_files(python: &Python, in_project: Option<InProject<'_>>) -> Vec<PathBuf> {
     let home = std::env::home_dir()
         .and_then(|home| home.canonicalize().ok())
         .unwrap_or_else(|| "/".into());
 
+    let mut wanted = [python.module_path.clone(), python.libraries.clone()].concat();
+    if let Some(in_project) = in_project {
+        wanted.push(in_project.checkout.folder().to_owned());
+        wanted.extend(program_folders(python));
+    }
+
     let mut files = Vec::new();
-    for path in python.module_path.iter().chain(&python.libraries) {
+    for path in wanted {
         if let Ok(path) = path.canonicalize()
             && !home.starts_with(&path)
         {

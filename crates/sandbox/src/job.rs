@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Limits;
 use crate::imports::Imports;
+use crate::project::FunctionInProject;
 
 /// A program to run against tests.
 #[derive(Debug, Clone, Copy)]
@@ -36,6 +37,7 @@ pub(crate) enum TestKind {
     Stdio(StdioTests),
     /// Inputs of a contest program, for which `replies.rs` collects what it prints.
     Unanswered(Arc<[String]>),
+    Project(FunctionInProject),
 }
 
 #[derive(Debug, Clone)]
@@ -170,7 +172,7 @@ impl Tests {
     pub(crate) fn code(&self) -> &str {
         match &self.kind {
             TestKind::Function(function) => &function.code,
-            TestKind::Compile | TestKind::Stdio(..) | TestKind::Unanswered(_) => "",
+            _ => "",
         }
     }
 

@@ -154,7 +154,7 @@ fn rule_on(exit: &Exit, report: ChildReport) -> Ruling {
 }
 
 /// Makes a program's text fit to keep: short, and the same in every run.
-fn as_evidence(text: &str) -> String {
+pub(crate) fn as_evidence(text: &str) -> String {
     shorten(&without_addresses(text))
 }
 

@@ -10,6 +10,7 @@
 //! To follow one run through the source, read `runner.rs`, `server.rs` and `judge.rs` in that
 //! order. What a process may do is decided in `confine.rs`, `ruleset.rs` and `filter.rs`.
 //! `mutants.rs`, `contest.rs` and `parts.rs` judge the programs that take more than one run.
+//! `project/` runs the tests of a whole project with pytest.
 
 #[cfg(not(all(
     target_os = "linux",
@@ -41,6 +42,7 @@ mod policy;
 mod pool;
 mod prefixes;
 mod process;
+mod project;
 mod protection;
 mod python;
 mod recording;
@@ -71,6 +73,10 @@ pub use policy::{Baseline, Policy};
 pub use pool::{Options, Sandbox};
 pub use prefixes::PrefixProbe;
 pub use process::{Answer, Process};
+pub use project::{
+    Call, ImportedModule, Observe, Project, PytestOrder, PytestReport, TestOutcome, TestResult,
+    Uncollected,
+};
 pub use protection::Protection;
 pub use python::Python;
 pub use replies::Reply;

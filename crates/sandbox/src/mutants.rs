@@ -66,7 +66,9 @@ impl MutantLimits {
             limits: self.tight,
         };
         let tight = runner.run(job)?;
-        if !matches!(tight.verdict, Verdict::Timeout | Verdict::MemoryLimit) {
+        // A project's mutant counts only if a test shows its bug, so its end is not waited for.
+        let has_ended = !matches!(tight.verdict, Verdict::Timeout | Verdict::MemoryLimit);
+        if has_ended || tests.are_of_project() {
             return Ok(tight);
         }
 

@@ -32,6 +32,15 @@ impl ImportLog {
                     self.add_code(&tests.code);
                 }
             }
+            TestKind::Project(function) => {
+                if self.known_tests.insert(job.tests.key.clone()) {
+                    let mut modules = imported_modules(job.program);
+                    modules.insert("pytest");
+                    modules.retain(|module| !function.project.has_module(module));
+                    self.modules.extend(modules.into_iter().map(str::to_owned));
+                }
+                return;
+            }
             TestKind::Stdio(..) | TestKind::Unanswered(_) => {}
         }
         self.add_code(job.program);

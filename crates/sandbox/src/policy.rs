@@ -8,7 +8,7 @@ use std::time::Duration;
 use bugsmith_records::Verdict;
 
 use crate::repeatable::why_unrepeatable;
-use crate::{Error, Job, Limits, Outcome, Runner, Tests, mutants};
+use crate::{Error, Job, Limits, Outcome, Runner, Tests, mutants, project};
 
 /// The CPU time that a reference gets for each call, or for each test of a contest.
 const REFERENCE_CPU: Duration = Duration::from_secs(60);
@@ -78,12 +78,16 @@ impl Policy {
         }
 
         let mut unrepeatable = None;
-        if self == Self::Mutants {
+        let mut limits = self.limits_beside(&outcome, job.limits.memory);
+        if self == Self::Mutants && tests.are_of_project() {
+            // A project's tests that vary have been set aside already.
+            limits = project::mutant_limits(&outcome, job.limits.memory);
+        } else if self == Self::Mutants {
             unrepeatable = why_unrepeatable(runner, job, &outcome)?;
         }
         Ok(Baseline {
             unrepeatable,
-            limits: self.limits_beside(&outcome, job.limits.memory),
+            limits,
             reference: outcome,
         })
     }

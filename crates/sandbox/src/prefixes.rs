@@ -13,7 +13,7 @@ use tracing::debug_span;
 
 use crate::job::string_literal;
 use crate::lock::lock;
-use crate::{Error, Finding, MutantLimits, Outcome, Runner, Tests, TimeLimit};
+use crate::{Error, Finding, MutantLimits, Observe, Outcome, Runner, Tests, TimeLimit};
 
 const FUNCTION_HARNESS: &str = include_str!("../python/bugsmith_prefix.py");
 const FUNCTION_PROBE: &str = "__reached__()";
@@ -68,6 +68,13 @@ impl PrefixProbe {
         Self::new(Kind::Function { tests, limits })
     }
 
+    /// For the mutants of a project's function, which have these `tests` and `limits`.
+    pub fn in_project(tests: &Tests, limits: MutantLimits) -> Self {
+        let tests = tests.observing(Observe::Probes);
+        let limits = Box::new(limits);
+        Self::new(Kind::Function { tests, limits })
+    }
+
     /// For contest programs, which must pass each of these `sets` of tests.
     pub fn of_contest(sets: &[&Tests], limit: TimeLimit) -> Self {
         let sets = sets.iter().map(|tests| tests.up_to_a_probe()).collect();
@@ -115,7 +122,10 @@ impl PrefixProbe {
 
     fn program(&self, whole: &str, cut: Cut) -> String {
         let (prefix, _) = cut.split(whole);
-        let (probe, blocks) = match self.kind {
+        let (probe, blocks) = match &self.kind {
+            Kind::Function { tests, .. } if tests.are_of_project() => {
+                (FUNCTION_PROBE, ProbedBlocks::InFunctionsOfFile)
+            }
             Kind::Function { .. } => (FUNCTION_PROBE, ProbedBlocks::InFunctions),
             Kind::Contest { .. } => (CONTEST_PROBE, ProbedBlocks::All),
         };
@@ -135,7 +145,12 @@ impl PrefixProbe {
     fn run(&self, runner: &mut Runner, program: &str) -> Result<Trial, Error> {
         match &self.kind {
             Kind::Function { tests, limits } => {
-                Ok(Trial::of(&limits.judge(runner, program, tests)?))
+                let outcome = limits.judge(runner, program, tests)?;
+                // In a project, only a test that fails is proof.
+                if tests.are_of_project() && !outcome.passed() && outcome.failure.tests.is_empty() {
+                    return Ok(Trial::Undecided);
+                }
+                Ok(Trial::of(&outcome))
             }
             Kind::Contest { sets, limit } => {
                 for tests in sets {

@@ -16,6 +16,10 @@ const OLDEST_VERSION: &[u32] = &[3, 8];
 #[derive(Debug, Clone)]
 pub struct Python {
     executable: PathBuf,
+    /// The same before links are followed, which tells it of its virtual environment.
+    pub(crate) command: PathBuf,
+    /// Where `pip install --user` puts packages.
+    pub(crate) user_base: PathBuf,
     version: String,
     /// Its `sys.path`.
     pub(crate) module_path: Vec<PathBuf>,
@@ -46,6 +50,11 @@ impl Python {
         &self.executable
     }
 
+    /// The absolute path that starts it with its virtual environment, if it has one.
+    pub fn command(&self) -> &Path {
+        &self.command
+    }
+
     /// Such as `3.12.1`.
     pub fn version(&self) -> &str {
         &self.version
@@ -62,6 +71,8 @@ impl Python {
         Ok(Self {
             identity: identity(&module_path, &executable, answer.text("build")),
             executable,
+            command: answer.first("command").into(),
+            user_base: answer.first("user_base").into(),
             version: answer.text("version"),
             module_path,
             libraries: answer.paths("library"),

@@ -41,6 +41,8 @@ pub(crate) enum Task {
     Replay = 3,
     /// The same, but go on after a failure, and mark each input as passed or failed.
     Mark = 4,
+    /// Run a project's tests. The order, as JSON, takes the place of the program.
+    Pytest = 5,
 }
 
 #[derive(Clone, Copy)]

@@ -10,6 +10,7 @@ use crate::imports::Imports;
 use crate::job::{FunctionTests, Stage, StdioTests, TestKind};
 use crate::lock::lock;
 use crate::log::{self, Origin};
+use crate::project::PytestServers;
 use crate::replies::{self, Reply};
 use crate::request::{Request, Task};
 use crate::servers::Servers;
@@ -23,6 +24,7 @@ const OUTPUT_FACTOR: u64 = 4;
 pub struct Runner {
     servers: Servers,
     compiler: Compiler,
+    pub(crate) pytest_servers: Option<Box<PytestServers>>,
     pub(crate) shared: Arc<Shared>,
     /// The processor to which this runner keeps, if any.
     pub(crate) processor: Option<usize>,
@@ -48,6 +50,7 @@ impl Runner {
         Self {
             servers: Servers::default(),
             compiler: Compiler::default(),
+            pytest_servers: None,
             shared,
             processor,
         }
@@ -90,6 +93,10 @@ impl Runner {
 
     /// Compiles the program, and runs it as its kind of tests requires.
     fn execute(&mut self, job: Job<'_>) -> Result<Executed, Error> {
+        if let Some(function) = job.tests.in_project() {
+            return Ok(function.judge(self, job.program, job.limits)?.into());
+        }
+
         let unit = if job.limits.ends_when_stuck {
             Unit::WatchedProgram
         } else if job.limits.steps.is_some() {
@@ -109,6 +116,10 @@ impl Runner {
         request.heap_seed = job.tests.heap_seed;
         match &job.tests.kind {
             TestKind::Compile => Ok(Outcome::without_run(Verdict::Pass, Failure::default()).into()),
+            TestKind::Project(_) => Err(Error::Fault {
+                action: "judge a program",
+                cause: "only pytest can run a project's tests".to_owned(),
+            }),
             TestKind::Function(tests) => self.run_function(imports, request, tests),
             TestKind::Stdio(tests) => Ok(self.run_stdio(imports, request, tests)?.into()),
             TestKind::Unanswered(inputs) => self.run_unanswered(imports, request, inputs),

@@ -14,10 +14,11 @@ use std::time::Duration;
 use rustix::fs::OFlags;
 use rustix::process::{Pid, Resource, Signal};
 use rustix::rand::{GetRandomFlags, getrandom};
+use seccompiler::BpfProgram;
 
 use crate::confine::ResourceLimit;
 use crate::error::fault;
-use crate::helper::{Helper, Host, Launch, Waited, modules};
+use crate::helper::{Helper, Host, InProject, Launch, Waited, modules};
 use crate::imports::Imports;
 use crate::report::{Nonce, ReportFile};
 use crate::request::{Request, Task};
@@ -36,6 +37,8 @@ const MODULES: &str = modules!(
 /// Contest programs recurse deeply, and before Python 3.11 each call takes C stack. Some raise
 /// this limit themselves, which does no harm, since the stack counts towards their memory.
 const STACK: ResourceLimit = ResourceLimit::new(Resource::Stack, 1 << 30).soft();
+/// Each thread takes this much too, so a project's tests get no more than a shell gives them.
+const USUAL_STACK: ResourceLimit = ResourceLimit::new(Resource::Stack, 8 << 20).soft();
 /// The interpreter's address space, where `/proc` does not tell it.
 const ASSUMED_FOOTPRINT: u64 = 256 << 20;
 
@@ -45,6 +48,7 @@ pub(crate) struct Exit {
     pub(crate) cpu: Duration,
     /// The CPU time of the slowest call of the candidate, to the nearest tick of the watch.
     pub(crate) slowest_call: Duration,
+    pub(crate) slept: Duration,
     /// The number of the last call that began. It is zero if none did, or if calls do not matter.
     pub(crate) last_call: u64,
     pub(crate) timed_out: bool,
@@ -74,13 +78,43 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(host: &Host, imports: Imports) -> Result<Self, Error> {
+        let mut arguments = vec![imports.modules().into()];
+        for folder in &host.python.module_path {
+            arguments.push(folder.into());
+        }
+        Self::launch(host, MODULES, arguments, None)
+    }
+
+    /// Starts a server of other `modules`, which speak the same protocol.
+    pub(crate) fn start_in_project(
+        host: &Host,
+        modules: &str,
+        arguments: Vec<OsString>,
+        in_project: InProject<'_>,
+    ) -> Result<Self, Error> {
+        Self::launch(host, modules, arguments, Some(in_project))
+    }
+
+    fn launch(
+        host: &Host,
+        modules: &str,
+        own_arguments: Vec<OsString>,
+        in_project: Option<InProject<'_>>,
+    ) -> Result<Self, Error> {
+        let mut arguments = confinement_arguments(host).map_err(fault("start Python"))?;
+        arguments.extend(own_arguments);
         let control = memory_file::create().map_err(fault("start Python"))?;
         let report = memory_file::create().map_err(fault("start Python"))?;
         let launch = Launch {
-            modules: MODULES,
+            modules,
             files: &[&control, &report],
-            arguments: arguments(host, imports).map_err(fault("start Python"))?,
-            limit: STACK,
+            arguments,
+            limit: if in_project.is_some() {
+                USUAL_STACK
+            } else {
+                STACK
+            },
+            in_project,
         };
         let helper = Helper::start(host, launch)?;
         room::mark_unused(&helper.scratch);
@@ -122,7 +156,7 @@ impl Server {
         let stderr_bytes = streams.stderr.metadata()?.len();
         let output = match request.task {
             Task::Contest => memory_file::read_at(&streams.stdout, 0, stdout_bytes)?,
-            Task::Record | Task::Mark => self.report.recording()?,
+            Task::Record | Task::Mark | Task::Pytest => self.report.recording()?,
             Task::Check | Task::Replay => Vec::new(),
         };
 
@@ -131,6 +165,7 @@ impl Server {
             status: ExitStatus::from_raw(wait_status as i32),
             cpu,
             slowest_call: watch.slowest_call(),
+            slept: watch.slept(),
             last_call: self.report.call(),
             timed_out: waited == Waited::GaveUp || cpu > request.limits.cpu,
             was_stopped: watch.saw_it_stopped(),
@@ -190,22 +225,22 @@ impl Server {
     }
 }
 
-/// The arguments that the server's `main` takes after its descriptors.
-fn arguments(host: &Host, imports: Imports) -> io::Result<Vec<OsString>> {
-    let mut arguments: Vec<OsString> = Vec::new();
-    for child_filter in [filter::for_child()?, filter::for_witness()?] {
-        if host.isolation.has_seccomp {
-            arguments.push(hex::encode(filter::to_bytes(&child_filter)).into());
-        } else {
-            arguments.push(OsString::new());
-        }
+/// The arguments that a server's `main` takes first, after its descriptors.
+fn confinement_arguments(host: &Host) -> io::Result<Vec<OsString>> {
+    Ok(vec![
+        filter_argument(host, &filter::for_child()?),
+        filter_argument(host, &filter::for_witness()?),
+        filter::PLACEHOLDER.to_string().into(),
+    ])
+}
+
+/// A filter for a child, as its server takes it. It is empty where there is no seccomp.
+pub(crate) fn filter_argument(host: &Host, child_filter: &BpfProgram) -> OsString {
+    if host.isolation.has_seccomp {
+        hex::encode(filter::to_bytes(child_filter)).into()
+    } else {
+        OsString::new()
     }
-    arguments.push(filter::PLACEHOLDER.to_string().into());
-    arguments.push(imports.modules().into());
-    for folder in &host.python.module_path {
-        arguments.push(folder.into());
-    }
-    Ok(arguments)
 }
 
 /// The bytes of address space that a process takes.

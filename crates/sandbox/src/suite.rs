@@ -1,13 +1,13 @@
-//! The tests and limits of a data set's problems, of either kind.
+//! The tests and limits of a data set's problems, of any kind.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use bugsmith_records::{ContestTests, Error, Problem, ProblemKind};
+use bugsmith_records::{ContestTests, Dataset, Error, Problem, ProblemKind};
 
 use crate::lock::lock;
-use crate::{Limits, Tests};
+use crate::{Limits, Project, Tests};
 
 /// Once so many bytes of contest tests are in memory, they are all forgotten.
 const MAX_LOADED_BYTES: usize = 96 << 20;
@@ -15,6 +15,7 @@ const MAX_LOADED_BYTES: usize = 96 << 20;
 /// Gives each problem its tests and limits. Contest tests are read when they are first needed.
 pub struct Suites {
     contest: ContestTests,
+    project: Option<Project>,
     loaded: Mutex<LoadedSuites>,
 }
 
@@ -35,8 +36,16 @@ impl Suites {
     pub fn new(contest: ContestTests) -> Self {
         Self {
             contest,
+            project: None,
             loaded: Mutex::default(),
         }
+    }
+
+    /// The suites of a data set, with the tests that lie beside its instances.
+    pub fn of_dataset(dataset: &Dataset) -> Result<Self, Error> {
+        let mut suites = Self::new(dataset.contest_tests()?);
+        suites.project = Project::of_dataset(dataset)?;
+        Ok(suites)
     }
 
     /// A function gets the default limits, and a contest program gets its problem's time limit.
@@ -50,6 +59,13 @@ impl Suites {
                 let suite = self.contest_suite(problem)?;
                 Ok((suite.tests, suite.limits))
             }
+            ProblemKind::Project => match &self.project {
+                Some(project) => Ok((project.tests_of(problem)?, Limits::default())),
+                None => Err(Error::input(
+                    problem.task_id.as_ref(),
+                    "needs its project's snapshot; name the data set's folder, and not a file",
+                )),
+            },
             _ => Err(Error::input(
                 problem.task_id.as_ref(),
                 "is a kind of problem that the sandbox cannot test",

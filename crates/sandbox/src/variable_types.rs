@@ -6,7 +6,7 @@ use bugsmith_records::Problem;
 
 use crate::job::string_literal;
 use crate::policy::reference_limits;
-use crate::{Error, Job, Runner, Tests};
+use crate::{Error, Job, Observe, Runner, Tests};
 
 const TRACER: &str = include_str!("../python/bugsmith_types.py");
 
@@ -18,6 +18,10 @@ type TypeNames = BTreeSet<String>;
 pub struct VariableTypes(HashMap<usize, HashMap<String, TypeNames>>);
 
 impl VariableTypes {
+    pub(crate) fn insert(&mut self, line: usize, variables: HashMap<String, TypeNames>) {
+        self.0.insert(line, variables);
+    }
+
     /// Whether two variables held the same types whenever the `line` ran. That is never so for a
     /// line that did not run.
     pub fn are_alike(&self, line: usize, one: &str, other: &str) -> bool {
@@ -50,6 +54,18 @@ fn with_items(names: &TypeNames) -> Vec<&String> {
 }
 
 impl Runner {
+    /// Traces a function of a project under its `tests`. Of other tests, no type is known.
+    pub fn variable_types_in_project(
+        &mut self,
+        program: &str,
+        tests: &Tests,
+    ) -> Result<VariableTypes, Error> {
+        match tests.observing(Observe::Types).in_project() {
+            Some(function) => Ok(function.run(self, program, reference_limits())?.types),
+            None => Ok(VariableTypes::default()),
+        }
+    }
+
     /// Traces `program` under the tests of its `problem`. If it fails them, no type is known.
     pub fn variable_types(
         &mut self,

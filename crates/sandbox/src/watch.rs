@@ -54,6 +54,10 @@ impl RunWatch {
         self.slowest_call
     }
 
+    pub(crate) fn slept(&self) -> Duration {
+        self.run.slept
+    }
+
     pub(crate) fn saw_it_stopped(&self) -> bool {
         self.run.saw_it_stopped()
     }

@@ -8,6 +8,7 @@
 
 mod chance;
 mod comments;
+mod definitions;
 mod families;
 mod imports;
 mod indentation;
@@ -23,11 +24,12 @@ mod tree;
 
 pub use chance::{chance_in, may_depend_on_addresses};
 pub use comments::without_comments;
+pub use definitions::Definition;
 pub use families::{Edit, Family, VariableSwap};
 pub use imports::imported_modules;
 pub use indentation::{Indent, indents, open_blocks, reindent};
 pub use lexer::{Token, TokenKind, tokens};
-pub use lines::{line_and_column, line_ends, without_blank_lines};
+pub use lines::{line_and_column, line_ends, line_start, without_blank_lines};
 pub use open_ends::{ProbedBlocks, with_probes};
 pub use operator::{Operator, Site};
 pub use statements::code_tokens;

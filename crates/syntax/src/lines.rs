@@ -51,6 +51,12 @@ pub fn line_ends(text: &str, from: usize) -> impl Iterator<Item = usize> + '_ {
         .map(|(offset, _)| offset)
 }
 
+/// The offset at which a line starts, or the end of a `text` that is shorter. Lines count from 1.
+pub fn line_start(text: &str, line: usize) -> usize {
+    let lines_before = text.split_inclusive('\n').take(line.saturating_sub(1));
+    lines_before.map(str::len).sum()
+}
+
 /// The line and the column, in characters, of `offset`. Both count from 1.
 pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];

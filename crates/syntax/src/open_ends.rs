@@ -29,6 +29,8 @@ pub enum ProbedBlocks {
     All,
     /// Where tests call a function, all other blocks have run before the first test.
     InFunctions,
+    /// The same, and all other blocks stay open, since the rest of a file is to follow.
+    InFunctionsOfFile,
 }
 
 /// The first `length` bytes of `program`, with the one-line statement `probe` at the end of each
@@ -168,6 +170,9 @@ impl<'a> OpenBlocks<'a> {
         while let Some(block) = self.0.pop() {
             let outer = &self.0;
             let is_in_function = outer.iter().any(|outer| outer.statement == "def");
+            if !is_in_function && blocks == ProbedBlocks::InFunctionsOfFile {
+                break;
+            }
             let is_probed = is_in_function || blocks == ProbedBlocks::All;
             let statement = if is_probed { probe } else { "pass" };
             let indent = &block.indent;

@@ -7,14 +7,18 @@ use bugsmith_records::counted;
 
 use crate::console::{self, Console};
 use crate::exit::Exit;
+use crate::run_args::RunArgs;
 
-/// Write instances joined with their evidence as one table, or as a folder for the Hub
+/// Write instances joined with their evidence as one table, for the Hub, or as SWE-smith's tasks
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   bugsmith export data-out/buggy-humaneval-paper --format parquet --out buggy.parquet
   bugsmith export data-out/buggy-fixeval-paper --format csv --out pairs.csv
-  bugsmith export split --format hub --out upload")]
+  bugsmith export split --format hub --out upload
+  bugsmith export data-out/buggy-shop-wide --format swe-smith --out tasks.jsonl
+
+Only swe-smith runs programs: the whole suite, once for each mutant.")]
 pub(crate) struct Export {
     /// An output folder, or a file of instances. For the Hub, an output folder or a split
     #[arg(value_name = "DIR")]
@@ -28,6 +32,8 @@ pub(crate) struct Export {
     /// The Hub's id of the problems' licence, such as cc-by-4.0 [default: HumanEval's or CodeNet's]
     #[arg(long, value_name = "ID")]
     license: Option<String>,
+    #[command(flatten)]
+    run: RunArgs,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -38,12 +44,15 @@ enum FormatName {
     Csv,
     /// A folder to upload to the Hugging Face Hub: a card, rows with their tests, and a judge
     Hub,
+    /// For a set from `build repo`: a patch for each mutant, with the tests that it fails and passes
+    SweSmith,
 }
 
 impl Export {
     pub(crate) fn run(self) -> Result<Exit, Error> {
         let mut options = ExportOptions::new(&self.dataset, self.format()?, &self.out);
         options.license = self.license;
+        options.run = self.run.options();
         let exported = bugsmith_pipeline::export(&options, &Console)?;
         let rows = counted(exported.rows, "row", "rows");
         console::print(&format!("Wrote {rows} to {}", self.out.display()))?;
@@ -56,9 +65,10 @@ impl Export {
             Some(FormatName::Parquet) => Ok(ExportFormat::Parquet),
             Some(FormatName::Csv) => Ok(ExportFormat::Csv),
             Some(FormatName::Hub) => Ok(ExportFormat::Hub),
+            Some(FormatName::SweSmith) => Ok(ExportFormat::SweSmith),
             None if ending == "parquet" => Ok(ExportFormat::Parquet),
             None if ending == "csv" => Ok(ExportFormat::Csv),
-            None => Err(Error::input("say --format parquet, csv or hub")),
+            None => Err(Error::input("say --format parquet, csv, hub or swe-smith")),
         }
     }
 }

@@ -4,28 +4,38 @@ use bugsmith_model::{Finish, Message, Prompt};
 
 use super::instance::{InstanceToComplete, Parts};
 use super::layout::{self, Block, Line};
-use super::markdown;
 use super::trim::trim;
+use super::{in_file, markdown};
 use crate::kind::ProgramKind;
 
 const COMPLETE: &str = "Complete this Python program.";
 const REPAIR: &str =
     "This Python program may have a bug. If it has, fix it with the smallest change.";
+const COMPLETE_IN_FILE: &str = "Complete the last function in this part of a Python file.";
+const REPAIR_IN_FILE: &str = "The last function in this part of a Python file may have a bug. If \
+    it has, fix it with the smallest change.";
+const REPLY_WITH_FUNCTION: &str = "Reply with that function alone, in one code block.";
 const HOW_TO_REPLY: &str = "Reply with the whole program in one code block.";
 
 /// A contest program that has one of these words reads its input.
 const INPUT_WORDS: [&str; 3] = ["input", "stdin", "open"];
 
-pub(super) fn completion_question(prefix: &str) -> Prompt {
-    question(COMPLETE, prefix)
+pub(super) fn completion_question(instance: &InstanceToComplete, prefix: &str) -> Prompt {
+    match instance.kind {
+        ProgramKind::InFile { .. } => question(COMPLETE_IN_FILE, REPLY_WITH_FUNCTION, prefix),
+        _ => question(COMPLETE, HOW_TO_REPLY, prefix),
+    }
 }
 
-pub(super) fn repair_question(program: &str) -> Prompt {
-    question(REPAIR, program)
+pub(super) fn repair_question(instance: &InstanceToComplete, program: &str) -> Prompt {
+    match instance.kind {
+        ProgramKind::InFile { .. } => question(REPAIR_IN_FILE, REPLY_WITH_FUNCTION, program),
+        _ => question(REPAIR, HOW_TO_REPLY, program),
+    }
 }
 
-fn question(request: &str, code: &str) -> Prompt {
-    let text = format!("{request} {HOW_TO_REPLY}\n\n```python\n{code}\n```");
+fn question(request: &str, how_to_reply: &str, code: &str) -> Prompt {
+    let text = format!("{request} {how_to_reply}\n\n```python\n{code}\n```");
     Prompt::Chat(vec![Message::User(text)])
 }
 
@@ -38,7 +48,8 @@ pub(super) fn program(
     finish: Finish,
 ) -> String {
     let code = markdown::code_in(reply, instance);
-    let rewritten = match instance.kind {
+    let rewritten = match &instance.kind {
+        ProgramKind::InFile { name } => return program_in_file(instance, name, prefix, &code),
         ProgramKind::Function { .. } => with_whole_function(instance, prefix, &code)
             .or_else(|| with_whole_body(instance, prefix, &code)),
         ProgramKind::Contest => with_whole_contest_program(instance, prefix, &code),
@@ -52,6 +63,21 @@ pub(super) fn program(
         None => 0,
     };
     trim(instance, &program, given, finish).to_owned()
+}
+
+/// The same for the function `name` of a project's file.
+fn program_in_file(instance: &InstanceToComplete, name: &str, prefix: &str, code: &str) -> String {
+    if let Some(program) = in_file::with_function_of(instance.prompt(), name, code) {
+        return program;
+    }
+    let Parts {
+        statement,
+        code: partial_code,
+    } = instance.split(prefix);
+    let first_line = |text| layout::non_blank_lines(text).next();
+    let is_whole_body = first_line(code) == first_line(partial_code);
+    let start = if is_whole_body { statement } else { prefix };
+    in_file::trim(instance.prompt(), &format!("{start}\n{code}"), start.len()).to_owned()
 }
 
 /// The program, if `code` has the whole function.

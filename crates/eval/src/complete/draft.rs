@@ -35,7 +35,12 @@ impl Drafter<'_> {
         // White space belongs to the token after it. A model that is given it alone goes astray.
         let prompt = prompt.trim_end();
         match self.client.api() {
-            Api::Chat => self.ask_chat(chat::completion_question(prompt), prompt, first_seed, n),
+            Api::Chat => self.ask_chat(
+                chat::completion_question(self.instance, prompt),
+                prompt,
+                first_seed,
+                n,
+            ),
             Api::Completions => self.continue_text(prompt, first_seed, n),
         }
     }

@@ -1,10 +1,11 @@
 //! An instance as the methods see it.
 
-use bugsmith_records::{Problem, content_key};
-use bugsmith_syntax::{TokenKind, tokens};
+use bugsmith_records::{Problem, ProjectTests, content_key};
+use bugsmith_syntax::{TokenKind, line_start, tokens};
 
-use super::layout::{self, Block};
-use crate::kind::ProgramKind;
+use super::layout::{self, Block, Line};
+use super::{excerpt, in_file};
+use crate::kind::{ProgramKind, top_level_name};
 use crate::mode::{ByMode, Mode};
 
 /// An instance or a plain problem, with only what is needed to complete its prefixes.
@@ -15,6 +16,8 @@ pub(super) struct InstanceToComplete {
     /// Whether the reference has nothing after the tested function, as in HumanEval.
     pub(super) reference_ends_with_function: bool,
     prompt: String,
+    /// For a project's function: how much of the prompt stands above it. Otherwise it is zero.
+    head_bytes: usize,
     prefixes: ByMode<String>,
 }
 
@@ -33,7 +36,9 @@ impl InstanceToComplete {
         prefixes: ByMode<String>,
     ) -> Result<Self, String> {
         let reference = problem.reference();
+        let first_line = ProjectTests::parse(&problem.test).map_or(1, |tests| tests.line);
         let mut instance = Self {
+            head_bytes: line_start(&problem.prompt, first_line),
             instance_id,
             kind: ProgramKind::of(&problem)?,
             task_id: problem.task_id,
@@ -47,6 +52,30 @@ impl InstanceToComplete {
 
     pub(super) fn prefix(&self, mode: Mode) -> &str {
         self.prefixes.get(mode)
+    }
+
+    pub(super) fn prompt(&self) -> &str {
+        &self.prompt
+    }
+
+    /// What a project's file has above the function.
+    pub(super) fn head(&self) -> &str {
+        &self.prompt[..self.head_bytes]
+    }
+
+    /// The same function below about `room` bytes of its head. It has no prefixes of its own.
+    pub(super) fn excerpt(&self, room: usize) -> Self {
+        let width = in_file::indentation(&self.prompt).len();
+        let head = excerpt::shorten(self.head(), width, room);
+        Self {
+            instance_id: self.instance_id.clone(),
+            task_id: self.task_id.clone(),
+            kind: self.kind.clone(),
+            reference_ends_with_function: false,
+            prompt: format!("{head}{}", &self.prompt[self.head_bytes..]),
+            head_bytes: head.len(),
+            prefixes: ByMode::default(),
+        }
     }
 
     /// The follow-up paper's prefixes were printed from a syntax tree, so they have other spaces
@@ -83,7 +112,11 @@ impl InstanceToComplete {
     /// Whether `block` defines the function that the tests call.
     pub(super) fn is_function(&self, block: &Block<'_>) -> bool {
         match &self.kind {
-            ProgramKind::Function { name } => block.defined_name() == Some(name),
+            ProgramKind::Function { name } => block.defined_name() == Some(top_level_name(name)),
+            ProgramKind::InFile { name } => {
+                let mut names = block.lines.iter().map(Line::defined_name);
+                names.any(|defined| defined == Some(name))
+            }
             ProgramKind::Contest => false,
         }
     }

@@ -37,6 +37,20 @@ impl<'a> Line<'a> {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 
+    /// The end of a header's colon. A body may follow it on the same line.
+    pub(super) fn header_end(&self) -> usize {
+        let mut open_brackets = 0;
+        for token in &self.tokens {
+            match token.text {
+                "(" | "[" | "{" => open_brackets += 1,
+                ")" | "]" | "}" => open_brackets -= 1,
+                ":" if open_brackets == 0 => return token.range.end,
+                _ => {}
+            }
+        }
+        self.end()
+    }
+
     pub(super) fn has_word(&self, word: &str) -> bool {
         self.tokens.iter().any(|token| token.text == word)
     }

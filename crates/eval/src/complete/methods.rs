@@ -25,6 +25,9 @@ const CONTEST_TOKENS_AFTER_REMOVAL: u32 = 256;
 /// A chat model gets more than the paper gives, since it writes the whole program out.
 const CHAT_TOKENS: u32 = 1024;
 
+/// With fewer bytes of a file's head, the next try shows none of it.
+const MIN_ROOM: usize = 256;
+
 /// A prefix for which samples are wanted.
 pub(super) struct Prefix<'a> {
     pub(super) instance: &'a InstanceToComplete,
@@ -100,7 +103,40 @@ impl<'a> Methods<'a> {
     }
 
     /// Makes a program for each of `indices`, which must ascend.
+    ///
+    /// While the model's context is too short, it is shown half as much of what a project's file
+    /// has above the function.
     pub(super) fn make(
+        &self,
+        prefix: &Prefix<'_>,
+        method: Method,
+        indices: &[u32],
+        shared_work: &mut SharedWork,
+    ) -> Result<Vec<Attempt>, Error> {
+        let mut attempts = self.make_as_given(prefix, method, indices, shared_work)?;
+        let instance = prefix.instance;
+        let Some(function) = prefix.text.strip_prefix(instance.head()) else {
+            return Ok(attempts);
+        };
+
+        let mut room = instance.head().len();
+        while room > 0 && attempts.iter().any(Attempt::lacked_room) {
+            room = if room > MIN_ROOM { room / 2 } else { 0 };
+            let excerpt = instance.excerpt(room);
+            let shortened = Prefix {
+                instance: &excerpt,
+                text: &format!("{}{function}", excerpt.head()),
+                rewritten: &RewriteCell::new(),
+            };
+            attempts = self.make_as_given(&shortened, method, indices, shared_work)?;
+            for attempt in &mut attempts {
+                put_back_head(attempt, excerpt.head(), instance.head());
+            }
+        }
+        Ok(attempts)
+    }
+
+    fn make_as_given(
         &self,
         prefix: &Prefix<'_>,
         method: Method,
@@ -183,7 +219,7 @@ impl<'a> Methods<'a> {
             return CHAT_TOKENS;
         }
         match instance.kind {
-            ProgramKind::Function { .. } => FUNCTION_TOKENS,
+            ProgramKind::Function { .. } | ProgramKind::InFile { .. } => FUNCTION_TOKENS,
             ProgramKind::Contest if method == Method::Removal => CONTEST_TOKENS_AFTER_REMOVAL,
             ProgramKind::Contest => CONTEST_TOKENS,
         }
@@ -287,6 +323,19 @@ impl PreparedPrompt {
                 ..PrefixChanges::default()
             },
         })
+    }
+}
+
+/// Makes an attempt that saw only the `shown` part of a file's `head` a program of the whole file.
+fn put_back_head(attempt: &mut Attempt, shown: &str, head: &str) {
+    if let Some(function) = attempt.solution.strip_prefix(shown) {
+        attempt.solution = format!("{head}{function}");
+    }
+    let unseen = head.lines().count().saturating_sub(shown.lines().count());
+    let changes = &mut attempt.prefix_changes;
+    changes.unseen_lines = Some(unseen);
+    if let Some(gap) = &mut changes.gap {
+        gap.line += unseen;
     }
 }
 

@@ -6,6 +6,8 @@
 mod chat;
 mod draft;
 mod error;
+mod excerpt;
+mod in_file;
 mod instance;
 mod layout;
 mod markdown;

@@ -2,13 +2,17 @@
 
 use super::instance::{InstanceToComplete, Parts};
 use super::layout::{self, Line};
-use crate::kind::ProgramKind;
+use crate::kind::{ProgramKind, top_level_name};
 
 /// The prefix without its partial code, but with what a solution cannot be written without.
 pub(super) fn without_code(instance: &InstanceToComplete, prefix: &str) -> String {
     let Parts { statement, code } = instance.split(prefix);
     match &instance.kind {
-        ProgramKind::Function { name } => format!("{statement}{}", imports_and_header(code, name)),
+        ProgramKind::Function { name } => format!(
+            "{statement}{}",
+            imports_and_header(code, top_level_name(name))
+        ),
+        ProgramKind::InFile { .. } => instance.prompt().trim_end().to_owned(),
         ProgramKind::Contest => format!("{statement}{}", up_to_last_input(code)),
     }
 }
@@ -33,22 +37,8 @@ fn imports_and_header(code: &str, function: &str) -> String {
         }
     }
     kept.push('\n');
-    kept.push_str(&code[header.start..header_end(header)]);
+    kept.push_str(&code[header.start..header.header_end()]);
     kept
-}
-
-/// The end of the header's colon. A body may follow it on the same line.
-fn header_end(header: &Line) -> usize {
-    let mut open_brackets = 0;
-    for token in &header.tokens {
-        match token.text {
-            "(" | "[" | "{" => open_brackets += 1,
-            ")" | "]" | "}" => open_brackets -= 1,
-            ":" if open_brackets == 0 => return token.range.end,
-            _ => {}
-        }
-    }
-    header.end()
 }
 
 fn up_to_last_input(code: &str) -> &str {

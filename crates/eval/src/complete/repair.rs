@@ -132,7 +132,7 @@ fn ask_chat_model(
         sampling: Sampling::GREEDY,
         max_tokens: tokens_to_write(program).saturating_add(CHAT_PROSE_TOKENS),
     };
-    let question = chat::repair_question(program);
+    let question = chat::repair_question(instance, program);
     let Some(draft) = drafter.ask_chat(question, program, 0, 1)?.pop() else {
         return Ok(None);
     };

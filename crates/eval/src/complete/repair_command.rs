@@ -63,7 +63,7 @@ impl RepairCommand {
 
     fn command(&self, instance: &InstanceToComplete, threshold: f64) -> Command {
         let entry_point = match &instance.kind {
-            ProgramKind::Function { name } => name,
+            ProgramKind::Function { name } | ProgramKind::InFile { name } => name,
             ProgramKind::Contest => "",
         };
         let mut command = Command::new("sh");

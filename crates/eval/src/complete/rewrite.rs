@@ -36,7 +36,7 @@ pub enum Rewrite {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(super) struct Gap {
     /// It counts from 1.
-    line: usize,
+    pub(super) line: usize,
     score: f64,
 }
 

@@ -51,11 +51,21 @@ pub(super) struct Attempt {
     pub(super) error: Option<String>,
 }
 
+impl Attempt {
+    /// Whether the model's context had no room for the prompt, or for all that was to follow it.
+    pub(super) fn lacked_room(&self) -> bool {
+        self.error.is_some() || self.finish_reason == Some(Finish::Context)
+    }
+}
+
 /// What a method did to the prefix before the model saw it.
 #[derive(Clone, Default, Serialize)]
 pub(super) struct PrefixChanges {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) removed_lines: Option<usize>,
+    /// How many lines above a project's function were left out to fit the model's context.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) unseen_lines: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) gap: Option<Gap>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use bugsmith_syntax::TokenKind;
 
 use super::instance::InstanceToComplete;
-use super::layout;
+use super::{in_file, layout};
 use crate::kind::ProgramKind;
 
 const CODE_FENCE: &str = "\n```";
@@ -40,7 +40,12 @@ pub(super) enum StopAfter {
 impl StopAfter {
     /// It is safe to stop after the function if both the prompt and the reference end with it.
     pub(super) fn for_prompt(instance: &InstanceToComplete, prompt: &str) -> Self {
-        if instance.reference_ends_with_function && instance.ends_with_function(prompt) {
+        // In a project, a name that the prompt lacks may be further down in the file.
+        let is_in_file = matches!(instance.kind, ProgramKind::InFile { .. });
+        if !is_in_file
+            && instance.reference_ends_with_function
+            && instance.ends_with_function(prompt)
+        {
             Self::Function
         } else {
             Self::Program
@@ -59,6 +64,7 @@ pub(super) fn strings(
             StopAfter::Function => AFTER_FUNCTION.map(String::from).to_vec(),
             StopAfter::Program => AFTER_PROGRAM.map(String::from).to_vec(),
         },
+        ProgramKind::InFile { .. } => in_file::stop_strings(instance.prompt()),
         ProgramKind::Contest => after_contest_program(instance.split(prompt).statement),
     };
     strings.extend(END_MARKS.map(String::from));

@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use bugsmith_model::Finish;
 use bugsmith_syntax::TokenKind;
 
+use super::in_file;
 use super::instance::InstanceToComplete;
 use super::layout::{self, Block, Line};
+use crate::kind::ProgramKind;
 
 /// `program` without the calls, tests, prose, second attempt or half a function that follow the
 /// tested function. Its first `given` bytes are never cut.
@@ -16,6 +18,10 @@ pub(super) fn trim<'a>(
     given: usize,
     finish: Finish,
 ) -> &'a str {
+    if let ProgramKind::InFile { .. } = instance.kind {
+        return in_file::trim(instance.prompt(), program, given);
+    }
+
     let blocks = layout::blocks(program);
     let mut defined = HashSet::new();
     let mut is_after_function = false;

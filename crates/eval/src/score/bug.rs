@@ -52,11 +52,15 @@ impl Bug {
             .zip(tokens(&row.instance.buggy_prompt))
             .find(|(from, to)| from.text != to.text)?;
         let kind = match program_kind {
-            ProgramKind::Function { .. } => flip_label(from.text, to.text),
+            ProgramKind::Function { .. } | ProgramKind::InFile { .. } => {
+                flip_label(from.text, to.text)
+            }
             ProgramKind::Contest => Change::SUBMISSION.to_owned(),
         };
         let header_offset = match program_kind {
-            ProgramKind::Function { name } => clean.rfind(&format!("def {name}(")).unwrap_or(0),
+            ProgramKind::Function { name } | ProgramKind::InFile { name } => {
+                clean.rfind(&format!("def {name}(")).unwrap_or(0)
+            }
             ProgramKind::Contest => row.instance.prompt.trim_end().len(),
         };
         let (line, _) = line_and_column(clean, from.range.start);

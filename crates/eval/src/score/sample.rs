@@ -6,7 +6,7 @@ use super::sample_fields::{Draw, Fields};
 use super::settings::Settings;
 use super::tally::{Gap, Group};
 use super::targets::{Target, Targets};
-use crate::kind::ProgramKind;
+use crate::kind::{ProgramKind, top_level_name};
 use crate::mode::{ByMode, Mode};
 
 /// How many hexadecimal digits of a completion's hash are kept.
@@ -144,9 +144,15 @@ fn opens_like(text: &str, start: &str, target: &Target) -> bool {
     let opening = first_line.trim_end();
     match &target.kind {
         ProgramKind::Function { name } => {
-            let header = format!("def {name}");
+            let name = top_level_name(name);
+            let headers = [format!("def {name}"), format!("class {name}")];
+            let is_header = |line: &str| headers.iter().any(|header| line.starts_with(header));
             text.trim_start_matches(['\n', '\r']).starts_with(opening)
-                && text.lines().any(|line| line.starts_with(&header))
+                && text.lines().any(is_header)
+        }
+        ProgramKind::InFile { name } => {
+            let header = format!("def {name}");
+            text.trim_start_matches(['\n', '\r']).starts_with(opening) && text.contains(&header)
         }
         ProgramKind::Contest => text.starts_with(opening),
     }

@@ -154,7 +154,7 @@ impl Targets {
 
     fn of_dataset(dataset: &Dataset) -> Result<Self, Error> {
         let path = dataset.instances_path();
-        let mut targets = Self::empty(dataset.contest_tests()?, digest_of(&path)?);
+        let mut targets = Self::empty(Suites::of_dataset(dataset)?, digest_of(&path)?);
         targets.ids_have_moved = decisions_moved_ids(dataset);
         let funnel = dataset
             .manifest()
@@ -171,7 +171,7 @@ impl Targets {
     }
 
     fn of_problems(problems: Vec<Problem>, digest: FileDigest) -> Result<Self, Error> {
-        let mut targets = Self::empty(ContestTests::default(), digest);
+        let mut targets = Self::empty(Suites::new(ContestTests::default()), digest);
         for problem in problems {
             targets
                 .add_problem(problem)
@@ -180,11 +180,11 @@ impl Targets {
         Ok(targets)
     }
 
-    fn empty(contest_tests: ContestTests, digest: FileDigest) -> Self {
+    fn empty(suites: Suites, digest: FileDigest) -> Self {
         Self {
             instances: HashMap::new(),
             problems: HashMap::new(),
-            suites: Suites::new(contest_tests),
+            suites,
             ids_have_moved: false,
             digest,
             test_strength: None,

@@ -78,7 +78,9 @@ impl<'a> Trial<'a> {
         if self.suites.has_generated_tests() {
             ruling.passed_base = Some(outcome.passed() || outcome.failure.is_of_generated_test());
         }
-        if self.counts_tests {
+        if self.counts_tests && job.tests.are_of_project() {
+            ruling.test_count = TestCount::in_project(job.tests, &outcome);
+        } else if self.counts_tests {
             ruling.test_count = TestCount::of_contest(job.tests, &outcome, |tests| {
                 run_beside_reference(runner, target, Job { tests, ..job })
             })?;
@@ -146,7 +148,7 @@ fn run_beside_reference(
 
     let flat = job.limits;
     let policy = match target.kind {
-        ProgramKind::Function { .. } => Policy::Samples { flat },
+        ProgramKind::Function { .. } | ProgramKind::InFile { .. } => Policy::Samples { flat },
         ProgramKind::Contest => Policy::ContestSamples { flat },
     };
     let reference = target.problem.reference();

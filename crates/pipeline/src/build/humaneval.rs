@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_mutate::{Plan, Proved, Recipe, read_problems};
-use bugsmith_records::{
-    Candidate, DatasetWriter, Decisions, FileDigest, Liveness, Progress, Verdict,
-};
+use bugsmith_mutate::{Plan, Recipe, read_problems};
+use bugsmith_records::{Decisions, FileDigest, Progress};
 
 use super::destination::Destination;
-use super::{Built, DatasetKind, OutputOptions};
+use super::{Built, DatasetKind, OutputOptions, mutants};
 use crate::running::Purpose;
 use crate::warning_log::WarningLog;
 use crate::{Error, RunOptions, counts, json, running, sources};
@@ -113,22 +111,9 @@ pub fn build_humaneval(
         decisions,
     } = prepared;
 
-    let funnel = plan.funnel();
-    let problem_count = funnel.problems_read;
-    let mut writer = destination.writer(funnel, &decisions)?;
-    let mut kept_for_timeout = 0;
-    let all_proved = plan.prove(&sandbox, &decisions, &log)?;
-    if options.settings.probe_prefixes {
-        progress.start("probing", Some(problem_count));
-    }
-    for proved in all_proved {
-        let mut found = vec![Vec::new(); proved.candidates.len()];
-        if options.settings.probe_prefixes {
-            found = proved.probe_prefixes(&sandbox)?;
-            progress.advance(1);
-        }
-        kept_for_timeout += write_problem(&mut writer, &proved, &found)?;
-    }
+    let mut writer = destination.writer(plan.funnel(), &decisions)?;
+    let settings = &options.settings;
+    let kept_for_timeout = mutants::prove(plan, settings, &sandbox, &decisions, &mut writer, &log)?;
 
     let mut manifest = running::manifest(KIND.name(), &sandbox)?;
     manifest.recipe = Some(options.recipe.name().to_owned());
@@ -137,29 +122,6 @@ pub fn build_humaneval(
     let mut built = destination.finish(writer, manifest, &decisions, log)?;
     built.mutants_kept_for_timeout = Some(kept_for_timeout);
     Ok(built)
-}
-
-/// Writes a problem's candidates, each with what a probe `found` at its cuts. Returns how many were
-/// kept for a time-out.
-fn write_problem(
-    writer: &mut DatasetWriter<'_>,
-    proved: &Proved,
-    found: &[Vec<Liveness>],
-) -> Result<usize, Error> {
-    if !proved.reference_passes {
-        writer.count_failed_reference(&proved.problem.task_id);
-    }
-    let mut kept_for_timeout = 0;
-    for (candidate, found) in proved.candidates.iter().zip(found) {
-        match candidate {
-            Candidate::Kept(kept) => {
-                kept_for_timeout += usize::from(kept.verdict == Verdict::Timeout);
-                writer.keep_probed(&proved.problem, kept, found)?;
-            }
-            Candidate::Dropped(dropped) => writer.drop(dropped)?,
-        }
-    }
-    Ok(kept_for_timeout)
 }
 
 /// All that a build can do before it runs a program.

@@ -8,16 +8,19 @@ pub(crate) enum DatasetKind {
     HumanEval,
     /// Pairs of a rejected and an accepted submission.
     FixEval,
+    /// Mutants of the functions of a project, which its own tests judge.
+    Repo,
 }
 
 impl DatasetKind {
-    const ALL: [Self; 2] = [Self::HumanEval, Self::FixEval];
+    const ALL: [Self; 3] = [Self::HumanEval, Self::FixEval, Self::Repo];
 
     /// The `kind` in a manifest.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::HumanEval => "buggy-humaneval",
             Self::FixEval => "buggy-fixeval",
+            Self::Repo => "buggy-repo",
         }
     }
 

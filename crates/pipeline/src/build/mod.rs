@@ -14,7 +14,9 @@ mod finish;
 mod fixeval;
 mod humaneval;
 mod kind;
+mod mutants;
 mod published;
+mod repo;
 mod warnings;
 
 pub use corpus::{ContestFiles, Submissions};
@@ -26,3 +28,5 @@ pub use humaneval::{HumanEvalOptions, HumanEvalRecipe, build_humaneval};
 pub(crate) use kind::DatasetKind;
 pub use published::PublishedFile;
 pub(crate) use published::is_from_humaneval;
+pub(crate) use repo::build_snapshot;
+pub use repo::{RepoOptions, RepoRecipe, build_repo};

@@ -1,6 +1,6 @@
 //! The words in which one kind of data set differs from another.
 
-use bugsmith_records::Manifest;
+use bugsmith_records::{Manifest, markdown_code, markdown_text};
 use serde_json::Value;
 
 use crate::Error;
@@ -23,6 +23,15 @@ const OTHER_CREDIT: &str = "\
     The problems, solutions and tests belong to the authors of the input file, and stay under its \
     licence.";
 
+const FUNCTIONS: &str = "\
+    Each problem is a function of the project, and its prompt is its file up to the function's body. \
+    A buggy prefix goes on into that body, with one change. The tests that reach the function judge \
+    it, in the project with the rest of the file left as it is.";
+const SNAPSHOT_WARNING: &str = "\
+    **This folder holds a copy of the project's sources and tests**, in `snapshot.tar` and in the \
+    rows. Before you publish it, make sure that you may, and that they hold no secret: \
+    `tar tf snapshot.tar` lists the files.";
+
 const PAIRS: &str = "\
     The buggy prefix is the start of a rejected submission, and the clean prefix the start of the \
     same user's accepted one. Both follow the statement as a docstring. Programs read standard \
@@ -42,11 +51,11 @@ const SAMPLE_CREDIT: &str =
     "The problems and submissions were made up for bugsmith, and are under its licence.";
 
 pub(super) struct Description {
-    pub(super) title: &'static str,
+    pub(super) title: String,
     /// What the rows are.
     pub(super) about: String,
     /// Whose work they come from.
-    pub(super) credit: &'static str,
+    pub(super) credit: String,
     /// The Hub's name for the licence of that work, if we know it.
     pub(super) license: Option<&'static str>,
 }
@@ -57,12 +66,32 @@ impl Description {
         match DatasetKind::of(build) {
             DatasetKind::HumanEval => describe_mutants(build),
             DatasetKind::FixEval => Ok(describe_pairs(build)),
+            DatasetKind::Repo => Ok(describe_project(build)),
         }
     }
 }
 
 fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
-    let mut sentences = vec![MUTANTS];
+    let about = about_mutants(MUTANTS, manifest);
+    if is_from_humaneval(manifest)? {
+        return Ok(Description {
+            title: "buggy-HumanEval".to_owned(),
+            about,
+            credit: HUMANEVAL_CREDIT.to_owned(),
+            license: Some("mit"),
+        });
+    }
+    Ok(Description {
+        title: "Buggy prefixes by mutation".to_owned(),
+        about,
+        credit: OTHER_CREDIT.to_owned(),
+        license: None,
+    })
+}
+
+/// The `opening`, and a sentence for each setting that a user of the rows should know of.
+fn about_mutants(opening: &'static str, manifest: &Manifest) -> String {
+    let mut sentences = vec![opening];
     if has_setting(manifest, "inline_cuts", true) {
         sentences.push(INLINE_CUTS);
     }
@@ -72,22 +101,25 @@ fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
     if has_setting(manifest, "repeated_operator", "first") {
         sentences.push(DEFECT);
     }
-    let about = sentences.join(" ");
+    sentences.join(" ")
+}
 
-    if is_from_humaneval(manifest)? {
-        return Ok(Description {
-            title: "buggy-HumanEval",
-            about,
-            credit: HUMANEVAL_CREDIT,
-            license: Some("mit"),
-        });
-    }
-    Ok(Description {
-        title: "Buggy prefixes by mutation",
-        about,
-        credit: OTHER_CREDIT,
+fn describe_project(manifest: &Manifest) -> Description {
+    let facts = manifest.project.clone().unwrap_or_default();
+    let name = markdown_text(&facts.name);
+    let terms = match &facts.license {
+        Some(license) => format!("stay under its licence: {}", markdown_code(license)),
+        None => "no licence was found in it, so others may have no right to use them".to_owned(),
+    };
+    Description {
+        title: format!("Buggy prefixes from {name}"),
+        about: format!(
+            "{}\n\n{SNAPSHOT_WARNING}",
+            about_mutants(FUNCTIONS, manifest)
+        ),
+        credit: format!("The code and the tests belong to the authors of {name}, and {terms}."),
         license: None,
-    })
+    }
 }
 
 fn describe_pairs(manifest: &Manifest) -> Description {
@@ -102,16 +134,16 @@ fn describe_pairs(manifest: &Manifest) -> Description {
 
     if has_setting(manifest, "sample", true) {
         return Description {
-            title: "A made-up sample in the form of buggy-FixEval",
+            title: "A made-up sample in the form of buggy-FixEval".to_owned(),
             about,
-            credit: SAMPLE_CREDIT,
+            credit: SAMPLE_CREDIT.to_owned(),
             license: Some("mit"),
         };
     }
     Description {
-        title: "buggy-FixEval",
+        title: "buggy-FixEval".to_owned(),
         about,
-        credit: CODENET_CREDIT,
+        credit: CODENET_CREDIT.to_owned(),
         license: Some("cdla-permissive-2.0"),
     }
 }

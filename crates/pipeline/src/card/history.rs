@@ -1,7 +1,8 @@
 //! The sections of a card that say how the rows were made.
 
 use bugsmith_records::{
-    Funnel, Manifest, Packages, Selection, Subset, counted, markdown_code, markdown_text, thousands,
+    Funnel, Manifest, Packages, ProjectFacts, Selection, Subset, counted, markdown_code,
+    markdown_text, thousands,
 };
 
 use super::audit;
@@ -101,6 +102,9 @@ fn build_lines(build: &Manifest) -> Vec<String> {
         let name = markdown_code(&input.name);
         lines.push(format!("- Input: {name}, SHA-256 `{}`", input.sha256));
     }
+    if let Some(project) = &build.project {
+        lines.extend(project_lines(project));
+    }
     if let Some(packages) = &build.packages {
         lines.extend(package_lines(packages));
     }
@@ -110,6 +114,28 @@ fn build_lines(build: &Manifest) -> Vec<String> {
     if build.warnings.len() > MAX_WARNINGS_SHOWN {
         let all = thousands(build.warnings.len());
         lines.push(format!("- `manifest.json` has all {all} notes"));
+    }
+    lines
+}
+
+fn project_lines(project: &ProjectFacts) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (label, values) in [
+        ("Sources", &project.sources),
+        ("Included although git ignores them", &project.included),
+        ("Arguments of pytest", &project.pytest_arguments),
+    ] {
+        if !values.is_empty() {
+            lines.push(format!("- {label}: {}", markdown_code(&values.join(" "))));
+        }
+    }
+    lines.push(format!("- Tests used: {}", thousands(project.tests.used)));
+    for (cause, &count) in &project.tests.set_aside {
+        let count = thousands(count);
+        lines.push(format!(
+            "- Tests set aside as `{cause}` ({}): {count}",
+            cause.explain()
+        ));
     }
     lines
 }

@@ -38,7 +38,10 @@ impl HubCard<'_> {
             data_files += &format!("        path: data/{name}.parquet\n");
         }
         let judging = match DatasetKind::of(self.manifest) {
-            DatasetKind::HumanEval => include_str!("../../cards/hub_functions.md"),
+            // A project's set is refused before it gets a card.
+            DatasetKind::HumanEval | DatasetKind::Repo => {
+                include_str!("../../cards/hub_functions.md")
+            }
             DatasetKind::FixEval => include_str!("../../cards/hub_contests.md"),
         };
 

@@ -18,6 +18,7 @@ use crate::build::DatasetKind;
 use crate::{Error, whole_file};
 
 const CONTEST_FILES: &str = include_str!("../../cards/contest_files.md");
+const PROJECT_FILES: &str = include_str!("../../cards/project_files.md");
 
 /// The card follows from the manifest and the rows, so merged shards get that of a whole build.
 pub(crate) fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Error> {
@@ -26,7 +27,11 @@ pub(crate) fn render(manifest: &Manifest, statistics: Statistics) -> Result<Stri
         .subset
         .as_ref()
         .and_then(|subset| subset.part.as_deref());
-    let is_contest = DatasetKind::of(manifest) == DatasetKind::FixEval;
+    let own_files = match DatasetKind::of(manifest) {
+        DatasetKind::HumanEval => "",
+        DatasetKind::FixEval => CONTEST_FILES,
+        DatasetKind::Repo => PROJECT_FILES,
+    };
     let parts = [Part {
         name: part.unwrap_or("All").to_owned(),
         statistics,
@@ -36,7 +41,7 @@ pub(crate) fn render(manifest: &Manifest, statistics: Statistics) -> Result<Stri
         split = quoted(part.unwrap_or("test")),
         introduction = introduction(&description, &parts),
         history = history::sections(manifest),
-        contest_files = if is_contest { CONTEST_FILES } else { "" },
+        own_files = own_files,
         credit = credit(&description),
     ))
 }

@@ -1,6 +1,8 @@
-//! Writes a data set's instances, joined with their evidence, as one table or for the Hub.
+//! Writes a data set's instances, joined with their evidence, as one table, for the Hub, or as
+//! SWE-smith's tasks.
 
 mod hub;
+mod swe_smith;
 
 use std::fs;
 use std::io::{BufWriter, Write};
@@ -10,7 +12,7 @@ use bugsmith_records::{Error as FileError, Progress, digest_of};
 use bugsmith_review::Format;
 
 use crate::subject::open_dataset;
-use crate::{Error, paths, whole_file};
+use crate::{Error, RunOptions, paths, whole_file};
 
 /// The options of [`export`].
 #[derive(Debug, Clone)]
@@ -24,6 +26,8 @@ pub struct ExportOptions {
     /// For the Hub's card: the id of the problems' licence, such as `cc-by-4.0`. That of HumanEval
     /// and of CodeNet is known.
     pub license: Option<String>,
+    /// For SWE-smith's format, the only one that runs programs.
+    pub run: RunOptions,
 }
 
 impl ExportOptions {
@@ -33,6 +37,7 @@ impl ExportOptions {
             format,
             out: out.into(),
             license: None,
+            run: RunOptions::default(),
         }
     }
 }
@@ -47,6 +52,9 @@ pub enum ExportFormat {
     Csv,
     /// A folder to upload to the Hugging Face Hub, whose rows hold their tests.
     Hub,
+    /// A line of JSON for each mutant of a project: its patch, and the tests that it fails and
+    /// passes.
+    SweSmith,
 }
 
 /// What an export wrote.
@@ -56,11 +64,12 @@ pub struct Exported {
     pub rows: usize,
 }
 
-/// Writes a row for each instance.
+/// Writes a row for each instance, or in SWE-smith's format for each mutant.
 pub fn export(options: &ExportOptions, progress: &dyn Progress) -> Result<Exported, Error> {
-    let format = match options.format {
-        ExportFormat::Parquet => Format::Parquet,
-        ExportFormat::Csv => Format::Csv,
+    let table_format = match options.format {
+        ExportFormat::Parquet => Some(Format::Parquet),
+        ExportFormat::Csv => Some(Format::Csv),
+        ExportFormat::SweSmith => None,
         ExportFormat::Hub => return hub::export(options, progress),
     };
     if options.license.is_some() {
@@ -72,9 +81,12 @@ pub fn export(options: &ExportOptions, progress: &dyn Progress) -> Result<Export
 
     let rows = whole_file::write_with(out, |file| {
         let mut writer = BufWriter::new(file);
-        let rows = bugsmith_review::export(&dataset, format, &mut writer, out, progress)?;
+        let rows = match table_format {
+            Some(format) => bugsmith_review::export(&dataset, format, &mut writer, out, progress)?,
+            None => swe_smith::write(&dataset, options, &mut writer, progress)?,
+        };
         writer.flush().map_err(FileError::writing(out))?;
-        Ok(rows)
+        Ok::<usize, Error>(rows)
     })?;
 
     // If the mark cannot be written, the next export only asks that this file be removed.

@@ -8,11 +8,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::search::Search;
-use crate::build::DatasetKind;
+use crate::build::{DatasetKind, build_snapshot};
 use crate::subset::repeat_subset;
+use crate::warning_log::WarningLog;
 use crate::{
     Built, ContestFiles, Error, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
-    OutputOptions, RunOptions, Submissions, build_fixeval, build_humaneval,
+    OutputOptions, RepoOptions, RepoRecipe, RunOptions, Submissions, build_fixeval,
+    build_humaneval,
 };
 
 pub(super) enum Repeated {
@@ -37,6 +39,7 @@ impl Repeater<'_> {
         match DatasetKind::from_name(&manifest.kind) {
             Some(DatasetKind::HumanEval) => self.repeat_humaneval(manifest, out),
             Some(DatasetKind::FixEval) => self.repeat_fixeval(manifest, out),
+            Some(DatasetKind::Repo) => self.repeat_repo(manifest, out),
             None => Err(cannot_repeat(format!("its kind is {:?}", manifest.kind))),
         }
     }
@@ -129,6 +132,34 @@ impl Repeater<'_> {
             &options,
             self.progress,
         )?)))
+    }
+
+    fn repeat_repo(&mut self, manifest: &Manifest, out: &Path) -> Result<Repeated, Error> {
+        let (Some(facts), Some((project, rest))) =
+            (&manifest.project, manifest.inputs.split_first())
+        else {
+            return Err(cannot_repeat("it names no project"));
+        };
+        let found = self.find_files(rest);
+        let decisions = match self.all_or_lacking(rest, found) {
+            Ok(paths) => paths,
+            Err(lacking) => return Ok(Repeated::LacksInputs(lacking)),
+        };
+        let Some(snapshot) = self.search.snapshot(project, &facts.included) else {
+            let FileDigest { name, sha256 } = project;
+            return Ok(Repeated::LacksInputs(vec![format!(
+                "{name} is missing or has changed: no folder or snapshot.tar has its SHA-256, {sha256}"
+            )]));
+        };
+
+        let mut options = RepoOptions::new("", recipe(manifest, RepoRecipe::from_name)?);
+        options.settings = parse_settings(manifest.settings.clone())?;
+        options.size_limit = usize::MAX;
+        options.run = self.run.for_manifest(manifest);
+        options.output = output(manifest, &decisions, out);
+        let log = WarningLog::new(self.progress);
+        let built = build_snapshot(&options, snapshot, facts.clone(), None, log)?;
+        Ok(Repeated::Built(Box::new(built)))
     }
 
     /// The file or the folder for each input, if there is one.

@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{FileDigest, Manifest, digest_of, files};
+use bugsmith_records::{FileDigest, Manifest, Snapshot, digest_of, files};
+use bugsmith_repo::take_snapshot;
 use sha2::{Digest, Sha256};
 
 use crate::paths;
@@ -107,6 +108,27 @@ impl<'a> Search<'a> {
         folders.retain(|path| path.parent() == Some(root));
         folders.push(root.clone());
         folders
+    }
+
+    /// A project's snapshot with the `wanted` hash: a data set's own, or one of a folder.
+    pub(super) fn snapshot(
+        &mut self,
+        wanted: &FileDigest,
+        included: &[String],
+    ) -> Option<Snapshot> {
+        for file in self.files.clone() {
+            let is_archive = file.extension().is_some_and(|ending| ending == "tar");
+            if is_archive && self.hash_of(&file) == Some(&wanted.sha256) {
+                return Snapshot::read(&file).ok();
+            }
+        }
+        let folders = self
+            .folder_named(wanted)
+            .into_iter()
+            .chain(self.top_folders());
+        folders
+            .filter_map(|folder| take_snapshot(&folder, included, &()).ok())
+            .find(|snapshot| snapshot.sha256() == wanted.sha256)
     }
 
     /// A data set folder whose rows are those that the `wanted` manifest lists.

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use bugsmith_records::files;
 
 use crate::build::DatasetKind;
-use crate::{FixEvalOptions, HumanEvalOptions, OutputOptions, ScoreOptions, Submissions, sources};
+use crate::{
+    FixEvalOptions, HumanEvalOptions, OutputOptions, RepoOptions, ScoreOptions, Submissions,
+    sources,
+};
 
 /// A job that can be sharded. Make one from the options of a build or a scoring, with `From`.
 #[derive(Debug, Clone)]
@@ -94,6 +97,13 @@ impl From<&FixEvalOptions> for Shardable {
             job.download = Some(sources::FIXEVAL);
         }
         job
+    }
+}
+
+impl From<&RepoOptions> for Shardable {
+    fn from(options: &RepoOptions) -> Self {
+        let inputs = vec![options.project.clone()];
+        Self::build(DatasetKind::Repo, options.folder(), inputs, &options.output)
     }
 }
 

@@ -8,7 +8,7 @@ use super::{OutputFile, OutputFolder};
 use crate::reading::Decisions;
 use crate::schema::{
     Candidate, Cut, Dropped, Evidence, Funnel, Instance, Kept, Liveness, ProbedEvidence, Problem,
-    Reason, Testing, files, instance_id,
+    ProjectTests, Reason, Testing, files, instance_id,
 };
 use crate::{Error, Progress};
 
@@ -175,7 +175,10 @@ impl<'a> DatasetWriter<'a> {
             failing_test: kept.failing_test.clone(),
             pair: kept.pair.clone(),
         };
-        self.evidence
-            .write_row(&ProbedEvidence { evidence, liveness })
+        self.evidence.write_row(&ProbedEvidence {
+            evidence,
+            liveness,
+            path: ProjectTests::parse(&problem.test).map(|tests| tests.path),
+        })
     }
 }

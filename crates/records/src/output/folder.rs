@@ -80,6 +80,12 @@ impl OutputFolder {
         Ok(())
     }
 
+    /// Copies the file of this `name` from another folder.
+    pub(super) fn copy(&mut self, folder: &Path, name: &str) -> Result<(), Error> {
+        let path = folder.join(name);
+        self.write(name, &fs::read(&path).map_err(Error::reading(&path))?)
+    }
+
     /// Streams the rows of a data set whose instances and evidence have been finished here.
     pub fn rows(&self) -> Result<impl Iterator<Item = Result<Row, Error>> + use<>, Error> {
         let evidence = self.staging.join(files::EVIDENCE);

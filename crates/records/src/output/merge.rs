@@ -25,6 +25,12 @@ pub fn merge_datasets(
     let problems = problems_in_order(shards)?;
     let mut instances_sha256 = String::new();
     for name in shards.manifest().outputs.keys() {
+        if files::OF_PROJECT.contains(&name.as_str())
+            && let Some((first_shard, _)) = shards.iter().next()
+        {
+            folder.copy(first_shard, name)?;
+            continue;
+        }
         if !name.ends_with(".jsonl") {
             continue;
         }

@@ -34,7 +34,9 @@ pub fn copy_subset(
     let mut keys = HashSet::new();
     let mut instances_by_problem: HashMap<String, usize> = HashMap::new();
     copier.copy(files::EVIDENCE, |record| {
-        let ProbedEvidence { evidence, liveness } = record.parse()?;
+        let ProbedEvidence {
+            evidence, liveness, ..
+        } = record.parse()?;
         if !ids.contains(evidence.instance_id.as_str()) {
             return Ok(false);
         }
@@ -69,6 +71,12 @@ pub fn copy_subset(
             }
             Ok(true)
         })?;
+    }
+
+    if manifest.project.is_some() {
+        for name in files::OF_PROJECT {
+            folder.copy(parent, name)?;
+        }
     }
 
     folder.write(files::DROPPED, b"")?;

@@ -148,6 +148,10 @@ impl ShardFolder {
             Some("version of Python")
         } else if ours.isolation != theirs.isolation {
             Some("isolation")
+        } else if ours.project != theirs.project {
+            Some("project, its sources or its tests")
+        } else if ours.outputs.get(files::SUITE) != theirs.outputs.get(files::SUITE) {
+            Some("tests that are set aside; deselect those that pass by chance")
         } else if self.shard.count != other.shard.count {
             Some("number of shards")
         } else {

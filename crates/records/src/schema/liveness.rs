@@ -74,6 +74,9 @@ pub struct ProbedEvidence {
         skip_serializing_if = "Option::is_none"
     )]
     pub liveness: Option<Liveness>,
+    /// For a function of a project: its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
 }
 
 /// How many instances have a buggy prefix of each kind.

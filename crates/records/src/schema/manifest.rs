@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Funnel, Packages, Shard, Subset};
+use super::{Funnel, Packages, ProjectFacts, Shard, Subset};
 
 /// The version of the output folders that this release writes. It opens earlier ones too.
 pub const FORMAT_VERSION: u32 = 1;
@@ -39,6 +39,9 @@ pub struct Manifest {
     /// The protections under which programs ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub isolation: Option<Vec<String>>,
+    /// Only a set from a project has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<ProjectFacts>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub funnel: Option<Funnel>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,6 +77,7 @@ impl Manifest {
             python_version: None,
             packages: None,
             isolation: None,
+            project: None,
             funnel: None,
             shard: None,
             warnings: Vec::new(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::files;
+use super::{ProjectTests, files};
 
 /// A program to write, in HumanEval's format. [`Problem::kind`] tells how it is tested.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +30,9 @@ pub enum ProblemKind<'a> {
     },
     /// A whole program reads standard input. Its tests are the problem's rows in `tests.jsonl`.
     Contest,
+    /// A function of a project, whose `test` holds its [`ProjectTests`]. A program is the
+    /// function's file up to the function's end, and the data set's snapshot has the rest.
+    Project,
 }
 
 impl<'a> ProblemKind<'a> {
@@ -38,6 +41,8 @@ impl<'a> ProblemKind<'a> {
     pub(super) fn of(entry_point: &'a str, test: &'a str) -> Self {
         if entry_point.is_empty() {
             Self::Contest
+        } else if test.starts_with(ProjectTests::START) {
+            Self::Project
         } else {
             Self::Function {
                 entry_point,

@@ -42,6 +42,8 @@ pub enum Reason {
     SeveralAnswers,
     MisalignedCut,
     MisalignedNames,
+    Unreached,
+    Unfinished,
 }
 
 impl Reason {
@@ -80,6 +82,8 @@ impl Reason {
             Self::SeveralAnswers => "the problem has several right answers",
             Self::MisalignedCut => "the splice fails because its halves do not meet",
             Self::MisalignedNames => "the splice fails because its halves use different names",
+            Self::Unreached => "no test reaches the function",
+            Self::Unfinished => "the tests run past a limit, or end early",
             Self::Excluded => "a reviewer excluded it",
         }
     }

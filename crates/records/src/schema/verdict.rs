@@ -47,6 +47,9 @@ pub struct Failure {
     /// The exception, or the limit that was reached.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// For a function of a project: the ids of all tests that fail. `test` is the first of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
 }
 
 impl Failure {

@@ -102,6 +102,7 @@ impl TestHasher<'_> {
         match row.instance.kind() {
             ProblemKind::Function { check, .. } => Ok(hash(&[check])),
             ProblemKind::Contest => self.hash_contest_tests(&row.instance),
+            ProblemKind::Project => Ok(hash(&[&row.instance.test])),
             _ => Err(unknown_kind(self.dataset, row)),
         }
     }

@@ -89,6 +89,11 @@ impl Group {
                 row.instance.test.clear();
                 self.judging_of_contest(&row.instance.task_id, tests)?
             }
+            ProblemKind::Project => {
+                let cause = "needs its project to be judged, which a row on the Hub cannot hold; \
+                             upload the folder itself, or export --format swe-smith";
+                return Err(Error::input(dataset.path(), cause));
+            }
             _ => return Err(unknown_kind(dataset, &row)),
         };
 

@@ -92,6 +92,10 @@ fn check_verdicts(id: &str, verdicts: Option<Verdicts>, report: &mut Verificatio
     report.proved_by_generated_tests += usize::from(buggy.fails_only_generated_tests);
     if buggy.verdict == Verdict::Pass {
         report.add_row_finding(Check::BuggyPasses, id, "passes every test".to_owned());
+    } else if buggy.listed_tests_that_do_not_fail > 0 {
+        let count = buggy.listed_tests_that_do_not_fail;
+        let detail = format!("does not fail {count} of the tests that its evidence lists");
+        report.add_row_finding(Check::BuggyPasses, id, detail);
     }
     if buggy.verdict == Verdict::SyntaxError {
         let detail = "does not compile, so no test shows its bug".to_owned();

@@ -3,7 +3,7 @@
 //! The cuts of one mutant all make the same two programs. So each distinct program runs once, and
 //! the rows that have it share the result.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -36,6 +36,8 @@ pub(super) struct Verdicts {
 pub(super) struct BuggyRun {
     pub(super) verdict: Verdict,
     pub(super) fails_only_generated_tests: bool,
+    /// Of the failing tests that the evidence of a project's function lists.
+    pub(super) listed_tests_that_do_not_fail: usize,
 }
 
 struct Programs {
@@ -107,7 +109,7 @@ impl<'a> Prover<'a> {
     pub(super) fn new(dataset: &'a Dataset, least_cpu: Duration) -> Result<Self, Error> {
         Ok(Self {
             dataset,
-            suites: Suites::new(dataset.contest_tests()?),
+            suites: Suites::of_dataset(dataset)?,
             least_cpu,
         })
     }
@@ -129,6 +131,7 @@ impl<'a> Prover<'a> {
     ) -> Result<Verdicts, Error> {
         let _span = tracing::debug_span!("instance", id = ?row.instance.instance_id).entered();
         let (tests, problem_limits) = self.suites.get(&row.instance.problem())?;
+        let tests = tests.really_patched();
         let policy = self.policy(row, problem_limits)?;
 
         let Programs { clean, buggy } = programs;
@@ -136,7 +139,7 @@ impl<'a> Prover<'a> {
             run_clean(runner, &clean.text, &tests, policy)
         })?;
         let buggy_run = once(&buggy.runs.as_buggy, || {
-            run_buggy(runner, &buggy.text, &tests, clean_run.buggy_limits)
+            run_buggy(runner, row, &buggy.text, &tests, clean_run.buggy_limits)
         })?;
         Ok(Verdicts {
             clean: clean_run.verdict,
@@ -147,7 +150,7 @@ impl<'a> Prover<'a> {
     #[deny(clippy::wildcard_enum_match_arm)]
     fn policy(&self, row: &Row, problem_limits: Limits) -> Result<Policy, Error> {
         match row.instance.kind() {
-            ProblemKind::Function { .. } => Ok(Policy::VerifyFunction {
+            ProblemKind::Function { .. } | ProblemKind::Project => Ok(Policy::VerifyFunction {
                 least_cpu: self.least_cpu,
             }),
             ProblemKind::Contest => Ok(Policy::VerifyContest {
@@ -178,6 +181,12 @@ fn run_clean(
 ) -> Result<CleanRun, Error> {
     let _span = tracing::debug_span!("clean").entered();
     let baseline = policy.measure(runner, program, tests)?;
+    if baseline.reference.missing_module() == Some("pytest") && tests.are_of_project() {
+        return Err(Error::Sandbox(bugsmith_sandbox::Error::MissingModule {
+            module: "pytest".to_owned(),
+            task_id: "the project".to_owned(),
+        }));
+    }
     Ok(CleanRun {
         verdict: baseline.reference.verdict,
         buggy_limits: baseline.limits,
@@ -186,6 +195,7 @@ fn run_clean(
 
 fn run_buggy(
     runner: &mut Runner,
+    row: &Row,
     program: &str,
     tests: &Tests,
     limits: Limits,
@@ -196,7 +206,10 @@ fn run_buggy(
         tests,
         limits,
     })?;
+    let listed = row.evidence.iter().flat_map(|it| &it.failing_test.tests);
+    let failed: HashSet<&String> = outcome.failure.tests.iter().collect();
     Ok(BuggyRun {
+        listed_tests_that_do_not_fail: listed.filter(|test| !failed.contains(test)).count(),
         verdict: outcome.verdict,
         fails_only_generated_tests: outcome.failure.is_of_generated_test(),
     })

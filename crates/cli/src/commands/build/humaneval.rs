@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use bugsmith_mutate::{Family, RepeatedOperator};
+use bugsmith_mutate::RepeatedOperator;
 use bugsmith_pipeline::{Error, HumanEvalOptions, HumanEvalRecipe};
 use bugsmith_records::counted;
 use clap::ValueEnum;
-use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use clap::builder::RangedU64ValueParser;
 
+use super::mutant_args::MutantArgs;
 use super::output_args::OutputArgs;
 use super::summary::print_summary;
 use crate::console::{self, Console};
@@ -32,15 +33,8 @@ pub(crate) struct HumanEval {
     /// Which rules make the rows
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
-    /// The families of bug to make [default: flip; all with --recipe wide or plus]
-    #[arg(long, value_name = "FAMILY", value_delimiter = ',', value_parser = family_parser())]
-    bugs: Vec<Family>,
-    /// Swap a variable only for one that held the same type in the reference's run
-    #[arg(long)]
-    same_type_variables: bool,
-    /// Run each buggy prefix alone, and record whether it fails before any appended line could run
-    #[arg(long)]
-    probe_prefixes: bool,
+    #[command(flatten)]
+    mutants: MutantArgs,
     /// Keep at most so many instances of one problem, spread over its mutants
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_per_problem: Option<u32>,
@@ -118,13 +112,9 @@ impl HumanEval {
         options.run = self.run.options();
 
         let settings = &mut options.settings;
-        if !self.bugs.is_empty() {
-            settings.bugs = self.bugs.iter().copied().collect();
-        }
+        self.mutants.apply_to(settings);
         settings.max_per_problem = self.max_per_problem.map(|most| most as usize);
         settings.seed = self.seed;
-        settings.same_type_variables |= self.same_type_variables;
-        settings.probe_prefixes |= self.probe_prefixes;
         match self.repeated_operator {
             Some(FlippedOperator::Own) => settings.repeated_operator = RepeatedOperator::Own,
             Some(FlippedOperator::First) => settings.repeated_operator = RepeatedOperator::First,
@@ -132,13 +122,4 @@ impl HumanEval {
         }
         options
     }
-}
-
-fn family_parser() -> impl TypedValueParser<Value = Family> {
-    let mut names = Vec::new();
-    for family in Family::ALL {
-        names.push(PossibleValue::new(family.name()).help(family.explain()));
-    }
-    PossibleValuesParser::new(names)
-        .try_map(|name| Family::from_name(&name).ok_or("no such family"))
 }

@@ -2,7 +2,9 @@
 
 mod fixeval;
 mod humaneval;
+mod mutant_args;
 mod output_args;
+mod repo;
 mod summary;
 
 use bugsmith_pipeline::Error;
@@ -16,10 +18,12 @@ use crate::exit::Exit;
 #[command(after_help = "\
 Examples:
   bugsmith build humaneval --recipe published
-  bugsmith build fixeval --sample")]
+  bugsmith build fixeval --sample
+  bugsmith build repo path/to/project")]
 pub(crate) enum Build {
     Humaneval(humaneval::HumanEval),
     Fixeval(fixeval::FixEval),
+    Repo(repo::Repo),
 }
 
 impl Build {
@@ -27,6 +31,7 @@ impl Build {
         match self {
             Self::Humaneval(command) => command.run(),
             Self::Fixeval(command) => command.run(),
+            Self::Repo(command) => command.run(),
         }
     }
 
@@ -34,6 +39,7 @@ impl Build {
         Ok(match self {
             Self::Humaneval(command) => Shardable::from(&command.options()),
             Self::Fixeval(command) => Shardable::from(&command.options()?),
+            Self::Repo(command) => Shardable::from(&command.options()),
         })
     }
 }

@@ -5,6 +5,9 @@ use bugsmith_pipeline::{Built, Error, PublishedFile};
 use crate::console;
 
 pub(in crate::commands) fn print_summary(built: &Built) -> Result<(), Error> {
+    if let Some(project) = &built.manifest.project {
+        console::print(&format!("{}\n", project.tests))?;
+    }
     console::print(&format!(
         "{}\nWrote {}",
         built.funnel,

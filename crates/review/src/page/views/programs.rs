@@ -75,7 +75,12 @@ struct CutInstance<'a> {
     is_dead: bool,
 }
 
-/// The docstring is folded into one row, since it is shown as the statement.
+/// So many lines stay in sight above a function's header, for its decorators and its class.
+const LINES_ABOVE_HEADER: usize = 3;
+/// A project's file can have thousands of lines above a function. Fewer than this are not folded.
+const MIN_FOLDED_LINES: usize = 100;
+
+/// The docstring is folded into one row, since it is shown as the statement. So is a long start.
 pub(super) fn mutant_rows(
     content: &Content,
     cuts: &[ProbedEvidence],
@@ -100,7 +105,18 @@ pub(super) fn mutant_rows(
     }
 
     let mut rows = Vec::new();
-    for row in listings_side_by_side(buggy, clean) {
+    let header_line = content.position.map_or(0, |position| position.header_line);
+    let mut lines_above = header_line.saturating_sub(LINES_ABOVE_HEADER + 1);
+    if lines_above < MIN_FOLDED_LINES || content.clean.is_empty() {
+        lines_above = 0;
+    } else {
+        rows.push(json!({"lines_above": lines_above}));
+    }
+
+    for row in listings_side_by_side(buggy, clean)
+        .into_iter()
+        .skip(lines_above)
+    {
         // Lines count from 1, so 0 serves for a row that only the buggy program has.
         let line = row.clean.as_ref().map_or(0, |line| line.number);
         if let Some(docstring) = docstring

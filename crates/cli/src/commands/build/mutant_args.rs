@@ -1,0 +1,36 @@
+//! The options of both builds that make mutants.
+
+use bugsmith_mutate::{Family, Recipe};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct MutantArgs {
+    /// The families of bug to make [default: flip; all with --recipe wide or plus]
+    #[arg(long, value_name = "FAMILY", value_delimiter = ',', value_parser = family_parser())]
+    bugs: Vec<Family>,
+    /// Swap a variable only for one that held the same type in the reference's run
+    #[arg(long)]
+    same_type_variables: bool,
+    /// Run each buggy prefix alone, and record whether it fails before any appended line could run
+    #[arg(long)]
+    probe_prefixes: bool,
+}
+
+impl MutantArgs {
+    pub(super) fn apply_to(&self, settings: &mut Recipe) {
+        if !self.bugs.is_empty() {
+            settings.bugs = self.bugs.iter().copied().collect();
+        }
+        settings.same_type_variables |= self.same_type_variables;
+        settings.probe_prefixes |= self.probe_prefixes;
+    }
+}
+
+fn family_parser() -> impl TypedValueParser<Value = Family> {
+    let mut names = Vec::new();
+    for family in Family::ALL {
+        names.push(PossibleValue::new(family.name()).help(family.explain()));
+    }
+    PossibleValuesParser::new(names)
+        .try_map(|name| Family::from_name(&name).ok_or("no such family"))
+}

@@ -1,0 +1,156 @@
+//! What a data set knows of the Python project from which it was built.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{plural, thousands};
+
+/// The tests of one function of a project. The problem's `test` holds this as JSON.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProjectTests {
+    /// The ids of the tests that reach the function. It is the first field, and so tells the kind.
+    pub pytest: Vec<String>,
+    /// The function's file, from the project's root.
+    pub path: String,
+    /// The line of its first decorator, or else of its `def`.
+    pub line: usize,
+    /// Whether it runs while the tests are collected, so that any of them may depend on it.
+    pub runs_at_import: bool,
+    /// Whether these tests start a process. If not, no program may.
+    pub starts_processes: bool,
+}
+
+impl ProjectTests {
+    pub(super) const START: &str = "{\"pytest\":";
+
+    /// The tests of a function that none is known to reach.
+    pub fn new(path: String, line: usize) -> Self {
+        Self {
+            pytest: Vec::new(),
+            path,
+            line,
+            runs_at_import: false,
+            starts_processes: false,
+        }
+    }
+
+    /// Reads a problem's `test`, if it is of this kind and whole.
+    pub fn parse(test: &str) -> Option<Self> {
+        serde_json::from_str(test.starts_with(Self::START).then_some(test)?).ok()
+    }
+
+    /// The text for a problem's `test`.
+    pub fn to_field(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+}
+
+/// The project of a data set, as its manifest has it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProjectFacts {
+    pub name: String,
+    /// What its metadata names, or else the name of its licence's file.
+    pub license: Option<String>,
+    /// The files and folders that were named to be mutated. Without any, they were found.
+    pub sources: Vec<String>,
+    /// What was named to be in the snapshot although git ignores it.
+    pub included: Vec<String>,
+    /// The folders from which its modules are imported, besides its root.
+    pub import_roots: Vec<String>,
+    pub pytest_arguments: Vec<String>,
+    pub tests: TestTotals,
+}
+
+/// A line of `suite.jsonl`: one of a project's tests, or a module that pytest could not collect.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SuiteTest {
+    /// Its id, as pytest takes it.
+    pub test: String,
+    /// It is absent for a test that is used.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set_aside: Option<SetAside>,
+}
+
+impl SuiteTest {
+    pub fn new(test: String, set_aside: Option<SetAside>) -> Self {
+        Self { test, set_aside }
+    }
+}
+
+/// Why a project's test proves nothing of a mutant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SetAside {
+    Uncollected,
+    Skipped,
+    Fails,
+    Refused,
+    Unfinished,
+    Varies,
+    NeedsOthers,
+}
+
+impl SetAside {
+    /// The cause in words, for tables.
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::Uncollected => "a module that pytest cannot collect",
+            Self::Skipped => "skipped, or expected to fail",
+            Self::Fails => "fails on the unchanged code",
+            Self::Refused => "needs what the sandbox refuses",
+            Self::Unfinished => "hangs, or ends pytest",
+            Self::Varies => "differs between runs, or draws random numbers without a seed",
+            Self::NeedsOthers => "passes in the suite, but not alone",
+        }
+    }
+}
+
+impl fmt::Display for SetAside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// How many of a project's tests are used, and how many are set aside for each cause.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TestTotals {
+    pub used: usize,
+    pub set_aside: BTreeMap<SetAside, usize>,
+}
+
+impl TestTotals {
+    pub fn of(suite: &[SuiteTest]) -> Self {
+        let mut totals = Self::default();
+        for test in suite {
+            match test.set_aside {
+                Some(cause) => *totals.set_aside.entry(cause).or_default() += 1,
+                None => totals.used += 1,
+            }
+        }
+        totals
+    }
+}
+
+/// A table like a funnel's, with a line break after each line.
+impl fmt::Display for TestTotals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let all = self.used + self.set_aside.values().sum::<usize>();
+        writeln!(f, "{:>9}  {}", thousands(all), plural(all, "test", "tests"))?;
+
+        let names = self.set_aside.keys().map(|cause| cause.to_string().len());
+        let width = names.max().unwrap_or(0);
+        for (cause, &count) in &self.set_aside {
+            let count = format!("-{}", thousands(count));
+            let name = cause.to_string();
+            writeln!(f, "{count:>9}  {name:width$}  {}", cause.explain())?;
+        }
+        writeln!(f, "{:>9}  used", thousands(self.used))
+    }
+}

@@ -1,0 +1,152 @@
+//! What came of one run of pytest, as `python/bugsmith_pytest_session.py` tells it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Deserialize;
+
+use super::mutant_limits;
+use crate::server::Exit;
+use crate::{Limits, Outcome, VariableTypes, judge};
+
+/// What came of one run of pytest.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct PytestReport {
+    /// It is a pass if pytest got through all tests, whether or not they passed.
+    pub ending: Outcome,
+    pub results: Vec<TestResult>,
+    /// The test in which the run ended, if it ended in one.
+    pub unfinished_test: Option<String>,
+    pub uncollected: Vec<Uncollected>,
+    /// The rest is there only if it was to be [observed](super::Observe).
+    pub calls: Vec<Call>,
+    pub has_started_process: bool,
+    pub imported: Vec<ImportedModule>,
+    pub(crate) types: VariableTypes,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[non_exhaustive]
+pub struct TestResult {
+    /// Its id, as pytest takes it.
+    pub test: String,
+    pub outcome: TestOutcome,
+    /// A hash of the state in which it left `random`, if it has used that.
+    pub random_state: Option<i64>,
+    /// The exception, with its values.
+    pub message: Option<String>,
+    /// The exception and the test's line, in words that are the same in every run.
+    pub summary: Option<String>,
+    /// Whether it failed in the way in which the sandbox says no.
+    #[serde(default)]
+    pub is_refused: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestOutcome {
+    Passed,
+    /// An error in a fixture counts too.
+    Failed,
+    /// Or expected to fail.
+    Skipped,
+}
+
+/// A module or a class in which pytest could not collect the tests.
+#[derive(Debug, Clone, Deserialize)]
+#[non_exhaustive]
+pub struct Uncollected {
+    /// How the ids of its tests start.
+    pub name: String,
+    pub message: String,
+}
+
+/// Some code of the project that has run: a function, a lambda or the body of a class.
+#[derive(Debug, Clone, Deserialize)]
+#[non_exhaustive]
+pub struct Call {
+    pub path: String,
+    /// The line on which that code starts.
+    pub line: usize,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[non_exhaustive]
+pub struct ImportedModule {
+    pub module: String,
+    /// It is absolute if the file is outside the project.
+    pub path: String,
+}
+
+/// A line of the child's recording.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Event {
+    Began(String),
+    Ended(TestResult),
+    Uncollected(Uncollected),
+    Called(Call),
+    StartedProcess(()),
+    Imported(ImportedModule),
+    Types {
+        line: usize,
+        variables: HashMap<String, BTreeSet<String>>,
+    },
+}
+
+impl PytestReport {
+    pub(super) fn of(exit: &Exit) -> Self {
+        let mut report = Self {
+            ending: judge::by_report(exit),
+            results: Vec::new(),
+            unfinished_test: None,
+            uncollected: Vec::new(),
+            calls: Vec::new(),
+            has_started_process: false,
+            imported: Vec::new(),
+            types: VariableTypes::default(),
+        };
+        // A test that waits, as for a process, needs room in its limits as one that computes does.
+        report.ending.cpu += exit.slept;
+        report.ending.slowest_call += exit.slept;
+
+        // The last line is torn if the child was killed.
+        let events = serde_json::Deserializer::from_slice(&exit.output).into_iter();
+        for event in events.map_while(Result::ok) {
+            report.add(event);
+        }
+        report
+    }
+
+    fn add(&mut self, event: Event) {
+        match event {
+            Event::Began(test) => self.unfinished_test = Some(test),
+            Event::Ended(mut result) => {
+                self.unfinished_test = None;
+                result.summary = result.summary.as_deref().map(judge::as_evidence);
+                self.results.push(result);
+            }
+            Event::Uncollected(uncollected) => self.uncollected.push(uncollected),
+            Event::Called(call) => self.calls.push(call),
+            Event::StartedProcess(()) => self.has_started_process = true,
+            Event::Imported(module) => self.imported.push(module),
+            Event::Types { line, variables } => self.types.insert(line, variables),
+        }
+    }
+
+    /// The limits for the same tests on a patched project, if this run was on the unchanged one.
+    pub fn limits_for_patches(&self) -> Limits {
+        mutant_limits(&self.ending, 0).with_memory(Limits::default().memory)
+    }
+
+    /// The error that kept pytest from collecting this test, if one did.
+    pub fn why_uncollected(&self, test: &str) -> Option<&str> {
+        for Uncollected { name, message } in &self.uncollected {
+            let rest = test.strip_prefix(name.as_str()).unwrap_or_default();
+            if rest.starts_with([':', '/']) || matches!(name.as_str(), "" | ".") {
+                return Some(message);
+            }
+        }
+        None
+    }
+}
