@@ -10,6 +10,7 @@ mod earlier_releases;
 mod library;
 mod limits;
 mod machine;
+mod project;
 mod publish;
 mod reproduce;
 mod review;

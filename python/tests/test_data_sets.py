@@ -22,6 +22,14 @@ def test_build_takes_the_commands_options_and_returns_the_manifest(tmp_path, mon
     assert all("dead_prefix" in row for row in rows)
 
 
+def test_build_takes_a_project_and_arguments_for_pytest(tmp_path):
+    shop = PROBLEMS.parent.parent / "shop"
+    manifest = bugsmith.build("repo", shop, source=["src/shop/prices.py"], pytest_args=["-k", "ship"], out=tmp_path)
+
+    assert manifest["project"]["tests"]["used"] == 4
+    assert manifest["funnel"]["kept"] > 0
+
+
 def test_build_refuses_what_the_command_refuses(tmp_path):
     with pytest.raises(bugsmith.InputError, match="unexpected argument '--recipie'"):
         bugsmith.build("humaneval", out=tmp_path / "set", recipie="wide")

@@ -164,3 +164,121 @@ fn humanevalpack_is_read_in_python_only() {
         .run(BUILD)
         .expect(Exit::BadInput, "HumanEvalPack's Java file");
 }
+
+const BODY: &str = "    total = n + 1\n    return total\n";
+
+#[test]
+fn test_functions_and_classes_get_a_check_that_runs_them_all() {
+    let tests = [
+        "def test_zero(): pass\ndef test_one():\n    assert f(1) == 2\n",
+        "def test_one(candidate):\n    assert candidate(1) == 2\n",
+        "async def test_one():\n    assert f(1) == 2\n",
+        "class TestF:\n    def setup_method(self): self.n = 1\n    \
+         def test_one(self):\n        assert f(self.n) == 2\n",
+        "import unittest\nclass Cases(unittest.TestCase):\n    @classmethod\n    \
+         def setUpClass(cls): cls.n = 1\n    def test_one(self):\n        with self.subTest():\n            \
+         assert f(self.n) == 2\nunittest.main()\n",
+    ];
+    let mut lines = String::new();
+    for (number, test) in tests.into_iter().enumerate() {
+        let mut row = problem(&format!("T/{number}"), BODY, "");
+        row["test"] = json!(test);
+        lines += &format!("{row}\n");
+    }
+
+    let instances = build_and_confirm(&lines);
+    assert_eq!(instances.len(), tests.len());
+}
+
+/// Builds from one problem, and scores these samples of it. Returns their verdicts.
+fn build_and_score(row: Value, samples: &[Value]) -> (Scratch, Vec<String>) {
+    let scratch = Scratch::new();
+    scratch.write_rows("problems.jsonl", &[row]);
+    scratch.write_rows("samples.jsonl", samples);
+    scratch.run_ok(BUILD);
+    scratch.run_ok("score samples.jsonl --dataset problems.jsonl --out scores");
+    let results = scratch.rows("scores/results.jsonl");
+    let verdicts = column(&results, "verdict").into_iter().map(str::to_owned);
+    (scratch, verdicts.collect())
+}
+
+fn bigcodebench_row(solution: &str) -> Value {
+    json!({
+        "task_id": "B/0",
+        "complete_prompt": "import os, socket\ndef task_func(n):\n    '''Add one.'''\n",
+        "code_prompt": "import os, socket\ndef task_func(n):\n",
+        "canonical_solution": solution,
+        "entry_point": "task_func",
+        "test": "import unittest\nclass TestCases(unittest.TestCase):\n    def test_one(self):\n        \
+                 self.assertEqual(task_func(1), 2)",
+    })
+}
+
+#[test]
+fn bigcodebench_is_built_and_its_samples_are_scored() {
+    let samples = [
+        json!({"task_id": "B/0", "completion": "    return n + 1"}),
+        json!({"task_id": "B/0", "solution": "def task_func(n): return n"}),
+        json!({"task_id": "B/0", "completion": "    raise __import__('unittest').SkipTest"}),
+    ];
+    let (scratch, verdicts) = build_and_score(bigcodebench_row(BODY), &samples);
+
+    assert_eq!(verdicts, ["pass", "fail", "fail"]);
+    let failure = &scratch.rows("set/evidence.jsonl")[0]["failing_test"];
+    assert_eq!(failure["test"], "self.assertEqual(task_func(1), 2)");
+    assert_eq!(failure["message"], "AssertionError: 0 != 2");
+}
+
+#[test]
+fn a_reference_that_the_sandbox_stops_is_named_with_the_protection() {
+    for (refused, protection) in [
+        ("socket.socket()", "seccomp, which refuses the network"),
+        ("os.fork()", "seccomp, which refuses new processes"),
+        ("os.listdir('..')", "Landlock, which refuses files outside"),
+    ] {
+        let body = format!("    try: {refused}\n    except OSError: return 0\n{BODY}");
+        let sample = json!({"task_id": "B/0", "completion": body});
+        let (scratch, _) = build_and_score(bigcodebench_row(&body), &[sample]);
+
+        for file in ["set/manifest.json", "scores/summary.json"] {
+            let text = scratch.read(file);
+            assert!(text.contains(&format!("stopped by {protection}")), "{text}");
+        }
+    }
+}
+
+#[test]
+fn leetcode_is_built_and_a_sample_is_a_whole_class() {
+    let class = "class Solution:\n    def f(self, n: List[int]):\n        total = n[0] + 1\n        \
+                 return total\n";
+    let row = json!({
+        "task_id": "add-one",
+        "prompt": "from typing import *\n",
+        "problem_description": "Add \"\"\"one\"\"\" \\ to n.",
+        "starter_code": "class Solution:\n    def f(self, n: List[int]):\n        ",
+        "completion": class,
+        "entry_point": "Solution().f",
+        "test": "def check(candidate):\n    assert candidate(n = [1]) == 2\n",
+    });
+    let samples = [class.to_owned(), class.replace('+', "*")];
+    let samples = samples.map(|text| json!({"task_id": "add-one", "completion": text}));
+    let (scratch, verdicts) = build_and_score(row, &samples);
+
+    assert_eq!(verdicts, ["pass", "fail"]);
+    let instances = scratch.rows("set/instances.jsonl");
+    assert!(column(&instances, "buggy_prompt")[0].ends_with("total = n[0] - 1"));
+}
+
+#[test]
+fn a_problem_in_another_language_is_refused_by_name() {
+    for (task_id, language, message) in [
+        ("MBJSP/1", "javascript", "MBXP's JavaScript file"),
+        ("HumanEval/1", "ruby", "language is \"ruby\""),
+        ("Go/1", "", "Go file"),
+    ] {
+        let scratch = Scratch::new();
+        let row = json!({"task_id": task_id, "language": language, "prompt": "function f() {"});
+        scratch.write_rows("problems.jsonl", &[row]);
+        scratch.run(BUILD).expect(Exit::BadInput, message);
+    }
+}

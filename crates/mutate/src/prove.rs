@@ -155,8 +155,9 @@ impl Prover<'_> {
         let planned = &self.problems[run.problem];
         let _span = debug_span!("reference", task_id = ?planned.problem.task_id).entered();
 
-        let baseline =
+        let mut baseline =
             Policy::Mutants.measure(runner, &planned.reference.program, &planned.tests)?;
+        runner.name_refusal(&planned.problem, &mut baseline.reference)?;
 
         let mut reserves = VecDeque::new();
         if baseline.reference.passed() && baseline.unrepeatable.is_none() && !planned.is_unreached {

@@ -163,7 +163,12 @@ fn is_left_out(path: &Path) -> bool {
     path.is_dir()
         && (path.join("pyvenv.cfg").is_file()
             || path.join("conda-meta").is_dir()
-            || Manifest::read(path).is_ok())
+            || is_output(path))
+}
+
+/// `slurm` keeps its scripts and shards in a folder beside the output.
+fn is_output(folder: &Path) -> bool {
+    folder.extension().is_some_and(|ending| ending == "shards") || Manifest::read(folder).is_ok()
 }
 
 fn holds_only_left_out(folder: &Path) -> bool {

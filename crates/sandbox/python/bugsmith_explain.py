@@ -71,7 +71,20 @@ def explain(trace: TracebackType | None, index: bytes, calls: Calls) -> list[str
         trace = trace.tb_next
     if not trace:
         return []
+    trace = named_test_below(trace) or trace
     return describe_test(trace.tb_frame, trace.tb_lineno, index, calls, shows_input=False)
+
+
+def named_test_below(trace: TracebackType | None) -> TracebackType | None:
+    """The frame of a `test_*` function, if `check` does nothing but run such tests."""
+    is_below_runner = False
+    while trace:
+        code = trace.tb_frame.f_code
+        is_below_runner |= code.co_name == "_run_named_tests"
+        if is_below_runner and code.co_filename == TESTS and code.co_name.startswith(("test", "setUp", "tearDown")):
+            return trace
+        trace = trace.tb_next
+    return None
 
 
 def explain_call(index: bytes, calls: Calls) -> list[str]:

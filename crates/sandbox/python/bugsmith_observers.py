@@ -108,7 +108,7 @@ class Types(Observer):
         super().__init__(order, report)
         function = order["patch"]["function"]
         self.file = os.path.join(self.root, order["patch"]["path"])
-        self.lines = range(function["line"], function["line"] + function["original"].count("\n") + 1)
+        self.lines = range(function["line"], function["line"] + function["text"].count("\n") + 1)
         self.types_by_line: dict[int, dict[str, set[str]]] = {}
         self.lines_run = 0
         sys.settrace(self.trace)

@@ -28,6 +28,7 @@ from bugsmith_swap import Functions, NeedsFreshStart, remember_compiled_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
 # These three are as in `bugsmith_server.py`.
@@ -45,12 +46,16 @@ class Server:
         for descriptor in (self.socket, self.control, self.report):
             os.set_inheritable(descriptor, False)
 
-    def serve(self) -> tuple[dict[str, Any], Report]:
+    def serve(self, before_second_run: Callable[[], None] = lambda: None) -> tuple[dict[str, Any], Report]:
         """Forks a child for each request. It returns only in a child, with that child's order."""
         # Collections would touch, and so copy, every page that the child shares with the server.
         gc.freeze()
         os.write(self.socket, EXIT.pack(0, 0))
+        runs = 0
         while os.read(self.socket, 1):
+            runs += 1
+            if runs == 2:
+                before_second_run()
             pid = os.fork()
             if not pid:
                 return self.enter_child()
@@ -87,8 +92,8 @@ class Server:
 
 def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
     import_pytest_ahead()
-    remember_compiled_files(os.getcwd())
-    order, report = server.serve()
+    # Many servers have only one run, for which compiling every file would be a waste.
+    order, report = server.serve(lambda: remember_compiled_files(os.getcwd()))
 
     if order["patch"]:
         check_syntax(order["patch"]["path"], report)
@@ -105,11 +110,13 @@ def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
 
 
 def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
+    functions = Functions(os.getcwd())
     child_report: Report | None = None
 
     def serve() -> NoReturn:
         nonlocal child_report
-        functions = Functions(os.getcwd())
+        functions.find_all()
+        session.warm_up()
         # A thread does not survive a fork, and temporary files do not survive the first run.
         can_fork = threading.active_count() == 1 and not os.listdir(os.environ["TMPDIR"])
         order, child_report = server.serve()

@@ -62,6 +62,7 @@ class Session:
         self.after_collection = after_collection
         self.has_collected = False
         self.items: list[Any] = []
+        self.places_by_id: dict[str, list[int]] = {}
         self.capture: Any = None
         # What went wrong in each module or class that pytest could not collect.
         self.uncollected: dict[str, str] = {}
@@ -97,8 +98,16 @@ class Session:
     def pytest_runtestloop(self, session: Any) -> None:
         self.has_collected = True
         self.items = session.items
+        for place, item in enumerate(self.items):
+            self.places_by_id.setdefault(item.nodeid, []).append(place)
+        silence(session.config.pluginmanager)
         self.capture = session.config.pluginmanager.get_plugin("capturemanager")
         self.after_collection()
+
+    def warm_up(self) -> None:
+        """Has pytest look up once what it would otherwise look up in each child."""
+        for item in self.items:
+            getattr(item, "location", None)
 
     def run_tests(self, order: dict[str, Any], report: Report, observer: Observer) -> NoReturn:
         if observer.has_left_open():
@@ -110,8 +119,10 @@ class Session:
             # A child that was killed has left its output in a file that all children share.
             self.capture.read_global_capture()
 
-        named = set(order["tests"])
-        items = [item for item in self.items if (item.nodeid in named) != order["runs_all_others"]]
+        places = {place for test in order["tests"] for place in self.places_by_id.get(test, [])}
+        if order["runs_all_others"]:
+            places = set(range(len(self.items))) - places
+        items = [self.items[place] for place in sorted(places)]
         for item, next_item in zip(items, [*items[1:], None]):
             report.begin(item.nodeid)
             result = self.run_test(item, next_item, order["seed"])
@@ -172,6 +183,24 @@ class Session:
             return summary
         line = linecache.getline(test_file, entry.tb_lineno or 0).strip()[:MAX_MESSAGE]
         return f"{summary}, at line {entry.tb_lineno}: {line}"
+
+
+def silence(plugins: Any) -> None:
+    """Stops pytest's printing, which nobody reads. Plugins may still ask for its reporter by name."""
+    reporter = plugins.get_plugin("terminalreporter")
+    if reporter:
+        plugins.unregister(reporter)
+        plugins.register(Silent(reporter), "terminalreporter")
+
+
+class Silent:
+    """Has the attributes of a plugin, but none of its hooks."""
+
+    def __init__(self, plugin: object) -> None:
+        self.plugin = plugin
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.plugin, name)
 
 
 def is_refusal(error: BaseException | None) -> bool:

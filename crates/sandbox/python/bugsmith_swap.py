@@ -1,14 +1,13 @@
 """Gives a function that is already imported the code of its changed text."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast
+import functools
 import gc
 import linecache
 import os
-import sys
 import warnings
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType
@@ -29,50 +28,62 @@ class Functions:
     """The project's functions that exist once its tests have been collected."""
 
     def __init__(self, root: str) -> None:
+        """It must be made before the project is imported."""
         self.root = root
         self.by_place: dict[tuple[str, int], list[FunctionType]] = {}
-        self.loaded_files: set[str] = set()
+        self.imported_files: set[str] = set()
+        # The code that came of those files, by its id. A decorator may give a function other code.
+        self.imported_code: dict[int, CodeType] = {}
+        compile_file = SourceFileLoader.source_to_code
+
+        def source_to_code(loader: Any, source: Any, path: Any, *arguments: Any, **keywords: Any) -> CodeType:
+            code = compile_file(loader, source, path, *arguments, **keywords)
+            if code.co_filename.startswith(root):
+                self.note_import(code)
+            return code
+
+        SourceFileLoader.source_to_code = source_to_code  # type: ignore[assignment, method-assign]
+
+    def note_import(self, module: CodeType) -> None:
+        self.imported_files.add(os.path.realpath(module.co_filename))
+        pending = [module]
+        for code in pending:
+            self.imported_code[id(code)] = code
+            pending += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+
+    def find_all(self) -> None:
+        real_path = functools.lru_cache(None)(os.path.realpath)
         for value in gc.get_objects():
-            if type(value) is FunctionType and value.__code__.co_filename.startswith(root):
+            if type(value) is FunctionType:
                 code = value.__code__
-                place = (os.path.realpath(code.co_filename), code.co_firstlineno)
-                self.by_place.setdefault(place, []).append(value)
-        for module in list(sys.modules.values()):
-            file = vars(module).get("__file__") if isinstance(module, type(sys)) else None
-            if isinstance(file, str) and file.startswith(root):
-                self.loaded_files.add(os.path.realpath(file))
+                # A lambda among a function's defaults starts on the same line.
+                if code.co_filename.startswith(self.root) and not code.co_name.startswith("<"):
+                    place = (real_path(code.co_filename), code.co_firstlineno)
+                    self.by_place.setdefault(place, []).append(value)
 
     def swap(self, path: str, function: dict[str, Any]) -> None:
         file = os.path.join(self.root, path)
         linecache.cache.pop(file, None)
         live = self.by_place.get((file, function["line"]), [])
-        live = [value for value in live if not value.__code__.co_name.startswith("<")]
-        if not live and file in self.loaded_files:
+        if not live and file in self.imported_files:
             raise NeedsFreshStart
         if not live:
             # The tests import the file later, and it has the change. It only has to compile.
-            compile_function(function["changed"], function, file, 0)
+            compile_function(function, file, 0)
 
         for value in live:
             old = value.__code__
-            flags = old.co_flags & __future__.annotations.compiler_flag
-            # A decorator may have rewritten the code.
-            if outline(compile_function(function["original"], function, file, flags)) != outline(old):
-                raise NeedsFreshStart
-            new = compile_function(function["changed"], function, file, flags)
-            # A decorator may also have asked whether it is a generator.
-            if (new.co_flags, new.co_freevars) != (old.co_flags, old.co_freevars):
+            new = compile_function(function, file, old.co_flags & __future__.annotations.compiler_flag)
+            # A decorator may have asked whether it is a generator.
+            is_alike = (new.co_flags, new.co_freevars) == (old.co_flags, old.co_freevars)
+            if not is_alike or id(old) not in self.imported_code:
                 raise NeedsFreshStart
             value.__code__ = new
 
 
-def outline(code: CodeType) -> object:
-    """The bytecode itself is left out, since it depends on what else the file has."""
-    return code.co_name, code.co_flags, code.co_names, code.co_varnames, code.co_freevars
-
-
-def compile_function(text: str, function: dict[str, Any], file: str, flags: int) -> CodeType:
-    """Compiles the `text` of one function alone, which is many times faster than its whole file."""
+def compile_function(function: dict[str, Any], file: str, flags: int) -> CodeType:
+    """Compiles one function alone, which is many times faster than its whole file."""
+    text = function["text"]
     owner = function["class_name"]
     is_indented = text[:1].isspace()
     # The class's name decides what `self.__name` means.

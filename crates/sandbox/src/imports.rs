@@ -12,12 +12,14 @@ pub(crate) enum Imports {
     None,
     Common,
     Json,
+    /// The one variant that the next does not include, since most uses of numpy have no need of it.
+    Unittest,
     Numpy,
 }
 
 impl Imports {
     /// The number of variants.
-    pub(crate) const COUNT: usize = 4;
+    pub(crate) const COUNT: usize = 5;
 
     /// Guesses what `code` needs. It can still import a module that the guess misses.
     pub(crate) fn of(code: &str) -> Self {
@@ -25,6 +27,8 @@ impl Imports {
             Self::None
         } else if code.contains("numpy") || code.contains("scipy") {
             Self::Numpy
+        } else if code.contains("import unittest") {
+            Self::Unittest
         } else if code.contains("import json") {
             Self::Json
         } else {
@@ -38,6 +42,7 @@ impl Imports {
             Self::None => String::new(),
             Self::Common => COMMON_MODULES.to_owned(),
             Self::Json => format!("{COMMON_MODULES} json"),
+            Self::Unittest => format!("{COMMON_MODULES} json unittest unittest.mock"),
             Self::Numpy => format!("{COMMON_MODULES} json numpy numpy.random"),
         }
     }

@@ -46,6 +46,7 @@ mod project;
 mod protection;
 mod python;
 mod recording;
+mod refusals;
 mod repeatable;
 mod replies;
 mod report;

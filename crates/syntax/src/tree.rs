@@ -9,8 +9,8 @@ pub struct Source<'a> {
     tree: Option<Tree>,
 }
 
-/// A function at the top level of a program.
-struct Function<'a> {
+/// A function or a class at the top level of a program.
+struct TopLevel<'a> {
     name: &'a str,
     /// The offset of its header, which comes after any decorators.
     start: usize,
@@ -50,27 +50,37 @@ impl<'a> Source<'a> {
             .collect()
     }
 
-    fn functions(&self) -> Vec<Function<'a>> {
+    /// The names of the top-level classes.
+    pub fn class_names(&self) -> Vec<&'a str> {
+        let classes = self.top_level("class_definition");
+        classes.into_iter().map(|class| class.name).collect()
+    }
+
+    fn functions(&self) -> Vec<TopLevel<'a>> {
+        self.top_level("function_definition")
+    }
+
+    fn top_level(&self, kind: &str) -> Vec<TopLevel<'a>> {
         let Some(tree) = &self.tree else {
             return Vec::new();
         };
 
-        let mut functions = Vec::new();
+        let mut found = Vec::new();
         for statement in children(tree.root_node()) {
-            // A decorated function is wrapped in a node that also holds its decorators.
+            // A decorated definition is wrapped in a node that also holds its decorators.
             let node = statement
                 .child_by_field_name("definition")
                 .unwrap_or(statement);
-            if node.kind() == "function_definition"
+            if node.kind() == kind
                 && let Some(name) = node.child_by_field_name("name")
             {
-                functions.push(Function {
+                found.push(TopLevel {
                     name: self.text_of(name),
                     start: node.start_byte(),
                 });
             }
         }
-        functions
+        found
     }
 
     pub(crate) fn text_of(&self, node: Node<'_>) -> &'a str {

@@ -126,7 +126,9 @@ impl<'a> Trial<'a> {
             tests: &tests.explained(),
             limits: flat,
         };
-        run_beside_reference(runner, target, job)
+        let mut outcome = run_beside_reference(runner, target, job)?;
+        runner.name_refusal(&target.problem, &mut outcome)?;
+        Ok(outcome)
     }
 
     fn suite(&self, target: &Target) -> Result<(Tests, Limits), Error> {

@@ -8,7 +8,7 @@ use bugsmith_syntax::tokens;
 use serde::Deserialize;
 
 use super::comparison::Comparison;
-use super::test_code::check_function;
+use super::test_code::{check_function, without_header};
 
 /// Most of this Python is copied into each test, so a change to it changes data sets.
 const ORACLE: &str = include_str!("../../python/bugsmith_oracle.py");
@@ -78,18 +78,9 @@ fn test_code(row: &Row, inputs: &str) -> String {
         "_TOLERANCE = {:?}\n",
         tolerance.unwrap_or(DEFAULT_TOLERANCE)
     );
-    code += oracle_functions();
+    code += without_header(ORACLE);
     code += &format!("\n\n_agrees = {}\n\n\n", comparison.function());
     code + &check_function(CHECK_BODY, &reference, name)
-}
-
-/// The oracle's file without its first lines. Those are there for the type checker, and would be
-/// out of place after a program.
-fn oracle_functions() -> &'static str {
-    match ORACLE.split_once("\n\n\n") {
-        Some((_header, functions)) => functions,
-        None => ORACLE,
-    }
 }
 
 /// The arguments of each call of `function` in `code`, as the source of a list.

@@ -8,10 +8,8 @@ use bugsmith_syntax::{Source, TokenKind, tokens};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::docstring::docstring;
 use super::test_code::check_function;
-
-const TRIPLE_QUOTE: &str = r#"""""#;
-const ESCAPED_TRIPLE_QUOTE: &str = r#"\"\"\""#;
 
 #[derive(Deserialize)]
 struct Row {
@@ -101,17 +99,6 @@ fn entry_point<'a>(code: &'a str, assertions: &str) -> Option<&'a str> {
         }
     }
     functions.last().copied()
-}
-
-/// A docstring that holds `text`. Where a raw string can, it spares backslashes their escapes.
-fn docstring(text: &str) -> String {
-    if text.contains('\\') && !text.contains(TRIPLE_QUOTE) {
-        return format!("r{TRIPLE_QUOTE}\n{text}\n{TRIPLE_QUOTE}\n");
-    }
-    let escaped = text
-        .replace('\\', r"\\")
-        .replace(TRIPLE_QUOTE, ESCAPED_TRIPLE_QUOTE);
-    format!("{TRIPLE_QUOTE}\n{escaped}\n{TRIPLE_QUOTE}\n")
 }
 
 /// A test script, split into what stays at the top level and what moves into `check`.

@@ -1,10 +1,15 @@
 //! Reads a problem set. Each line's fields tell its format, and each becomes a problem in
 //! HumanEval's format.
 
+mod bigcodebench;
 mod comparison;
+mod docstring;
 mod evalplus;
 mod humanevalpack;
+mod language;
+mod leetcode;
 mod mbpp;
+mod named_tests;
 mod test_code;
 mod test_count;
 
@@ -17,8 +22,8 @@ use serde::de::IgnoredAny;
 
 pub use self::test_count::count_tests;
 
-/// Reads HumanEval, MBPP, their Plus versions or HumanEvalPack. Returns the problems and the hash
-/// of the file.
+/// Reads HumanEval, MBPP, their Plus versions, HumanEvalPack, BigCodeBench or LeetCodeDataset.
+/// Returns the problems and the hash of the file.
 pub fn read_problems(path: &Path) -> Result<(Vec<Problem>, FileDigest), Error> {
     let mut reader = RecordReader::open(path)?;
     let mut line_of_task = HashMap::new();
@@ -50,16 +55,29 @@ fn require_text(record: &Record, field: &str, value: &str) -> Result<(), Error> 
 }
 
 fn convert(record: &Record) -> Result<Problem, Error> {
+    language::require_python(record)?;
     let shape: Shape = record.parse()?;
     match shape.format() {
-        Format::HumanEval => record.parse(),
+        Format::HumanEval => record.parse().map(with_check),
+        Format::BigCodeBench => bigcodebench::convert(record).map(with_check),
+        Format::LeetCode => leetcode::convert(record),
         Format::HumanEvalPack => humanevalpack::convert(record),
         Format::EvalPlus => evalplus::convert(record),
         Format::Mbpp => mbpp::convert(record),
     }
 }
 
+fn with_check(mut problem: Problem) -> Problem {
+    let reference = problem.reference();
+    if let Some(test) = named_tests::with_check(&problem.test, &reference, &problem.entry_point) {
+        problem.test = test;
+    }
+    problem
+}
+
 enum Format {
+    BigCodeBench,
+    LeetCode,
     HumanEval,
     HumanEvalPack,
     EvalPlus,
@@ -74,6 +92,9 @@ struct Shape {
     test_list: Option<IgnoredAny>,
     base_input: Option<IgnoredAny>,
     declaration: Option<IgnoredAny>,
+    prompt: Option<IgnoredAny>,
+    complete_prompt: Option<IgnoredAny>,
+    problem_description: Option<IgnoredAny>,
 }
 
 impl Shape {
@@ -83,6 +104,10 @@ impl Shape {
             Format::EvalPlus
         } else if has_mbpp_field && self.canonical_solution.is_none() {
             Format::Mbpp
+        } else if self.complete_prompt.is_some() && self.prompt.is_none() {
+            Format::BigCodeBench
+        } else if self.problem_description.is_some() && self.canonical_solution.is_none() {
+            Format::LeetCode
         } else if self.declaration.is_some() {
             Format::HumanEvalPack
         } else {

@@ -21,3 +21,12 @@ pub(super) fn check_function(body: &str, solution: &str, entry_point: &str) -> S
     code.push('\n');
     code
 }
+
+/// One of our Python files without its first lines. Those are there for the type checker, and would
+/// be out of place after a program.
+pub(super) fn without_header(file: &str) -> &str {
+    match file.split_once("\n\n\n") {
+        Some((_header, functions)) => functions,
+        None => file,
+    }
+}

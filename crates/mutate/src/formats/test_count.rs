@@ -4,11 +4,13 @@ use bugsmith_sandbox::Tests;
 use bugsmith_syntax::{Token, tokens};
 
 use super::evalplus::INPUTS_ASSIGNMENT;
+use super::named_tests::RUNNER_NAME;
 
 /// How many tests the code of a problem's `test` holds.
 ///
-/// They are the inputs of HumanEval+ and MBPP+, in either form. Elsewhere they are the calls of
-/// `candidate` that are written out, so a loop counts once.
+/// They are the inputs of HumanEval+ and MBPP+, in either form, or the functions and methods whose
+/// names start with `test`. Elsewhere they are the calls of `candidate` that are written out, so a
+/// loop counts once.
 pub fn count_tests(test: &str) -> usize {
     if test.starts_with(Tests::IN_PARTS)
         && let Some(literal) = test
@@ -17,6 +19,10 @@ pub fn count_tests(test: &str) -> usize {
         && let Ok(base_and_plus) = serde_json::from_str::<String>(literal)
     {
         return count_lists(tokens(&base_and_plus), 3);
+    }
+
+    if test.contains(RUNNER_NAME) {
+        return test.matches("def test").count();
     }
 
     let mut calls = 0;

@@ -98,7 +98,7 @@ impl RepoOptions {
         paths::real_name(&self.project).unwrap_or_else(|| "project".to_owned())
     }
 
-    fn relative_paths(&self, paths: &[PathBuf]) -> Result<Vec<String>, Error> {
+    pub(crate) fn relative_paths(&self, paths: &[PathBuf]) -> Result<Vec<String>, Error> {
         let mut relative = Vec::new();
         for path in paths {
             relative.push(relative_path(&self.project, path)?);

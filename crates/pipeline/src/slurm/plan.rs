@@ -7,6 +7,7 @@ use std::{env, fs};
 use bugsmith_records::{
     Error as FileError, Manifest, OutputFolder, Progress, content_key, digest_of, files,
 };
+use bugsmith_repo::take_snapshot;
 
 use super::step::{Step, StepKind};
 use super::{Shardable, shell};
@@ -19,6 +20,8 @@ pub(super) struct Plan {
     pub(super) work_folder: PathBuf,
     binary: PathBuf,
     arguments: Vec<OsString>,
+    /// From a `--` on. They are for pytest, so our own options must come before them.
+    last_arguments: Vec<OsString>,
     shards: u32,
     /// The folder from which the command's relative paths start.
     current_folder: PathBuf,
@@ -28,7 +31,7 @@ impl Plan {
     pub(super) fn new(
         job: Shardable,
         binary: PathBuf,
-        arguments: Vec<OsString>,
+        mut arguments: Vec<OsString>,
         shards: u32,
     ) -> Result<Self, Error> {
         let current_folder = env::current_dir().map_err(Error::machine)?;
@@ -44,7 +47,15 @@ impl Plan {
             identity.push(digest_of(decisions)?.sha256);
         }
 
+        if let Some(project) = &job.project {
+            let included = project.relative_paths(&project.included)?;
+            let snapshot = take_snapshot(&project.project, &included, &())?;
+            identity.push(snapshot.sha256().to_owned());
+        }
+
+        let dashes = arguments.iter().position(|argument| argument == "--");
         Ok(Self {
+            last_arguments: arguments.split_off(dashes.unwrap_or(arguments.len())),
             work_folder: folder_of_shards(&job.out)?.join(&content_key(&identity)[..12]),
             job,
             binary,
@@ -126,7 +137,12 @@ impl Plan {
         let mut script = self.script_start(&arguments);
         script.push(format!(" --shard \"$SLURM_ARRAY_TASK_ID/{count}\" --out "));
         script.push(shell::quote(self.work_folder.as_os_str()));
-        script.push("/\"$SLURM_ARRAY_TASK_ID\"\n");
+        script.push("/\"$SLURM_ARRAY_TASK_ID\"");
+        if !self.last_arguments.is_empty() {
+            script.push(" ");
+            script.push(shell::join(&self.last_arguments));
+        }
+        script.push("\n");
         Step {
             kind: StepKind::Shards {
                 tasks: ranges(missing),

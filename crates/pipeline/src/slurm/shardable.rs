@@ -18,6 +18,8 @@ pub struct Shardable {
     pub(super) out: PathBuf,
     /// The files and folders that it reads.
     pub(super) inputs: Vec<PathBuf>,
+    /// The build of a project, whose folder's time does not show a change further down.
+    pub(super) project: Option<Box<RepoOptions>>,
     pub(super) is_already_a_shard: bool,
     /// The output folder's own decisions, if it applies them.
     pub(super) decisions: Option<PathBuf>,
@@ -39,6 +41,7 @@ impl Shardable {
             kind: kind.name(),
             out,
             inputs,
+            project: None,
             is_already_a_shard: output.shard.is_some(),
             decisions: None,
             download: None,
@@ -102,8 +105,14 @@ impl From<&FixEvalOptions> for Shardable {
 
 impl From<&RepoOptions> for Shardable {
     fn from(options: &RepoOptions) -> Self {
-        let inputs = vec![options.project.clone()];
-        Self::build(DatasetKind::Repo, options.folder(), inputs, &options.output)
+        let mut job = Self::build(
+            DatasetKind::Repo,
+            options.folder(),
+            Vec::new(),
+            &options.output,
+        );
+        job.project = Some(Box::new(options.clone()));
+        job
     }
 }
 
@@ -118,6 +127,7 @@ impl From<&ScoreOptions> for Shardable {
             kind: bugsmith_eval::score::KIND,
             out: options.out.clone(),
             inputs: vec![options.samples.clone(), dataset],
+            project: None,
             is_already_a_shard: options.settings.shard.is_some(),
             decisions: None,
             download: None,

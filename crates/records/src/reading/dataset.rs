@@ -135,11 +135,11 @@ pub(crate) fn read_rows(
     instances: &Path,
     evidence: Option<&Path>,
 ) -> Result<impl Iterator<Item = Result<Row, Error>> + Send + use<>, Error> {
-    let mut instances = RecordReader::open(instances)?;
+    let mut instances = RecordReader::open(instances)?.without_digest();
     let mut evidence_reader = None;
     if let Some(path) = evidence {
         instances = instances.allow_empty();
-        evidence_reader = Some(RecordReader::open(path)?.allow_empty());
+        evidence_reader = Some(RecordReader::open(path)?.without_digest().allow_empty());
     }
     Ok(instances.map(move |record| Row::read(&record?, evidence_reader.as_mut())))
 }

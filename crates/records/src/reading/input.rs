@@ -68,7 +68,7 @@ fn open_file(path: &Path) -> Result<File, Error> {
 impl Input {
     /// The bytes of `source`, which is the file at `path`.
     fn as_stored(path: &Path, source: impl Read + Send + 'static) -> Self {
-        let hasher = SharedHasher::default();
+        let hasher = SharedHasher::new();
         let hashing = HashingReader {
             source,
             hasher: hasher.clone(),
@@ -117,9 +117,14 @@ impl Input {
         })
     }
 
+    /// Hashing takes longer than all else that a reader does, on a processor with no help for it.
+    pub(super) fn stop_hashing(&self) {
+        *self.hasher.lock() = None;
+    }
+
     /// The hash of the file as stored. Call it after reading to the end.
     pub fn digest(&self) -> FileDigest {
-        let hasher = self.hasher.lock().clone();
+        let hasher = self.hasher.lock().clone().unwrap_or_default();
         FileDigest {
             name: self.name.clone(),
             sha256: hex::encode(hasher.finalize()),
@@ -171,11 +176,15 @@ fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
 }
 
 /// The bytes are hashed beneath the decoders, and the hash is asked for above them.
-#[derive(Clone, Default)]
-struct SharedHasher(Arc<Mutex<Sha256>>);
+#[derive(Clone)]
+struct SharedHasher(Arc<Mutex<Option<Sha256>>>);
 
 impl SharedHasher {
-    fn lock(&self) -> MutexGuard<'_, Sha256> {
+    fn new() -> Self {
+        Self(Arc::new(Mutex::new(Some(Sha256::new()))))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Sha256>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -188,7 +197,9 @@ struct HashingReader<R> {
 impl<R: Read> Read for HashingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
-        self.hasher.lock().update(&buffer[..count]);
+        if let Some(hasher) = &mut *self.hasher.lock() {
+            hasher.update(&buffer[..count]);
+        }
         Ok(count)
     }
 }

@@ -85,6 +85,12 @@ impl RecordReader {
         self.scanner.digest()
     }
 
+    /// For a caller that will not ask for the [`digest`](Self::digest).
+    pub(super) fn without_digest(self) -> Self {
+        self.scanner.stop_hashing();
+        self
+    }
+
     fn next_record(&mut self) -> Result<Option<Record>, Error> {
         let Some(object) = self.next_object()? else {
             return Ok(None);

@@ -53,6 +53,10 @@ impl Scanner {
         self.input.get_ref().digest()
     }
 
+    pub(super) fn stop_hashing(&self) {
+        self.input.get_ref().stop_hashing();
+    }
+
     /// Passes over white space, and returns the byte after it without taking it.
     pub(super) fn peek(&mut self) -> Result<Option<u8>, Error> {
         loop {

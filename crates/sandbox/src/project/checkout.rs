@@ -1,10 +1,13 @@
 //! One worker's copy of a project. Tests may read it, and only bugsmith writes to it.
 
 use std::ffi::OsString;
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::Project;
+use super::order::Patch;
 use crate::Scratch;
 
 pub(crate) struct Checkout {
@@ -12,6 +15,8 @@ pub(crate) struct Checkout {
     folder: Scratch,
     root: PathBuf,
     pub(super) project: Project,
+    /// The one file that differs from the snapshot, if any does.
+    patched_path: Option<String>,
 }
 
 impl Checkout {
@@ -25,6 +30,7 @@ impl Checkout {
             folder,
             root,
             project: project.clone(),
+            patched_path: None,
         })
     }
 
@@ -46,17 +52,29 @@ impl Checkout {
         env::join_paths(folders).map_err(io::Error::other)
     }
 
-    /// Replaces one of the project's files.
-    pub(super) fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+    /// Undoes the last patch, and applies this one if there is one.
+    pub(super) fn apply(&mut self, patch: Option<&Patch<'_>>) -> io::Result<()> {
+        let path = patch.map(|patch| patch.path);
+        if let Some(earlier) = self.patched_path.take_if(|it| Some(it.as_str()) != path) {
+            let original = self.project.snapshot().file(&earlier).unwrap_or_default();
+            self.write(&earlier, original)?;
+        }
+        if let Some(patch) = patch {
+            self.patched_path = Some(patch.path.to_owned());
+            self.write(patch.path, patch.text.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
         // The path and the snapshot's links come from a data set, which may be anyone's.
         let file = self.root.join(path).canonicalize()?;
         if !file.starts_with(&self.root) {
             return Err(io::Error::other(format!("{path} is outside the project")));
         }
-        fs::write(file, bytes)
-    }
-
-    pub(super) fn restore(&self, path: &str) -> io::Result<()> {
-        self.write(path, self.project.snapshot().file(path).unwrap_or_default())
+        // ext4 sends a file that was emptied and filled again to the disk at once.
+        let mut file = OpenOptions::new().write(true).open(file)?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)
     }
 }

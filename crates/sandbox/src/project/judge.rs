@@ -138,15 +138,14 @@ impl FunctionInProject {
         runner.run_pytest(&self.project, &order)
     }
 
-    /// The function's two texts, if the `program` has left all before its body as it was.
+    /// The function alone, if the `program` has left all before its body as it was.
     fn changed_function<'a>(&'a self, program: &'a str) -> Option<ChangedFunction<'a>> {
         let prompt = self.text[..self.prompt_bytes].trim_end();
         let start = line_start(prompt, self.tests.line);
         program.starts_with(prompt).then(|| ChangedFunction {
             line: self.tests.line,
             class_name: self.class_name.as_deref(),
-            original: &self.text[start..self.reference_bytes],
-            changed: &program[start..],
+            text: &program[start..],
         })
     }
 

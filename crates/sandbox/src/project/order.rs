@@ -62,11 +62,10 @@ pub(super) struct Patch<'a> {
 
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct ChangedFunction<'a> {
-    /// The line on which both texts start.
+    /// The line on which its text starts.
     pub(super) line: usize,
     pub(super) class_name: Option<&'a str>,
-    pub(super) original: &'a str,
-    pub(super) changed: &'a str,
+    pub(super) text: &'a str,
 }
 
 impl<'a> PytestOrder<'a> {

@@ -46,7 +46,7 @@ impl Runner {
         project: &Project,
         order: &PytestOrder<'_>,
     ) -> Result<PytestReport, Error> {
-        // They are taken out, so that a copy which could not be restored is not used again.
+        // They are taken out, so that a copy which could not be patched is not used again.
         let mut servers = match self.pytest_servers.take() {
             Some(it) if it.checkout.project.key == project.key && it.seed == order.seed => it,
             _ => Box::new(PytestServers {
@@ -92,24 +92,21 @@ impl PytestServers {
         order: &PytestOrder<'_>,
         request: &Request<'_>,
     ) -> Result<Exit, Error> {
-        // A server starts before the patch is written, so that it imports the unchanged project.
+        let unpatchable = fault("patch its copy of the project");
         let mut server = match self.slot(kind).take() {
             Some(server) => server,
-            None => self.start(shared, kind)?,
+            None => {
+                // A server must import the unchanged project.
+                self.checkout.apply(None).map_err(&unpatchable)?;
+                self.start(shared, kind)?
+            }
         };
 
-        if let Some(patch) = &order.patch {
-            let written = self.checkout.write(patch.path, patch.text.as_bytes());
-            written.map_err(fault("patch the project"))?;
-        }
+        self.checkout
+            .apply(order.patch.as_ref())
+            .map_err(&unpatchable)?;
         shared.runs.fetch_add(1, Ordering::Relaxed);
-        let exit = server.run(request);
-        if let Some(patch) = &order.patch {
-            let restored = self.checkout.restore(patch.path);
-            restored.map_err(fault("restore the project"))?;
-        }
-
-        let exit = exit?;
+        let exit = server.run(request)?;
         *self.slot(kind) = Some(server);
         Ok(exit)
     }

@@ -26,8 +26,8 @@ Examples:
   bugsmith build humaneval --input mbpp.jsonl --recipe wide --max-per-problem 20 \
 --out buggy-mbpp")]
 pub(crate) struct HumanEval {
-    /// Problems: MBPP, HumanEval+, MBPP+, HumanEvalPack, or your own in HumanEval's format
-    /// [default: HumanEval, downloaded once]
+    /// Problems: MBPP, HumanEval+, MBPP+, HumanEvalPack, BigCodeBench, LeetCodeDataset, or your
+    /// own in HumanEval's format [default: HumanEval, downloaded once]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     /// Which rules make the rows

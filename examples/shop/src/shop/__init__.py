@@ -1,0 +1,1 @@
+"""A basket of goods and its price. All sums are in cents."""

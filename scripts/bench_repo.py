@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Times the cold, confined build from three modules of toolz beside mutmut 3 on the same modules and tests.
+
+Run it with a Python that has `pip install mutmut==3.10.0 pytest`. It downloads toolz's source distribution.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchlib import JOBS, SANDBOX_OPTIONS, release_binary, repeat
+
+VERSION = "1.2.0"
+MODULES = ["itertoolz", "dicttoolz", "recipes"]
+SOURCES = [f"toolz/{module}.py" for module in MODULES]
+TESTS = [f"toolz/tests/test_{module}.py" for module in MODULES]
+
+# No function has this many instances, so every mutant is run.
+NO_CAP = "1000000"
+# A mutant that is dropped for another reason has not been run.
+RUN_REASONS = {"survived", "unfinished", "syntax_error"}
+
+
+@dataclass
+class Run:
+    seconds: float
+    mutants: int
+    megabytes: float
+
+
+def megabytes_below(pid: int) -> float:
+    """The memory of a process and all below it. A page that several share counts once."""
+    try:
+        summary = Path(f"/proc/{pid}/smaps_rollup").read_text()
+        children = [
+            int(child) for tasks in Path(f"/proc/{pid}/task").glob("*/children") for child in tasks.read_text().split()
+        ]
+        own = int(summary.split("Pss:")[1].split()[0]) / 1000
+    except (OSError, IndexError):
+        return 0  # It has just ended.
+    return own + sum(map(megabytes_below, children))
+
+
+def measure(command: "list[str]", folder: Path) -> Run:
+    """Runs a command, and looks at its memory ten times a second."""
+    readings = [0.0]
+    start = time.perf_counter()
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def watch() -> None:
+        while process.returncode is None:
+            readings.append(megabytes_below(process.pid))
+            time.sleep(0.1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    if process.wait():
+        sys.exit(f"{command} failed")
+    return Run(time.perf_counter() - start, 0, max(readings))
+
+
+def run_bugsmith(binary: str, project: Path) -> Run:
+    out = project.parent / "set"
+    command = [binary, "build", "repo", ".", "--out", str(out), "--no-cache"]
+    command += ["--recipe", "wide", "--max-per-problem", NO_CAP, *SANDBOX_OPTIONS]
+    for source in SOURCES:
+        command += ["--source", source]
+    run = measure([*command, "--", *TESTS], project)
+
+    funnel = json.loads((out / "manifest.json").read_text())["funnel"]
+    run.mutants = funnel["kept"] + sum(step["dropped"] for step in funnel["steps"] if step["reason"] in RUN_REASONS)
+    shutil.rmtree(out)
+    return run
+
+
+def run_mutmut(project: Path) -> Run:
+    copy = shutil.copytree(project, project.parent / "for-mutmut")
+    with open(copy / "pyproject.toml", "a") as settings:
+        settings.write(f"\n[tool.mutmut]\npaths_to_mutate = {SOURCES}\nalso_copy = ['toolz']\n")
+        settings.write(f"pytest_add_cli_args_test_selection = {TESTS}\n")
+    run = measure([sys.executable, "-m", "mutmut", "run", "--max-children", str(JOBS)], copy)
+
+    for results in (copy / "mutants").rglob("*.py.meta"):
+        exit_codes = json.loads(results.read_text())["exit_code_by_key"].values()
+        run.mutants += sum(code is not None for code in exit_codes)
+    shutil.rmtree(copy)
+    return run
+
+
+def main() -> None:
+    binary = release_binary()
+    with tempfile.TemporaryDirectory() as scratch:
+        download = ["pip", "download", "--quiet", "--no-deps", "--no-binary", "toolz", f"toolz=={VERSION}"]
+        subprocess.run([sys.executable, "-m", *download], cwd=scratch, check=True)
+        shutil.unpack_archive(Path(scratch, f"toolz-{VERSION}.tar.gz"), scratch)
+        project = Path(scratch, f"toolz-{VERSION}")
+
+        ours = repeat(lambda: run_bugsmith(binary, project))
+        peer = repeat(lambda: run_mutmut(project))
+
+    rates = []
+    for name, series in [("mutmut", peer), ("bugsmith", ours)]:
+        mutants = series.runs[0].mutants
+        rates.append(mutants / series.seconds)
+        megabytes = max(run.megabytes for run in series.runs)
+        print(
+            f"{name:10}{mutants} mutants in {series.describe()}, {rates[-1]:.1f} a second, at most {megabytes:.0f} MB"
+        )
+    print(f"ratio     {rates[1] / rates[0]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
