@@ -248,6 +248,20 @@ fn a_reference_that_the_sandbox_stops_is_named_with_the_protection() {
 }
 
 #[test]
+fn a_sample_may_sleep_as_long_as_its_reference_does() {
+    let body = "    __import__('time').sleep(2.3)\n    return 2\n";
+    let scratch = Scratch::new();
+    scratch.write_rows("problems.jsonl", &[bigcodebench_row(body)]);
+    scratch.write_rows(
+        "samples.jsonl",
+        &[json!({"task_id": "B/0", "completion": body})],
+    );
+    scratch.run_ok("score samples.jsonl --dataset problems.jsonl --timeout 1 --out scores");
+
+    assert_eq!(scratch.rows("scores/results.jsonl")[0]["verdict"], "pass");
+}
+
+#[test]
 fn leetcode_is_built_and_a_sample_is_a_whole_class() {
     let class = "class Solution:\n    def f(self, n: List[int]):\n        total = n[0] + 1\n        \
                  return total\n";

@@ -28,6 +28,8 @@ REFUSED_EVENTS = {
     "socket.__new__": NETWORK,
     "socket.getaddrinfo": NETWORK,
     "socket.gethostbyname": NETWORK,
+    "socket.gethostbyaddr": NETWORK,
+    "socket.getnameinfo": NETWORK,
     "subprocess.Popen": PROCESSES,
     "os.system": PROCESSES,
     "os.fork": PROCESSES,

@@ -101,6 +101,9 @@ def preload(modules: list[str]) -> None:
             continue  # A program that needs it will fail with the same error.
         if name.endswith("random"):
             sys.modules[name].seed(0)
+        if name == "tempfile":
+            # The names of temporary files show in the messages of failing tests.
+            vars(sys.modules[name])["_Random"] = lambda: sys.modules["random"].Random(0)
     vars(os)["register_at_fork"] = register
 
 

@@ -42,8 +42,8 @@ impl Imports {
             Self::None => String::new(),
             Self::Common => COMMON_MODULES.to_owned(),
             Self::Json => format!("{COMMON_MODULES} json"),
-            Self::Unittest => format!("{COMMON_MODULES} json unittest unittest.mock"),
-            Self::Numpy => format!("{COMMON_MODULES} json numpy numpy.random"),
+            Self::Unittest => format!("{COMMON_MODULES} json tempfile unittest unittest.mock"),
+            Self::Numpy => format!("{COMMON_MODULES} json tempfile numpy numpy.random"),
         }
     }
 }

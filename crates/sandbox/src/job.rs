@@ -226,8 +226,8 @@ pub struct Outcome {
     pub failure: Failure,
     /// The most steps that one call of the candidate took. It is zero unless steps were limited.
     pub steps: u64,
-    /// CPU time, which for a contest program is that of its slowest test. It varies between runs,
-    /// so it stays out of data sets.
+    /// CPU time, which for a contest program is that of its slowest test, and for any other has
+    /// its time asleep too. It varies between runs, so it stays out of data sets.
     pub cpu: Duration,
     /// The CPU time of the slowest call of the candidate. It is zero for calls of a few
     /// milliseconds, and unless that time was limited.

@@ -28,6 +28,15 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
     }
 }
 
+/// The same, with the time asleep counted as used. The limits that follow from a reference's run
+/// then have room for tests that wait.
+pub(crate) fn by_report_with_sleep(exit: &Exit) -> Outcome {
+    let mut outcome = by_report(exit);
+    outcome.cpu += exit.slept;
+    outcome.slowest_call += exit.slept;
+    outcome
+}
+
 /// Judges how a contest program ended. It is a pass if only its output is left to check.
 pub(crate) fn by_ending(exit: &Exit) -> Outcome {
     let mut outcome = by_report(exit);

@@ -19,6 +19,8 @@ const SYSTEM: &[&str] = &[
     "/usr/local/lib",
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
+    // Python's `mimetypes` fails if this exists and cannot be read.
+    "/etc/mime.types",
     "/dev/urandom",
     "/dev/random",
     "/dev/zero",

@@ -166,7 +166,7 @@ impl Runner {
         }
 
         let exit = self.servers.run(&self.shared, imports, request)?;
-        let mut outcome = judge::by_report(&exit);
+        let mut outcome = judge::by_report_with_sleep(&exit);
         if request.explain && !outcome.passed() && outcome.failure.test.is_none() {
             self.name_call(imports, request, exit.last_call, &mut outcome.failure)?;
         }

@@ -15,7 +15,8 @@ impl Scratch {
     /// Makes an empty one in the system's temporary folder.
     pub fn new() -> io::Result<Self> {
         let folder = tempfile::Builder::new()
-            .prefix("bugsmith-")
+            // Programs take paths apart, and expect no more punctuation than `tempfile` gives them.
+            .prefix("bugsmith_")
             .permissions(Permissions::from_mode(OWNER_ONLY))
             .tempdir()?;
         Ok(Self(folder.keep().canonicalize()?))

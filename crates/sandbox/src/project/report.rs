@@ -97,7 +97,7 @@ enum Event {
 impl PytestReport {
     pub(super) fn of(exit: &Exit) -> Self {
         let mut report = Self {
-            ending: judge::by_report(exit),
+            ending: judge::by_report_with_sleep(exit),
             results: Vec::new(),
             unfinished_test: None,
             uncollected: Vec::new(),
@@ -106,9 +106,6 @@ impl PytestReport {
             imported: Vec::new(),
             types: VariableTypes::default(),
         };
-        // A test that waits, as for a process, needs room in its limits as one that computes does.
-        report.ending.cpu += exit.slept;
-        report.ending.slowest_call += exit.slept;
 
         // The last line is torn if the child was killed.
         let events = serde_json::Deserializer::from_slice(&exit.output).into_iter();
