@@ -176,7 +176,8 @@ fn test_functions_and_classes_get_a_check_that_runs_them_all() {
         "class TestF:\n    def setup_method(self): self.n = 1\n    \
          def test_one(self):\n        assert f(self.n) == 2\n",
         "import unittest\nclass Cases(unittest.TestCase):\n    @classmethod\n    \
-         def setUpClass(cls): cls.n = 1\n    def test_one(self):\n        with self.subTest():\n            \
+         def setUpClass(cls): cls.n = 1\n    def test_one(self):\n        \
+         with self.subTest():\n            \
          assert f(self.n) == 2\nunittest.main()\n",
     ];
     let mut lines = String::new();
@@ -209,8 +210,8 @@ fn bigcodebench_row(solution: &str) -> Value {
         "code_prompt": "import os, socket\ndef task_func(n):\n",
         "canonical_solution": solution,
         "entry_point": "task_func",
-        "test": "import unittest\nclass TestCases(unittest.TestCase):\n    def test_one(self):\n        \
-                 self.assertEqual(task_func(1), 2)",
+        "test": "import unittest\nclass TestCases(unittest.TestCase):\n    \
+                 def test_one(self):\n        self.assertEqual(task_func(1), 2)",
     })
 }
 
@@ -263,8 +264,8 @@ fn a_sample_may_sleep_as_long_as_its_reference_does() {
 
 #[test]
 fn leetcode_is_built_and_a_sample_is_a_whole_class() {
-    let class = "class Solution:\n    def f(self, n: List[int]):\n        total = n[0] + 1\n        \
-                 return total\n";
+    let class = "class Solution:\n    def f(self, n: List[int]):\n        \
+                 total = n[0] + 1\n        return total\n";
     let row = json!({
         "task_id": "add-one",
         "prompt": "from typing import *\n",

@@ -69,8 +69,9 @@ fn shards_subsets_and_rebuilds_give_the_same_bytes() {
 #[test]
 #[ignore = "needs pytest"]
 fn a_prefix_that_has_returned_the_wrong_value_is_dead() {
-    let module = "class A:\n    def size(self, n):\n        if n < 0:\n            return n * 2\n        \
-                  total = n + 1\n        return total\n\n    def other(self):\n        pass\n";
+    let module = "class A:\n    def size(self, n):\n        if n < 0:\n            \
+                  return n * 2\n        total = n + 1\n        return total\n\n    \
+                  def other(self):\n        pass\n";
     let tests = "from one import A\ndef test_a(): assert A().size(-3) == -6\n\
                  def test_b(): assert A().size(3) == 4\n";
     let scratch = with_project(&[("one.py", module), ("test_one.py", tests)]);
@@ -207,8 +208,8 @@ fn with_long_file() -> Scratch {
     for number in 0..200 {
         module += &format!("    def filler_{number}(self):\n        return {number}\n\n");
     }
-    module += "    def size(self, n):\n        n += 1\n        return n\n\n    def last(self):\n        \
-               return 1\n";
+    module += "    def size(self, n):\n        n += 1\n        return n\n\n    \
+               def last(self):\n        return 1\n";
     let tests = "from one import A\ndef test_a(): assert A().size(3) == 4 * A().last()\n";
     let scratch = with_project(&[("one.py", &module), ("test_one.py", tests)]);
     scratch.run_ok("build repo project --out set");

@@ -47,6 +47,12 @@ def count_down(n):
         n -= 1
     return n
 
+def numbers():
+    first = 1 + 1
+    yield first
+
+WAITING = numbers()
+
 def unreached(n):
     result = n + 5
     return result
@@ -84,6 +90,7 @@ def test_fills_cache(): library.cached(1)
 def test_reads_cache(): assert library.cached(1) == 3
 def test_starts_fixture(shared): pass
 def test_reads_fixture(shared): assert shared == 4
+def test_generator(): assert next(library.WAITING) == 2
 def test_count_down(): assert library.count_down(3) == 0
 
 def test_process():
@@ -147,6 +154,7 @@ fn imports_caches_fixtures_and_processes_hide_no_bug_and_plain_pytest_agrees() {
         ("double", "test_late_import"),
         ("for_fixture", "test_reads_fixture"),
         ("in_process", "test_process"),
+        ("numbers", "test_generator"),
         ("square", "test_table"),
     ];
     let expected = expected.map(|(function, tests)| (function, tests.to_owned()));
@@ -163,7 +171,7 @@ fn imports_caches_fixtures_and_processes_hide_no_bug_and_plain_pytest_agrees() {
     scratch.run_ok("export set --format swe-smith --out tasks.jsonl");
     check_patches(&scratch, "project");
     let tasks = scratch.rows("tasks.jsonl");
-    assert_eq!(tasks.len(), 10);
+    assert_eq!(tasks.len(), 11);
     // The second test does not reach the function, and fails on what the first has left behind.
     assert_eq!(
         names(&tasks[0]["FAIL_TO_PASS"]),
@@ -185,6 +193,7 @@ def test_seeded():
     random.random()
 def test_fails(): assert double(2) == 5
 def test_chance(): assert double(random.randint(1, 9)) > 0
+def test_entropy(): assert os.urandom(1)[0] % 2
 def test_network(): socket.socket()
 def test_writes_into_project(): open("litter.txt", "w")
 def test_exits(): os._exit(0)
@@ -201,7 +210,7 @@ fn tests_that_prove_nothing_are_set_aside_and_the_project_is_left_as_it_was() {
     let scratch = with_project(&[
         ("one.py", DOUBLE),
         ("test_one.py", UNSOUND_TESTS),
-        ("test_optional.py", "import not_installed_anywhere"),
+        ("test_absent.py", "import not_installed_anywhere"),
         ("pytest.ini", options),
     ]);
     let before = scratch.files("project");
@@ -215,8 +224,12 @@ fn tests_that_prove_nothing_are_set_aside_and_the_project_is_left_as_it_was() {
         .expect(Exit::Done, "pytest cannot collect 1 module");
 
     assert_eq!(scratch.files("project"), before);
+    let mut suite = scratch.rows("set/suite.jsonl");
+    // Whether it counts as failing or as varying is left to chance.
+    let entropy = suite.remove(4);
+    assert!(entropy["set_aside"].is_string(), "{entropy}");
     let mut causes = Vec::new();
-    for row in scratch.rows("set/suite.jsonl") {
+    for row in suite {
         let name = row["test"].as_str().unwrap().rsplit("::").next().unwrap();
         causes.push(format!(
             "{name} {}",
@@ -236,7 +249,7 @@ fn tests_that_prove_nothing_are_set_aside_and_the_project_is_left_as_it_was() {
             "test_second needs_others",
             "test_skipped skipped",
             "test_exits unfinished",
-            "test_optional.py uncollected",
+            "test_absent.py uncollected",
         ]
     );
     let evidence = scratch.rows("set/evidence.jsonl");

@@ -187,6 +187,10 @@ fn with_same_type_variables(
 ) -> Result<Vec<PlannedProblem>, Error> {
     progress.start("types", Some(problems.len()));
     sandbox.map(problems, |runner, planned| {
+        if planned.tests.are_of_project() && planned.sites_to_run.is_empty() {
+            progress.advance(1);
+            return Ok(planned);
+        }
         let problem = planned.problem;
         let _span = debug_span!("types", task_id = ?problem.task_id).entered();
         let program = &planned.reference.program;

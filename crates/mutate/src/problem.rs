@@ -23,10 +23,12 @@ pub(crate) struct PlannedProblem {
 impl PlannedProblem {
     pub(crate) fn new(problem: Problem, tests: Tests, sites: Sites, recipe: &Recipe) -> Self {
         let reference = Reference::new(&problem.task_id, sites, recipe);
+        let is_unreached =
+            ProjectTests::parse(&problem.test).is_some_and(|it| it.pytest.is_empty());
 
         let mut sites_to_run = Vec::new();
         for (site, mutant) in reference.mutants.iter().enumerate() {
-            if !mutant.cuts.is_empty() && !mutant.is_repeat {
+            if !mutant.cuts.is_empty() && !mutant.is_repeat && !is_unreached {
                 sites_to_run.push(site);
             }
         }
@@ -39,7 +41,7 @@ impl PlannedProblem {
         }
 
         Self {
-            is_unreached: ProjectTests::parse(&problem.test).is_some_and(|it| it.pytest.is_empty()),
+            is_unreached,
             tests,
             problem,
             reference,

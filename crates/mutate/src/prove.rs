@@ -155,12 +155,16 @@ impl Prover<'_> {
         let planned = &self.problems[run.problem];
         let _span = debug_span!("reference", task_id = ?planned.problem.task_id).entered();
 
-        let mut baseline =
-            Policy::Mutants.measure(runner, &planned.reference.program, &planned.tests)?;
-        runner.name_refusal(&planned.problem, &mut baseline.reference)?;
+        // A project's tests are known to pass, so its reference is only the control of its mutants.
+        let mut baseline = Baseline::unmeasured();
+        if !planned.tests.are_of_project() || !planned.sites_to_run.is_empty() {
+            let program = &planned.reference.program;
+            baseline = Policy::Mutants.measure(runner, program, &planned.tests)?;
+            runner.name_refusal(&planned.problem, &mut baseline.reference)?;
+        }
 
         let mut reserves = VecDeque::new();
-        if baseline.reference.passed() && baseline.unrepeatable.is_none() && !planned.is_unreached {
+        if baseline.reference.passed() && baseline.unrepeatable.is_none() {
             for (turn, &site) in planned.sites_to_run.iter().enumerate() {
                 let mutant = MutantRun {
                     problem: run.problem,

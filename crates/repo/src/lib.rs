@@ -8,6 +8,7 @@
 //!
 //! [`swe_smith`] turns the kept mutants back into patches of the project.
 
+mod chance;
 mod error;
 mod layout;
 mod metadata;

@@ -13,10 +13,13 @@ use bugsmith_sandbox::{
 };
 use tracing::debug_span;
 
+use crate::chance::ChanceTests;
 use crate::{Error, Layout};
 
 /// Each test that hangs or ends pytest takes another run of the suite, and perhaps a minute.
 const MAX_UNFINISHED: usize = 20;
+/// A test that passes half the time gets through so many more runs once in 65,536 times.
+const CHANCE_RUNS: usize = 16;
 
 /// What is known of a project's tests.
 #[derive(Debug)]
@@ -55,6 +58,7 @@ impl Survey {
         let [first, second] = run_suite_twice(project, layout, sandbox, progress)?;
         check_origins(&second.report, layout, folder)?;
         let mut suite = compare(&first, &second);
+        let chance_tests = ChanceTests::find(&suite, project.snapshot());
 
         let candidates = suite.iter().filter(|test| test.set_aside.is_none());
         progress.start("tests alone", Some(candidates.count()));
@@ -62,7 +66,9 @@ impl Survey {
             if test.set_aside.is_some() {
                 return Ok(None);
             }
-            let reach = run_alone(runner, project, test);
+            let _span = debug_span!("alone", test = ?test.test).entered();
+            let may_pass_by_chance = chance_tests.contains(&test.test);
+            let reach = run_alone(runner, project, test, may_pass_by_chance);
             progress.advance(1);
             reach
         })?;
@@ -113,8 +119,7 @@ fn run_suite_twice(
             Ok(())
         },
     )?;
-    let too_few = |_| Error::Broken("a run of the suite was lost".to_owned());
-    runs.try_into().map_err(too_few)
+    runs.try_into().map_err(|_| Error::NoTests)
 }
 
 /// Runs the suite again without each test that keeps it from its end.
@@ -220,19 +225,31 @@ fn run_alone(
     runner: &mut Runner,
     project: &Project,
     test: &mut SuiteTest,
+    may_pass_by_chance: bool,
 ) -> Result<Option<(String, Reach)>, bugsmith_sandbox::Error> {
-    let _span = debug_span!("alone", test = ?test.test).entered();
     let mut order = PytestOrder::only(std::slice::from_ref(&test.test));
+    if may_pass_by_chance {
+        for _ in 0..CHANCE_RUNS {
+            if !has_passed(&runner.run_pytest(project, &order)?) {
+                test.set_aside = Some(SetAside::Varies);
+                return Ok(None);
+            }
+        }
+    }
+
     order.observe = Observe::Calls;
     let report = runner.run_pytest(project, &order)?;
+    if !has_passed(&report) {
+        test.set_aside = Some(SetAside::NeedsOthers);
+        return Ok(None);
+    }
+    Ok(Some((test.test.clone(), Reach::of(report))))
+}
 
+fn has_passed(report: &PytestReport) -> bool {
     let mut outcomes = report.results.iter().map(|result| result.outcome);
     let has_run = report.ending.passed() && !report.results.is_empty();
-    if has_run && outcomes.all(|outcome| outcome == TestOutcome::Passed) {
-        return Ok(Some((test.test.clone(), Reach::of(report))));
-    }
-    test.set_aside = Some(SetAside::NeedsOthers);
-    Ok(None)
+    has_run && outcomes.all(|outcome| outcome == TestOutcome::Passed)
 }
 
 fn why_none_is_used(suite: &[SuiteTest], report: &PytestReport) -> Error {

@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 
     from bugsmith_pytest_session import Report
 
+# A `conftest.py` may change the current folder later.
+ROOT = os.getcwd()
+
 
 class Observer:
     """This one finds out nothing."""
 
     def __init__(self, order: dict[str, Any], report: Report) -> None:
         self.report = report
-        self.root = os.getcwd()
 
     def after_collection(self) -> None:
         pass
@@ -46,7 +48,7 @@ class Calls(Observer):
         os.mkdir(self.folder)
         with open(script, "w", encoding="utf-8") as file:
             file.write(order["reach_script"])
-        os.environ["BUGSMITH_PROJECT"] = self.root
+        os.environ["BUGSMITH_PROJECT"] = ROOT
         self.python_path = os.environ["PYTHONPATH"]
         os.environ["PYTHONPATH"] = self.folder + os.pathsep + self.python_path
         exec(order["reach_script"], {"__file__": script})
@@ -61,7 +63,7 @@ class Calls(Observer):
         with open(os.path.join(self.folder, "calls"), encoding="utf-8") as log:
             for line in log:
                 number, _, file = line[:-1].partition(" ")
-                path = os.path.relpath(os.path.realpath(file), self.root)
+                path = os.path.relpath(os.path.realpath(file), ROOT)
                 self.report.add("called", {"path": path, "line": int(number)})
         if resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt:
             self.report.add("started_process", None)
@@ -89,7 +91,7 @@ class Origins(Observer):
             # The path may also have a copy that the sandbox kept the tests from reading.
             files = [getattr(sys.modules.get(name), "__file__", None), first_on_path(name)]
             for file in [os.path.realpath(file) for file in files if file and name in sys.modules]:
-                path = file[len(self.root) + 1 :] if file.startswith(self.root + os.sep) else file
+                path = file[len(ROOT) + 1 :] if file.startswith(ROOT + os.sep) else file
                 self.report.add("imported", {"module": name, "path": path})
 
 
@@ -107,7 +109,7 @@ class Types(Observer):
     def __init__(self, order: dict[str, Any], report: Report) -> None:
         super().__init__(order, report)
         function = order["patch"]["function"]
-        self.file = os.path.join(self.root, order["patch"]["path"])
+        self.file = os.path.join(ROOT, order["patch"]["path"])
         self.lines = range(function["line"], function["line"] + function["text"].count("\n") + 1)
         self.types_by_line: dict[int, dict[str, set[str]]] = {}
         self.lines_run = 0

@@ -21,6 +21,8 @@ DROPPED_WITH_VALUE = (
 
 def with_ours(arguments: list[str]) -> list[str]:
     ours = [f"--rootdir={os.getcwd()}", f"--confcutdir={os.getcwd()}", "--assert=plain", "-qq", "--color=no"]
+    # With `-x`, the first module that cannot be collected would end the run.
+    ours.append("--maxfail=0")
     ours += ["-o", f"cache_dir={os.environ['TMPDIR']}/pytest-cache", "-o", "required_plugins="]
     ours += ["-o", f"log_file={os.devnull}"]
     for plugin in BLOCKED_PLUGINS:

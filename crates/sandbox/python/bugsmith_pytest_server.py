@@ -23,6 +23,7 @@ from importlib import import_module
 
 import bugsmith_observers as observers
 from bugsmith_confinement import Confinement
+from bugsmith_observers import ROOT
 from bugsmith_pytest_session import Report, Session
 from bugsmith_swap import Functions, NeedsFreshStart, remember_compiled_files
 
@@ -93,13 +94,13 @@ class Server:
 def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
     import_pytest_ahead()
     # Many servers have only one run, for which compiling every file would be a waste.
-    order, report = server.serve(lambda: remember_compiled_files(os.getcwd()))
+    order, report = server.serve(lambda: remember_compiled_files(ROOT))
 
     if order["patch"]:
         check_syntax(order["patch"]["path"], report)
     if order["observe"] == "origins":
         # An installed copy then wins over a folder such as `src`, as it does for plain pytest.
-        sys.path.sort(key=lambda entry: entry.startswith(os.getcwd() + os.sep))
+        sys.path.sort(key=lambda entry: entry.startswith(ROOT + os.sep))
     observer = observers.start(order, report)
 
     session = Session(lambda: session.run_tests(order, report, observer))
@@ -110,7 +111,7 @@ def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
 
 
 def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
-    functions = Functions(os.getcwd())
+    functions = Functions(ROOT)
     child_report: Report | None = None
 
     def serve() -> NoReturn:
@@ -150,13 +151,13 @@ def import_pytest_ahead() -> None:
 
     new = set(sys.modules) - before
     files = [getattr(sys.modules[name], "__file__", None) or "" for name in new]
-    if any(file.startswith(os.getcwd() + os.sep) for file in files):
+    if any(file.startswith(ROOT + os.sep) for file in files):
         for name in new:
             del sys.modules[name]
 
 
 def check_syntax(path: str, report: Report) -> None:
-    with open(path, "rb") as file:
+    with open(os.path.join(ROOT, path), "rb") as file:
         source = file.read()
     try:
         with warnings.catch_warnings():

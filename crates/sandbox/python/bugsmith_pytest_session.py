@@ -149,7 +149,7 @@ class Session:
         if state != seeded:
             result["random_state"] = hash(state[1])
         if self.outcome == "failed" and self.error:
-            result["summary"] = self.summarise(self.error, str(item.fspath))
+            result["summary"] = self.summarise(self.error, str(getattr(item, "path", None) or item.fspath))
             result["message"] = self.describe(self.error)
             result["is_refused"] = is_refusal(self.error)
         return result

@@ -10,7 +10,7 @@ import linecache
 import os
 import warnings
 from importlib.machinery import SourceFileLoader
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, GeneratorType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,6 +60,9 @@ class Functions:
                 if code.co_filename.startswith(self.root) and not code.co_name.startswith("<"):
                     place = (real_path(code.co_filename), code.co_firstlineno)
                     self.by_place.setdefault(place, []).append(value)
+            elif type(value) is GeneratorType:
+                # It has yet to run, and keeps its code whatever becomes of its function.
+                self.imported_code.pop(id(value.gi_code), None)
 
     def swap(self, path: str, function: dict[str, Any]) -> None:
         file = os.path.join(self.root, path)

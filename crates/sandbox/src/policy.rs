@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use bugsmith_records::Verdict;
+use bugsmith_records::{Failure, Verdict};
 
 use crate::repeatable::why_unrepeatable;
 use crate::{Error, Job, Limits, Outcome, Runner, Tests, mutants, project};
@@ -56,6 +56,17 @@ pub struct Baseline {
     /// Why no run of this reference or its mutants proves anything, if that is so. It is looked for
     /// only with [`Policy::Mutants`].
     pub unrepeatable: Option<String>,
+}
+
+impl Baseline {
+    /// Stands for a reference that is not run, since none of its mutants will be.
+    pub fn unmeasured() -> Self {
+        Self {
+            reference: Outcome::without_run(Verdict::Pass, Failure::default()),
+            limits: Limits::default(),
+            unrepeatable: None,
+        }
+    }
 }
 
 impl Policy {
@@ -163,8 +174,6 @@ pub(crate) fn round_up(cpu: Duration) -> Duration {
 
 #[cfg(test)]
 mod tests {
-    use bugsmith_records::Failure;
-
     use super::*;
 
     fn reference(milliseconds: u64, steps: u64) -> Outcome {

@@ -44,7 +44,7 @@ enum FormatName {
     Csv,
     /// A folder to upload to the Hugging Face Hub: a card, rows with their tests, and a judge
     Hub,
-    /// For a set from `build repo`: a patch for each mutant, with the tests that it fails and passes
+    /// For a set from `build repo`: a patch for each mutant, with the tests that fail and pass
     SweSmith,
 }
 

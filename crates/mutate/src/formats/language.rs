@@ -23,9 +23,9 @@ const MBXP_LANGUAGES: [(&str, &str); 12] = [
 ];
 /// What a `language` field has in MBXP, multilingual HumanEval, MultiPL-E and their like. Other
 /// sets use that field for the language of the statement, so only these are refused.
-const NAMED_LANGUAGES: &str = "c c# c++ clj cpp cs csharp d dart elixir go go_test.go haskell hs java \
-    javascript jl js julia kotlin lua ml ocaml perl php r racket rb rkt rs ruby rust scala sh shell \
-    swift ts typescript";
+const NAMED_LANGUAGES: &str = "\
+    c c# c++ clj cpp cs csharp d dart elixir go go_test.go haskell hs java javascript jl js julia \
+    kotlin lua ml ocaml perl php r racket rb rkt rs ruby rust scala sh shell swift ts typescript";
 
 #[derive(Deserialize)]
 struct Row {

@@ -15,7 +15,7 @@ use crate::{Error, RunOptions, counts, environments, json, paths, running};
 
 const KIND: DatasetKind = DatasetKind::Repo;
 
-/// A named set of rules for [`build_repo`]. Each is that of the same name for HumanEval, with a cap.
+/// A named set of rules for [`build_repo`]. Each is HumanEval's of that name, with a cap.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RepoRecipe {

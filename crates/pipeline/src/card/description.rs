@@ -24,9 +24,9 @@ const OTHER_CREDIT: &str = "\
     licence.";
 
 const FUNCTIONS: &str = "\
-    Each problem is a function of the project, and its prompt is its file up to the function's body. \
-    A buggy prefix goes on into that body, with one change. The tests that reach the function judge \
-    it, in the project with the rest of the file left as it is.";
+    Each problem is a function of the project, and its prompt is its file up to the function's \
+    body. A buggy prefix goes on into that body, with one change. The tests that reach the \
+    function judge it, in the project with the rest of the file left as it is.";
 const SNAPSHOT_WARNING: &str = "\
     **This folder holds a copy of the project's sources and tests**, in `snapshot.tar` and in the \
     rows. Before you publish it, make sure that you may, and that they hold no secret: \

@@ -148,7 +148,8 @@ impl Repeater<'_> {
         let Some(snapshot) = self.search.snapshot(project, &facts.included) else {
             let FileDigest { name, sha256 } = project;
             return Ok(Repeated::LacksInputs(vec![format!(
-                "{name} is missing or has changed: no folder or snapshot.tar has its SHA-256, {sha256}"
+                "{name} is missing or has changed: no folder or snapshot.tar has its SHA-256, \
+                 {sha256}"
             )]));
         };
 

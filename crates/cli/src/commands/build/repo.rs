@@ -25,7 +25,8 @@ pub(crate) struct Repo {
     /// A folder with a pytest suite. --python names the environment that runs it
     #[arg(value_name = "PATH")]
     project: PathBuf,
-    /// A file or folder to mutate [default: what is in src, or else the packages and modules in PATH]
+    /// A file or folder to mutate [default: what is in src, or else the packages and modules in
+    /// PATH]
     #[arg(long = "source", value_name = "PATH")]
     sources: Vec<PathBuf>,
     /// A file or folder that the tests need, although git ignores it
