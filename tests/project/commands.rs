@@ -54,6 +54,12 @@ fn shards_subsets_and_rebuilds_give_the_same_bytes() {
     scratch.run_ok("merge part0 part1 --out merged");
     assert_eq!(scratch.files("merged"), scratch.files("set"));
 
+    // The example's fixture comes to a probe, which must not spoil the next test's.
+    assert_eq!(
+        scratch.json("set/manifest.json")["funnel"]["prefixes"]["unknown"],
+        0
+    );
+
     scratch.run_ok("subset set --size 2 --alive --min-tests 2 --out small");
     scratch
         .run("verify small")

@@ -298,6 +298,16 @@ fn a_mutant_that_breaks_the_import_is_kept_but_has_no_patch_to_export() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_mutant_that_only_the_sandbox_stops_is_not_kept() {
+    let module = "def double(n):\n    if n < 0:\n        open('log', 'w')\n    return 4\n";
+    let scratch = with_project(&[("one.py", module), ("test_one.py", TEST_DOUBLE)]);
+    scratch.run_ok("build repo project --out set");
+
+    assert_eq!(scratch.rows("set/dropped.jsonl")[0]["reason"], "unfinished");
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_rerun_after_a_change_gives_the_rows_of_a_cold_build() {
     let scratch = with_project(&[("one.py", DOUBLE), ("test_one.py", TEST_DOUBLE)]);
     scratch.run_ok("build repo project --out set");

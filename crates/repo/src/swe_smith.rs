@@ -192,11 +192,11 @@ impl<'a> Suite<'a> {
     }
 }
 
-/// Those of the `tests` that were run, and had this `outcome`.
+/// Those of the `tests` that were run, and had this `outcome` by no doing of the sandbox.
 fn with_outcome(tests: &[String], report: &PytestReport, outcome: TestOutcome) -> Vec<String> {
     let results = report.results.iter();
     let matching: HashSet<&String> = results
-        .filter(|result| result.outcome == outcome)
+        .filter(|result| result.outcome == outcome && !result.is_refused)
         .map(|result| &result.test)
         .collect();
     let mut tests = tests.to_vec();

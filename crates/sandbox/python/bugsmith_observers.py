@@ -33,7 +33,7 @@ class Observer:
     def after_tests(self) -> None:
         pass
 
-    def has_left_open(self) -> bool:
+    def has_left_open(self, error: BaseException | None = None) -> bool:
         """Whether a probe has run since this was last asked."""
         return False
 
@@ -147,14 +147,15 @@ class Probes(Observer):
         self.was_reached = True
         raise ProbeReached
 
-    def has_left_open(self) -> bool:
+    def has_left_open(self, error: BaseException | None = None) -> bool:
         was_reached = self.was_reached
         self.was_reached = False
-        return was_reached
+        # A shared fixture raises its one error again in each later test.
+        return was_reached or isinstance(error, ProbeReached)
 
 
-class ProbeReached(BaseException):
-    pass
+class ProbeReached(Exception):
+    """pytest would leave a fixture half made if this were no `Exception`."""
 
 
 # By the variants of `Observe` in `project/order.rs`.

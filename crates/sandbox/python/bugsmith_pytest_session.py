@@ -128,7 +128,7 @@ class Session:
             result = self.run_test(item, next_item, order["seed"])
             if isinstance(self.error, MemoryError):
                 report.end("memory_limit")
-            if observer.has_left_open():
+            if observer.has_left_open(self.error):
                 result = {"test": item.nodeid, "outcome": "passed"}
             report.add("ended", result)
         observer.after_tests()

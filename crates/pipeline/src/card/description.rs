@@ -25,8 +25,8 @@ const OTHER_CREDIT: &str = "\
 
 const FUNCTIONS: &str = "\
     Each problem is a function of the project, and its prompt is its file up to the function's \
-    body. A buggy prefix goes on into that body, with one change. The tests that reach the \
-    function judge it, in the project with the rest of the file left as it is.";
+    body. The tests that reach the function judge it, with the rest of the project left as it is. \
+    A mutant is the function with one change, and is cut at a line's end after that change.";
 const SNAPSHOT_WARNING: &str = "\
     **This folder holds a copy of the project's sources and tests**, in `snapshot.tar` and in the \
     rows. Before you publish it, make sure that you may, and that they hold no secret: \

@@ -83,7 +83,7 @@ impl Reason {
             Self::MisalignedCut => "the splice fails because its halves do not meet",
             Self::MisalignedNames => "the splice fails because its halves use different names",
             Self::Unreached => "no test reaches the function",
-            Self::Unfinished => "the tests run past a limit, or end early",
+            Self::Unfinished => "the tests hit a limit, or end early",
             Self::Excluded => "a reviewer excluded it",
         }
     }

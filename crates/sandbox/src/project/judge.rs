@@ -150,6 +150,13 @@ impl FunctionInProject {
     }
 
     fn rule_on(&self, report: PytestReport) -> Outcome {
+        let failures = report
+            .results
+            .iter()
+            .filter(|result| result.outcome == TestOutcome::Failed);
+        let refusals: Vec<bool> = failures.map(|result| result.is_refused).collect();
+        let only_refusals_failed = !refusals.is_empty() && !refusals.contains(&false);
+
         let mut outcome = report.ending.clone();
         if outcome.verdict == Verdict::Error {
             // pytest could not start, as when a `conftest.py` imports code that now raises.
@@ -160,6 +167,12 @@ impl FunctionInProject {
         } else if let Some((verdict, failure)) = self.failure_in(&report) {
             outcome.verdict = verdict;
             outcome.failure = failure;
+        }
+
+        // Outside the sandbox, these tests might have passed or never ended. So none is listed.
+        let message = outcome.failure.message.as_deref().unwrap_or_default();
+        if message.starts_with("MemoryError") || only_refusals_failed {
+            outcome.failure.tests.clear();
         }
         outcome
     }
