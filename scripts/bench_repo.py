@@ -22,7 +22,7 @@ SOURCES = [f"toolz/{module}.py" for module in MODULES]
 TESTS = [f"toolz/tests/test_{module}.py" for module in MODULES]
 
 # No function has this many instances, so every mutant is run.
-NO_CAP = "1000000"
+NO_CAP = ["--max-per-problem", "1000000"]
 # A mutant that is dropped for another reason has not been run.
 RUN_REASONS = {"survived", "unfinished", "syntax_error"}
 
@@ -64,10 +64,10 @@ def measure(command: "list[str]", folder: Path) -> Run:
     return Run(time.perf_counter() - start, 0, max(readings))
 
 
-def run_bugsmith(binary: str, project: Path) -> Run:
+def run_bugsmith(binary: str, project: Path, options: "list[str]") -> Run:
     out = project.parent / "set"
     command = [binary, "build", "repo", ".", "--out", str(out), "--no-cache"]
-    command += ["--recipe", "wide", "--max-per-problem", NO_CAP, *SANDBOX_OPTIONS]
+    command += ["--recipe", "wide", *options, *SANDBOX_OPTIONS]
     for source in SOURCES:
         command += ["--source", source]
     run = measure([*command, "--", *TESTS], project)
@@ -100,18 +100,17 @@ def main() -> None:
         shutil.unpack_archive(Path(scratch, f"toolz-{VERSION}.tar.gz"), scratch)
         project = Path(scratch, f"toolz-{VERSION}")
 
-        ours = repeat(lambda: run_bugsmith(binary, project))
+        every_mutant = repeat(lambda: run_bugsmith(binary, project, NO_CAP))
         peer = repeat(lambda: run_mutmut(project))
+        capped = repeat(lambda: run_bugsmith(binary, project, []))
 
-    rates = []
-    for name, series in [("mutmut", peer), ("bugsmith", ours)]:
+    peer_rate = peer.runs[0].mutants / peer.seconds
+    for name, series in [("mutmut", peer), ("every mutant", every_mutant), ("default cap", capped)]:
         mutants = series.runs[0].mutants
-        rates.append(mutants / series.seconds)
+        rate = mutants / series.seconds
         megabytes = max(run.megabytes for run in series.runs)
-        print(
-            f"{name:10}{mutants} mutants in {series.describe()}, {rates[-1]:.1f} a second, at most {megabytes:.0f} MB"
-        )
-    print(f"ratio     {rates[1] / rates[0]:.1f}")
+        print(f"{name:14}{mutants} mutants in {series.describe(1)}, at most {megabytes:.0f} MB")
+        print(f"{'':14}{rate:.1f} a second, {rate / peer_rate:.1f} times mutmut's")
 
 
 if __name__ == "__main__":

@@ -67,6 +67,21 @@ fn a_suite_without_a_passing_test_is_refused_with_its_cause() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_module_that_stands_in_for_another_is_no_other_copy() {
+    let alias = "import sys, one\nsys.modules[__name__] = one\n";
+    let tests = TEST_DOUBLE.replace("from one", "from alias");
+    let scratch = with_project(&[
+        ("one.py", DOUBLE),
+        ("alias.py", alias),
+        ("test_one.py", &tests),
+    ]);
+
+    let built = scratch.run("build repo project --out set");
+    built.expect(Exit::Done, "1  kept");
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn tests_that_import_another_copy_are_refused_and_an_editable_install_is_not() {
     let scratch = with_project(&[("src/one.py", DOUBLE), ("tests/test_one.py", TEST_DOUBLE)]);
     // This makes an environment that has our pytest, and prints the folder for its packages.

@@ -164,6 +164,12 @@ fn check_origins(
 ) -> Result<(), Error> {
     for imported in &report.imported {
         let path = Path::new(&imported.path);
+        // A module may stand in for another, and then has that one's file.
+        let name = &imported.module;
+        if !path.ends_with(format!("{name}.py")) && !path.ends_with(format!("{name}/__init__.py")) {
+            continue;
+        }
+
         let own = layout.modules.get(&imported.module).map_or("", |it| it);
         let is_own = match folder {
             _ if path.is_relative() => path.starts_with(own),
