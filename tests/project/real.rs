@@ -26,7 +26,8 @@ fn check_project(name: &str, version: &str, options: &str) -> Scratch {
         .expect_exit(Exit::Done);
 
     scratch.run_ok(&format!("build repo {project} --out set {options}"));
-    scratch.run_ok("subset set --size 4 --out small");
+    // A mutant that breaks the import ends in an error, and has no row to check.
+    scratch.run_ok("subset set --size 4 --verdict fail --out small");
     scratch.run_ok("verify small");
     scratch.run_ok("export small --format swe-smith --out tasks.jsonl");
     check_patches(&scratch, &project);
