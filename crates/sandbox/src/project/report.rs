@@ -35,7 +35,7 @@ pub struct TestResult {
     pub random_state: Option<i64>,
     /// The exception, with its values.
     pub message: Option<String>,
-    /// The exception and the test's line, in words that are the same in every run.
+    /// The exception and the test's line, without the values of an assertion.
     pub summary: Option<String>,
     /// Whether it failed in the way in which the sandbox says no.
     #[serde(default)]
@@ -118,9 +118,8 @@ impl PytestReport {
     fn add(&mut self, event: Event) {
         match event {
             Event::Began(test) => self.unfinished_test = Some(test),
-            Event::Ended(mut result) => {
+            Event::Ended(result) => {
                 self.unfinished_test = None;
-                result.summary = result.summary.as_deref().map(judge::as_evidence);
                 self.results.push(result);
             }
             Event::Uncollected(uncollected) => self.uncollected.push(uncollected),
