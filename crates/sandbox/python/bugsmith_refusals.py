@@ -64,7 +64,7 @@ class Witness:
         return self.trace
 
 
-def find_refusal(program: str, test: str, entry_point: str) -> bytes:
+def find_refusal(watch: object, program: str, test: str, entry_point: str) -> bytes:
     module = sys.modules["program"] = type(sys)("program")
     names = vars(module)
     witness = Witness()

@@ -27,6 +27,7 @@ mod error;
 mod filter;
 mod helper;
 mod imports;
+mod inspection;
 mod interference;
 mod jail;
 mod job;

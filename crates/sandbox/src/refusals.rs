@@ -2,11 +2,13 @@
 
 use bugsmith_records::{Problem, ProblemKind, Verdict};
 
-use crate::job::string_literal;
-use crate::policy::reference_limits;
-use crate::{Error, Job, Outcome, Runner, Tests};
+use crate::inspection::Inspector;
+use crate::{Error, Outcome, Runner};
 
-const WITNESS: &str = include_str!("../python/bugsmith_refusals.py");
+const WITNESS: Inspector = Inspector {
+    file: include_str!("../python/bugsmith_refusals.py"),
+    function: "find_refusal",
+};
 
 impl Runner {
     /// If the reference of a `problem` failed with this `outcome` after the sandbox had refused it
@@ -23,19 +25,9 @@ impl Runner {
             return Ok(());
         }
 
-        let code = format!(
-            "{WITNESS}\ndef _record(watch, part):\n    return find_refusal({}, {}, {})\n",
-            string_literal(&problem.reference()),
-            string_literal(check),
-            string_literal(entry_point),
-        );
-        let executed = self.run_or_recall(Job {
-            program: "",
-            tests: &Tests::function(&code, "").to_record(0),
-            limits: reference_limits(),
-        })?;
-        if !executed.recording.is_empty() {
-            let protection = String::from_utf8_lossy(&executed.recording);
+        let found = WITNESS.run(self, &problem.reference(), check, entry_point)?;
+        if !found.is_empty() {
+            let protection = String::from_utf8_lossy(&found);
             let message = outcome.failure.message.take().unwrap_or_default();
             outcome.failure.message = Some(format!("stopped by {protection}: {message}"));
         }

@@ -4,11 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use bugsmith_records::Problem;
 
-use crate::job::string_literal;
+use crate::inspection::Inspector;
 use crate::policy::reference_limits;
-use crate::{Error, Job, Observe, Runner, Tests};
+use crate::{Error, Observe, Runner, Tests};
 
-const TRACER: &str = include_str!("../python/bugsmith_types.py");
+const TRACER: Inspector = Inspector {
+    file: include_str!("../python/bugsmith_types.py"),
+    function: "record_types",
+};
 
 /// Names such as `int` and `list[str]`. An empty list is just `list`.
 type TypeNames = BTreeSet<String>;
@@ -72,18 +75,8 @@ impl Runner {
         program: &str,
         problem: &Problem,
     ) -> Result<VariableTypes, Error> {
-        let code = format!(
-            "{TRACER}\ndef _record(watch, part):\n    return record_types(watch, {}, {}, {})\n",
-            string_literal(program),
-            string_literal(&problem.test),
-            string_literal(&problem.entry_point),
-        );
-        let executed = self.run_or_recall(Job {
-            program: "",
-            tests: &Tests::function(&code, "").to_record(0),
-            limits: reference_limits(),
-        })?;
-        let by_line = serde_json::from_slice(&executed.recording).unwrap_or_default();
+        let found = TRACER.run(self, program, &problem.test, &problem.entry_point)?;
+        let by_line = serde_json::from_slice(&found).unwrap_or_default();
         Ok(VariableTypes(by_line))
     }
 }
