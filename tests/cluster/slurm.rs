@@ -106,7 +106,7 @@ fn a_killed_task_is_the_only_one_submitted_again() {
 
     // A build of pairs has a further job. It is tried here since a cluster is slow to start.
     scratch
-        .run("slurm --shards 2 --wait -- build fixeval --sample --out pairs")
+        .run("slurm --shards 2 --throttle 1 --wait -- build fixeval --sample --out pairs")
         .expect(Exit::Done, "reading the inputs");
     scratch.run_ok("build fixeval --sample --out whole-pairs");
     assert_eq!(scratch.files("pairs"), scratch.files("whole-pairs"));
@@ -157,6 +157,8 @@ fn submit(scratch: &Scratch, options: &str) -> Run {
         "slurm --shards 3 --time 5 {options} -- build humaneval --jobs 1 --input"
     ));
     command.args([&format!("{AWKWARD}.jsonl"), "--out", AWKWARD]);
+    // This would hide every job from a plain `squeue`.
+    command.env("SQUEUE_NAMES", "another-job");
     Run::of(&mut command)
 }
 

@@ -10,7 +10,14 @@ use crate::console::{self, Console};
 use crate::exit::Exit;
 
 /// The options after `slurm` that are ours. All others, `--verbose` too, go to `sbatch`.
-const OWN_OPTIONS: [&str; 5] = ["--shards", "--dry-run", "--wait", "--help", "-h"];
+const OWN_OPTIONS: [&str; 6] = [
+    "--shards",
+    "--throttle",
+    "--dry-run",
+    "--wait",
+    "--help",
+    "-h",
+];
 
 /// Run a build or a scoring as a Slurm job array, then merge its shards
 #[derive(Debug, clap::Args)]
@@ -29,6 +36,9 @@ pub(crate) struct Slurm {
     /// How many tasks the array has
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     shards: u32,
+    /// Run at most this many of them at once
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    throttle: Option<u32>,
     /// Print the scripts and the calls of sbatch, and submit nothing
     #[arg(long)]
     dry_run: bool,
@@ -52,6 +62,7 @@ impl Slurm {
         let arguments = without_program_name(self.command);
         let binary = std::env::current_exe().map_err(Error::machine)?;
         let mut options = SlurmOptions::new(parse(&arguments)?, binary, arguments, self.shards);
+        options.throttle = self.throttle;
         options.sbatch_options = self.sbatch;
         let run = ShardedRun::new(options)?;
 
@@ -116,7 +127,7 @@ pub(super) fn gather_sbatch_options(mut arguments: Vec<OsString>) -> Vec<OsStrin
         if argument == "--" {
             break;
         }
-        if argument == "--shards" {
+        if argument == "--shards" || argument == "--throttle" {
             // Its value is ours too.
             rest.next();
             continue;

@@ -3,6 +3,7 @@
 //! Slurm does all the scheduling. This module only works out which steps are missing, so a second
 //! submission does what a failed or cancelled one left undone.
 
+mod job_id;
 mod plan;
 mod sbatch;
 mod shardable;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_records::{Error as FileError, Progress};
 
+use self::job_id::JobId;
 use self::plan::Plan;
 pub use self::shardable::Shardable;
 use self::step::Step;
@@ -36,6 +38,8 @@ pub struct SlurmOptions {
     /// The nodes see only these, so they must ask for all that the job's options do.
     pub arguments: Vec<OsString>,
     pub shards: u32,
+    /// How many shards may run at once. By default, Slurm decides.
+    pub throttle: Option<u32>,
     /// Further options for every call of `sbatch`.
     pub sbatch_options: Vec<OsString>,
 }
@@ -47,6 +51,7 @@ impl SlurmOptions {
             binary,
             arguments,
             shards,
+            throttle: None,
             sbatch_options: Vec::new(),
         }
     }
@@ -72,6 +77,7 @@ pub struct Submitted {
 /// A job split into shards, of which any number may be done already.
 pub struct ShardedRun {
     plan: Plan,
+    throttle: Option<u32>,
     sbatch_options: Vec<OsString>,
 }
 
@@ -83,7 +89,8 @@ impl ShardedRun {
             let name = text.split('=').next().unwrap_or_default();
             if RESERVED_OPTIONS.contains(&name) {
                 return Err(Error::input(format!(
-                    "{text} cannot go to sbatch: bugsmith sets it"
+                    "{text} cannot go to sbatch: bugsmith sets it. For the array, there are \
+                     --shards and --throttle"
                 )));
             }
         }
@@ -91,6 +98,9 @@ impl ShardedRun {
             return Err(Error::input("leave --shard out: each task gets its own"));
         }
         counts::check_not_zero("the number of shards", options.shards as usize)?;
+        if let Some(at_once) = options.throttle {
+            counts::check_not_zero("the throttle", at_once as usize)?;
+        }
         Ok(Self {
             plan: Plan::new(
                 options.job,
@@ -98,6 +108,7 @@ impl ShardedRun {
                 options.arguments,
                 options.shards,
             )?,
+            throttle: options.throttle,
             sbatch_options: options.sbatch_options,
         })
     }
@@ -117,8 +128,9 @@ impl ShardedRun {
         let mut calls = Vec::new();
         let mut after = None;
         for step in self.plan.missing_steps() {
-            let arguments = self.sbatch_arguments(&step, after.as_deref());
-            after = Some(format!("ID_OF_{}", step.name().to_uppercase()));
+            let arguments = self.sbatch_arguments(&step, after.as_ref());
+            let placeholder = format!("ID_OF_{}", step.name().to_uppercase());
+            after = Some(JobId::parse(&placeholder));
             calls.push(Call {
                 arguments: shell::join(&arguments),
                 script: step.script,
@@ -146,7 +158,8 @@ impl ShardedRun {
         // Two calls at once must not both find nothing queued.
         let _ = job_list.lock();
 
-        let queued = sbatch::still_queued(&self.job_ids()?)?;
+        let earlier_jobs = self.job_ids()?;
+        let queued = sbatch::still_queued(&earlier_jobs)?;
         if !queued.is_empty() {
             return Err(Error::input(format!(
                 "jobs {} of this run are still queued or running; wait for them, or cancel them",
@@ -159,13 +172,13 @@ impl ShardedRun {
             let script = step.script_path(self.work_folder());
             fs::write(&script, step.script.as_encoded_bytes())
                 .map_err(FileError::writing(&script))?;
-            let id = sbatch::submit(&self.sbatch_arguments(&step, after.as_deref()))?;
+            let id = sbatch::submit(&self.sbatch_arguments(&step, after.as_ref()))?;
             writeln!(job_list, "{id}").map_err(&unwritable)?;
-            after = Some(id.clone());
             submitted(Submitted {
-                id,
+                id: id.number.clone(),
                 description: step.description(),
             })?;
+            after = Some(id);
         }
         Ok(())
     }
@@ -188,8 +201,13 @@ impl ShardedRun {
         Ok(())
     }
 
-    fn sbatch_arguments(&self, step: &Step, after: Option<&str>) -> Vec<OsString> {
-        step.sbatch_arguments(self.work_folder(), &self.sbatch_options, after)
+    fn sbatch_arguments(&self, step: &Step, after: Option<&JobId>) -> Vec<OsString> {
+        step.sbatch_arguments(
+            self.work_folder(),
+            &self.sbatch_options,
+            self.throttle,
+            after,
+        )
     }
 
     /// The file that lists the id of every job of this run, one a line.
@@ -197,8 +215,8 @@ impl ShardedRun {
         self.work_folder().join("jobs")
     }
 
-    fn job_ids(&self) -> Result<Vec<String>, Error> {
+    fn job_ids(&self) -> Result<Vec<JobId>, Error> {
         let list = fs::read_to_string(self.job_list()).map_err(Error::machine)?;
-        Ok(list.split_whitespace().map(str::to_owned).collect())
+        Ok(list.split_whitespace().map(JobId::parse).collect())
     }
 }

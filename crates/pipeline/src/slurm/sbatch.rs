@@ -4,39 +4,65 @@ use std::ffi::OsString;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use super::job_id::JobId;
 use crate::Error;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-/// Submits a job, and returns its id.
-pub(super) fn submit(arguments: &[OsString]) -> Result<String, Error> {
-    let answer = call(Command::new("sbatch").args(arguments))?;
-    // The last line is `ID` or `ID;CLUSTER`.
-    let last_line = answer.trim().lines().last().unwrap_or_default();
-    let id = last_line.split(';').next().unwrap_or_default();
-    if id.parse::<u64>().is_err() {
+pub(super) fn submit(arguments: &[OsString]) -> Result<JobId, Error> {
+    let mut sbatch = Command::new("sbatch");
+    // This variable would make an array of every job.
+    sbatch.args(arguments).env_remove("SBATCH_ARRAY_INX");
+    let answer = call(&mut sbatch)?;
+
+    let job = JobId::parse(answer.trim().lines().last().unwrap_or_default());
+    if job.number.parse::<u64>().is_err() {
         return Err(Error::machine(format!(
             "sbatch answered {answer:?}, which is no job id"
         )));
     }
-    Ok(id.to_owned())
+    Ok(job)
 }
 
-/// Those of the jobs that are pending or running.
-pub(super) fn still_queued(ids: &[String]) -> Result<Vec<String>, Error> {
-    let mut queued = ids.to_vec();
-    if !queued.is_empty() {
-        // Asking for the ids themselves fails once Slurm has forgotten them.
-        let queue = call(Command::new("squeue").args(["--me", "--noheader", "--format=%F"]))?;
-        queued.retain(|id| queue.lines().any(|line| line.trim() == id));
+/// The numbers of those of the jobs that are pending or running.
+pub(super) fn still_queued(jobs: &[JobId]) -> Result<Vec<&str>, Error> {
+    let mut queued = Vec::new();
+    for neighbours in jobs.chunk_by(|one, next| one.cluster == next.cluster) {
+        let queue = list_queue(neighbours[0].cluster.as_deref())?;
+        for job in neighbours {
+            if queue.lines().any(|line| line.trim() == job.number) {
+                queued.push(job.number.as_str());
+            }
+        }
     }
     Ok(queued)
 }
 
-pub(super) fn wait_for(ids: &[String]) -> Result<(), Error> {
+/// The numbers of all of this user's jobs, one a line. Asking for certain numbers fails once Slurm
+/// has forgotten them.
+fn list_queue(cluster: Option<&str>) -> Result<String, Error> {
+    let mut squeue = Command::new("squeue");
+    // Without `--all`, it passes over hidden partitions.
+    squeue.args(["--me", "--all", "--noheader", "--format=%F"]);
+    match cluster {
+        Some(name) => squeue.arg(format!("--clusters={name}")),
+        // A sibling cluster may have taken the job.
+        None => squeue.arg("--federation"),
+    };
+
+    // With these variables, people narrow or move their own view of the queue.
+    for (name, _) in std::env::vars_os() {
+        if name.as_encoded_bytes().starts_with(b"SQUEUE_") || name == "SLURM_CLUSTERS" {
+            squeue.env_remove(name);
+        }
+    }
+    call(&mut squeue)
+}
+
+pub(super) fn wait_for(jobs: &[JobId]) -> Result<(), Error> {
     let mut pause = FIRST_PAUSE;
-    while !still_queued(ids)?.is_empty() {
+    while !still_queued(jobs)?.is_empty() {
         std::thread::sleep(pause);
         pause = pause.mul_f32(1.1).min(LONGEST_PAUSE);
     }

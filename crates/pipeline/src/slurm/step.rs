@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::job_id::JobId;
+
 /// The steps of a sharded run, in their order.
 pub(super) enum StepKind {
     /// Reads the inputs once, for all shards.
@@ -44,12 +46,13 @@ impl Step {
     }
 
     /// The user's options come after our defaults, which they may change, and before what they may
-    /// not. `after` is the id of the job that must end first.
+    /// not. `after` is the job that must end first, and `throttle` is how many tasks may run at once.
     pub(super) fn sbatch_arguments(
         &self,
         work_folder: &Path,
         users_options: &[OsString],
-        after: Option<&str>,
+        throttle: Option<u32>,
+        after: Option<&JobId>,
     ) -> Vec<OsString> {
         let name = self.name();
         let log = match self.kind {
@@ -64,11 +67,19 @@ impl Step {
 
         // A step starts after any end of the one before it. If its input is then missing, it fails
         // and says so, where it would otherwise wait for ever.
-        if let Some(id) = after {
-            arguments.push(format!("--dependency=afterany:{id}").into());
+        if let Some(job) = after {
+            arguments.push(format!("--dependency=afterany:{}", job.number).into());
+            // Of several clusters, Slurm might choose one on which that number is another job's.
+            if let Some(cluster) = &job.cluster {
+                arguments.push(format!("--clusters={cluster}").into());
+            }
         }
         if let StepKind::Shards { tasks, .. } = &self.kind {
-            arguments.push(format!("--array={tasks}").into());
+            let array = match throttle {
+                Some(at_once) => format!("--array={tasks}%{at_once}"),
+                None => format!("--array={tasks}"),
+            };
+            arguments.push(array.into());
         }
         arguments.push("--parsable".into());
         arguments.push("--chdir".into());
