@@ -1,10 +1,15 @@
 //! `bugsmith complete`.
 
+mod hosted;
 mod intact;
 mod llama;
 mod methods;
+mod ollama;
+mod replies;
 mod samples_file;
 mod servers;
+mod sglang;
+mod vllm;
 
 use std::process::Command;
 

@@ -222,6 +222,22 @@ fn fences_overruled_flags_and_moved_ids_are_warned_of() {
         .expect(Exit::Done, "decisions have moved this data set's ids");
 }
 
+#[test]
+fn a_special_token_is_warned_of_unless_it_is_text() {
+    let scratch = Scratch::with_mutants();
+    let samples = [
+        sample_of_first_instance("clean", "\n    return 8</s>"),
+        sample_of_first_instance("clean", "\n    return 8\n<|endoftext|>"),
+        sample_of_first_instance("clean", "\n    return \"\"\"</s>\n```\"\"\""),
+    ];
+    scratch.write_rows("samples.jsonl", &samples);
+
+    let run = scratch
+        .run("score samples.jsonl --dataset set --out scores")
+        .expect(Exit::Done, "2 samples have a model's special token");
+    assert!(!run.stderr.contains("fence"), "{}", run.stderr);
+}
+
 /// How our verdicts on a model's samples compare with those that were recorded beside them.
 struct Comparison {
     samples: usize,

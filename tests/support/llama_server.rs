@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::processes::{KilledOnDrop, wait_until};
 use super::scratch::Scratch;
@@ -23,9 +23,7 @@ pub(crate) struct Capacity {
 impl LlamaServer {
     /// Starts the server on one thread, and waits until it has loaded the model.
     pub(crate) fn start(scratch: &Scratch, capacity: Capacity) -> Self {
-        let folder =
-            std::env::var("BUGSMITH_LLAMA").expect("set BUGSMITH_LLAMA; see docs/complete.md");
-        let folder = Path::new(&folder).canonicalize().expect("BUGSMITH_LLAMA");
+        let folder = llama_folder();
         let port = free_port();
         let options = format!(
             "--host 127.0.0.1 --port {port} -c {} -np {} -t 1 --offline",
@@ -58,7 +56,12 @@ impl LlamaServer {
     }
 }
 
-fn free_port() -> u16 {
+pub(super) fn llama_folder() -> PathBuf {
+    let folder = std::env::var("BUGSMITH_LLAMA").expect("set BUGSMITH_LLAMA; see docs/complete.md");
+    Path::new(&folder).canonicalize().expect("BUGSMITH_LLAMA")
+}
+
+pub(super) fn free_port() -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.local_addr().unwrap().port()
 }

@@ -205,6 +205,8 @@ pub(crate) enum Reply {
     Json(Value),
     /// A status, and the message of its error.
     Error(u16, String),
+    /// A status, and the code and the message of its error.
+    CodedError(u16, &'static str, &'static str),
     /// The status 429, with this `Retry-After`.
     Busy(&'static str),
     /// The connection closes half-way through the body.
@@ -212,10 +214,22 @@ pub(crate) enum Reply {
 }
 
 impl Reply {
+    /// The same reply with a further field, if it is no error.
+    pub(crate) fn with(mut self, field: &str, value: Value) -> Self {
+        if let Self::Json(body) = &mut self {
+            body[field] = value;
+        }
+        self
+    }
+
     fn into_http(self) -> String {
         match self {
             Self::Json(body) => http_response(200, "", &body.to_string()),
             Self::Error(status, message) => http_response(status, "", &error_body(&message)),
+            Self::CodedError(status, code, message) => {
+                let body = json!({"error": {"code": code, "message": message}});
+                http_response(status, "", &body.to_string())
+            }
             Self::Busy(wait) => {
                 let header = format!("Retry-After: {wait}\r\n");
                 http_response(429, &header, &error_body("slow down"))

@@ -6,6 +6,7 @@ pub(crate) mod delaying_proxy;
 pub(crate) mod http;
 pub(crate) mod llama_server;
 pub(crate) mod mock_server;
+pub(crate) mod ollama_server;
 pub(crate) mod review_server;
 
 mod bomb;

@@ -7,6 +7,7 @@
 pub mod complete;
 mod estimate;
 mod kind;
+mod marks;
 mod method;
 mod mode;
 pub mod report;

@@ -1,12 +1,18 @@
 //! Draws samples from a server, working around what probing has found out about it.
-//! A client is made by [`Client::connect`], in `probe.rs`.
+//! A client is made by [`Client::connect`], in the module `probe`.
+
+use std::sync::Once;
 
 use serde_json::{Map, Value, json};
 
 use crate::endpoint::Route;
+use crate::reply::read_answers;
 use crate::request::Field;
 use crate::transport::Transport;
-use crate::{Api, Choice, Error, Request, Server};
+use crate::{Answer, Api, Choice, Error, Request, Server};
+
+/// How OpenAI refuses a request whose tokens all went into reasoning.
+const OUT_OF_TOKENS: &str = "max_tokens or model output limit was reached";
 
 /// A server that has been probed. [`Client::connect`] makes one, and threads can share it.
 pub struct Client {
@@ -19,6 +25,9 @@ pub struct Client {
     pub(crate) ignored: Vec<&'static str>,
     /// Whether the chat API wants `max_completion_tokens` in place of `max_tokens`.
     pub(crate) renames_max_tokens: bool,
+    /// The `max_tokens` of a probe.
+    pub(crate) probe_tokens: u32,
+    hint_about_reasoning: Once,
 }
 
 impl Client {
@@ -30,6 +39,8 @@ impl Client {
             refused: Vec::new(),
             ignored: Vec::new(),
             renames_max_tokens: false,
+            probe_tokens: 4,
+            hint_about_reasoning: Once::new(),
         })
     }
 
@@ -55,26 +66,59 @@ impl Client {
 
     /// Draws exactly `n` choices, in as many requests as it takes.
     pub fn sample(&self, request: &Request, n: usize) -> Result<Vec<Choice>, Error> {
-        let mut choices = Vec::new();
-        let mut next_request = request.clone();
-        while choices.len() < n {
-            let wanted = self.batch.min(n - choices.len());
-            next_request.seed = request.seed.wrapping_add(choices.len() as u32);
-            let drawn = self.ask(&next_request, wanted)?;
-            choices.extend(drawn.into_iter().take(wanted));
-        }
-        Ok(choices)
+        let answers = self.answers(request, n)?;
+        Ok(answers.into_iter().map(|answer| answer.choice).collect())
     }
 
-    /// Makes one request, which may bring fewer than `n` choices but never none.
-    pub(crate) fn ask(&self, request: &Request, n: usize) -> Result<Vec<Choice>, Error> {
+    /// Like [`sample`](Self::sample), but it also tells why a choice has no text.
+    pub fn answers(&self, request: &Request, n: usize) -> Result<Vec<Answer>, Error> {
+        let mut answers = Vec::new();
+        let mut next_request = request.clone();
+        while answers.len() < n {
+            let wanted = self.batch.min(n - answers.len());
+            next_request.seed = request.seed.wrapping_add(answers.len() as u32);
+            let drawn = self.ask(&next_request, wanted)?;
+            answers.extend(drawn.into_iter().take(wanted));
+        }
+
+        if answers.iter().any(|answer| answer.is_only_reasoning) {
+            self.hint_about_reasoning.call_once(|| {
+                self.warn(&format!(
+                    "a reply has reasoning and no answer: reasoning counts against the limit of \
+                     {} tokens, so raise --max-tokens",
+                    request.max_tokens
+                ));
+            });
+        }
+        Ok(answers)
+    }
+
+    /// Makes one request, which may bring fewer than `n` answers but never none.
+    pub(crate) fn ask(&self, request: &Request, n: usize) -> Result<Vec<Answer>, Error> {
         let mut extra_fields = Vec::new();
         if n > 1 {
             extra_fields.push(("n", json!(n)));
         }
-        self.post(request, &extra_fields, |reply| {
-            Choice::read_all(reply, request)
-        })
+        match self.post(request, &extra_fields, |reply| read_answers(reply, request)) {
+            Err(Error::Refused { message, .. }) if message.contains(OUT_OF_TOKENS) => {
+                if n == 1 {
+                    return Ok(vec![Answer::out_of_tokens()]);
+                }
+                // The server does not say which of the choices ran out.
+                self.ask_one_by_one(request, n)
+            }
+            result => result,
+        }
+    }
+
+    fn ask_one_by_one(&self, request: &Request, n: usize) -> Result<Vec<Answer>, Error> {
+        let mut answers = Vec::new();
+        let mut single = request.clone();
+        for _ in 0..n {
+            answers.extend(self.ask(&single, 1)?.into_iter().take(1));
+            single.seed = single.seed.wrapping_add(1);
+        }
+        Ok(answers)
     }
 
     /// Sends `request` with some extra fields. If `read` finds fault with the reply, it is sent

@@ -12,6 +12,12 @@ pub enum Error {
     /// Only this prompt is at fault, so others may still work.
     #[error("the prompt does not fit the model's context: {0}")]
     Context(String),
+    /// Only this prompt is at fault here too.
+    #[error("the server's content filter refused the prompt: {0}")]
+    Filtered(String),
+    /// Waiting would not help, though the status is that of a busy server.
+    #[error("the key's quota is spent: {0}")]
+    Quota(String),
     /// Asking again would not help.
     #[error("{url} refused the request with status {status}: {message}")]
     Refused {
@@ -51,6 +57,11 @@ impl Error {
             _ => None,
         }
     }
+
+    /// Whether the server may well take other prompts.
+    pub fn is_about_the_prompt(&self) -> bool {
+        matches!(self, Self::Context(_) | Self::Filtered(_))
+    }
 }
 
 impl Diagnose for Error {
@@ -58,6 +69,8 @@ impl Diagnose for Error {
         match self {
             Self::Settings(_) => Blame::Input,
             Self::Context(_)
+            | Self::Filtered(_)
+            | Self::Quota(_)
             | Self::Refused { .. }
             | Self::Failed { .. }
             | Self::Unsupported(_) => Blame::Machine,
@@ -65,12 +78,19 @@ impl Diagnose for Error {
     }
 
     fn advice(&self) -> Option<&'static str> {
+        if self
+            .objection()
+            .is_some_and(|message| message.contains("temperature"))
+        {
+            return Some("Many reasoning models take only --temperature 1.");
+        }
         match self {
             Self::Refused { status, .. } => advice_for_status(*status),
+            Self::Quota(_) => Some("Raise the quota, and run the same command again."),
             Self::Failed { .. } => {
                 Some("When the server is well, the same command goes on where this one ended.")
             }
-            Self::Settings(_) | Self::Context(_) | Self::Unsupported(_) => None,
+            Self::Settings(_) | Self::Context(_) | Self::Filtered(_) | Self::Unsupported(_) => None,
         }
     }
 }

@@ -10,12 +10,13 @@ mod endpoint;
 mod error;
 mod likelihood;
 mod probe;
+mod reply;
 mod request;
 mod response;
 mod server;
 mod transport;
 
-pub use choice::{Choice, Finish};
+pub use choice::{Answer, Choice, Finish};
 pub use client::Client;
 pub use error::Error;
 pub use likelihood::{Scorer, Scoring, TokenGap};

@@ -20,6 +20,16 @@ const TOO_LONG_PHRASES: [&str; 7] = [
     "`inputs` tokens",
     "`inputs` must have less",
 ];
+/// How Azure and OpenAI say that a prompt is against their rules. A gateway may pass on the message
+/// without its code.
+const FILTERED_PHRASES: [&str; 4] = [
+    "content_filter",
+    "content management policy",
+    "content_policy_violation",
+    "violating our usage policy",
+];
+/// OpenAI's code. Its message is no guide, since Gemini has the same words for a limit per minute.
+const SPENT_QUOTA: &str = "insufficient_quota";
 
 /// Why an attempt brought no result.
 pub(crate) enum Fault {
@@ -96,6 +106,9 @@ impl Response {
         // A gateway that has sent its status before the model failed can only say so in the body.
         if !reply["error"].is_null() && reply["choices"][0].is_null() {
             let message = secrets.fit_to_print(&error_message(&text));
+            if let Some(error) = lasting_error(&text, &message) {
+                return Err(Fault::Final(error));
+            }
             let cause = format!("the reply is an error: {message}");
             return Err(Fault::temporary(cause));
         }
@@ -107,10 +120,18 @@ impl Response {
         let text = String::from_utf8_lossy(&body);
         let message = secrets.fit_to_print(&error_message(&text));
 
+        if self.status.is_client_error()
+            && let Some(error) = lasting_error(&text, &message)
+        {
+            return Fault::Final(error);
+        }
+
         let status = self.status.as_u16();
         match status {
             413 => Fault::Final(Error::Context(message)),
-            400 | 422 if says_too_long(&text) => Fault::Final(Error::Context(message)),
+            400 | 422 if says_any(&text, &TOO_LONG_PHRASES) => {
+                Fault::Final(Error::Context(message))
+            }
             // Of the server's own errors only 501, "not implemented", is sure to come again.
             408 | 409 | 429 | 500 | 502.. => Fault::Temporary {
                 cause: format!("status {status}: {message}"),
@@ -147,9 +168,20 @@ fn error_message(body: &str) -> String {
     message.unwrap_or(body).to_owned()
 }
 
-fn says_too_long(body: &str) -> bool {
+/// The errors that only the `body` tells from a passing fault or a bad request.
+fn lasting_error(body: &str, message: &str) -> Option<Error> {
+    if body.contains(SPENT_QUOTA) {
+        return Some(Error::Quota(message.to_owned()));
+    }
+    if says_any(body, &FILTERED_PHRASES) {
+        return Some(Error::Filtered(message.to_owned()));
+    }
+    None
+}
+
+fn says_any(body: &str, phrases: &[&str]) -> bool {
     let body = body.to_lowercase();
-    TOO_LONG_PHRASES.iter().any(|phrase| body.contains(phrase))
+    phrases.iter().any(|phrase| body.contains(phrase))
 }
 
 #[cfg(test)]

@@ -74,7 +74,7 @@ pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Su
         settings.n as usize,
     )?;
     let rewrite_client = match &options.rewrite_server {
-        Some(server) => Some(Client::connect(server.clone(), Sampling::GREEDY, 1)?),
+        Some(server) => Some(Client::connect_for_greedy_answers(server.clone())?),
         None => None,
     };
     Ok(bugsmith_eval::complete::complete(

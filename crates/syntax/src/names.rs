@@ -1,10 +1,18 @@
-//! Finds the names that a program binds.
+//! Finds the names that a program binds, and those that it lacks.
 
 use std::collections::HashSet;
 
 use tree_sitter::Node;
 
 use crate::tree::{Source, children};
+
+/// The names that every module has, apart from most exceptions.
+const BUILT_IN: &str = "abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable \
+    chr classmethod compile complex delattr dict dir divmod enumerate eval exec exit filter float \
+    format frozenset getattr globals hasattr hash help hex id input int isinstance issubclass \
+    iter len list locals map max memoryview min next object oct open ord pow print property quit \
+    range repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars \
+    zip BaseException Ellipsis Exception KeyboardInterrupt NotImplemented StopIteration SystemExit";
 
 impl<'a> Source<'a> {
     /// The names that an author is free to change: variables, parameters, functions, classes and
@@ -15,6 +23,56 @@ impl<'a> Source<'a> {
             .map(|name| self.text_of(name))
             .collect()
     }
+
+    /// The names that the program reads, but neither binds nor imports in any scope, and that are
+    /// not built in.
+    pub fn missing_names(&self) -> HashSet<&'a str> {
+        let mut missing = HashSet::new();
+        let mut known = self.bound_names();
+        for node in self.nodes() {
+            for name in read_names(node) {
+                missing.insert(self.text_of(name));
+            }
+            for name in imported_names(node) {
+                known.insert(self.text_of(name));
+            }
+        }
+        missing.retain(|name| !known.contains(name) && !is_built_in(name));
+        missing
+    }
+}
+
+/// The identifiers among the children of `node` that may stand for a variable.
+fn read_names(node: Node<'_>) -> Vec<Node<'_>> {
+    let label = match node.kind() {
+        "dotted_name" => return Vec::new(),
+        "attribute" => node.child_by_field_name("attribute"),
+        "keyword_argument" => node.child_by_field_name("name"),
+        _ => None,
+    };
+    let mut names = children(node);
+    names.retain(|child| child.kind() == "identifier" && Some(*child) != label);
+    names
+}
+
+/// The identifiers that `node` binds without an alias, if it is an import: `a` in `import a.b`.
+fn imported_names(node: Node<'_>) -> Vec<Node<'_>> {
+    if !matches!(node.kind(), "import_statement" | "import_from_statement") {
+        return Vec::new();
+    }
+    let mut names = Vec::new();
+    for imported in node.children_by_field_name("name", &mut node.walk()) {
+        if imported.kind() == "dotted_name" {
+            names.extend(imported.named_child(0));
+        }
+    }
+    names
+}
+
+/// A name such as `ValueError` or `__name__` is taken for a built-in one.
+fn is_built_in(name: &str) -> bool {
+    let is_special = name.starts_with("__") && name.ends_with("__");
+    is_special || name.ends_with("Error") || BUILT_IN.split(' ').any(|known| known == name)
 }
 
 /// The identifiers that `node` itself binds, in the order of the text.
@@ -64,6 +122,20 @@ fn targets(node: Node<'_>) -> Vec<Node<'_>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_is_missing_however_it_is_read() {
+        let text = "import os.path, numpy as np\n\
+                    from math import floor\n\
+                    @a\n\
+                    def f(n, m=b):\n    \
+                        c[n] = sorted(map(d, n.x), key=e, reverse=os.sep)\n    \
+                        raise ValueError(f'{g(np)}', floor(m), math.pi, __name__, f)";
+        assert_eq!(
+            Source::parse(text).missing_names(),
+            HashSet::from(["a", "b", "c", "d", "e", "g", "math"])
+        );
+    }
 
     #[test]
     fn targets_are_bound_and_uses_are_not() {

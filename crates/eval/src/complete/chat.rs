@@ -5,7 +5,7 @@ use bugsmith_model::{Finish, Message, Prompt};
 use super::instance::{InstanceToComplete, Parts};
 use super::layout::{self, Block, Line};
 use super::trim::trim;
-use super::{in_file, markdown};
+use super::{future_imports, gather, in_file};
 use crate::kind::ProgramKind;
 
 const COMPLETE: &str = "Complete this Python program.";
@@ -47,25 +47,30 @@ pub(super) fn program(
     reply: &str,
     finish: Finish,
 ) -> String {
-    let code = markdown::code_in(reply, instance);
-    let rewritten = match &instance.kind {
+    let code = gather::code_in(reply, instance);
+    let joined = match &instance.kind {
         ProgramKind::InFile { name } => return program_in_file(instance, name, prefix, &code),
-        ProgramKind::Function { .. } => with_whole_function(instance, prefix, &code)
-            .or_else(|| with_whole_body(instance, prefix, &code)),
+        ProgramKind::Function { .. } if has_whole_function(instance, &code) => {
+            return below_head(instance, prefix, trim_reply(instance, &code, finish));
+        }
+        ProgramKind::Function { .. } => with_whole_body(instance, prefix, &code),
         ProgramKind::Contest => with_whole_contest_program(instance, prefix, &code),
     };
-    let program = rewritten.unwrap_or_else(|| format!("{prefix}\n{code}"));
+    let program = joined.unwrap_or_else(|| format!("{prefix}\n{code}"));
+    trim_reply(instance, &program, finish).to_owned()
+}
 
-    // A reply that quotes the prefix's function before its own has not made a second attempt. So
-    // nothing is cut up to the start of the last definition.
-    let given = match instance.function_in(&program) {
+/// A reply that quotes the prefix's function before its own has not made a second attempt. So
+/// nothing is cut up to the start of the last definition.
+fn trim_reply<'a>(instance: &InstanceToComplete, code: &'a str, finish: Finish) -> &'a str {
+    let given = match instance.function_in(code) {
         Some(function) => function.start + 1,
         None => 0,
     };
-    trim(instance, &program, given, finish).to_owned()
+    trim(instance, code, given, finish)
 }
 
-/// The same for the function `name` of a project's file.
+/// The program that `code` makes of the function `name` of a project's file.
 fn program_in_file(instance: &InstanceToComplete, name: &str, prefix: &str, code: &str) -> String {
     if let Some(program) = in_file::with_function_of(instance.prompt(), name, code) {
         return program;
@@ -80,13 +85,14 @@ fn program_in_file(instance: &InstanceToComplete, name: &str, prefix: &str, code
     in_file::trim(instance.prompt(), &format!("{start}\n{code}"), start.len()).to_owned()
 }
 
-/// The program, if `code` has the whole function.
-fn with_whole_function(instance: &InstanceToComplete, prefix: &str, code: &str) -> Option<String> {
-    if instance.function_in(code).is_none() || !layout::lines(code).first()?.is_top_level() {
-        return None;
-    }
+fn has_whole_function(instance: &InstanceToComplete, code: &str) -> bool {
+    let starts_at_top_level = layout::lines(code).first().is_some_and(Line::is_top_level);
+    starts_at_top_level && instance.function_in(code).is_some()
+}
 
-    // A model often leaves out the imports and helpers that stand before the function.
+/// `code` below the imports and helpers that the prefix has before the function, which a model
+/// often leaves out.
+fn below_head(instance: &InstanceToComplete, prefix: &str, code: &str) -> String {
     let replaced = instance
         .function_in(prefix)
         .or_else(|| layout::blocks(prefix).pop());
@@ -95,9 +101,9 @@ fn with_whole_function(instance: &InstanceToComplete, prefix: &str, code: &str) 
         None => "",
     };
     if layout::contains_code(code, head) {
-        Some(code.to_owned())
+        code.to_owned()
     } else {
-        Some(format!("{head}{code}"))
+        future_imports::join(head, code)
     }
 }
 
@@ -141,7 +147,7 @@ fn with_whole_contest_program(
     if has_own_statement {
         Some(code.to_owned())
     } else {
-        Some(format!("{statement}\n{code}"))
+        Some(future_imports::join(&format!("{statement}\n"), code))
     }
 }
 

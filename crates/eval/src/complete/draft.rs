@@ -1,18 +1,21 @@
 //! Has a model continue a prompt to a whole program. All methods share this step.
 
 use bugsmith_model::{Api, Choice, Client, Error, Finish, Prompt, Request, Sampling};
+use bugsmith_syntax::Source;
 
 use super::chat;
+use super::ending::Ending;
 use super::instance::InstanceToComplete;
 use super::stop::{self, StopAfter};
 use super::trim::trim;
+use crate::marks::before_end_mark;
 
 /// A program as the model wrote it, before any repair.
 #[derive(Clone)]
 pub(super) struct Draft {
     pub(super) completion: String,
     pub(super) solution: String,
-    pub(super) finish: Finish,
+    pub(super) ending: Ending,
     /// Whether a second request fetched a helper that the stop strings had cut off.
     pub(super) continued: bool,
 }
@@ -57,11 +60,13 @@ impl Drafter<'_> {
         request.seed = first_seed;
 
         let mut drafts = Vec::new();
-        for Choice { text, finish } in self.client.sample(&request, n)? {
+        for answer in self.client.answers(&request, n)? {
+            let ending = Ending::of(&answer);
+            let Choice { text, finish } = answer.choice;
             drafts.push(Draft {
                 solution: chat::program(self.instance, prefix, &text, finish),
                 completion: text,
-                finish,
+                ending,
                 continued: false,
             });
         }
@@ -78,9 +83,7 @@ impl Drafter<'_> {
             let may_be_cut_short =
                 stop_after == StopAfter::Function && choice.finish == Finish::Stop;
             if may_be_cut_short && let Some(longer) = self.with_helper(prompt, &choice, seed)? {
-                let mut draft = self.draft_of(prompt, &longer);
-                draft.continued = true;
-                drafts.push(draft);
+                drafts.push(longer);
             } else {
                 drafts.push(self.draft_of(prompt, &choice));
             }
@@ -88,46 +91,61 @@ impl Drafter<'_> {
         Ok(drafts)
     }
 
-    /// Lets the model write on, if `choice` calls a helper that it had yet to write and the context
-    /// has room. Returns all that it wrote in both requests.
+    /// Lets the model write on, if `choice` uses a name that it had yet to define. It gives a draft
+    /// of both requests if the second one defines such a name.
     fn with_helper(
         &self,
         prompt: &str,
         choice: &Choice,
         seed: u32,
-    ) -> Result<Option<Choice>, Error> {
+    ) -> Result<Option<Draft>, Error> {
         let so_far = choice.text.trim_end();
         let program = format!("{prompt}{so_far}");
-        if !stop::lacks_helper(&program) {
+        let has_ended_itself = before_end_mark(&program, prompt.len()) != program;
+        let mut lacking = Source::parse(&program).missing_names();
+        // What the statement itself lacks comes from an `import *`.
+        for name in Source::parse(self.instance.prompt()).missing_names() {
+            lacking.remove(name);
+        }
+        if has_ended_itself || lacking.is_empty() {
             return Ok(None);
         }
 
         let request = self.text_request(&program, StopAfter::Program, seed);
-        let mut choices = match self.client.sample(&request, 1) {
-            Ok(choices) => choices,
-            Err(Error::Context(_)) => return Ok(None),
+        let more = match self.client.sample(&request, 1) {
+            Ok(mut choices) => choices.remove(0),
+            Err(error) if error.is_about_the_prompt() => return Ok(None),
             Err(error) => return Err(error),
         };
-        Ok(choices.pop().map(|more| Choice {
+        let both = Choice {
             text: format!("{so_far}{}", more.text),
             finish: more.finish,
-        }))
+        };
+        let mut draft = self.draft_of(prompt, &both);
+        if lacking.is_subset(&Source::parse(&draft.solution).missing_names()) {
+            return Ok(None);
+        }
+        draft.continued = true;
+        Ok(Some(draft))
     }
 
     /// Joins a prompt and its continuation, without what the model added after the solution.
     pub(super) fn draft_of(&self, prompt: &str, choice: &Choice) -> Draft {
-        let program = format!("{prompt}{}", choice.text);
-        let solution = trim(self.instance, &program, prompt.len(), choice.finish);
-        // If something was trimmed, the solution had ended before any limit was reached.
-        let finish = if solution.len() < program.len() {
-            Finish::Stop
-        } else {
-            choice.finish
+        let written = format!("{prompt}{}", choice.text);
+        let program = before_end_mark(&written, prompt.len());
+        // If something is cut off, what comes before it had ended before any limit was reached.
+        let finish_of = |kept: &str| {
+            if kept.len() < written.len() {
+                Finish::Stop
+            } else {
+                choice.finish
+            }
         };
+        let solution = trim(self.instance, program, prompt.len(), finish_of(program));
         Draft {
             completion: solution[prompt.len()..].to_owned(),
             solution: solution.to_owned(),
-            finish,
+            ending: Ending::at(finish_of(solution)),
             continued: false,
         }
     }

@@ -2,7 +2,9 @@
 //!
 //! The rest of the file follows that program, so it must end where the function ends.
 
-use bugsmith_syntax::indents;
+use std::collections::HashSet;
+
+use bugsmith_syntax::{Source, indents};
 
 use super::layout::{self, Line};
 
@@ -36,8 +38,8 @@ pub(super) fn trim<'a>(prompt: &str, program: &'a str, given: usize) -> &'a str 
 
 /// The `prompt` with the body that `code` gives the function `name`, if `code` defines that.
 ///
-/// The file above the function stays as it is. So the imports and helpers that `code` adds go into
-/// the body, and the methods that it adds go after it.
+/// The file above the function stays as it is. So the imports, constants and helpers that `code`
+/// adds go into the body, and the methods that it adds go after it.
 pub(super) fn with_function_of(prompt: &str, name: &str, code: &str) -> Option<String> {
     let lines = layout::lines(code);
     let place = lines
@@ -58,6 +60,7 @@ pub(super) fn with_function_of(prompt: &str, name: &str, code: &str) -> Option<S
     let mut parts = vec![prompt.trim_end().to_owned()];
     let mut methods = Vec::new();
     let known = layout::lines(prompt);
+    let needed = Source::parse(text_of(function, code)).missing_names();
     for (index, line) in lines.iter().enumerate() {
         if index == place || known.iter().any(|known| says_the_same(known, line)) {
             continue;
@@ -67,7 +70,9 @@ pub(super) fn with_function_of(prompt: &str, name: &str, code: &str) -> Option<S
         let is_method = is_function && (line.has_word("self") || line.has_word("cls"));
         if is_method && depth(line) == depth(&function[0]) {
             methods.push(indented(text, own_indent));
-        } else if line.is_top_level() && (is_function || can_be_local_import(line)) {
+        } else if line.is_top_level()
+            && (is_function || can_be_local_import(line) || defines_any(line, &needed))
+        {
             parts.push(indented(text, &body_indent));
         }
     }
@@ -115,6 +120,12 @@ fn says_the_same(one: &Line<'_>, other: &Line<'_>) -> bool {
     }
     let words = one.tokens.iter().map(|token| token.text);
     words.eq(other.tokens.iter().map(|token| token.text))
+}
+
+/// Whether `line` opens a constant or a class of one of these `names`.
+fn defines_any(line: &Line<'_>, names: &HashSet<&str>) -> bool {
+    let name = line.defined_name().unwrap_or(line.word(0));
+    (line.word(0) == "class" || line.is_assignment()) && names.contains(name)
 }
 
 fn can_be_local_import(line: &Line<'_>) -> bool {
@@ -172,6 +183,14 @@ mod tests {
                      def h(self):\n   return g()";
         let program = with_function_of(PROMPT, "f", reply);
         assert_eq!(program, Some(format!("{PROMPT}{added}")));
+    }
+
+    #[test]
+    fn a_constant_is_kept_only_if_the_function_lacks_it() {
+        let reply = "ONE = 1\ndef f(self):\n    x = ONE\n    return x\nx = f(None)";
+        let program = with_function_of(PROMPT, "f", reply);
+        let body = "    ONE = 1\n    x = ONE\n    return x";
+        assert_eq!(program, Some(format!("{PROMPT}{body}")));
     }
 
     proptest! {

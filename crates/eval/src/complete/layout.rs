@@ -64,6 +64,13 @@ impl<'a> Line<'a> {
         matches!(self.word(0), "import" | "from") && self.has_word("import")
     }
 
+    /// Whether it starts as `x = 1`, `x[i] = 1` or `x, y = 1, 2` does.
+    pub(super) fn is_assignment(&self) -> bool {
+        let first = self.tokens.first();
+        let starts_with_name = first.is_some_and(|token| token.kind == TokenKind::Name);
+        starts_with_name && matches!(self.word(1), "=" | "," | "[" | ":") && self.has_word("=")
+    }
+
     pub(super) fn is_docstring(&self) -> bool {
         self.tokens
             .iter()
@@ -123,6 +130,22 @@ impl<'a> Block<'a> {
             return None;
         }
         header.defined_name()
+    }
+
+    /// Its text, out of the `source` in which it was found.
+    pub(super) fn text_in<'s>(&self, source: &'s str) -> &'s str {
+        let end = self.lines.last().map_or(self.start, Line::end);
+        &source[self.start..end]
+    }
+
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        self.lines.iter().any(|line| line.has_word(word))
+    }
+
+    /// Whether it reads, prints or asserts, as a model does to try out its solution.
+    pub(super) fn is_trial(&self) -> bool {
+        let words = ["input", "print", "assert"];
+        self.defined_name().is_none() && words.iter().any(|word| self.has_word(word))
     }
 
     /// Its first line that is no decorator.

@@ -1,61 +1,60 @@
-//! Finds the Python code in a chat model's reply, which is Markdown or plain prose.
+//! Tells code from prose in a chat model's reply, which is Markdown or plain text.
 
-use super::instance::InstanceToComplete;
 use super::layout::{self, Line};
+use crate::marks::{END_MARKS, FENCE, before_end_mark};
 
-const FENCE: &str = "```";
-
-/// The code block that is most likely the answer. A reply without blocks is taken from its first
-/// line of code on.
-pub(super) fn code_in(reply: &str, instance: &InstanceToComplete) -> String {
-    let after_thinking = reply.rsplit("</think>").next().unwrap_or(reply);
-    let blocks = python_blocks(after_thinking);
-
-    // Blocks before the last one with the function quote the question or a first attempt. Those
-    // after it show a call or the output.
-    let with_function = blocks
-        .iter()
-        .rfind(|block| instance.function_in(block).is_some());
-    let longest = blocks.iter().max_by_key(|block| block.len());
-    match with_function.or(longest) {
-        Some(block) => block.clone(),
-        None => without_leading_prose(after_thinking).to_owned(),
-    }
+/// Whether a text that was to continue code starts with prose or a code fence instead.
+pub(super) fn opens_like_a_chat_reply(text: &str) -> bool {
+    let first_line = text.lines().next().unwrap_or_default();
+    first_line.starts_with(FENCE) || layout::lines(first_line).iter().any(is_prose)
 }
 
 /// The fenced blocks that name Python or no language. The last may be open, if the reply was cut
 /// off.
-fn python_blocks(markdown: &str) -> Vec<String> {
+pub(super) fn python_blocks(markdown: &str) -> Vec<String> {
     let mut blocks = Vec::new();
     let mut lines = markdown.lines();
     while let Some(line) = lines.next() {
         let Some(language) = line.trim().strip_prefix(FENCE) else {
+            if !blocks.is_empty() && ends_the_reply(line) {
+                break;
+            }
             continue;
         };
-        let block = take_block(&mut lines, layout::indentation(line));
+        let (block, closing_fence) = take_block(&mut lines, layout::indentation(line));
+        let code = before_end_mark(&block, 0);
         let language = language.trim_matches(['`', ' ']).to_lowercase();
         if language.is_empty() || language.starts_with("py") {
-            blocks.push(block);
+            blocks.push(code.to_owned());
+        }
+        if ends_the_reply(closing_fence) {
+            break;
         }
     }
     blocks
 }
 
+/// After its end mark, a model may make up further turns of the chat.
+fn ends_the_reply(line: &str) -> bool {
+    END_MARKS.iter().any(|mark| line.contains(mark))
+}
+
 /// Takes the lines up to the closing fence, and strips the opening fence's `indentation` from them.
-fn take_block(lines: &mut std::str::Lines<'_>, indentation: &str) -> String {
+/// It also gives the line of that fence, which is empty if there is none.
+fn take_block<'a>(lines: &mut std::str::Lines<'a>, indentation: &str) -> (String, &'a str) {
     let mut block = Vec::new();
     for line in lines {
         let line = line.strip_prefix(indentation).unwrap_or(line);
         // A fence that is indented further lies in a docstring.
         if line.starts_with(FENCE) {
-            break;
+            return (block.join("\n"), line);
         }
         block.push(line);
     }
-    block.join("\n")
+    (block.join("\n"), "")
 }
 
-fn without_leading_prose(reply: &str) -> &str {
+pub(super) fn without_leading_prose(reply: &str) -> &str {
     for block in layout::blocks(reply) {
         let starts_with_code = block.lines.first().is_some_and(|line| !is_prose(line));
         if starts_with_code || block.defined_name().is_some() {

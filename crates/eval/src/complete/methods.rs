@@ -8,6 +8,7 @@ use bugsmith_records::Progress;
 use serde_json::{Map, Value, json};
 
 use super::draft::{Draft, Drafter};
+use super::ending::Ending;
 use super::error::Error;
 use super::instance::InstanceToComplete;
 use super::repair::{Repaired, Repairer};
@@ -55,6 +56,23 @@ pub(super) struct SharedWork {
     repairs_by_program: HashMap<String, Repaired>,
 }
 
+impl SharedWork {
+    /// Repairs a program, unless an equal one has been repaired already.
+    fn repair(
+        &mut self,
+        repairer: &Repairer<'_>,
+        instance: &InstanceToComplete,
+        program: String,
+    ) -> Result<Repaired, Error> {
+        if let Some(repaired) = self.repairs_by_program.get(&program) {
+            return Ok(repaired.clone());
+        }
+        let repaired = repairer.repair(instance, &program)?;
+        self.repairs_by_program.insert(program, repaired.clone());
+        Ok(repaired)
+    }
+}
+
 #[derive(PartialEq, Eq, Hash)]
 struct DraftKey {
     prompt: String,
@@ -73,7 +91,8 @@ pub(super) struct Methods<'a> {
     pub(super) client: &'a Client,
     /// It is `None` unless [`Method::RewriteComplete`] is asked for.
     rewriter: Option<Rewriter<'a>>,
-    repairer: Repairer<'a>,
+    /// It is `None` unless [`Method::CompleteRewrite`] is asked for.
+    repairer: Option<Repairer<'a>>,
 }
 
 impl<'a> Methods<'a> {
@@ -84,16 +103,15 @@ impl<'a> Methods<'a> {
         helper: &'a Client,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let threshold = settings.threshold;
         let mut rewriter = None;
         if settings.methods.contains(&Method::RewriteComplete) {
             let how = &settings.rewrite;
-            rewriter = Some(Rewriter::probe(helper, how, threshold, progress)?);
+            rewriter = Some(Rewriter::probe(helper, how, settings.threshold, progress)?);
         }
-        let repairer = match &settings.repair_command {
-            Some(command) => Repairer::Command { command, threshold },
-            None => Repairer::Model(helper),
-        };
+        let mut repairer = None;
+        if settings.methods.contains(&Method::CompleteRewrite) {
+            repairer = Some(Repairer::probe(helper, settings, progress)?);
+        }
         Ok(Self {
             settings,
             client,
@@ -120,7 +138,7 @@ impl<'a> Methods<'a> {
         };
 
         let mut room = instance.head().len();
-        while room > 0 && attempts.iter().any(Attempt::lacked_room) {
+        while room > 0 && attempts.iter().any(|made| made.ending.lacked_room()) {
             room = if room > MIN_ROOM { room / 2 } else { 0 };
             let excerpt = instance.excerpt(room);
             let shortened = Prefix {
@@ -158,14 +176,15 @@ impl<'a> Methods<'a> {
             let mut attempt = Attempt {
                 completion: draft.completion,
                 solution: draft.solution,
-                finish_reason: Some(draft.finish),
+                ending: draft.ending,
                 continued: draft.continued,
                 prefix_changes: prompt.changes.clone(),
                 repair: None,
-                error: None,
             };
-            if method == Method::CompleteRewrite {
-                let repaired = self.repair(instance, attempt.solution, shared_work)?;
+            if method == Method::CompleteRewrite
+                && let Some(repairer) = &self.repairer
+            {
+                let repaired = shared_work.repair(repairer, instance, attempt.solution)?;
                 attempt.solution = repaired.program;
                 attempt.repair = Some(repaired.outcome);
             }
@@ -188,11 +207,7 @@ impl<'a> Methods<'a> {
             }),
             json!(self.settings.sampling),
         ];
-        if self.settings.methods.contains(&method)
-            && let Some(own) = self.own_settings(method)
-        {
-            parts.push(own);
-        }
+        parts.extend(self.own_settings(method));
 
         let mut recorded = Map::new();
         for part in parts {
@@ -206,7 +221,7 @@ impl<'a> Methods<'a> {
     fn own_settings(&self, method: Method) -> Option<Value> {
         match method {
             Method::Naive | Method::Removal => None,
-            Method::CompleteRewrite => Some(self.repairer.settings()),
+            Method::CompleteRewrite => self.repairer.as_ref().map(Repairer::settings),
             Method::RewriteComplete => self.rewriter.as_ref().map(Rewriter::settings),
         }
     }
@@ -274,22 +289,6 @@ impl<'a> Methods<'a> {
         let wanted = indices.iter().filter_map(|index| known.get(index));
         Ok(wanted.cloned().collect())
     }
-
-    /// Repairs a program, unless an equal one has been repaired already.
-    fn repair(
-        &self,
-        instance: &InstanceToComplete,
-        program: String,
-        shared_work: &mut SharedWork,
-    ) -> Result<Repaired, Error> {
-        let known = &mut shared_work.repairs_by_program;
-        if let Some(repaired) = known.get(&program) {
-            return Ok(repaired.clone());
-        }
-        let repaired = self.repairer.repair(instance, &program)?;
-        known.insert(program, repaired.clone());
-        Ok(repaired)
-    }
 }
 
 impl PreparedPrompt {
@@ -339,21 +338,18 @@ fn put_back_head(attempt: &mut Attempt, shown: &str, head: &str) {
     }
 }
 
-/// A prompt that is too long for the model's context gets samples that say so, and that will count
-/// as failures. Any other error ends the run.
+/// A prompt that is too long for the model's context, or that a filter refuses, gets samples that
+/// say so and will count as failures. Any other error ends the run.
 fn failed_attempts(
     error: model::Error,
     prefix: &Prefix<'_>,
     prefix_changes: PrefixChanges,
     indices: &[u32],
 ) -> Result<Vec<Attempt>, Error> {
-    if !matches!(error, model::Error::Context(_)) {
-        return Err(error.into());
-    }
     let failed = Attempt {
         solution: prefix.text.to_owned(),
         prefix_changes,
-        error: Some(error.to_string()),
+        ending: Ending::of_error(error)?,
         ..Attempt::default()
     };
     Ok(vec![failed; indices.len()])

@@ -5,8 +5,11 @@
 
 mod chat;
 mod draft;
+mod ending;
 mod error;
 mod excerpt;
+mod future_imports;
+mod gather;
 mod in_file;
 mod instance;
 mod layout;

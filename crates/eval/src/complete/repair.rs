@@ -1,7 +1,8 @@
 //! Completion, then rewriting: passes a finished program to a model or a command that may repair
 //! it.
 
-use bugsmith_model::{self as model, Api, Client, Finish, Prompt, Sampling};
+use bugsmith_model::{self as model, Api, Client, Prompt, Sampling};
+use bugsmith_records::Progress;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,11 +12,13 @@ use super::error::Error;
 use super::instance::{InstanceToComplete, Parts};
 use super::layout::{self, non_blank_lines};
 use super::repair_command::RepairCommand;
+use super::settings::Settings;
 use super::stop::StopAfter;
 
 const BEFORE: &str = "# A program that may have a bug:";
 const AFTER: &str = "# The same program, with any bug fixed:";
 const START_OF_AFTER: &str = "# The same program";
+const NOT_GREEDY: &str = "the server refuses the temperature 0: repairs are drawn at 1";
 
 /// Code seldom has fewer bytes in a token.
 const BYTES_PER_TOKEN: usize = 2;
@@ -38,27 +41,62 @@ pub(super) struct Repaired {
 pub(super) enum RepairOutcome {
     Changed,
     Unchanged,
-    /// The repair was empty, unfinished or too long for the context, so the program stands.
+    /// The repair was empty, unfinished, refused or too long for the context, so the program stands.
     Unusable,
 }
 
 pub(super) enum Repairer<'a> {
-    Model(&'a Client),
+    Model(RepairModel<'a>),
     Command {
         command: &'a RepairCommand,
         threshold: f64,
     },
 }
 
-impl Repairer<'_> {
+pub(super) struct RepairModel<'a> {
+    client: &'a Client,
+    /// It is greedy if the server allows that.
+    sampling: Sampling,
+    /// A chat model gets at least the user's limit, since its reasoning may need that much.
+    least_chat_tokens: u32,
+}
+
+impl<'a> Repairer<'a> {
+    /// The command in `settings`, or else the model behind `client`.
+    pub(super) fn probe(
+        client: &'a Client,
+        settings: &'a Settings,
+        progress: &dyn Progress,
+    ) -> Result<Self, model::Error> {
+        if let Some(command) = &settings.repair_command {
+            let threshold = settings.threshold;
+            return Ok(Self::Command { command, threshold });
+        }
+        let sampling = client.greedy()?;
+        if sampling != Sampling::GREEDY {
+            progress.warn(NOT_GREEDY);
+        }
+        Ok(Self::Model(RepairModel {
+            client,
+            sampling,
+            least_chat_tokens: settings.max_tokens.unwrap_or(0),
+        }))
+    }
+
     /// What a sample records about it.
     pub(super) fn settings(&self) -> Value {
         match self {
-            Self::Model(client) => json!({
-                "repair": "model",
-                "rewrite_model": client.model(),
-                "rewrite_api": client.api(),
-            }),
+            Self::Model(model) => {
+                let mut settings = json!({
+                    "repair": "model",
+                    "rewrite_model": model.client.model(),
+                    "rewrite_api": model.client.api(),
+                });
+                if model.sampling != Sampling::GREEDY {
+                    settings["repair_temperature"] = json!(model.sampling.temperature);
+                }
+                settings
+            }
             Self::Command { command, threshold } => json!({
                 "repair": "command",
                 "repair_command": command.line,
@@ -73,9 +111,9 @@ impl Repairer<'_> {
         program: &str,
     ) -> Result<Repaired, Error> {
         let proposal = match self {
-            Self::Model(client) => match ask_model(client, instance, program) {
+            Self::Model(model) => match ask_model(model, instance, program) {
                 Ok(proposal) => proposal,
-                Err(model::Error::Context(_)) => None,
+                Err(error) if error.is_about_the_prompt() => None,
                 Err(error) => return Err(error.into()),
             },
             Self::Command { command, threshold } => {
@@ -104,16 +142,16 @@ impl Repairer<'_> {
 
 /// The model's repair of `program`, if it gives a whole one.
 fn ask_model(
-    client: &Client,
+    model: &RepairModel<'_>,
     instance: &InstanceToComplete,
     program: &str,
 ) -> Result<Option<String>, model::Error> {
-    let draft = match client.api() {
-        Api::Chat => ask_chat_model(client, instance, program.trim_end())?,
-        Api::Completions => ask_text_model(client, instance, program)?,
+    let draft = match model.client.api() {
+        Api::Chat => ask_chat_model(model, instance, program.trim_end())?,
+        Api::Completions => ask_text_model(model, instance, program)?,
     };
     if let Some(draft) = draft
-        && draft.finish == Finish::Stop
+        && draft.ending.is_whole()
         && could_be_repair_of(instance.split(program).code, &draft.solution)
     {
         return Ok(Some(draft.solution));
@@ -122,15 +160,16 @@ fn ask_model(
 }
 
 fn ask_chat_model(
-    client: &Client,
+    model: &RepairModel<'_>,
     instance: &InstanceToComplete,
     program: &str,
 ) -> Result<Option<Draft>, model::Error> {
+    let needed_tokens = tokens_to_write(program).saturating_add(CHAT_PROSE_TOKENS);
     let drafter = Drafter {
-        client,
+        client: model.client,
         instance,
-        sampling: Sampling::GREEDY,
-        max_tokens: tokens_to_write(program).saturating_add(CHAT_PROSE_TOKENS),
+        sampling: model.sampling,
+        max_tokens: needed_tokens.max(model.least_chat_tokens),
     };
     let question = chat::repair_question(instance, program);
     let Some(draft) = drafter.ask_chat(question, program, 0, 1)?.pop() else {
@@ -147,16 +186,16 @@ fn ask_chat_model(
 
 /// Shows the model the program, and has it continue the statement a second time.
 fn ask_text_model(
-    client: &Client,
+    model: &RepairModel<'_>,
     instance: &InstanceToComplete,
     program: &str,
 ) -> Result<Option<Draft>, model::Error> {
     let Parts { statement, code } = instance.split(program);
     let program = program.trim_end();
     let drafter = Drafter {
-        client,
+        client: model.client,
         instance,
-        sampling: Sampling::GREEDY,
+        sampling: model.sampling,
         max_tokens: tokens_to_write(code),
     };
 
@@ -171,7 +210,7 @@ fn ask_text_model(
     request.stop.insert(0, format!("\n{START_OF_AFTER}"));
     request.stop.push(format!("\n{BEFORE}"));
 
-    let Some(choice) = client.sample(&request, 1)?.pop() else {
+    let Some(choice) = model.client.sample(&request, 1)?.pop() else {
         return Ok(None);
     };
     let draft = drafter.draft_of(statement, &choice);

@@ -75,8 +75,7 @@ impl<'a> EarlierSamples<'a> {
 
         if self.methods.settings.asks_for(sample.mode, sample.method) {
             self.summary.found += 1;
-            self.summary
-                .count_ending(sample.finish(), sample.error.as_deref());
+            self.summary.count_ending(&sample.ending);
         }
         Ok(())
     }

@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::instance::InstanceToComplete;
-use super::{layout, stop};
+use super::layout;
+use crate::marks::before_end_mark;
 
 /// The most tokens that the model gets for one line.
 const LINE_TOKENS: u32 = 64;
@@ -164,10 +165,12 @@ impl<'a> Rewriter<'a> {
             Rewrite::Template(template) => Prompt::Text(fill_template(template, before, after)),
             Rewrite::Cut => return Ok(String::new()),
         };
-        let mut request = Request::new(prompt, Sampling::GREEDY, LINE_TOKENS);
-        request.stop = stop::END_MARKS.map(String::from).to_vec();
-        let choice = self.client.sample(&request, 1)?.pop();
-        Ok(choice.map(|choice| choice.text).unwrap_or_default())
+        let request = Request::new(prompt, Sampling::GREEDY, LINE_TOKENS);
+        let Some(choice) = self.client.sample(&request, 1)?.pop() else {
+            return Ok(String::new());
+        };
+        let filled = format!("{before}{}", choice.text);
+        Ok(before_end_mark(&filled, before.len())[before.len()..].to_owned())
     }
 }
 

@@ -5,20 +5,25 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use bugsmith_model::Client;
+use bugsmith_model::{Api, Client};
 use bugsmith_records::{Progress, content_key};
 
 use super::error::Error;
 use super::instance::InstanceToComplete;
+use super::markdown;
 use super::methods::{Methods, Prefix, RewriteCell, SharedWork};
 use super::resume::{EarlierSamples, SampleKey};
-use super::sample::{Attempt, Sample};
+use super::sample::Sample;
 use super::sample_file::SampleFile;
 use super::settings::Settings;
 use super::summary::Summary;
 use super::tasks::Tasks;
 use crate::method::Method;
 use crate::mode::{ByMode, Mode};
+
+/// Probing finds a chat template only if the server counts tokens.
+const CHAT_LIKE: &str = "most completions open with prose or a code fence, as chat replies do, \
+    and will fail; sample again with --api chat and another --out";
 
 /// Adds to `out` the samples that it lacks. The `helper` scores, infills and repairs, and it may be
 /// `client` itself.
@@ -48,7 +53,11 @@ pub fn complete(
         already_made: earlier.keys,
         rewrites: instances.iter().map(|_| ByMode::default()).collect(),
         not_applied: client.not_applied(),
-        output: Mutex::new(Output { file, summary }),
+        output: Mutex::new(Output {
+            file,
+            summary,
+            chat_like: 0,
+        }),
         first_error: OnceLock::new(),
         progress,
     };
@@ -75,6 +84,8 @@ struct Sampler<'a> {
 struct Output {
     file: SampleFile,
     summary: Summary,
+    /// How many of the samples that were made open with prose or a code fence.
+    chat_like: usize,
 }
 
 /// A worker's share at a time: as many samples of one instance as a request can ask for, in every
@@ -98,10 +109,15 @@ impl Sampler<'_> {
         let workers = self.settings.concurrency;
         let _ = bugsmith_workers::map(workers, batches, |batch| self.work_on(&batch));
 
-        match self.first_error.take() {
-            Some(error) => Err(error),
-            None => Ok(self.lock_output().summary),
+        if let Some(error) = self.first_error.take() {
+            return Err(error);
         }
+        let output = self.lock_output();
+        let are_most_chat_like = 2 * output.chat_like > output.summary.made;
+        if are_most_chat_like && self.methods.client.api() == Api::Completions {
+            self.progress.warn(CHAT_LIKE);
+        }
+        Ok(output.summary)
     }
 
     fn batches_of(&self, place: usize) -> impl Iterator<Item = Batch> {
@@ -188,17 +204,13 @@ impl Sampler<'_> {
     }
 
     fn save(&self, sample: &Sample) -> Result<(), Error> {
-        let Attempt {
-            finish_reason,
-            error,
-            ..
-        } = &sample.attempt;
         let mut output = self.lock_output();
         output.file.append(sample)?;
         output.summary.made += 1;
-        output
-            .summary
-            .count_ending(*finish_reason, error.as_deref());
+        output.summary.count_ending(&sample.attempt.ending);
+        if markdown::opens_like_a_chat_reply(&sample.attempt.completion) {
+            output.chat_like += 1;
+        }
         self.progress.advance(1);
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! A line of the samples file, as it is written and as it is read back.
 
-use bugsmith_model::Finish;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
+use super::ending::Ending;
 use super::repair::RepairOutcome;
 use super::rewrite::{Gap, RewriteAction};
 use crate::method::Method;
@@ -37,8 +37,8 @@ pub(super) struct Attempt {
     pub(super) completion: String,
     /// The program to judge.
     pub(super) solution: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) finish_reason: Option<Finish>,
+    #[serde(flatten)]
+    pub(super) ending: Ending,
     /// Whether a second request fetched a helper that the stop strings had cut off.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) continued: bool,
@@ -46,16 +46,6 @@ pub(super) struct Attempt {
     pub(super) prefix_changes: PrefixChanges,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) repair: Option<RepairOutcome>,
-    /// Why the model wrote nothing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) error: Option<String>,
-}
-
-impl Attempt {
-    /// Whether the model's context had no room for the prompt, or for all that was to follow it.
-    pub(super) fn lacked_room(&self) -> bool {
-        self.error.is_some() || self.finish_reason == Some(Finish::Context)
-    }
 }
 
 /// What a method did to the prefix before the model saw it.
@@ -82,20 +72,6 @@ pub(super) struct EarlierSample {
     pub(super) index: u32,
     pub(super) prefix_hash: String,
     pub(super) settings: Map<String, Value>,
-    finish_reason: Option<String>,
-    pub(super) error: Option<String>,
-}
-
-impl EarlierSample {
-    /// Why it ended, if it gives a reason that we know.
-    pub(super) fn finish(&self) -> Option<Finish> {
-        let name = self.finish_reason.as_deref()?;
-        let known = [
-            Finish::Stop,
-            Finish::Length,
-            Finish::Context,
-            Finish::Filtered,
-        ];
-        known.into_iter().find(|finish| json!(finish) == name)
-    }
+    #[serde(flatten)]
+    pub(super) ending: Ending,
 }

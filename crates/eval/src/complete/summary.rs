@@ -1,6 +1,6 @@
 //! Counts how the samples of a run ended.
 
-use bugsmith_model::Finish;
+use super::ending::{Ending, FinishReason};
 
 /// The numbers of samples, in the modes and methods that were asked for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -16,21 +16,29 @@ pub struct Summary {
     pub at_limit: usize,
     /// Those that ended early, since the model's context was full.
     pub context_full: usize,
-    /// Those that the server's content filter ended.
+    /// Those that the server's content filter ended, or whose prompt it refused.
     pub filtered: usize,
+    /// Those that the model refused to write.
+    pub refused: usize,
+    /// Those in which the model reasoned and gave no answer.
+    pub only_reasoning: usize,
     /// Those that have an `error` and no completion.
     pub errors: usize,
 }
 
 impl Summary {
-    pub(super) fn count_ending(&mut self, finish: Option<Finish>, error: Option<&str>) {
-        match finish {
-            Some(Finish::Length) => self.at_limit += 1,
-            Some(Finish::Context) => self.context_full += 1,
-            Some(Finish::Filtered) => self.filtered += 1,
-            Some(Finish::Stop) | None => {}
+    pub(super) fn count_ending(&mut self, ending: &Ending) {
+        match ending.finish_reason {
+            Some(FinishReason::Length) => self.at_limit += 1,
+            Some(FinishReason::Context) => self.context_full += 1,
+            Some(FinishReason::Filtered) => self.filtered += 1,
+            Some(FinishReason::Refused) => self.refused += 1,
+            Some(FinishReason::Stop | FinishReason::Unknown) | None => {}
         }
-        if error.is_some() {
+        if ending.only_reasoning {
+            self.only_reasoning += 1;
+        }
+        if ending.error.is_some() {
             self.errors += 1;
         }
     }

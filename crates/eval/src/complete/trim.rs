@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bugsmith_model::Finish;
-use bugsmith_syntax::TokenKind;
+use bugsmith_syntax::{Source, TokenKind};
 
 use super::in_file;
 use super::instance::InstanceToComplete;
@@ -23,42 +23,91 @@ pub(super) fn trim<'a>(
     }
 
     let blocks = layout::blocks(program);
-    let mut defined = HashSet::new();
-    let mut is_after_function = false;
+    let Some(function) = blocks.iter().position(|block| instance.is_function(block)) else {
+        return program;
+    };
+
+    let mut solution = Solution::default();
     for (index, block) in blocks.iter().enumerate() {
-        if is_after_function && block.start >= given {
-            let is_unfinished = index + 1 == blocks.len() && finish != Finish::Stop;
-            if is_unfinished || !belongs_to_solution(block, &blocks[..index], &defined) {
-                let end = program[..block.start].trim_end().len();
-                return &program[..end.max(given)];
+        let is_unfinished = index + 1 == blocks.len() && finish != Finish::Stop;
+        let role = if index <= function || block.start < given {
+            Role::Needed
+        } else if is_unfinished {
+            Role::Foreign
+        } else {
+            solution.role_of(block, &blocks[..index])
+        };
+        match role {
+            Role::Needed => solution.grow_to(&blocks[..=index], program),
+            Role::Spare => {}
+            Role::Foreign => break,
+        }
+    }
+
+    let Some(first_cut) = blocks.get(solution.blocks.len()) else {
+        return program;
+    };
+    let end = program[..first_cut.start].trim_end().len();
+    &program[..end.max(given)]
+}
+
+/// What a block after the tested function is to the solution.
+enum Role {
+    Needed,
+    /// It stays if a block after it is needed, as the import before a helper does.
+    Spare,
+    /// The solution has ended before it.
+    Foreign,
+}
+
+/// The first blocks of a program, as far as they are known to belong to the solution.
+#[derive(Default)]
+struct Solution<'a> {
+    blocks: &'a [Block<'a>],
+    /// The names that one of them reads and does not itself define.
+    wanted: HashSet<&'a str>,
+}
+
+impl<'a> Solution<'a> {
+    fn grow_to(&mut self, blocks: &'a [Block<'a>], program: &'a str) {
+        for block in &blocks[self.blocks.len()..] {
+            let source = Source::parse(block.text_in(program));
+            self.wanted.extend(source.missing_names());
+        }
+        self.blocks = blocks;
+    }
+
+    /// `earlier` are the solution's blocks, and the spare ones between them and `block`.
+    fn role_of(&self, block: &Block, earlier: &[Block]) -> Role {
+        let mut defined = earlier.iter().filter_map(Block::defined_name);
+        if let Some(name) = block.defined_name() {
+            if defined.any(|earlier_name| earlier_name == name) {
+                return Role::Foreign;
+            }
+            let follows_solution = earlier.len() == self.blocks.len();
+            if follows_solution || self.wanted.contains(name) {
+                return Role::Needed;
+            }
+            return Role::Spare;
+        }
+        if block.is_trial() {
+            return Role::Foreign;
+        }
+
+        // `x = f(3)` tries out the solution, even if that has an `x` of its own.
+        let calls_solution = defined.any(|name| block.has_word(name));
+        for line in &block.lines {
+            let is_wanted = self.wanted.contains(line.word(0));
+            if sets_up(line, self.blocks) && (is_wanted || !calls_solution) {
+                return Role::Needed;
             }
         }
-        if let Some(name) = block.defined_name() {
-            defined.insert(name);
+        let may_set_up = |line: &Line| line.is_import() || line.is_assignment();
+        if block.lines.iter().any(may_set_up) {
+            return Role::Spare;
         }
-        if instance.is_function(block) {
-            is_after_function = true;
-        }
+        Role::Foreign
     }
-    program
-}
-
-/// Whether a block defines something new, or gives the `earlier` blocks something that they name,
-/// such as a module or a table. `defined` has the earlier functions and classes.
-fn belongs_to_solution(block: &Block, earlier: &[Block], defined: &HashSet<&str>) -> bool {
-    if let Some(name) = block.defined_name() {
-        return !defined.contains(name);
-    }
-    if tries_out_solution(block, defined) {
-        return false;
-    }
-    block.lines.iter().any(|line| sets_up(line, earlier))
-}
-
-fn tries_out_solution(block: &Block, defined: &HashSet<&str>) -> bool {
-    let tokens = block.lines.iter().flat_map(|line| &line.tokens);
-    let mut words = tokens.map(|token| token.text);
-    words.any(|word| matches!(word, "input" | "print" | "assert") || defined.contains(word))
 }
 
 /// Whether a line imports or changes something that the `earlier` blocks name.
@@ -66,11 +115,8 @@ fn sets_up(line: &Line, earlier: &[Block]) -> bool {
     if line.is_import() {
         return imports_for(line, earlier);
     }
-    let first = line.tokens.first();
-    let starts_with_name = first.is_some_and(|token| token.kind == TokenKind::Name);
-    let assigns = matches!(line.word(1), "=" | "," | "[" | ":") && line.has_word("=");
     let calls_method = line.word(1) == "." && line.word(3) == "(";
-    starts_with_name && (assigns || calls_method) && is_named_in(earlier, line.word(0))
+    (line.is_assignment() || calls_method) && is_named_in(earlier, line.word(0))
 }
 
 fn imports_for(import: &Line, earlier: &[Block]) -> bool {
@@ -86,8 +132,7 @@ fn imports_for(import: &Line, earlier: &[Block]) -> bool {
 }
 
 fn is_named_in(blocks: &[Block], name: &str) -> bool {
-    let mut lines = blocks.iter().flat_map(|block| &block.lines);
-    lines.any(|line| line.has_word(name))
+    blocks.iter().any(|block| block.has_word(name))
 }
 
 #[cfg(test)]
@@ -112,6 +157,19 @@ mod tests {
     fn what_the_function_needs_is_kept() {
         let rest = " + 1\n\n\treturn re.x\n\nLIMIT = 3\nimport re\n@cache\ndef g(n):\n\treturn n\n";
         assert_eq!(trimmed(rest, Finish::Stop), rest);
+    }
+
+    #[test]
+    fn what_a_later_helper_needs_is_kept_wherever_it_stands() {
+        for rest in [
+            "import math\nONE = 1\ndef g(n):\n\treturn math.floor(ONE)",
+            "A = 1\ndef h():\n\treturn A\nB = h()\ndef g(n):\n\treturn B",
+            "def h():\n\treturn []\nLIMIT = h()\nfor i in (1, 2):\n\tLIMIT.append(h())",
+        ] {
+            let completion = format!("\n\treturn x\n{rest}");
+            let with_junk = format!("{completion}\nimport nothing\ndef test():\n\tf(1)\ntest()");
+            assert_eq!(trimmed(&with_junk, Finish::Stop), completion);
+        }
     }
 
     #[test]

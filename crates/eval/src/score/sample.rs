@@ -7,6 +7,7 @@ use super::settings::Settings;
 use super::tally::{Gap, Group};
 use super::targets::{Target, Targets};
 use crate::kind::{ProgramKind, top_level_name};
+use crate::marks::{END_MARKS, FENCE, find_in_code};
 use crate::mode::{ByMode, Mode};
 
 /// How many hexadecimal digits of a completion's hash are kept.
@@ -38,8 +39,10 @@ pub(super) struct Sample<'a> {
     pub(super) sampling: Option<String>,
     /// Whether it is of an instance, but has no hash to prove which prefix it follows.
     pub(super) is_matched_by_id_alone: bool,
-    /// Whether what the model wrote has a line that opens or closes a Markdown code block.
+    /// Whether its program has the fence of a Markdown code block.
     pub(super) is_fenced: bool,
+    /// Whether its program has a special token such as `</s>`.
+    pub(super) has_end_mark: bool,
 }
 
 impl<'a> Sample<'a> {
@@ -99,7 +102,8 @@ impl<'a> Sample<'a> {
             draw: fields.draw(),
             sampling: fields.sampling(),
             is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
-            is_fenced: written.lines().any(|line| line.starts_with("```")),
+            is_fenced: find_in_code(&program, 0, &[FENCE]).is_some(),
+            has_end_mark: find_in_code(&program, 0, &END_MARKS).is_some(),
             instance_id: fields.instance_id().filter(|_| target.is_instance()),
             group: Group::new(
                 fields.model.or_else(|| settings.model.clone()),

@@ -13,6 +13,8 @@ use crate::mode::Mode;
 const REPEATED: &str = "an earlier one's instance, index and seed; such copies make pass@k wrong";
 const FENCED: &str =
     "a Markdown code fence, which is judged as Python; take the code out of a chat reply first";
+const END_MARK: &str = "a model's special token, such as </s> or <|endoftext|>, which is judged \
+    as Python; cut each sample before it";
 const UNCHECKED: &str = "no `prefix_hash`, and reviewers' decisions have moved this data set's \
     ids; make sure that the samples are of this build";
 const MIXED_MODES: &str = "samples name no mode and start with both kinds of prefix; a repaired \
@@ -26,6 +28,7 @@ pub(super) struct SampleWarnings {
     draws: HashSet<u64>,
     repeated: usize,
     fenced: usize,
+    with_end_mark: usize,
     unchecked: usize,
     inferred_modes: HashSet<Mode>,
     other_model: Disagreements,
@@ -45,6 +48,9 @@ impl SampleWarnings {
         if sample.is_fenced {
             self.fenced += 1;
         }
+        if sample.has_end_mark {
+            self.with_end_mark += 1;
+        }
         if sample.is_matched_by_id_alone {
             self.unchecked += 1;
         }
@@ -63,6 +69,9 @@ impl SampleWarnings {
         }
         if self.fenced > 0 {
             messages.push(samples_have(self.fenced, FENCED));
+        }
+        if self.with_end_mark > 0 {
+            messages.push(samples_have(self.with_end_mark, END_MARK));
         }
         if self.unchecked > 0 && targets.ids_have_moved {
             messages.push(samples_have(self.unchecked, UNCHECKED));

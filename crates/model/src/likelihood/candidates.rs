@@ -55,6 +55,13 @@ impl Candidates {
         Some(Self(candidates))
     }
 
+    /// Gives back to each token a space that the server took off.
+    pub(super) fn put_space_before_each(&mut self) {
+        for candidate in &mut self.0 {
+            candidate.token.insert(0, ' ');
+        }
+    }
+
     /// A token that is not listed counts as 0. It is less likely than any that is listed, so the
     /// error is small.
     pub(super) fn probability_of(&self, token: &str) -> f64 {

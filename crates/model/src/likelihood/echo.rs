@@ -6,16 +6,34 @@ use serde_json::Value;
 
 use super::candidates::{Candidates, TokenGap, is_part_of_a_character, with_plain_white_space};
 
+/// How a server spells the tokens that it echoes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spelling {
+    Whole,
+    /// vLLM and SGLang decode each token alone, and SentencePiece takes a space off a text's start.
+    WithoutFirstSpace,
+}
+
 /// The gaps of the tokens that end after byte `from`, or `None` if the reply does not really score
 /// `text`.
-pub(super) fn echoed_gaps(logprobs: &Value, text: &str, from: usize) -> Option<Vec<TokenGap>> {
+pub(super) fn echoed_gaps(
+    logprobs: &Value,
+    spelling: Spelling,
+    text: &str,
+    from: usize,
+) -> Option<Vec<TokenGap>> {
     let mut locator = TokenLocator::new(text);
     let mut gaps = Vec::new();
     for (index, token) in logprobs["tokens"].as_array()?.iter().enumerate() {
-        let token = with_plain_white_space(token.as_str()?);
+        let mut token = with_plain_white_space(token.as_str()?);
         // What follows the text is the model's new token.
         if locator.rest().is_empty() {
             break;
+        }
+        // The text tells which tokens had a space: those that come where it has one.
+        let has_lost_space = spelling == Spelling::WithoutFirstSpace && locator.is_at_space();
+        if has_lost_space {
+            token.insert(0, ' ');
         }
         let Some(range) = locator.locate(&token) else {
             continue;
@@ -26,7 +44,11 @@ pub(super) fn echoed_gaps(logprobs: &Value, text: &str, from: usize) -> Option<V
         }
 
         let probability = logprobs["token_logprobs"][index].as_f64()?.exp();
-        let candidates = Candidates::read(&logprobs["top_logprobs"][index])?;
+        let mut candidates = Candidates::read(&logprobs["top_logprobs"][index])?;
+        // This guess decides no probability, but lets a candidate be compared with the text.
+        if has_lost_space {
+            candidates.put_space_before_each();
+        }
         if let Some(gap) = candidates.gap(text, range, probability) {
             gaps.push(gap);
         }
@@ -59,6 +81,15 @@ impl<'a> TokenLocator<'a> {
 
     fn rest(&self) -> &'a str {
         &self.text[self.offset..]
+    }
+
+    /// Whether the next token that can be found starts with a space.
+    fn is_at_space(&self) -> bool {
+        let mut rest = self.rest();
+        if self.is_lost {
+            rest = rest.trim_start_matches(|letter: char| !letter.is_ascii());
+        }
+        rest.starts_with(' ')
     }
 
     /// Where the next token lies, if it is in the text.
@@ -115,12 +146,16 @@ mod tests {
     /// The tokens that are scored by an echo in which the model always wants `+`, at 0.9, and gives
     /// the real token 0.1.
     fn scored_tokens<'a>(tokens: &[&str], text: &'a str) -> Option<Vec<&'a str>> {
+        scored_as(Spelling::Whole, tokens, text)
+    }
+
+    fn scored_as<'a>(spelling: Spelling, tokens: &[&str], text: &'a str) -> Option<Vec<&'a str>> {
         let logprobs = json!({
             "tokens": tokens,
             "token_logprobs": vec![0.1_f64.ln(); tokens.len()],
             "top_logprobs": vec![json!({"+": 0.9_f64.ln()}); tokens.len()],
         });
-        let gaps = echoed_gaps(&logprobs, text, 0)?;
+        let gaps = echoed_gaps(&logprobs, spelling, text, 0)?;
         assert!(gaps.iter().all(|token| (token.gap - 0.8).abs() < 1e-9));
         Some(gaps.into_iter().map(|token| &text[token.range]).collect())
     }
@@ -132,6 +167,23 @@ mod tests {
 
         let tokens = ["a", " \u{fffd}", "bytes:\\x9c", "", " b", "!"];
         assert_eq!(scored_tokens(&tokens, "a ➞ b").unwrap(), [" b"]);
+    }
+
+    #[test]
+    fn tokens_that_lost_their_first_space_get_it_back_from_the_text() {
+        let text = "if a:\n    b = 1 # ➞ c";
+        let split = "\u{fffd}";
+        let tokens = [
+            "<s>", "if", "a", ":", "\n", "  ", "b", "=", "", "1", "#", "", split, split, split, "c",
+        ];
+        let scored = [
+            " a", ":", "\n", "   ", " b", " =", " ", "1", " #", " ", " c",
+        ];
+        assert_eq!(
+            scored_as(Spelling::WithoutFirstSpace, &tokens, text).unwrap(),
+            scored
+        );
+        assert_eq!(scored_as(Spelling::Whole, &tokens, text), None);
     }
 
     #[test]

@@ -7,10 +7,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::candidates::{Candidates, TokenGap};
-use super::echo::echoed_gaps;
+use super::echo::{Spelling, echoed_gaps};
 use super::guess::guess_token_length;
+use crate::reply::read_answers;
 use crate::request::Field;
-use crate::{Choice, Client, Error, Prompt, Request, Sampling};
+use crate::{Api, Client, Error, Prompt, Request, Sampling};
 
 /// Related prefixes follow each other, so few positions need remembering.
 const MAX_REMEMBERED: usize = 10_000;
@@ -21,6 +22,11 @@ const SEEDS: u32 = 3;
 
 const PROBE_TEXT: &str = "def add(a, b):\n    return a + b";
 const PROBE_PREFIX: &str = "def add(a, b):\n    return a";
+
+const NO_LOGPROBS: &str =
+    "the server gives no log-probabilities at /completions, so it cannot score tokens";
+const MISSPELT: &str = "the server's log-probabilities name tokens without their leading space, \
+    or by number, and it echoes no prompt to align them with, so it cannot score tokens";
 
 /// Where the probabilities come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -38,6 +44,7 @@ pub enum Scoring {
 pub struct Scorer<'a> {
     client: &'a Client,
     scoring: Scoring,
+    spelling: Spelling,
     /// How many candidates the server lists for a position.
     candidate_count: u32,
     /// The answer for each position, by the text before it. The prefixes of one problem share most
@@ -48,29 +55,60 @@ pub struct Scorer<'a> {
 /// The first thread that needs a position asks the server, and any others wait for its answer.
 type Answer = OnceLock<Result<Option<Candidates>, Error>>;
 
+/// The one token that a server was asked for, and the reply's `logprobs`, which may be null.
+#[derive(Default)]
+struct NextToken {
+    text: String,
+    logprobs: Value,
+}
+
+impl NextToken {
+    fn candidates(&self) -> Option<Candidates> {
+        // The second place is the chat API's, in whose shape llama.cpp answers.
+        Candidates::read(&self.logprobs["top_logprobs"][0])
+            .or_else(|| Candidates::read(&self.logprobs["content"][0]["top_logprobs"]))
+    }
+}
+
 impl Client {
     /// Probes for the cheapest way to score that really works.
     pub fn scorer(&self) -> Result<Scorer<'_>, Error> {
+        let scorer = self.find_way_to_score()?;
+        // Connecting has checked this route only if the samples are drawn through it too.
+        if self.api() == Api::Chat {
+            self.check_that_prompts_are_plain(Sampling::at(1.0))?;
+        }
+        Ok(scorer)
+    }
+
+    fn find_way_to_score(&self) -> Result<Scorer<'_>, Error> {
         let mut scorer = Scorer {
             client: self,
             scoring: Scoring::Echo,
+            spelling: Spelling::Whole,
             candidate_count: 1,
             remembered: Mutex::default(),
         };
-        if is_supported(scorer.gaps_by_echo(PROBE_TEXT, 0))? {
-            return Ok(scorer);
+        let echo = empty_if_refused(scorer.ask_for_echo(PROBE_TEXT))?;
+        for spelling in [Spelling::Whole, Spelling::WithoutFirstSpace] {
+            if echoed_gaps(&echo.logprobs, spelling, PROBE_TEXT, 0).is_some() {
+                scorer.spelling = spelling;
+                return Ok(scorer);
+            }
         }
 
         for count in CANDIDATE_COUNTS {
             scorer.candidate_count = count;
-            if is_supported(scorer.ask_for_candidates(PROBE_PREFIX))? {
+            let next = empty_if_refused(scorer.ask_for_next_token(PROBE_PREFIX))?;
+            if let Some(candidates) = next.candidates() {
+                if are_misspelt(&candidates, &next.text) {
+                    return Err(Error::Unsupported(MISSPELT.into()));
+                }
                 scorer.scoring = self.fall_back_to_positions()?;
                 return Ok(scorer);
             }
         }
-        let message =
-            "the server gives no log-probabilities at /completions, so it cannot score tokens";
-        Err(Error::Unsupported(message.into()))
+        Err(Error::Unsupported(NO_LOGPROBS.into()))
     }
 
     fn fall_back_to_positions(&self) -> Result<Scoring, Error> {
@@ -85,16 +123,30 @@ impl Client {
     }
 }
 
-/// Whether a probe brought what it asked for. A refusal of the route or of a parameter means no.
-fn is_supported<T>(probe: Result<Option<T>, Error>) -> Result<bool, Error> {
+/// A refusal of the route or of a parameter means that the server has nothing to give there.
+fn empty_if_refused(probe: Result<NextToken, Error>) -> Result<NextToken, Error> {
     match probe {
-        Ok(answer) => Ok(answer.is_some()),
         Err(Error::Refused {
             status: 400 | 404 | 405 | 422 | 501,
             ..
-        }) => Ok(false),
-        Err(error) => Err(error),
+        }) => Ok(NextToken::default()),
+        result => result,
     }
+}
+
+/// Whether the candidates after [`PROBE_PREFIX`] are spelt otherwise than in a text. Without their
+/// spaces, ` +` and `+` would be one entry, with the probability of either.
+fn are_misspelt(candidates: &Candidates, drawn: &str) -> bool {
+    let tokens = || {
+        candidates
+            .0
+            .iter()
+            .map(|candidate| candidate.token.as_str())
+    };
+    let is_spaced = |token: &str| token.starts_with(' ') && !token.trim().is_empty();
+    let wants_space = is_spaced(drawn) || tokens().any(|token| token == "+");
+    let are_numbers = tokens().all(|token| token.starts_with("token_id:"));
+    are_numbers || (wants_space && !tokens().any(is_spaced))
 }
 
 impl Scorer<'_> {
@@ -106,21 +158,17 @@ impl Scorer<'_> {
     /// The gaps of the tokens that end after byte `from`. The text's first token has none.
     pub fn gaps(&self, text: &str, from: usize) -> Result<Vec<TokenGap>, Error> {
         match self.scoring {
-            Scoring::Echo => self.gaps_by_echo(text, from)?.ok_or_else(|| {
-                Error::Unsupported("the tokens that the server echoed are not the prompt's".into())
-            }),
+            Scoring::Echo => self.gaps_by_echo(text, from),
             Scoring::Positions => self.gaps_by_position(text, from, &self.token_ends(text)?),
             Scoring::GuessedPositions => self.gaps_by_position(text, from, &[]),
         }
     }
 
-    fn gaps_by_echo(&self, text: &str, from: usize) -> Result<Option<Vec<TokenGap>>, Error> {
-        let fields = [
-            ("echo", json!(true)),
-            ("logprobs", json!(self.candidate_count)),
-        ];
-        let logprobs = self.ask_for_logprobs(text, &fields)?;
-        Ok(echoed_gaps(&logprobs, text, from))
+    fn gaps_by_echo(&self, text: &str, from: usize) -> Result<Vec<TokenGap>, Error> {
+        let echo = self.ask_for_echo(text)?;
+        echoed_gaps(&echo.logprobs, self.spelling, text, from).ok_or_else(|| {
+            Error::Unsupported("the tokens that the server echoed are not the prompt's".into())
+        })
     }
 
     /// Where no token's end is among `known_ends`, it is guessed.
@@ -167,7 +215,7 @@ impl Scorer<'_> {
     fn candidates_after(&self, before: &str) -> Result<Option<Candidates>, Error> {
         let answer = self.remembered_answer(before);
         answer
-            .get_or_init(|| self.ask_for_candidates(before))
+            .get_or_init(|| Ok(self.ask_for_next_token(before)?.candidates()))
             .clone()
     }
 
@@ -182,32 +230,37 @@ impl Scorer<'_> {
         Arc::clone(remembered.entry(before.to_owned()).or_default())
     }
 
-    fn ask_for_candidates(&self, before: &str) -> Result<Option<Candidates>, Error> {
-        let fields = [("logprobs", json!(self.candidate_count))];
-        let logprobs = self.ask_for_logprobs(before, &fields)?;
-        if let Some(candidates) = Candidates::read(&logprobs["top_logprobs"][0]) {
-            return Ok(Some(candidates));
-        }
-        // llama.cpp answers in the chat API's shape.
-        Ok(Candidates::read(&logprobs["content"][0]["top_logprobs"]))
+    fn ask_for_echo(&self, text: &str) -> Result<NextToken, Error> {
+        let fields = [
+            ("echo", json!(true)),
+            ("logprobs", json!(self.candidate_count)),
+        ];
+        self.ask(text, &fields)
     }
 
-    /// Asks for one token after `text`, and gives the reply's `logprobs`, which may be null.
-    fn ask_for_logprobs(&self, text: &str, fields: &[Field]) -> Result<Value, Error> {
+    fn ask_for_next_token(&self, before: &str) -> Result<NextToken, Error> {
+        self.ask(before, &[("logprobs", json!(self.candidate_count))])
+    }
+
+    fn ask(&self, text: &str, fields: &[Field]) -> Result<NextToken, Error> {
         // At a temperature of 1 it does not matter whether a server reports the probabilities from
         // before or after applying it.
         let mut request = Request::new(Prompt::Text(text.to_owned()), Sampling::at(1.0), 1);
         for seed in 0..SEEDS {
             request.seed = seed;
-            let logprobs = self.client.post(&request, fields, |reply| {
-                Choice::read_all(reply, &request)?;
-                Ok(reply["choices"][0]["logprobs"].clone())
+            let next = self.client.post(&request, fields, |reply| {
+                read_answers(reply, &request)?;
+                let choice = &reply["choices"][0];
+                Ok(NextToken {
+                    text: choice["text"].as_str().unwrap_or_default().to_owned(),
+                    logprobs: choice["logprobs"].clone(),
+                })
             })?;
-            if !logprobs.is_null() {
-                return Ok(logprobs);
+            if !next.logprobs.is_null() {
+                return Ok(next);
             }
         }
-        Ok(Value::Null)
+        Ok(NextToken::default())
     }
 }
 

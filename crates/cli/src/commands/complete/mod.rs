@@ -109,6 +109,11 @@ impl Complete {
             (summary.at_limit, "ended at the token limit"),
             (summary.context_full, "ended early, with the context full"),
             (summary.filtered, "ended by the server's content filter"),
+            (summary.refused, "refused by the model"),
+            (
+                summary.only_reasoning,
+                "with reasoning and no answer: raise --max-tokens",
+            ),
             (
                 summary.errors,
                 "could not be made: the prompt is over the context",

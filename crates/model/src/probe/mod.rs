@@ -1,0 +1,74 @@
+//! Finds out what a server really does with a request: many accept a parameter and then ignore it.
+//!
+//! The probes ask which `parameters` it refuses, whether it wraps a prompt in a chat `template`,
+//! whether its `sampling` is as asked for, and whether it can `infill`.
+
+mod infill;
+mod parameters;
+mod sampling;
+mod template;
+
+use crate::{Api, Client, Error, Message, Prompt, Request, Sampling, Server};
+
+/// These parameters are not in OpenAI's API, which refuses what it does not know.
+const EXTENSIONS: [&str; 3] = ["top_k", "min_p", "repetition_penalty"];
+/// A prompt that can go on in many ways.
+const OPENING: &str = "Some random words";
+
+impl Client {
+    /// Finds out, with a few short requests, what the server makes of `sampling` and of `n` samples
+    /// at once.
+    pub fn connect(server: Server, sampling: Sampling, n: usize) -> Result<Self, Error> {
+        let mut client = Self::unprobed(server)?;
+        client.agree_on_parameters(sampling, parameters::optional_in(sampling))?;
+        if client.api() == Api::Completions {
+            client.check_that_prompts_are_plain(sampling)?;
+        }
+        client.probe_sampling(sampling, n)?;
+        Ok(client)
+    }
+
+    /// Connects to a server that will be asked for single answers, each as
+    /// [`greedy`](Self::greedy) as it allows.
+    pub fn connect_for_greedy_answers(server: Server) -> Result<Self, Error> {
+        let mut client = Self::unprobed(server)?;
+        let mut optional = parameters::optional_in(Sampling::GREEDY);
+        optional.push("temperature");
+        client.agree_on_parameters(Sampling::GREEDY, optional)?;
+        if client.api() == Api::Completions {
+            client.check_that_prompts_are_plain(Sampling::GREEDY)?;
+        }
+        Ok(client)
+    }
+
+    /// [`Sampling::GREEDY`] if the server takes that. A reasoning model may take only the
+    /// temperature 1.
+    pub fn greedy(&self) -> Result<Sampling, Error> {
+        if self.refused.contains(&"temperature") || !self.takes(Sampling::GREEDY)? {
+            return Ok(Sampling::at(1.0));
+        }
+        Ok(Sampling::GREEDY)
+    }
+
+    fn takes(&self, sampling: Sampling) -> Result<bool, Error> {
+        match self.ask(&self.open_question(sampling), 1) {
+            Ok(_) => Ok(true),
+            Err(error) if error.objection().is_some() => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// A short request to which there are many likely answers.
+    fn open_question(&self, sampling: Sampling) -> Request {
+        let prompt = match self.api() {
+            Api::Completions => Prompt::Text(format!("{OPENING}:")),
+            Api::Chat => {
+                let question = format!("{OPENING}: reply with ten and nothing else.");
+                Prompt::Chat(vec![Message::User(question)])
+            }
+        };
+        let mut request = Request::new(prompt, sampling, self.probe_tokens);
+        request.stop = vec!["\n\n\n".into()];
+        request
+    }
+}
