@@ -25,10 +25,10 @@ impl Client {
             return Ok(());
         }
         Err(Error::Unsupported(format!(
-            "the server wraps each prompt of {} at /completions in a chat template, of \
-             {added_tokens} tokens, so the model would not continue or score the code. Use --api \
-             chat (for a --rewrite-model, --rewrite-api chat), or a model without a template, \
-             which rewrite-complete needs",
+            "at /completions, the server puts each prompt for {} in a chat template of \
+             {added_tokens} tokens, so the model would reply in prose. Use --api chat, or \
+             --rewrite-api chat for a --rewrite-model. Only a model without a template can score \
+             tokens for rewrite-complete",
             self.model()
         )))
     }
