@@ -88,6 +88,15 @@ fn a_chat_reply_is_gathered_from_its_blocks() {
          ```\ndef f(n):\n    return step(n)\n```\n```\nfrom answer import *\nf(1)\n```",
         // The import does not name what it brings.
         "```\nfrom math import *\n```\n```\ndef f(n):\n    return floor(n + 1)\n```",
+        // The import comes after the helper that needs it.
+        "```\ndef f(n):\n    return g(n)\n```\n```\ndef g(n: List):\n    return n + 1\n\
+         def main():\n    f(1)\nmain()\n```\n```\nfrom typing import List\n```",
+        // Prose looks like an assignment.
+        "```\nfrom math import *\ndef f(n):\n    return floor(n) + 1\n```\n\
+         ```\nfloor = the largest integer not above n\n```",
+        // A special token that ends the thoughts does not end the reply.
+        "```\ndef f(n):\n    return n\n```\n<|end|>final\n```\ndef f(n):\n    return n + 1```",
+        "[PYTHON]\ndef f(n):\n    return n + 1\n[/PYTHON]",
         // The model goes on past its end.
         "```\ndef f(n):\n    return n + 1\n```</s>\nAgain!\n```\ndef f(n):\n    return n\n```",
         "def f(n):\n    return n + 1<|eot_id|>",

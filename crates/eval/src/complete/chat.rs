@@ -2,10 +2,11 @@
 
 use bugsmith_model::{Finish, Message, Prompt};
 
+use super::gather::{ReplyCode, reads_input};
 use super::instance::{InstanceToComplete, Parts};
 use super::layout::{self, Block, Line};
 use super::trim::trim;
-use super::{future_imports, gather, in_file};
+use super::{future_imports, in_file};
 use crate::kind::ProgramKind;
 
 const COMPLETE: &str = "Complete this Python program.";
@@ -16,9 +17,6 @@ const REPAIR_IN_FILE: &str = "The last function in this part of a Python file ma
     it has, fix it with the smallest change.";
 const REPLY_WITH_FUNCTION: &str = "Reply with that function alone, in one code block.";
 const HOW_TO_REPLY: &str = "Reply with the whole program in one code block.";
-
-/// A contest program that has one of these words reads its input.
-const INPUT_WORDS: [&str; 3] = ["input", "stdin", "open"];
 
 pub(super) fn completion_question(instance: &InstanceToComplete, prefix: &str) -> Prompt {
     match instance.kind {
@@ -47,17 +45,25 @@ pub(super) fn program(
     reply: &str,
     finish: Finish,
 ) -> String {
-    let code = gather::code_in(reply, instance);
-    let joined = match &instance.kind {
-        ProgramKind::InFile { name } => return program_in_file(instance, name, prefix, &code),
-        ProgramKind::Function { .. } if has_whole_function(instance, &code) => {
-            return below_head(instance, prefix, trim_reply(instance, &code, finish));
+    let reply = ReplyCode::read(reply, instance);
+    let code = &reply.answer;
+    let after_prefix = |code: &str| format!("{prefix}\n{code}");
+    let program = match &instance.kind {
+        ProgramKind::InFile { name } => return program_in_file(instance, name, prefix, &reply),
+        ProgramKind::Function { .. } if has_whole_function(instance, code) => {
+            let whole = reply.supply(trim_reply(instance, code, finish));
+            return below_head(instance, prefix, &whole);
         }
-        ProgramKind::Function { .. } => with_whole_body(instance, prefix, &code),
-        ProgramKind::Contest => with_whole_contest_program(instance, prefix, &code),
+        ProgramKind::Function { .. } => {
+            with_whole_body(instance, prefix, code).unwrap_or_else(|| after_prefix(code))
+        }
+        ProgramKind::Contest => {
+            let code = reply.contest_program(prefix);
+            with_whole_contest_program(instance, prefix, &code)
+                .unwrap_or_else(|| after_prefix(&code))
+        }
     };
-    let program = joined.unwrap_or_else(|| format!("{prefix}\n{code}"));
-    trim_reply(instance, &program, finish).to_owned()
+    reply.supply(trim_reply(instance, &program, finish))
 }
 
 /// A reply that quotes the prefix's function before its own has not made a second attempt. So
@@ -70,9 +76,15 @@ fn trim_reply<'a>(instance: &InstanceToComplete, code: &'a str, finish: Finish) 
     trim(instance, code, given, finish)
 }
 
-/// The program that `code` makes of the function `name` of a project's file.
-fn program_in_file(instance: &InstanceToComplete, name: &str, prefix: &str, code: &str) -> String {
-    if let Some(program) = in_file::with_function_of(instance.prompt(), name, code) {
+/// The program that `reply` makes of the function `name` of a project's file.
+fn program_in_file(
+    instance: &InstanceToComplete,
+    name: &str,
+    prefix: &str,
+    reply: &ReplyCode,
+) -> String {
+    let code = &reply.answer;
+    if let Some(program) = in_file::with_function_of(instance.prompt(), name, &reply.supply(code)) {
         return program;
     }
     let Parts {
@@ -139,7 +151,7 @@ fn with_whole_contest_program(
     let lines = layout::lines(code);
     let first_line = lines.first()?;
 
-    let needs_input_of_prefix = reads_input(&layout::lines(partial_code)) && !reads_input(&lines);
+    let needs_input_of_prefix = reads_input(partial_code) && !reads_input(code);
     if !first_line.is_top_level() || needs_input_of_prefix {
         return None;
     }
@@ -149,11 +161,6 @@ fn with_whole_contest_program(
     } else {
         Some(future_imports::join(&format!("{statement}\n"), code))
     }
-}
-
-fn reads_input(lines: &[Line<'_>]) -> bool {
-    let mut tokens = lines.iter().flat_map(|line| &line.tokens);
-    tokens.any(|token| INPUT_WORDS.contains(&token.text))
 }
 
 #[cfg(test)]
@@ -184,6 +191,28 @@ mod tests {
                 format!("import re\n{function}"),
                 "{reply}"
             );
+        }
+    }
+
+    #[test]
+    fn a_contest_reply_takes_from_other_blocks_only_what_it_lacks() {
+        let instance = InstanceToComplete::contest_example("'Do.'\n");
+        let prefix = "'Do.'\na = input()\nif a:\n    pass";
+        let rest = "else:\n    print(math.pi, a)";
+        let main = "def main():\n    print(input())";
+        for (blocks, expected) in [
+            (
+                vec![prefix, "import math", rest, "a = 70"],
+                format!("'Do.'\nimport math\na = input()\nif a:\n    pass\n{rest}"),
+            ),
+            (
+                vec!["b = input()", "print(b)"],
+                "'Do.'\nb = input()\nprint(b)".to_owned(),
+            ),
+            (vec![main, "main()"], format!("'Do.'\n{main}\nmain()")),
+        ] {
+            let reply = format!("```\n{}\n```", blocks.join("\n```\n```\n"));
+            assert_eq!(program(&instance, prefix, &reply, Finish::Stop), expected);
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::layout;
 
-/// `code` below `above`, which is empty or ends in a line break. The future imports that open `code`
-/// go to the top, after the docstring if `above` has one.
+/// `code` below `above`, which is empty or ends in a line break. The future imports that open
+/// `code` go to the top, after the docstring if `above` has one.
 pub(super) fn join(above: &str, code: &str) -> String {
     let mut imports = String::new();
     let mut rest = String::new();

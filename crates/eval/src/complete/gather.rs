@@ -1,113 +1,216 @@
 //! Gathers the answer from the code blocks of a chat model's reply.
 
-use bugsmith_syntax::Source;
+use std::collections::{HashMap, HashSet};
+
+use bugsmith_syntax::{Source, tokens};
 
 use super::instance::InstanceToComplete;
-use super::layout::{self, Line};
+use super::layout::{self, Block, Line};
 use super::{future_imports, markdown};
-use crate::kind::{ProgramKind, top_level_name};
+use crate::kind::ProgramKind;
 use crate::marks::before_end_mark;
 
-/// The code block that is most likely the answer, with what it needs from the other blocks. A reply
-/// without blocks is taken from its first line of code on.
-pub(super) fn code_in(reply: &str, instance: &InstanceToComplete) -> String {
-    let after_thinking = reply.rsplit("</think>").next().unwrap_or(reply);
-    let mut blocks = markdown::python_blocks(after_thinking);
-    match place_of_answer(&blocks, instance) {
-        Some(place) => {
-            let answer = blocks.remove(place);
-            with_what_it_lacks(answer, &blocks, instance)
+/// The code in a reply.
+pub(super) struct ReplyCode<'a> {
+    instance: &'a InstanceToComplete,
+    /// The code block that is most likely the answer. A reply without blocks is taken from its
+    /// first line of code on.
+    pub(super) answer: String,
+    blocks_before: Vec<String>,
+    blocks_after: Vec<String>,
+}
+
+/// A top-level statement in another code block than the answer's.
+struct Statement<'a> {
+    text: &'a str,
+    /// The place of its code block among the others.
+    block: usize,
+    names_set: Vec<&'a str>,
+    names_lacked: HashSet<&'a str>,
+    is_import: bool,
+}
+
+impl<'a> ReplyCode<'a> {
+    pub(super) fn read(reply: &str, instance: &'a InstanceToComplete) -> Self {
+        let after_thinking = reply.rsplit("</think>").next().unwrap_or(reply);
+        let mut blocks = markdown::python_blocks(after_thinking);
+        if blocks.is_empty() {
+            let code = markdown::without_leading_prose(after_thinking);
+            blocks.push(before_end_mark(code, 0).to_owned());
         }
-        None => before_end_mark(markdown::without_leading_prose(after_thinking), 0).to_owned(),
+
+        let place = place_of_answer(&blocks, instance);
+        let blocks_after = blocks.split_off(place + 1);
+        Self {
+            instance,
+            answer: blocks.remove(place),
+            blocks_before: blocks,
+            blocks_after,
+        }
+    }
+
+    /// The answer, joined with the steps of the same contest program that stand in other blocks:
+    /// one that reads the input, and one that calls `main`. A quote of the `prefix` is no step.
+    pub(super) fn contest_program(&self, prefix: &str) -> String {
+        let mut steps = Vec::new();
+        let reads = |block: &String| reads_input(block) && !layout::contains_code(prefix, block);
+        if !reads_input(&self.answer)
+            && let Some(first) = self.blocks_before.iter().rposition(reads)
+        {
+            steps.extend(&self.blocks_before[first..]);
+        }
+        steps.push(&self.answer);
+        let mut later = self.blocks_after.iter();
+        steps.extend(later.find(|block| calls_main(block, &self.answer)));
+
+        let steps: Vec<&str> = steps.into_iter().map(String::as_str).collect();
+        steps.join("\n")
+    }
+
+    /// `code` with the helpers, imports and constants that it lacks and that other blocks have.
+    /// They go below its own first imports.
+    pub(super) fn supply(&self, code: &str) -> String {
+        let statements = self.other_statements();
+        let needed = self.needed_by(code, &statements);
+        if needed.is_empty() {
+            return code.to_owned();
+        }
+
+        let lines = layout::lines(code);
+        let is_opening = |line: &Line| line.is_import() || line.is_docstring();
+        let first_own = lines.iter().find(|line| !is_opening(line));
+        let (opening, rest) = code.split_at(first_own.map_or(0, |line| line.start));
+
+        let mut supplied = opening.to_owned();
+        for statement in needed {
+            supplied = future_imports::join(&supplied, statement.text) + "\n";
+        }
+        supplied + rest
+    }
+
+    /// All but the tested function, what tries it out, and prose that has strayed into a block.
+    fn other_statements(&self) -> Vec<Statement<'_>> {
+        let others = self.blocks_before.iter().chain(&self.blocks_after);
+        let mut statements = Vec::new();
+        for (place, code) in others.enumerate() {
+            for block in layout::blocks(code) {
+                let text = block.text_in(code);
+                let source = Source::parse(text);
+                let is_code = !is_indented(text) && !source.has_error();
+                if is_code && !self.tries_out(&block) && !self.instance.is_function(&block) {
+                    statements.push(Statement {
+                        text,
+                        block: place,
+                        names_set: block.names_set(),
+                        names_lacked: source.missing_names(),
+                        is_import: block.lines.iter().all(Line::is_import),
+                    });
+                }
+            }
+        }
+        statements
+    }
+
+    fn tries_out(&self, block: &Block) -> bool {
+        match self.instance.kind {
+            // A contest program reads its input at the top level.
+            ProgramKind::Contest => block.is_trial() && !block.has_word("input"),
+            ProgramKind::Function { .. } | ProgramKind::InFile { .. } => {
+                let calls_it = block.defined_name().is_none() && self.instance.is_named_in(block);
+                block.is_trial() || calls_it
+            }
+        }
+    }
+
+    /// The statements that `code` needs, and those that they need in turn. Imports come first.
+    fn needed_by<'s>(&self, code: &str, statements: &'s [Statement<'s>]) -> Vec<&'s Statement<'s>> {
+        let setters = setters_by_name(statements);
+        let source = Source::parse(code);
+        let mut lacking = Vec::from_iter(source.missing_names());
+        // What `code` defines itself is not taken from elsewhere, even for a helper.
+        let mut settled: HashSet<&str> = source.function_names().into_iter().collect();
+        settled.extend(source.class_names());
+
+        let mut taken = HashSet::new();
+        let mut lacks_more = false;
+        while let Some(name) = lacking.pop() {
+            if !settled.insert(name) {
+                continue;
+            }
+            let Some(places) = setters.get(name) else {
+                lacks_more = true;
+                continue;
+            };
+            for &place in places {
+                taken.insert(place);
+                lacking.extend(&statements[place].names_lacked);
+            }
+        }
+
+        let mut needed = Vec::new();
+        for (place, statement) in statements.iter().enumerate() {
+            // After the answer, `import *` belongs to an example of how to use it.
+            let may_bring_more =
+                statement.text.ends_with('*') && statement.block < self.blocks_before.len();
+            let is_future = statement.text.starts_with("from __future__");
+            if taken.contains(&place) || is_future || (lacks_more && may_bring_more) {
+                needed.push(statement);
+            }
+        }
+        needed.sort_by_key(|statement| !statement.is_import);
+        needed
     }
 }
 
-fn place_of_answer(blocks: &[String], instance: &InstanceToComplete) -> Option<usize> {
+/// The places of the statements that set each name. Of two attempts at a helper the later counts,
+/// so they are all of the last code block that has any.
+fn setters_by_name<'a>(statements: &[Statement<'a>]) -> HashMap<&'a str, Vec<usize>> {
+    let mut setters: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (place, statement) in statements.iter().enumerate() {
+        for name in &statement.names_set {
+            let places = setters.entry(name).or_default();
+            // `memo[0] = 1` in a later block only adds to what is there.
+            if !statement.names_lacked.contains(name) {
+                places.retain(|&earlier| statements[earlier].block == statement.block);
+            }
+            places.push(place);
+        }
+    }
+    setters
+}
+
+fn place_of_answer(blocks: &[String], instance: &InstanceToComplete) -> usize {
     // Blocks before the last one with the function quote the question or a first attempt. Those
     // after it show a call or the output.
     let with_function = blocks
         .iter()
         .rposition(|block| instance.function_in(block).is_some());
-    if with_function.is_some() {
-        return with_function;
-    }
 
-    // A helper's block may be the longest, but it is no function's body and no program's output.
+    // A helper's block may be the longest, but it is no function's body and writes no output.
     let is_main_part = |block: &str| match instance.kind {
-        ProgramKind::Contest => block.contains("print") || block.contains("stdout"),
+        ProgramKind::Contest => block.contains("print") || block.contains("write"),
         ProgramKind::Function { .. } | ProgramKind::InFile { .. } => is_indented(block),
     };
-    (0..blocks.len()).max_by_key(|&place| (is_main_part(&blocks[place]), blocks[place].len()))
+    let longest =
+        (0..blocks.len()).max_by_key(|&place| (is_main_part(&blocks[place]), blocks[place].len()));
+    with_function.or(longest).unwrap_or(0)
 }
 
-/// Adds the helpers, imports and constants that a model has put into `others` of its blocks.
-fn with_what_it_lacks(answer: String, others: &[String], instance: &InstanceToComplete) -> String {
-    let parts: Vec<String> = others
-        .iter()
-        .map(|block| without_trials(block, instance))
-        .collect();
-
-    let mut is_taken: Vec<bool> = others
-        .iter()
-        .map(|block| has_unnamed_imports(block))
-        .collect();
-    // A part may need another, and the later of two attempts at a helper is the one to take.
-    let mut so_far = answer.clone();
-    while let Some(place) =
-        (0..parts.len()).rfind(|&place| !is_taken[place] && supplies(&parts[place], &so_far))
-    {
-        is_taken[place] = true;
-        so_far = format!("{so_far}\n{}", parts[place]);
-    }
-
-    let mut taken = String::new();
-    for (part, is_taken) in parts.iter().zip(is_taken) {
-        if is_taken {
-            taken = future_imports::join(&taken, part);
-        }
-    }
-    if taken.is_empty() {
-        answer
-    } else if is_indented(&answer) && instance.function_in(&answer).is_none() {
-        // The answer goes on from the prefix, so nothing may come between them.
-        format!("{answer}\n{taken}")
-    } else {
-        future_imports::join(&taken, &answer)
-    }
+/// Whether `program` ends with a function that only `block` can call.
+fn calls_main(block: &str, program: &str) -> bool {
+    let main = layout::blocks(program)
+        .pop()
+        .and_then(|last| last.defined_name());
+    let statements = layout::blocks(block);
+    main.is_some_and(|name| {
+        let mut calls = statements.iter().filter(|it| it.defined_name().is_none());
+        calls.any(|statement| statement.has_word(name))
+    })
 }
 
-/// Whether `part` defines a name that `program` lacks.
-fn supplies(part: &str, program: &str) -> bool {
-    let missing = Source::parse(program).missing_names();
-    let both = format!("{program}\n{part}");
-    !missing.is_subset(&Source::parse(&both).missing_names())
-}
-
-/// Whether a block has only imports, and among them one whose names do not show if it is needed.
-fn has_unnamed_imports(block: &str) -> bool {
-    let lines = layout::lines(block);
-    let is_unnamed = |line: &Line| line.has_word("*") || line.has_word("__future__");
-    lines.iter().all(Line::is_import) && lines.iter().any(is_unnamed)
-}
-
-/// A block's top-level statements, without the tested function and what tries it out.
-fn without_trials(block: &str, instance: &InstanceToComplete) -> String {
-    let mut kept = String::new();
-    for statement in layout::blocks(block) {
-        let tries_out = match &instance.kind {
-            ProgramKind::Function { name } | ProgramKind::InFile { name } => {
-                let names_it = statement.has_word(top_level_name(name));
-                statement.is_trial() || (names_it && statement.defined_name().is_none())
-            }
-            ProgramKind::Contest => statement.is_trial() && !statement.has_word("input"),
-        };
-        let text = statement.text_in(block);
-        if !tries_out && !instance.is_function(&statement) && !is_indented(text) {
-            kept += text;
-            kept.push('\n');
-        }
-    }
-    kept
+/// Whether a part of a contest program reads the input.
+pub(super) fn reads_input(code: &str) -> bool {
+    tokens(code).any(|token| matches!(token.text, "input" | "stdin" | "open"))
 }
 
 fn is_indented(code: &str) -> bool {

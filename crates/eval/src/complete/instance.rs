@@ -121,6 +121,16 @@ impl InstanceToComplete {
         }
     }
 
+    /// Whether `block` has the tested function's name in its code.
+    pub(super) fn is_named_in(&self, block: &Block<'_>) -> bool {
+        match &self.kind {
+            ProgramKind::Function { name } | ProgramKind::InFile { name } => {
+                block.has_word(top_level_name(name))
+            }
+            ProgramKind::Contest => false,
+        }
+    }
+
     /// The last definition of the tested function in `text`, which is the one that counts.
     pub(super) fn function_in<'a>(&self, text: &'a str) -> Option<Block<'a>> {
         let blocks = layout::blocks(text);

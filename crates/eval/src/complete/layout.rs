@@ -71,6 +71,44 @@ impl<'a> Line<'a> {
         starts_with_name && matches!(self.word(1), "=" | "," | "[" | ":") && self.has_word("=")
     }
 
+    /// Whether it starts as `x.append(1)` does.
+    fn is_method_call(&self) -> bool {
+        self.word(1) == "." && self.word(3) == "("
+    }
+
+    /// Whether it starts as `x += 1` does.
+    fn is_update(&self) -> bool {
+        let operator = self.word(1);
+        operator.ends_with('=') && !matches!(operator, "==" | "!=" | "<=" | ">=")
+    }
+
+    /// The names that it binds or changes: those of a definition, an import, an assignment, or the
+    /// object whose method it calls. It may give a few more.
+    pub(super) fn names_set(&self) -> Vec<&'a str> {
+        let words: Vec<&str> = self.tokens.iter().map(|token| token.text).collect();
+        let mut names = if let Some(name) = self.defined_name() {
+            vec![name]
+        } else if self.is_import() {
+            words
+                .into_iter()
+                .skip_while(|&word| word != "import")
+                .skip(1)
+                .collect()
+        } else if self.is_assignment() && matches!(self.word(1), "=" | ",") {
+            // The targets end at the last `=` before any bracket, as in `a, b = c = f(d=1)`.
+            let bracket = words.iter().position(|&word| word == "(");
+            let before_bracket = &words[..bracket.unwrap_or(words.len())];
+            let end = before_bracket.iter().rposition(|&word| word == "=");
+            words[..end.unwrap_or(1)].to_vec()
+        } else if self.is_assignment() || self.is_method_call() || self.is_update() {
+            vec![self.word(0)]
+        } else {
+            Vec::new()
+        };
+        names.retain(|word| word.starts_with(|first: char| first.is_alphabetic() || first == '_'));
+        names
+    }
+
     pub(super) fn is_docstring(&self) -> bool {
         self.tokens
             .iter()
@@ -140,6 +178,14 @@ impl<'a> Block<'a> {
 
     pub(super) fn has_word(&self, word: &str) -> bool {
         self.lines.iter().any(|line| line.has_word(word))
+    }
+
+    /// The global names that it binds or changes.
+    pub(super) fn names_set(&self) -> Vec<&'a str> {
+        match self.defined_name() {
+            Some(name) => vec![name],
+            None => self.lines.iter().flat_map(Line::names_set).collect(),
+        }
     }
 
     /// Whether it reads, prints or asserts, as a model does to try out its solution.

@@ -1,7 +1,7 @@
 //! Tells code from prose in a chat model's reply, which is Markdown or plain text.
 
 use super::layout::{self, Line};
-use crate::marks::{END_MARKS, FENCE, before_end_mark};
+use crate::marks::{FENCE, before_end_mark, find_end_in_prose, find_fence};
 
 /// Whether a text that was to continue code starts with prose or a code fence instead.
 pub(super) fn opens_like_a_chat_reply(text: &str) -> bool {
@@ -22,7 +22,9 @@ pub(super) fn python_blocks(markdown: &str) -> Vec<String> {
             continue;
         };
         let (block, closing_fence) = take_block(&mut lines, layout::indentation(line));
-        let code = before_end_mark(&block, 0);
+        // The closing fence may stand on the code's last line.
+        let code = &block[..find_fence(&block).unwrap_or(block.len())];
+        let code = before_end_mark(code, 0);
         let language = language.trim_matches(['`', ' ']).to_lowercase();
         if language.is_empty() || language.starts_with("py") {
             blocks.push(code.to_owned());
@@ -36,7 +38,7 @@ pub(super) fn python_blocks(markdown: &str) -> Vec<String> {
 
 /// After its end mark, a model may make up further turns of the chat.
 fn ends_the_reply(line: &str) -> bool {
-    END_MARKS.iter().any(|mark| line.contains(mark))
+    find_end_in_prose(line).is_some()
 }
 
 /// Takes the lines up to the closing fence, and strips the opening fence's `indentation` from them.
@@ -65,8 +67,11 @@ pub(super) fn without_leading_prose(reply: &str) -> &str {
 }
 
 /// Prose starts with a capitalised word, which is followed by another word or by a mark, as in
-/// `Here is`, `Sure!` or `Sure, here`.
+/// `Here is`, `Sure!` or `Sure, here`. A tag such as `[PYTHON]` or `<|assistant|>` counts too.
 fn is_prose(line: &Line) -> bool {
+    if line.word(0) == "<" || (line.word(0) == "[" && line.tokens.len() == 3) {
+        return true;
+    }
     let mut letters = line.word(0).chars();
     let is_capitalised =
         letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);

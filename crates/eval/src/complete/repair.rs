@@ -41,7 +41,7 @@ pub(super) struct Repaired {
 pub(super) enum RepairOutcome {
     Changed,
     Unchanged,
-    /// The repair was empty, unfinished, refused or too long for the context, so the program stands.
+    /// The repair was empty, unfinished, refused or too long, so the program stands.
     Unusable,
 }
 

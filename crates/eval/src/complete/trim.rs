@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bugsmith_model::Finish;
-use bugsmith_syntax::{Source, TokenKind};
+use bugsmith_syntax::Source;
 
 use super::in_file;
 use super::instance::InstanceToComplete;
@@ -35,7 +35,7 @@ pub(super) fn trim<'a>(
         } else if is_unfinished {
             Role::Foreign
         } else {
-            solution.role_of(block, &blocks[..index])
+            solution.role_of(block, &blocks[..index], instance)
         };
         match role {
             Role::Needed => solution.grow_to(&blocks[..=index], program),
@@ -64,75 +64,69 @@ enum Role {
 #[derive(Default)]
 struct Solution<'a> {
     blocks: &'a [Block<'a>],
-    /// The names that one of them reads and does not itself define.
-    wanted: HashSet<&'a str>,
+    /// The global names that they set or read. A function's own variables are not among them.
+    globals: HashSet<&'a str>,
+    imported: HashSet<&'a str>,
 }
 
 impl<'a> Solution<'a> {
     fn grow_to(&mut self, blocks: &'a [Block<'a>], program: &'a str) {
         for block in &blocks[self.blocks.len()..] {
             let source = Source::parse(block.text_in(program));
-            self.wanted.extend(source.missing_names());
+            self.globals.extend(source.missing_names());
+            self.globals.extend(block.names_set());
+            for line in &block.lines {
+                if line.is_import() {
+                    self.imported.extend(line.names_set());
+                } else if line.word(0) == "global" {
+                    self.globals
+                        .extend(line.tokens.iter().map(|token| token.text));
+                }
+            }
         }
         self.blocks = blocks;
     }
 
     /// `earlier` are the solution's blocks, and the spare ones between them and `block`.
-    fn role_of(&self, block: &Block, earlier: &[Block]) -> Role {
-        let mut defined = earlier.iter().filter_map(Block::defined_name);
+    fn role_of(&self, block: &Block, earlier: &[Block], instance: &InstanceToComplete) -> Role {
+        let names = block.names_set();
+        let is_wanted = names.iter().any(|name| self.globals.contains(name));
+        let follows_solution = earlier.len() == self.blocks.len();
+
         if let Some(name) = block.defined_name() {
-            if defined.any(|earlier_name| earlier_name == name) {
-                return Role::Foreign;
-            }
-            let follows_solution = earlier.len() == self.blocks.len();
-            if follows_solution || self.wanted.contains(name) {
-                return Role::Needed;
-            }
-            return Role::Spare;
+            let is_second_attempt = earlier.iter().any(|it| it.defined_name() == Some(name));
+            return if is_second_attempt {
+                Role::Foreign
+            } else if is_wanted || follows_solution {
+                Role::Needed
+            } else {
+                Role::Spare
+            };
         }
-        if block.is_trial() {
+        // `sys.exit(main())` tries out the solution, where `table.append(f(1))` fills its table.
+        let mut defined = earlier.iter().filter_map(Block::defined_name);
+        let passes_result_on = names.iter().all(|name| self.imported.contains(name))
+            && defined.any(|name| block.has_word(name));
+        if block.is_trial() || passes_result_on {
             return Role::Foreign;
         }
-
-        // `x = f(3)` tries out the solution, even if that has an `x` of its own.
-        let calls_solution = defined.any(|name| block.has_word(name));
-        for line in &block.lines {
-            let is_wanted = self.wanted.contains(line.word(0));
-            if sets_up(line, self.blocks) && (is_wanted || !calls_solution) {
-                return Role::Needed;
-            }
+        if is_wanted || (follows_solution && self.may_need_import(block)) {
+            return Role::Needed;
         }
-        let may_set_up = |line: &Line| line.is_import() || line.is_assignment();
-        if block.lines.iter().any(may_set_up) {
+        let is_import_or_text = |line: &Line| line.is_import() || line.is_docstring();
+        let sets_up = !names.is_empty() || block.lines.iter().all(is_import_or_text);
+        if sets_up && !instance.is_named_in(block) {
             return Role::Spare;
         }
         Role::Foreign
     }
-}
 
-/// Whether a line imports or changes something that the `earlier` blocks name.
-fn sets_up(line: &Line, earlier: &[Block]) -> bool {
-    if line.is_import() {
-        return imports_for(line, earlier);
+    /// Whether `block` imports `*`, or a name such as `pow` that replaces a built-in one.
+    fn may_need_import(&self, block: &Block) -> bool {
+        let is_named = |name: &&str| self.blocks.iter().any(|kept| kept.has_word(name));
+        let mut imports = block.lines.iter().filter(|line| line.is_import());
+        imports.any(|line| line.has_word("*") || line.names_set().iter().any(is_named))
     }
-    let calls_method = line.word(1) == "." && line.word(3) == "(";
-    (line.is_assignment() || calls_method) && is_named_in(earlier, line.word(0))
-}
-
-fn imports_for(import: &Line, earlier: &[Block]) -> bool {
-    let tokens = import.tokens.iter();
-    let from_keyword_on = tokens.skip_while(|token| token.text != "import");
-    for token in from_keyword_on.skip(1) {
-        let is_needed = token.kind == TokenKind::Name && is_named_in(earlier, token.text);
-        if is_needed || token.text == "*" {
-            return true;
-        }
-    }
-    false
-}
-
-fn is_named_in(blocks: &[Block], name: &str) -> bool {
-    blocks.iter().any(|block| block.has_word(name))
 }
 
 #[cfg(test)]
@@ -163,6 +157,9 @@ mod tests {
     fn what_a_later_helper_needs_is_kept_wherever_it_stands() {
         for rest in [
             "import math\nONE = 1\ndef g(n):\n\treturn math.floor(ONE)",
+            "import sys\nsys.setrecursionlimit(9999)\ndef g(n):\n\treturn n",
+            "'The limit.'\nA, LIMIT = 0, 1\nLIMIT += 1",
+            "A = LIMIT = max(a=1)",
             "A = 1\ndef h():\n\treturn A\nB = h()\ndef g(n):\n\treturn B",
             "def h():\n\treturn []\nLIMIT = h()\nfor i in (1, 2):\n\tLIMIT.append(h())",
         ] {
@@ -182,12 +179,23 @@ mod tests {
             "```",
             "def f(n):\n\tpass",
             "import nothing",
+            "import sys\nn = int(sys.argv[1])",
+            "r = f(3)\nLIMIT = r[0]",
         ] {
             let completion = format!("\n\treturn x\n\n{junk}\n");
             assert_eq!(trimmed(&completion, Finish::Stop), "\n\treturn x", "{junk}");
         }
         let unfinished = "\n\treturn x\ndef h(a,";
         assert_eq!(trimmed(unfinished, Finish::Length), "\n\treturn x");
+    }
+
+    #[test]
+    fn a_call_through_a_module_of_the_solution_is_cut() {
+        let kept = "\n\treturn sys.maxsize\nimport sys";
+        assert_eq!(
+            trimmed(&format!("{kept}\nsys.exit(f(1))"), Finish::Stop),
+            kept
+        );
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::settings::Settings;
 use super::tally::{Gap, Group};
 use super::targets::{Target, Targets};
 use crate::kind::{ProgramKind, top_level_name};
-use crate::marks::{END_MARKS, FENCE, find_in_code};
+use crate::marks::{find_fence, find_special_token};
 use crate::mode::{ByMode, Mode};
 
 /// How many hexadecimal digits of a completion's hash are kept.
@@ -102,8 +102,8 @@ impl<'a> Sample<'a> {
             draw: fields.draw(),
             sampling: fields.sampling(),
             is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
-            is_fenced: find_in_code(&program, 0, &[FENCE]).is_some(),
-            has_end_mark: find_in_code(&program, 0, &END_MARKS).is_some(),
+            is_fenced: find_fence(&program).is_some(),
+            has_end_mark: find_special_token(&program, 0).is_some(),
             instance_id: fields.instance_id().filter(|_| target.is_instance()),
             group: Group::new(
                 fields.model.or_else(|| settings.model.clone()),
