@@ -6,7 +6,6 @@ use bugsmith_mutate::RepeatedOperator;
 use bugsmith_pipeline::{Error, HumanEvalOptions, HumanEvalRecipe};
 use bugsmith_records::counted;
 use clap::ValueEnum;
-use clap::builder::RangedU64ValueParser;
 
 use super::mutant_args::MutantArgs;
 use super::output_args::OutputArgs;
@@ -46,14 +45,6 @@ pub(crate) struct HumanEval {
         requires = "max_per_problem"
     )]
     seed: u64,
-    /// Refuse a problem whose rows could take more than so many megabytes
-    #[arg(
-        long,
-        value_name = "MB",
-        default_value_t = HumanEvalOptions::DEFAULT_SIZE_LIMIT,
-        value_parser = RangedU64ValueParser::<usize>::new().range(1..)
-    )]
-    size_limit: usize,
     /// Which operator a site flips in a run such as `a + b + c` [default: the recipe's]
     #[arg(long, value_enum, value_name = "WHICH")]
     repeated_operator: Option<FlippedOperator>,
@@ -107,7 +98,7 @@ impl HumanEval {
             RecipeName::Plus => HumanEvalRecipe::Plus,
         });
         options.input = self.input.clone();
-        options.size_limit = self.size_limit;
+        options.size_limit = self.mutants.size_limit;
         options.output = self.output.options();
         options.run = self.run.options();
 

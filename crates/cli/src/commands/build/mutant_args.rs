@@ -1,7 +1,8 @@
 //! The options of both builds that make mutants.
 
 use bugsmith_mutate::{Family, Recipe};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use bugsmith_pipeline::HumanEvalOptions;
+use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct MutantArgs {
@@ -14,6 +15,14 @@ pub(super) struct MutantArgs {
     /// Run each buggy prefix alone, and record whether it fails before any appended line could run
     #[arg(long)]
     probe_prefixes: bool,
+    /// Refuse a problem whose rows could take more than so many megabytes
+    #[arg(
+        long,
+        value_name = "MB",
+        default_value_t = HumanEvalOptions::DEFAULT_SIZE_LIMIT,
+        value_parser = RangedU64ValueParser::<usize>::new().range(1..)
+    )]
+    pub(super) size_limit: usize,
 }
 
 impl MutantArgs {

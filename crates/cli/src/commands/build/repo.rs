@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bugsmith_pipeline::{Error, HumanEvalOptions, RepoOptions, RepoRecipe};
+use bugsmith_pipeline::{Error, RepoOptions, RepoRecipe};
 use clap::builder::RangedU64ValueParser;
 
 use super::mutant_args::MutantArgs;
@@ -48,14 +48,6 @@ pub(crate) struct Repo {
     /// Chooses which those are
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Refuse a function whose rows could take more than so many megabytes
-    #[arg(
-        long,
-        value_name = "MB",
-        default_value_t = HumanEvalOptions::DEFAULT_SIZE_LIMIT,
-        value_parser = RangedU64ValueParser::<usize>::new().range(1..)
-    )]
-    size_limit: usize,
     /// Arguments for pytest, with paths from the project's root
     #[arg(last = true, value_name = "PYTEST_ARGS")]
     pytest_arguments: Vec<String>,
@@ -91,7 +83,7 @@ impl Repo {
         options.sources = self.sources.clone();
         options.included = self.included.clone();
         options.pytest_arguments = self.pytest_arguments.clone();
-        options.size_limit = self.size_limit;
+        options.size_limit = self.mutants.size_limit;
         options.output = self.output.options();
         options.run = self.run.options();
 
