@@ -121,6 +121,18 @@ impl Client {
         Ok(answers)
     }
 
+    /// The reply to `request`, for a caller that needs more of it than its answers.
+    pub(crate) fn whole_reply(
+        &self,
+        request: &Request,
+        extra_fields: &[Field],
+    ) -> Result<Value, Error> {
+        self.post(request, extra_fields, |reply| {
+            read_answers(reply, request)?;
+            Ok(reply.clone())
+        })
+    }
+
     /// Sends `request` with some extra fields. If `read` finds fault with the reply, it is sent
     /// again.
     pub(crate) fn post<T>(

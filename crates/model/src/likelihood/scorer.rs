@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use super::candidates::{Candidates, TokenGap};
 use super::echo::{Spelling, echoed_gaps};
 use super::guess::guess_token_length;
-use crate::reply::read_answers;
 use crate::request::Field;
 use crate::{Api, Client, Error, Prompt, Request, Sampling};
 
@@ -49,11 +48,11 @@ pub struct Scorer<'a> {
     candidate_count: u32,
     /// The answer for each position, by the text before it. The prefixes of one problem share most
     /// of their positions.
-    remembered: Mutex<HashMap<String, Arc<Answer>>>,
+    remembered: Mutex<HashMap<String, Arc<CandidatesCell>>>,
 }
 
 /// The first thread that needs a position asks the server, and any others wait for its answer.
-type Answer = OnceLock<Result<Option<Candidates>, Error>>;
+type CandidatesCell = OnceLock<Result<Option<Candidates>, Error>>;
 
 /// The one token that a server was asked for, and the reply's `logprobs`, which may be null.
 #[derive(Default)]
@@ -219,7 +218,7 @@ impl Scorer<'_> {
             .clone()
     }
 
-    fn remembered_answer(&self, before: &str) -> Arc<Answer> {
+    fn remembered_answer(&self, before: &str) -> Arc<CandidatesCell> {
         let mut remembered = self
             .remembered
             .lock()
@@ -248,16 +247,13 @@ impl Scorer<'_> {
         let mut request = Request::new(Prompt::Text(text.to_owned()), Sampling::at(1.0), 1);
         for seed in 0..SEEDS {
             request.seed = seed;
-            let next = self.client.post(&request, fields, |reply| {
-                read_answers(reply, &request)?;
-                let choice = &reply["choices"][0];
-                Ok(NextToken {
+            let reply = self.client.whole_reply(&request, fields)?;
+            let choice = &reply["choices"][0];
+            if !choice["logprobs"].is_null() {
+                return Ok(NextToken {
                     text: choice["text"].as_str().unwrap_or_default().to_owned(),
                     logprobs: choice["logprobs"].clone(),
-                })
-            })?;
-            if !next.logprobs.is_null() {
-                return Ok(next);
+                });
             }
         }
         Ok(NextToken::default())

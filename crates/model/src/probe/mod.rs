@@ -19,11 +19,7 @@ impl Client {
     /// Finds out, with a few short requests, what the server makes of `sampling` and of `n` samples
     /// at once.
     pub fn connect(server: Server, sampling: Sampling, n: usize) -> Result<Self, Error> {
-        let mut client = Self::unprobed(server)?;
-        client.agree_on_parameters(sampling, parameters::optional_in(sampling))?;
-        if client.api() == Api::Completions {
-            client.check_that_prompts_are_plain(sampling)?;
-        }
+        let mut client = Self::open(server, sampling, parameters::optional_in(sampling))?;
         client.probe_sampling(sampling, n)?;
         Ok(client)
     }
@@ -31,12 +27,21 @@ impl Client {
     /// Connects to a server that will be asked for single answers, each as
     /// [`greedy`](Self::greedy) as it allows.
     pub fn connect_for_greedy_answers(server: Server) -> Result<Self, Error> {
-        let mut client = Self::unprobed(server)?;
         let mut optional = parameters::optional_in(Sampling::GREEDY);
         optional.push("temperature");
-        client.agree_on_parameters(Sampling::GREEDY, optional)?;
+        Self::open(server, Sampling::GREEDY, optional)
+    }
+
+    /// Makes the probes that every client needs. The server may refuse the `optional` parameters.
+    fn open(
+        server: Server,
+        sampling: Sampling,
+        optional: Vec<&'static str>,
+    ) -> Result<Self, Error> {
+        let mut client = Self::unprobed(server)?;
+        client.agree_on_parameters(sampling, optional)?;
         if client.api() == Api::Completions {
-            client.check_that_prompts_are_plain(Sampling::GREEDY)?;
+            client.check_that_prompts_are_plain(sampling)?;
         }
         Ok(client)
     }

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::EXTENSIONS;
-use crate::reply::read_answers;
-use crate::{Client, Error, Request, Sampling};
+use crate::{Client, Error, Sampling};
 
 /// What servers call the limit on new tokens.
 const LIMIT_NAMES: [&str; 3] = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
@@ -19,7 +18,7 @@ impl Client {
         mut optional: Vec<&'static str>,
     ) -> Result<(), Error> {
         let reply = loop {
-            match self.whole_reply(&self.open_question(sampling)) {
+            match self.whole_reply(&self.open_question(sampling), &[]) {
                 Ok(reply) => break reply,
                 Err(error) => self.give_way(error, &mut optional)?,
             }
@@ -44,13 +43,6 @@ impl Client {
             self.ignored.extend(EXTENSIONS);
         }
         Ok(())
-    }
-
-    pub(super) fn whole_reply(&self, request: &Request) -> Result<Value, Error> {
-        self.post(request, &[], |reply| {
-            read_answers(reply, request)?;
-            Ok(reply.clone())
-        })
     }
 
     /// Changes later requests so that the server may take them. If there is nothing left to change,

@@ -36,7 +36,7 @@ impl Client {
     fn continue_repeats(&self, repeats: usize, sampling: Sampling) -> Result<Continued, Error> {
         let text = vec![OPENING; repeats].join(" ");
         let request = Request::new(Prompt::Text(text), sampling, self.probe_tokens);
-        let reply = self.whole_reply(&request)?;
+        let reply = self.whole_reply(&request, &[])?;
         let continuation = reply["choices"][0]["text"].as_str().unwrap_or_default();
         Ok(Continued {
             prompt_tokens: reply["usage"]["prompt_tokens"].as_u64().unwrap_or(0),
