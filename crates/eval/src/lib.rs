@@ -13,5 +13,7 @@ mod mode;
 pub mod report;
 pub mod score;
 mod subject;
+#[cfg(test)]
+mod testing;
 
 pub use subject::Subject;

@@ -2,7 +2,7 @@
 
 use bugsmith_model::{Finish, Message, Prompt};
 
-use super::gather::{ReplyCode, reads_input};
+use super::gather::{ReplyCode, is_indented, reads_input};
 use super::instance::{InstanceToComplete, Parts};
 use super::layout::{self, Block, Line};
 use super::trim::trim;
@@ -98,8 +98,7 @@ fn program_in_file(
 }
 
 fn has_whole_function(instance: &InstanceToComplete, code: &str) -> bool {
-    let starts_at_top_level = layout::lines(code).first().is_some_and(Line::is_top_level);
-    starts_at_top_level && instance.function_in(code).is_some()
+    !is_indented(code) && instance.function_in(code).is_some()
 }
 
 /// `code` below the imports and helpers that the prefix has before the function, which a model

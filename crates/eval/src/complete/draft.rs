@@ -102,12 +102,17 @@ impl Drafter<'_> {
         let so_far = choice.text.trim_end();
         let program = format!("{prompt}{so_far}");
         let has_ended_itself = before_end_mark(&program, prompt.len()) != program;
-        let mut lacking = Source::parse(&program).missing_names();
-        // What the statement itself lacks comes from an `import *`.
-        for name in Source::parse(self.instance.prompt()).missing_names() {
-            lacking.remove(name);
+        if has_ended_itself {
+            return Ok(None);
         }
-        if has_ended_itself || lacking.is_empty() {
+        let mut lacking = Source::parse(&program).missing_names();
+        if !lacking.is_empty() {
+            // What the statement itself lacks comes from an `import *`.
+            for name in Source::parse(self.instance.prompt()).missing_names() {
+                lacking.remove(name);
+            }
+        }
+        if lacking.is_empty() {
             return Ok(None);
         }
 

@@ -71,10 +71,11 @@ impl<'a> ReplyCode<'a> {
     /// They go below its own first imports.
     pub(super) fn supply(&self, code: &str) -> String {
         let statements = self.other_statements();
-        let needed = self.needed_by(code, &statements);
-        if needed.is_empty() {
+        // Most replies have one block, and need not be parsed.
+        if statements.is_empty() {
             return code.to_owned();
         }
+        let needed = self.needed_by(code, &statements);
 
         let lines = layout::lines(code);
         let is_opening = |line: &Line| line.is_import() || line.is_docstring();
@@ -213,7 +214,7 @@ pub(super) fn reads_input(code: &str) -> bool {
     tokens(code).any(|token| matches!(token.text, "input" | "stdin" | "open"))
 }
 
-fn is_indented(code: &str) -> bool {
+pub(super) fn is_indented(code: &str) -> bool {
     let lines = layout::lines(code);
     lines.first().is_some_and(|line| !line.is_top_level())
 }

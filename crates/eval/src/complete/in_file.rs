@@ -149,9 +149,9 @@ fn indented(text: &str, indent: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::testing::repeatable;
 
     const PROMPT: &str = "import os\nclass A:\n  def f(self):\n    'Do.'\n";
 
@@ -194,11 +194,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(repeatable())]
 
         #[test]
         fn any_reply_leaves_the_prompt(

@@ -84,7 +84,7 @@ struct Sampler<'a> {
 struct Output {
     file: SampleFile,
     summary: Summary,
-    /// How many of the samples that were made open with prose or a code fence.
+    /// How many of the texts that were continued open with prose or a code fence.
     chat_like: usize,
 }
 
@@ -114,7 +114,7 @@ impl Sampler<'_> {
         }
         let output = self.lock_output();
         let are_most_chat_like = 2 * output.chat_like > output.summary.made;
-        if are_most_chat_like && self.methods.client.api() == Api::Completions {
+        if are_most_chat_like {
             self.progress.warn(CHAT_LIKE);
         }
         Ok(output.summary)
@@ -204,11 +204,13 @@ impl Sampler<'_> {
     }
 
     fn save(&self, sample: &Sample) -> Result<(), Error> {
+        let is_chat_like = self.methods.client.api() == Api::Completions
+            && markdown::opens_like_a_chat_reply(&sample.attempt.completion);
         let mut output = self.lock_output();
         output.file.append(sample)?;
         output.summary.made += 1;
         output.summary.count_ending(&sample.attempt.ending);
-        if markdown::opens_like_a_chat_reply(&sample.attempt.completion) {
+        if is_chat_like {
             output.chat_like += 1;
         }
         self.progress.advance(1);

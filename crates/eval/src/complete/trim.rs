@@ -132,10 +132,10 @@ impl<'a> Solution<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::complete::{chat, removal};
+    use crate::testing::repeatable;
 
     const PROMPT: &str = "def f(n):\n\tx = g(n) + LIMIT";
     /// Any characters, mixed with those that have a meaning in Python or in a reply.
@@ -207,14 +207,6 @@ mod tests {
         let contest = InstanceToComplete::contest_example("");
         let program = "def main():\n    print(1)\n\nmain()";
         assert_eq!(trim(&contest, program, 11, Finish::Stop), program);
-    }
-
-    fn repeatable() -> ProptestConfig {
-        ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        }
     }
 
     proptest! {
