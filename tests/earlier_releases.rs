@@ -20,7 +20,14 @@ fn with_version_1() -> Scratch {
 fn stored_data_sets_verify_and_export() {
     let scratch = with_version_1();
 
-    for (set, rows) in [("mutants", 3), ("pairs", 7)] {
+    for (set, rows) in [
+        ("mutants", 3),
+        ("pairs", 7),
+        ("mutants-plus", 19),
+        ("pairs-plus", 16),
+        ("subset", 4),
+        ("audit", 12),
+    ] {
         scratch
             .run(&format!("verify {set}"))
             .expect(Exit::Done, &format!("{rows}  instances"));
@@ -34,7 +41,14 @@ fn stored_data_sets_verify_and_export() {
 fn stored_data_sets_are_rebuilt_and_published() {
     let scratch = with_version_1();
 
-    for set in ["mutants", "pairs"] {
+    for set in [
+        "mutants",
+        "pairs",
+        "mutants-plus",
+        "pairs-plus",
+        "subset",
+        "audit",
+    ] {
         scratch
             .run(&format!(
                 "rebuild {set}/manifest.json --inputs . --out new-{set}"
@@ -54,6 +68,55 @@ fn stored_data_sets_are_rebuilt_and_published() {
     scratch
         .run("rebuild pairs --inputs . --out new-pairs")
         .expect(Exit::Findings, "problems.jsonl has SHA-256");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_stored_project_and_its_split_verify_and_are_rebuilt() {
+    let scratch = with_version_1();
+
+    for (set, rows) in [
+        ("project", "2 rows"),
+        ("project-split/train", "1 row"),
+        ("project-split/test", "1 row"),
+    ] {
+        scratch.run_ok(&format!("verify {set}"));
+        scratch
+            .run(&format!(
+                "export {set} --format swe-smith --out tasks.jsonl"
+            ))
+            .expect(Exit::Done, rows);
+        // The manifest and the project's own folder are enough.
+        scratch.write(
+            "alone/manifest.json",
+            scratch.read(&format!("{set}/manifest.json")),
+        );
+        scratch
+            .run(&format!(
+                "rebuild alone/manifest.json --inputs project-source --out new-{set}"
+            ))
+            .expect(Exit::Done, "Every file of rows has the hash");
+    }
+}
+
+#[test]
+fn a_stored_audit_keeps_its_sample_and_its_result() {
+    let scratch = with_version_1();
+    let result = "95% interval 15.0% to 85.0%";
+
+    let server = ReviewServer::start_on(&scratch, "audit", "third");
+    assert_eq!(
+        server
+            .keys("show=kept&sample=4&seed=1&review=decided")
+            .len(),
+        4
+    );
+    assert!(server.page("/").contains(result));
+    scratch.run_ok("export audit --format hub --out hub");
+    assert!(scratch.read("hub/README.md").contains(result));
+    scratch
+        .run("build humaneval --input problems.jsonl --recipe wide --out audit")
+        .expect(Exit::Done, result);
 }
 
 #[test]
