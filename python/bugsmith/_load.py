@@ -11,7 +11,8 @@ from typing import Any
 from bugsmith._errors import InputError
 
 # The newest `format_version` that this release reads.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+MAX_MANIFEST_BYTES = 16 << 20
 
 
 def load(folder: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
@@ -26,8 +27,12 @@ def load(folder: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
 def read_manifest(folder: Path) -> dict[str, Any]:
     path = folder / "manifest.json"
     try:
-        manifest = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
+        with path.open("rb") as file:
+            content = file.read(MAX_MANIFEST_BYTES + 1)
+        if len(content) > MAX_MANIFEST_BYTES:
+            raise ValueError(f"its manifest is longer than the limit of {MAX_MANIFEST_BYTES >> 20} MiB")
+        manifest = json.loads(content)
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{folder}: is not a folder that bugsmith has finished: {error}") from error
 
     if not isinstance(manifest, dict) or manifest.get("tool") != "bugsmith":

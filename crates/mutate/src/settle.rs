@@ -176,8 +176,11 @@ impl<'a> Site<'a> {
     fn into_dropped(self, reason: Reason, outcome: Option<Outcome>) -> Dropped {
         let task_id = self.task_id.to_owned();
         let key = self.mutant.key.clone();
-        let dropped = Dropped::new(key, task_id, reason, self.clean, self.buggy)
+        let mut dropped = Dropped::new(key, task_id, reason, self.clean, self.buggy)
             .with_change(self.mutant.change.clone(), self.mutant.position);
+        if reason == Reason::Excluded {
+            dropped.excluded_cuts = self.mutant.cuts.len();
+        }
         match outcome {
             Some(outcome) => dropped.with_run(outcome.verdict, outcome.failure),
             None => dropped,

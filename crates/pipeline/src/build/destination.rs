@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_records::{
-    DatasetWriter, Decisions, Funnel, Manifest, OutputFolder, Progress, Shard, counted, files,
+    DatasetWriter, Decisions, FORMAT_VERSION, Funnel, IdScheme, Manifest, OutputFolder, Progress,
+    Shard, counted, files,
 };
 use serde_json::{Map, Value};
 
@@ -21,6 +22,8 @@ pub struct OutputOptions {
     pub decisions: Option<PathBuf>,
     /// Build only this part of the problems, for [`merge`](crate::merge()).
     pub shard: Option<Shard>,
+    /// A rebuild writes the format of its manifest, so that it gives the same hashes.
+    pub(crate) format_version: Option<u32>,
 }
 
 impl OutputOptions {
@@ -72,18 +75,20 @@ pub(super) struct Destination {
     pub(super) folder: OutputFolder,
     path: PathBuf,
     shard: Option<Shard>,
+    format_version: u32,
 }
 
 impl Destination {
     pub(super) fn claim(
         kind: DatasetKind,
         path: &Path,
-        shard: Option<Shard>,
+        output: &OutputOptions,
     ) -> Result<Self, Error> {
         Ok(Self {
             folder: OutputFolder::begin(path, kind.name())?,
             path: path.to_owned(),
-            shard,
+            shard: output.shard,
+            format_version: output.format_version.unwrap_or(FORMAT_VERSION),
         })
     }
 
@@ -108,9 +113,18 @@ impl Destination {
     pub(super) fn writer<'a>(
         &self,
         funnel: Funnel,
+        mut id_scheme: IdScheme,
         decisions: &'a Decisions,
     ) -> Result<DatasetWriter<'a>, Error> {
-        Ok(DatasetWriter::new(&self.folder, funnel, decisions)?)
+        if self.format_version == 1 {
+            id_scheme = IdScheme::Format1;
+        }
+        Ok(DatasetWriter::new(
+            &self.folder,
+            funnel,
+            id_scheme,
+            decisions,
+        )?)
     }
 
     /// Completes the rows, and puts the folder in place.
@@ -140,6 +154,7 @@ impl Destination {
         let is_shard = self.shard.is_some();
         let (funnel, _) = writer.finish(&mut self.folder, is_shard, progress)?;
         manifest.shard = self.shard;
+        manifest.format_version = self.format_version;
         finish(self.folder, &self.path, manifest, funnel, progress)
     }
 }

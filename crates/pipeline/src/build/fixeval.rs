@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use bugsmith_codenet::Corpus;
 use bugsmith_pairs::{Output, Recipe, Sink};
 use bugsmith_records::{
-    DatasetWriter, Kept, Liveness, Manifest, OutputFile, OutputFolder, Problem, Progress, TestRow,
-    TestedProblem, files,
+    DatasetWriter, IdScheme, Kept, Liveness, Manifest, OutputFile, OutputFolder, Problem, Progress,
+    TestRow, TestedProblem, files,
 };
 
 use super::destination::Destination;
@@ -96,7 +96,7 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
     let shard = options.output.shard;
     let sandbox = options.run.sandbox(Purpose::Building(shard))?;
     let folder = options.folder();
-    let mut destination = Destination::claim(KIND, &folder, shard)?;
+    let mut destination = Destination::claim(KIND, &folder, &options.output)?;
     let log = WarningLog::new(progress);
     let decisions = options.output.read_decisions(&folder, &log)?;
 
@@ -111,7 +111,11 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
     }
 
     let mut writer = PairWriter {
-        rows: destination.writer(bugsmith_pairs::funnel(recipe), &decisions)?,
+        rows: destination.writer(
+            bugsmith_pairs::funnel(recipe),
+            IdScheme::Content,
+            &decisions,
+        )?,
         problems: destination.folder.create(files::PROBLEMS)?,
         tests: destination.folder.create(files::TESTS)?,
         instances_of_problem: 0,

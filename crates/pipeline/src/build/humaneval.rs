@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_mutate::{Plan, Recipe, read_problems};
-use bugsmith_records::{Decisions, FileDigest, Progress};
+use bugsmith_records::{Decisions, FileDigest, IdScheme, Progress};
 
 use super::destination::Destination;
 use super::{Built, DatasetKind, OutputOptions, mutants};
@@ -111,8 +111,14 @@ pub fn build_humaneval(
         decisions,
     } = prepared;
 
-    let mut writer = destination.writer(plan.funnel(), &decisions)?;
     let settings = &options.settings;
+    // With any other setting, an index would name another row than it does in the authors' file.
+    let id_scheme = if *settings == Recipe::published() {
+        IdScheme::Published
+    } else {
+        IdScheme::Content
+    };
+    let mut writer = destination.writer(plan.funnel(), id_scheme, &decisions)?;
     let kept_for_timeout = mutants::prove(plan, settings, &sandbox, &decisions, &mut writer, &log)?;
 
     let mut manifest = running::manifest(KIND.name(), &sandbox)?;
@@ -143,7 +149,7 @@ fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepar
     let (mut problems, input) = read_problems(&input_path)?;
 
     let folder = options.folder();
-    let mut destination = Destination::claim(KIND, &folder, options.output.shard)?;
+    let mut destination = Destination::claim(KIND, &folder, &options.output)?;
     let decisions = options.output.read_decisions(&folder, progress)?;
     destination.record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
     if let Some(shard) = options.output.shard {

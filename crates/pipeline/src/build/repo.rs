@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_mutate::{Plan, Recipe};
-use bugsmith_records::{FileDigest, Progress, ProjectFacts, Snapshot, TestTotals, files};
+use bugsmith_records::{FileDigest, IdScheme, Progress, ProjectFacts, Snapshot, TestTotals, files};
 use bugsmith_repo::{Layout, Metadata, Survey, relative_path, take_snapshot};
 use bugsmith_sandbox::Project;
 
@@ -150,7 +150,7 @@ pub(crate) fn build_snapshot(
 
     let folder = options.folder();
     let shard = options.output.shard;
-    let mut destination = Destination::claim(KIND, &folder, shard)?;
+    let mut destination = Destination::claim(KIND, &folder, &options.output)?;
     let decisions = options.output.read_decisions(&folder, log.listener())?;
     let sandbox = options.run.sandbox(Purpose::Building(shard))?;
 
@@ -165,7 +165,7 @@ pub(crate) fn build_snapshot(
     }
 
     let plan = Plan::of_project(functions, settings, options.size_limit)?;
-    let mut writer = destination.writer(plan.funnel(), &decisions)?;
+    let mut writer = destination.writer(plan.funnel(), IdScheme::Content, &decisions)?;
     mutants::prove(plan, settings, &sandbox, &decisions, &mut writer, &log)?;
     write_project(&mut destination, &project, &survey)?;
 

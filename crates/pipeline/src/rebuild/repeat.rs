@@ -244,6 +244,7 @@ fn output(manifest: &Manifest, rest_of_inputs: &[PathBuf], out: &Path) -> Output
         folder: Some(out.to_owned()),
         decisions: rest_of_inputs.first().cloned(),
         shard: manifest.shard,
+        format_version: Some(manifest.format_version),
     }
 }
 

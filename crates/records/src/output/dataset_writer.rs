@@ -1,14 +1,14 @@
 //! Turns a build's kept and dropped candidates into the rows of a data set, and counts them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::decision_effects::DecisionEffects;
 use super::missing_packages::MissingPackages;
 use super::{OutputFile, OutputFolder};
 use crate::reading::Decisions;
 use crate::schema::{
-    Candidate, Cut, Dropped, Evidence, Funnel, Instance, Kept, Liveness, ProbedEvidence, Problem,
-    ProjectTests, Reason, Testing, files, instance_id,
+    Candidate, ContentIds, Cut, Dropped, Evidence, Funnel, IdScheme, Instance, Kept, Liveness,
+    ProbedEvidence, Problem, ProjectTests, Reason, Testing, files, indexed_id,
 };
 use crate::{Error, Progress};
 
@@ -22,6 +22,11 @@ pub struct DatasetWriter<'a> {
     missing_packages: MissingPackages,
     /// The ids of the problems that have an instance.
     task_ids: HashSet<String>,
+    id_scheme: IdScheme,
+    /// The index that the next row has, where ids end in one.
+    next_index: usize,
+    /// How many rows have had each content, where ids come from that.
+    rows_by_content: HashMap<String, usize>,
 }
 
 impl<'a> DatasetWriter<'a> {
@@ -29,6 +34,7 @@ impl<'a> DatasetWriter<'a> {
     pub fn new(
         folder: &OutputFolder,
         funnel: Funnel,
+        id_scheme: IdScheme,
         decisions: &'a Decisions,
     ) -> Result<Self, Error> {
         Ok(Self {
@@ -39,6 +45,9 @@ impl<'a> DatasetWriter<'a> {
             effects: DecisionEffects::new(decisions),
             missing_packages: MissingPackages::default(),
             task_ids: HashSet::new(),
+            id_scheme,
+            next_index: 0,
+            rows_by_content: HashMap::new(),
         })
     }
 
@@ -63,9 +72,9 @@ impl<'a> DatasetWriter<'a> {
         kept: &Kept,
         found: &[Liveness],
     ) -> Result<(), Error> {
-        for (offset, &cut) in kept.cuts.iter().enumerate() {
-            let index = self.funnel.instances + offset;
-            self.write_instance(problem, kept, cut, found.get(offset).copied(), index)?;
+        let ids = self.ids_of(problem, kept);
+        for (place, (&cut, id)) in kept.cuts.iter().zip(ids).enumerate() {
+            self.write_instance(problem, kept, cut, found.get(place).copied(), id)?;
         }
 
         let is_mutant = kept.pair.is_none();
@@ -94,7 +103,14 @@ impl<'a> DatasetWriter<'a> {
         self.funnel.count_dropped(dropped.reason);
         self.effects.count_dropped(dropped);
         self.missing_packages.count(dropped);
-        self.dropped.write_row(dropped)
+        if self.id_scheme != IdScheme::Published || dropped.excluded_cuts == 0 {
+            return self.dropped.write_row(dropped);
+        }
+
+        // The rows after it keep the ids that they have in the authors' file.
+        let mut excluded = dropped.clone();
+        excluded.instance_ids = self.take_indexes(&dropped.task_id, dropped.excluded_cuts);
+        self.dropped.write_row(&excluded)
     }
 
     /// Lists a problem whose reference fails its own tests.
@@ -138,15 +154,45 @@ impl<'a> DatasetWriter<'a> {
         Ok((self.funnel, instances_sha256))
     }
 
+    /// An id for each cut.
+    fn ids_of(&mut self, problem: &Problem, kept: &Kept) -> Vec<String> {
+        if self.id_scheme != IdScheme::Content {
+            return self.take_indexes(&problem.task_id, kept.cuts.len());
+        }
+
+        let content_ids = ContentIds::of(problem);
+        let mut ids = Vec::new();
+        for cut in &kept.cuts {
+            let mut id = content_ids.id(
+                &kept.key,
+                cut.split(&kept.clean).0,
+                cut.split(&kept.buggy).0,
+            );
+            // The defect of the authors' file makes rows that are the same in every field.
+            let rows = self.rows_by_content.entry(id.clone()).or_default();
+            *rows += 1;
+            if *rows > 1 {
+                id += &format!("-{rows}");
+            }
+            ids.push(id);
+        }
+        ids
+    }
+
+    fn take_indexes(&mut self, task_id: &str, count: usize) -> Vec<String> {
+        let indexes = self.next_index..self.next_index + count;
+        self.next_index += count;
+        indexes.map(|index| indexed_id(task_id, index)).collect()
+    }
+
     fn write_instance(
         &mut self,
         problem: &Problem,
         kept: &Kept,
         cut: Cut,
         liveness: Option<Liveness>,
-        index: usize,
+        instance_id: String,
     ) -> Result<(), Error> {
-        let instance_id = instance_id(&problem.task_id, index);
         let (clean_prefix, suffix) = cut.split(&kept.clean);
         let (buggy_prefix, _) = cut.split(&kept.buggy);
         self.instances.write_row(&Instance {

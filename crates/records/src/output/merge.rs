@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::iter::Peekable;
 
+use super::renumbering::Renumbering;
 use super::{OutputFile, OutputFolder};
 use crate::Error;
 use crate::reading::{Owner, Record, RecordReader, Shards};
-use crate::schema::{Funnel, Instance, ProbedEvidence, files, instance_id};
+use crate::schema::{Funnel, files};
 
 /// A problem of the whole build. Sorting these gives the order of the input.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,8 @@ pub fn merge_datasets(
     folder: &mut OutputFolder,
 ) -> Result<(Funnel, String), Error> {
     let problems = problems_in_order(shards)?;
+    let task_ids = problems.iter().map(|problem| problem.task_id.as_str());
+    let renumbering = Renumbering::of(shards, task_ids)?;
     let mut instances_sha256 = String::new();
     for name in shards.manifest().outputs.keys() {
         if files::OF_PROJECT.contains(&name.as_str())
@@ -35,7 +38,7 @@ pub fn merge_datasets(
             continue;
         }
         let mut file = folder.create(name)?;
-        merge_file(shards, &problems, name, &mut file)?;
+        merge_file(shards, &problems, &renumbering, name, &mut file)?;
         let sha256 = folder.finish(file)?;
         if name == files::INSTANCES {
             instances_sha256 = sha256;
@@ -63,32 +66,16 @@ fn problems_in_order(shards: &Shards) -> Result<Vec<PlacedProblem>, Error> {
 fn merge_file(
     shards: &Shards,
     problems: &[PlacedProblem],
+    renumbering: &Renumbering,
     name: &str,
     file: &mut OutputFile,
 ) -> Result<(), Error> {
     let readers = shards.readers(name)?;
     let mut readers: Vec<_> = readers.into_iter().map(Iterator::peekable).collect();
-    let mut index = 0;
+
     for problem in problems {
         while let Some(record) = next_of(&mut readers[problem.shard], &problem.task_id)? {
-            // An instance's id ends in its place in the whole file, which no shard knows.
-            let instance_id = instance_id(&problem.task_id, index);
-            match name {
-                files::INSTANCES => file.write_row(&Instance {
-                    instance_id,
-                    ..record.parse()?
-                })?,
-                files::EVIDENCE => {
-                    let mut line: ProbedEvidence = record.parse()?;
-                    line.evidence.instance_id = instance_id;
-                    file.write_row(&line)?;
-                }
-                _ => {
-                    file.write(record.text().as_bytes())?;
-                    file.write(b"\n")?;
-                }
-            }
-            index += 1;
+            renumbering.copy(&record, name, file)?;
         }
     }
 

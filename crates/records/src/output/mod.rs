@@ -10,6 +10,7 @@ mod lock;
 mod merge;
 mod missing_packages;
 mod placement;
+mod renumbering;
 mod subset;
 mod target;
 

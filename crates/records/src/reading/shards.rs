@@ -142,7 +142,9 @@ impl ShardFolder {
             Some("recipe or settings")
         } else if input_hashes(ours) != input_hashes(theirs) {
             Some("inputs")
-        } else if ours.tool_version != theirs.tool_version {
+        } else if ours.tool_version != theirs.tool_version
+            || ours.format_version != theirs.format_version
+        {
             Some("version of bugsmith")
         } else if ours.python_version != theirs.python_version {
             Some("version of Python")

@@ -71,6 +71,12 @@ pub struct Dropped {
     /// The rest of a pair's accepted program.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub suffix: String,
+    /// The number of instances that a reviewer's exclusion took away.
+    #[serde(skip)]
+    pub excluded_cuts: usize,
+    /// The ids of those instances, where ids are the indexes of the authors' file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instance_ids: Vec<String>,
     #[serde(flatten)]
     pub pair: Option<PairFacts>,
 }
@@ -91,6 +97,8 @@ impl Dropped {
             clean_prompt: clean,
             buggy_prompt: buggy,
             suffix: String::new(),
+            excluded_cuts: 0,
+            instance_ids: Vec::new(),
             pair: None,
         }
     }

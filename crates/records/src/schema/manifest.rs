@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::{Funnel, Packages, ProjectFacts, Shard, Subset};
 
 /// The version of the output folders that this release writes. It opens earlier ones too.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 pub(crate) const TOOL: &str = "bugsmith";
 

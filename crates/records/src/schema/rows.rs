@@ -37,11 +37,6 @@ impl Instance {
     }
 }
 
-/// `index` is the row's place in the whole file, and not in its problem, as in the published file.
-pub(crate) fn instance_id(task_id: &str, index: usize) -> String {
-    format!("buggy{task_id}/{index}")
-}
-
 /// What turns the clean program into the buggy one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {

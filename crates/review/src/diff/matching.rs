@@ -1,6 +1,7 @@
 //! Decides which row of one data set corresponds to which row of another.
 //!
-//! Ids are no sure guide, since removing one row renumbers all those after it.
+//! Ids are no sure guide. An id from content changes with any field of its row, and one of format 1
+//! changes with the rows before it.
 
 use std::collections::{HashMap, VecDeque};
 use std::mem;

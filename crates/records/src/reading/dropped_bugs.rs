@@ -1,0 +1,53 @@
+//! Finds out why a data set has no row with a sample's id.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::RecordReader;
+use crate::schema::{IdEnding, Manifest, Reason, files};
+
+/// What is needed of a line of `dropped.jsonl`.
+#[derive(Deserialize)]
+struct DroppedBug {
+    key: String,
+    task_id: String,
+    reason: Reason,
+    #[serde(default)]
+    instance_ids: Vec<String>,
+}
+
+/// The bugs that a build left out, by which it can say what became of an id.
+#[derive(Default)]
+pub struct DroppedBugs(Vec<DroppedBug>);
+
+impl DroppedBugs {
+    /// It only adds to a message, so whatever cannot be read is passed over.
+    pub fn read(folder: &Path) -> Self {
+        let mut bugs = Vec::new();
+        if Manifest::read(folder).is_ok()
+            && let Ok(reader) = RecordReader::open(&folder.join(files::DROPPED))
+        {
+            for record in reader.without_digest().map_while(Result::ok) {
+                bugs.extend(record.parse::<DroppedBug>().ok());
+            }
+        }
+        Self(bugs)
+    }
+
+    /// Why the bug of this id was left out, if the build met it.
+    pub fn reason_for(&self, instance_id: &str) -> Option<Reason> {
+        let (task_id, ending) = IdEnding::split(instance_id)?;
+        for bug in &self.0 {
+            let is_its_bug = match ending {
+                IdEnding::KeyStart(start) => bug.task_id == task_id && bug.key.starts_with(start),
+                IdEnding::Index(_) => bug.instance_ids.iter().any(|id| id == instance_id),
+            };
+            // A repeat has the key of the bug that it repeats.
+            if is_its_bug && bug.reason != Reason::Duplicate {
+                return Some(bug.reason);
+            }
+        }
+        None
+    }
+}
