@@ -43,15 +43,15 @@ impl Diagnose for Error {
             Self::Sandbox(error) => return error.advice(),
             Self::NoSources => "Name the files or folders to mutate with --source.",
             Self::EmptySource(_) => {
-                "Give a path from the project's root. If git ignores it, add it with --include."
+                "Give a path from the project's root. If git does not track it, add it with --include."
             }
             Self::NoPytest { .. } => {
                 "Name the interpreter of the environment that runs the tests, with --python PATH."
             }
             Self::NoTests => "Name their folder after `--`, as you would name it to pytest.",
             Self::Broken(_) | Self::NoPassingTest(_) => {
-                "Check that --python has what the tests need. A file that git ignores needs \
-                 --include, and `-- -o addopts=` drops the project's own options for pytest."
+                "Check that --python has what the tests need. A file that the snapshot leaves out \
+                 needs --include, and `-- -o addopts=` drops the project's own options for pytest."
             }
             Self::OtherCopy { .. } => {
                 "Uninstall that copy, or install the project itself with `pip install -e`."

@@ -106,13 +106,19 @@ fn usual_sources<'a>(snapshot: &Snapshot, files: &[&'a str]) -> Vec<&'a str> {
     sources
 }
 
-fn is_test(path: &Path) -> bool {
+/// Whether `path` is a folder of tests, or lies in one.
+pub(crate) fn is_in_tests(path: &Path) -> bool {
+    path.iter()
+        .any(|folder| TEST_FOLDERS.iter().any(|known| folder == *known))
+}
+
+pub(crate) fn is_test(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut folders = path.parent().into_iter().flatten();
+
     name.starts_with("test_")
         || name.ends_with("_test.py")
         || TEST_FILES.contains(&name.as_ref())
-        || folders.any(|folder| TEST_FOLDERS.iter().any(|known| folder == *known))
+        || path.parent().is_some_and(is_in_tests)
 }
 
 fn is_package(folder: &Path, snapshot: &Snapshot) -> bool {

@@ -60,7 +60,7 @@ pub struct RepoOptions {
     pub project: PathBuf,
     /// The files and folders to mutate. By default, they are those of a flat or a `src` layout.
     pub sources: Vec<PathBuf>,
-    /// Files and folders that the tests need, although git ignores them.
+    /// Files and folders that the tests need, although they are untracked, hidden or credentials.
     pub included: Vec<PathBuf>,
     /// Paths among them are from the project's root.
     pub pytest_arguments: Vec<String>,

@@ -29,8 +29,7 @@ const FUNCTIONS: &str = "\
     A mutant is the function with one change, and is cut at a line's end after that change.";
 const SNAPSHOT_WARNING: &str = "\
     **This folder holds a copy of the project's sources and tests**, in `snapshot.tar` and in the \
-    rows. Before you publish it, make sure that you may, and that they hold no secret: \
-    `tar tf snapshot.tar` lists the files.";
+    rows. Before you publish it, make sure that its licence lets you.";
 
 const PAIRS: &str = "\
     The buggy prefix is the start of a rejected submission, and the clean prefix the start of the \

@@ -57,7 +57,7 @@ pub struct ProjectFacts {
     pub license: Option<String>,
     /// The files and folders that were named to be mutated. Without any, they were found.
     pub sources: Vec<String>,
-    /// What was named to be in the snapshot although git ignores it.
+    /// What was named to be in the snapshot, by `--include`.
     pub included: Vec<String>,
     /// The folders from which its modules are imported, besides its root.
     pub import_roots: Vec<String>,

@@ -29,7 +29,7 @@ pub(crate) struct Repo {
     /// PATH]
     #[arg(long = "source", value_name = "PATH")]
     sources: Vec<PathBuf>,
-    /// A file or folder that the tests need, although git ignores it
+    /// A file or folder that the tests need, although it is untracked, hidden or a credential
     #[arg(long = "include", value_name = "PATH")]
     included: Vec<PathBuf>,
     /// Which rules make the rows
