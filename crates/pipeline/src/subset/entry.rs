@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use bugsmith_records::{Dataset, Evidence, Liveness, ProblemKind, Row, Selection, content_key};
+use bugsmith_records::{
+    Dataset, Evidence, Instance, Liveness, ProblemKind, ProjectTests, Row, Selection, content_key,
+};
 
 use crate::Error;
 use crate::test_count::count_tests;
@@ -15,16 +17,28 @@ pub(super) struct Entry {
     pub(super) key: String,
     pub(super) task_id: String,
     pub(super) family: String,
-    /// A hash that is the same for twins: problems with the same statement.
-    pub(super) statement: String,
+    /// It is the same for instances that a split must not part. It starts as a hash of the
+    /// statement, which twins share.
+    pub(super) group: String,
+    /// Only an instance of a project has it.
+    pub(super) in_file: Option<InFile>,
     /// With the key, it identifies the instance by its content.
     pub(super) suffix_bytes: usize,
+}
+
+/// Where a project's function stands.
+#[derive(Clone)]
+pub(super) struct InFile {
+    pub(super) path: String,
+    /// A hash of its name and its body.
+    pub(super) function: String,
 }
 
 /// What is worked out once for each problem.
 struct ProblemFacts {
     tests: usize,
     statement: String,
+    in_file: Option<InFile>,
 }
 
 /// The instances that pass the filters, of which there is at least one.
@@ -43,6 +57,7 @@ pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<
             .or_insert_with(|| ProblemFacts {
                 tests: count_tests(&row),
                 statement: statement_key(&row),
+                in_file: InFile::of(&row.instance),
             });
 
         let is_alive_enough = !selection.alive || row.liveness == Some(Liveness::Alive);
@@ -54,7 +69,7 @@ pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<
             && has_enough_tests
             && (selection.verdicts.is_empty() || selection.verdicts.contains(&evidence.verdict))
         {
-            entries.push(Entry::new(evidence, problem.statement.clone()));
+            entries.push(Entry::new(evidence, problem));
         }
     }
 
@@ -67,14 +82,26 @@ pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<
     Ok(entries)
 }
 
+impl InFile {
+    fn of(instance: &Instance) -> Option<Self> {
+        let mut words: Vec<&str> = instance.canonical_solution.split_whitespace().collect();
+        words.extend(instance.entry_point.rsplit('.').next());
+        Some(Self {
+            path: ProjectTests::parse(&instance.test)?.path,
+            function: content_key(&words),
+        })
+    }
+}
+
 impl Entry {
-    fn new(evidence: Evidence, statement: String) -> Self {
+    fn new(evidence: Evidence, problem: &ProblemFacts) -> Self {
         Self {
             id: evidence.instance_id,
             key: evidence.key,
             task_id: evidence.task_id,
             family: evidence.change.family,
-            statement,
+            group: problem.statement.clone(),
+            in_file: problem.in_file.clone(),
             suffix_bytes: evidence.suffix.len(),
         }
     }

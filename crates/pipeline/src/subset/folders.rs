@@ -51,7 +51,9 @@ pub(crate) fn parts_of_split(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     };
     for (name, other) in &found {
         let has_same_parent = other.parent.manifest.outputs == first.parent.manifest.outputs;
-        if !has_same_parent || other.options != first.options {
+        let is_dealt_alike = other.options == first.options
+            && other.keeps_files_together == first.keeps_files_together;
+        if !has_same_parent || !is_dealt_alike {
             let cause = format!("{first_name} and {name} are not parts of one split; split again");
             return Err(Error::input(folder, cause));
         }

@@ -3,6 +3,7 @@
 //! `entry` reads and filters the instances, `draw` takes so many of them, and `split` deals their
 //! problems out. `folders` knows what a split looks like on the disk.
 
+mod by_file;
 mod draw;
 mod entry;
 mod folders;
@@ -19,7 +20,7 @@ use bugsmith_records::{
 use self::entry::Entry;
 pub(crate) use self::folders::parts_of_split;
 pub(crate) use self::split::check_part_name;
-use crate::{Built, Error, build, counts, paths};
+use crate::{Built, Error, build, card, counts, paths};
 
 /// The options of [`subset`].
 #[derive(Debug, Clone)]
@@ -47,7 +48,8 @@ impl SubsetOptions {
 /// split. Returns what was written, in the order of the parts.
 pub fn subset(options: &SubsetOptions, progress: &dyn Progress) -> Result<Vec<Built>, Error> {
     let selection = &options.selection;
-    let parent = ParentSet::open(&options.dataset)?;
+    let mut parent = ParentSet::open(&options.dataset)?;
+    parent.keeps_files_together = parent.manifest.project.is_some() && !selection.split.is_empty();
     let groups = parent.choose(selection, progress)?;
 
     let mut places = Vec::new();
@@ -71,6 +73,12 @@ pub fn subset(options: &SubsetOptions, progress: &dyn Progress) -> Result<Vec<Bu
     for (place, entries) in places.into_iter().zip(&groups) {
         staged.push(parent.stage(entries, selection, place)?);
     }
+    // The parts are put in place one by one. After a kill in between, those of an earlier split
+    // would share problems with the new ones.
+    for later in staged.iter().skip(1) {
+        card::save_if_edited(&later.path, progress)?;
+        later.folder.remove_earlier()?;
+    }
     staged
         .into_iter()
         .map(|subset| subset.finish(progress))
@@ -86,6 +94,7 @@ pub(crate) fn repeat_subset(
 ) -> Result<Built, Error> {
     let mut parent = ParentSet::open(parent)?;
     parent.name = subset.parent.name.clone();
+    parent.keeps_files_together = subset.keeps_files_together;
     let selection = &subset.options;
     let groups = parent.choose(selection, progress)?;
 
@@ -114,6 +123,8 @@ struct ParentSet {
     name: String,
     dataset: Dataset,
     manifest: Manifest,
+    /// Whether a split of it deals out source files.
+    keeps_files_together: bool,
 }
 
 impl ParentSet {
@@ -131,6 +142,7 @@ impl ParentSet {
             name: paths::real_name(path).unwrap_or_default(),
             dataset,
             manifest,
+            keeps_files_together: false,
         })
     }
 
@@ -161,7 +173,7 @@ impl ParentSet {
         if selection.split.is_empty() {
             return Ok(vec![entries]);
         }
-        split::deal(entries, selection, progress)
+        split::deal(entries, selection, self.keeps_files_together, progress)
     }
 
     fn stage(
@@ -187,12 +199,9 @@ impl ParentSet {
                 .unwrap_or_default(),
         }];
         let part = place.part.map(str::to_owned);
-        manifest.subset = Some(Subset::new(
-            selection.clone(),
-            part,
-            self.name.clone(),
-            parent.clone(),
-        ));
+        let mut subset = Subset::new(selection.clone(), part, self.name.clone(), parent.clone());
+        subset.keeps_files_together = self.keeps_files_together;
+        manifest.subset = Some(subset);
         Ok(Staged {
             folder,
             path: place.path,

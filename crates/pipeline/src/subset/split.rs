@@ -1,9 +1,10 @@
-//! Deals problems out to the parts of a split, so that no statement is in two of them.
+//! Deals problems out to the parts of a split, so that none gives away another's answers.
 
 use std::collections::{BTreeMap, HashSet};
 
 use bugsmith_records::{Progress, Selection, SplitPart, counted};
 
+use super::by_file::group_by_file;
 use super::draw::lot;
 use super::entry::Entry;
 use crate::Error;
@@ -52,17 +53,29 @@ pub(crate) fn check_part_name(name: &str) -> Result<(), Error> {
 
 /// The instances of each part. None is empty.
 pub(super) fn deal(
-    entries: Vec<Entry>,
+    mut entries: Vec<Entry>,
     selection: &Selection,
+    keeps_files_together: bool,
     progress: &dyn Progress,
 ) -> Result<Vec<Vec<Entry>>, Error> {
+    if keeps_files_together {
+        group_by_file(&mut entries);
+    }
     let total = entries.len() as f64;
     let mut twins: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
     for entry in entries {
         twins
-            .entry(lot(selection.seed, &["split", &entry.statement]))
+            .entry(lot(selection.seed, &["split", &entry.group]))
             .or_default()
             .push(entry);
+    }
+    if keeps_files_together && twins.len() < selection.split.len() {
+        return Err(Error::input(format!(
+            "the instances are from {}, too few for {} parts: a prompt holds the answers above it \
+             in its file, so a file is never divided, nor parted from one with the same function",
+            counted(twins.len(), "source file", "source files"),
+            selection.split.len()
+        )));
     }
     if twins.len() < selection.split.len() {
         return Err(Error::input(format!(
@@ -92,10 +105,15 @@ pub(super) fn deal(
         groups_left -= 1;
     }
 
+    let unit = if keeps_files_together {
+        "file"
+    } else {
+        "problem"
+    };
     for (part, hand) in selection.split.iter().zip(&hands) {
         if hand.lack().abs() > SHARE_TOLERANCE * total {
             progress.warn(&format!(
-                "{} has {:.0}% of the instances and not {:.0}%, since a problem is never divided",
+                "{} has {:.0}% of the instances and not {:.0}%, since a {unit} is never divided",
                 part.name,
                 100.0 * hand.entries.len() as f64 / total,
                 100.0 * part.share

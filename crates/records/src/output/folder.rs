@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::OutputFile;
 use super::lock::Lock;
 use super::placement::Placement;
-use super::target::{self, MARK, unusable};
+use super::target::{self, MARK, UNFINISHED, unusable};
 use crate::Error;
 use crate::reading::{Row, read_rows};
 use crate::schema::{Manifest, files};
@@ -90,6 +90,24 @@ impl OutputFolder {
     pub fn rows(&self) -> Result<impl Iterator<Item = Result<Row, Error>> + use<>, Error> {
         let evidence = self.staging.join(files::EVIDENCE);
         read_rows(&self.staging.join(files::INSTANCES), Some(&evidence))
+    }
+
+    /// Removes the earlier output in the target ahead of the commit, and keeps the user's own files.
+    /// It is for outputs that belong together, of which only one can be replaced at a time.
+    pub fn remove_earlier(&self) -> Result<(), Error> {
+        let Some(earlier) = target::check_ours(&self.shown, &self.kind)? else {
+            return Ok(());
+        };
+        let unwritable = Error::writing(&self.shown);
+        fs::write(self.target.join(UNFINISHED), "").map_err(&unwritable)?;
+        for name in earlier.outputs.keys() {
+            let path = self.target.join(name);
+            // Only our files in the folder itself are removed, so no link is followed.
+            if path.parent() == Some(&self.target) && path.symlink_metadata().is_ok() {
+                fs::remove_file(path).map_err(&unwritable)?;
+            }
+        }
+        fs::remove_file(self.target.join(files::MANIFEST)).map_err(&unwritable)
     }
 
     /// Writes the manifest, with the hashes of the files, and puts the folder in place.

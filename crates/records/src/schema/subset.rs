@@ -12,6 +12,10 @@ pub struct Subset {
     /// Which part of the split the folder is, if there is a split.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<String>,
+    /// Whether a project's set was split by its source files. The first release split it by
+    /// function, and a rebuild of such a part must do the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_files_together: bool,
     pub parent: Parent,
 }
 
@@ -21,6 +25,7 @@ impl Subset {
         Self {
             options,
             part,
+            keeps_files_together: false,
             parent: Parent { name, manifest },
         }
     }
