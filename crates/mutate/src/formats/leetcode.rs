@@ -12,17 +12,40 @@ use super::docstring::docstring;
 struct Row {
     task_id: String,
     prompt: String,
-    problem_description: String,
+    problem_description: Option<String>,
     #[serde(default)]
     starter_code: String,
     completion: String,
     entry_point: String,
     test: String,
+    meta: Option<Meta>,
+}
+
+/// Releases before 0.3.1 have the statement and the starter code here.
+#[derive(Deserialize)]
+struct Meta {
+    question_title: Option<String>,
+    lang_code: Option<String>,
 }
 
 pub(super) fn convert(record: &Record) -> Result<Problem, Error> {
     let row: Row = record.parse()?;
-    let statement = format!("{}\n\n{}", row.problem_description.trim(), row.starter_code);
+    let (description, starter_code) = match (row.problem_description, row.meta) {
+        (Some(description), _) => (description, row.starter_code),
+        (
+            None,
+            Some(Meta {
+                question_title: Some(title),
+                lang_code,
+            }),
+        ) => (title, lang_code.unwrap_or_default()),
+        (None, _) => {
+            let cause = "is a row of LeetCodeDataset, but has its statement neither in \
+                         `problem_description` nor in `meta.question_title`";
+            return Err(record.error(cause));
+        }
+    };
+    let statement = format!("{}\n\n{starter_code}", description.trim());
     Ok(Problem {
         task_id: row.task_id,
         prompt: format!(

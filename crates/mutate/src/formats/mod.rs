@@ -95,18 +95,22 @@ struct Shape {
     prompt: Option<IgnoredAny>,
     complete_prompt: Option<IgnoredAny>,
     problem_description: Option<IgnoredAny>,
+    meta: Option<IgnoredAny>,
+    completion: Option<IgnoredAny>,
 }
 
 impl Shape {
     fn format(&self) -> Format {
         let has_mbpp_field = self.code.is_some() || self.test_list.is_some();
+        let has_leetcode_field = self.problem_description.is_some()
+            || (self.meta.is_some() && self.completion.is_some());
         if self.base_input.is_some() {
             Format::EvalPlus
         } else if has_mbpp_field && self.canonical_solution.is_none() {
             Format::Mbpp
         } else if self.complete_prompt.is_some() && self.prompt.is_none() {
             Format::BigCodeBench
-        } else if self.problem_description.is_some() && self.canonical_solution.is_none() {
+        } else if has_leetcode_field && self.canonical_solution.is_none() {
             Format::LeetCode
         } else if self.declaration.is_some() {
             Format::HumanEvalPack

@@ -43,15 +43,22 @@ fn subset_line(subset: &Subset) -> String {
         .as_ref()
         .map_or(0, |funnel| funnel.instances);
     let mut line = format!(
-        "- From the {} of {}, by `bugsmith subset {}`",
+        "- From the {} of {}, by {}",
         counted(instances, "instance", "instances"),
         markdown_code(&parent.name),
-        as_options(&subset.options)
+        markdown_code(&format!("bugsmith subset {}", as_options(&subset.options)))
     );
     if let Some(part) = &subset.part {
         line += &format!(", as the part {}", markdown_code(part));
     }
-    if !subset.options.split.is_empty() {
+    if subset.keeps_files_together {
+        line += ". No source file is in two parts, and nor are two copies of a function";
+    } else if subset.options.split.is_empty() {
+        return line;
+    } else if parent.manifest.project.is_some() {
+        line += ". **The parts share source files, so the prompts of one hold answers of another.** \
+                 Split the parent again";
+    } else {
         line += ". No problem is in two parts, and nor are two problems with the same statement";
     }
     line
@@ -88,19 +95,26 @@ fn as_options(selection: &Selection) -> String {
 fn build_lines(build: &Manifest) -> Vec<String> {
     let mut settings = Vec::new();
     for (name, value) in &build.settings {
-        settings.push(format!("`{name}` = {value}"));
+        settings.push(format!(
+            "{} = {}",
+            markdown_code(name),
+            markdown_text(&value.to_string())
+        ));
     }
     let mut lines = vec![format!(
-        "- bugsmith {} on Python {}, recipe `{}`: {}",
-        build.tool_version,
-        build.python_version.as_deref().unwrap_or_default(),
-        build.recipe.as_deref().unwrap_or_default(),
+        "- bugsmith {} on Python {}, recipe {}: {}",
+        markdown_text(&build.tool_version),
+        markdown_text(build.python_version.as_deref().unwrap_or_default()),
+        markdown_code(build.recipe.as_deref().unwrap_or_default()),
         settings.join(", ")
     )];
 
     for input in &build.inputs {
         let name = markdown_code(&input.name);
-        lines.push(format!("- Input: {name}, SHA-256 `{}`", input.sha256));
+        lines.push(format!(
+            "- Input: {name}, SHA-256 {}",
+            markdown_code(&input.sha256)
+        ));
     }
     if let Some(project) = &build.project {
         lines.extend(project_lines(project));
@@ -122,7 +136,7 @@ fn project_lines(project: &ProjectFacts) -> Vec<String> {
     let mut lines = Vec::new();
     for (label, values) in [
         ("Sources", &project.sources),
-        ("Included although git ignores them", &project.included),
+        ("Added by `--include`", &project.included),
         ("Arguments of pytest", &project.pytest_arguments),
     ] {
         if !values.is_empty() {
@@ -174,7 +188,7 @@ fn funnel_section(funnel: &Funnel) -> String {
         "| --- | --- | ---: | ---: |".to_owned(),
         format!(
             "| | {} found | | {} |",
-            funnel.unit,
+            markdown_text(&funnel.unit),
             thousands(funnel.candidates)
         ),
     ];
@@ -190,7 +204,11 @@ fn funnel_section(funnel: &Funnel) -> String {
     if funnel.families.len() > 1 {
         lines.push(String::new());
         for (family, kills) in &funnel.families {
-            lines.push(format!("- `{family}`: {}", kills.to_string().trim()));
+            lines.push(format!(
+                "- {}: {}",
+                markdown_code(family),
+                kills.to_string().trim()
+            ));
         }
     }
     if let Some(decisions) = &funnel.decisions {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bugsmith_records::{Manifest, Progress, markdown_code};
+use bugsmith_records::{Manifest, Progress, markdown_code, markdown_text};
 
 use super::description::Description;
 use super::{Part, credit, history, introduction, quoted};
@@ -68,7 +68,7 @@ impl HubCard<'_> {
 
     fn packages_needed(&self) -> String {
         let version = self.manifest.python_version.as_deref().unwrap_or_default();
-        let proved = format!("The rows were proved on Python {version}.");
+        let proved = format!("The rows were proved on Python {}.", markdown_text(version));
         let Some(packages) = &self.manifest.packages else {
             let modules: Vec<String> = self
                 .modules

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::decision_history::{History, NumberedLine};
+use super::decision_line::DecisionLine;
 use super::{RecordReader, torn_lines};
 use crate::Error;
 use crate::schema::{AuditSample, Choice, Decision, FileDigest};
@@ -42,7 +43,9 @@ impl Decisions {
     fn read_strictly(mut reader: RecordReader) -> Result<Self, Error> {
         let mut decisions = Self::default();
         for record in &mut reader {
-            decisions.add(record?.parse()?);
+            if let DecisionLine(Some(decision)) = record?.parse()? {
+                decisions.add(decision);
+            }
         }
         decisions.digest = Some(reader.digest());
         Ok(decisions)

@@ -1,14 +1,18 @@
 //! Reads a finished folder's manifest, and checks the folder against it.
 
 use std::ffi::OsString;
-use std::fs;
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Component, Path};
 
 use serde_json::Value;
 
 use super::digest_of;
 use crate::Error;
 use crate::schema::{FORMAT_VERSION, Manifest, TOOL, files};
+
+/// A real one has kilobytes. Parsing takes many times a manifest's size in memory.
+const MAX_BYTES: u64 = 16 << 20;
 
 impl Manifest {
     /// Reads the manifest of a finished folder.
@@ -26,12 +30,24 @@ impl Manifest {
             }
             return Err(Error::input(folder, cause));
         }
-        Self::read_file(&path)
+        check_regular(&path)?;
+        let manifest = Self::read_file(&path)?;
+        for name in manifest.outputs.keys() {
+            check_regular(&folder.join(name))?;
+        }
+        Ok(manifest)
     }
 
     /// Reads a manifest that may have been taken out of its folder.
     pub fn read_file(path: &Path) -> Result<Self, Error> {
-        let bytes = fs::read(path).map_err(Error::reading(path))?;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(Error::reading(path))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            let cause = format!("is longer than the limit of {} MiB", MAX_BYTES >> 20);
+            return Err(Error::input(path, cause));
+        }
         let value: Value =
             serde_json::from_slice(&bytes).map_err(|cause| Error::input(path, cause))?;
         if value["tool"] != TOOL {
@@ -46,7 +62,28 @@ impl Manifest {
             );
             return Err(Error::input(path, cause));
         }
-        serde_json::from_value(value).map_err(|cause| Error::input(path, cause))
+        let manifest: Self =
+            serde_json::from_value(value).map_err(|cause| Error::input(path, cause))?;
+        if let Some(name) = manifest.output_outside_folder() {
+            let cause = format!("its `outputs` has {name:.200?}, which is outside its folder");
+            return Err(Error::input(path, cause));
+        }
+        Ok(manifest)
+    }
+
+    /// A manifest may be anyone's, and the files that it names are read, copied and replaced.
+    fn output_outside_folder(&self) -> Option<&String> {
+        for name in self.outputs.keys() {
+            let mut parts = Path::new(name).components();
+            if name.is_empty() || !parts.all(|part| matches!(part, Component::Normal(_))) {
+                return Some(name);
+            }
+        }
+        self.subset
+            .as_ref()?
+            .parent
+            .manifest
+            .output_outside_folder()
     }
 
     /// Like [`damage`](Self::damage), without the card, which is there to be edited.
@@ -68,6 +105,14 @@ impl Manifest {
     }
 }
 
+/// A device or a pipe could be read for ever. A file that is missing is left to its reader.
+fn check_regular(path: &Path) -> Result<(), Error> {
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return Err(Error::input(path, "is no regular file"));
+    }
+    Ok(())
+}
+
 /// The parts of a split are outputs in a folder that is none itself.
 fn first_output_in(folder: &Path) -> Option<OsString> {
     let entries = fs::read_dir(folder).ok()?.flatten();
@@ -76,7 +121,8 @@ fn first_output_in(folder: &Path) -> Option<OsString> {
 }
 
 fn damage_of(folder: &Path, name: &str, expected: &str) -> Option<String> {
-    match digest_of(&folder.join(name)) {
+    let path = folder.join(name);
+    match check_regular(&path).and_then(|()| digest_of(&path)) {
         Ok(found) if found.sha256 == expected => None,
         Ok(found) => Some(format!(
             "{name} has SHA-256 {}, not {expected}",

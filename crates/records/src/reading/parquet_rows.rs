@@ -11,12 +11,18 @@ use std::sync::Once;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::reader::RowIter;
+use parquet::record::{Field, Row};
+use serde_json::{Map, Value, json};
 
 use super::gzip::{MAX_RATIO, allowed_bytes};
+use super::parquet_lists::ListSizes;
+use super::record::NOT_TEXT;
 
 const MAGIC: [u8; 4] = *b"PAR1";
 /// So many rows are decoded at once. One may hold megabytes of tests.
 const BATCH_ROWS: usize = 32;
+/// If a row's lists may take more memory than this, rows are decoded one by one.
+const BATCHED_LIST_BYTES: u64 = 1 << 20;
 
 thread_local! {
     /// Whether a panic on this thread will be reported as an error, and so need not be printed.
@@ -59,8 +65,18 @@ impl ParquetRows {
             return Err(expands_too_far());
         }
 
+        let lists = decode(|| ListSizes::measure(&reader, bytes_left))?;
+        if lists.of_all_rows > bytes_left {
+            return Err(expands_too_far());
+        }
+        let batch_rows = if lists.of_one_row > BATCHED_LIST_BYTES {
+            1
+        } else {
+            BATCH_ROWS
+        };
+
         Ok(Self {
-            rows: RowIter::from_file_into(Box::new(reader)).with_batch_size(BATCH_ROWS),
+            rows: RowIter::from_file_into(Box::new(reader)).with_batch_size(batch_rows),
             line: Cursor::default(),
             bytes_left,
         })
@@ -68,7 +84,7 @@ impl ParquetRows {
 
     /// After the last row, the line is empty.
     fn next_line(&mut self) -> io::Result<Vec<u8>> {
-        let row = decode(|| Ok(self.rows.next().transpose()?.map(|row| row.to_json_value())))?;
+        let row = decode(|| Ok(self.rows.next().transpose()?.map(|row| row_as_json(&row))))?;
         let Some(row) = row else {
             return Ok(Vec::new());
         };
@@ -90,6 +106,39 @@ impl Read for ParquetRows {
     }
 }
 
+fn row_as_json(row: &Row) -> Value {
+    let mut object = Map::new();
+    for (name, field) in row.get_column_iter() {
+        object.insert(name.clone(), field_as_json(field));
+    }
+    object.into()
+}
+
+/// Some writers store text as `binary`, which the library would give as base64.
+fn field_as_json(field: &Field) -> Value {
+    match field {
+        Field::Bytes(bytes) => match bytes.as_utf8() {
+            Ok(text) => text.into(),
+            // It is an error only where the column is needed.
+            Err(_) => json!({ NOT_TEXT: bytes.len() }),
+        },
+        Field::Group(row) => row_as_json(row),
+        Field::ListInternal(list) => list.elements().iter().map(field_as_json).collect(),
+        Field::MapInternal(map) => {
+            let mut object = Map::new();
+            for (key, value) in map.entries() {
+                let name = match field_as_json(key) {
+                    Value::String(text) => text,
+                    other => other.to_string(),
+                };
+                object.insert(name, field_as_json(value));
+            }
+            object.into()
+        }
+        other => other.to_json_value(),
+    }
+}
+
 /// The library panics on some damaged files, and on a few rare types of column.
 fn decode<T>(step: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
     static HOOK: Once = Once::new();
@@ -106,6 +155,7 @@ fn decode<T>(step: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
     let caught = catch_unwind(AssertUnwindSafe(step));
     IS_DECODING.set(false);
     match caught {
+        Ok(Err(ParquetError::General(cause))) => Err(unreadable(cause)),
         Ok(result) => result.map_err(unreadable),
         Err(_) => Err(unreadable("it is damaged, or has a rare type of column")),
     }

@@ -16,6 +16,9 @@ const NON_FINITE: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 /// The most characters of serde's complaint that are shown, since it quotes the value.
 const CAUSE_CHARS: usize = 200;
 
+/// The one key of the object that stands for a Parquet cell whose bytes are no text.
+pub(super) const NOT_TEXT: &str = "bytes that are not UTF-8";
+
 type ParseError = serde_path_to_error::Error<serde_json::Error>;
 
 /// One JSON object, not yet parsed.
@@ -113,6 +116,9 @@ impl Record {
         let is_whole_object = field == ".";
         if is_whole_object {
             return self.error(cause);
+        }
+        if self.text.contains(&format!(r#""{field}":{{"{NOT_TEXT}""#)) {
+            return self.error(format!("field `{field}` holds {NOT_TEXT}"));
         }
         let cause: String = cause.chars().take(CAUSE_CHARS).collect();
         self.error(format!("field `{field}`: {cause}"))

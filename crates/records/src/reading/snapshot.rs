@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fmt, fs, io};
 
 use tar::{Archive, Builder, EntryType, Header};
 
+use crate::schema::{Manifest, files};
 use crate::{Error, sha256};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -62,10 +63,26 @@ impl Snapshot {
         Self::from_archive(builder.into_inner()?)
     }
 
-    /// Reads a data set's `snapshot.tar`.
+    /// Reads the snapshot of the data set in `folder`. With any other files than the `manifest`
+    /// has hashed, no verdict would be that data set's.
+    pub fn of_folder(folder: &Path, manifest: &Manifest) -> Result<Self, Error> {
+        let path = folder.join(files::SNAPSHOT);
+        let snapshot = Self::read(&path)?;
+        if manifest.outputs.get(files::SNAPSHOT) != Some(&snapshot.sha256) {
+            let cause = "is damaged: its SHA-256 is not the manifest's; copy it again, or rebuild";
+            return Err(Error::input(&path, cause));
+        }
+        Ok(snapshot)
+    }
+
+    /// Reads a `snapshot.tar`.
     pub fn read(path: &Path) -> Result<Self, Error> {
+        let metadata = path.metadata().map_err(Error::reading(path))?;
+        if !metadata.is_file() {
+            return Err(Error::input(path, "is no regular file"));
+        }
         // The archive's headers take room too.
-        if path.metadata().map_err(Error::reading(path))?.len() > 2 * Self::MAX_BYTES {
+        if metadata.len() > 2 * Self::MAX_BYTES {
             return Err(Error::input(path, "is too large for a project's snapshot"));
         }
         let archive = fs::read(path).map_err(Error::reading(path))?;
@@ -81,9 +98,20 @@ impl Snapshot {
             if kind.is_hard_link() || kind.is_gnu_sparse() {
                 return Err(io::ErrorKind::InvalidData.into());
             }
+            // The paths are unpacked, and only ever lead down from the root.
+            if !entry
+                .path()?
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+            {
+                return Err(io::ErrorKind::InvalidData.into());
+            }
             if kind.is_file() {
                 let start = entry.raw_file_position() as usize;
                 let end = start.saturating_add(entry.size() as usize);
+                if end > archive.len() {
+                    return Err(io::ErrorKind::UnexpectedEof.into());
+                }
                 files.insert(entry.path()?.to_string_lossy().into_owned(), start..end);
             }
         }

@@ -6,6 +6,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use super::decision_line::DecisionLine;
 use super::record::{not_an_object, without_position};
 use super::scanner::{MAX_RECORD_BYTES, past_limit};
 use super::{Decisions, open_text};
@@ -25,7 +26,11 @@ pub(super) fn recover(path: &Path) -> Result<Option<Decisions>, Error> {
     if !path.is_file() {
         return Ok(None);
     }
-    let mut input = BufReader::new(open_text(path)?);
+    // What is no text, such as Parquet, has no lines.
+    let Ok(text) = open_text(path) else {
+        return Ok(None);
+    };
+    let mut input = BufReader::new(text);
     let mut decisions = Decisions::default();
     let mut blank_lines = 0;
     let mut bytes = Vec::new();
@@ -42,8 +47,13 @@ pub(super) fn recover(path: &Path) -> Result<Option<Decisions>, Error> {
         if is_array_or_pretty_printed || blank_lines > MAX_BLANK_LINES_IN_A_ROW {
             return Ok(None);
         }
-        add_line(&mut decisions, line, number)
-            .map_err(|cause| Error::at_line(path, number, cause))?;
+        if let Err(cause) = add_line(&mut decisions, line, number) {
+            // Up to the first torn line, the usual reader knows the fault better.
+            if decisions.torn_lines.is_empty() {
+                return Ok(None);
+            }
+            return Err(Error::at_line(path, number, cause));
+        }
     }
     decisions.digest = Some(input.get_ref().digest());
     Ok(Some(decisions))
@@ -65,7 +75,8 @@ fn read_line(input: &mut impl BufRead, bytes: &mut Vec<u8>) -> Result<(), String
 fn add_line(decisions: &mut Decisions, line: &str, number: u64) -> Result<(), String> {
     for record in split_records(line) {
         match serde_json::from_str(record) {
-            Ok(decision) => decisions.add(decision),
+            Ok(DecisionLine(Some(decision))) => decisions.add(decision),
+            Ok(DecisionLine(None)) => {}
             Err(_) if !record.starts_with('{') => return Err(not_an_object(record)),
             Err(cause) if cause.is_eof() => decisions.torn_lines.push(number),
             Err(cause) => return Err(without_position(&cause)),
