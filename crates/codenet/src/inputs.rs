@@ -76,6 +76,7 @@ impl Corpus {
         corpus.drop_oversized_statements(progress)?;
         let catalog = given_catalog.or(own_catalog);
         if let Some(catalog) = &catalog {
+            catalog::warn_of_unknown_judges(catalog, progress);
             corpus.describe_problems(catalog);
             corpus.mark_first_tasks(catalog, progress)?;
         }

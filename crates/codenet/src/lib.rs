@@ -30,6 +30,7 @@ mod tree;
 pub use corpus::Corpus;
 pub use inputs::Inputs;
 pub use listed::ListedPair;
+pub use listed::settled::digest_of_input;
 pub use problem::{ContestProblem, is_from_contest};
 pub use program::Program;
 pub use statement::{Statement, StatementParts};

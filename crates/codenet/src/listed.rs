@@ -3,6 +3,7 @@
 mod database;
 mod row;
 mod runbugrun;
+pub(crate) mod settled;
 
 use std::collections::BTreeMap;
 use std::path::Path;

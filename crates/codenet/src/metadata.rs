@@ -3,6 +3,7 @@
 //! These files have 14 million rows in all. Cells therefore stay borrowed bytes, and a row of
 //! another language is passed over before anything in it is parsed.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use bugsmith_records::Error;
@@ -19,6 +20,9 @@ const COLUMNS: [&str; 6] = [
     "status",
 ];
 
+/// A warning names at most so many causes.
+const MAX_CAUSES: usize = 10;
+
 /// What one problem's file says of its Python submissions.
 #[derive(Default)]
 pub(crate) struct Metadata {
@@ -31,14 +35,26 @@ pub(crate) struct Metadata {
 #[derive(Default)]
 pub(crate) struct UnusableRows {
     pub(crate) count: usize,
-    /// The least of their descriptions, which is the same in whatever order the files come.
-    pub(crate) example: Option<String>,
+    /// An example for each cause. The least causes and examples stay, which are the same in
+    /// whatever order the files come.
+    pub(crate) examples: BTreeMap<String, String>,
 }
 
 impl UnusableRows {
     pub(crate) fn add(&mut self, other: Self) {
         self.count += other.count;
-        self.example = self.example.take().into_iter().chain(other.example).min();
+        for (cause, example) in other.examples {
+            if self
+                .examples
+                .get(&cause)
+                .is_none_or(|known| example < *known)
+            {
+                self.examples.insert(cause, example);
+            }
+            if self.examples.len() > MAX_CAUSES {
+                self.examples.pop_last();
+            }
+        }
     }
 }
 
@@ -63,6 +79,11 @@ impl Metadata {
     fn add_row(&mut self, path: &Path, cells: [&[u8]; 6]) -> Result<(), String> {
         let [id, user, date, language, original_language, status] = cells;
         if !language.eq_ignore_ascii_case(b"Python") {
+            // None of CodeNet's other languages starts so, in either column.
+            if starts_like_python(language) || starts_like_python(original_language) {
+                let language = String::from_utf8_lossy(language);
+                self.pass_over(path, id, &format!("unknown language {language:?}"));
+            }
             return Ok(());
         }
 
@@ -94,7 +115,7 @@ impl Metadata {
         let description = format!("{id} in {}: {cause}", path.display());
         self.unusable_rows.add(UnusableRows {
             count: 1,
-            example: Some(description),
+            examples: [(cause.to_owned(), description)].into(),
         });
     }
 }
@@ -111,6 +132,12 @@ fn parse_date(cell: &[u8]) -> Result<Option<i64>, String> {
         Some(seconds) => Ok(Some(seconds)),
         None => Err(format!("date {text:?} is not a whole number of seconds")),
     }
+}
+
+fn starts_like_python(language: &[u8]) -> bool {
+    language
+        .get(..2)
+        .is_some_and(|start| start.eq_ignore_ascii_case(b"py"))
 }
 
 /// In CodeNet, the bare word `Python` means Python 2.

@@ -191,10 +191,13 @@ impl Scan<'_> {
     }
 
     fn warn_of_unusable_rows(&self, progress: &dyn Progress) {
-        let Some(example) = &self.unusable_rows.example else {
+        if self.unusable_rows.count == 0 {
             return;
-        };
-        let example = example.replace(&format!("{}/", self.root.display()), "");
+        }
+        let examples: Vec<String> = self.unusable_rows.examples.values().cloned().collect();
+        let example = examples
+            .join("; ")
+            .replace(&format!("{}/", self.root.display()), "");
         let rows = counted(self.unusable_rows.count, "row", "rows");
         progress.warn(&format!(
             "passed over {rows} of CodeNet's metadata, such as {example}"

@@ -6,8 +6,8 @@
 //! 2. [`reading`] reads them, from users' files and from finished folders.
 //! 3. [`output`] writes them into a folder that appears whole or not at all.
 //!
-//! Beside these stands the little that every stage needs: errors, progress, hashes, the
-//! wording of numbers, and the safe showing of other people's text.
+//! Beside these stands the little that every stage needs: errors, progress, hashes, scratch
+//! folders, the wording of numbers, and the safe showing of other people's text.
 
 mod deprecated;
 mod diagnose;
@@ -18,6 +18,7 @@ mod plain_text;
 mod progress;
 pub mod reading;
 pub mod schema;
+mod scratch;
 mod words;
 
 pub use diagnose::{Blame, Diagnose};
@@ -25,8 +26,12 @@ pub use error::Error;
 pub use hash::{content_key, sha256};
 pub use plain_text::{markdown_code, markdown_text, printable};
 pub use progress::Progress;
+pub use scratch::Scratch;
 pub use words::{counted, plural, thousands};
 
 // Most callers need an item or two of each part, so all are at the root as well.
 #[doc(inline)]
 pub use {output::*, reading::*, schema::*};
+
+/// A hash of the source of this crate, for the keys of the verdict cache.
+pub const SOURCE_HASH: &str = env!("SOURCE_HASH");

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
+use bugsmith_records::Scratch;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Signal};
@@ -20,7 +21,7 @@ use crate::confine::{Confinement, ResourceLimit, Spawner};
 use crate::error::fault;
 use crate::project::Checkout;
 use crate::protection::Isolation;
-use crate::scratch::Scratch;
+use crate::warden::Warden;
 use crate::watch::TICK;
 use crate::{Error, Python, filter, memory_file, ruleset};
 
@@ -113,6 +114,8 @@ pub(crate) enum Waited {
 /// A running helper. Dropping it kills it.
 pub(crate) struct Helper {
     process: Child,
+    /// Only a project's tests may start processes, and so need one.
+    warden: Option<Warden>,
     socket: UnixStream,
     pub(crate) streams: Streams,
     pub(crate) scratch: Scratch,
@@ -156,8 +159,14 @@ impl Helper {
             .stderr(streams.stderr.try_clone()?);
 
         let confinement = confinement(host, scratch.path(), inherited, &launch)?;
+        let mut warden = launch.in_project.map(|_| Warden::start()).transpose()?;
+        let process = host.spawner.spawn(command, confinement)?;
+        if let Some(warden) = &mut warden {
+            warden.watch(&process)?;
+        }
         Ok(Self {
-            process: host.spawner.spawn(command, confinement)?,
+            process,
+            warden,
             socket,
             streams,
             scratch,
@@ -218,6 +227,8 @@ impl Helper {
 
     /// Kills the whole group, for the sake of systems on which seccomp cannot forbid forking.
     pub(crate) fn stop(&mut self) -> io::Result<ExitStatus> {
+        // This comes first, since the session's id is free for another once its leader is reaped.
+        self.warden = None;
         if self.process.try_wait()?.is_none() {
             let _ = rustix::process::kill_process_group(self.pid(), Signal::KILL);
         }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use bugsmith_records::Scratch;
 use rustix::process::Resource;
 
 use crate::confine::{Confinement, ResourceLimit, Spawner};
@@ -14,7 +15,7 @@ use crate::error::fault;
 use crate::log::CommandLog;
 use crate::protection::Isolation;
 use crate::watch::TICK;
-use crate::{Error, Process, Protection, Scratch, filter, memory_file, ruleset};
+use crate::{Error, Process, Protection, Warden, filter, memory_file, ruleset};
 
 /// The size of any one file, the output included.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -84,8 +85,12 @@ impl Jail {
 
         let confinement = self.confinement(permit)?;
         let log = CommandLog::new(&command, permit.memory, permit.forks);
+        let mut warden = permit.forks.map(|_| Warden::start()).transpose()?;
         let child = self.spawner.spawn(command, confinement)?;
-        Ok(Process::new(child, socket, output, log))
+        if let Some(warden) = &mut warden {
+            warden.watch(&child)?;
+        }
+        Ok(Process::new(child, warden, socket, output, log))
     }
 
     fn confinement(&self, permit: &Permit<'_>) -> io::Result<Confinement> {

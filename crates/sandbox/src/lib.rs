@@ -55,12 +55,14 @@ mod request;
 mod room;
 mod ruleset;
 mod runner;
-mod scratch;
+
 mod server;
 mod servers;
 mod shared;
+mod source_hashes;
 mod suite;
 mod variable_types;
+mod warden;
 mod watch;
 
 pub use contest::{Finding, TimeLimit};
@@ -83,6 +85,7 @@ pub use protection::Protection;
 pub use python::Python;
 pub use replies::Reply;
 pub use runner::Runner;
-pub use scratch::Scratch;
+
 pub use suite::Suites;
 pub use variable_types::VariableTypes;
+pub use warden::Warden;

@@ -16,6 +16,7 @@ use crate::lock::lock;
 use crate::protection::Isolation;
 use crate::recording::Recordings;
 use crate::shared::Shared;
+use crate::source_hashes::SOURCE_HASHES;
 use crate::{Error, Job, Outcome, Protection, Python, Runner};
 
 /// How to set up a [`Sandbox`].
@@ -259,8 +260,10 @@ fn identity(python: &Python, isolation: &Isolation) -> String {
     let hard_limits = resources.map(|resource| getrlimit(resource).maximum);
 
     let setting = format!("{:?} {hard_limits:?}", isolation.names);
-    // `build.rs` hashes the source of this crate.
-    let rules = [env!("CARGO_PKG_VERSION"), env!("SOURCE_HASH")].concat();
+    let mut rules = env!("CARGO_PKG_VERSION").to_owned();
+    for (_, hash) in SOURCE_HASHES {
+        rules += hash;
+    }
     content_key(&[&python.identity, &rules, &setting])
 }
 

@@ -13,7 +13,7 @@ use rustix::rand::{GetRandomFlags, getrandom};
 use crate::error::fault;
 use crate::log::CommandLog;
 use crate::watch::{TICK, Watch};
-use crate::{Error, memory_file};
+use crate::{Error, Warden, memory_file};
 
 /// How much is kept of an answer, and of the output's end.
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -34,6 +34,8 @@ pub enum Answer {
 /// A confined process. Dropping it kills it and whatever it started.
 pub struct Process {
     child: Child,
+    /// Only a command that may start processes has one.
+    warden: Option<Warden>,
     socket: UnixStream,
     /// Standard output and standard error together.
     output: File,
@@ -43,9 +45,16 @@ pub struct Process {
 }
 
 impl Process {
-    pub(crate) fn new(child: Child, socket: UnixStream, output: File, log: CommandLog) -> Self {
+    pub(crate) fn new(
+        child: Child,
+        warden: Option<Warden>,
+        socket: UnixStream,
+        output: File,
+        log: CommandLog,
+    ) -> Self {
         Self {
             child,
+            warden,
             socket,
             output,
             status: None,
@@ -150,6 +159,7 @@ impl Process {
             return Ok(status);
         }
         let _ = kill_process_group(self.pid(), Signal::KILL);
+        self.warden = None;
         let status = self.child.wait()?;
         self.status = Some(status);
         self.log.ended(status);

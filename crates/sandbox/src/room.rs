@@ -5,9 +5,11 @@ use std::io::Write;
 use std::path::Path;
 use std::time::SystemTime;
 
+use bugsmith_records::Scratch;
+
+use crate::Error;
 use crate::error::fault;
 use crate::server::Exit;
-use crate::{Error, Scratch};
 
 /// A program that uses files must have had room for one of the largest that it may write.
 const NEEDED_BYTES: u64 = 16 << 20;

@@ -34,3 +34,6 @@ pub use open_ends::{ProbedBlocks, with_probes};
 pub use operator::{Operator, Site};
 pub use statements::code_tokens;
 pub use tree::Source;
+
+/// A hash of the source of this crate, for the keys of the verdict cache.
+pub const SOURCE_HASH: &str = env!("SOURCE_HASH");

@@ -14,6 +14,9 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+/// A hash of the source of this crate, for the keys of the verdict cache.
+pub const SOURCE_HASH: &str = env!("SOURCE_HASH");
+
 /// How many items each worker may run ahead of a slow one. It bounds the results that wait.
 const LOOKAHEAD: usize = 2048;
 /// Beyond so many workers, that bound grows no further.

@@ -9,6 +9,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::runbugrun::{self, LeftOut, PYTHON};
+use super::settled::Settled;
 use super::{ListedPair, PairFile};
 use crate::program::Program;
 use crate::spool::Spool;
@@ -26,6 +27,11 @@ const BUGS: &str = "
 const TESTS: &str = "
     SELECT rowid AS rowid, problem_id, test_id, input, output, origin, active
     FROM tests ORDER BY rowid";
+
+/// A column is `hidden` in the second way if it is computed when it is read.
+const COMPUTED_PARTS: &str = "
+    SELECT (SELECT count(*) FROM pragma_table_list(?1) WHERE type != 'table')
+         + (SELECT count(*) FROM pragma_table_xinfo(?1) WHERE hidden = 2)";
 
 /// The `origin` of tests that AlphaCode's authors made by mutating others.
 const ALPHACODE_ORIGIN: i64 = 3;
@@ -56,10 +62,11 @@ pub(super) fn read(
     spool: &mut Spool,
     progress: &dyn Progress,
 ) -> Result<PairFile, Error> {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+    let settled = Settled::of(path)?;
+    let connection = Connection::open_with_flags(&settled.path, OpenFlags::SQLITE_OPEN_READ_ONLY)
         .map_err(|cause| unreadable(path, &cause))?;
     let database = Database { path, connection };
-    let mut file = PairFile::new(digest_of(path)?);
+    let mut file = PairFile::new(digest_of(&settled.path)?);
 
     let mut left_out = LeftOut::default();
     database.for_each_row("bugs", BUGS, |row| {
@@ -149,6 +156,22 @@ struct Database<'a> {
 }
 
 impl Database<'_> {
+    /// A view or a computed column is a program, which may give rows or bytes without end.
+    fn check_stored(&self, table: &str) -> Result<(), Error> {
+        let computed_parts: i64 = self
+            .connection
+            .query_row(COMPUTED_PARTS, [table], |row| row.get(0))
+            .map_err(|cause| unreadable(self.path, &cause))?;
+        if computed_parts > 0 {
+            let cause = format!(
+                "`{table}` is a view or has computed columns; store its rows with CREATE TABLE … \
+                 AS SELECT"
+            );
+            return Err(Error::input(self.path, cause));
+        }
+        Ok(())
+    }
+
     /// `query` selects from `table`, and its first column is the row's id.
     fn for_each_row(
         &self,
@@ -158,6 +181,7 @@ impl Database<'_> {
     ) -> Result<(), Error> {
         let path = self.path;
         let failed = |cause| unreadable(path, &cause);
+        self.check_stored(table)?;
         let mut statement = self.connection.prepare(query).map_err(failed)?;
         let mut rows = statement.query([]).map_err(failed)?;
         while let Some(cells) = rows.next().map_err(failed)? {
@@ -167,7 +191,7 @@ impl Database<'_> {
     }
 }
 
-fn unreadable(path: &Path, cause: &rusqlite::Error) -> Error {
+pub(super) fn unreadable(path: &Path, cause: &rusqlite::Error) -> Error {
     let cause = match cause {
         rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
         other => other.to_string(),

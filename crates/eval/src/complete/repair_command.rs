@@ -3,8 +3,11 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
+
+use bugsmith_sandbox::Warden;
 
 use super::error::Error;
 use super::instance::InstanceToComplete;
@@ -100,8 +103,13 @@ fn run_with_input(mut command: Command, input: &str, timeout: Duration) -> io::R
     stdin.rewind()?;
     let mut stdout = tempfile::tempfile()?;
 
+    // The shell's children must end with it, at its time limit or when we are killed.
+    let mut warden = Warden::start()?;
+    command.process_group(0);
     let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).spawn()?;
+    warden.watch(&child)?;
     let status = wait_within_limits(&mut child, &stdout, timeout)?;
+    drop(warden);
 
     let mut output = String::new();
     stdout.rewind()?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::{Corpus, Inputs};
 use bugsmith_pairs::Recipe;
-use bugsmith_records::{Manifest, Progress};
+use bugsmith_records::{Manifest, Progress, Scratch};
 use include_dir::{Dir, include_dir};
 
 use crate::warning_log::WarningLog;
@@ -130,7 +130,7 @@ fn named_or_downloaded(
 
 fn read_sample(progress: &dyn Progress) -> Result<Corpus, Error> {
     progress.warn("the sample corpus is made up: it shows the pipeline, and is no benchmark");
-    let scratch = tempfile::tempdir().map_err(Error::machine)?;
+    let scratch = Scratch::new().map_err(Error::machine)?;
     let root = scratch.path().join("sample");
     fs::create_dir(&root)
         .and_then(|()| SAMPLE.extract(&root))

@@ -10,7 +10,7 @@ mod search;
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error as FileError, Manifest, Progress};
+use bugsmith_records::{Error as FileError, Manifest, Progress, Scratch};
 
 use self::repeat::{Repeated, Repeater};
 use self::search::Search;
@@ -76,7 +76,7 @@ pub fn rebuild(options: &RebuildOptions, progress: &dyn Progress) -> Result<Rebu
         return Err(FileError::input(&options.out, cause).into());
     }
 
-    let scratch = tempfile::tempdir().map_err(Error::machine)?;
+    let scratch = Scratch::new().map_err(Error::machine)?;
     let mut repeater = Repeater {
         // Decisions usually lie beside the manifest.
         search: Search::new(&options.inputs, &own_folder, scratch.path()),

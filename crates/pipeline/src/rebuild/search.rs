@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{FileDigest, Manifest, Snapshot, digest_of, files};
-use bugsmith_repo::take_snapshot;
+use bugsmith_codenet::digest_of_input;
+use bugsmith_records::{FileDigest, Manifest, Snapshot, files};
+use bugsmith_repo::{take_format_1_snapshot, take_snapshot};
 use sha2::{Digest, Sha256};
 
 use crate::paths;
@@ -126,9 +127,19 @@ impl<'a> Search<'a> {
             .folder_named(wanted)
             .into_iter()
             .chain(self.top_folders());
-        folders
-            .filter_map(|folder| take_snapshot(&folder, included, &()).ok())
-            .find(|snapshot| snapshot.sha256() == wanted.sha256)
+        let is_wanted = |snapshot: &Snapshot| snapshot.sha256() == wanted.sha256;
+        for folder in folders {
+            let present = take_snapshot(&folder, included, &()).ok().filter(is_wanted);
+            let found = present.or_else(|| {
+                take_format_1_snapshot(&folder, included)
+                    .ok()
+                    .filter(is_wanted)
+            });
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
     }
 
     /// A data set folder whose rows are those that the `wanted` manifest lists.
@@ -158,7 +169,7 @@ impl<'a> Search<'a> {
     fn hash_of(&mut self, path: &Path) -> Option<&String> {
         let known = self.hashes.entry(path.to_owned());
         known
-            .or_insert_with(|| Some(digest_of(path).ok()?.sha256))
+            .or_insert_with(|| Some(digest_of_input(path).ok()?.sha256))
             .as_ref()
     }
 

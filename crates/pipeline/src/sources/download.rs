@@ -44,7 +44,7 @@ pub(super) fn from_url(url: &str) -> Result<Vec<u8>> {
 /// The user's own pip downloads the wheel, so their mirror and proxy apply. Nothing is installed or
 /// run.
 pub(super) fn from_wheel(wheel: &Wheel, python: Option<&Path>) -> Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
+    let folder = bugsmith_records::Scratch::new()?;
     let output = run_any_pip(wheel, python, folder.path()).context("it is not installed")?;
     if !output.status.success() {
         let errors = String::from_utf8_lossy(&output.stderr);

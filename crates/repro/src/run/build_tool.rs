@@ -7,8 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use bugsmith_records::Error as FileError;
-use bugsmith_sandbox::Scratch;
+use bugsmith_records::{Error as FileError, Scratch};
 
 use super::copy::copy_tree;
 use super::error::{Error, last_lines};

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use bugsmith_records::Error as FileError;
-use bugsmith_sandbox::{Jail, Permit, Scratch};
+use bugsmith_records::{Error as FileError, Scratch};
+use bugsmith_sandbox::{Jail, Permit};
 
 use super::command_output::read_verdict;
 use super::copy::copy_tree;

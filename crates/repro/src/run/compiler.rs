@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use bugsmith_sandbox::Scratch;
+use bugsmith_records::Scratch;
 
 use super::error::Error;
 use super::events::{self, Subject};

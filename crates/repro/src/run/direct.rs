@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use bugsmith_records::Error as FileError;
-use bugsmith_sandbox::{Jail, Scratch};
+use bugsmith_records::{Error as FileError, Scratch};
+use bugsmith_sandbox::Jail;
 
 use super::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java, write_sources};
 use super::error::Error;

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use bugsmith_sandbox::{Answer, Jail, Permit, Process, Scratch};
+use bugsmith_records::Scratch;
+use bugsmith_sandbox::{Answer, Jail, Permit, Process};
 
 use super::error::{Error, last_lines};
 use super::jdk::Jdk;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use bugsmith_sandbox::Scratch;
+use bugsmith_records::Scratch;
 
 use super::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java};
 use super::error::Error;

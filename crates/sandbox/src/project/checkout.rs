@@ -6,9 +6,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use bugsmith_records::Scratch;
+
 use super::Project;
 use super::order::Patch;
-use crate::Scratch;
 
 pub(crate) struct Checkout {
     /// It holds the root, and removes it in the end.

@@ -12,7 +12,7 @@ mod servers;
 use std::path::Path;
 use std::sync::Arc;
 
-use bugsmith_records::{Dataset, Error, ProjectFacts, Snapshot, content_key, files};
+use bugsmith_records::{Dataset, Error, ProjectFacts, Snapshot, content_key};
 
 pub(crate) use self::checkout::Checkout;
 pub(crate) use self::judge::{FunctionInProject, mutant_limits};
@@ -45,11 +45,13 @@ impl Project {
 
     /// The project from which a data set was built, if it was built from one.
     pub fn of_dataset(dataset: &Dataset) -> Result<Option<Self>, Error> {
-        let facts = dataset.manifest().and_then(|it| it.project.clone());
-        let Some(facts) = facts else {
+        let Some(manifest) = dataset.manifest() else {
             return Ok(None);
         };
-        let snapshot = Snapshot::read(&dataset.path().join(files::SNAPSHOT))?;
+        let Some(facts) = manifest.project.clone() else {
+            return Ok(None);
+        };
+        let snapshot = Snapshot::of_folder(dataset.path(), manifest)?;
         Ok(Some(Self::new(snapshot, facts)))
     }
 
