@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 
@@ -21,6 +21,8 @@ class FailingTest:
     actual: str | None = None
     message: str | None = None
     """The exception, or the limit that was reached."""
+    tests: tuple[str, ...] = ()
+    """For a function of a project, the ids of all tests that fail."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ class Result:
     tests_passed: int | None = None
     """With `count_tests=True`, how many tests it passes. It is None unless the problem has separate tests."""
     tests_total: int | None = None
+    unanswered: bool = False
+    """Whether the sample says that a filter or a full context kept the model from answering."""
+
+
+def parse_failure(failure: Mapping[str, Any]) -> FailingTest:
+    # A later command may write fields that this client does not know.
+    known = {field.name: failure[field.name] for field in fields(FailingTest) if field.name in failure}
+    known["tests"] = tuple(known.get("tests", ()))
+    return FailingTest(**known)
 
 
 def parse_result(row: Mapping[str, Any]) -> Result:
@@ -45,8 +56,9 @@ def parse_result(row: Mapping[str, Any]) -> Result:
     return Result(
         passed=row["passed"],
         verdict=row["verdict"],
-        failing_test=None if failure is None else FailingTest(**failure),
+        failing_test=None if failure is None else parse_failure(failure),
         base_passed=row.get("base_passed"),
         tests_passed=row.get("tests_passed"),
         tests_total=row.get("tests_total"),
+        unanswered=row.get("unanswered", False),
     )

@@ -16,7 +16,9 @@ from bugsmith._result import Result, parse_result
 from bugsmith._stream import Stream
 
 # The fields that decide a verdict. A sample's others are not sent, so they need not be JSON.
-SENT_FIELDS = ("instance_id", "task_id", "mode", "completion", "solution", "prefix_hash")
+SENT_FIELDS = ("instance_id", "task_id", "mode", "completion", "reply", "solution", "prefix_hash", "prefix_kept")
+# These say whether the model answered. Other tools keep anything under such names, so only text is sent.
+SENT_IF_TEXT = ("finish_reason", "error")
 # This is no sample, and so is answered as soon as the data set has been read.
 GREETING = b"{}\n"
 
@@ -66,8 +68,8 @@ class Scorer:
     def score(self, samples: Iterable[Mapping[str, Any]]) -> list[Result]:
         """Returns a result for each sample, in order. The samples run in parallel.
 
-        A sample has an `instance_id` and a `mode`, or else a `task_id`. It also has a `completion`, or a whole program
-        as its `solution`.
+        A sample has an `instance_id` and a `mode`, or else a `task_id`. It also has a `completion`, a whole program
+        as its `solution`, or a chat model's `reply`. A completion or a reply may be a list of chat messages.
 
         Raises `SampleError` if one cannot be judged, and `MachineError` if the machine fails. The scorer can be used
         again after either, and after Ctrl-C.
@@ -149,6 +151,7 @@ def encode(index: int, sample: Mapping[str, Any]) -> bytes:
     if not isinstance(sample, Mapping):
         raise TypeError(f"samples[{index}] is a {type(sample).__name__}, where a dict is needed")
     fields = {name: sample[name] for name in SENT_FIELDS if name in sample}
+    fields.update({name: sample[name] for name in SENT_IF_TEXT if isinstance(sample.get(name), str)})
     try:
         return json.dumps(fields).encode() + b"\n"
     except TypeError as error:
@@ -160,7 +163,7 @@ def parse_answers(answers: Sequence[bytes]) -> list[Result]:
     complaints = []
     for index, answer in enumerate(answers):
         row = json.loads(answer)
-        if "error" in row:
+        if "passed" not in row:
             complaints.append(f"samples[{index}]: {row['error']}")
             results.append(None)
         else:

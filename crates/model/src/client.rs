@@ -1,13 +1,14 @@
 //! Draws samples from a server, working around what probing has found out about it.
 //! A client is made by [`Client::connect`], in the module `probe`.
 
-use std::sync::Once;
+use std::sync::{Mutex, Once};
 
 use serde_json::{Map, Value, json};
 
 use crate::endpoint::Route;
 use crate::reply::read_answers;
 use crate::request::Field;
+use crate::shortening::{LongPrompts, counted_tokens};
 use crate::transport::Transport;
 use crate::{Answer, Api, Choice, Error, Request, Server};
 
@@ -27,6 +28,7 @@ pub struct Client {
     pub(crate) renames_max_tokens: bool,
     /// The `max_tokens` of a probe.
     pub(crate) probe_tokens: u32,
+    pub(crate) long_prompts: Mutex<LongPrompts>,
     hint_about_reasoning: Once,
 }
 
@@ -40,6 +42,7 @@ impl Client {
             ignored: Vec::new(),
             renames_max_tokens: false,
             probe_tokens: 4,
+            long_prompts: Mutex::default(),
             hint_about_reasoning: Once::new(),
         })
     }
@@ -136,6 +139,20 @@ impl Client {
     /// Sends `request` with some extra fields. If `read` finds fault with the reply, it is sent
     /// again.
     pub(crate) fn post<T>(
+        &self,
+        request: &Request,
+        extra_fields: &[Field],
+        read: impl Fn(&Value) -> Result<T, String>,
+    ) -> Result<T, Error> {
+        let (result, counted) = self.post_unchecked(request, extra_fields, |reply| {
+            Ok((read(reply)?, counted_tokens(reply)))
+        })?;
+        self.check_prompt_was_whole(request, counted)?;
+        Ok(result)
+    }
+
+    /// Like [`post`](Self::post), whether or not the server has shortened the prompt.
+    pub(crate) fn post_unchecked<T>(
         &self,
         request: &Request,
         extra_fields: &[Field],

@@ -14,11 +14,13 @@ mod reply;
 mod request;
 mod response;
 mod server;
+mod shortening;
 mod transport;
 
 pub use choice::{Answer, Choice, Finish};
 pub use client::Client;
 pub use error::Error;
 pub use likelihood::{Scorer, Scoring, TokenGap};
+pub use reply::content_of;
 pub use request::{Api, Message, Prompt, Request, Sampling};
 pub use server::Server;

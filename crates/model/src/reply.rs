@@ -80,8 +80,8 @@ fn read_message(message: &Value, finish: Finish) -> Answer {
     }
 }
 
-/// A message's content is a text, a list of parts, or null.
-fn content_of(message: &Value) -> String {
+/// The text of a chat message, whose content is a text, a list of parts, or null.
+pub fn content_of(message: &Value) -> String {
     match &message["content"] {
         Value::String(text) => text.clone(),
         Value::Array(parts) => parts

@@ -10,8 +10,9 @@ use crate::Error;
 const MAX_BODY_BYTES: u64 = 256 << 20;
 /// How much of a server's message is shown.
 const MAX_MESSAGE_CHARS: usize = 400;
-/// How OpenAI, vLLM, llama.cpp and TGI say that a prompt is too long.
-const TOO_LONG_PHRASES: [&str; 7] = [
+/// How OpenAI, vLLM, llama.cpp, SGLang and TGI say that a prompt is too long.
+const TOO_LONG_PHRASES: [&str; 8] = [
+    "maximum allowed length",
     "context length",
     "context_length",
     "context size",
@@ -20,6 +21,9 @@ const TOO_LONG_PHRASES: [&str; 7] = [
     "`inputs` tokens",
     "`inputs` must have less",
 ];
+/// How OpenAI says, with the status of a busy server, that one request has more tokens than a
+/// whole minute allows. No wait can help.
+const TOO_LARGE_FOR_A_MINUTE: &str = "request too large";
 /// How Azure and OpenAI say that a prompt is against their rules. A gateway may pass on the message
 /// without its code.
 const FILTERED_PHRASES: [&str; 4] = [
@@ -109,6 +113,9 @@ impl Response {
             if let Some(error) = lasting_error(&text, &message) {
                 return Err(Fault::Final(error));
             }
+            if says_any(&text, &TOO_LONG_PHRASES) {
+                return Err(Fault::Final(Error::Context(message)));
+            }
             let cause = format!("the reply is an error: {message}");
             return Err(Fault::temporary(cause));
         }
@@ -130,6 +137,9 @@ impl Response {
         match status {
             413 => Fault::Final(Error::Context(message)),
             400 | 422 if says_any(&text, &TOO_LONG_PHRASES) => {
+                Fault::Final(Error::Context(message))
+            }
+            429 if says_any(&text, &[TOO_LARGE_FOR_A_MINUTE]) => {
                 Fault::Final(Error::Context(message))
             }
             // Of the server's own errors only 501, "not implemented", is sure to come again.

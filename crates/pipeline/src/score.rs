@@ -70,6 +70,8 @@ struct RecordedSettings<'a> {
     method: Option<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     count_tests: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    skip_excluded: bool,
 }
 
 /// What turns tallies into a summary. A merge reads it back from the shards' manifests.
@@ -128,6 +130,7 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         mode: settings.mode.as_deref(),
         method: settings.method.as_deref(),
         count_tests: settings.count_tests,
+        skip_excluded: settings.skip_excluded,
     })?;
     finish(folder, &options.out, manifest, &judged.tallies, progress)
 }

@@ -69,6 +69,17 @@ impl Runner {
         self.run_parts(program, tests, input_cpu, BASE_PART)
     }
 
+    /// How the reference fails on the first part for which it gives no expected values, if any.
+    pub fn find_failing_part(&mut self, tests: &Tests) -> Result<Option<Outcome>, Error> {
+        for part in BASE_PART..=LAST_PART {
+            let recording = recording::of(self, tests, part)?;
+            if !recording.reference.passed() {
+                return Ok(Some(recording.reference.clone()));
+            }
+        }
+        Ok(None)
+    }
+
     fn run_parts(
         &mut self,
         program: &str,

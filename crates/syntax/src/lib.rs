@@ -30,6 +30,7 @@ pub use imports::imported_modules;
 pub use indentation::{Indent, indents, open_blocks, reindent};
 pub use lexer::{Token, TokenKind, tokens};
 pub use lines::{line_and_column, line_ends, line_start, without_blank_lines};
+pub use names::is_built_in;
 pub use open_ends::{ProbedBlocks, with_probes};
 pub use operator::{Operator, Site};
 pub use statements::code_tokens;

@@ -69,8 +69,10 @@ fn imported_names(node: Node<'_>) -> Vec<Node<'_>> {
     names
 }
 
+/// Whether a program can use `name` without defining or importing it.
+///
 /// A name such as `ValueError` or `__name__` is taken for a built-in one.
-fn is_built_in(name: &str) -> bool {
+pub fn is_built_in(name: &str) -> bool {
     let is_special = name.starts_with("__") && name.ends_with("__");
     is_special || name.ends_with("Error") || BUILT_IN.split(' ').any(|known| known == name)
 }

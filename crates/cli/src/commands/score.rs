@@ -58,6 +58,9 @@ pub(crate) struct Score {
     /// The method of samples that name none
     #[arg(long, value_name = "NAME")]
     method: Option<String>,
+    /// Leave out the samples of rows that reviewers have excluded since they were drawn
+    #[arg(long, conflicts_with = "stream")]
+    skip_excluded: bool,
     /// Judge only the samples of part K of N of the problems, for `bugsmith merge`
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -113,6 +116,7 @@ impl Score {
         settings.mode = self.mode.clone();
         settings.method = self.method.clone();
         settings.shard = self.shard;
+        settings.skip_excluded = self.skip_excluded;
         settings.count_tests = self.count_tests;
         settings
     }

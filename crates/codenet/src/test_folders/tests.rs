@@ -34,6 +34,7 @@ fn catalog() -> Catalog {
         for (row, title) in titles.chars().enumerate() {
             let contest = Some(format!("AtCoder {series} Contest {number}"));
             let listing = Listing {
+                unknown_judge: None,
                 contest,
                 title: title.into(),
                 time_limit_ms: None,

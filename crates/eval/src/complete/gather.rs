@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bugsmith_syntax::{Source, tokens};
+use bugsmith_syntax::{Source, is_built_in, tokens};
 
 use super::instance::InstanceToComplete;
 use super::layout::{self, Block, Line};
@@ -32,7 +32,7 @@ struct Statement<'a> {
 
 impl<'a> ReplyCode<'a> {
     pub(super) fn read(reply: &str, instance: &'a InstanceToComplete) -> Self {
-        let after_thinking = reply.rsplit("</think>").next().unwrap_or(reply);
+        let after_thinking = markdown::after_thinking(reply);
         let mut blocks = markdown::python_blocks(after_thinking);
         if blocks.is_empty() {
             let code = markdown::without_leading_prose(after_thinking);
@@ -128,6 +128,18 @@ impl<'a> ReplyCode<'a> {
         let setters = setters_by_name(statements);
         let source = Source::parse(code);
         let mut lacking = Vec::from_iter(source.missing_names());
+        // A helper that has the name of a built-in, such as `sum`, is not missed, but is meant.
+        for statement in statements.iter().filter(|it| it.text.starts_with("def ")) {
+            let is_called = |name: &&str| tokens(code).any(|token| token.text == *name);
+            lacking.extend(
+                statement
+                    .names_set
+                    .iter()
+                    .copied()
+                    .filter(|name| is_built_in(name))
+                    .filter(is_called),
+            );
+        }
         // What `code` defines itself is not taken from elsewhere, even for a helper.
         let mut settled: HashSet<&str> = source.function_names().into_iter().collect();
         settled.extend(source.class_names());

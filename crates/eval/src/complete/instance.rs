@@ -32,7 +32,7 @@ pub(super) struct Parts<'a> {
 impl InstanceToComplete {
     pub(super) fn new(
         instance_id: String,
-        problem: Problem,
+        problem: &Problem,
         prefixes: ByMode<String>,
     ) -> Result<Self, String> {
         let reference = problem.reference();
@@ -40,10 +40,10 @@ impl InstanceToComplete {
         let mut instance = Self {
             head_bytes: line_start(&problem.prompt, first_line),
             instance_id,
-            kind: ProgramKind::of(&problem)?,
-            task_id: problem.task_id,
+            kind: ProgramKind::of(problem)?,
+            task_id: problem.task_id.clone(),
             reference_ends_with_function: false,
-            prompt: problem.prompt,
+            prompt: problem.prompt.clone(),
             prefixes,
         };
         instance.reference_ends_with_function = instance.ends_with_function(&reference);
@@ -107,6 +107,12 @@ impl InstanceToComplete {
         }
         let (statement, code) = text.split_at(statement_end);
         Parts { statement, code }
+    }
+
+    /// Whether `program` still has the code of `prefix`.
+    pub(super) fn keeps_prefix(&self, prefix: &str, program: &str) -> bool {
+        program.starts_with(prefix.trim_end())
+            || layout::contains_code(program, self.split(prefix).code)
     }
 
     /// Whether `block` defines the function that the tests call.
@@ -195,7 +201,7 @@ impl InstanceToComplete {
     }
 
     fn example(problem: Problem) -> Self {
-        Self::new(String::new(), problem, ByMode::default()).unwrap()
+        Self::new(String::new(), &problem, ByMode::default()).unwrap()
     }
 }
 

@@ -11,11 +11,11 @@ use super::draft::{Draft, Drafter};
 use super::ending::Ending;
 use super::error::Error;
 use super::instance::InstanceToComplete;
+use super::removal;
 use super::repair::{Repaired, Repairer};
 use super::rewrite::{Rewriter, Rewritten};
 use super::sample::{Attempt, PrefixChanges};
 use super::settings::Settings;
-use super::{layout, removal};
 use crate::kind::ProgramKind;
 use crate::method::Method;
 
@@ -38,14 +38,6 @@ pub(super) struct Prefix<'a> {
 
 /// A prefix is scored and rewritten once for all its samples, by the first worker that needs it.
 pub(super) type RewriteCell = OnceLock<Result<Rewritten, model::Error>>;
-
-impl Prefix<'_> {
-    /// Whether `program` still has this prefix's code.
-    pub(super) fn is_kept_in(&self, program: &str) -> bool {
-        program.starts_with(self.text.trim_end())
-            || layout::contains_code(program, self.instance.split(self.text).code)
-    }
-}
 
 /// What has been done for one instance. Its modes and methods have the same seeds, so those that
 /// come to the same prompt can share the drafts.
@@ -339,7 +331,7 @@ fn put_back_head(attempt: &mut Attempt, shown: &str, head: &str) {
 }
 
 /// A prompt that is too long for the model's context, or that a filter refuses, gets samples that
-/// say so and will count as failures. Any other error ends the run.
+/// say so, and that `score` leaves out. Any other error ends the run.
 fn failed_attempts(
     error: model::Error,
     prefix: &Prefix<'_>,

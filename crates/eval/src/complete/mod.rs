@@ -8,6 +8,7 @@ mod draft;
 mod ending;
 mod error;
 mod excerpt;
+mod foreign;
 mod future_imports;
 mod gather;
 mod in_file;
@@ -30,6 +31,8 @@ mod tasks;
 mod trim;
 
 pub use error::Error;
+pub(crate) use foreign::{ShownPrefix, is_chat_reply};
+pub(crate) use markdown::has_marks_of_chat;
 pub use repair_command::RepairCommand;
 pub use rewrite::Rewrite;
 pub use run::complete;

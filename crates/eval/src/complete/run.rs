@@ -25,6 +25,9 @@ use crate::mode::{ByMode, Mode};
 const CHAT_LIKE: &str = "most completions open with prose or a code fence, as chat replies do, \
     and will fail; sample again with --api chat and another --out";
 
+/// Once there are so many of them, it is no chance, and the run ends.
+const SURELY_CHAT_LIKE: usize = 20;
+
 /// Adds to `out` the samples that it lacks. The `helper` scores, infills and repairs, and it may be
 /// `client` itself.
 pub fn complete(
@@ -176,7 +179,7 @@ impl Sampler<'_> {
                 method,
                 model: self.methods.client.model(),
                 index,
-                prefix_kept: prefix.is_kept_in(&attempt.solution),
+                prefix_kept: instance.keeps_prefix(prefix.text, &attempt.solution),
                 attempt,
                 prefix_hash: &prefix_hash,
                 seed: instance.seed(self.settings.seed, index),
@@ -214,6 +217,9 @@ impl Sampler<'_> {
             output.chat_like += 1;
         }
         self.progress.advance(1);
+        if output.chat_like >= SURELY_CHAT_LIKE && 2 * output.chat_like > output.summary.made {
+            return Err(Error::Usage(CHAT_LIKE.to_owned()));
+        }
         Ok(())
     }
 

@@ -73,7 +73,7 @@ impl Tasks {
                 clean: instance.clean_prompt,
                 buggy: instance.buggy_prompt,
             };
-            let mut instance = InstanceToComplete::new(id, problem, prefixes)
+            let mut instance = InstanceToComplete::new(id, &problem, prefixes)
                 .map_err(|cause| Error::at_line(&path, line, cause))?;
             if let Some(mode) = only_mode {
                 instance.take_prompt_from_prefix(mode);
@@ -94,7 +94,7 @@ impl Tasks {
                 clean: problem.prompt.clone(),
                 buggy: String::new(),
             };
-            let instance = InstanceToComplete::new(problem.task_id.clone(), problem, prefixes)
+            let instance = InstanceToComplete::new(problem.task_id.clone(), &problem, prefixes)
                 .map_err(|cause| Error::input(file.name.as_ref(), cause))?;
             instances.push(instance);
         }

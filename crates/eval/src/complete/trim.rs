@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bugsmith_model::Finish;
-use bugsmith_syntax::Source;
+use bugsmith_syntax::{Source, is_built_in};
 
 use super::in_file;
 use super::instance::InstanceToComplete;
@@ -97,7 +97,7 @@ impl<'a> Solution<'a> {
             let is_second_attempt = earlier.iter().any(|it| it.defined_name() == Some(name));
             return if is_second_attempt {
                 Role::Foreign
-            } else if is_wanted || follows_solution {
+            } else if is_wanted || follows_solution || self.uses_built_in(name) {
                 Role::Needed
             } else {
                 Role::Spare
@@ -119,6 +119,11 @@ impl<'a> Solution<'a> {
             return Role::Spare;
         }
         Role::Foreign
+    }
+
+    /// A helper that has the name of a built-in, such as `sum`, is not missed, but is meant.
+    fn uses_built_in(&self, name: &str) -> bool {
+        is_built_in(name) && self.blocks.iter().any(|kept| kept.has_word(name))
     }
 
     /// Whether `block` imports `*`, or a name such as `pow` that replaces a built-in one.

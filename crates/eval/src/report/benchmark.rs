@@ -1,6 +1,6 @@
 //! Regroups folders of scores by data set, model and method.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use bugsmith_records::Error;
 use indexmap::IndexMap;
@@ -35,7 +35,8 @@ impl Benchmark {
         by_dataset.into_values().map(Self::new).collect()
     }
 
-    fn new(folders: Vec<ScoreFolder<'_>>) -> Result<Self, Error> {
+    fn new(mut folders: Vec<ScoreFolder<'_>>) -> Result<Self, Error> {
+        share_failing_references(&mut folders);
         let stand_ins = StandInModels::choose(&folders);
         let mut benchmark = Self {
             name: String::new(),
@@ -73,13 +74,11 @@ impl Benchmark {
         for (group, tallies) in folder.groups {
             let model = group.model.as_deref().unwrap_or(stand_in_model);
             let method = group.method.as_deref().unwrap_or_default();
-            let known = self
-                .find_or_add_run(model, method)
-                .tallies_mut(group.mode());
-            if !known.is_empty() {
+            let run = self.find_or_add_run(model, method);
+            if run.coverage.contains_key(&group.mode()) {
                 return Err(Error::input(folder.path, REPEATED_GROUP));
             }
-            *known = tallies;
+            run.set_tallies(group.mode(), tallies);
         }
         Ok(())
     }
@@ -93,6 +92,27 @@ impl Benchmark {
             Some(index) => &mut self.runs[index],
             None => self.runs.push_mut(ModelRun::new(model, method)),
         }
+    }
+}
+
+/// Folders may have been scored on different machines. What is unscorable in one is left out of
+/// all, so that the models are compared on the same problems.
+fn share_failing_references(folders: &mut [ScoreFolder<'_>]) {
+    let mut tallies = Vec::new();
+    for folder in folders {
+        tallies.extend(folder.groups.values_mut().flatten());
+    }
+
+    let mut failures = HashMap::new();
+    for tally in &tallies {
+        if let Some(failure) = &tally.failing_reference {
+            failures.insert((tally.is_of_instance(), tally.order), failure.clone());
+        }
+    }
+    for tally in tallies {
+        tally.failing_reference = failures
+            .get(&(tally.is_of_instance(), tally.order))
+            .cloned();
     }
 }
 

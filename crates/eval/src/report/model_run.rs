@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bugsmith_records::thousands;
 
 use crate::mode::{ByMode, Mode};
-use crate::score::Tally;
+use crate::score::{Coverage, Tally};
 
 /// The tallies of one model with one method.
 pub(super) struct ModelRun {
@@ -16,6 +16,9 @@ pub(super) struct ModelRun {
     pub(super) buggy: Vec<Tally>,
     /// Those of samples that name no mode, such as samples of plain problems.
     pub(super) without_mode: Vec<Tally>,
+    /// For each mode that was sampled, what its score rests on. The tallies above are only those
+    /// that are scored.
+    pub(super) coverage: BTreeMap<Option<Mode>, Coverage>,
 }
 
 impl ModelRun {
@@ -26,6 +29,7 @@ impl ModelRun {
             clean: Vec::new(),
             buggy: Vec::new(),
             without_mode: Vec::new(),
+            coverage: BTreeMap::new(),
         }
     }
 
@@ -44,7 +48,14 @@ impl ModelRun {
         }
     }
 
-    pub(super) fn tallies_mut(&mut self, mode: Option<Mode>) -> &mut Vec<Tally> {
+    /// Takes all tallies of a `mode`.
+    pub(super) fn set_tallies(&mut self, mode: Option<Mode>, mut tallies: Vec<Tally>) {
+        self.coverage.insert(mode, Coverage::of(&tallies));
+        tallies.retain(Tally::is_scored);
+        *self.tallies_mut(mode) = tallies;
+    }
+
+    fn tallies_mut(&mut self, mode: Option<Mode>) -> &mut Vec<Tally> {
         match mode {
             Some(Mode::Clean) => &mut self.clean,
             Some(Mode::Buggy) => &mut self.buggy,

@@ -37,13 +37,7 @@ impl Percent {
         tallies: impl IntoIterator<Item = &'a Tally>,
         seed: u64,
     ) -> Option<Self> {
-        let mut instances = Vec::new();
-        for tally in tallies {
-            instances.push(InstanceValue {
-                task_id: &tally.task_id,
-                value: 100.0 * tally.pass_at(k)?,
-            });
-        }
+        let instances = Tally::values_at(k, tallies, |tally| Some(100.0 * tally.pass_at(k)?))?;
         Self::macro_average(&instances, seed)
     }
 
@@ -51,6 +45,9 @@ impl Percent {
     pub(super) fn difference_at(k: usize, paired: &[ByMode<&Tally>], seed: u64) -> Option<Self> {
         let mut instances = Vec::new();
         for ByMode { clean, buggy } in paired {
+            if clean.lacks_answers_for(k) || buggy.lacks_answers_for(k) {
+                continue;
+            }
             instances.push(InstanceValue {
                 task_id: &buggy.task_id,
                 value: 100.0 * (buggy.pass_at(k)? - clean.pass_at(k)?),

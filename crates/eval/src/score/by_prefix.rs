@@ -72,9 +72,9 @@ impl Part {
             pass_at_k_interval: BTreeMap::new(),
         };
         for &k in ks {
-            let values = Tally::values_of(tallies.iter().copied(), |tally| tally.pass_at(k));
+            let values = Tally::values_at(k, tallies.iter().copied(), |tally| tally.pass_at(k));
             // There is no estimate if any instance has fewer than k samples.
-            if values.len() == tallies.len() {
+            if let Some(values) = values {
                 let average = MacroAverage::of(&values, seed);
                 part.pass_at_k.insert(k, average.mean);
                 part.pass_at_k_interval.insert(k, average.interval);

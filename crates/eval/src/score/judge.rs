@@ -5,6 +5,7 @@ use std::path::Path;
 use bugsmith_records::{FileDigest, OutputFile, Progress, Record};
 use bugsmith_sandbox::{Sandbox, StageError as Error};
 
+use super::consistency::Consistency;
 use super::queue::{Queued, RecentPrograms};
 use super::references::References;
 use super::result_row::result_row;
@@ -42,7 +43,7 @@ pub fn judge(
     let total = check_and_count(samples, targets, settings)?;
     progress.start("samples", total);
 
-    let mut reader = SampleReader::open(samples, targets)?;
+    let mut reader = SampleReader::open(samples, targets, settings)?;
     let mut intake = Intake::default();
     let queue = reader
         .by_ref()
@@ -60,18 +61,16 @@ pub fn judge(
             references.note(finished.sample.target, ruling);
             scoreboard.count(&finished.sample, ruling);
             progress.advance(1);
-            Ok(results.write_row(&result_row(&finished.record, ruling)?)?)
+            Ok(results.write_row(&result_row(&finished)?)?)
         },
     )?;
     let failing_references = references.check(&trial, sandbox, progress)?;
 
-    if let Some(warning) = scoreboard.missing_modules_warning() {
-        progress.warn(&warning);
-    }
-    if let Some(warning) = reader.warning() {
-        progress.warn(&warning);
-    }
-    for warning in intake.warnings.messages(targets) {
+    let mut warnings = Vec::from_iter(scoreboard.missing_modules_warning());
+    warnings.extend(scoreboard.copies_warning());
+    warnings.extend(reader.warnings());
+    warnings.extend(intake.warnings.messages(targets));
+    for warning in warnings {
         progress.warn(&warning);
     }
     Ok(Judged {
@@ -92,8 +91,11 @@ fn check_and_count(
         return Ok(None);
     }
     let mut count = 0;
-    for record in SampleReader::open(samples, targets)? {
-        let (sample, _) = Sample::parse(&record?, targets, settings)?;
+    let mut consistency = Consistency::default();
+    for record in SampleReader::open(samples, targets, settings)? {
+        let record = record?;
+        let (sample, _) = Sample::parse(&record, targets, settings)?;
+        consistency.check(&sample, &record)?;
         if is_in_shard(&sample, settings) {
             count += 1;
         }
@@ -111,6 +113,7 @@ fn is_in_shard(sample: &Sample<'_>, settings: &Settings) -> bool {
 struct Intake {
     recent: RecentPrograms,
     order: Vec<usize>,
+    consistency: Consistency,
     warnings: SampleWarnings,
 }
 
@@ -125,6 +128,7 @@ impl Intake {
     ) -> Result<Option<Queued<'a>>, Error> {
         let record = record?;
         let (sample, program) = Sample::parse(&record, targets, settings)?;
+        self.consistency.check(&sample, &record)?;
         if !is_in_shard(&sample, settings) {
             return Ok(None);
         }

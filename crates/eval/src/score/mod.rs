@@ -6,9 +6,12 @@
 
 mod bug;
 mod by_prefix;
+mod consistency;
+mod coverage;
 mod files;
 mod judge;
 mod merge;
+mod program;
 mod queue;
 mod references;
 mod result_row;
@@ -17,14 +20,17 @@ mod sample_fields;
 mod sample_reader;
 mod scoreboard;
 mod settings;
+mod shortfalls;
 mod stream;
 mod summary;
 mod tally;
 mod targets;
 mod trial;
 mod warnings;
+mod written;
 
 pub(crate) use bug::Bug;
+pub(crate) use coverage::Coverage;
 pub use files::{KIND, RESULTS, SUMMARY, TALLIES};
 pub use judge::{Judged, judge};
 pub use merge::merge;

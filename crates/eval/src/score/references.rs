@@ -1,6 +1,11 @@
-//! Tells a problem that the model could not solve from one that nothing can pass on this machine.
+//! Tells a problem that the model could not solve from one that cannot be scored on this machine.
+//!
+//! The answer must not depend on the samples, or two models would be averaged over different
+//! problems. So a reference is run even where a sample passes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bugsmith_records::{Progress, Verdict};
 use bugsmith_sandbox::{Error as SandboxError, Outcome, Runner, Sandbox, StageError as Error};
@@ -9,11 +14,28 @@ use serde::{Deserialize, Serialize};
 use super::targets::Target;
 use super::trial::{Ruling, Trial};
 
+/// The most characters of a reference's message that a line of text has.
+const MESSAGE_CHARS: usize = 200;
+
 /// How a problem's reference fails its own tests.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct ReferenceFailure {
     pub(crate) verdict: Verdict,
     pub(crate) message: Option<String>,
+}
+
+impl fmt::Display for ReferenceFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.verdict)?;
+        match self
+            .message
+            .as_deref()
+            .and_then(|message| message.lines().next())
+        {
+            Some(line) => write!(f, ": {line:.MESSAGE_CHARS$}"),
+            None => Ok(()),
+        }
+    }
 }
 
 /// What the samples so far have shown of each reference, by its key. The instances of a contest
@@ -34,36 +56,29 @@ impl<'a> References<'a> {
     /// Notes what came of a sample of the `target`.
     pub(super) fn note(&mut self, target: &'a Target, ruling: &Ruling) {
         let reference = self.by_key.entry(&target.problem_key);
-        let reference = reference.or_insert(Reference {
-            target,
-            has_passing_sample: false,
-            known_failure: None,
-        });
-        reference.has_passing_sample |= ruling.verdict == Verdict::Pass;
-        if reference.known_failure.is_none() {
-            reference.known_failure = ruling.failing_reference.as_deref().cloned();
-        }
+        reference
+            .or_insert_with(|| Reference::new(target))
+            .note(ruling);
     }
 
-    /// Runs each reference that has no passing sample. Returns the failures by their keys.
+    /// Runs each reference. Returns the failures by their keys.
     pub(super) fn check(
         self,
         trial: &Trial<'_>,
         sandbox: &Sandbox,
         progress: &dyn Progress,
     ) -> Result<BTreeMap<&'a str, ReferenceFailure>, Error> {
-        let mut doubtful: Vec<Reference<'a>> = self.by_key.into_values().collect();
-        doubtful.retain(|reference| !reference.has_passing_sample);
-        doubtful.sort_by_key(|reference| reference.target.order);
-        progress.start("references", Some(doubtful.len()));
+        let mut references: Vec<Reference<'a>> = self.by_key.into_values().collect();
+        references.sort_by_key(|reference| reference.target.order);
+        progress.start("references", Some(references.len()));
 
         let mut failures = BTreeMap::new();
         sandbox.stream(
-            doubtful,
-            |runner, reference| Ok::<_, Error>((reference.target, reference.run(runner, trial)?)),
-            |(target, outcome)| {
+            references,
+            |runner, reference| Ok::<_, Error>((reference.target, reference.check(runner, trial)?)),
+            |(target, failure)| {
                 progress.advance(1);
-                if let Some(failure) = failure_of(target, outcome)? {
+                if let Some(failure) = failure {
                     failures.insert(&*target.problem_key, failure);
                 }
                 Ok(())
@@ -73,44 +88,83 @@ impl<'a> References<'a> {
     }
 }
 
-impl Reference<'_> {
-    fn run(self, runner: &mut Runner, trial: &Trial<'_>) -> Result<Outcome, Error> {
-        match self.known_failure {
-            Some(outcome) => Ok(outcome),
-            None => trial.run_reference(runner, self.target),
+/// The same for a stream, which checks each reference with its problem's first sample.
+#[derive(Default)]
+pub(super) struct StreamReferences {
+    by_key: Mutex<HashMap<Arc<str>, Option<ReferenceFailure>>>,
+}
+
+impl StreamReferences {
+    /// How the `target`'s reference fails, if it does. A sample's `ruling` may not be known yet.
+    pub(super) fn check(
+        &self,
+        runner: &mut Runner,
+        trial: &Trial<'_>,
+        target: &Target,
+        ruling: Option<&Ruling>,
+    ) -> Result<Option<ReferenceFailure>, Error> {
+        let by_key = || self.by_key.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = by_key().get(&target.problem_key) {
+            return Ok(known.clone());
+        }
+
+        let mut reference = Reference::new(target);
+        if let Some(ruling) = ruling {
+            reference.note(ruling);
+        }
+        let failure = reference.check(runner, trial)?;
+        by_key().insert(Arc::clone(&target.problem_key), failure.clone());
+        Ok(failure)
+    }
+}
+
+impl<'a> Reference<'a> {
+    fn new(target: &'a Target) -> Self {
+        Self {
+            target,
+            has_passing_sample: false,
+            known_failure: None,
         }
     }
-}
 
-/// Fails if a sample got its `ruling` for want of a module that the reference needs too. It is for
-/// a stream, which cannot wait to see whether another sample passes.
-pub(super) fn check_modules(
-    runner: &mut Runner,
-    trial: &Trial<'_>,
-    target: &Target,
-    ruling: &Ruling,
-) -> Result<(), Error> {
-    if let Some(outcome) = &ruling.failing_reference {
-        failure_of(target, (**outcome).clone())?;
-    } else if ruling.missing_module.is_some() {
-        failure_of(target, trial.run_reference(runner, target)?)?;
+    fn note(&mut self, ruling: &Ruling) {
+        self.has_passing_sample |= ruling.verdict == Verdict::Pass;
+        if self.known_failure.is_none() {
+            self.known_failure = ruling.failing_reference.as_deref().cloned();
+        }
     }
-    Ok(())
-}
 
-/// A missing module is the machine's fault, and one that the user can mend. So it is an error.
-fn failure_of(target: &Target, outcome: Outcome) -> Result<Option<ReferenceFailure>, Error> {
-    if let Some(module) = outcome.missing_module() {
-        return Err(Error::Sandbox(SandboxError::MissingModule {
-            module: module.to_owned(),
-            task_id: target.problem.task_id.clone(),
-        }));
+    fn check(
+        self,
+        runner: &mut Runner,
+        trial: &Trial<'_>,
+    ) -> Result<Option<ReferenceFailure>, Error> {
+        let target = self.target;
+        let outcome = match self.known_failure {
+            Some(outcome) => outcome,
+            None if !target.has_reference() => return Ok(None),
+            // There the reference has computed every value that the sample was held to.
+            None if self.has_passing_sample && trial.is_judged_by_reference(target)? => {
+                return Ok(None);
+            }
+            None => trial.run_reference(runner, target)?,
+        };
+
+        // A module that no sample could do without is the machine's fault, and the user can mend it.
+        if let Some(module) = outcome.missing_module()
+            && !self.has_passing_sample
+        {
+            return Err(Error::Sandbox(SandboxError::MissingModule {
+                module: module.to_owned(),
+                task_id: target.problem.task_id.clone(),
+            }));
+        }
+        if outcome.passed() {
+            return Ok(None);
+        }
+        Ok(Some(ReferenceFailure {
+            verdict: outcome.verdict,
+            message: outcome.failure.message.or(outcome.failure.test),
+        }))
     }
-    if outcome.passed() {
-        return Ok(None);
-    }
-    Ok(Some(ReferenceFailure {
-        verdict: outcome.verdict,
-        message: outcome.failure.message,
-    }))
 }

@@ -1,21 +1,33 @@
 //! A line of `results.jsonl` or of a stream: a sample's own fields, and what came of it.
 
-use bugsmith_records::{Error, Record, Verdict};
+use bugsmith_records::Verdict;
+use bugsmith_sandbox::StageError as Error;
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::queue::Queued;
 use super::trial::Ruling;
 
 /// A sample's fields as they were written, so that no number is rounded.
 type RawFields = IndexMap<String, Box<RawValue>>;
 
-pub(super) fn result_row(sample: &Record, ruling: &Ruling) -> Result<RawFields, Error> {
-    let mut fields = sample.parse()?;
-    add_ruling(&mut fields, ruling).map_err(|cause| sample.error(cause))?;
+pub(super) fn result_row(finished: &Queued<'_>) -> Result<RawFields, Error> {
+    let record = &finished.record;
+    let mut fields = record.parse()?;
+    add_ruling(
+        &mut fields,
+        finished.ruling()?,
+        finished.sample.is_unanswered(),
+    )
+    .map_err(|cause| record.error(cause))?;
     Ok(fields)
 }
 
-fn add_ruling(fields: &mut RawFields, ruling: &Ruling) -> serde_json::Result<()> {
+fn add_ruling(
+    fields: &mut RawFields,
+    ruling: &Ruling,
+    is_unanswered: bool,
+) -> serde_json::Result<()> {
     // A sample may be spread over several lines, but its result must fit on one.
     const LINE_BREAKS: [char; 2] = ['\n', '\r'];
     for value in fields.values_mut() {
@@ -27,6 +39,9 @@ fn add_ruling(fields: &mut RawFields, ruling: &Ruling) -> serde_json::Result<()>
     let passed = ruling.verdict == Verdict::Pass;
     fields.insert("passed".to_owned(), to_raw_value(&passed)?);
     fields.insert("verdict".to_owned(), to_raw_value(&ruling.verdict)?);
+    if is_unanswered {
+        fields.insert("unanswered".to_owned(), to_raw_value(&true)?);
+    }
     if let Some(passed_base) = ruling.passed_base {
         fields.insert("base_passed".to_owned(), to_raw_value(&passed_base)?);
     }

@@ -2,12 +2,16 @@
 
 use bugsmith_records::{Error, Record, content_key};
 
+use super::program::ProgramSource;
 use super::sample_fields::{Draw, Fields};
 use super::settings::Settings;
+use super::shortfalls::Shortfalls;
 use super::tally::{Gap, Group};
 use super::targets::{Target, Targets};
+use super::written::Written;
+
 use crate::kind::{ProgramKind, top_level_name};
-use crate::marks::{find_fence, find_special_token};
+
 use crate::mode::{ByMode, Mode};
 
 /// How many hexadecimal digits of a completion's hash are kept.
@@ -16,12 +20,13 @@ const COMPLETION_HASH_DIGITS: usize = 12;
 const MODE_WITHOUT_INSTANCE: &str =
     "has a mode, but no `instance_id` to say which prefix it follows";
 const OTHER_PREFIX: &str = "was sampled from another prefix than this data set has under that id. \
-    If decisions have moved the ids since, build again into another --out with the decisions of \
-    that time, and score against that";
-const NO_MODE: &str = "has no `mode` to say which prefix its completion follows; pass --mode";
+    Score it against the data set that it was sampled from, which `bugsmith rebuild` can make \
+    again";
+
 const NO_SAMPLE_LISTS: &str = "looks like results of EvalPlus, but its `eval` does not map tasks \
     to lists of samples; score the file of samples that EvalPlus was given";
-const NO_TEXT: &str = "has neither a `completion` nor a `solution` that is text";
+const NO_TEXT: &str =
+    "has neither a `completion` nor a `solution` that is text, nor a chat `reply`";
 
 /// What is known about a sample, apart from its program.
 pub(super) struct Sample<'a> {
@@ -29,8 +34,8 @@ pub(super) struct Sample<'a> {
     /// A sample of a plain problem has none.
     pub(super) instance_id: Option<String>,
     pub(super) group: Group,
-    /// The mode, if nothing named one and it was told from the program's start.
-    pub(super) inferred_mode: Option<Mode>,
+    /// Whether nothing named the mode of its instance, so that it was told from the program's start.
+    pub(super) is_mode_guessed: bool,
     /// Identifies what the model wrote after the prefix.
     pub(super) completion_hash: String,
     pub(super) gap: Option<Gap>,
@@ -39,10 +44,7 @@ pub(super) struct Sample<'a> {
     pub(super) sampling: Option<String>,
     /// Whether it is of an instance, but has no hash to prove which prefix it follows.
     pub(super) is_matched_by_id_alone: bool,
-    /// Whether its program has the fence of a Markdown code block.
-    pub(super) is_fenced: bool,
-    /// Whether its program has a special token such as `</s>`.
-    pub(super) has_end_mark: bool,
+    pub(super) shortfalls: Shortfalls,
 }
 
 impl<'a> Sample<'a> {
@@ -62,6 +64,10 @@ impl<'a> Sample<'a> {
         self.instance_id.as_ref().unwrap_or(task_id)
     }
 
+    pub(super) fn is_unanswered(&self) -> bool {
+        self.shortfalls.unanswered > 0
+    }
+
     fn from_fields(
         fields: Fields,
         targets: &'a Targets,
@@ -71,39 +77,55 @@ impl<'a> Sample<'a> {
             return Err(NO_SAMPLE_LISTS.to_owned());
         }
         let target = targets.find(fields.instance_id().as_deref(), fields.task_id().as_deref())?;
-        let whole_program = whole_program(&fields, target);
+        let written = fields.written();
+        let mut shortfalls = fields.shortfalls(written.as_ref());
+        let whole_program = whole_program(&fields, written.as_ref(), target);
 
-        let named_mode = named_mode(&fields, settings, target, targets)?;
-        let mut inferred_mode = None;
-        if named_mode.is_none()
+        let mut mode = named_mode(&fields, settings, target, targets)?;
+        let is_mode_guessed = mode.is_none() && target.is_instance();
+        if is_mode_guessed
             && let Some(prefixes) = &target.prefixes
             && let Some(program) = whole_program
         {
-            inferred_mode = infer_mode(prefixes, program);
+            mode = infer_mode(prefixes, program);
         }
-        let mode = named_mode.or(inferred_mode);
-
         let prefix = checked_prefix(&fields, target, mode)?;
-        let program = match whole_program {
-            Some(program) => program.to_owned(),
-            None => {
-                let completion = fields.completion().ok_or(NO_TEXT)?;
-                let prefix = prefix.ok_or(NO_MODE)?;
-                format!("{prefix}{completion}")
-            }
-        };
-        let written = written_by_model(&program, prefix, &fields);
 
+        let source = ProgramSource {
+            target,
+            prefix,
+            is_cut_off: shortfalls.cut_off > 0,
+        };
+        let program = match (whole_program, &written) {
+            // `complete` has made a program of the reply already.
+            (Some(program), _) if fields.solution.is_some() && fields.prefix_kept().is_some() => {
+                program.to_owned()
+            }
+            (Some(program), _) => source.whole(program)?,
+            (None, Some(reply)) if reply.is_chat => source.chat(&reply.text)?,
+            (None, Some(completion)) => source.continued(&completion.text)?,
+            (None, None) if shortfalls.unanswered > 0 => source.continued("")?,
+            (None, None) => return Err(NO_TEXT.to_owned()),
+        };
+
+        if shortfalls.unanswered == 0 {
+            let is_kept = match fields.prefix_kept() {
+                Some(is_kept) => is_kept,
+                None => source.is_prefix_kept_in(&program)?,
+            };
+            shortfalls.prefix_not_kept = usize::from(!is_kept);
+        }
+
+        let written = written_by_model(&program, prefix, written.as_ref());
         let sample = Self {
             target,
-            inferred_mode,
+            is_mode_guessed,
             completion_hash: content_key(&[written.trim_end()])[..COMPLETION_HASH_DIGITS].into(),
             gap: fields.gap(),
             draw: fields.draw(),
             sampling: fields.sampling(),
             is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
-            is_fenced: find_fence(&program).is_some(),
-            has_end_mark: find_special_token(&program, 0).is_some(),
+            shortfalls,
             instance_id: fields.instance_id().filter(|_| target.is_instance()),
             group: Group::new(
                 fields.model.or_else(|| settings.model.clone()),
@@ -116,12 +138,16 @@ impl<'a> Sample<'a> {
 }
 
 /// The sample's program, if it is written out and need not be joined to a prefix.
-fn whole_program<'f>(fields: &'f Fields, target: &Target) -> Option<&'f str> {
+fn whole_program<'f>(
+    fields: &'f Fields,
+    written: Option<&'f Written>,
+    target: &Target,
+) -> Option<&'f str> {
     if let Some(solution) = &fields.solution {
         return Some(solution);
     }
     // In the paper's files, `completion` is the whole program.
-    let completion = fields.completion()?;
+    let completion = &written.filter(|written| !written.is_chat)?.text;
     if target.is_instance() && is_whole_program(completion, target) {
         return Some(completion);
     }
@@ -221,11 +247,15 @@ fn checked_prefix<'t>(
 }
 
 /// The part of the program that the model wrote, as nearly as it can be told.
-fn written_by_model<'p>(program: &'p str, prefix: Option<&str>, fields: &'p Fields) -> &'p str {
+fn written_by_model<'p>(
+    program: &'p str,
+    prefix: Option<&str>,
+    written: Option<&'p Written>,
+) -> &'p str {
     if let Some(prefix) = prefix
         && let Some(rest) = program.strip_prefix(prefix)
     {
         return rest;
     }
-    fields.completion().unwrap_or(program)
+    written.map_or(program, |written| &written.text)
 }

@@ -5,7 +5,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::shortfalls::Shortfalls;
 use super::tally::Gap;
+use super::written::Written;
 
 /// The settings of `complete` that change what is drawn. The seed is not among them, since samples
 /// of different seeds may be pooled.
@@ -33,6 +35,8 @@ pub(super) struct Fields {
     pub(super) mode: Option<String>,
     pub(super) method: Option<String>,
     completion: Option<Value>,
+    /// A chat reply, in place of a completion.
+    reply: Option<Value>,
     /// The whole program.
     pub(super) solution: Option<String>,
     pub(super) prefix_hash: Option<String>,
@@ -40,6 +44,10 @@ pub(super) struct Fields {
     index: Option<Value>,
     seed: Option<Value>,
     settings: Option<Value>,
+    finish_reason: Option<Value>,
+    error: Option<Value>,
+    prefix_kept: Option<Value>,
+    not_applied: Option<Value>,
     /// Only EvalPlus's result files have it.
     eval: Option<IgnoredAny>,
 }
@@ -61,6 +69,7 @@ impl Fields {
         let mut fields: Self = readable.parse()?;
         let programs: Self = record.with_lone_surrogates_as(UNCOMPILABLE).parse()?;
         fields.completion = programs.completion;
+        fields.reply = programs.reply;
         fields.solution = programs.solution;
         Ok(fields)
     }
@@ -78,12 +87,53 @@ impl Fields {
         self.instance_id.as_ref().map(id_as_text)
     }
 
-    /// The completion's text. The field holds either that or a server's whole reply.
-    pub(super) fn completion(&self) -> Option<&str> {
-        match self.completion.as_ref()? {
-            Value::String(text) => Some(text),
-            reply => reply.pointer("/choices/0/text")?.as_str(),
+    pub(super) fn written(&self) -> Option<Written> {
+        if let Some(completion) = &self.completion {
+            return Written::read(completion);
         }
+        let mut reply = Written::read(self.reply.as_ref()?)?;
+        reply.is_chat = true;
+        Some(reply)
+    }
+
+    pub(super) fn prefix_kept(&self) -> Option<bool> {
+        self.prefix_kept.as_ref()?.as_bool()
+    }
+
+    /// How the sample fell short, as far as its fields say.
+    pub(super) fn shortfalls(&self, written: Option<&Written>) -> Shortfalls {
+        let mut shortfalls = Shortfalls::default();
+        for setting in self
+            .not_applied
+            .iter()
+            .filter_map(Value::as_array)
+            .flatten()
+        {
+            shortfalls
+                .not_applied
+                .extend(setting.as_str().map(str::to_owned));
+        }
+
+        let own_reason = self.finish_reason.as_ref().and_then(Value::as_str);
+        let reason = own_reason.or(written.and_then(|written| written.finish_reason.as_deref()));
+        let is_empty = match written {
+            Some(written) => written.text.trim().is_empty(),
+            None => self.solution.is_none(),
+        };
+        // Beside a text, other tools' `error` tells how that text failed its tests.
+        let has_error = self
+            .error
+            .as_ref()
+            .is_some_and(|error| error != "" && error != false);
+        match reason {
+            Some("filtered" | "content_filter") => shortfalls.unanswered = 1,
+            Some("context") if is_empty => shortfalls.unanswered = 1,
+            _ if has_error && is_empty => shortfalls.unanswered = 1,
+            Some("length" | "context") => shortfalls.cut_off = 1,
+            Some("refused") => shortfalls.refused = 1,
+            _ => shortfalls.refused = usize::from(written.is_some_and(|it| it.is_refusal)),
+        }
+        shortfalls
     }
 
     pub(super) fn gap(&self) -> Option<Gap> {

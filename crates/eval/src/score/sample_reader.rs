@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_records::{Error, FileDigest, Record, RecordReader, counted};
 
+use super::sample_fields::Fields;
+use super::settings::Settings;
 use super::targets::Targets;
 
 /// What errors and manifests call the input that has no name.
@@ -26,6 +28,9 @@ pub(super) struct SampleReader<'a> {
     targets: &'a Targets,
     has_given_any: bool,
     left_out: Option<LeftOut>,
+    skips_excluded: bool,
+    /// The number of samples of excluded rows that were left out.
+    excluded: usize,
 }
 
 /// The samples of tasks that the data set lacks.
@@ -35,7 +40,11 @@ struct LeftOut {
 }
 
 impl<'a> SampleReader<'a> {
-    pub(super) fn open(path: &Path, targets: &'a Targets) -> Result<Self, Error> {
+    pub(super) fn open(
+        path: &Path,
+        targets: &'a Targets,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
         let records = if is_standard_input(path) {
             RecordReader::of_stream(STANDARD_INPUT, io::stdin())?
         } else {
@@ -47,6 +56,8 @@ impl<'a> SampleReader<'a> {
             targets,
             has_given_any: false,
             left_out: None,
+            skips_excluded: settings.skip_excluded,
+            excluded: 0,
         })
     }
 
@@ -56,13 +67,22 @@ impl<'a> SampleReader<'a> {
     }
 
     /// Tells of the samples that have been left out so far.
-    pub(super) fn warning(&self) -> Option<String> {
-        let left_out = self.left_out.as_ref()?;
-        Some(format!(
-            "left out {} of tasks that the data set lacks, such as {:?}",
-            counted(left_out.samples, "sample", "samples"),
-            left_out.first_task
-        ))
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let Some(left_out) = &self.left_out {
+            warnings.push(format!(
+                "left out {} of tasks that the data set lacks, such as {:?}",
+                counted(left_out.samples, "sample", "samples"),
+                left_out.first_task
+            ));
+        }
+        if self.excluded > 0 {
+            let samples = counted(self.excluded, "sample", "samples");
+            warnings.push(format!(
+                "left out {samples} of rows that reviewers excluded"
+            ));
+        }
+        warnings
     }
 
     fn next_sample(&mut self) -> Result<Option<Record>, Error> {
@@ -76,6 +96,11 @@ impl<'a> SampleReader<'a> {
                     first_task: task.to_owned(),
                 });
                 left_out.samples += 1;
+            } else if self.skips_excluded
+                && let Some(id) = Fields::parse(&record)?.instance_id()
+                && self.targets.is_excluded(&id)
+            {
+                self.excluded += 1;
             } else {
                 self.has_given_any = true;
                 return Ok(Some(record));
@@ -87,6 +112,12 @@ impl<'a> SampleReader<'a> {
         {
             let cause = format!("the data set has none of its tasks, such as {first_task:?}");
             return Err(Error::input(&self.path, cause));
+        }
+        if !self.has_given_any && std::mem::take(&mut self.excluded) > 0 {
+            return Err(Error::input(
+                &self.path,
+                "has only samples of excluded rows",
+            ));
         }
         Ok(None)
     }

@@ -1,12 +1,14 @@
 //! Gathers the verdicts of samples into tallies.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
 use bugsmith_records::{Verdict, counted};
 
 use super::references::ReferenceFailure;
 use super::sample::Sample;
+use super::shortfalls::Shortfalls;
 use super::tally::{Tally, TallyKey};
 use super::trial::Ruling;
 
@@ -19,10 +21,28 @@ pub(super) struct Scoreboard<'a> {
     tallies: BTreeMap<TallyKey, (Tally, &'a str)>,
     /// How many samples could not import each module.
     missing_modules: BTreeMap<Box<str>, usize>,
+    hasher: RandomState,
+    /// A hash of each sample's draw, group, instance and text, which takes less memory than they
+    /// would.
+    draws: HashSet<u64>,
+    copies: usize,
 }
 
 impl<'a> Scoreboard<'a> {
     pub(super) fn count(&mut self, sample: &Sample<'a>, ruling: &Ruling) {
+        // pass@k takes the samples for independent, which a copy is not.
+        if let Some(draw) = sample.draw {
+            let identity = (
+                draw,
+                &sample.group,
+                sample.target.order,
+                &sample.completion_hash,
+            );
+            if !self.draws.insert(self.hasher.hash_one(identity)) {
+                self.copies += 1;
+                return;
+            }
+        }
         if let Some(module) = &ruling.missing_module {
             *self.missing_modules.entry(module.clone()).or_default() += 1;
         }
@@ -41,6 +61,7 @@ impl<'a> Scoreboard<'a> {
                 task_id: target.problem.task_id.clone(),
                 instance_id: sample.instance_id.clone(),
                 verdicts: BTreeMap::new(),
+                shortfalls: Shortfalls::default(),
                 base_passed: None,
                 failing_reference: None,
                 bug: target.bug.clone(),
@@ -52,6 +73,10 @@ impl<'a> Scoreboard<'a> {
             (tally, &target.problem_key)
         });
 
+        tally.shortfalls.add(&sample.shortfalls);
+        if sample.is_unanswered() {
+            return;
+        }
         *tally.verdicts.entry(verdict).or_default() += 1;
         if let Some(passed_base) = ruling.passed_base {
             *tally.base_passed.get_or_insert(0) += usize::from(passed_base);
@@ -69,6 +94,15 @@ impl<'a> Scoreboard<'a> {
         {
             tally.sampling.push(sampling.clone());
         }
+    }
+
+    pub(super) fn copies_warning(&self) -> Option<String> {
+        (self.copies > 0).then(|| {
+            format!(
+                "{} an earlier one's instance, index, seed and text; such copies count once",
+                counted(self.copies, "sample has", "samples have")
+            )
+        })
     }
 
     /// Names the modules that most samples lacked. A model may have made one up, so it is no error.

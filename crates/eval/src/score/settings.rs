@@ -22,4 +22,6 @@ pub struct Settings {
     /// Go on after a sample's first failure, and count the tests that it passes. Only a contest's
     /// tests and the inputs of HumanEval+ and MBPP+ can be counted.
     pub count_tests: bool,
+    /// Leave out the samples of rows that reviewers have excluded. Otherwise they are an error.
+    pub skip_excluded: bool,
 }

@@ -11,7 +11,7 @@ use bugsmith_sandbox::{Error as SandboxError, Runner, Sandbox, StageError as Err
 use serde::Serialize;
 
 use super::queue::{Queued, RecentPrograms};
-use super::references::check_modules;
+use super::references::StreamReferences;
 use super::result_row::result_row;
 use super::sample::Sample;
 use super::sample_reader::STANDARD_INPUT;
@@ -29,14 +29,31 @@ type Line = Result<Record, FileError>;
 /// What is to be answered.
 enum Request<'a> {
     Sample(Box<Queued<'a>>),
-    BadLine(FileError),
+    Refused(ErrorRow),
 }
 
-/// The answer to a line that holds no sample of the data set.
+/// The answer to a line that holds no sample of the data set, or one that cannot be scored.
 #[derive(Serialize)]
 struct ErrorRow {
     error: String,
     line: Option<u64>,
+    /// Whether the line is good, but its problem's reference fails here.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unscorable: bool,
+}
+
+impl ErrorRow {
+    fn of_bad_line(error: FileError) -> Self {
+        let (error, line) = match error {
+            FileError::Input { line, cause, .. } => (cause, line),
+            other => (other.to_string(), None),
+        };
+        Self {
+            error,
+            line,
+            unscorable: false,
+        }
+    }
 }
 
 /// Reads a sample a line until `input` ends. Each line's answer is written and flushed in order, as
@@ -59,9 +76,14 @@ pub fn judge_stream(
         .map(|line| Ok::<_, Error>(Request::of(line?, &mut recent, targets, settings)));
 
     let trial = Trial::new(targets, settings);
+    let references = StreamReferences::default();
     let streamed = sandbox.stream(
         requests,
-        |runner, request| request?.run(runner, &trial).inspect_err(give_up),
+        |runner, request| {
+            request?
+                .run(runner, &trial, &references)
+                .inspect_err(give_up)
+        },
         |request| request.answer(&mut output).inspect_err(give_up),
     );
     match streamed {
@@ -113,36 +135,46 @@ impl<'a> Request<'a> {
     ) -> Self {
         let record = match line {
             Ok(record) => record,
-            Err(error) => return Self::BadLine(error),
+            Err(error) => return Self::Refused(ErrorRow::of_bad_line(error)),
         };
         match Sample::parse(&record, targets, settings) {
             Ok((sample, program)) => Self::Sample(Box::new(recent.queue(record, sample, program))),
-            Err(error) => Self::BadLine(error),
+            Err(error) => Self::Refused(ErrorRow::of_bad_line(error)),
         }
     }
 
-    fn run(self, runner: &mut Runner, trial: &Trial<'_>) -> Result<Self, Error> {
+    fn run(
+        self,
+        runner: &mut Runner,
+        trial: &Trial<'_>,
+        references: &StreamReferences,
+    ) -> Result<Self, Error> {
         let Self::Sample(queued) = self else {
             return Ok(self);
         };
         let finished = queued.run_unless_repeated(runner, trial)?;
-        if let Some(ruling) = finished.ruling_so_far() {
-            check_modules(runner, trial, finished.sample.target, ruling)?;
+        let target = finished.sample.target;
+        if let Some(failure) = references.check(runner, trial, target, finished.ruling_so_far())? {
+            let task_id = &target.problem.task_id;
+            return Ok(Self::Refused(ErrorRow {
+                error: format!(
+                    "{task_id} is unscorable: its reference fails its own tests here ({failure})"
+                ),
+                line: Some(finished.record.line()),
+                unscorable: true,
+            }));
         }
         Ok(Self::Sample(Box::new(finished)))
     }
 
     fn answer(self, output: &mut impl Write) -> Result<(), Error> {
-        let row = match self {
-            Self::Sample(finished) => result_row(&finished.record, finished.ruling()?),
-            Self::BadLine(error) => Err(error),
-        };
-        let written = match row {
-            Ok(row) => write_line(output, &row),
-            Err(FileError::Input { line, cause, .. }) => {
-                write_line(output, &ErrorRow { error: cause, line })
-            }
-            Err(error) => return Err(error.into()),
+        let written = match self {
+            Self::Sample(finished) => match result_row(&finished) {
+                Ok(row) => write_line(output, &row),
+                Err(Error::File(error)) => write_line(output, &ErrorRow::of_bad_line(error)),
+                Err(error) => return Err(error),
+            },
+            Self::Refused(row) => write_line(output, &row),
         };
         Ok(written.map_err(FileError::writing("standard output".as_ref()))?)
     }

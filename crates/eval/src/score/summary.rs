@@ -7,6 +7,7 @@ use bugsmith_records::{Liveness, TestStrength, Verdict, counted, thousands};
 use serde::Serialize;
 
 use super::by_prefix::ByPrefix;
+use super::coverage::Coverage;
 use super::references::ReferenceFailure;
 use super::tally::{Group, Tally};
 use crate::estimate::{Interval, MacroAverage, mean};
@@ -26,7 +27,7 @@ pub struct Summary {
     test_strength: Option<TestStrength>,
 }
 
-/// A problem on which no sample could be expected to pass.
+/// An unscorable problem, and the cause.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 struct FailingReference {
     task_id: String,
@@ -39,7 +40,8 @@ struct FailingReference {
 pub struct GroupSummary {
     #[serde(flatten)]
     group: Group,
-    samples: usize,
+    #[serde(flatten)]
+    coverage: Coverage,
     instances: usize,
     problems: usize,
     instances_without_samples: usize,
@@ -55,6 +57,10 @@ pub struct GroupSummary {
     by_prefix: ByPrefix,
     /// For each k that has no estimate, the number of instances with fewer than k samples.
     too_few_samples: BTreeMap<usize, usize>,
+    /// For each k, the number of instances that are left out since fewer than k of their samples
+    /// were answered.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    too_few_answers: BTreeMap<usize, usize>,
     verdicts: BTreeMap<Verdict, usize>,
     sampling: Vec<String>,
 }
@@ -71,10 +77,15 @@ impl Summary {
             } else {
                 problems
             };
-            let mut summary = GroupSummary::counts(tallies, available);
-            summary.by_prefix = ByPrefix::new(tallies, ks, seed);
+            let scored: Vec<Tally> = tallies
+                .iter()
+                .filter(|it| it.is_scored())
+                .cloned()
+                .collect();
+            let mut summary = GroupSummary::counts(tallies, &scored, available);
+            summary.by_prefix = ByPrefix::new(&scored, ks, seed);
             for &k in ks {
-                summary.add_pass_at(k, tallies, seed);
+                summary.add_pass_at(k, &scored, seed);
             }
             groups.push(summary);
         }
@@ -132,7 +143,7 @@ impl Summary {
         if self.groups.iter().any(GroupSummary::has_mode)
             && let Some(apart) = self.groups.iter().find(|summary| !summary.has_mode())
         {
-            let samples_have = counted(apart.samples, "sample has", "samples have");
+            let samples_have = counted(apart.coverage.samples, "sample has", "samples have");
             warnings.push(format!(
                 "{samples_have} no mode and neither prefix, which makes a group apart; --mode says \
                  which it is"
@@ -150,12 +161,11 @@ impl Summary {
 
         let mut names = Vec::new();
         for reference in self.failing_references.iter().take(MAX_NAMED_PROBLEMS) {
-            let verdict = reference.failure.verdict;
-            names.push(format!("{} ({verdict})", reference.task_id));
+            names.push(format!("{} ({})", reference.task_id, reference.failure));
         }
         Some(format!(
-            "{} here, so a score of 0 there may not be the model's fault: {}; summary.json lists \
-             each under `failing_references`",
+            "{} here; left out as unscorable: {}; summary.json lists each under \
+             `failing_references`",
             counted(
                 count,
                 "reference fails its own tests",
@@ -203,11 +213,23 @@ impl GroupSummary {
         self.by_prefix.pass_at(liveness, k)
     }
 
-    /// Everything but the estimates. There is at least one tally, of the `available` instances.
-    fn counts(tallies: &[Tally], available: usize) -> Self {
+    /// The number of samples that are left out, since they never reached the model or a filter
+    /// withheld them.
+    pub fn unanswered(&self) -> usize {
+        self.coverage.shortfalls.unanswered
+    }
+
+    /// The number of problems that are left out, since their reference fails its own tests.
+    pub fn unscorable(&self) -> usize {
+        self.coverage.unscorable
+    }
+
+    /// Everything but the estimates. There is at least one tally, of the `available` instances, and
+    /// the `scored` ones are among them.
+    fn counts(tallies: &[Tally], scored: &[Tally], available: usize) -> Self {
         let mut problems = HashSet::new();
         let mut verdicts = BTreeMap::new();
-        for tally in tallies {
+        for tally in scored {
             problems.insert(&tally.task_id);
             for (&verdict, count) in &tally.verdicts {
                 *verdicts.entry(verdict).or_default() += count;
@@ -215,8 +237,8 @@ impl GroupSummary {
         }
         Self {
             group: tallies[0].group.clone(),
-            samples: tallies.iter().map(Tally::samples).sum(),
-            instances: tallies.len(),
+            coverage: Coverage::of(tallies),
+            instances: scored.len(),
             problems: problems.len(),
             instances_without_samples: available.saturating_sub(tallies.len()),
             pass_at_k: BTreeMap::new(),
@@ -225,17 +247,22 @@ impl GroupSummary {
             base_pass_at_k: BTreeMap::new(),
             by_prefix: ByPrefix::default(),
             too_few_samples: BTreeMap::new(),
+            too_few_answers: BTreeMap::new(),
             verdicts,
             sampling: Tally::sampling_of(tallies),
         }
     }
 
     fn add_pass_at(&mut self, k: usize, tallies: &[Tally], seed: u64) {
-        let instances = Tally::values_of(tallies, |tally| tally.pass_at(k));
-        let lacking = tallies.len() - instances.len();
-        if lacking > 0 {
-            self.too_few_samples.insert(k, lacking);
+        let too_few = tallies.iter().filter(|tally| tally.samples() < k).count();
+        let Some(instances) = Tally::values_at(k, tallies, |tally| tally.pass_at(k)) else {
+            if too_few > 0 {
+                self.too_few_samples.insert(k, too_few);
+            }
             return;
+        };
+        if too_few > 0 {
+            self.too_few_answers.insert(k, too_few);
         }
 
         let average = MacroAverage::of(&instances, seed);
@@ -244,8 +271,7 @@ impl GroupSummary {
         let micro = mean(instances.iter().map(|instance| instance.value));
         self.pass_at_k_micro.insert(k, micro);
 
-        let on_base = Tally::values_of(tallies, |tally| tally.base_pass_at(k));
-        if on_base.len() == tallies.len() {
+        if let Some(on_base) = Tally::values_at(k, tallies, |tally| tally.base_pass_at(k)) {
             let average = MacroAverage::of(&on_base, seed);
             self.base_pass_at_k.insert(k, average.mean);
         }
@@ -270,6 +296,17 @@ impl GroupSummary {
                 self.sampling.join("; ")
             ));
         }
+        if self.instances == 0 {
+            warnings.push(
+                "there is no score, since every sample is unanswered or unscorable".to_owned(),
+            );
+        }
+        for (k, &count) in &self.too_few_answers {
+            warnings.push(format!(
+                "{} fewer than {k} answered samples, so pass@{k} is over the others",
+                instances_have(count)
+            ));
+        }
         for (k, &count) in &self.too_few_samples {
             warnings.push(format!(
                 "there is no pass@{k}, since {} fewer than {k} samples",
@@ -281,7 +318,7 @@ impl GroupSummary {
 
     fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let label = self.group.label();
-        let samples = counted(self.samples, "sample", "samples");
+        let samples = counted(self.coverage.samples, "sample", "samples");
         let instances = counted(self.instances, "instance", "instances");
         let problems = counted(self.problems, "problem", "problems");
         writeln!(f, "{label}: {samples} of {instances} from {problems}")?;
@@ -303,7 +340,7 @@ impl GroupSummary {
             writeln!(f)?;
             self.by_prefix.write(f, *k)?;
         }
-        Ok(())
+        write!(f, "{}", self.coverage)
     }
 }
 

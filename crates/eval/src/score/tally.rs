@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bug::Bug;
 use super::references::ReferenceFailure;
+use super::shortfalls::Shortfalls;
 use crate::estimate::{InstanceValue, pass_at_k};
 use crate::mode::Mode;
 
@@ -19,11 +20,14 @@ pub struct Tally {
     pub(crate) order: usize,
     pub(crate) task_id: String,
     pub(crate) instance_id: Option<String>,
+    /// Those of the samples that were answered.
     pub(crate) verdicts: BTreeMap<Verdict, usize>,
+    #[serde(default, skip_serializing_if = "Shortfalls::is_empty")]
+    pub(crate) shortfalls: Shortfalls,
     /// How many samples pass the base inputs, if the problem has base and plus inputs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) base_passed: Option<usize>,
-    /// It is looked for only if no sample of the problem passes.
+    /// With one, the tally is left out of every score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) failing_reference: Option<ReferenceFailure>,
     pub(crate) bug: Option<Bug>,
@@ -38,8 +42,7 @@ pub struct Tally {
     pub(crate) gap: Option<Gap>,
     /// The samples, by the hash of what the model wrote.
     pub(crate) completions: BTreeMap<String, CompletionCount>,
-    /// Each way in which its samples say that they were drawn. More than one makes pass@k
-    /// meaningless.
+    /// How its samples say that they were drawn. Only format 1 can have more than one way.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) sampling: Vec<String>,
 }
@@ -47,6 +50,36 @@ pub struct Tally {
 impl Tally {
     pub(super) fn samples(&self) -> usize {
         self.verdicts.values().sum()
+    }
+
+    /// Whether its problem can be scored, and the model has answered at all.
+    pub(crate) fn is_scored(&self) -> bool {
+        self.failing_reference.is_none() && self.samples() > 0
+    }
+
+    /// Whether it would have `k` samples, had they all been answered. It is then left out of
+    /// pass@k, which the other instances still give.
+    pub(crate) fn lacks_answers_for(&self, k: usize) -> bool {
+        self.samples() < k && self.samples() + self.shortfalls.unanswered >= k
+    }
+
+    /// The `value_of` each tally that counts for pass@`k`. There are none if one of them has no
+    /// value.
+    pub(crate) fn values_at<'a>(
+        k: usize,
+        tallies: impl IntoIterator<Item = &'a Self>,
+        value_of: impl Fn(&Self) -> Option<f64>,
+    ) -> Option<Vec<InstanceValue<'a>>> {
+        let mut instances = Vec::new();
+        for tally in tallies {
+            if !tally.lacks_answers_for(k) {
+                instances.push(InstanceValue {
+                    task_id: &tally.task_id,
+                    value: value_of(tally)?,
+                });
+            }
+        }
+        (!instances.is_empty()).then_some(instances)
     }
 
     fn passed(&self) -> usize {
@@ -74,21 +107,6 @@ impl Tally {
             is_of_instance: self.is_of_instance(),
             order: self.order,
         }
-    }
-
-    /// The value of each tally that has one.
-    pub(super) fn values_of<'a>(
-        tallies: impl IntoIterator<Item = &'a Self>,
-        value_of: impl Fn(&Self) -> Option<f64>,
-    ) -> Vec<InstanceValue<'a>> {
-        let mut instances = Vec::new();
-        for tally in tallies {
-            if let Some(value) = value_of(tally) {
-                let task_id = &tally.task_id;
-                instances.push(InstanceValue { task_id, value });
-            }
-        }
-        instances
     }
 
     /// Those of the `tallies` whose buggy prefix is of this kind.

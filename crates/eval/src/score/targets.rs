@@ -1,11 +1,12 @@
 //! What samples are judged against: plain problems, or a data set's instances.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use bugsmith_records::{
-    ContestTests, Dataset, Error, FileDigest, Liveness, Problem, Row, TestStrength, content_key,
-    digest_of,
+    ContestTests, Dataset, DroppedBugs, Error, FileDigest, IdEnding, Liveness, Problem, Reason,
+    Row, TestStrength, content_key, digest_of,
 };
 use bugsmith_sandbox::Suites;
 
@@ -14,14 +15,27 @@ use crate::kind::ProgramKind;
 use crate::mode::{ByMode, Mode};
 use crate::subject::Subject;
 
+/// What stands for the solution of a problem that has only tests.
+const PLACEHOLDERS: [&str; 5] = [
+    "",
+    "pass",
+    "...",
+    "raise NotImplementedError",
+    "raise NotImplementedError()",
+];
+
 /// The instances and problems that samples may be of, with their tests.
 pub struct Targets {
     instances: HashMap<String, Target>,
     /// Each problem as a target of its own, for samples that have only a `task_id`.
     problems: HashMap<String, Target>,
     pub(super) suites: Suites,
-    /// Whether reviewers' decisions took rows out or put some in, which moves the ids after them.
+    /// Whether it is of format 1, and reviewers' decisions took rows out or put some in. That moved
+    /// the ids after them.
     pub(super) ids_have_moved: bool,
+    /// The data set's folder or file, whose dropped bugs are read when the first id is not found.
+    path: PathBuf,
+    dropped: OnceLock<DroppedBugs>,
     digest: FileDigest,
     test_strength: Option<TestStrength>,
 }
@@ -65,6 +79,10 @@ impl Target {
 
     pub(super) fn is_instance(&self) -> bool {
         self.prefixes.is_some()
+    }
+
+    pub(super) fn has_reference(&self) -> bool {
+        !PLACEHOLDERS.contains(&self.problem.canonical_solution.trim())
     }
 
     /// A key that is the same wherever the same program meets the same tests.
@@ -119,13 +137,48 @@ impl Targets {
         }
     }
 
+    /// Whether the data set lacks this instance because a reviewer excluded its bug.
+    pub(super) fn is_excluded(&self, id: &str) -> bool {
+        !self.instances.contains_key(id) && self.reason_for_dropping(id) == Some(Reason::Excluded)
+    }
+
+    fn reason_for_dropping(&self, id: &str) -> Option<Reason> {
+        self.dropped
+            .get_or_init(|| DroppedBugs::read(&self.path))
+            .reason_for(id)
+    }
+
+    /// The end of the message about an unknown id. It is empty if nothing more is known.
+    fn why_unknown(&self, id: &str) -> String {
+        let Some(known_id) = self.instances.keys().next() else {
+            return ": the data set has only plain problems".to_owned();
+        };
+        match self.reason_for_dropping(id) {
+            Some(Reason::Excluded) => {
+                return ": a reviewer excluded it; --skip-excluded scores a file without such samples".to_owned();
+            }
+            Some(reason) => return format!(": this build dropped its bug as {reason}"),
+            None => {}
+        }
+
+        let ending = |id| IdEnding::split(id).map(|(_, ending)| ending);
+        match (ending(id), ending(known_id)) {
+            (Some(IdEnding::Index(_)), Some(IdEnding::KeyStart(_))) => {
+                ": it ends in an index, as in format 1 and the published file; score it against the \
+                 data set that it was sampled from"
+            }
+            (Some(IdEnding::KeyStart(_)), _) => ": it is of a build with other rows or other ids",
+            _ => "",
+        }
+        .to_owned()
+    }
+
     fn find_instance(&self, id: &str, task_id: Option<&str>) -> Result<&Target, String> {
         let Some(target) = self.instances.get(id) else {
-            let mut message = format!("unknown instance_id {id:?}");
-            if !self.has_instances() {
-                message += ": the data set has only plain problems";
-            }
-            return Err(message);
+            return Err(format!(
+                "unknown instance_id {id:?}{}",
+                self.why_unknown(id)
+            ));
         };
         let own_task_id = &target.problem.task_id;
         // A row with one prefix has no `task_id` of its own to differ from.
@@ -156,6 +209,7 @@ impl Targets {
         let path = dataset.instances_path();
         let mut targets = Self::empty(Suites::of_dataset(dataset)?, digest_of(&path)?);
         targets.ids_have_moved = decisions_moved_ids(dataset);
+        targets.path = dataset.path().to_owned();
         let funnel = dataset
             .manifest()
             .and_then(|manifest| manifest.funnel.as_ref());
@@ -186,6 +240,8 @@ impl Targets {
             problems: HashMap::new(),
             suites,
             ids_have_moved: false,
+            path: PathBuf::new(),
+            dropped: OnceLock::new(),
             digest,
             test_strength: None,
         }
@@ -228,6 +284,7 @@ impl Targets {
 
 fn decisions_moved_ids(dataset: &Dataset) -> bool {
     if let Some(manifest) = dataset.manifest()
+        && manifest.format_version == 1
         && let Some(funnel) = &manifest.of_build().funnel
         && let Some(decisions) = &funnel.decisions
     {

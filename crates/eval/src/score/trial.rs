@@ -105,6 +105,11 @@ impl<'a> Trial<'a> {
         Ok(ruling)
     }
 
+    /// Whether the reference computes the expected values of the target's tests.
+    pub(super) fn is_judged_by_reference(&self, target: &Target) -> Result<bool, Error> {
+        Ok(self.suite(target)?.0.are_in_parts())
+    }
+
     /// Runs the target's reference as if it were a sample.
     pub(super) fn run_reference(
         &self,
@@ -115,7 +120,10 @@ impl<'a> Trial<'a> {
         let (tests, flat) = self.suite(target)?;
         let program = &target.problem.reference();
         if tests.are_in_parts() {
-            // It has computed the expected values of every other part on which a sample failed.
+            // Another model's samples may get further than these did.
+            if let Some(failure) = runner.find_failing_part(&tests)? {
+                return Ok(failure);
+            }
             let base = runner.run_base_part(program, &tests, self.timeout)?;
             return Ok(base.failing_reference.unwrap_or(base.outcome));
         }

@@ -13,7 +13,7 @@ use crate::{Api, Client, Error, Message, Prompt, Request, Sampling, Server};
 /// These parameters are not in OpenAI's API, which refuses what it does not know.
 const EXTENSIONS: [&str; 3] = ["top_k", "min_p", "repetition_penalty"];
 /// A prompt that can go on in many ways.
-const OPENING: &str = "Some random words";
+pub(crate) const OPENING: &str = "Some random words";
 
 impl Client {
     /// Finds out, with a few short requests, what the server makes of `sampling` and of `n` samples

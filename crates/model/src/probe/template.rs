@@ -1,6 +1,7 @@
 //! Finds out whether a server makes a chat message of a text that its model was to continue.
 
 use super::OPENING;
+use crate::shortening::counted_tokens;
 use crate::{Client, Error, Prompt, Request, Sampling};
 
 /// A tokenizer may add two tokens of its own. The shortest chat templates add three.
@@ -39,7 +40,7 @@ impl Client {
         let reply = self.whole_reply(&request, &[])?;
         let continuation = reply["choices"][0]["text"].as_str().unwrap_or_default();
         Ok(Continued {
-            prompt_tokens: reply["usage"]["prompt_tokens"].as_u64().unwrap_or(0),
+            prompt_tokens: counted_tokens(&reply),
             goes_on_repeating: continuation.starts_with(&format!(" {OPENING}")),
         })
     }

@@ -68,7 +68,7 @@ impl Complete {
         console::print(&self.describe(summary))?;
         if summary.errors > 0 || summary.context_full > 0 {
             console::warn(
-                "the model's context is too small for some samples, which will count as failures. \
+                "the model's context is too small for some samples, which are unanswered or cut off. \
                  llama.cpp divides -c among its -np slots",
             );
         }

@@ -6,6 +6,7 @@ mod operators;
 mod overview;
 mod positions;
 mod reactions;
+mod shortfalls;
 
 use super::benchmark::Benchmark;
 use super::document::Document;
@@ -15,6 +16,7 @@ use super::table::Table;
 pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -> Vec<Table> {
     document.heading(2, &benchmark.name);
     let mut main_tables = vec![overview::write(document, benchmark, seed)];
+    main_tables.extend(shortfalls::write(document, benchmark));
     main_tables.extend(dead_prefixes::write(document, benchmark, seed));
     operators::write(document, &benchmark.runs);
     positions::write(document, &benchmark.runs);
