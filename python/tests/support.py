@@ -9,7 +9,7 @@ LONGEST_WAIT_SECONDS = 60
 
 
 def sample(completion):
-    return {"instance_id": "buggyTutorial/0/0", "mode": "clean", "completion": completion}
+    return {"instance_id": "buggyTutorial/0/e3784acb-59187f435af7", "mode": "clean", "completion": completion}
 
 
 RIGHT = sample("\n    return total - discount")

@@ -66,7 +66,7 @@ def test_rows_that_are_left_after_an_edit_keep_their_own_evidence(dataset, copy)
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("evidence.jsonl", "", "has no line for 'buggyTutorial/0/0'"),
+        ("evidence.jsonl", "", "has no line for 'buggyTutorial/0/e3784acb-59187f435af7'"),
         ("instances.jsonl", '\n{"instance_id": ', "instances.jsonl, line 2: not valid JSON"),
         ("instances.jsonl", "[]", "line 1: expected an object"),
         ("manifest.json", "", "is not a folder that bugsmith has finished"),

@@ -33,7 +33,7 @@ fn rows_are_matched_by_content_and_removed_ones_have_their_reasons() {
     scratch.run_ok("build humaneval --input problems.jsonl --out other");
     scratch
         .run("diff set other")
-        .expect(Exit::Done, "7 the same (7 of them under another id)");
+        .expect(Exit::Done, "0 added, 7 the same\n");
 
     problems[1]["test"] = json!("def check(candidate): pass");
     let new = problem("T/new", "    n += 1\n    return n\n", "candidate(1) == 2");

@@ -53,6 +53,26 @@ fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
         .expect(Exit::BadInput, "absent.jsonl");
 }
 
+#[test]
+fn decisions_are_read_as_a_spreadsheet_gives_them_back() {
+    let scratch = Scratch::with_mutants();
+    let kept = scratch.rows("set/evidence.jsonl");
+    let decisions = [
+        json!({"key": kept[0]["key"], "decision": " EXCLUDE", "reason": "", "undone": null}),
+        json!({"key": kept[0]["key"], "decision": "", "reviewer": null}),
+        json!({"key": kept[6]["key"], "decision": "Keep", "reviewer": 7, "undone": 0.0}),
+        json!({"key": null, "decision": null}),
+    ];
+    scratch.write_rows("set/decisions.jsonl", &decisions);
+
+    scratch
+        .run("build humaneval --input problems.jsonl --out set")
+        .expect(
+            Exit::Done,
+            "decisions: 1 excluded, 1 in line with the rules\n",
+        );
+}
+
 /// Of the pairs that were dropped for `reason`, the one with the least distance.
 fn closest_pair<'a>(dropped: &'a [Value], reason: &str) -> &'a Value {
     dropped

@@ -80,14 +80,8 @@ fn mbpp_gets_an_entry_point_a_docstring_and_a_check_function() {
     let instances = build_and_confirm(&problems.to_string());
 
     assert_eq!(
-        column(&instances, "instance_id"),
-        [
-            "buggyMbpp/1/0",
-            "buggyMbpp/1/1",
-            "buggyMbpp/2/2",
-            "buggyMbpp/3/3",
-            "buggyMbpp/3/4"
-        ]
+        column(&instances, "task_id"),
+        ["Mbpp/1", "Mbpp/1", "Mbpp/2", "Mbpp/3", "Mbpp/3"]
     );
     assert_eq!(
         column(&instances, "entry_point"),
@@ -296,4 +290,19 @@ fn a_problem_in_another_language_is_refused_by_name() {
         scratch.write_rows("problems.jsonl", &[row]);
         scratch.run(BUILD).expect(Exit::BadInput, message);
     }
+}
+
+#[test]
+fn an_older_row_of_leetcode_has_its_statement_in_its_meta() {
+    let scratch = Scratch::new();
+    scratch.copy_case("leetcode_older.jsonl");
+    let solution = "class Solution:\n    def twice(self, n):\n        return n + n";
+    scratch.write_rows(
+        "samples.jsonl",
+        &[json!({"task_id": "twice", "solution": solution})],
+    );
+
+    scratch
+        .run("score samples.jsonl --dataset leetcode_older.jsonl -k 1 --out scores")
+        .expect(Exit::Done, "100.0%");
 }

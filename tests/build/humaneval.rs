@@ -51,7 +51,7 @@ fn rows_have_the_published_form_and_evidence() {
         r#""def f(n):\n    \"\"\"Do it.\"\"\"\n    while n > 0:\n        n -= 1", "#,
         r#""buggy_prompt": "#,
         r#""def f(n):\n    \"\"\"Do it.\"\"\"\n    while n > 0:\n        n += 1", "#,
-        r#""instance_id": "buggyT/loop/6"}"#
+        r#""instance_id": "buggyT/loop/3b5961ff-9a8b20e7d46a"}"#
     );
     let instances = scratch.read("set/instances.jsonl");
     assert_eq!(instances.lines().last().unwrap(), last_row);

@@ -5,6 +5,7 @@ mod intact;
 mod llama;
 mod methods;
 mod ollama;
+mod overflow;
 mod replies;
 mod samples_file;
 mod servers;

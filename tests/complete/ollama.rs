@@ -135,3 +135,10 @@ fn a_real_template_is_found_and_a_model_without_one_completes() {
 
     assert_eq!(scratch.rows("out.jsonl")[1]["not_applied"][0], "top_k");
 }
+
+#[test]
+fn a_run_whose_completions_are_nearly_all_chat_replies_ends() {
+    let server = MockServer::raw(answer_as_a_chat_model);
+
+    complete(&with_instances(30), &server, "").expect(Exit::BadInput, "again with --api chat");
+}

@@ -57,6 +57,18 @@ fn a_sample_of_millions_of_values_is_refused() {
         .expect(Exit::BadInput, "more values than the limit of 4,000,000");
 }
 
+#[test]
+fn parquet_files_that_expand_are_refused() {
+    let scratch = Scratch::with_problems();
+    for name in ["repeated_text.parquet", "long_list.parquet"] {
+        scratch.copy_case(&format!("files/{name}"));
+
+        scratch
+            .run_capped(&format!("score {name} --dataset problems.jsonl --out out"))
+            .expect(Exit::BadInput, "the limit of");
+    }
+}
+
 /// A folder with `runs.jsonl`, and `report.json` whose description is `html`.
 fn with_html_report(html: &str) -> Scratch {
     let scratch = Scratch::new();

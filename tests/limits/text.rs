@@ -50,7 +50,7 @@ fn escape_codes_in_a_models_name_leave_the_report_valid() {
     let scratch = Scratch::with_mutants();
     let samples = ["clean", "buggy"].map(|mode| {
         json!({
-            "instance_id": "buggyT/sum/0", "mode": mode, "completion": "",
+            "instance_id": "buggyT/sum/122a11cb-619b745bbc93", "mode": mode, "completion": "",
             "model": format!("{CODES}\u{ffff}"), "method": CODES,
         })
     });

@@ -2,8 +2,10 @@
 
 mod commands;
 mod errors;
+mod leftovers;
 mod real;
 mod snapshot;
+mod split;
 mod traps;
 
 use std::collections::BTreeSet;

@@ -1,7 +1,7 @@
 //! What a data set holds of its project.
 
 use super::{DOUBLE, TEST_DOUBLE, with_project};
-use crate::support::Exit;
+use crate::support::{Exit, Scratch};
 
 #[test]
 #[ignore = "needs pytest"]
@@ -37,4 +37,102 @@ fn the_snapshot_has_what_git_would_and_the_card_warns_of_it() {
     assert!(card.contains("under its licence: `LICENSE`"));
     let machine_path = scratch.path("").to_string_lossy().into_owned();
     assert!(first.values().all(|text| !text.contains(&machine_path)));
+}
+
+/// What lies about in a developer's folder, and is no part of the project.
+const PRIVATE: [&str; 9] = [
+    ".env.local",
+    ".pypirc",
+    ".netrc",
+    ".aws/credentials",
+    "id_rsa",
+    ".coverage",
+    ".idea/workspace.xml",
+    "build/lib/one.py",
+    "one.py.orig",
+];
+
+fn with_private_files() -> Scratch {
+    let scratch = with_project(&[
+        ("one.py", DOUBLE),
+        ("tests/test_one.py", TEST_DOUBLE),
+        ("tests/data/.hidden", ""),
+        ("tests/server.pem", "-----BEGIN PRIVATE KEY-----"),
+    ]);
+    for name in PRIVATE {
+        scratch.write(&format!("project/{name}"), DOUBLE);
+    }
+    scratch
+}
+
+/// Builds with these `options`, and lists the snapshot's files.
+fn files_in_snapshot(scratch: &Scratch, options: &str) -> Vec<String> {
+    scratch.run_ok(&format!("build repo project --out set {options}"));
+    let listing = scratch.run_program("tar", &["tvf", "set/snapshot.tar"]);
+    let mut names = Vec::new();
+    for line in listing.stdout.lines().filter(|line| line.starts_with('-')) {
+        names.push(line.rsplit(' ').next().unwrap().to_owned());
+    }
+    names
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn outside_a_checkout_only_the_hidden_files_of_tests_go_in_and_a_credential_only_by_name() {
+    let scratch = with_private_files();
+    let project = ["one.py", "tests/data/.hidden", "tests/test_one.py"];
+
+    assert_eq!(files_in_snapshot(&scratch, ""), project);
+    assert!(!scratch.read("set/manifest.json").contains("id_rsa"));
+
+    let with_key = files_in_snapshot(&scratch, "--include tests/server.pem");
+    assert_eq!(with_key.len(), project.len() + 1);
+    assert!(with_key.contains(&"tests/server.pem".to_owned()));
+}
+
+#[test]
+#[ignore = "needs pytest and git"]
+fn a_checkout_gives_what_git_tracks_but_for_credentials_and_copies() {
+    let scratch = with_private_files();
+    scratch.write("project/notes.txt", "");
+    let git = "cd project && git init && git add one.py tests .pypirc build";
+    scratch
+        .run_program("sh", &["-c", git])
+        .expect_exit(Exit::Done);
+
+    assert_eq!(
+        files_in_snapshot(&scratch, ""),
+        ["one.py", "tests/data/.hidden", "tests/test_one.py"]
+    );
+
+    scratch.write("project/two.py", DOUBLE);
+    scratch
+        .run("build repo project --out set")
+        .expect(Exit::Done, "since git does not track them: two.py");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_damaged_snapshot_is_bad_input() {
+    let scratch = with_project(&[("one.py", DOUBLE), ("test_one.py", TEST_DOUBLE)]);
+    scratch.run_ok("build repo project --out set");
+    let id = &scratch.rows("set/instances.jsonl")[0]["instance_id"];
+    let sample = serde_json::json!({"instance_id": id, "mode": "clean", "completion": ""});
+    scratch.write_rows("samples.jsonl", &[sample]);
+    let whole = scratch.read("set/snapshot.tar");
+
+    for damaged in [
+        &whole.replace("== 4", "== 5"),
+        &whole[..520],
+        &whole[..1024],
+        "",
+    ] {
+        scratch.write("set/snapshot.tar", damaged);
+        for command in [
+            "verify set",
+            "score samples.jsonl --dataset set --out scores",
+        ] {
+            scratch.run(command).expect(Exit::BadInput, "snapshot.tar");
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use bugsmith_records::sha256;
 use serde_json::json;
 
-use crate::support::{Exit, Scratch, reference_file};
+use crate::support::{CASES, Exit, Scratch, reference_file};
 
 /// Saves the JSON Lines of the first argument as the second, with the third as its compression.
 const TO_PARQUET: &str = "\
@@ -23,8 +23,7 @@ fn save_as_parquet(scratch: &Scratch, from: &str, to: &str, compression: &str) {
 fn an_exported_table_is_a_data_set_and_a_damaged_one_is_refused() {
     let scratch = Scratch::with_mutants();
     scratch.run_ok("export set --out set.parquet");
-    let sample =
-        json!({"instance_id": "buggyT/sum/0", "mode": "clean", "completion": "\n    return total"});
+    let sample = json!({"instance_id": "buggyT/sum/122a11cb-619b745bbc93", "mode": "clean", "completion": "\n    return total"});
     scratch.write_rows("samples.jsonl", &[sample]);
 
     scratch.run_ok("diff set set.parquet");
@@ -41,6 +40,47 @@ fn an_exported_table_is_a_data_set_and_a_damaged_one_is_refused() {
     scratch
         .run("verify cut.parquet")
         .expect(Exit::BadInput, "cut.parquet: cannot be read as Parquet");
+}
+
+#[test]
+fn text_in_a_binary_column_is_text() {
+    let scratch = Scratch::new();
+    scratch.copy_case("files/samples_as_binary.parquet");
+    scratch.run_ok(&format!(
+        "build humaneval --input {CASES}/../../examples/tutorial/problems.jsonl --recipe published --out set"
+    ));
+
+    scratch.run_ok("score samples_as_binary.parquet --dataset set -k 1 --out scores");
+
+    let result = &scratch.rows("scores/results.jsonl")[0];
+    assert_eq!(result["completion"], "\n    return total - discount");
+    assert_eq!(result["passed"], true);
+}
+
+#[test]
+#[ignore = "needs pandas and pyarrow"]
+fn decisions_that_went_through_a_data_frame_are_applied() {
+    let scratch = Scratch::with_mutants();
+    let kept = scratch.rows("set/evidence.jsonl");
+    let decisions = [
+        json!({"key": kept[0]["key"], "decision": "Exclude"}),
+        json!({"key": kept[6]["key"], "decision": "exclude"}),
+        json!({"key": kept[6]["key"], "decision": "exclude", "undone": true}),
+        json!({"key": kept[3]["key"]}),
+    ];
+    scratch.write_rows("table.jsonl", &decisions);
+    save_as_parquet(&scratch, "table.jsonl", "table.parquet", "snappy");
+    let build = "build humaneval --input problems.jsonl --decisions table.parquet --out other";
+
+    scratch
+        .run(build)
+        .expect(Exit::Done, "decisions: 1 excluded\n");
+
+    scratch.replace_in("table.jsonl", "Exclude", "maybe");
+    save_as_parquet(&scratch, "table.jsonl", "table.parquet", "snappy");
+    scratch
+        .run(build)
+        .expect(Exit::BadInput, "unknown variant `maybe`");
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn a_missing_package_is_recorded_and_is_named_as_the_cause_of_other_rows() {
             "The interpreter differs:\n  helper is missing, and was 1.5\n",
         )
         .expect(Exit::Findings, "dropped as accepted_fails: 1, not 0")
-        .expect(Exit::Findings, "rows that are gone (1): buggyp00001/0");
+        .expect(Exit::Findings, "rows that are gone (1): buggyp00001/");
 }
 
 #[test]

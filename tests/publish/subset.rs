@@ -152,6 +152,36 @@ fn a_split_parts_neither_a_problem_nor_twins() {
 }
 
 #[test]
+fn a_killed_split_leaves_no_part_of_the_earlier_one_beside_its_own() {
+    const SPLIT: &str = "subset set --split a=0.25,b=0.25,c=0.25,d=0.25 --out split";
+    let scratch = with_plus_set();
+    scratch.run_ok(SPLIT);
+    let is_of_seed = |part: &str, seed: u32| {
+        let manifest =
+            std::fs::read_to_string(scratch.path(&format!("split/{part}/manifest.json")));
+        let manifest: Value =
+            serde_json::from_str(&manifest.unwrap_or_default()).unwrap_or_default();
+        manifest["subset"]["options"]["seed"] == seed
+    };
+    assert!(is_of_seed("d", 0));
+
+    let mut second = scratch
+        .bugsmith(&format!("{SPLIT} --seed 1"))
+        .spawn()
+        .unwrap();
+    // The parts follow each other within milliseconds, so this must not sleep.
+    while !is_of_seed("a", 1) && second.try_wait().unwrap().is_none() {}
+    second.kill().unwrap();
+    second.wait().unwrap();
+
+    for part in ["a", "b", "c", "d"] {
+        assert!(!is_of_seed(part, 0), "{part}");
+    }
+    scratch.run_ok(&format!("{SPLIT} --seed 1"));
+    assert!(is_of_seed("d", 1));
+}
+
+#[test]
 fn what_would_lose_or_mix_data_is_refused() {
     let scratch = Scratch::with_mutants();
     scratch.run_ok("build fixeval --sample --out pairs");

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Exit, Scratch, problem};
+use super::stream_samples;
+use crate::support::{Exit, Run, Scratch, problem};
 
 const SCORE: &str = "score samples.jsonl --dataset problems.jsonl -k 1 --out scores";
 
@@ -62,9 +63,77 @@ fn any_other_failing_reference_is_listed_also_after_a_merge() {
     }
 }
 
-#[test]
-fn a_reference_is_not_run_where_a_sample_passes() {
-    let scratch = with_sample(NEEDS_A_MODULE, "    return 1\n");
+/// Scores a model that solves `T/one`, and answers `T/broken`, whose reference fails, with `answer`.
+fn score_model(scratch: &Scratch, model: &str, answer: &str) -> Run {
+    let problems = [
+        problem("T/one", "    return 1\n", "candidate(0) == 1"),
+        problem("T/broken", "    return 1 / 0\n", "candidate(0) == 1"),
+    ];
+    scratch.write_rows("problems.jsonl", &problems);
+    let samples = [
+        json!({"task_id": "T/one", "model": model, "completion": "    return +1"}),
+        json!({"task_id": "T/broken", "model": model, "completion": answer}),
+    ];
+    scratch.write_rows("samples.jsonl", &samples);
+    scratch.run(&format!("{SCORE}-{model}"))
+}
 
-    assert_eq!(scratch.run_ok(SCORE).stderr, "");
+#[test]
+fn a_problem_whose_reference_fails_is_left_out_for_every_model_alike() {
+    let scratch = Scratch::new();
+
+    for (model, answer) in [("right", "    return 1"), ("wrong", "    return 2")] {
+        score_model(&scratch, model, answer)
+            .expect(Exit::Done, "left out: 1 unscorable problem")
+            .expect(Exit::Done, "T/broken (error: ZeroDivisionError");
+
+        let group = &scratch.json(&format!("scores-{model}/summary.json"))["groups"][0];
+        assert_eq!(group["pass_at_k"]["1"], 1.0);
+        assert_eq!(group["problems"], 1);
+        assert_eq!(group["unscorable"], 1);
+    }
+}
+
+#[test]
+fn a_report_leaves_out_what_is_unscorable_in_any_of_its_folders() {
+    let scratch = Scratch::new();
+    score_model(&scratch, "here", "    return 2").expect_exit(Exit::Done);
+    score_model(&scratch, "there", "    return 2").expect_exit(Exit::Done);
+    // On another machine the reference passed.
+    let mut tallies = scratch.rows("scores-there/scores.jsonl");
+    for tally in &mut tallies {
+        tally.as_object_mut().unwrap().remove("failing_reference");
+    }
+    scratch.write_rows("scores-there/scores.jsonl", &tallies);
+
+    let alone = scratch.run_ok("report scores-there --out report");
+    let together = scratch.run_ok("report scores-here scores-there --out report");
+
+    assert!(alone.stdout.contains("50.0"), "{}", alone.stdout);
+    assert!(!together.stdout.contains("50.0"), "{}", together.stdout);
+}
+
+#[test]
+fn in_a_stream_an_unscorable_problem_is_an_error_line() {
+    let scratch = Scratch::new();
+    score_model(&scratch, "right", "    return 1").expect_exit(Exit::Done);
+
+    let answers = stream_samples(&scratch, "problems.jsonl");
+
+    assert_eq!(answers[0]["passed"], true);
+    let error = "T/broken is unscorable: its reference fails its own tests here \
+                 (error: ZeroDivisionError: division by zero)";
+    assert_eq!(
+        answers[1],
+        json!({"error": error, "line": 2, "unscorable": true})
+    );
+}
+
+#[test]
+fn a_problem_without_a_solution_is_scored_by_its_tests_alone() {
+    for placeholder in ["", "    pass\n"] {
+        let scratch = with_sample(placeholder, "    return 2\n");
+
+        scratch.run(SCORE).expect(Exit::Done, " 0.0%");
+    }
 }

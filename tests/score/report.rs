@@ -24,15 +24,16 @@ fn samples_of_different_settings_are_neither_pooled_nor_paired_in_silence() {
         sample_with_settings("clean", 0.2, 0),
         sample_with_settings("clean", 1.0, 0),
     ];
-    score(&scratch, &two_temperatures, "mixed")
-        .expect(Exit::Done, "are pooled (temperature 0.2; temperature 1)");
+    scratch.write_rows("samples.jsonl", &two_temperatures);
+    scratch
+        .run("score samples.jsonl --dataset set --out mixed")
+        .expect(Exit::BadInput, "line 2: was drawn with temperature 1, but");
 
     let two_seeds = [
         sample_with_settings("clean", 0.2, 0),
         sample_with_settings("clean", 0.2, 1),
     ];
-    let run = score(&scratch, &two_seeds, "clean");
-    assert!(!run.stderr.contains("pooled"));
+    score(&scratch, &two_seeds, "clean");
     let summary = scratch.json("clean/summary.json");
     assert_eq!(summary["sampling"], json!(["temperature 0.2"]));
 

@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{sample_of_first_instance, suffix_samples};
-use crate::support::{Exit, Run, Scratch, column, problem, reference_file, reference_rows};
-
-const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases");
+use crate::support::{CASES, Exit, Run, Scratch, column, problem, reference_file, reference_rows};
 
 /// Asserts that in the folder `scores` every buggy sample fails and every clean one passes.
 #[track_caller]
@@ -108,11 +106,11 @@ const BAD_LINES: [(&str, &str); 6] = [
         "line 2: unknown instance_id",
     ),
     (
-        r#"{"instance_id": "buggyT/sum/0", "completion": "\n    return 8"}"#,
+        r#"{"instance_id": "buggyT/sum/122a11cb-619b745bbc93", "completion": "\n    return 8"}"#,
         "line 2: has no `mode`",
     ),
     (
-        r#"{"instance_id": "buggyT/sum/0", "mode": "clean", "solution": "", "prefix_hash": "0"}"#,
+        r#"{"instance_id": "buggyT/sum/122a11cb-619b745bbc93", "mode": "clean", "solution": "", "prefix_hash": "0"}"#,
         "line 2: was sampled from another prefix",
     ),
     (
@@ -193,6 +191,10 @@ fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
         .run("score samples.jsonl --dataset set --out scores")
         .expect(Exit::Done, "1 sample has an earlier one's")
         .expect(Exit::Done, edited_warning);
+    assert_eq!(
+        scratch.json("scores/summary.json")["groups"][0]["samples"],
+        1
+    );
 
     scratch.run_ok("score samples.jsonl --dataset set --shard 0/2 --out part");
     scratch
@@ -201,41 +203,49 @@ fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
 }
 
 #[test]
-fn fences_overruled_flags_and_moved_ids_are_warned_of() {
-    const SCORE: &str = "score samples.jsonl --dataset set --out scores --mode buggy";
+fn a_flag_that_the_samples_overrule_is_warned_of() {
     let scratch = Scratch::with_mutants();
-    let fenced = sample_of_first_instance("clean", "\n```python\n    return 8\n```");
-    scratch.write_rows("samples.jsonl", &[fenced]);
+    scratch.write_rows("samples.jsonl", &[sample_of_first_instance("clean", "")]);
 
-    let run = scratch
-        .run(SCORE)
-        .expect(Exit::Done, "1 sample has a Markdown code fence")
-        .expect(Exit::Done, "another mode than --mode");
-    assert!(!run.stderr.contains("prefix_hash"));
-
-    let key = &scratch.rows("set/evidence.jsonl")[0]["key"];
-    let exclusion = json!({"key": key, "decision": "exclude"});
-    scratch.write_rows("set/decisions.jsonl", &[exclusion]);
-    scratch.run_ok("build humaneval --input problems.jsonl --out set");
     scratch
-        .run(SCORE)
-        .expect(Exit::Done, "decisions have moved this data set's ids");
+        .run("score samples.jsonl --dataset set --out scores --mode buggy")
+        .expect(Exit::Done, "another mode than --mode");
 }
 
 #[test]
-fn a_special_token_is_warned_of_unless_it_is_text() {
+fn a_special_token_ends_a_completion_unless_it_is_text() {
     let scratch = Scratch::with_mutants();
     let samples = [
         sample_of_first_instance("clean", "\n    return 8</s>"),
         sample_of_first_instance("clean", "\n    return 8\n<|endoftext|>"),
-        sample_of_first_instance("clean", "\n    return \"\"\"</s>\n```\"\"\""),
+        sample_of_first_instance("clean", "\n    return len(\"\"\"</s>\n```\"\"\")"),
     ];
     scratch.write_rows("samples.jsonl", &samples);
 
-    let run = scratch
-        .run("score samples.jsonl --dataset set --out scores")
-        .expect(Exit::Done, "2 samples have a model's special token");
-    assert!(!run.stderr.contains("fence"), "{}", run.stderr);
+    scratch.run_ok("score samples.jsonl --dataset set --out scores");
+
+    let results = scratch.rows("scores/results.jsonl");
+    assert_eq!(column(&results, "verdict"), ["pass"; 3]);
+}
+
+#[test]
+fn a_mode_is_guessed_only_where_all_samples_agree() {
+    const SCORE: &str = "score samples.jsonl --dataset set -k 1 --out scores";
+    let scratch = Scratch::with_mutants();
+    let instance = &scratch.rows("set/instances.jsonl")[0];
+    let buggy_prefix = instance["buggy_prompt"].as_str().unwrap();
+    let keeps_the_bug = json!({
+        "instance_id": instance["instance_id"],
+        "completion": format!("{buggy_prefix}\n    return total"),
+    });
+    let mends_the_bug = paper_sample(instance, "    return total");
+    scratch.write_rows("samples.jsonl", &[keeps_the_bug, mends_the_bug]);
+
+    scratch.run(SCORE).expect(Exit::BadInput, "pass --mode");
+    scratch
+        .run(&format!("{SCORE} --mode buggy"))
+        .expect(Exit::Done, "50.0%")
+        .expect(Exit::Done, "1 did not keep the prefix");
 }
 
 /// How our verdicts on a model's samples compare with those that were recorded beside them.

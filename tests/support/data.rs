@@ -6,6 +6,9 @@ use std::path::Path;
 use bugsmith_records::RecordReader;
 use serde_json::{Value, json};
 
+/// The folder of small inputs that stand for whole kinds of fault.
+pub(crate) const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases");
+
 /// A problem in HumanEval's form, whose function is `f(n)` and whose test is one assertion.
 pub(crate) fn problem(task_id: &str, solution: &str, assertion: &str) -> Value {
     json!({

@@ -16,7 +16,7 @@ mod run;
 mod scratch;
 
 pub(crate) use bomb::gzip_bomb;
-pub(crate) use data::{column, count_distinct, problem, reference_file, reference_rows};
+pub(crate) use data::{CASES, column, count_distinct, problem, reference_file, reference_rows};
 pub(crate) use processes::{count_processes_in, wait_until};
 pub(crate) use run::{Exit, Run};
 pub(crate) use scratch::{BINARY, Scratch};

@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::data::problem;
+use super::data::{CASES, problem};
 use super::run::{Exit, Run};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_bugsmith");
@@ -104,6 +104,13 @@ impl Scratch {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
+    }
+
+    /// Copies a file of [`CASES`] here, without its folder.
+    pub(crate) fn copy_case(&self, name: &str) {
+        let from = Path::new(CASES).join(name);
+        let to = self.0.path().join(from.file_name().unwrap());
+        fs::copy(from, to).unwrap();
     }
 
     /// Writes a JSONL file.

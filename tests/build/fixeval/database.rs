@@ -101,6 +101,40 @@ fn an_export_of_its_rows_is_read_alike() {
 }
 
 #[test]
+fn a_databases_hash_covers_its_write_ahead_log() {
+    let scratch = with_one_pair();
+    let database = new_database(&scratch);
+    database.execute_batch("PRAGMA journal_mode = WAL").unwrap();
+    let add_bug_and_build = |id: u32| {
+        let row = params!["p00001", "u1", id, "s9", REJECTED, ACCEPTED, 5, "[]", true];
+        database.execute(ADD_BUG, row).unwrap();
+        scratch.run_ok(&format!("{BUILD} runbugrun.db"));
+        scratch.json("set/manifest.json")["inputs"].clone()
+    };
+    let main_file = || std::fs::read(scratch.path("runbugrun.db")).unwrap();
+
+    let first_inputs = add_bug_and_build(1);
+    let first_file = main_file();
+    let second_inputs = add_bug_and_build(2);
+
+    assert_eq!(main_file(), first_file);
+    assert_ne!(second_inputs, first_inputs);
+    // Closing writes the log into the file, which is then the same input.
+    drop(database);
+    scratch.run_ok("rebuild set --inputs . --out again");
+}
+
+#[test]
+fn an_endless_view_is_refused() {
+    let scratch = with_one_pair();
+    scratch.copy_case("files/endless_view.db");
+
+    scratch
+        .run_capped(&format!("{BUILD} endless_view.db"))
+        .expect(Exit::BadInput, "`bugs` is a view");
+}
+
+#[test]
 fn what_is_not_that_database_is_named() {
     let scratch = with_one_pair();
     let build = format!("{BUILD} runbugrun.db");

@@ -56,6 +56,28 @@ fn an_archive_in_any_order_and_a_resaved_table_give_the_same_rows() {
 }
 
 #[test]
+fn a_value_that_codenet_does_not_have_is_named() {
+    for (table, known, unknown) in [
+        ("problem_list", ",AtCoder,", "AtCodr"),
+        ("p00001", ",Python,", "Python3"),
+        ("p00001", ",Python,", "Python."),
+    ] {
+        let scratch = with_one_pair();
+        let table = format!("net/metadata/{table}.csv");
+        scratch.write(
+            &table,
+            scratch
+                .read(&table)
+                .replacen(known, &format!(",{unknown},"), 1),
+        );
+
+        let stderr = scratch.run(BUILD).stderr;
+
+        assert!(stderr.contains(&format!("{unknown:?}")), "{stderr}");
+    }
+}
+
+#[test]
 fn a_cut_off_archive_is_named() {
     let scratch = with_one_pair();
     tar(&scratch, "czf whole.tar.gz net");

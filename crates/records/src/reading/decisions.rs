@@ -220,6 +220,9 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, "\n{\"key\": \"k\", \"decision\": \"drop\"}\n").unwrap();
         let error = Decisions::read(file.path()).unwrap_err().to_string();
-        assert!(error.contains("line 2: unknown variant `drop`"), "{error}");
+        assert!(
+            error.contains("line 2: field `decision`: unknown variant `drop`"),
+            "{error}"
+        );
     }
 }

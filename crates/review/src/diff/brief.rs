@@ -30,12 +30,15 @@ pub struct Brief {
     /// A hash of each of the [`FIELDS`].
     #[serde(skip)]
     pub(super) hashes: [u128; FIELDS.len()],
+    /// The number of rows before it.
+    #[serde(skip)]
+    pub(super) place: usize,
     #[serde(skip)]
     is_contest: bool,
 }
 
 impl Brief {
-    fn new(row: Row, test_hash: u128) -> Self {
+    fn new(row: Row, place: usize, test_hash: u128) -> Self {
         let instance = row.instance;
         Self {
             key: row.evidence.map(|evidence| evidence.key),
@@ -49,6 +52,7 @@ impl Brief {
                 hash(&[&instance.canonical_solution]),
                 test_hash,
             ],
+            place,
             is_contest: instance.kind() == ProblemKind::Contest,
             instance_id: instance.instance_id,
         }
@@ -84,7 +88,7 @@ pub(super) fn read_briefs(
     for row in dataset.rows()? {
         let row = row?;
         let test_hash = hasher.hash_tests_of(&row)?;
-        briefs.push(Brief::new(row, test_hash));
+        briefs.push(Brief::new(row, briefs.len(), test_hash));
     }
     Ok(briefs)
 }

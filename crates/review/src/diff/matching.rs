@@ -25,30 +25,43 @@ pub(super) struct Matching {
 struct Likeness {
     /// So many of the [`FIELDS`], from the first.
     leading_fields: usize,
-    same_id: bool,
+    also: Label,
+}
+
+/// What two rows must share besides fields.
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    None,
+    Id,
+    Place,
 }
 
 /// They go from the surest to the weakest, and each sees only the rows that are still unmatched.
-const LIKENESSES: [Likeness; 4] = [
+const LIKENESSES: [Likeness; 5] = [
     // Nothing has changed.
     Likeness {
         leading_fields: FIELDS.len(),
-        same_id: true,
+        also: Label::Id,
     },
     // Only the id has changed.
     Likeness {
         leading_fields: FIELDS.len(),
-        same_id: false,
+        also: Label::None,
     },
     // The problem's id and both prefixes are the same.
     Likeness {
         leading_fields: 3,
-        same_id: false,
+        also: Label::None,
     },
     // The ids and the clean prefix are the same, so the bug has changed.
     Likeness {
         leading_fields: 2,
-        same_id: true,
+        also: Label::Id,
+    },
+    // The same, where the id has changed with the bug.
+    Likeness {
+        leading_fields: 2,
+        also: Label::Place,
     },
 ];
 
@@ -57,13 +70,15 @@ const LIKENESSES: [Likeness; 4] = [
 struct Signature {
     hashes: Vec<u128>,
     instance_id: Option<String>,
+    place: Option<usize>,
 }
 
 impl Likeness {
     fn signature(self, row: &Brief) -> Signature {
         Signature {
             hashes: row.hashes[..self.leading_fields].to_vec(),
-            instance_id: self.same_id.then(|| row.instance_id.clone()),
+            instance_id: (self.also == Label::Id).then(|| row.instance_id.clone()),
+            place: (self.also == Label::Place).then_some(row.place),
         }
     }
 }
