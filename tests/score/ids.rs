@@ -27,9 +27,9 @@ fn an_id_names_the_same_row_in_every_build_that_has_it() {
     for options in [
         "",
         "--recipe wide",
-        "--recipe plus --seed 1",
-        "--recipe plus --seed 2",
-        "--recipe wide --max-per-problem 1 --seed 3",
+        "--recipe plus",
+        "--recipe wide --max-per-problem 3 --seed 1",
+        "--recipe wide --max-per-problem 3 --seed 2",
     ] {
         scratch.run_ok(&format!("{BUILD} {options} --out set"));
         let rows = scratch.rows("set/instances.jsonl");

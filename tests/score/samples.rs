@@ -184,7 +184,7 @@ fn copied_samples_an_edited_set_and_a_lone_shard_do_not_pass_unnoticed() {
     sample["index"] = json!(0);
     sample["seed"] = json!(7);
     scratch.write_rows("samples.jsonl", &[sample.clone(), sample]);
-    scratch.replace_in("set/instances.jsonl", "== 8", "== 9");
+    scratch.replace_in("set/instances.jsonl", "(5) == 8", "(6) == 9");
 
     let edited_warning = "set has changed since it was built: instances.jsonl";
     scratch

@@ -37,13 +37,18 @@ enum Label {
 }
 
 /// They go from the surest to the weakest, and each sees only the rows that are still unmatched.
-const LIKENESSES: [Likeness; 5] = [
+const LIKENESSES: [Likeness; 6] = [
     // Nothing has changed.
     Likeness {
         leading_fields: FIELDS.len(),
         also: Label::Id,
     },
-    // Only the id has changed.
+    // Only the id has changed. The place tells equal rows apart.
+    Likeness {
+        leading_fields: FIELDS.len(),
+        also: Label::Place,
+    },
+    // The row has moved too.
     Likeness {
         leading_fields: FIELDS.len(),
         also: Label::None,
