@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{MARKUP, assert_shows, with_markup, with_pairs};
+use crate::support::Exit;
 use crate::support::http::send;
 use crate::support::review_server::ReviewServer;
 
@@ -58,6 +59,29 @@ fn only_requests_to_loopback_are_answered() {
     }
     // Any port will do, since the page may be reached through a forwarded one.
     assert_eq!(status_with_host(&server, "GET /", "localhost:9"), 200);
+}
+
+/// Asks for the overview at the first argument's port as the second's user, and prints the status.
+const ASK_AS_USER: &str = "\
+import os, socket, sys
+os.setuid(int(sys.argv[2]))
+connection = socket.socket()
+connection.connect((b'127.0.0.1', int(sys.argv[1])))
+connection.sendall(b'GET / HTTP/1.1\\r\\nHost: localhost\\r\\n\\r\\n')
+print(connection.recv(12).decode())";
+
+#[test]
+#[ignore = "needs root"]
+fn another_user_of_the_machine_is_refused() {
+    let scratch = with_pairs();
+    let server = ReviewServer::start(&scratch, "one");
+    let (_, port) = server.host.split_once(':').unwrap();
+
+    for (user, status) in [("0", "HTTP/1.1 200"), ("65534", "HTTP/1.1 403")] {
+        scratch
+            .run_program("python3", &["-c", ASK_AS_USER, port, user])
+            .expect(Exit::Done, status);
+    }
 }
 
 /// The status that the server gives to a good decision with these `Host` and `Origin` headers.

@@ -1,10 +1,12 @@
-//! Keeps other web sites away from the page. Any site can make a browser send requests to a local
-//! port.
+//! Keeps other web sites and other users away from the page. Any site can make a browser send
+//! requests to a local port.
 
-use axum::extract::Request;
+use axum::extract::{ConnectInfo, Request};
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+
+use super::visitor::Visitor;
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; \
@@ -22,8 +24,12 @@ const RESPONSE_HEADERS: [(&str, &str); 5] = [
 const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
 /// Stands before every route.
-pub(super) async fn guard(request: Request, next: Next) -> Response {
-    let mut response = match check_sender(&request) {
+pub(super) async fn guard(
+    ConnectInfo(visitor): ConnectInfo<Visitor>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let mut response = match check_sender(visitor, &request) {
         Ok(()) => next.run(request).await,
         Err(why) => (StatusCode::FORBIDDEN, why).into_response(),
     };
@@ -35,7 +41,11 @@ pub(super) async fn guard(request: Request, next: Next) -> Response {
 }
 
 /// The error says why the request is refused.
-fn check_sender(request: &Request) -> Result<(), &'static str> {
+fn check_sender(visitor: Visitor, request: &Request) -> Result<(), &'static str> {
+    if !visitor.is_welcome {
+        return Err("This page is another user's. Start your own with `bugsmith review`.");
+    }
+
     // A site that points its own name at this machine still sends that name as the host.
     let host = header_text(request, header::HOST).unwrap_or_default();
     if !is_loopback(host) {

@@ -20,6 +20,7 @@ mod search;
 mod selection;
 mod state;
 mod views;
+mod visitor;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -28,6 +29,7 @@ use std::path::Path;
 use bugsmith_records::Error;
 
 use state::ReviewState;
+use visitor::Visitor;
 
 /// A data set that is open for review.
 pub struct Page {
@@ -71,7 +73,11 @@ impl Page {
             .build()?;
         runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?;
-            axum::serve(listener, router).await
+            axum::serve(
+                listener,
+                router.into_make_service_with_connect_info::<Visitor>(),
+            )
+            .await
         })
     }
 }
