@@ -5,6 +5,7 @@ use std::process::Command;
 
 use bugsmith_records::Shard;
 
+use crate::support::codenet::{Pair, with_codenet};
 use crate::support::{Exit, Run, Scratch, problem, wait_until};
 
 /// A file name that a job's script must quote.
@@ -54,6 +55,22 @@ fn a_dry_run_prints_scripts_that_a_shell_can_follow_and_writes_nothing() {
     scratch.run_ok("build fixeval --sample --out whole");
     assert_eq!(scratch.files(AWKWARD), scratch.files("whole"));
     Run::of(&mut dry_run).expect(Exit::Done, "Nothing is missing");
+}
+
+#[test]
+fn a_change_deep_in_an_input_folder_starts_a_new_run() {
+    let scratch = with_codenet(&[Pair::new("s1", "print(1)\n")]);
+    let dry_run = "slurm --shards 2 --dry-run -- build fixeval --codenet net --out net/set";
+    let first = scratch.run_ok(dry_run).stdout;
+
+    // The run's own files are no change.
+    run_script(&scratch, printed_scripts(&first)[0], "");
+    let second = scratch.run_ok(dry_run).stdout;
+    assert_eq!(printed_scripts(&second).len(), 2);
+
+    scratch.write("net/data/p00001/Python/s1.py", "print(22)\n");
+    let third = scratch.run_ok(dry_run).stdout;
+    assert_eq!(printed_scripts(&third).len(), 3);
 }
 
 #[test]

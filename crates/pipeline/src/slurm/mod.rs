@@ -8,6 +8,7 @@ mod plan;
 mod sbatch;
 mod shardable;
 mod shell;
+mod stamp;
 mod step;
 
 use std::ffi::OsString;

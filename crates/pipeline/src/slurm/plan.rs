@@ -9,6 +9,7 @@ use bugsmith_records::{
 };
 use bugsmith_repo::take_snapshot;
 
+use super::stamp::stamp_of;
 use super::step::{Step, StepKind};
 use super::{Shardable, shell};
 use crate::{Error, FetchOptions, fetch};
@@ -39,9 +40,9 @@ impl Plan {
         let mut identity = vec![format!(
             "{arguments:?} {shards} {current_folder:?} {version}"
         )];
+        let outputs = [job.out.clone(), folder_of_shards(&job.out)?];
         for path in &job.inputs {
-            let metadata = path.metadata().map_err(FileError::reading(path))?;
-            identity.push(format!("{} {:?}", metadata.len(), metadata.modified().ok()));
+            identity.push(stamp_of(path, &outputs)?);
         }
         if let Some(decisions) = &job.decisions {
             identity.push(digest_of(decisions)?.sha256);

@@ -18,7 +18,7 @@ pub struct Shardable {
     pub(super) out: PathBuf,
     /// The files and folders that it reads.
     pub(super) inputs: Vec<PathBuf>,
-    /// The build of a project, whose folder's time does not show a change further down.
+    /// The build of a project, of whose folder only the snapshot counts.
     pub(super) project: Option<Box<RepoOptions>>,
     pub(super) is_already_a_shard: bool,
     /// The output folder's own decisions, if it applies them.
