@@ -85,11 +85,11 @@ impl Jail {
 
         let confinement = self.confinement(permit)?;
         let log = CommandLog::new(&command, permit.memory, permit.forks);
-        let mut warden = permit.forks.map(|_| Warden::start()).transpose()?;
+        // One that may not fork needs it too: a thread that replaces the program takes away the
+        // kernel's order to kill it with us.
+        let mut warden = Warden::start()?;
         let child = self.spawner.spawn(command, confinement)?;
-        if let Some(warden) = &mut warden {
-            warden.watch(&child)?;
-        }
+        warden.watch(&child)?;
         Ok(Process::new(child, warden, socket, output, log))
     }
 

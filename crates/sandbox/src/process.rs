@@ -34,7 +34,7 @@ pub enum Answer {
 /// A confined process. Dropping it kills it and whatever it started.
 pub struct Process {
     child: Child,
-    /// Only a command that may start processes has one.
+    /// It is gone once the process has been stopped.
     warden: Option<Warden>,
     socket: UnixStream,
     /// Standard output and standard error together.
@@ -47,14 +47,14 @@ pub struct Process {
 impl Process {
     pub(crate) fn new(
         child: Child,
-        warden: Option<Warden>,
+        warden: Warden,
         socket: UnixStream,
         output: File,
         log: CommandLog,
     ) -> Self {
         Self {
             child,
-            warden,
+            warden: Some(warden),
             socket,
             output,
             status: None,
