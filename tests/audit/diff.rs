@@ -14,8 +14,7 @@ fn a_folder_equals_its_bare_file_and_another_recipe_is_named_by_its_settings() {
         .expect(Exit::Done, "0 changed, 0 removed, 0 added, 7 the same");
 
     scratch.run_ok("build humaneval --input problems.jsonl --out published --recipe published");
-    let changed_row =
-        "buggyT/sum/0: buggy_prompt\n    - total = n - 1 + 2\n    + total = n + 1 - 2";
+    let changed_row = "buggyT/sum/122a11cb-619b745bbc93: buggy_prompt\n    - total = n - 1 + 2\n    + total = n + 1 - 2";
     scratch
         .run("diff published set")
         .expect(Exit::Findings, "repeated_operator: \"first\" → \"own\"")

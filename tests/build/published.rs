@@ -36,9 +36,12 @@ fn the_published_file_is_rebuilt_and_the_paper_recipe_mends_29_rows() {
     assert!(scratch.files("one") == scratch.files("many"));
 
     let ours = scratch.read("one/instances.jsonl");
-    let line_pairs = ours.lines().zip(theirs.lines());
-    let equal_lines = line_pairs.filter(|(ours, theirs)| ours == theirs).count();
-    assert_eq!(equal_lines, 1867);
+    let mut equal_but_for_ids = 0;
+    for (ours, theirs) in ours.lines().zip(theirs.lines()) {
+        let [ours, theirs] = [ours, theirs].map(|line| line.rsplit_once("instance_id").unwrap().0);
+        equal_but_for_ids += usize::from(ours == theirs);
+    }
+    assert_eq!(equal_but_for_ids, 1867);
     let instances = scratch.rows("one/instances.jsonl");
     assert_eq!(count_distinct(&instances, "buggy_prompt"), 1896);
 }

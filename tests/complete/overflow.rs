@@ -101,8 +101,15 @@ fn a_real_ollama_is_seen_to_shorten_a_prompt() {
         Run::of(&mut command).expect_exit(Exit::Done);
 
         let samples = scratch.rows(api);
-        assert!(samples[0]["error"].is_null(), "{}", samples[0]);
-        let error = samples[1]["error"].to_string();
-        assert!(error.contains("shortened it"), "{}", samples[1]);
+        assert_eq!(samples.len(), 2);
+        for sample in samples {
+            let is_shortened = sample["error"].to_string().contains("shortened it");
+            assert_eq!(
+                is_shortened,
+                sample["instance_id"] == "i1",
+                "{api}: {}",
+                sample["error"]
+            );
+        }
     }
 }

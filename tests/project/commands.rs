@@ -113,10 +113,14 @@ fn verify_finds_a_mutant_that_passes_and_a_test_that_does_not_fail() {
     evidence[1]["failing_test"]["tests"] = json!(["tests/test_shop.py::test_absent"]);
     scratch.write_rows("set/evidence.jsonl", &evidence);
 
+    let ids = column(&instances, "instance_id");
     scratch
         .run("verify set")
-        .expect(Exit::Findings, "discounted/0 passes every test")
-        .expect(Exit::Findings, "shipping/1 does not fail 1 of the tests");
+        .expect(Exit::Findings, &format!("{} passes every test", ids[0]))
+        .expect(
+            Exit::Findings,
+            &format!("{} does not fail 1 of the tests", ids[1]),
+        );
 }
 
 #[test]

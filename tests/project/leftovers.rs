@@ -15,9 +15,13 @@ def test_child():
     subprocess.run([sys.executable, '-c', code], cwd=__import__('tempfile').gettempdir())
 ";
 
+/// Only the process that collects the tests for all runs is allowed a new group.
 const CONFTEST_WITH_CHILD: &str = "\
 import os, subprocess, sys
-subprocess.Popen([sys.executable, '-c', 'while True: pass'], preexec_fn=os.setpgrp)
+try:
+    subprocess.Popen([sys.executable, '-c', 'while True: pass'], preexec_fn=os.setpgrp)
+except (OSError, subprocess.SubprocessError):
+    pass
 ";
 
 fn has_looping_child(scratch: &Scratch) -> bool {

@@ -128,11 +128,15 @@ fn a_damaged_snapshot_is_bad_input() {
         "",
     ] {
         scratch.write("set/snapshot.tar", damaged);
-        for command in [
-            "verify set",
-            "score samples.jsonl --dataset set --out scores",
-        ] {
-            scratch.run(command).expect(Exit::BadInput, "snapshot.tar");
-        }
+        scratch
+            .run("score samples.jsonl --dataset set --out scores")
+            .expect(Exit::BadInput, "snapshot.tar");
+        scratch
+            .run("export set --format swe-smith --out tasks.jsonl")
+            .expect(Exit::BadInput, "snapshot.tar");
+        // To find damage is this command's job.
+        scratch
+            .run("verify set")
+            .expect(Exit::Findings, "snapshot.tar has SHA-256");
     }
 }

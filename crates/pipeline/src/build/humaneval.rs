@@ -113,7 +113,10 @@ pub fn build_humaneval(
 
     let settings = &options.settings;
     // With any other setting, an index would name another row than it does in the authors' file.
-    let id_scheme = if *settings == Recipe::published() {
+    // Probes alone change no row.
+    let mut published = Recipe::published();
+    published.probe_prefixes = settings.probe_prefixes;
+    let id_scheme = if *settings == published {
         IdScheme::Published
     } else {
         IdScheme::Content
