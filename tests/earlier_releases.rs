@@ -5,20 +5,21 @@
 use crate::support::review_server::ReviewServer;
 use crate::support::{Exit, Scratch};
 
-const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/stored/v1/.");
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/stored");
+const SAME_HASHES: &str = "Every file of rows has the hash";
 
-/// A folder with a copy of the files of format version 1.
-fn with_version_1() -> Scratch {
+/// A folder with a copy of the files of a format version.
+fn with_version(version: u32) -> Scratch {
     let scratch = Scratch::new();
     scratch
-        .run_program("cp", &["-R", VERSION_1, "."])
+        .run_program("cp", &["-R", &format!("{STORED}/v{version}/."), "."])
         .expect_exit(Exit::Done);
     scratch
 }
 
 #[test]
 fn stored_data_sets_verify_and_export() {
-    let scratch = with_version_1();
+    let scratch = with_version(1);
 
     for (set, rows) in [
         ("mutants", 3),
@@ -39,7 +40,7 @@ fn stored_data_sets_verify_and_export() {
 
 #[test]
 fn stored_data_sets_are_rebuilt_and_published() {
-    let scratch = with_version_1();
+    let scratch = with_version(1);
 
     for set in [
         "mutants",
@@ -53,7 +54,7 @@ fn stored_data_sets_are_rebuilt_and_published() {
             .run(&format!(
                 "rebuild {set}/manifest.json --inputs . --out new-{set}"
             ))
-            .expect(Exit::Done, "Every file of rows has the hash");
+            .expect(Exit::Done, SAME_HASHES);
         scratch.run_ok(&format!("subset {set} --size 2 --out part-{set}"));
         scratch
             .run(&format!("export part-{set} --format hub --out hub-{set}"))
@@ -73,7 +74,7 @@ fn stored_data_sets_are_rebuilt_and_published() {
 #[test]
 #[ignore = "needs pytest"]
 fn a_stored_project_and_its_split_verify_and_are_rebuilt() {
-    let scratch = with_version_1();
+    let scratch = with_version(1);
 
     for (set, rows) in [
         ("project", "2 rows"),
@@ -95,13 +96,13 @@ fn a_stored_project_and_its_split_verify_and_are_rebuilt() {
             .run(&format!(
                 "rebuild alone/manifest.json --inputs project-source --out new-{set}"
             ))
-            .expect(Exit::Done, "Every file of rows has the hash");
+            .expect(Exit::Done, SAME_HASHES);
     }
 }
 
 #[test]
 fn a_stored_audit_keeps_its_sample_and_its_result() {
-    let scratch = with_version_1();
+    let scratch = with_version(1);
     let result = "95% interval 15.0% to 85.0%";
 
     let server = ReviewServer::start_on(&scratch, "audit", "third");
@@ -121,7 +122,7 @@ fn a_stored_audit_keeps_its_sample_and_its_result() {
 
 #[test]
 fn a_stored_data_set_opens_for_review_with_its_decisions() {
-    let scratch = with_version_1();
+    let scratch = with_version(1);
     std::fs::rename(scratch.path("pairs"), scratch.path("set")).unwrap();
 
     let server = ReviewServer::start(&scratch, "third");
@@ -148,7 +149,7 @@ fn stored_decisions_still_find_their_candidates() {
             effect: "decisions: 1 excluded, 1 kept over a rule\n",
         },
     ];
-    let scratch = with_version_1();
+    let scratch = with_version(1);
 
     for Case { set, build, effect } in cases {
         let elsewhere = format!("build {build} --decisions {set}/decisions.jsonl --out new-{set}");
@@ -162,7 +163,7 @@ fn stored_decisions_still_find_their_candidates() {
 
 #[test]
 fn stored_samples_score_alike_and_stored_scores_are_reported() {
-    let scratch = with_version_1();
+    let scratch = with_version(1);
 
     scratch.run_ok("score samples.jsonl --dataset mutants -k 1 --out new");
     let mut results = scratch.rows("new/results.jsonl");
@@ -175,4 +176,43 @@ fn stored_samples_score_alike_and_stored_scores_are_reported() {
     let stored_report = scratch.run_ok("report scores --out report");
     let new_report = scratch.run_ok("report new --out report");
     assert_eq!(stored_report.stdout, new_report.stdout);
+}
+
+#[test]
+fn data_sets_of_version_2_verify_and_are_rebuilt_with_their_ids() {
+    let scratch = with_version(2);
+
+    for set in ["mutants", "published", "pairs"] {
+        scratch.run_ok(&format!("verify {set}"));
+        scratch
+            .run(&format!("rebuild {set} --inputs . --out new-{set}"))
+            .expect(Exit::Done, SAME_HASHES);
+    }
+}
+
+#[test]
+fn scores_of_version_2_keep_what_they_rest_on() {
+    let scratch = with_version(2);
+
+    scratch.run_ok("score samples.jsonl --dataset mutants -k 1 --out new");
+
+    let stored_report = scratch.run_ok("report scores --out report");
+    let new_report = scratch.run_ok("report new --out report");
+    assert!(stored_report.stdout.contains("Unanswered"));
+    assert_eq!(stored_report.stdout, new_report.stdout);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_split_by_file_of_version_2_verifies_and_is_rebuilt() {
+    let scratch = with_version(2);
+
+    for part in ["project-split/train", "project-split/test"] {
+        scratch.run_ok(&format!("verify {part}"));
+        scratch
+            .run(&format!(
+                "rebuild {part} --inputs project-source --out new-{part}"
+            ))
+            .expect(Exit::Done, SAME_HASHES);
+    }
 }

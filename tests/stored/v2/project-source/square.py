@@ -1,0 +1,3 @@
+def square(n):
+    result = n * n
+    return result
