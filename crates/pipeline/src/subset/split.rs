@@ -1,5 +1,6 @@
 //! Deals problems out to the parts of a split, so that none gives away another's answers.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use bugsmith_records::{Progress, Selection, SplitPart, counted};
@@ -92,8 +93,12 @@ pub(super) fn deal(
             entries: Vec::new(),
         });
     }
-    let mut groups_left = twins.len();
-    for group in twins.into_values() {
+    let mut groups: Vec<Vec<Entry>> = twins.into_values().collect();
+    if keeps_files_together {
+        put_large_ones_first(&mut groups, &hands);
+    }
+    let mut groups_left = groups.len();
+    for group in groups {
         // The last groups go to any parts that still have none.
         let empty_hands = hands.iter().filter(|hand| hand.entries.is_empty()).count();
         let takers = hands
@@ -121,6 +126,15 @@ pub(super) fn deal(
         }
     }
     Ok(hands.into_iter().map(|hand| hand.entries).collect())
+}
+
+/// One file may hold most of a project. If it came last, it could go to the smallest part. The files
+/// that fit into any part keep their random order.
+fn put_large_ones_first(groups: &mut [Vec<Entry>], hands: &[Hand]) {
+    groups.sort_by_key(|group| {
+        let fits_anywhere = hands.iter().all(|hand| group.len() as f64 <= hand.wanted);
+        Reverse(if fits_anywhere { 0 } else { group.len() })
+    });
 }
 
 /// What a part has been dealt so far.
