@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 from support import ROOT
@@ -28,6 +29,12 @@ def scorer(dataset):
     # No endless sample ends by itself while a test waits.
     with bugsmith.Scorer(dataset, timeout=600, no_cache=True) as scorer:
         yield scorer
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A copy of the README's project. In its checkout it would need git, which is not on these tests' path."""
+    return shutil.copytree(ROOT / "examples/shop", tmp_path / "shop")
 
 
 @pytest.fixture

@@ -22,9 +22,9 @@ def test_build_takes_the_commands_options_and_returns_the_manifest(tmp_path, mon
     assert all("dead_prefix" in row for row in rows)
 
 
-def test_build_takes_a_project_and_arguments_for_pytest(tmp_path):
-    shop = PROBLEMS.parent.parent / "shop"
-    manifest = bugsmith.build("repo", shop, source=["src/shop/prices.py"], pytest_args=["-k", "ship"], out=tmp_path)
+def test_build_takes_a_project_and_arguments_for_pytest(project, tmp_path):
+    out = tmp_path / "set"
+    manifest = bugsmith.build("repo", project, source=["src/shop/prices.py"], pytest_args=["-k", "ship"], out=out)
 
     assert manifest["project"]["tests"]["used"] == 4
     assert manifest["funnel"]["kept"] > 0

@@ -10,18 +10,18 @@ from bugsmith._result import parse_result
 
 PROBLEMS = ROOT / "examples/tutorial/problems.jsonl"
 BUILDS = {
-    "mutants": lambda out: bugsmith.build("humaneval", input=PROBLEMS, out=out),
-    "mutants-plus": lambda out: bugsmith.build("humaneval", input=PROBLEMS, recipe="plus", out=out),
-    "pairs": lambda out: bugsmith.build("fixeval", sample=True, out=out),
-    "pairs-plus": lambda out: bugsmith.build("fixeval", sample=True, recipe="plus", out=out),
-    "project": lambda out: bugsmith.build("repo", ROOT / "examples/shop", out=out),
+    "mutants": {"kind": "humaneval", "input": PROBLEMS},
+    "mutants-plus": {"kind": "humaneval", "input": PROBLEMS, "recipe": "plus"},
+    "pairs": {"kind": "fixeval", "sample": True},
+    "pairs-plus": {"kind": "fixeval", "sample": True, "recipe": "plus"},
+    "project": {"kind": "repo"},
 }
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("kind", BUILDS)
-def test_every_kind_of_set_is_loaded_and_scored(kind, tmp_path):
-    BUILDS[kind](tmp_path / "set")
+def test_every_kind_of_set_is_loaded_and_scored(kind, project, tmp_path):
+    bugsmith.build(path=project if kind == "project" else None, out=tmp_path / "set", **BUILDS[kind])
     rows = list(bugsmith.load(tmp_path / "set"))[:4]
     assert rows
 

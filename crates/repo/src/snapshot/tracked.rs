@@ -57,7 +57,11 @@ fn ask_git(root: &Path, checkout: &Path) -> Result<Vec<u8>, String> {
         git.env_remove(name);
     }
 
-    let output = git.output().map_err(|cause| cause.to_string())?;
+    let output = git.output().map_err(|cause| {
+        format!(
+            "it cannot be started ({cause}); install git, or build from a copy that has no .git"
+        )
+    })?;
     if !output.status.success() {
         return Err(String::from_utf8_lossy(&output.stderr).trim().to_owned());
     }
