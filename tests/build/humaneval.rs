@@ -1,6 +1,6 @@
 //! `bugsmith build humaneval` on small problems: its funnel, its rows and its refusals.
 
-use bugsmith_records::sha256;
+use bugsmith_files::sha256;
 use serde_json::json;
 
 use crate::support::{Exit, Scratch, column, problem};

@@ -9,7 +9,7 @@ use crate::support::{Exit, Scratch, count_distinct, reference_file};
 /// The text of buggy-HumanEval as its authors published it.
 fn published_instances() -> String {
     let path = reference_file("humaneval/humaneval_large_instances.jsonl.gz");
-    let mut reader = bugsmith_records::open_text(path.as_ref()).unwrap();
+    let mut reader = bugsmith_files::open_text(path.as_ref()).unwrap();
     let mut text = String::new();
     reader.read_to_string(&mut text).unwrap();
     text

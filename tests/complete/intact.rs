@@ -30,7 +30,7 @@ impl KnownPrograms {
     }
 
     fn of_plain_problems(path: &str) -> Self {
-        let (problems, _) = bugsmith_mutate::read_problems(path.as_ref()).unwrap();
+        let (problems, _) = bugsmith_problems::read_problems(path.as_ref()).unwrap();
         let mut known = Self::default();
         for row in problems {
             known.add(&row.task_id, &row.prompt, &row.canonical_solution);

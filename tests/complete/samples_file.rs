@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use bugsmith_records::content_key;
+use bugsmith_files::content_key;
 use serde_json::json;
 
 use super::{

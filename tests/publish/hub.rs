@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use bugsmith_records::RecordReader;
+use bugsmith_files::RecordReader;
 use serde_json::{Value, json};
 
 use super::with_plus_set;

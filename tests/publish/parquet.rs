@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use bugsmith_records::sha256;
+use bugsmith_files::sha256;
 use serde_json::json;
 
 use crate::support::{CASES, Exit, Scratch, reference_file};

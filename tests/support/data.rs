@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use bugsmith_records::RecordReader;
+use bugsmith_files::RecordReader;
 use serde_json::{Value, json};
 
 /// The folder of small inputs that stand for whole kinds of fault.

@@ -6,8 +6,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use bugsmith_messages::printable;
 use bugsmith_pipeline::{Error, Progress};
-use bugsmith_records::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 

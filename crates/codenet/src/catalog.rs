@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use bugsmith_records::{Error, Progress, counted};
+use bugsmith_files::Error;
+use bugsmith_messages::{Progress, counted};
 
 use crate::table;
 

@@ -1,11 +1,12 @@
 //! Serves the inputs of a build, joined by problem.
 
-use bugsmith_records::{Error, FileDigest, IoTest, Reason, Shard};
+use bugsmith_files::{Error, FileDigest};
+use bugsmith_records::{IoTest, Reason, Shard};
+use bugsmith_statement::Statement;
 
 use crate::problem::{ContestProblem, Problems};
 use crate::program::Program;
 use crate::spool::{Span, Spool};
-use crate::statement::Statement;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 

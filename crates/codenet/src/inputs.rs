@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, Progress, open_bytes};
+use bugsmith_files::{Error, open_bytes};
+use bugsmith_messages::Progress;
 
 use crate::catalog::{self, Catalog};
 use crate::corpus::Corpus;
@@ -19,7 +20,6 @@ const TESTS_NEED_A_PROBLEM_LIST: &str =
 
 /// Where the inputs of a build are.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Inputs {
     /// A folder or an archive that holds CodeNet, or its statements alone.
     pub codenet: PathBuf,

@@ -8,11 +8,11 @@ pub(crate) mod settled;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use bugsmith_records::{Error, FileDigest, Progress, Record, RecordReader, counted};
+use bugsmith_files::{Error, FileDigest, Record, RecordReader};
+use bugsmith_messages::{Progress, counted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use self::database::{ALPHACODE, is_database};
 use self::row::{Bytes, Format, Row};
 use self::runbugrun::{LeftOut, plain_text};
 use crate::program::Program;
@@ -21,9 +21,10 @@ use crate::submission::{Id, Status};
 use crate::test_folders::StoredTest;
 use crate::tokens::detokenise;
 
+pub(crate) use self::database::{ALPHACODE, is_database};
+
 /// A pair as a file lists it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ListedPair {
     /// The id and the text of the program that the judge rejected.
     pub rejected: (Id, Program),

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use bugsmith_records::Error;
+use bugsmith_files::Error;
 
 use crate::submission::{Id, Status, Submission};
 use crate::table;

@@ -15,7 +15,6 @@ pub(crate) type Problems = BTreeMap<String, ContestProblem>;
 
 /// What the inputs say of one problem. A [`Corpus`](crate::Corpus) has the texts.
 #[derive(Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ContestProblem {
     /// The title in the problem list, without the contest's name.
     pub title: Option<String>,

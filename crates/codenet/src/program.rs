@@ -2,7 +2,8 @@
 
 use std::io::ErrorKind;
 
-use bugsmith_records::{Error, Reason};
+use bugsmith_files::Error;
+use bugsmith_records::Reason;
 use serde::{Deserialize, Serialize};
 
 use crate::spool::{Span, Spool};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::RecordReader;
+use bugsmith_files::RecordReader;
 
 use crate::inputs::Inputs;
 use crate::{listed, tree};

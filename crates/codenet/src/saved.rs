@@ -5,7 +5,8 @@
 
 use std::path::Path;
 
-use bugsmith_records::{Error, Manifest, OutputFolder, RecordReader, Shard};
+use bugsmith_files::{Error, RecordReader};
+use bugsmith_records::{Manifest, OutputFolder, Shard};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 

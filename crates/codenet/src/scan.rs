@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, Progress, counted};
+use bugsmith_files::Error;
+use bugsmith_messages::{Progress, counted};
 
 use crate::catalog::{self, Catalog};
 use crate::corpus::Corpus;

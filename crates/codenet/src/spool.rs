@@ -7,7 +7,8 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, OutputFile};
+use bugsmith_files::Error;
+use bugsmith_records::OutputFile;
 use serde::{Deserialize, Serialize};
 
 /// Most texts are tiny, so the file is written and copied in pieces of about this size.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use bugsmith_records::Error;
+use bugsmith_files::Error;
 use csv::ByteRecord;
 use encoding_rs::Encoding;
 

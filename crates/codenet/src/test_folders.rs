@@ -14,9 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use bugsmith_records::{Error, FileDigest, counted};
+use bugsmith_files::{Error, FileDigest};
+use bugsmith_messages::counted;
 
-pub(crate) use self::folder::StoredTest;
 use self::folder::{Flaw, FolderFiles, FolderTests};
 use self::layout::TestFile;
 use self::mapping::Mapping;
@@ -24,6 +24,8 @@ use self::round::{Round, RoundTask};
 use crate::catalog::Catalog;
 use crate::spool::Spool;
 use crate::tree::{self, Selection};
+
+pub(crate) use self::folder::StoredTest;
 
 const NO_JUDGE_TESTS: &str =
     "no problem has judge tests in --tests, so the statements' samples are the only tests";

@@ -5,7 +5,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use proptest::test_runner::{Config, RngSeed};
 use serde::Serialize;
 
 use crate::tree::{self, Selection};
@@ -57,13 +56,4 @@ pub(crate) fn assert_python_succeeds(script: &str, input: &impl Serialize) {
     drop(stdin);
 
     assert!(python.wait().unwrap().success());
-}
-
-/// Makes a property test try the same cases on every run, and write no file.
-pub(crate) fn repeatable() -> Config {
-    Config {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
 }

@@ -11,9 +11,10 @@ mod rationed;
 use std::path::Path;
 use std::thread;
 
-use bugsmith_records::{Error, FileDigest};
+use bugsmith_files::{Error, FileDigest};
 
 use self::batches::BatchSender;
+
 pub(crate) use self::entry::{Content, Entry, Selection};
 pub(crate) use self::folder::folder_name;
 

@@ -27,7 +27,6 @@ const WORD_ENDS: [char; 9] = ['<', '/', '"', '\'', ' ', '\t', '\n', '\r', '\u{c}
 
 /// The limit that a page is past.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum TooLarge {
     #[error("it is longer than the limit of 4 MiB")]
     Bytes,
@@ -128,7 +127,6 @@ fn bytes_of(node: &Node) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -164,12 +162,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            cases: 64,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig::with_cases(64))]
 
         #[test]
         fn reading_word_by_word_gives_the_same_page(

@@ -25,7 +25,6 @@ pub struct Choice {
 
 /// A choice, and what the server said of it besides.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Answer {
     pub choice: Choice,
     /// What the model said in place of an answer, if it refused to give one.

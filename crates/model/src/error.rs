@@ -1,10 +1,9 @@
 //! Why a server gave no answer, whose fault that is, and what to try.
 
-use bugsmith_records::{Blame, Diagnose};
+use bugsmith_messages::{Blame, Diagnose};
 
 /// Why a server gave no answer. No message holds the key.
 #[derive(Debug, Clone, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The user's settings are at fault.
     #[error("{0}")]

@@ -8,7 +8,8 @@
 
 use std::cmp::Reverse;
 
-use bugsmith_records::{Candidate, Kept, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::{Candidate, Kept};
 
 /// Says when a mutant has its turn. The least comes first.
 pub(crate) fn mutant_lot(seed: u64, key: &str) -> String {

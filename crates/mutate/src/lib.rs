@@ -10,7 +10,6 @@
 
 mod cap;
 mod cuts;
-mod formats;
 mod mutant;
 mod plan;
 mod problem;
@@ -23,7 +22,6 @@ mod sites;
 mod size;
 
 pub use bugsmith_syntax::Family;
-pub use formats::{count_tests, read_problems};
 pub use plan::{Plan, Proved};
 pub use recipe::{PUBLISHED_SHA256, Recipe, RepeatedOperator};
 pub use size::TooLarge;

@@ -1,6 +1,7 @@
 //! A problem's reference program, and its mutants.
 
-use bugsmith_records::{Change, Position, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::{Change, Position};
 use bugsmith_syntax::{Edit, Family, line_and_column};
 
 use crate::cuts::{Cuts, Cutter};

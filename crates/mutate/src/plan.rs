@@ -1,8 +1,7 @@
 //! A build from start to end: list the mutants, run them, and keep or drop each.
 
-use bugsmith_records::{
-    Candidate, Decisions, Funnel, Liveness, Problem, ProblemKind, Progress, Reason,
-};
+use bugsmith_messages::Progress;
+use bugsmith_records::{Candidate, Decisions, Funnel, Liveness, Problem, ProblemKind, Reason};
 use bugsmith_sandbox::{Baseline, Error, MutantLimits, Outcome, PrefixProbe, Sandbox, Tests};
 use tracing::debug_span;
 
@@ -45,7 +44,6 @@ pub struct Plan {
 
 /// A problem, and what became of each of its sites.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Proved {
     pub problem: Problem,
     /// If the reference fails its own tests, every site is dropped.

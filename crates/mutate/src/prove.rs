@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use bugsmith_records::{Decisions, Progress};
+use bugsmith_messages::Progress;
+use bugsmith_records::Decisions;
 use bugsmith_sandbox::{Baseline, Error, MutantLimits, Outcome, Policy, Runner, Sandbox};
 use tracing::debug_span;
 

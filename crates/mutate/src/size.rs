@@ -3,7 +3,8 @@
 //! Every row holds the whole program, and a longer program has more sites and more cuts for each.
 //! So the output grows with the cube of a solution's length.
 
-use bugsmith_records::{Blame, Diagnose, Problem, counted, thousands};
+use bugsmith_messages::{Blame, Diagnose, counted, thousands};
+use bugsmith_records::Problem;
 use bugsmith_syntax::line_ends;
 
 use crate::Recipe;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bugsmith_codenet::{ContestProblem, Corpus};
-use bugsmith_records::{Decisions, Funnel, Progress, Reason, TestedProblem};
+use bugsmith_messages::Progress;
+use bugsmith_records::{Decisions, Funnel, Reason, TestedProblem};
 use bugsmith_sandbox::{Runner, Sandbox};
 
 use crate::collect::{Collector, Output, Sink};
@@ -34,7 +35,7 @@ pub fn build(
     decisions: &Decisions,
     sandbox: &Sandbox,
     progress: &dyn Progress,
-    sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>,
+    sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_files::Error>,
 ) -> Result<(), Error> {
     let mut sink = OutputsOnly(sink);
     build_into(corpus, recipe, decisions, sandbox, progress, &mut sink)
@@ -42,12 +43,12 @@ pub fn build(
 
 struct OutputsOnly<F>(F);
 
-impl<F: FnMut(Output<'_>) -> Result<(), bugsmith_records::Error>> Sink for OutputsOnly<F> {
-    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_records::Error> {
+impl<F: FnMut(Output<'_>) -> Result<(), bugsmith_files::Error>> Sink for OutputsOnly<F> {
+    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_files::Error> {
         self.0(output)
     }
 
-    fn end_problem(&mut self, _: &TestedProblem) -> Result<(), bugsmith_records::Error> {
+    fn end_problem(&mut self, _: &TestedProblem) -> Result<(), bugsmith_files::Error> {
         Ok(())
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use bugsmith_files::Error as FileError;
+use bugsmith_messages::Progress;
 use bugsmith_records::{
-    Choice, ContestRow, Decisions, Dropped, Error as FileError, IoTest, Kept, Liveness, Problem,
-    Progress, TestedProblem,
+    Choice, ContestRow, Decisions, Dropped, IoTest, Kept, Liveness, Problem, TestedProblem,
 };
 
 use crate::Error;

@@ -128,7 +128,6 @@ impl<'a> RowFinder<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -141,12 +140,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn agrees_with_strsim(parts in prop::array::uniform4("[abcé日 \n]{0,90}")) {
             let [shared, a, b, c] = &parts;

@@ -1,6 +1,7 @@
 //! A pair whose programs have been read and cut, and the records that are made of it.
 
-use bugsmith_records::{Cut, Dropped, Kept, PairFacts, Position, Problem, Reason, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::{Cut, Dropped, Kept, PairFacts, Position, Problem, Reason};
 use bugsmith_sandbox::Outcome;
 use bugsmith_syntax::line_and_column;
 

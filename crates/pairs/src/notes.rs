@@ -1,7 +1,8 @@
 //! What a user should know about a build beyond its funnel.
 
 use bugsmith_codenet::Corpus;
-use bugsmith_records::{Reason, counted};
+use bugsmith_messages::counted;
+use bugsmith_records::Reason;
 
 use crate::{Recipe, pairing};
 

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use bugsmith_records::{Choice, Reason, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::{Choice, Reason};
 
 /// The groups of one problem, by a hash of their prefixes.
 #[derive(Default)]

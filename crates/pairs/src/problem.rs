@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use bugsmith_codenet::{ContestProblem, Corpus, Statement};
+use bugsmith_codenet::{ContestProblem, Corpus};
 use bugsmith_records::{Comparison, ContestRow, IoTest, TestedProblem, Testing};
 use bugsmith_sandbox::{Finding, Outcome, Runner, Tests, TimeLimit};
+use bugsmith_statement::Statement;
 
 use crate::pairing::Pair;
 use crate::test_sets::{GeneratedTests, TestSet};

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use bugsmith_eval::complete::{Method, Mode, Rewrite, Settings, Summary, Tasks};
+use bugsmith_complete::{Rewrite, Settings, Summary, Tasks};
+use bugsmith_messages::{Progress, counts};
 use bugsmith_model::{Client, Sampling, Server};
-use bugsmith_records::Progress;
+use bugsmith_problems::Subject;
+use bugsmith_records::{Method, Mode};
 
-use crate::subject::open_subject;
-use crate::{Error, counts};
+use crate::Error;
 
 /// The paper's temperature for CodeGen.
 const TEMPERATURE: f64 = 0.6;
@@ -58,7 +59,7 @@ impl CompleteOptions {
 
 /// Adds to the file of samples those that it lacks. After a kill or a fault, call it again.
 pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Summary, Error> {
-    let mut tasks = Tasks::read(open_subject(&options.dataset, progress)?)?;
+    let mut tasks = Tasks::read(Subject::open(&options.dataset, progress)?)?;
     if let Some(limit) = options.limit {
         counts::check_not_zero("the limit", limit)?;
         tasks.limit(limit, options.settings.seed);
@@ -77,7 +78,7 @@ pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Su
         Some(server) => Some(Client::connect_for_greedy_answers(server.clone())?),
         None => None,
     };
-    Ok(bugsmith_eval::complete::complete(
+    Ok(bugsmith_complete::complete(
         &tasks,
         &client,
         rewrite_client.as_ref().unwrap_or(&client),

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use bugsmith_records::{Dataset, Progress};
-use bugsmith_review::Difference;
+use bugsmith_messages::Progress;
+use bugsmith_records::Dataset;
+use bugsmith_verify::Difference;
 
 use crate::Error;
 
@@ -28,7 +29,7 @@ impl DiffOptions {
 pub fn diff(options: &DiffOptions, progress: &dyn Progress) -> Result<Difference, Error> {
     let before = Dataset::open(&options.before)?;
     let after = Dataset::open(&options.after)?;
-    let difference = bugsmith_review::diff(&before, &after)?;
+    let difference = bugsmith_verify::diff(&before, &after)?;
     if difference.tests_are_not_compared {
         progress.warn(
             "the contest problems' tests are not compared, since a bare file does not hold them",

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::PathBuf;
 
-use bugsmith_records::sha256;
+use bugsmith_downloads::Source;
+use bugsmith_files::{paths, sha256};
 use bugsmith_sandbox::{Job, Limits, Options, Protection, Sandbox, Tests};
 
+use crate::Error;
 use crate::running::find_python;
-use crate::sources::Source;
-use crate::{Error, paths};
 
 /// The options of [`doctor`].
 #[derive(Debug, Clone, Default)]

@@ -8,10 +8,11 @@ use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Manifest, content_key, files};
+use bugsmith_files::{content_key, paths, whole_file};
+use bugsmith_records::{Manifest, files};
 use bugsmith_sandbox::Python;
 
-use crate::{RunOptions, paths, whole_file};
+use crate::RunOptions;
 
 /// If this fails, the user only has to name the interpreter again.
 pub(crate) fn remember(snapshot_sha256: &str, python: &Python) {

@@ -31,17 +31,13 @@
 //! ignores them. Each run of a program is also a `tracing` event of the level `DEBUG`.
 
 mod build;
-mod card;
 mod complete;
-mod counts;
 mod diff;
 mod doctor;
 mod environments;
-mod error;
 mod export;
 mod json;
 mod merge;
-mod paths;
 mod rebuild;
 mod report;
 mod reproduce;
@@ -49,16 +45,12 @@ mod running;
 mod score;
 mod score_stream;
 pub mod slurm;
-mod sources;
-mod subject;
 mod subset;
-mod test_count;
 mod verify;
-mod warning_log;
-mod whole_file;
 
+pub use bugsmith_downloads::{FetchOptions, Fetched, fetch};
+pub use bugsmith_messages::{Blame, JobError as Error, Progress};
 pub use bugsmith_model::Server;
-pub use bugsmith_records::{Blame, Progress};
 pub use build::{
     Built, ContestFiles, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
     OutputOptions, PublishedFile, RepoOptions, RepoRecipe, Submissions, build_fixeval,
@@ -67,7 +59,6 @@ pub use build::{
 pub use complete::{CompleteOptions, complete};
 pub use diff::{DiffOptions, diff};
 pub use doctor::{DoctorOptions, Health, Observation, doctor};
-pub use error::Error;
 pub use export::{ExportFormat, ExportOptions, Exported, export};
 pub use merge::{MergeOptions, Merged, merge};
 pub use rebuild::{RebuildOptions, Rebuilt, rebuild};
@@ -79,7 +70,6 @@ pub use reproduce::{
 pub use running::RunOptions;
 pub use score::{ScoreOptions, Scored, score};
 pub use score_stream::{StreamOptions, score_stream};
-pub use sources::{FetchOptions, Fetched, fetch};
 pub use subset::{SubsetOptions, subset};
 pub use verify::{Verified, VerifyOptions, verify};
 

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_eval::score::{KIND as SCORE_KIND, RESULTS};
-use bugsmith_records::{
-    Manifest, OutputFolder, Progress, Shards, digest_of, files, merge_datasets,
-};
+use bugsmith_files::{digest_of, paths};
+use bugsmith_messages::Progress;
+use bugsmith_records::{Manifest, OutputFolder, Shards, files, merge_datasets};
+use bugsmith_tally::{KIND as SCORE_KIND, RESULTS};
 
-use crate::{Built, Error, Scored, build, paths, score};
+use crate::{Built, Error, Scored, build, score};
 
 /// The options of [`merge`].
 #[derive(Debug, Clone)]
@@ -57,7 +57,7 @@ pub fn merge(options: &MergeOptions, progress: &dyn Progress) -> Result<Merged, 
 fn merge_scores(shards: &Shards, out: &Path, progress: &dyn Progress) -> Result<Scored, Error> {
     let mut folder = OutputFolder::begin(out, SCORE_KIND)?;
     let mut results = folder.create(RESULTS)?;
-    let tallies = bugsmith_eval::score::merge(shards, &mut results)?;
+    let tallies = bugsmith_tally::merge(shards, &mut results)?;
     folder.finish(results)?;
     score::finish(folder, out, shards.manifest(), &tallies, progress)
 }

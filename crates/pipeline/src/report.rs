@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use bugsmith_eval::report::KIND;
-use bugsmith_records::{Manifest, OutputFolder, Progress};
+use bugsmith_messages::{Progress, counts};
+use bugsmith_records::{Manifest, OutputFolder};
+use bugsmith_report::KIND;
 
-use crate::{Error, counts};
+use crate::Error;
 
 /// The options of [`report`].
 #[derive(Debug, Clone)]
@@ -42,7 +43,7 @@ pub struct Reported {
 /// Writes a folder of tables and figures that compare the scores.
 pub fn report(options: &ReportOptions, progress: &dyn Progress) -> Result<Reported, Error> {
     counts::check_not_zero("the number of folders of scores", options.scores.len())?;
-    let report = bugsmith_eval::report::report(&options.scores, options.seed)?;
+    let report = bugsmith_report::report(&options.scores, options.seed)?;
 
     let mut folder = OutputFolder::begin(&options.out, KIND)?;
     for (name, text) in &report.files {

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
+use bugsmith_files::paths;
+use bugsmith_messages::counts;
 use bugsmith_records::{Manifest, Shard};
 use bugsmith_sandbox::{Options, Python, Sandbox};
 
-use crate::{Error, counts, paths};
+use crate::Error;
 
 /// The options of every job that runs Python programs.
 #[derive(Debug, Clone)]

@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_eval::score::{KIND, RESULTS, SUMMARY, Settings, Summary, TALLIES, Tally, Targets};
-use bugsmith_records::{Manifest, OutputFolder, Progress, TestStrength, files};
+use bugsmith_files::paths;
+use bugsmith_messages::{Progress, counts};
+use bugsmith_problems::Subject;
+use bugsmith_records::{Manifest, OutputFolder, TestStrength, files};
+use bugsmith_score::{Settings, Targets};
+use bugsmith_tally::{KIND, RESULTS, SUMMARY, Summary, TALLIES, Tally};
 use serde::{Deserialize, Serialize};
 
-use crate::running::Purpose;
-use crate::subject::open_subject;
-use crate::{Error, RunOptions, counts, json, paths, running};
+use crate::running::{self, Purpose};
+use crate::{Error, RunOptions, json};
 
 /// The options of [`score`].
 #[derive(Debug, Clone)]
@@ -96,12 +99,12 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         .run
         .for_dataset(&options.dataset)
         .sandbox_while(Purpose::Judging(settings.shard), || {
-            let targets = Targets::read(open_subject(&options.dataset, progress)?)?;
+            let targets = Targets::read(Subject::open(&options.dataset, progress)?)?;
             Ok((targets, OutputFolder::begin(&options.out, KIND)?))
         })?;
 
     let mut results = folder.create(RESULTS)?;
-    let judged = bugsmith_eval::score::judge(
+    let judged = bugsmith_score::judge(
         &options.samples,
         &targets,
         settings,

@@ -3,11 +3,11 @@
 use std::io::{Read, Write};
 use std::path::PathBuf;
 
-use bugsmith_eval::score::{Settings, Targets, judge_stream};
-use bugsmith_records::Progress;
+use bugsmith_messages::Progress;
+use bugsmith_problems::Subject;
+use bugsmith_score::{Settings, Targets, judge_stream};
 
 use crate::running::Purpose;
-use crate::subject::open_subject;
 use crate::{Error, RunOptions};
 
 /// The options of [`score_stream`].
@@ -48,7 +48,7 @@ pub fn score_stream(
         .run
         .for_dataset(&options.dataset)
         .sandbox_while(Purpose::Judging(None), || {
-            Ok(Targets::read(open_subject(&options.dataset, progress)?)?)
+            Ok(Targets::read(Subject::open(&options.dataset, progress)?)?)
         })?;
     judge_stream(input, output, &targets, &options.settings, &sandbox)?;
     Ok(())

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bugsmith_records::{Dataset, Progress};
-use bugsmith_review::{Check, Verification};
+use bugsmith_messages::Progress;
+use bugsmith_records::Dataset;
+use bugsmith_verify::{Check, Verification};
 
 use crate::running::Purpose;
 use crate::{Error, RunOptions};
@@ -63,7 +64,7 @@ pub fn verify(options: &VerifyOptions, progress: &dyn Progress) -> Result<Verifi
     }
     Ok(Verified {
         checks,
-        verification: bugsmith_review::verify(&dataset, &sandbox, options.timeout, progress)?,
+        verification: bugsmith_verify::verify(&dataset, &sandbox, options.timeout, progress)?,
     })
 }
 

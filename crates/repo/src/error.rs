@@ -1,13 +1,12 @@
 //! Why a project cannot be used.
 
-use bugsmith_records::{Blame, Diagnose};
+use bugsmith_messages::{Blame, Diagnose};
 
 /// Why a project cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error(transparent)]
-    File(#[from] bugsmith_records::Error),
+    File(#[from] bugsmith_files::Error),
     #[error(transparent)]
     Sandbox(#[from] bugsmith_sandbox::Error),
     #[error("found no Python package or module in the project's root or in its `src`")]

@@ -29,7 +29,6 @@ const NOT_SOURCES: [&str; 14] = [
 
 /// A project's sources, and how they are imported. All paths are from the project's root.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Layout {
     /// The files whose functions are mutated, in order.
     pub sources: Vec<String>,

@@ -24,5 +24,5 @@ pub use error::Error;
 pub use layout::Layout;
 pub use metadata::Metadata;
 pub use problems::problems;
-pub use snapshot::{relative_path, take_format_1_snapshot, take_snapshot};
+pub use snapshot::{relative_paths, take_format_1_snapshot, take_snapshot};
 pub use survey::Survey;

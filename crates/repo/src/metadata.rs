@@ -9,7 +9,6 @@ const LICENSE_FILES: [&str; 3] = ["LICENSE", "LICENCE", "COPYING"];
 
 /// What a project says of itself.
 #[derive(Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Metadata {
     pub name: Option<String>,
     /// The licence's name, or else that of its file.

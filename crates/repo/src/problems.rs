@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bugsmith_records::{Problem, Progress, ProjectTests};
+use bugsmith_messages::Progress;
+use bugsmith_records::{Problem, ProjectTests};
 use bugsmith_sandbox::Project;
 use bugsmith_syntax::{Definition, Source};
 

@@ -7,7 +7,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use bugsmith_records::{Progress, SetAside, SuiteTest, Verdict, counted};
+use bugsmith_messages::{Progress, counted};
+use bugsmith_records::{SetAside, SuiteTest, Verdict};
 use bugsmith_sandbox::{
     Call, Observe, Project, PytestOrder, PytestReport, Runner, Sandbox, TestOutcome, TestResult,
 };
@@ -23,7 +24,6 @@ const CHANCE_RUNS: usize = 16;
 
 /// What is known of a project's tests.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Survey {
     /// Each test, used or set aside.
     pub suite: Vec<SuiteTest>,

@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use bugsmith_records::{
-    Dataset, Error as FileError, Progress, ProjectTests, RecordReader, Row, SetAside, SuiteTest,
-    counted, files,
-};
+use bugsmith_files::{Error as FileError, RecordReader};
+use bugsmith_messages::{Progress, counted};
+use bugsmith_records::{Dataset, ProjectTests, Row, SetAside, SuiteTest, files};
 use bugsmith_sandbox::{Limits, Project, PytestOrder, PytestReport, Runner, Sandbox, TestOutcome};
 use serde::Serialize;
 
@@ -21,7 +20,6 @@ const KEY_DIGITS: usize = 12;
 
 /// One mutant, with SWE-smith's names for its fields.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Task {
     pub instance_id: String,
     pub repo: String,

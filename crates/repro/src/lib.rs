@@ -1,26 +1,44 @@
-//! LIBRO (arXiv 2209.11515): from a bug report to ranked tests that may reproduce the bug.
+//! Tries candidates on a Java project. Each is injected into one of the project's test classes, its
+//! *host*, and is then compiled and run in the sandbox.
 //!
-//! A *candidate* is a test method that a model wrote from a [`BugReport`]. [`run`] tries candidates
-//! on a Java project, and [`rank()`] orders those that fail there. The two meet in the rows of
-//! `runs.jsonl`, each of which is a [`BugRun`].
-//!
-//! Two abbreviations are the paper's. A *FIB* is a candidate that fails in the buggy version. A
-//! *BRT* (bug-reproducing test) is a FIB that passes on the fixed version. In comments, "the
-//! original" is the program that the paper's authors published.
+//! Candidates come from a model that is asked with a [`Template`], or from [`read_samples`].
+//! [`Trial::prepare`] builds a [`Project`] once, and [`Trial::run`] gives each candidate an
+//! outcome. `Err` means that no candidate could be tried; whatever a candidate does is its outcome.
 
-mod duplicates;
-mod failure;
-mod ghrb;
-mod lexer;
-mod matching;
-mod metrics;
-mod rank;
-mod report;
-pub mod run;
-mod runs;
-mod syntax;
+mod build_tool;
+mod candidate;
+mod command;
+mod command_output;
+mod compiler;
+mod copy;
+mod direct;
+mod draft;
+mod engine;
+mod error;
+mod events;
+mod host;
+mod imports;
+mod inject;
+mod jdk;
+mod jvm;
+mod libraries;
+mod member;
+mod names;
+mod project;
+mod prompt;
+mod roots;
+mod runner;
+mod samples;
+mod settings;
+mod source;
+mod trial;
+mod verdict;
 
-pub use metrics::{Metrics, RunSummary};
-pub use rank::{DEFAULT_THRESHOLD, Ranked, Ranking, rank};
-pub use report::BugReport;
-pub use runs::{BugRun, Outcome, Sample, Style};
+pub use error::Error;
+pub use jdk::Jdk;
+pub use project::{Fixed, Project};
+pub use prompt::Template;
+pub use roots::Roots;
+pub use samples::read_samples;
+pub use settings::Settings;
+pub use trial::{Trial, Tried};

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bugsmith_records::{content_key, sha256};
+use bugsmith_files::{content_key, sha256};
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use crate::runner::Executed;

@@ -24,7 +24,6 @@ const REPLY_BYTES: u64 = 16 << 10;
 
 /// What the runs of a contest program show.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub enum Finding {
     /// Any machine would give this outcome.
     Sure(Outcome),

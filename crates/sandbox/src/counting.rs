@@ -19,7 +19,6 @@ const PASSED_MARK: u8 = b'+';
 
 /// How many of its problem's tests a program passes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TestCount {
     pub passed: usize,
     pub total: usize,

@@ -3,11 +3,10 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use bugsmith_records::{Blame, Diagnose};
+use bugsmith_messages::{Blame, Diagnose};
 
 /// Why programs could not be run. It is never a statement about a program.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The interpreter does not start, or is not a CPython that is new enough.
     #[error("cannot use {} as Python: {cause}", path.display())]
@@ -58,7 +57,7 @@ impl Diagnose for Error {
 #[derive(Debug, thiserror::Error)]
 pub enum StageError {
     #[error(transparent)]
-    File(#[from] bugsmith_records::Error),
+    File(#[from] bugsmith_files::Error),
     #[error(transparent)]
     Sandbox(#[from] Error),
 }

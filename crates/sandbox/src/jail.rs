@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use bugsmith_records::Scratch;
+use bugsmith_files::Scratch;
 use rustix::process::Resource;
 
 use crate::confine::{Confinement, ResourceLimit, Spawner};

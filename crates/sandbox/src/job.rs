@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bugsmith_records::{Comparison, Failure, IoTest, Verdict, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::{Comparison, Failure, IoTest, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::Limits;
@@ -219,7 +220,6 @@ pub fn string_literal(text: &str) -> String {
 
 /// What came of a [`Job`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Outcome {
     pub verdict: Verdict,
     /// It is empty for a pass.

@@ -5,7 +5,6 @@ use std::time::Duration;
 /// The limits of one run. A contest program gets them anew for each test.
 // The `Debug` text is part of the cache's keys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Limits {
     /// CPU time. A program may also sleep for this long, or for two seconds if that is longer.
     pub cpu: Duration,

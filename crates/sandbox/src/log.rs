@@ -6,7 +6,7 @@ use std::panic::AssertUnwindSafe;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use bugsmith_records::sha256;
+use bugsmith_files::sha256;
 use tracing::{Span, debug, debug_span, field};
 
 use crate::job::{Job, Outcome};

@@ -36,7 +36,6 @@ const MEMORY_FACTOR: u64 = 2;
 
 /// What came of a program that was tested part by part.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct PartsOutcome {
     /// That of the first part which it did not pass, or else of the last.
     pub outcome: Outcome,

@@ -28,7 +28,6 @@ const VERIFY_BUGGY_SLACK: u32 = 2;
 
 /// Why programs are run beside a reference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Policy {
     /// A build's mutants, which [`MutantLimits`](crate::MutantLimits) judges. These are the tight
     /// limits of their first run, since endless mutants would otherwise be most of a build's time.
@@ -49,7 +48,6 @@ pub enum Policy {
 
 /// A reference's run, and the limits that follow from it.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Baseline {
     pub reference: Outcome,
     pub limits: Limits,

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use bugsmith_records::{Packages, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::Packages;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
@@ -21,7 +22,6 @@ use crate::{Error, Job, Outcome, Protection, Python, Runner};
 
 /// How to set up a [`Sandbox`].
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Options {
     /// How many programs run at once.
     pub jobs: usize,

@@ -10,7 +10,6 @@ const RLIMITS: &str = "rlimits";
 
 /// A protection, and whether it works here.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Protection {
     pub name: &'static str,
     /// What a program cannot do while the protection is there.

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use bugsmith_records::content_key;
+use bugsmith_files::content_key;
 
 use crate::Error;
 

@@ -10,7 +10,6 @@ use crate::{Error, Job, Limits, Outcome, Runner, Tests, judge};
 
 /// What a contest program does with one input.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Reply {
     /// It ends well, having printed this.
     Printed(String),

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::SystemTime;
 
-use bugsmith_records::Scratch;
+use bugsmith_files::Scratch;
 
 use crate::Error;
 use crate::error::fault;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bugsmith_records::{Failure, Verdict, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::{Failure, Verdict};
 
 use crate::compiler::{Compiled, Compiler, Unit};
 use crate::imports::Imports;

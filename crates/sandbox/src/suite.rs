@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use bugsmith_records::{ContestTests, Dataset, Error, Problem, ProblemKind};
+use bugsmith_files::Error;
+use bugsmith_records::{ContestTests, Dataset, Problem, ProblemKind};
 
 use crate::lock::lock;
 use crate::{Limits, Project, Tests};
@@ -49,7 +50,6 @@ impl Suites {
     }
 
     /// A function gets the default limits, and a contest program gets its problem's time limit.
-    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn get(&self, problem: &Problem) -> Result<(Tests, Limits), Error> {
         match problem.kind() {
             ProblemKind::Function { entry_point, check } => {

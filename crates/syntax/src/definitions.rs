@@ -6,7 +6,6 @@ use crate::tree::{Source, children};
 
 /// A function that is not inside another, and that has more than a docstring.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Definition {
     /// Its name after those of its classes, as in `Cache.get`.
     pub name: String,

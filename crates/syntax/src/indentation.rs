@@ -8,7 +8,6 @@ const USUAL_STEP: &str = "    ";
 
 /// The white space in front of a statement that starts a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Indent<'a> {
     /// The offset of the line's start.
     pub start: usize,

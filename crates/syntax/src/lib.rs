@@ -12,6 +12,7 @@ mod definitions;
 mod families;
 mod imports;
 mod indentation;
+pub mod java;
 mod lexer;
 mod lines;
 mod names;

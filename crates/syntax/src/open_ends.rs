@@ -24,7 +24,6 @@ const COMPOUND_STATEMENTS: [&str; 7] = ["if", "for", "while", "try", "with", "de
 
 /// The blocks that get a probe.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ProbedBlocks {
     All,
     /// Where tests call a function, all other blocks have run before the first test.
@@ -196,7 +195,6 @@ impl<'a> OpenBlocks<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -248,12 +246,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(0),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn nothing_after_the_cut_is_kept(
             prefix in r"(if|try|else|a|é|[ :@()'\n\t#\\]){0,24}",

@@ -1,7 +1,5 @@
 //! What the tests of several modules share.
 
-use proptest::test_runner::{Config, RngSeed};
-
 use crate::{Family, Source};
 
 /// Asserts that `family` turns `text` into exactly the `expected` programs, in that order.
@@ -14,13 +12,4 @@ pub(crate) fn assert_mutants(family: Family, text: &str, expected: &[&str]) {
         mutants.push(mutant);
     }
     assert_eq!(mutants, expected);
-}
-
-/// Makes a property test try the same cases on every run, and write no file.
-pub(crate) fn repeatable() -> Config {
-    Config {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
 }

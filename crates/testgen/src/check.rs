@@ -8,7 +8,6 @@ use crate::values::{Cell, Value, Values};
 
 /// Why an input is none of those that a [`Description`] allows.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Violation {
     #[error("does not fit the input format")]
     Format,

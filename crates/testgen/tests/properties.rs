@@ -6,7 +6,6 @@ mod common;
 use bugsmith_testgen::{Description, Drawer, Hints};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use common::wording;
 
@@ -81,12 +80,6 @@ fn formula() -> impl Strategy<Value = (String, i128)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn a_bound_has_its_formulas_value((text, value) in formula()) {
         let constraint = format!("-10^{{20}} ≤ X ≤ {text}");

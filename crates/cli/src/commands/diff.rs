@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use bugsmith_messages::thousands;
 use bugsmith_pipeline::{DiffOptions, Error};
-use bugsmith_records::thousands;
-use bugsmith_review::{Changed, Difference, OneSided};
+use bugsmith_verify::{Changed, Difference, OneSided};
 
 use crate::console::{self, Console};
 use crate::exit::Exit;

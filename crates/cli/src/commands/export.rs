@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use bugsmith_messages::counted;
 use bugsmith_pipeline::{Error, ExportFormat, ExportOptions};
-use bugsmith_records::counted;
 
 use crate::console::{self, Console};
 use crate::exit::Exit;

@@ -27,7 +27,6 @@ pub(crate) struct Merge {
 impl Merge {
     pub(crate) fn run(self) -> Result<Exit, Error> {
         let options = MergeOptions::new(self.shards, &self.out);
-        #[deny(clippy::wildcard_enum_match_arm)]
         match bugsmith_pipeline::merge(&options, &Console)? {
             Merged::Dataset(built) => build::print_summary(&built)?,
             Merged::Scores(scored) => score::print_summary(&scored)?,

@@ -76,7 +76,7 @@ impl Cli {
             // with escape codes. So it is asked to complain of a printable copy.
             let shown = arguments
                 .iter()
-                .map(|word| bugsmith_records::printable(&word.to_string_lossy()));
+                .map(|word| bugsmith_messages::printable(&word.to_string_lossy()));
             Self::try_parse_from(shown).err().unwrap_or(error).exit()
         })
     }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use bugsmith_messages::counted;
 use bugsmith_pipeline::{Error, RebuildOptions, Rebuilt};
-use bugsmith_records::counted;
 
 use crate::console::{self, Console};
 use crate::exit::Exit;
@@ -55,9 +55,12 @@ fn describe(rebuilt: &Rebuilt) -> String {
     }];
 
     let sections = [
-        ("The inputs differ:", &rebuilt.input_differences),
-        ("The interpreter differs:", &rebuilt.interpreter_differences),
-        ("The rows differ:", &rebuilt.row_differences),
+        ("The inputs differ:", &rebuilt.differences.input_differences),
+        (
+            "The interpreter differs:",
+            &rebuilt.differences.interpreter_differences,
+        ),
+        ("The rows differ:", &rebuilt.differences.row_differences),
     ];
     for (heading, differences) in sections {
         if !differences.is_empty() {
@@ -70,7 +73,7 @@ fn describe(rebuilt: &Rebuilt) -> String {
 
     if rebuilt.is_same() {
         lines.push("Every file of rows has the hash in the manifest.".to_owned());
-        for name in &rebuilt.extended_files {
+        for name in &rebuilt.differences.extended_files {
             lines.push(format!(
                 "  {name} has it without the fields that later releases added"
             ));

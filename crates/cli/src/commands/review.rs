@@ -4,8 +4,9 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::Command;
 
+use bugsmith_messages::counted;
 use bugsmith_pipeline::Error;
-use bugsmith_records::{counted, files};
+use bugsmith_records::files;
 use bugsmith_review::page::{Page, Port};
 
 use crate::console;

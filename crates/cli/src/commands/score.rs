@@ -4,10 +4,10 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bugsmith_eval::score::{Settings, is_standard_input};
 use bugsmith_pipeline::slurm::Shardable;
 use bugsmith_pipeline::{Error, ScoreOptions, Scored, StreamOptions};
 use bugsmith_records::Shard;
+use bugsmith_score::{Settings, is_standard_input};
 
 use crate::console::{self, Console};
 use crate::exit::Exit;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use bugsmith_messages::counted;
 use bugsmith_pipeline::{Error, SubsetOptions};
-use bugsmith_records::{Balance, SplitPart, Verdict, counted};
+use bugsmith_records::{Balance, SplitPart, Verdict};
 use clap::builder::RangedU64ValueParser;
 
 use crate::console::{self, Console};

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bugsmith_messages::{counted, plural, thousands};
 use bugsmith_pipeline::{Error, Verified, VerifyOptions};
-use bugsmith_records::{counted, plural, thousands};
-use bugsmith_review::Finding;
+use bugsmith_verify::Finding;
 
 use crate::console::{self, Console};
 use crate::exit::Exit;

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use bugsmith_records::{Error, Progress, counted, digest_of};
+use bugsmith_files::{Error, digest_of};
+use bugsmith_messages::{Progress, counted};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use bugsmith_records::{Error, Progress, counted};
+use bugsmith_files::Error;
+use bugsmith_messages::{Progress, counted};
 use serde_json::Value;
 
 use super::PairFile;

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, FileDigest, Scratch, digest_of};
+use bugsmith_files::{Error, FileDigest, Scratch, digest_of};
 use rusqlite::{Connection, OpenFlags};
 
 use super::database::{is_database, unreadable};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
-use bugsmith_records::Error;
+use bugsmith_files::Error;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Side, TestFile};

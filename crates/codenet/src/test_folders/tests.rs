@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use bugsmith_records::Error;
+use bugsmith_files::Error;
 use tempfile::NamedTempFile;
 
 use super::read;

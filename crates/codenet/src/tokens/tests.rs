@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use serde::Deserialize;
 
 use super::detokenise;
-use crate::testing::{assert_python_succeeds, files_in_reference, reference_file, repeatable};
+use crate::testing::{assert_python_succeeds, files_in_reference, reference_file};
 
 fn program<'a>(tokens: impl IntoIterator<Item = &'a str>) -> String {
     let tokens: Vec<String> = tokens.into_iter().map(str::to_owned).collect();
@@ -171,8 +171,6 @@ const ANY_TOKEN: &str = r#"NEW_LINE|INDENT|DEDENT|[-:=()\[\]'".*]|.{0,4}"#;
 const PLAIN_TOKEN: &str = r"[-+:=,;()\[\]{}.*@]|[a-z]{1,2}|[0-9]";
 
 proptest! {
-    #![proptest_config(repeatable())]
-
     #[test]
     fn any_tokens_give_whole_lines(tokens in prop::collection::vec(ANY_TOKEN, 0..60)) {
         let text = detokenise(&tokens);

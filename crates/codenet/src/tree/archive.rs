@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::ops::Range;
 use std::path::Path;
 
-use bugsmith_records::{Error, FileDigest, open_bytes};
+use bugsmith_files::{Error, FileDigest, open_bytes};
 
 use super::batches::BatchSender;
 use super::entry::{Entry, Selection, too_large};

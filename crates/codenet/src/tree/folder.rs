@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use bugsmith_records::{Error, FileDigest};
+use bugsmith_files::{Error, FileDigest};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 

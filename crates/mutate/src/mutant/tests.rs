@@ -6,7 +6,6 @@ use bugsmith_records::Problem;
 use bugsmith_syntax::without_comments;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -65,12 +64,6 @@ fn reference_of(problem: &Problem, recipe: &Recipe) -> Reference {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn each_operator_has_one_mutant_that_differs_in_it_alone(problem in problems()) {
         let reference = reference_of(&problem, &Recipe::paper());

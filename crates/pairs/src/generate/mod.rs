@@ -8,9 +8,12 @@ mod search;
 mod spread;
 mod witnesses;
 
-use bugsmith_codenet::{StatementParts, is_from_contest};
-use bugsmith_records::{IoTest, content_key, counted};
+use bugsmith_codenet::is_from_contest;
+use bugsmith_files::content_key;
+use bugsmith_messages::counted;
+use bugsmith_records::IoTest;
 use bugsmith_sandbox::Runner;
+use bugsmith_statement::StatementParts;
 use bugsmith_testgen::{Description, Drawer, Wording};
 use tracing::debug_span;
 

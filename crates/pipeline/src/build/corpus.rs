@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::{Corpus, Inputs};
+use bugsmith_files::Scratch;
+use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_pairs::Recipe;
-use bugsmith_records::{Manifest, Progress, Scratch};
+use bugsmith_records::Manifest;
 use include_dir::{Dir, include_dir};
 
-use crate::warning_log::WarningLog;
-use crate::{Error, sources};
+use crate::Error;
 
 static SAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample");
 
@@ -123,7 +124,7 @@ fn named_or_downloaded(
     if let Some(path) = named {
         return Ok(path.to_owned());
     }
-    sources::fetch_file(file, None, progress).map_err(|error| {
+    bugsmith_downloads::fetch_file(file, None, progress).map_err(|error| {
         error.with_context("without --codenet, inputs are downloaded (--sample needs none)")
     })
 }

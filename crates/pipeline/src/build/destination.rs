@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use bugsmith_files::paths;
+use bugsmith_messages::{Progress, WarningLog, counted};
 use bugsmith_records::{
-    DatasetWriter, Decisions, FORMAT_VERSION, Funnel, IdScheme, Manifest, OutputFolder, Progress,
-    Shard, counted, files,
+    DatasetKind, DatasetWriter, Decisions, FORMAT_VERSION, Funnel, IdScheme, Manifest,
+    OutputFolder, Shard, files,
 };
 use serde_json::{Map, Value};
 
-use super::{Built, DatasetKind, finish};
-use crate::warning_log::WarningLog;
-use crate::{Error, json, paths};
+use super::{Built, finish};
+use crate::{Error, json};
 
 /// The options that every build has for its output.
 #[derive(Debug, Clone, Default)]

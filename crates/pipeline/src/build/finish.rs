@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Funnel, Manifest, OutputFolder, Progress, Reviewed, files};
+use bugsmith_messages::Progress;
+use bugsmith_publish::card::{self, Statistics};
+use bugsmith_records::{Funnel, Manifest, OutputFolder, Reviewed, files};
 
 use super::published::{self, PublishedFile};
 use super::warnings;
 use crate::Error;
-use crate::card::{self, Statistics};
 
 /// What a build wrote.
 #[derive(Debug, Clone)]

@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::Corpus;
+use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_pairs::{Output, Recipe, Sink};
 use bugsmith_records::{
-    DatasetWriter, IdScheme, Kept, Liveness, Manifest, OutputFile, OutputFolder, Problem, Progress,
-    TestRow, TestedProblem, files,
+    DatasetKind, DatasetWriter, IdScheme, Kept, Liveness, Manifest, OutputFile, OutputFolder,
+    Problem, TestRow, TestedProblem, files,
 };
 
 use super::destination::Destination;
-use super::{Built, ContestFiles, DatasetKind, OutputOptions, Submissions};
-use crate::running::Purpose;
-use crate::warning_log::WarningLog;
-use crate::{Error, RunOptions, json, running};
+use super::{Built, ContestFiles, OutputOptions, Submissions};
+use crate::running::{self, Purpose};
+use crate::{Error, RunOptions, json};
 
 const KIND: DatasetKind = DatasetKind::FixEval;
 
@@ -155,7 +155,7 @@ struct PairWriter<'a> {
 }
 
 impl Sink for PairWriter<'_> {
-    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_records::Error> {
+    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_files::Error> {
         match output {
             Output::Problem(_) => {
                 self.rows.count_problem();
@@ -184,12 +184,12 @@ impl Sink for PairWriter<'_> {
         problem: &Problem,
         kept: Box<Kept>,
         found: Liveness,
-    ) -> Result<(), bugsmith_records::Error> {
+    ) -> Result<(), bugsmith_files::Error> {
         self.instances_of_problem += kept.cuts.len();
         self.rows.keep_probed(problem, &kept, &[found])
     }
 
-    fn end_problem(&mut self, problem: &TestedProblem) -> Result<(), bugsmith_records::Error> {
+    fn end_problem(&mut self, problem: &TestedProblem) -> Result<(), bugsmith_files::Error> {
         if let Some(testing) = &problem.tests {
             self.rows.count_tests(testing, self.instances_of_problem);
         }

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_mutate::{Plan, Recipe, read_problems};
-use bugsmith_records::{Decisions, FileDigest, IdScheme, Progress};
+use bugsmith_files::FileDigest;
+use bugsmith_messages::{Progress, WarningLog, counts};
+use bugsmith_mutate::{Plan, Recipe};
+use bugsmith_problems::read_problems;
+use bugsmith_records::{DatasetKind, Decisions, IdScheme};
 
 use super::destination::Destination;
-use super::{Built, DatasetKind, OutputOptions, mutants};
-use crate::running::Purpose;
-use crate::warning_log::WarningLog;
-use crate::{Error, RunOptions, counts, json, running, sources};
+use super::{Built, OutputOptions, mutants};
+use crate::running::{self, Purpose};
+use crate::{Error, RunOptions, json};
 
 const KIND: DatasetKind = DatasetKind::HumanEval;
 const HUMANEVAL_FILE: &str = "HumanEval.jsonl.gz";
@@ -87,7 +89,7 @@ impl HumanEvalOptions {
     pub(crate) fn folder(&self) -> PathBuf {
         let set = match self.input.as_deref().and_then(Path::file_prefix) {
             Some(name) => name.to_string_lossy().to_lowercase(),
-            None => sources::HUMANEVAL.to_owned(),
+            None => bugsmith_downloads::HUMANEVAL.to_owned(),
         };
         self.output.path(&set, self.recipe.name())
     }
@@ -147,7 +149,9 @@ fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepar
     }
     let input_path = match &options.input {
         Some(path) => path.clone(),
-        None => sources::fetch_file(HUMANEVAL_FILE, options.run.python.as_deref(), progress)?,
+        None => {
+            bugsmith_downloads::fetch_file(HUMANEVAL_FILE, options.run.python.as_deref(), progress)?
+        }
     };
     let (mut problems, input) = read_problems(&input_path)?;
 

@@ -13,7 +13,6 @@ mod destination;
 mod finish;
 mod fixeval;
 mod humaneval;
-mod kind;
 mod mutants;
 mod published;
 mod repo;
@@ -25,8 +24,7 @@ pub use finish::Built;
 pub(crate) use finish::finish;
 pub use fixeval::{FixEvalOptions, FixEvalRecipe, build_fixeval, save_corpus};
 pub use humaneval::{HumanEvalOptions, HumanEvalRecipe, build_humaneval};
-pub(crate) use kind::DatasetKind;
 pub use published::PublishedFile;
-pub(crate) use published::is_from_humaneval;
+
 pub(crate) use repo::build_snapshot;
 pub use repo::{RepoOptions, RepoRecipe, build_repo};

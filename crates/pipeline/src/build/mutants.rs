@@ -1,7 +1,8 @@
 //! Proves a plan's mutants and writes them, for the two builds that make mutants.
 
+use bugsmith_messages::Progress;
 use bugsmith_mutate::{Plan, Proved, Recipe};
-use bugsmith_records::{Candidate, DatasetWriter, Decisions, Liveness, Progress, Verdict};
+use bugsmith_records::{Candidate, DatasetWriter, Decisions, Liveness, Verdict};
 use bugsmith_sandbox::Sandbox;
 
 use crate::Error;

@@ -1,9 +1,9 @@
 //! Compares a build with the file that the paper's authors published.
 
+use bugsmith_downloads::is_from_humaneval;
 use bugsmith_mutate::{PUBLISHED_SHA256, Recipe};
 use bugsmith_records::Manifest;
 
-use crate::sources::{self, Source};
 use crate::{Error, json};
 
 /// How a build's `instances.jsonl` stands to the authors' file.
@@ -26,18 +26,9 @@ pub(super) fn compare(manifest: &Manifest, instances_sha256: &str) -> Result<Pub
         return Ok(PublishedFile::Matches);
     }
     // Reviewers' decisions would be a second input.
-    let has_the_input = is_from_humaneval(manifest)? && manifest.inputs.len() == 1;
+    let has_the_input = is_from_humaneval(&manifest.inputs)? && manifest.inputs.len() == 1;
     if has_the_input && manifest.settings == json::to_settings(&Recipe::published())? {
         return Ok(PublishedFile::Differs);
     }
     Ok(PublishedFile::Unrelated)
-}
-
-/// Whether the problems are OpenAI's own file, whatever it was called.
-pub(crate) fn is_from_humaneval(manifest: &Manifest) -> Result<bool, Error> {
-    let Some(input) = manifest.inputs.first() else {
-        return Ok(false);
-    };
-    let sources = Source::named(sources::HUMANEVAL)?;
-    Ok(sources.iter().any(|source| source.sha256 == input.sha256))
 }

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use bugsmith_files::{FileDigest, paths};
+use bugsmith_messages::{Progress, WarningLog, counts};
 use bugsmith_mutate::{Plan, Recipe};
-use bugsmith_records::{FileDigest, IdScheme, Progress, ProjectFacts, Snapshot, TestTotals, files};
-use bugsmith_repo::{Layout, Metadata, Survey, relative_path, take_snapshot};
+use bugsmith_records::{DatasetKind, IdScheme, ProjectFacts, Snapshot, TestTotals, files};
+use bugsmith_repo::{Layout, Metadata, Survey, relative_paths, take_snapshot};
 use bugsmith_sandbox::Project;
 
 use super::destination::Destination;
-use super::{Built, DatasetKind, HumanEvalOptions, OutputOptions, mutants};
-use crate::running::Purpose;
-use crate::warning_log::WarningLog;
-use crate::{Error, RunOptions, counts, environments, json, paths, running};
+use super::{Built, HumanEvalOptions, OutputOptions, mutants};
+use crate::running::{self, Purpose};
+use crate::{Error, RunOptions, environments, json};
 
 const KIND: DatasetKind = DatasetKind::Repo;
 
@@ -97,14 +98,6 @@ impl RepoOptions {
     fn folder_name(&self) -> String {
         paths::real_name(&self.project).unwrap_or_else(|| "project".to_owned())
     }
-
-    pub(crate) fn relative_paths(&self, paths: &[PathBuf]) -> Result<Vec<String>, Error> {
-        let mut relative = Vec::new();
-        for path in paths {
-            relative.push(relative_path(&self.project, path)?);
-        }
-        Ok(relative)
-    }
 }
 
 /// Mutates each function of a project, keeps the mutants that fail the tests which reach it, and
@@ -112,9 +105,9 @@ impl RepoOptions {
 pub fn build_repo(options: &RepoOptions, progress: &dyn Progress) -> Result<Built, Error> {
     let log = WarningLog::new(progress);
     let mut facts = ProjectFacts::default();
-    facts.included = options.relative_paths(&options.included)?;
+    facts.included = relative_paths(&options.project, &options.included)?;
     let snapshot = take_snapshot(&options.project, &facts.included, &log)?;
-    facts.sources = options.relative_paths(&options.sources)?;
+    facts.sources = relative_paths(&options.project, &options.sources)?;
     facts.name = Metadata::of(&snapshot)
         .name
         .unwrap_or(options.folder_name());

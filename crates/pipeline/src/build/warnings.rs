@@ -2,7 +2,8 @@
 //!
 //! They follow from the funnel, so merged shards get the same ones as a build without shards.
 
-use bugsmith_records::{Funnel, counted};
+use bugsmith_messages::counted;
+use bugsmith_records::Funnel;
 
 pub(super) fn of_missing_packages(funnel: &Funnel) -> Option<String> {
     let mut counts = Vec::new();

@@ -1,20 +1,16 @@
 //! Makes a data set again from its manifest, and says whether the same rows came of it.
-//!
-//! `search` finds files by their hashes, `repeat` runs the build or the subset with them, and
-//! `compare` says what differs.
 
-mod compare;
-mod earlier_fields;
 mod repeat;
-mod search;
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error as FileError, Manifest, Progress, Scratch};
+use bugsmith_files::{Error as FileError, Scratch, paths};
+use bugsmith_messages::Progress;
+use bugsmith_rebuild::{Differences, Search, compare};
+use bugsmith_records::Manifest;
 
 use self::repeat::{Repeated, Repeater};
-use self::search::Search;
-use crate::{Built, Error, RunOptions, paths};
+use crate::{Built, Error, RunOptions};
 
 /// The options of [`rebuild`].
 #[derive(Debug, Clone)]
@@ -44,24 +40,22 @@ impl RebuildOptions {
     }
 }
 
-/// What came of a rebuild. Each difference is a sentence.
+/// What came of a rebuild.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Rebuilt {
     /// Nothing is built if an input is not found.
     pub built: Option<Built>,
-    pub input_differences: Vec<String>,
-    /// In Python, its packages, and bugsmith itself. They matter only if the rows differ too.
-    pub interpreter_differences: Vec<String>,
-    pub row_differences: Vec<String>,
-    /// The files that have the manifest's hashes only without the fields that later releases added.
-    pub extended_files: Vec<String>,
+    pub differences: Differences,
 }
 
 impl Rebuilt {
     /// Whether the same inputs gave files with the same hashes.
     pub fn is_same(&self) -> bool {
-        self.built.is_some() && self.input_differences.is_empty() && self.row_differences.is_empty()
+        let found = &self.differences;
+        self.built.is_some()
+            && found.input_differences.is_empty()
+            && found.row_differences.is_empty()
     }
 }
 
@@ -85,10 +79,16 @@ pub fn rebuild(options: &RebuildOptions, progress: &dyn Progress) -> Result<Rebu
         progress,
     };
     match repeater.repeat(&recorded, &options.out)? {
-        Repeated::Built(built) => compare::compare(&recorded, &own_folder, *built),
+        Repeated::Built(built) => Ok(Rebuilt {
+            differences: compare(&recorded, &own_folder, &built.manifest, &built.folder)?,
+            built: Some(*built),
+        }),
         Repeated::LacksInputs(input_differences) => Ok(Rebuilt {
-            input_differences,
-            ..Rebuilt::default()
+            built: None,
+            differences: Differences {
+                input_differences,
+                ..Differences::default()
+            },
         }),
     }
 }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::{Corpus, Inputs};
-use bugsmith_records::{FileDigest, Manifest, Progress, Subset};
+use bugsmith_files::FileDigest;
+use bugsmith_messages::{Progress, WarningLog};
+use bugsmith_publish::stage_subset_again;
+use bugsmith_rebuild::Search;
+use bugsmith_records::{DatasetKind, Manifest, Subset};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::search::Search;
-use crate::build::{DatasetKind, build_snapshot};
-use crate::subset::repeat_subset;
-use crate::warning_log::WarningLog;
+use crate::build::build_snapshot;
 use crate::{
     Built, ContestFiles, Error, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
     OutputOptions, RepoOptions, RepoRecipe, RunOptions, Submissions, build_fixeval,
@@ -62,7 +63,8 @@ impl Repeater<'_> {
                 folder
             }
         };
-        let built = repeat_subset(&parent, subset, out, self.progress)?;
+        let staged = stage_subset_again(&parent, subset, out, self.progress)?;
+        let built = crate::subset::finish(staged, self.progress)?;
         Ok(Repeated::Built(Box::new(built)))
     }
 

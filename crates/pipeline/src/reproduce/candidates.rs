@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use bugsmith_files::sha256;
+use bugsmith_messages::{Progress, counts};
 use bugsmith_model::{Choice, Client, Finish, Request, Sampling, Server};
-use bugsmith_records::{Manifest, Progress, sha256};
-use bugsmith_repro::BugReport;
-use bugsmith_repro::run::{Template, read_samples};
+use bugsmith_rank::BugReport;
+use bugsmith_records::Manifest;
+use bugsmith_repro::{Template, read_samples};
 use serde_json::json;
 
-use crate::{Error, counts, json};
+use crate::{Error, json};
 
 /// Where the candidate tests come from.
 #[derive(Clone)]

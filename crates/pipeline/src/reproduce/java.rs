@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bugsmith_records::Error as FileError;
-use bugsmith_repro::run::{Roots, Settings};
+use bugsmith_files::Error as FileError;
+use bugsmith_messages::counts;
+use bugsmith_repro::{Roots, Settings};
 
-use crate::{Error, counts, running};
+use crate::{Error, running};
 
 const TEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// A test command builds the project too.

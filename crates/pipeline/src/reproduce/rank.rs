@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{
-    Error as FileError, Manifest, OutputFolder, Progress, RecordReader, digest_of,
-};
-use bugsmith_repro::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranking, RunSummary};
+use bugsmith_files::{Error as FileError, RecordReader, digest_of};
+use bugsmith_messages::Progress;
+use bugsmith_rank::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranking, RunSummary};
+use bugsmith_records::{Manifest, OutputFolder};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -78,7 +78,7 @@ pub fn rank(options: &RankOptions, progress: &dyn Progress) -> Result<RankedRuns
             return Err(record.error(cause).into());
         };
 
-        let ranking = bugsmith_repro::rank(&run, report, options.threshold);
+        let ranking = bugsmith_rank::rank(&run, report, options.threshold);
         rows.write_row(&ranking_row(&run, &ranking))?;
         rankings_by_run.entry(run.run).or_default().push(ranking);
     }

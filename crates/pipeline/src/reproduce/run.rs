@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Manifest, OutputFolder, Progress, digest_of};
-use bugsmith_repro::run::{Fixed, Jdk, Project, Trial, Tried};
-use bugsmith_repro::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranked, Ranking, Style};
+use bugsmith_files::digest_of;
+use bugsmith_messages::{Progress, WarningLog};
+use bugsmith_rank::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranked, Ranking, Style};
+use bugsmith_records::{Manifest, OutputFolder};
+use bugsmith_repro::{Fixed, Jdk, Project, Trial, Tried};
 use bugsmith_sandbox::Jail;
 use serde_json::json;
 
 use super::candidates::Supply;
 use super::rank::{RANKING_FILE, ranking_row};
 use super::{Candidates, JavaOptions};
-use crate::warning_log::WarningLog;
 use crate::{Error, json};
 
 const KIND: &str = "reproduction";
@@ -112,7 +113,7 @@ pub fn reproduce(options: &ReproduceOptions, progress: &dyn Progress) -> Result<
         bug_id: report.bug_id.clone(),
         samples: tried.iter().map(|tried| tried.sample.clone()).collect(),
     };
-    let ranking = bugsmith_repro::rank(&run, &report, options.threshold);
+    let ranking = bugsmith_rank::rank(&run, &report, options.threshold);
     let tests = write_patches(&mut folder, &options.out, &ranking, &tried)?;
     json::write_rows(&mut folder, "runs.jsonl", &[json!(run)])?;
     json::write_rows(&mut folder, "reports.jsonl", &[json!(report)])?;

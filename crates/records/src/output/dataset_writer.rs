@@ -2,6 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use bugsmith_files::Error;
+use bugsmith_messages::Progress;
+
 use super::decision_effects::DecisionEffects;
 use super::missing_packages::MissingPackages;
 use super::{OutputFile, OutputFolder};
@@ -10,7 +13,6 @@ use crate::schema::{
     Candidate, ContentIds, Cut, Dropped, Evidence, Funnel, IdScheme, Instance, Kept, Liveness,
     ProbedEvidence, Problem, ProjectTests, Reason, Testing, files, indexed_id,
 };
-use crate::{Error, Progress};
 
 /// Writes `instances.jsonl`, `evidence.jsonl` and `dropped.jsonl`, and fills in the funnel.
 pub struct DatasetWriter<'a> {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::Progress;
+use bugsmith_messages::Progress;
+
 use crate::reading::Decisions;
 use crate::schema::{Audit, Choice, Dropped, Kept, Reason, Reviewed};
 

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::to_python_json;
-use crate::Error;
+use bugsmith_files::{Error, to_python_json};
+
 use crate::schema::Decision;
 
 impl Decision {

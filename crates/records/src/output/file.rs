@@ -4,12 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use bugsmith_files::{Error, FileDigest, to_python_json};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-
-use super::to_python_json;
-use crate::Error;
-use crate::schema::FileDigest;
 
 const BUFFER_BYTES: usize = 256 << 10;
 

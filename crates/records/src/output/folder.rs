@@ -7,11 +7,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use bugsmith_files::Error;
+
 use super::OutputFile;
 use super::lock::Lock;
 use super::placement::Placement;
 use super::target::{self, MARK, UNFINISHED, unusable};
-use crate::Error;
 use crate::reading::{Row, read_rows};
 use crate::schema::{Manifest, files};
 
@@ -81,7 +82,7 @@ impl OutputFolder {
     }
 
     /// Copies the file of this `name` from another folder.
-    pub(super) fn copy(&mut self, folder: &Path, name: &str) -> Result<(), Error> {
+    pub fn copy(&mut self, folder: &Path, name: &str) -> Result<(), Error> {
         let path = folder.join(name);
         self.write(name, &fs::read(&path).map_err(Error::reading(&path))?)
     }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::iter::Peekable;
 
+use bugsmith_files::{Error, Record, RecordReader};
+
 use super::renumbering::Renumbering;
 use super::{OutputFile, OutputFolder};
-use crate::Error;
-use crate::reading::{Owner, Record, RecordReader, Shards};
-use crate::schema::{Funnel, files};
+use crate::reading::Shards;
+use crate::schema::{Funnel, Owner, files};
 
 /// A problem of the whole build. Sorting these gives the order of the input.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -5,18 +5,14 @@ mod decision_effects;
 mod decision_log;
 mod file;
 mod folder;
-mod json;
 mod lock;
 mod merge;
 mod missing_packages;
 mod placement;
 mod renumbering;
-mod subset;
 mod target;
 
 pub use dataset_writer::DatasetWriter;
 pub use file::OutputFile;
 pub use folder::OutputFolder;
-pub use json::to_python_json;
 pub use merge::merge_datasets;
-pub use subset::copy_subset;

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use bugsmith_files::{Error, Record};
 use serde::Deserialize;
 
 use super::OutputFile;
-use crate::Error;
-use crate::reading::{Record, Shards};
+use crate::reading::Shards;
 use crate::schema::{Dropped, IdEnding, Instance, ProbedEvidence, files, indexed_id};
 
 /// The ids on a line of `evidence.jsonl` or of `dropped.jsonl`.

@@ -5,9 +5,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use bugsmith_files::Error;
 use rustix::fs::{Access, AtFlags, CWD, StatxAttributes, StatxFlags};
 
-use crate::Error;
 use crate::schema::{Manifest, files};
 
 /// Every working file of ours has this in its name.

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{LineFile, Owner, RecordReader, Span};
-use crate::Error;
-use crate::schema::{Comparison, IoTest, Manifest, TestedProblem, files};
+use bugsmith_files::{Error, LineFile, RecordReader, Span};
+
+use crate::schema::{Comparison, IoTest, Manifest, Owner, TestedProblem, files};
 
 /// An index of `tests.jsonl`, whose tests can be too large to hold all at once.
 #[derive(Default)]

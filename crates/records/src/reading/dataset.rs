@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{ContestTests, LonePrefix, Record, RecordReader, follow_up};
-use crate::Error;
-use crate::schema::{Evidence, Instance, Liveness, Manifest, ProbedEvidence, Problem, files};
+use bugsmith_files::{Error, Record, RecordReader};
+use bugsmith_messages::Progress;
+
+use super::{ContestTests, LonePrefix, follow_up};
+use crate::schema::{Evidence, Instance, Liveness, Manifest, Mode, ProbedEvidence, Problem, files};
 
 /// The fields that an instance has and a plain problem lacks.
 const INSTANCE_FIELDS: [&str; 3] = ["instance_id", "clean_prompt", "buggy_prompt"];
@@ -20,7 +22,6 @@ pub struct Dataset {
 
 /// An instance, with its evidence if the data set is a folder.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Row {
     /// The line on which the instance starts.
     pub line: u64,
@@ -47,6 +48,15 @@ impl Dataset {
                 return Err(Error::input(path, cause));
             }
             dataset.manifest = Some(manifest);
+        }
+        Ok(dataset)
+    }
+
+    /// Like [`open`](Self::open), and warns if it has been edited or is only a shard.
+    pub fn open_and_warn(path: &Path, progress: &dyn Progress) -> Result<Self, Error> {
+        let dataset = Self::open(path)?;
+        for caveat in dataset.caveats() {
+            progress.warn(&caveat);
         }
         Ok(dataset)
     }
@@ -160,6 +170,12 @@ impl Row {
             row.liveness = line.liveness;
         }
         Ok(row)
+    }
+
+    /// The mode of a row that has only one prefix.
+    pub fn only_mode(&self) -> Option<Mode> {
+        let is_clean = self.lone_prefix.as_ref()?.is_clean;
+        Some(if is_clean { Mode::Clean } else { Mode::Buggy })
     }
 
     /// The rest of the program. Without evidence, it is what the reference has after the clean

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use bugsmith_files::{Error, FileDigest, RecordReader};
+
 use super::decision_history::{History, NumberedLine};
 use super::decision_line::DecisionLine;
-use super::{RecordReader, torn_lines};
-use crate::Error;
-use crate::schema::{AuditSample, Choice, Decision, FileDigest};
+use super::torn_lines;
+use crate::schema::{AuditSample, Choice, Decision};
 
 /// The decisions that stand.
 #[derive(Debug, Clone, Default)]

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use bugsmith_files::RecordReader;
 use serde::Deserialize;
 
-use super::RecordReader;
 use crate::schema::{IdEnding, Manifest, Reason, files};
 
 /// What is needed of a line of `dropped.jsonl`.

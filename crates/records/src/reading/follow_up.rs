@@ -1,18 +1,16 @@
 //! The rows of the authors' follow-up paper, which have one prefix and no `task_id`.
 
+use bugsmith_files::{Error, Record, content_key, deserialize_id};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::Record;
-use crate::schema::{Instance, deserialize_id};
-use crate::{Error, content_key};
+use crate::schema::Instance;
 
 /// So many digits of a prompt's hash tell apart the problems whose functions have one name.
 const PROMPT_HASH_DIGITS: usize = 8;
 
 /// What a row that has only one prefix says of it. The other prefix of its instance is empty.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct LonePrefix {
     /// The paper's files of clean prefixes call them `buggy_prompt` too.
     pub is_clean: bool,

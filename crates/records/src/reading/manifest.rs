@@ -5,10 +5,9 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Component, Path};
 
+use bugsmith_files::{Error, digest_of};
 use serde_json::Value;
 
-use super::digest_of;
-use crate::Error;
 use crate::schema::{FORMAT_VERSION, Manifest, TOOL, files};
 
 /// A real one has kilobytes. Parsing takes many times a manifest's size in memory.

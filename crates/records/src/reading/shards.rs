@@ -3,11 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use bugsmith_files::{Error, Input, RecordReader, ReopeningFile};
 use serde::de::DeserializeOwned;
 
-use super::reopening::ReopeningFile;
-use super::{Input, RecordReader};
-use crate::Error;
 use crate::schema::{Manifest, Shard, files};
 
 /// The most missing shards that a message names.

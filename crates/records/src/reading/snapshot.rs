@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, fs, io};
 
+use bugsmith_files::{Error, sha256};
 use tar::{Archive, Builder, EntryType, Header};
 
 use crate::schema::{Manifest, files};
-use crate::{Error, sha256};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -22,7 +22,6 @@ pub struct Snapshot {
 
 /// What a path of a [`Snapshot`] holds.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum SnapshotEntry {
     File { bytes: Vec<u8>, is_executable: bool },
     Folder,

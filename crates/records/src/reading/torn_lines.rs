@@ -6,11 +6,13 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use bugsmith_files::{
+    Error, MAX_RECORD_BYTES, not_an_object, open_text, past_limit, without_position,
+};
+use bugsmith_messages::thousands;
+
+use super::Decisions;
 use super::decision_line::DecisionLine;
-use super::record::{not_an_object, without_position};
-use super::scanner::{MAX_RECORD_BYTES, past_limit};
-use super::{Decisions, open_text};
-use crate::{Error, thousands};
 
 /// How every line that we append starts.
 const RECORD_START: &str = "{\"key\"";

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use bugsmith_messages::thousands;
 use serde::{Deserialize, Serialize};
-
-use crate::thousands;
 
 /// So many standard deviations on each side hold 95% of a normal distribution.
 const Z_95: f64 = 1.959_963_984_540_054;
@@ -12,7 +11,6 @@ const Z_95: f64 = 1.959_963_984_540_054;
 /// The records that were drawn for an audit. The first decision on one of them carries this, so
 /// the sample stays the same after a rebuild, and goes wherever the decisions go.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct AuditSample {
     /// The review page's filter that drew it, such as `show=kept&sample=100&seed=0`.
     pub filter: String,
@@ -34,7 +32,6 @@ impl AuditSample {
 
 /// What the decisions on an [`AuditSample`] come to. All counts are of records, not of instances.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Audit {
     pub filter: String,
     pub population: usize,
@@ -55,7 +52,6 @@ pub struct Audit {
 
 /// A reason that reviewers gave, and how often.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ExclusionReason {
     /// It is null where they gave none.
     pub reason: Option<String>,
@@ -64,7 +60,6 @@ pub struct ExclusionReason {
 
 /// How two reviewers decided on the records that both judged.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Agreement {
     pub reviewers: [String; 2],
     pub both_keep: usize,
@@ -75,7 +70,6 @@ pub struct Agreement {
 
 /// A percentage that was estimated from a sample, with its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Share {
     pub percent: f64,
     pub low: f64,

@@ -42,7 +42,6 @@ impl Cut {
 
 /// A line of `dropped.jsonl`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Dropped {
     pub key: String,
     pub task_id: String,

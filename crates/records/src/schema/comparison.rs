@@ -9,7 +9,6 @@ const UNSTATED_ERROR: f64 = 1e-6;
 /// about it, and for a data set that records nothing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Comparison {
     /// How far any number may be off, whole numbers included.
     pub absolute_error: Option<f64>,

@@ -14,7 +14,6 @@ pub enum Choice {
 
 /// A line of `decisions.jsonl`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Decision {
     /// The key of the mutant or pair.
     pub key: String,

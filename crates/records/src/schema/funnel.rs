@@ -52,7 +52,6 @@ pub struct Kills {
 
 /// What came of reviewers' decisions. Each is counted once.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Reviewed {
     /// `exclude`, of a candidate that the rules keep.
     pub excluded: usize,

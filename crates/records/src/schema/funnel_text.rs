@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use bugsmith_messages::{counted, plural, thousands};
+
 use super::{Funnel, Kills, Reviewed};
-use crate::{counted, plural, thousands};
 
 impl fmt::Display for Funnel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

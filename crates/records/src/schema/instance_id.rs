@@ -1,7 +1,8 @@
 //! The `instance_id`, by which a sample finds its row.
 
+use bugsmith_files::content_key;
+
 use super::Problem;
-use crate::content_key;
 
 /// The hexadecimal digits that an id has of its bug's key.
 const KEY_DIGITS: usize = 8;

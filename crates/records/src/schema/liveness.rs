@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use bugsmith_messages::thousands;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Evidence;
-use crate::thousands;
 
 /// What a probe found of a buggy prefix. Files have it as `dead_prefix`: false, true or null.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,7 +62,6 @@ impl From<Liveness> for Option<bool> {
 
 /// A whole line of `evidence.jsonl`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ProbedEvidence {
     #[serde(flatten)]
     pub evidence: Evidence,
@@ -81,7 +80,6 @@ pub struct ProbedEvidence {
 
 /// How many instances have a buggy prefix of each kind.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PrefixCounts {
     pub alive: usize,
     pub dead: usize,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bugsmith_files::FileDigest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -52,14 +53,6 @@ pub struct Manifest {
     /// In a subset, all but `inputs`, `outputs`, `funnel` and `tool_version` is the parent's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subset: Option<Subset>,
-}
-
-/// The hash of an input file. The name is without its folder, so that a shared data set does not
-/// reveal its maker's paths.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FileDigest {
-    pub name: String,
-    pub sha256: String,
 }
 
 impl Manifest {

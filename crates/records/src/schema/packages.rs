@@ -10,7 +10,6 @@ pub type Packages = BTreeMap<String, Option<Package>>;
 
 /// An installed package.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Package {
     /// The name under which pip knows it, such as `scikit-learn` for the module `sklearn`.
     pub name: String,

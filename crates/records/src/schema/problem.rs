@@ -7,7 +7,7 @@ use super::{ProjectTests, files};
 /// A program to write, in HumanEval's format. [`Problem::kind`] tells how it is tested.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
-    #[serde(deserialize_with = "super::deserialize_id")]
+    #[serde(deserialize_with = "bugsmith_files::deserialize_id")]
     pub task_id: String,
     /// The start of the program: imports, helpers, the function's header and its docstring.
     pub prompt: String,
@@ -21,7 +21,6 @@ pub struct Problem {
 
 /// How the programs of a problem are tested.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ProblemKind<'a> {
     /// The code in `check` defines `check(candidate)`, which is given the function `entry_point`.
     Function {

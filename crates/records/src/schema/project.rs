@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use bugsmith_messages::{plural, thousands};
 use serde::{Deserialize, Serialize};
-
-use crate::{plural, thousands};
 
 /// The tests of one function of a project. The problem's `test` holds this as JSON.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ProjectTests {
     /// The ids of the tests that reach the function. It is the first field, and so tells the kind.
     pub pytest: Vec<String>,
@@ -50,7 +48,6 @@ impl ProjectTests {
 
 /// The project of a data set, as its manifest has it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ProjectFacts {
     pub name: String,
     /// What its metadata names, or else the name of its licence's file.
@@ -67,7 +64,6 @@ pub struct ProjectFacts {
 
 /// A line of `suite.jsonl`: one of a project's tests, or a module that pytest could not collect.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SuiteTest {
     /// Its id, as pytest takes it.
     pub test: String,
@@ -85,7 +81,6 @@ impl SuiteTest {
 /// Why a project's test proves nothing of a mutant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum SetAside {
     Uncollected,
     Skipped,
@@ -119,7 +114,6 @@ impl fmt::Display for SetAside {
 
 /// How many of a project's tests are used, and how many are set aside for each cause.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct TestTotals {
     pub used: usize,
     pub set_aside: BTreeMap<SetAside, usize>,

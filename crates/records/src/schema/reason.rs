@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 /// Why a candidate was left out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Reason {
     ReferenceFails,
     LastLine,

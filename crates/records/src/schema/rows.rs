@@ -7,7 +7,7 @@ use super::{Failure, Problem, ProblemKind, Reason, Verdict};
 /// A line of `instances.jsonl`. The order of the fields is the published one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Instance {
-    #[serde(deserialize_with = "super::deserialize_id")]
+    #[serde(deserialize_with = "bugsmith_files::deserialize_id")]
     pub task_id: String,
     pub prompt: String,
     pub entry_point: String,
@@ -15,7 +15,7 @@ pub struct Instance {
     pub test: String,
     pub clean_prompt: String,
     pub buggy_prompt: String,
-    #[serde(deserialize_with = "super::deserialize_id")]
+    #[serde(deserialize_with = "bugsmith_files::deserialize_id")]
     pub instance_id: String,
 }
 
@@ -96,4 +96,10 @@ pub struct PairFacts {
     /// The rule that would have dropped the pair, had a reviewer not kept it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overruled: Option<Reason>,
+}
+
+/// The field that says which problem a row belongs to. The rows of every data set file have it.
+#[derive(Deserialize)]
+pub struct Owner {
+    pub task_id: String,
 }

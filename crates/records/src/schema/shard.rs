@@ -3,9 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use bugsmith_files::content_key;
 use serde::{Deserialize, Serialize};
-
-use crate::content_key;
 
 const EXPECTED: &str = "expected K/N, with K from 0 to N - 1";
 

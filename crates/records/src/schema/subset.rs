@@ -6,7 +6,6 @@ use super::{Manifest, Verdict};
 
 /// The `subset` of a manifest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Subset {
     pub options: Selection,
     /// Which part of the split the folder is, if there is a split.
@@ -33,7 +32,6 @@ impl Subset {
 
 /// The data set that a subset was drawn from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Parent {
     /// The name of its folder.
     pub name: String,
@@ -63,7 +61,6 @@ pub struct Selection {
 /// What a subset of a given size is spread over.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Balance {
     /// The families of bug, and within each the problems.
     Family,
@@ -71,7 +68,6 @@ pub enum Balance {
 
 /// One side of a split.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SplitPart {
     /// It is the name of its folder too.
     pub name: String,

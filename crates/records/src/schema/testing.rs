@@ -2,14 +2,13 @@
 
 use std::fmt;
 
+use bugsmith_messages::thousands;
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, ContestRow, IoTest};
-use crate::thousands;
 
 /// Who made a test. Its name tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum TestOrigin {
     /// An example in the statement.
     Sample,
@@ -48,7 +47,6 @@ impl IoTest {
 
 /// A whole line of `problems.jsonl`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct TestedProblem {
     #[serde(flatten)]
     pub row: ContestRow,
@@ -72,7 +70,6 @@ impl TestedProblem {
 /// What is known of one problem's tests.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Testing {
     pub samples: usize,
     pub supplied: usize,
@@ -109,7 +106,6 @@ impl Testing {
 /// How strong the tests of a data set's instances are.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct TestStrength {
     pub instances: usize,
     pub instances_with_samples_only: usize,
@@ -123,7 +119,7 @@ pub struct TestStrength {
 
 impl TestStrength {
     /// Counts a problem that has so many instances.
-    pub(crate) fn count(&mut self, testing: &Testing, instances: usize) {
+    pub fn count(&mut self, testing: &Testing, instances: usize) {
         let passing = testing.known_wrong.saturating_sub(testing.caught);
         self.instances += instances;
         self.known_wrong += testing.known_wrong;

@@ -33,7 +33,6 @@ impl fmt::Display for Verdict {
 
 /// The test that a program did not pass. A part is absent where the run cannot tell it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Failure {
     /// The statement of the test code, or the name of a test with input and output.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -5,7 +5,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use bugsmith_records::{Error, Progress, Snapshot, SnapshotEntry, thousands};
+use bugsmith_files::Error;
+use bugsmith_messages::{Progress, thousands};
+use bugsmith_records::{Snapshot, SnapshotEntry};
 
 pub(super) const MAX_ENTRIES: usize = 100_000;
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, Snapshot};
+use bugsmith_files::Error;
+use bugsmith_records::Snapshot;
 
 use super::walk;
 use crate::layout::{is_in_tests, is_test};

@@ -14,7 +14,9 @@ mod walk;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, Progress, Snapshot, thousands};
+use bugsmith_files::Error;
+use bugsmith_messages::{Progress, thousands};
+use bugsmith_records::Snapshot;
 
 use crate::layout::is_in_tests;
 
@@ -77,7 +79,7 @@ pub fn take_format_1_snapshot(folder: &Path, included: &[String]) -> Result<Snap
 
 /// A `path` that the user named, as a path from the project's root. It may be one already, or it
 /// may lead into the project's `folder` from where the user stands.
-pub fn relative_path(folder: &Path, path: &Path) -> Result<String, Error> {
+fn relative_path(folder: &Path, path: &Path) -> Result<String, Error> {
     let root = folder.canonicalize().map_err(Error::reading(folder))?;
     for candidate in [root.join(path), path.to_owned()] {
         if let Ok(real) = candidate.canonicalize()
@@ -147,4 +149,9 @@ fn note_left_out(why: &str, paths: &[PathBuf], progress: &dyn Progress) {
         "left out of the snapshot {why}: {}; --include adds one that the tests need",
         names.join(", ")
     ));
+}
+
+/// The `paths` that a user has named, from the project's `root`.
+pub fn relative_paths(root: &Path, paths: &[PathBuf]) -> Result<Vec<String>, Error> {
+    paths.iter().map(|path| relative_path(root, path)).collect()
 }

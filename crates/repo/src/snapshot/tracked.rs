@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use bugsmith_records::Error;
+use bugsmith_files::Error;
 
 use super::walk::is_left_out;
 

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Error, Manifest};
+use bugsmith_files::Error;
+use bugsmith_records::Manifest;
 use ignore::WalkBuilder;
 
 use super::archive::{MAX_ENTRIES, too_large};

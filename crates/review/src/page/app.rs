@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
-use bugsmith_records::{Error, thousands};
+use bugsmith_files::Error;
+use bugsmith_messages::thousands;
 use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
@@ -89,7 +90,7 @@ fn render(
     context["site"] = views::site(state);
     let template = templates.get_template(name).map_err(Fault::internal)?;
     let html = template.render(Serde(context)).map_err(Fault::internal)?;
-    Ok(Html(bugsmith_records::printable(&html)))
+    Ok(Html(bugsmith_messages::printable(&html)))
 }
 
 /// Why a request was not carried out, in words for the reviewer.

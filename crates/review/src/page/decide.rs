@@ -1,7 +1,9 @@
 //! Takes a decision that the page's script posts, and tells it where to go next.
 
 use axum::http::StatusCode;
-use bugsmith_records::{Choice, Decision, content_key, thousands};
+use bugsmith_files::content_key;
+use bugsmith_messages::thousands;
+use bugsmith_records::{Choice, Decision};
 use serde::{Deserialize, Serialize};
 
 use super::app::{Fault, find_record};

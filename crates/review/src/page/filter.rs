@@ -1,6 +1,7 @@
 //! The query of an address, which says what records to show and in what order.
 
-use bugsmith_records::{Choice, Liveness, Reason, Verdict, thousands};
+use bugsmith_messages::thousands;
+use bugsmith_records::{Choice, Liveness, Reason, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::index::Record;

@@ -26,8 +26,7 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 
-use bugsmith_records::Error;
-
+use bugsmith_files::Error;
 use state::ReviewState;
 use visitor::Visitor;
 

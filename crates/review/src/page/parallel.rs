@@ -1,6 +1,6 @@
 //! Shares long passes among the cores, so that the page starts quickly on a large data set.
 
-use bugsmith_records::{Error, Line, LineFile};
+use bugsmith_files::{Error, Line, LineFile};
 
 /// So many threads leave most of a large shared machine alone.
 const MAX_WORKERS: usize = 8;

@@ -1,6 +1,7 @@
 //! The random sample of records that a filter with `sample=N` stands for.
 
-use bugsmith_records::{AuditSample, content_key};
+use bugsmith_files::content_key;
+use bugsmith_records::AuditSample;
 
 use super::filter::Filter;
 use super::matcher::Matcher;

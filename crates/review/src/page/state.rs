@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use bugsmith_records::{Choice, Decision, Decisions, Error, content_key, files, to_python_json};
+use bugsmith_files::{Error, content_key, to_python_json};
+use bugsmith_records::{Choice, Decision, Decisions, files};
 
 use super::file_stamp::FileStamp;
 use super::index::{Index, Record};

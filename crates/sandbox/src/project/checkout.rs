@@ -1,12 +1,12 @@
 //! One worker's copy of a project. Tests may read it, and only bugsmith writes to it.
 
+use std::env;
 use std::ffi::OsString;
-use std::fs::OpenOptions;
-use std::io::Write;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
 
-use bugsmith_records::Scratch;
+use bugsmith_files::Scratch;
 
 use super::Project;
 use super::order::Patch;

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bugsmith_records::{Error as FileError, Failure, Problem, ProjectTests, Verdict, content_key};
+use bugsmith_files::{Error as FileError, content_key};
+use bugsmith_records::{Failure, Problem, ProjectTests, Verdict};
 use bugsmith_syntax::line_start;
 
 use super::order::{ChangedFunction, MAX_FILE_BYTES, Patch};

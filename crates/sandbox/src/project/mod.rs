@@ -12,7 +12,8 @@ mod servers;
 use std::path::Path;
 use std::sync::Arc;
 
-use bugsmith_records::{Dataset, Error, ProjectFacts, Snapshot, content_key};
+use bugsmith_files::{Error, content_key};
+use bugsmith_records::{Dataset, ProjectFacts, Snapshot};
 
 pub(crate) use self::checkout::Checkout;
 pub(crate) use self::judge::{FunctionInProject, mutant_limits};

@@ -12,7 +12,6 @@ pub(super) const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// What one run of pytest is to do.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct PytestOrder<'a> {
     /// The ids of the tests to run. They run in the suite's own order.
     pub tests: &'a [String],
@@ -35,7 +34,6 @@ pub struct PytestOrder<'a> {
 /// What a run finds out, besides which tests pass.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Observe {
     Nothing,
     /// Which of the project's functions run, and whether a process is started.

@@ -10,7 +10,6 @@ use crate::{Limits, Outcome, VariableTypes, judge};
 
 /// What came of one run of pytest.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct PytestReport {
     /// It is a pass if pytest got through all tests, whether or not they passed.
     pub ending: Outcome,
@@ -26,7 +25,6 @@ pub struct PytestReport {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
 pub struct TestResult {
     /// Its id, as pytest takes it.
     pub test: String,
@@ -54,7 +52,6 @@ pub enum TestOutcome {
 
 /// A module or a class in which pytest could not collect the tests.
 #[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
 pub struct Uncollected {
     /// How the ids of its tests start.
     pub name: String,
@@ -63,7 +60,6 @@ pub struct Uncollected {
 
 /// Some code of the project that has run: a function, a lambda or the body of a class.
 #[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
 pub struct Call {
     pub path: String,
     /// The line on which that code starts.
@@ -71,7 +67,6 @@ pub struct Call {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
 pub struct ImportedModule {
     pub module: String,
     /// It is absolute if the file is outside the project.

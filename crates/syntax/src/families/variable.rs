@@ -17,7 +17,6 @@ const END_OF_FUNCTION: usize = usize::MAX;
 
 /// A use of a variable, and another variable that could take its place.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct VariableSwap<'a> {
     /// It counts from 1.
     pub line: usize,

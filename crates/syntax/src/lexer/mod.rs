@@ -182,7 +182,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::repeatable;
     use crate::{Source, without_comments};
 
     const ANY_TEXT: &str = r#"(\PC|['"\\#\n\r ]|'''|rb|é|f['"]|[{}:(]){0,40}"#;
@@ -192,8 +191,6 @@ mod tests {
         r##"(x = (1|'#'|"'#"|'\\'#'|r"\\\\"|'''\n#'\n'''|f"\{x\}#")( ?# ['"a#]{0,3})?\n){1,5}"##;
 
     proptest! {
-        #![proptest_config(repeatable())]
-
         #[test]
         fn any_text_is_covered_by_its_tokens(text in ANY_TEXT) {
             let joined: String = tokens(&text).map(|token| token.text).collect();

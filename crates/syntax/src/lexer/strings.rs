@@ -175,7 +175,6 @@ mod tests {
     use proptest::sample::select;
 
     use super::*;
-    use crate::testing::repeatable;
     use crate::tokens;
 
     fn texts(code: &str) -> Vec<&str> {
@@ -218,8 +217,6 @@ mod tests {
     const OLD_STRINGS: &str = r#""(a|#|'|\\"|\\\\|\{\{|\}\}|\\?\{(a|d\['[#}{:]'\]|f'\{a\}')(!r|:#x|:'>9|:\{w\})?\}){0,6}""#;
 
     proptest! {
-        #![proptest_config(repeatable())]
-
         #[test]
         fn a_nested_string_is_one_token(string in nested_strings()) {
             let code = format!("{string} # \"}}\"");

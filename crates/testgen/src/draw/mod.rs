@@ -28,7 +28,6 @@ const MAX_EXAMPLE_VALUES: usize = 200;
 
 /// What makes some values more likely than others to show a bug.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Hints {
     /// The numbers in the problem's programs.
     pub numbers: Vec<i128>,

@@ -32,7 +32,6 @@ const MAX_RULES: usize = 300;
 
 /// The parts of a statement, as plain text with LaTeX.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Wording {
     /// The preformatted blocks of the Input section. Only a statement with one can be read.
     pub formats: Vec<String>,
@@ -44,7 +43,6 @@ pub struct Wording {
 
 /// Why a statement's inputs cannot be described.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Obstacle {
     #[error("the statement does not show one input format")]
     NoFormat,

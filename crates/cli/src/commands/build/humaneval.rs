@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use bugsmith_messages::counted;
 use bugsmith_mutate::RepeatedOperator;
 use bugsmith_pipeline::{Error, HumanEvalOptions, HumanEvalRecipe};
-use bugsmith_records::counted;
 use clap::ValueEnum;
 
 use super::mutant_args::MutantArgs;

@@ -10,8 +10,9 @@ mod summary;
 use bugsmith_pipeline::Error;
 use bugsmith_pipeline::slurm::Shardable;
 
-pub(super) use self::summary::print_summary;
 use crate::exit::Exit;
+
+pub(super) use self::summary::print_summary;
 
 /// Build a data set of buggy and clean prefixes
 #[derive(Debug, clap::Subcommand)]

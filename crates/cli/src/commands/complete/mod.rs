@@ -5,9 +5,10 @@ mod sampling_args;
 
 use std::path::PathBuf;
 
-use bugsmith_eval::complete::{Method, Mode, Summary};
+use bugsmith_complete::Summary;
+use bugsmith_messages::{counted, plural, thousands};
 use bugsmith_pipeline::{CompleteOptions, Error};
-use bugsmith_records::{counted, plural, thousands};
+use bugsmith_records::{Method, Mode};
 use clap::value_parser;
 
 use self::rewrite_args::RewriteArgs;

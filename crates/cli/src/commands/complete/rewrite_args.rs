@@ -1,8 +1,9 @@
 //! The options of `complete` for the two methods that rewrite.
 
-use bugsmith_eval::complete::{Method, RepairCommand, Rewrite};
+use bugsmith_complete::{RepairCommand, Rewrite};
 use bugsmith_model::{Api, Server};
 use bugsmith_pipeline::{CompleteOptions, Error};
+use bugsmith_records::Method;
 
 use crate::server_args::{api, key_in};
 use crate::values::up_to;

@@ -1,8 +1,8 @@
 //! What `reproduce run` prints.
 
 use bugsmith_pipeline::{RankedTest, ReproduceOptions, Reproduced};
-use bugsmith_repro::run::Tried;
-use bugsmith_repro::{Outcome, Ranked};
+use bugsmith_rank::{Outcome, Ranked};
+use bugsmith_repro::Tried;
 
 /// The counts of the candidates, and then the `top` best tests.
 pub(super) fn describe(reproduced: &Reproduced, options: &ReproduceOptions, top: usize) -> String {

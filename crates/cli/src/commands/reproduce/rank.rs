@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use bugsmith_pipeline::{Error, RankOptions};
-use bugsmith_repro::{DEFAULT_THRESHOLD, RunSummary};
+use bugsmith_rank::{DEFAULT_THRESHOLD, RunSummary};
 
 use crate::console::{self, Console};
 use crate::exit::Exit;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bugsmith_pipeline::{Candidates, Error, ModelCandidates, ReproduceOptions};
-use bugsmith_repro::DEFAULT_THRESHOLD;
+use bugsmith_rank::DEFAULT_THRESHOLD;
 
 use super::findings;
 use super::java_args::JavaArgs;

@@ -1,6 +1,7 @@
 //! A record's programs and evidence, read from the files when a page needs them.
 
-use bugsmith_records::{Change, Dropped, Error, Evidence, Failure, Instance, PairFacts, Position};
+use bugsmith_files::Error;
+use bugsmith_records::{Change, Dropped, Evidence, Failure, Instance, PairFacts, Position};
 
 use super::files::Files;
 use super::record::Record;

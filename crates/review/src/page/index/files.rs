@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use bugsmith_records::{Error, LineFile, files};
+use bugsmith_files::{Error, LineFile};
+use bugsmith_records::files;
 
 pub(crate) struct Files {
     pub(super) instances: LineFile,

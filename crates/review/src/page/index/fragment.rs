@@ -4,7 +4,8 @@
 
 use std::borrow::Cow;
 
-use bugsmith_records::{Change, Line, Liveness, Position, Reason, Span, Verdict};
+use bugsmith_files::{Line, Span};
+use bugsmith_records::{Change, Liveness, Position, Reason, Verdict};
 use bugsmith_syntax::Family;
 use serde::Deserialize;
 use serde::de::Error as _;

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use bugsmith_records::{ContestRow, Error, Line, LineFile, Span};
+use bugsmith_files::{Error, Line, LineFile, Span};
+use bugsmith_records::ContestRow;
 use serde::Deserialize;
 
 use super::files::Files;

@@ -14,12 +14,13 @@ mod text;
 
 use std::path::Path;
 
-use bugsmith_records::{Error, Funnel, Manifest};
-
-pub(super) use content::Content;
+use bugsmith_files::Error;
+use bugsmith_records::{Funnel, Manifest};
 use files::Files;
 use groups::Groups;
 use orders::Orders;
+
+pub(super) use content::Content;
 pub(super) use record::{ProblemEntry, Record};
 
 /// A larger limit is shown as this one, so that sums of distances cannot overflow.

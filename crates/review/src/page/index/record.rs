@@ -1,6 +1,7 @@
 //! What the page holds in memory of a mutant or a pair, and of its problem.
 
-use bugsmith_records::{Choice, Liveness, PrefixCounts, Reason, Span, Verdict};
+use bugsmith_files::Span;
+use bugsmith_records::{Choice, Liveness, PrefixCounts, Reason, Verdict};
 
 /// What one decision covers: every row with the same key.
 pub(crate) struct Record {

@@ -54,19 +54,13 @@ fn count_equal(one: impl Iterator<Item = u8>, other: impl Iterator<Item = u8>) -
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     const TEXT: &str = "[abéè\n]{0,8}";
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 2000,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig::with_cases(2000))]
 
         #[test]
         fn every_line_of_both_programs_is_found(clean in TEXT, buggy in TEXT, suffix in TEXT) {

@@ -1,6 +1,7 @@
 //! One record, with all that a reviewer needs to judge it.
 
-use bugsmith_records::{Dropped, Error, Failure, Liveness, ProbedEvidence, TestedProblem};
+use bugsmith_files::Error;
+use bugsmith_records::{Dropped, Failure, Liveness, ProbedEvidence, TestedProblem};
 use serde_json::{Value, json};
 
 use super::audit::audit;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use bugsmith_records::{Error, Liveness, Reason, Verdict};
+use bugsmith_files::Error;
+use bugsmith_records::{Liveness, Reason, Verdict};
 use serde_json::{Value, json};
 
 use super::audit::audit;

@@ -161,7 +161,6 @@ fn equal_bytes(one: impl Iterator<Item = char>, other: impl Iterator<Item = char
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -222,12 +221,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn any_two_texts_are_shown_whole(buggy in AWKWARD_TEXT, clean in AWKWARD_TEXT) {
             let shown = show(&buggy, &clean, "", "");

@@ -1,0 +1,61 @@
+//! Tells a problem that is in another language than Python.
+
+use bugsmith_files::{Error, Record};
+use serde::Deserialize;
+use serde_json::Value;
+
+/// How the task ids start in the files of HumanEvalPack and HumanEval-X that are not Python's.
+const PACK_LANGUAGES: [&str; 5] = ["CPP", "Go", "Java", "JavaScript", "Rust"];
+/// The same for MBXP, with each one's language.
+const MBXP_LANGUAGES: [(&str, &str); 12] = [
+    ("MBCPP", "C++"),
+    ("MBCSP", "C#"),
+    ("MBGP", "Go"),
+    ("MBJP", "Java"),
+    ("MBJSP", "JavaScript"),
+    ("MBKP", "Kotlin"),
+    ("MBPHP", "PHP"),
+    ("MBPLP", "Perl"),
+    ("MBRBP", "Ruby"),
+    ("MBSCP", "Scala"),
+    ("MBSWP", "Swift"),
+    ("MBTSP", "TypeScript"),
+];
+/// What a `language` field has in MBXP, multilingual HumanEval, MultiPL-E and their like. Other
+/// sets use that field for the language of the statement, so only these are refused.
+const NAMED_LANGUAGES: &str = "\
+    c c# c++ clj cpp cs csharp d dart elixir go go_test.go haskell hs java javascript jl js julia \
+    kotlin lua ml ocaml perl php r racket rb rkt rs ruby rust scala sh shell swift ts typescript";
+
+#[derive(Deserialize)]
+struct Row {
+    #[serde(default)]
+    task_id: Value,
+    #[serde(default)]
+    language: Value,
+}
+
+pub(crate) fn require_python(record: &Record) -> Result<(), Error> {
+    let row: Row = record.parse()?;
+    let task_id = row.task_id.as_str().unwrap_or_default();
+    let set = task_id.split('/').next().unwrap_or_default();
+    if PACK_LANGUAGES.contains(&set) {
+        return Err(record.error(format!(
+            "this is HumanEvalPack's {set} file, and only its Python file can be used"
+        )));
+    }
+    if let Some((_, language)) = MBXP_LANGUAGES.iter().find(|(start, _)| *start == set) {
+        return Err(record.error(format!(
+            "this is MBXP's {language} file, and only its Python file can be used"
+        )));
+    }
+
+    let language = row.language.as_str().unwrap_or_default();
+    let mut known = NAMED_LANGUAGES.split(' ');
+    if known.any(|known| known.eq_ignore_ascii_case(language)) {
+        return Err(record.error(format!(
+            "this problem's language is {language:?}, and only Python can be used"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Reads a problem set. Each line's fields tell its format, and each becomes a problem in
+//! HumanEval's format.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use bugsmith_files::{Error, FileDigest, Record, RecordReader};
+use bugsmith_records::Problem;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::{bigcodebench, evalplus, humanevalpack, language, leetcode, mbpp, named_tests};
+
+/// Reads HumanEval, MBPP, their Plus versions, HumanEvalPack, BigCodeBench or LeetCodeDataset.
+/// Returns the problems and the hash of the file.
+pub fn read_problems(path: &Path) -> Result<(Vec<Problem>, FileDigest), Error> {
+    let mut reader = RecordReader::open(path)?;
+    let mut line_of_task = HashMap::new();
+    let mut problems = Vec::new();
+    for record in &mut reader {
+        let record = record?;
+        let problem = convert(&record)?;
+
+        require_text(&record, "task_id", &problem.task_id)?;
+        require_text(&record, "entry_point", &problem.entry_point)?;
+        require_text(&record, "test", &problem.test)?;
+        if let Some(first) = line_of_task.insert(problem.task_id.clone(), record.line()) {
+            return Err(record.error(format!(
+                "repeated task_id {:?}, first seen on line {first}",
+                problem.task_id
+            )));
+        }
+
+        problems.push(problem);
+    }
+    Ok((problems, reader.digest()))
+}
+
+fn require_text(record: &Record, field: &str, value: &str) -> Result<(), Error> {
+    if value.trim().is_empty() {
+        return Err(record.error(format!("field `{field}` is empty")));
+    }
+    Ok(())
+}
+
+fn convert(record: &Record) -> Result<Problem, Error> {
+    language::require_python(record)?;
+    let shape: Shape = record.parse()?;
+    match shape.format() {
+        Format::HumanEval => record.parse().map(with_check),
+        Format::BigCodeBench => bigcodebench::convert(record).map(with_check),
+        Format::LeetCode => leetcode::convert(record),
+        Format::HumanEvalPack => humanevalpack::convert(record),
+        Format::EvalPlus => evalplus::convert(record),
+        Format::Mbpp => mbpp::convert(record),
+    }
+}
+
+fn with_check(mut problem: Problem) -> Problem {
+    let reference = problem.reference();
+    if let Some(test) = named_tests::with_check(&problem.test, &reference, &problem.entry_point) {
+        problem.test = test;
+    }
+    problem
+}
+
+enum Format {
+    BigCodeBench,
+    LeetCode,
+    HumanEval,
+    HumanEvalPack,
+    EvalPlus,
+    Mbpp,
+}
+
+/// The fields whose presence tells a line's format.
+#[derive(Deserialize)]
+struct Shape {
+    canonical_solution: Option<IgnoredAny>,
+    code: Option<IgnoredAny>,
+    test_list: Option<IgnoredAny>,
+    base_input: Option<IgnoredAny>,
+    declaration: Option<IgnoredAny>,
+    prompt: Option<IgnoredAny>,
+    complete_prompt: Option<IgnoredAny>,
+    problem_description: Option<IgnoredAny>,
+    meta: Option<IgnoredAny>,
+    completion: Option<IgnoredAny>,
+}
+
+impl Shape {
+    fn format(&self) -> Format {
+        let has_mbpp_field = self.code.is_some() || self.test_list.is_some();
+        let has_leetcode_field = self.problem_description.is_some()
+            || (self.meta.is_some() && self.completion.is_some());
+        if self.base_input.is_some() {
+            Format::EvalPlus
+        } else if has_mbpp_field && self.canonical_solution.is_none() {
+            Format::Mbpp
+        } else if self.complete_prompt.is_some() && self.prompt.is_none() {
+            Format::BigCodeBench
+        } else if has_leetcode_field && self.canonical_solution.is_none() {
+            Format::LeetCode
+        } else if self.declaration.is_some() {
+            Format::HumanEvalPack
+        } else {
+            Format::HumanEval
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The words in which one kind of data set differs from another.
+
+use bugsmith_downloads::is_from_humaneval;
+use bugsmith_messages::{JobError as Error, markdown_code, markdown_text};
+use bugsmith_records::{DatasetKind, Manifest};
+use serde_json::Value;
+
+const MUTANTS: &str = "\
+    A buggy prefix is the start of a reference solution with one change. A mutant is cut at every \
+    line from the changed one to the last but one.";
+const INLINE_CUTS: &str =
+    "It is also cut inside its line, at the first token boundary after the change.";
+const SAME_TYPE: &str = "\
+    A variable is swapped only for one that held the same type while the reference ran its tests.";
+const DEFECT: &str = "\
+    As in the authors' file, every site in a run such as `a + b + c` flips the run's first \
+    operator, so some rows repeat.";
+const HUMANEVAL_CREDIT: &str = "\
+    The problems are OpenAI's HumanEval (Chen et al., 2021), under the MIT licence. The authors \
+    published their instances under the MIT licence at amazon-science/buggy-code-completion.";
+const OTHER_CREDIT: &str = "\
+    The problems, solutions and tests belong to the authors of the input file, and stay under its \
+    licence.";
+
+const FUNCTIONS: &str = "\
+    Each problem is a function of the project, and its prompt is its file up to the function's \
+    body. The tests that reach the function judge it, with the rest of the project left as it is. \
+    A mutant is the function with one change, and is cut at a line's end after that change.";
+const SNAPSHOT_WARNING: &str = "\
+    **This folder holds a copy of the project's sources and tests**, in `snapshot.tar` and in the \
+    rows. Before you publish it, make sure that its licence lets you.";
+
+const PAIRS: &str = "\
+    The buggy prefix is the start of a rejected submission, and the clean prefix the start of the \
+    same user's accepted one. Both follow the statement as a docstring. Programs read standard \
+    input, and `entry_point` is empty.";
+const GENERATED_TESTS: &str = "\
+    Tests whose names start with `generated` are not the contest's. Their inputs were drawn from \
+    the statement's constraints, and accepted programs agree on their answers.";
+const ALIGNED_CUTS: &str = "\
+    A cut may lie inside a line, and the accepted program may have been given the rejected one's \
+    names and indentation.";
+const CODENET_CREDIT: &str = "\
+    The submissions and statements are from IBM's Project CodeNet (Puri et al., 2021), under \
+    CDLA-Permissive-2.0, and originate with the users and problem setters of AtCoder and AIZU. \
+    Judge tests are AtCoder's. Ready-made pairs, if the inputs above name any, are FixEval's \
+    (Haque et al., 2022) or RunBugRun's (Prenner and Robbes, 2023).";
+const SAMPLE_CREDIT: &str =
+    "The problems and submissions were made up for bugsmith, and are under its licence.";
+
+pub(super) struct Description {
+    pub(super) title: String,
+    /// What the rows are.
+    pub(super) about: String,
+    /// Whose work they come from.
+    pub(super) credit: String,
+    /// The Hub's name for the licence of that work, if we know it.
+    pub(super) license: Option<&'static str>,
+}
+
+impl Description {
+    pub(super) fn of(manifest: &Manifest) -> Result<Self, Error> {
+        let build = manifest.of_build();
+        match DatasetKind::of(build) {
+            DatasetKind::HumanEval => describe_mutants(build),
+            DatasetKind::FixEval => Ok(describe_pairs(build)),
+            DatasetKind::Repo => Ok(describe_project(build)),
+        }
+    }
+}
+
+fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
+    let about = about_mutants(MUTANTS, manifest);
+    if is_from_humaneval(&manifest.inputs)? {
+        return Ok(Description {
+            title: "buggy-HumanEval".to_owned(),
+            about,
+            credit: HUMANEVAL_CREDIT.to_owned(),
+            license: Some("mit"),
+        });
+    }
+    Ok(Description {
+        title: "Buggy prefixes by mutation".to_owned(),
+        about,
+        credit: OTHER_CREDIT.to_owned(),
+        license: None,
+    })
+}
+
+/// The `opening`, and a sentence for each setting that a user of the rows should know of.
+fn about_mutants(opening: &'static str, manifest: &Manifest) -> String {
+    let mut sentences = vec![opening];
+    if has_setting(manifest, "inline_cuts", true) {
+        sentences.push(INLINE_CUTS);
+    }
+    if has_setting(manifest, "same_type_variables", true) {
+        sentences.push(SAME_TYPE);
+    }
+    if has_setting(manifest, "repeated_operator", "first") {
+        sentences.push(DEFECT);
+    }
+    sentences.join(" ")
+}
+
+fn describe_project(manifest: &Manifest) -> Description {
+    let facts = manifest.project.clone().unwrap_or_default();
+    let name = markdown_text(&facts.name);
+    let terms = match &facts.license {
+        Some(license) => format!("stay under its licence: {}", markdown_code(license)),
+        None => "no licence was found in it, so others may have no right to use them".to_owned(),
+    };
+    Description {
+        title: format!("Buggy prefixes from {name}"),
+        about: format!(
+            "{}\n\n{SNAPSHOT_WARNING}",
+            about_mutants(FUNCTIONS, manifest)
+        ),
+        credit: format!("The code and the tests belong to the authors of {name}, and {terms}."),
+        license: None,
+    }
+}
+
+fn describe_pairs(manifest: &Manifest) -> Description {
+    let mut sentences = vec![PAIRS];
+    if has_setting(manifest, "aligned_cuts", true) {
+        sentences.push(ALIGNED_CUTS);
+    }
+    if manifest.settings.contains_key("generate_tests") {
+        sentences.push(GENERATED_TESTS);
+    }
+    let about = sentences.join(" ");
+
+    if has_setting(manifest, "sample", true) {
+        return Description {
+            title: "A made-up sample in the form of buggy-FixEval".to_owned(),
+            about,
+            credit: SAMPLE_CREDIT.to_owned(),
+            license: Some("mit"),
+        };
+    }
+    Description {
+        title: "buggy-FixEval".to_owned(),
+        about,
+        credit: CODENET_CREDIT.to_owned(),
+        license: Some("cdla-permissive-2.0"),
+    }
+}
+
+fn has_setting(manifest: &Manifest, name: &str, value: impl Into<Value>) -> bool {
+    manifest.settings.get(name) == Some(&value.into())
+}

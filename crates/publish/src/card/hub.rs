@@ -1,0 +1,102 @@
+//! The card of a data set on the Hugging Face Hub.
+
+use std::collections::BTreeSet;
+
+use bugsmith_messages::{JobError as Error, Progress, markdown_code, markdown_text};
+use bugsmith_records::{DatasetKind, Manifest};
+
+use super::description::Description;
+use super::statistics::Part;
+use super::{credit, history, introduction, quoted};
+
+/// What the Hub calls a licence that nobody has named.
+const UNKNOWN_LICENSE: &str = "unknown";
+
+/// What the card is made from.
+pub(crate) struct HubCard<'a> {
+    /// The manifest of any of the parts. They were all made in the same way.
+    pub(crate) manifest: &'a Manifest,
+    /// There is at least one. Each is in `data/NAME.parquet`.
+    pub(crate) parts: &'a [Part],
+    /// The modules that the rows' programs and tests import.
+    pub(crate) modules: &'a BTreeSet<String>,
+    /// It takes the place of the licence that we know.
+    pub(crate) license: Option<&'a str>,
+}
+
+impl HubCard<'_> {
+    pub(crate) fn render(&self, progress: &dyn Progress) -> Result<String, Error> {
+        let description = Description::of(self.manifest)?;
+        let license = self.license.or(description.license);
+        if license.is_none() {
+            progress.warn("the licence of these problems is not known; name it with --license");
+        }
+
+        let mut data_files = String::new();
+        for Part { name, .. } in self.parts {
+            data_files += &format!("      - split: {}\n", quoted(name));
+            data_files += &format!("        path: data/{name}.parquet\n");
+        }
+        let judging = match DatasetKind::of(self.manifest) {
+            // A project's set is refused before it gets a card.
+            DatasetKind::HumanEval | DatasetKind::Repo => {
+                include_str!("../../cards/hub_functions.md")
+            }
+            DatasetKind::FixEval => include_str!("../../cards/hub_contests.md"),
+        };
+
+        // The card is about all parts, and not about the one whose manifest this is.
+        let mut manifest = self.manifest.clone();
+        if let Some(subset) = &mut manifest.subset
+            && self.parts.len() > 1
+        {
+            subset.part = None;
+        }
+        Ok(format!(
+            include_str!("../../cards/hub.md"),
+            license = license.unwrap_or(UNKNOWN_LICENSE),
+            title = description.title,
+            data_files = data_files,
+            introduction = introduction(&description, self.parts),
+            split = quoted(self.parts.last().map_or("", |part| &part.name)),
+            packages = self.packages_needed(),
+            judging = judging,
+            history = history::sections(&manifest),
+            credit = credit(&description),
+        ))
+    }
+
+    fn packages_needed(&self) -> String {
+        let version = self.manifest.python_version.as_deref().unwrap_or_default();
+        let proved = format!("The rows were proved on Python {}.", markdown_text(version));
+        let Some(packages) = &self.manifest.packages else {
+            let modules: Vec<String> = self
+                .modules
+                .iter()
+                .map(|name| markdown_code(name))
+                .collect();
+            let list = if modules.is_empty() {
+                "nothing".to_owned()
+            } else {
+                modules.join(", ")
+            };
+            return format!(
+                "{proved} That build recorded no packages. The programs import {list}."
+            );
+        };
+
+        let mut needed = BTreeSet::new();
+        for (module, package) in packages {
+            if let Some(package) = package
+                && self.modules.contains(module)
+            {
+                needed.insert(markdown_code(&package.to_string()));
+            }
+        }
+        if needed.is_empty() {
+            return format!("{proved} Their programs and tests need no packages.");
+        }
+        let list = Vec::from_iter(needed).join(", ");
+        format!("{proved} Their programs and tests need these packages: {list}.")
+    }
+}

@@ -1,0 +1,98 @@
+//! The card of a data set: its `README.md`, in its own folder or on the Hub.
+
+mod audit;
+mod description;
+mod history;
+mod hub;
+mod statistics;
+
+use std::fs;
+use std::path::Path;
+
+use bugsmith_files::{sha256, whole_file};
+use bugsmith_messages::{JobError as Error, Progress, counted};
+use bugsmith_records::{DatasetKind, Manifest, files};
+
+use self::description::Description;
+
+pub(crate) use self::hub::HubCard;
+pub(crate) use self::statistics::Part;
+pub use self::statistics::Statistics;
+
+const CONTEST_FILES: &str = include_str!("../../cards/contest_files.md");
+const PROJECT_FILES: &str = include_str!("../../cards/project_files.md");
+
+/// The card follows from the manifest and the rows, so merged shards get that of a whole build.
+pub fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Error> {
+    let description = Description::of(manifest)?;
+    let part = manifest
+        .subset
+        .as_ref()
+        .and_then(|subset| subset.part.as_deref());
+    let own_files = match DatasetKind::of(manifest) {
+        DatasetKind::HumanEval => "",
+        DatasetKind::FixEval => CONTEST_FILES,
+        DatasetKind::Repo => PROJECT_FILES,
+    };
+    let parts = [Part {
+        name: part.unwrap_or("All").to_owned(),
+        statistics,
+    }];
+    Ok(format!(
+        include_str!("../../cards/card.md"),
+        split = quoted(part.unwrap_or("test")),
+        introduction = introduction(&description, &parts),
+        history = history::sections(manifest),
+        own_files = own_files,
+        credit = credit(&description),
+    ))
+}
+
+/// The title, what the rows are, and their table.
+fn introduction(description: &Description, parts: &[Part]) -> String {
+    let instances = parts.iter().map(|part| part.statistics.instances()).sum();
+    let problems = parts.iter().map(|part| part.statistics.problems()).sum();
+    format!(
+        include_str!("../../cards/introduction.md"),
+        title = description.title,
+        instances = counted(instances, "instance", "instances"),
+        problems = counted(problems, "problem", "problems"),
+        about = description.about,
+        statistics = statistics::section(parts),
+    )
+}
+
+fn credit(description: &Description) -> String {
+    format!(
+        include_str!("../../cards/credit.md"),
+        credit = description.credit
+    )
+}
+
+/// A string in YAML or Python. Without quotes, YAML would take a name such as `no` for a value.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// People write in the card before they publish a data set, and a new card is about to replace
+/// theirs.
+pub fn save_if_edited(folder: &Path, progress: &dyn Progress) -> Result<(), Error> {
+    let Ok(earlier) = Manifest::read(folder) else {
+        return Ok(());
+    };
+    let Ok(card) = fs::read(folder.join(files::CARD)) else {
+        return Ok(());
+    };
+    let digest = sha256(&card);
+    if earlier.outputs.get(files::CARD) == Some(&digest) {
+        return Ok(());
+    }
+
+    let copy = folder.join(format!("README.edited-{}.md", &digest[..8]));
+    whole_file::write(&copy, &card)?;
+    progress.warn(&format!(
+        "the card had been edited, and your version is now {}",
+        copy.display()
+    ));
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! The table of a card that describes the rows, as a paper would.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use bugsmith_files::Error;
+use bugsmith_messages::{markdown_code, markdown_text, thousands};
+use bugsmith_records::{Liveness, PrefixCounts, Row, Verdict};
+
+use crate::test_count::count_tests;
+
+const DEAD_PREFIXES: &str = "\
+    A *dead* prefix (`dead_prefix`) fails a test before any appended line could run, where the \
+    clean prefix does not. Such rows stay, since the task allows a model to rewrite the prefix.";
+
+/// What one data set, or one part of a split, holds.
+#[derive(Default)]
+pub struct Statistics {
+    tests_by_problem: HashMap<String, usize>,
+    keys: HashSet<String>,
+    /// These three have an entry for each instance.
+    prefix_lines: Vec<usize>,
+    prefix_characters: Vec<usize>,
+    suffix_lines: Vec<usize>,
+    families: BTreeMap<String, usize>,
+    verdicts: BTreeMap<Verdict, usize>,
+    prefixes: PrefixCounts,
+}
+
+impl Statistics {
+    pub(crate) fn add(&mut self, row: &Row) {
+        let instance = &row.instance;
+        if !self.tests_by_problem.contains_key(&instance.task_id) {
+            self.tests_by_problem
+                .insert(instance.task_id.clone(), count_tests(row));
+        }
+        self.prefix_lines
+            .push(instance.buggy_prompt.lines().count());
+        self.prefix_characters
+            .push(instance.buggy_prompt.chars().count());
+        if let Some(liveness) = row.liveness {
+            self.prefixes.count(liveness);
+        }
+
+        if let Some(evidence) = &row.evidence {
+            self.keys.insert(evidence.key.clone());
+            self.suffix_lines
+                .push(evidence.suffix.trim().lines().count());
+            *self
+                .families
+                .entry(evidence.change.family.clone())
+                .or_default() += 1;
+            *self.verdicts.entry(evidence.verdict).or_default() += 1;
+        }
+    }
+
+    pub fn of(rows: impl Iterator<Item = Result<Row, Error>>) -> Result<Self, Error> {
+        let mut statistics = Self::default();
+        for row in rows {
+            statistics.add(&row?);
+        }
+        Ok(statistics)
+    }
+
+    pub(super) fn problems(&self) -> usize {
+        self.tests_by_problem.len()
+    }
+
+    pub(super) fn instances(&self) -> usize {
+        self.prefix_lines.len()
+    }
+}
+
+/// A column of the table.
+pub(crate) struct Part {
+    pub(crate) name: String,
+    pub(crate) statistics: Statistics,
+}
+
+pub(super) fn section(parts: &[Part]) -> String {
+    let mut table = Table::new(parts);
+    table.count("Problems", Statistics::problems);
+    table.count("Bugs", |one| one.keys.len());
+    table.count("Instances", Statistics::instances);
+    table.spread("Lines of a buggy prefix", |one| one.prefix_lines.clone());
+    table.spread("Characters of a buggy prefix", |one| {
+        one.prefix_characters.clone()
+    });
+    table.spread("Lines of a suffix", |one| one.suffix_lines.clone());
+    table.spread("Tests of a problem", |one| {
+        one.tests_by_problem.values().copied().collect()
+    });
+
+    let mut families = BTreeSet::new();
+    let mut verdicts = BTreeSet::new();
+    let mut prefixes = PrefixCounts::default();
+    for Part { statistics, .. } in parts {
+        families.extend(statistics.families.keys());
+        verdicts.extend(statistics.verdicts.keys().copied());
+        prefixes.include(statistics.prefixes);
+    }
+    for family in families {
+        let label = format!("Instances of the family {}", markdown_code(family));
+        table.count(&label, |one| one.families.get(family).copied().unwrap_or(0));
+    }
+    for verdict in verdicts {
+        let label = format!("Instances whose bug ends in `{verdict}`");
+        table.count(&label, |one| {
+            one.verdicts.get(&verdict).copied().unwrap_or(0)
+        });
+    }
+
+    let mut notes =
+        "A bug is a mutant or a pair, and has an instance for each of its cuts. Lengths \
+        and tests are medians, with their range. A prefix includes the statement."
+            .to_owned();
+    if prefixes != PrefixCounts::default() {
+        for liveness in Liveness::ALL {
+            let label = format!("Instances whose buggy prefix is {}", liveness.name());
+            table.count(&label, |one| one.prefixes.of(liveness));
+        }
+        notes = format!("{notes} {DEAD_PREFIXES}");
+    }
+    format!("## What it holds\n\n{}\n\n{notes}", table.lines.join("\n"))
+}
+
+struct Table<'a> {
+    parts: &'a [Part],
+    lines: Vec<String>,
+}
+
+impl<'a> Table<'a> {
+    fn new(parts: &'a [Part]) -> Self {
+        let mut header = "| |".to_owned();
+        for part in parts {
+            header += &format!(" {} |", markdown_text(&part.name));
+        }
+        let rule = format!("| --- |{}", " ---: |".repeat(parts.len()));
+        Self {
+            parts,
+            lines: vec![header, rule],
+        }
+    }
+
+    fn count(&mut self, label: &str, count_of: impl Fn(&Statistics) -> usize) {
+        self.add_row(label, |one| thousands(count_of(one)));
+    }
+
+    fn spread(&mut self, label: &str, values_of: impl Fn(&Statistics) -> Vec<usize>) {
+        self.add_row(label, |one| median_and_range(values_of(one)));
+    }
+
+    fn add_row(&mut self, label: &str, cell_of: impl Fn(&Statistics) -> String) {
+        let mut line = format!("| {label} |");
+        for part in self.parts {
+            line += &format!(" {} |", cell_of(&part.statistics));
+        }
+        self.lines.push(line);
+    }
+}
+
+/// Such as `7.5 (2 to 31)`.
+fn median_and_range(mut values: Vec<usize>) -> String {
+    values.sort_unstable();
+    let (Some(&least), Some(&most)) = (values.first(), values.last()) else {
+        return String::new();
+    };
+    let twice_the_median = values[(values.len() - 1) / 2] + values[values.len() / 2];
+    let half = if twice_the_median % 2 == 1 { ".5" } else { "" };
+    format!(
+        "{}{half} ({} to {})",
+        thousands(twice_the_median / 2),
+        thousands(least),
+        thousands(most)
+    )
+}

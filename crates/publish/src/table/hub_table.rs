@@ -1,0 +1,178 @@
+//! Writes a table whose rows hold all that it takes to judge a program.
+
+use std::io::Write;
+use std::path::Path;
+use std::rc::Rc;
+
+use bugsmith_files::Error;
+use bugsmith_records::{Comparison, ContestTests, Dataset, IoTest, ProblemKind, Row};
+use bugsmith_sandbox::Limits;
+use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DoubleType, Int64Type};
+use parquet::errors::ParquetError;
+use parquet::file::writer::SerializedRowGroupWriter;
+
+use super::columns::hub_columns_of;
+use super::parquet_table::{GROUP_BYTES, PRESENT, Table, rough_bytes, write_column, write_values};
+
+const TIME_LIMIT_FIELD: &str = "optional int64 time_limit_ms;";
+const CONTEST_FIELDS: &str = "
+    required group comparison {
+        optional double absolute_error;
+        optional double relative_error;
+        optional boolean any_case;
+    }
+    required group tests (LIST) {
+        repeated group list {
+            required group element {
+                required binary name (STRING);
+                required binary input (STRING);
+                required binary output (STRING);
+            }
+        }
+    }";
+
+/// Parquet's "repetition levels", which say of an item in a list whether it starts a row.
+const FIRST_OF_ROW: i16 = 0;
+const SAME_ROW: i16 = 1;
+
+/// Writes a data set folder to `out`, which messages call `path`. Returns the number of rows.
+pub(crate) fn write_hub_table(
+    dataset: &Dataset,
+    out: impl Write + Send,
+    path: &Path,
+) -> Result<usize, Error> {
+    let contest_tests = dataset.contest_tests()?;
+    let is_contest = !contest_tests.is_empty();
+    let mut fields = TIME_LIMIT_FIELD.to_owned();
+    if is_contest {
+        fields += CONTEST_FIELDS;
+    }
+    let mut table = Table::new(out, path, hub_columns_of(dataset, is_contest), &fields)?;
+
+    let mut group = Group::default();
+    for row in dataset.rows()? {
+        group.add(row?, dataset, &contest_tests)?;
+        if group.bytes > GROUP_BYTES {
+            std::mem::take(&mut group).write(&mut table, is_contest)?;
+        }
+    }
+    group.write(&mut table, is_contest)?;
+    table.close()
+}
+
+/// How the programs of one problem are judged. A function's tests are its `test`, and not here.
+#[derive(Default)]
+struct Judging {
+    time_limit_ms: u64,
+    comparison: Comparison,
+    tests: Vec<IoTest>,
+}
+
+/// The rows of a row group, each with its judging.
+#[derive(Default)]
+struct Group {
+    rows: Vec<Row>,
+    judgings: Vec<Rc<Judging>>,
+    bytes: usize,
+}
+
+impl Group {
+    fn add(&mut self, mut row: Row, dataset: &Dataset, tests: &ContestTests) -> Result<(), Error> {
+        let judging = match row.instance.kind() {
+            ProblemKind::Function { .. } => Rc::new(Judging {
+                time_limit_ms: Limits::default().cpu.as_millis() as u64,
+                ..Judging::default()
+            }),
+            ProblemKind::Contest => {
+                // It names a file that the Hub's folder does not have.
+                row.instance.test.clear();
+                self.judging_of_contest(&row.instance.task_id, tests)?
+            }
+            ProblemKind::Project => {
+                let cause = "needs its project to be judged, which a row on the Hub cannot hold; \
+                             upload the folder itself, or export --format swe-smith";
+                return Err(Error::input(dataset.path(), cause));
+            }
+        };
+
+        self.bytes += rough_bytes(&row);
+        for test in &judging.tests {
+            self.bytes += test.input.len() + test.output.len();
+        }
+        self.rows.push(row);
+        self.judgings.push(judging);
+        Ok(())
+    }
+
+    /// A problem's rows follow each other, and share its tests.
+    fn judging_of_contest(
+        &self,
+        task_id: &str,
+        contest: &ContestTests,
+    ) -> Result<Rc<Judging>, Error> {
+        if let (Some(row), Some(judging)) = (self.rows.last(), self.judgings.last())
+            && row.instance.task_id == task_id
+        {
+            return Ok(Rc::clone(judging));
+        }
+        let (tests, time_limit_ms) = contest.load(task_id)?;
+        Ok(Rc::new(Judging {
+            time_limit_ms,
+            comparison: contest.comparison(task_id),
+            tests,
+        }))
+    }
+
+    fn write<W: Write + Send>(
+        self,
+        table: &mut Table<'_, W>,
+        is_contest: bool,
+    ) -> Result<(), Error> {
+        table.write_group(&self.rows, |out| {
+            let limits = self
+                .judgings
+                .iter()
+                .map(|judging| i64::try_from(judging.time_limit_ms).ok());
+            write_column::<Int64Type>(out, limits)?;
+            if is_contest {
+                self.write_comparisons(out)?;
+                self.write_tests(out, |test| &test.name)?;
+                self.write_tests(out, |test| &test.input)?;
+                self.write_tests(out, |test| &test.output)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn write_comparisons(
+        &self,
+        out: &mut SerializedRowGroupWriter<'_, impl Write + Send>,
+    ) -> Result<(), ParquetError> {
+        let all: Vec<Comparison> = self
+            .judgings
+            .iter()
+            .map(|judging| judging.comparison)
+            .collect();
+        write_column::<DoubleType>(out, all.iter().map(|one| one.absolute_error))?;
+        write_column::<DoubleType>(out, all.iter().map(|one| one.relative_error))?;
+        write_column::<BoolType>(out, all.iter().map(|one| Some(one.any_case)))
+    }
+
+    /// Writes one field of every test. Each contest problem has at least one test.
+    fn write_tests(
+        &self,
+        out: &mut SerializedRowGroupWriter<'_, impl Write + Send>,
+        field_of: fn(&IoTest) -> &str,
+    ) -> Result<(), ParquetError> {
+        let mut values = Vec::new();
+        let mut repetitions = Vec::new();
+        for judging in &self.judgings {
+            for (index, test) in judging.tests.iter().enumerate() {
+                values.push(ByteArray::from(field_of(test)));
+                repetitions.push(if index == 0 { FIRST_OF_ROW } else { SAME_ROW });
+            }
+        }
+        let definitions = vec![PRESENT; values.len()];
+        write_values::<ByteArrayType>(out, &values, &definitions, Some(&repetitions))
+    }
+}

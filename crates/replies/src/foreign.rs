@@ -1,0 +1,57 @@
+//! Reads what a model wrote for another tool, as `complete` reads what it writes for us.
+
+use bugsmith_model::Finish;
+use bugsmith_records::{ByMode, Mode, Problem};
+use bugsmith_syntax::Source;
+
+use crate::instance::InstanceToComplete;
+use crate::marks::find_fence;
+use crate::{chat, markdown};
+
+/// How a text that is a whole function or program, and continues nothing, may start.
+const WHOLE_STARTS: [&str; 4] = ["def ", "class ", "import ", "from "];
+
+/// Whether `text` is a chat reply. Text that makes a valid `program` as it stands never is.
+pub fn is_chat_reply(text: &str, program: &str) -> bool {
+    // Nearly every completion is let through here, without being parsed.
+    let is_whole = WHOLE_STARTS.iter().any(|start| text.starts_with(start));
+    if !is_whole && !markdown::has_marks_of_chat(text) {
+        return false;
+    }
+    // The grammar takes backticks for the quotes of Python 2.
+    find_fence(program).is_some() || Source::parse(program).has_error()
+}
+
+/// A prefix that a model was shown.
+pub struct ShownPrefix<'a> {
+    instance: InstanceToComplete,
+    text: &'a str,
+}
+
+impl<'a> ShownPrefix<'a> {
+    /// A row of the follow-up paper `is_lone`, since it has no other prefix.
+    pub fn new(problem: &Problem, text: &'a str, is_lone: bool) -> Result<Self, String> {
+        let prefixes = ByMode {
+            clean: text.to_owned(),
+            buggy: String::new(),
+        };
+        let mut instance = InstanceToComplete::new(String::new(), problem, prefixes)?;
+        if is_lone {
+            instance.take_prompt_from_prefix(Mode::Clean);
+        }
+        Ok(Self { instance, text })
+    }
+
+    pub fn program_of(&self, reply: &str, is_cut_off: bool) -> String {
+        let finish = if is_cut_off {
+            Finish::Length
+        } else {
+            Finish::Stop
+        };
+        chat::program(&self.instance, self.text.trim_end(), reply, finish)
+    }
+
+    pub fn is_kept_in(&self, program: &str) -> bool {
+        self.instance.keeps_prefix(self.text, program)
+    }
+}

@@ -1,0 +1,23 @@
+//! Makes a program of what a model wrote after a prefix: a continuation is trimmed, and the code of a
+//! chat reply is put in its place. It also words the prompts and the stop strings that go with that.
+
+pub mod chat;
+mod excerpt;
+mod foreign;
+mod future_imports;
+mod gather;
+mod in_file;
+mod instance;
+mod kind;
+pub mod layout;
+pub mod markdown;
+mod marks;
+pub mod removal;
+pub mod stop;
+mod trim;
+
+pub use foreign::{ShownPrefix, is_chat_reply};
+pub use instance::{InstanceToComplete, Parts};
+pub use kind::{ProgramKind, top_level_name};
+pub use marks::{before_end_mark, find_fence, find_special_token};
+pub use trim::trim;

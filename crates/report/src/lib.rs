@@ -1,0 +1,61 @@
+//! The paper's tables and figures, from folders of scores.
+
+mod benchmark;
+mod document;
+mod escape;
+mod figures;
+mod model_run;
+mod percent;
+mod score_folder;
+mod sections;
+mod table;
+
+use std::path::PathBuf;
+
+use bugsmith_files::{Error, FileDigest};
+
+use self::benchmark::Benchmark;
+use self::document::Document;
+use self::score_folder::ScoreFolder;
+
+/// The `kind` in the manifest of a report's folder.
+pub const KIND: &str = "report";
+
+/// A report that is ready to be written.
+#[derive(Debug)]
+pub struct Report {
+    /// The name and the content of each file: `index.html`, `report.md` and the figures.
+    pub files: Vec<(String, String)>,
+    /// The main tables of each data set, as Markdown.
+    pub headline: String,
+    /// What the figures leave out or assume. The files say it too.
+    pub notes: Vec<String>,
+    /// The hash of each folder's tallies, under the folder's name.
+    pub inputs: Vec<FileDigest>,
+}
+
+/// Makes a report on the outputs of `score` in `folders`. The `seed` is for the intervals.
+pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, Error> {
+    let mut score_folders = Vec::new();
+    for folder in folders {
+        score_folders.push(ScoreFolder::read(folder)?);
+    }
+    let inputs = score_folders.iter().map(ScoreFolder::digest).collect();
+
+    let mut document = Document::default();
+    let mut main_tables = Vec::new();
+    let mut notes = Vec::new();
+    for benchmark in Benchmark::all(score_folders)? {
+        for table in sections::write(&mut document, &benchmark, seed) {
+            main_tables.push(table.to_markdown());
+        }
+        notes.extend(benchmark.notes);
+    }
+
+    Ok(Report {
+        files: document.into_files(),
+        headline: main_tables.join("\n"),
+        notes,
+        inputs,
+    })
+}

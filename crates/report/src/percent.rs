@@ -1,0 +1,104 @@
+//! The percentages that tables and figures show.
+
+use bugsmith_records::ByMode;
+use bugsmith_tally::{InstanceValue, Interval, MacroAverage, Tally, mean};
+
+/// A percentage, and its interval if it has one.
+#[derive(Clone, Copy)]
+pub(crate) struct Percent {
+    pub(crate) value: f64,
+    pub(crate) interval: Option<Interval>,
+}
+
+impl Percent {
+    pub(crate) fn without_interval(value: f64) -> Self {
+        Self {
+            value,
+            interval: None,
+        }
+    }
+
+    /// The macro average of values that are percentages already. It is `None` if there are none.
+    pub(crate) fn macro_average(instances: &[InstanceValue<'_>], seed: u64) -> Option<Self> {
+        if instances.is_empty() {
+            return None;
+        }
+        let average = MacroAverage::of(instances, seed);
+        Some(Self {
+            value: average.mean,
+            interval: Some(average.interval),
+        })
+    }
+
+    /// The macro average of pass@k. It is `None` if any instance has fewer than `k` samples.
+    pub(crate) fn pass_at<'a>(
+        k: usize,
+        tallies: impl IntoIterator<Item = &'a Tally>,
+        seed: u64,
+    ) -> Option<Self> {
+        let instances = Tally::values_at(k, tallies, |tally| Some(100.0 * tally.pass_at(k)?))?;
+        Self::macro_average(&instances, seed)
+    }
+
+    /// The same for buggy minus clean.
+    pub(crate) fn difference_at(k: usize, paired: &[ByMode<&Tally>], seed: u64) -> Option<Self> {
+        let mut instances = Vec::new();
+        for ByMode { clean, buggy } in paired {
+            if clean.lacks_answers_for(k) || buggy.lacks_answers_for(k) {
+                continue;
+            }
+            instances.push(InstanceValue {
+                task_id: &buggy.task_id,
+                value: 100.0 * (buggy.pass_at(k)? - clean.pass_at(k)?),
+            });
+        }
+        Self::macro_average(&instances, seed)
+    }
+
+    /// The plain mean of pass@1 over instances. It is `None` if there are none.
+    pub(crate) fn mean_pass_at_1(tallies: &[&Tally]) -> Option<Self> {
+        let values: Vec<f64> = tallies
+            .iter()
+            .filter_map(|tally| tally.pass_at(1))
+            .collect();
+        if values.is_empty() {
+            return None;
+        }
+        Some(Self::without_interval(100.0 * mean(values)))
+    }
+
+    /// The plain mean of buggy minus clean pass@1. It is `None` if there are no instances.
+    pub(crate) fn mean_difference_at_1(paired: &[ByMode<&Tally>]) -> Option<Self> {
+        let clean: Vec<&Tally> = paired.iter().map(|pair| pair.clean).collect();
+        let buggy: Vec<&Tally> = paired.iter().map(|pair| pair.buggy).collect();
+        let difference = Self::mean_pass_at_1(&buggy)?.value - Self::mean_pass_at_1(&clean)?.value;
+        Some(Self::without_interval(difference))
+    }
+
+    /// The lower end of its interval, or else its value.
+    pub(crate) fn lowest(self) -> f64 {
+        match self.interval {
+            Some(interval) => interval.low,
+            None => self.value,
+        }
+    }
+
+    /// The upper end of its interval, or else its value.
+    pub(crate) fn highest(self) -> f64 {
+        match self.interval {
+            Some(interval) => interval.high,
+            None => self.value,
+        }
+    }
+}
+
+/// A percentage as a table shows it, or a dash if there is none.
+pub(crate) fn cell_text(percent: Option<Percent>) -> String {
+    let Some(Percent { value, interval }) = percent else {
+        return "–".to_owned();
+    };
+    match interval {
+        Some(Interval { low, high }) => format!("{value:.1} ({low:.1} to {high:.1})"),
+        None => format!("{value:.1}"),
+    }
+}

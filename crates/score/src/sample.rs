@@ -1,0 +1,258 @@
+//! Makes a line of a file of samples into a program to judge.
+
+use bugsmith_files::{Error, Record, content_key};
+use bugsmith_records::{ByMode, Mode};
+use bugsmith_replies::{ProgramKind, top_level_name};
+use bugsmith_tally::{Gap, Group, Shortfalls};
+
+use crate::program::ProgramSource;
+use crate::sample_fields::{Draw, Fields};
+use crate::settings::Settings;
+use crate::targets::{Target, Targets};
+use crate::written::Written;
+
+/// How many hexadecimal digits of a completion's hash are kept.
+const COMPLETION_HASH_DIGITS: usize = 12;
+
+const MODE_WITHOUT_INSTANCE: &str =
+    "has a mode, but no `instance_id` to say which prefix it follows";
+const OTHER_PREFIX: &str = "was sampled from another prefix than this data set has under that id. \
+    Score it against the data set that it was sampled from, which `bugsmith rebuild` can make \
+    again";
+
+const NO_SAMPLE_LISTS: &str = "looks like results of EvalPlus, but its `eval` does not map tasks \
+    to lists of samples; score the file of samples that EvalPlus was given";
+const NO_TEXT: &str =
+    "has neither a `completion` nor a `solution` that is text, nor a chat `reply`";
+
+/// What is known about a sample, apart from its program.
+pub(crate) struct Sample<'a> {
+    pub(crate) target: &'a Target,
+    /// A sample of a plain problem has none.
+    pub(crate) instance_id: Option<String>,
+    pub(crate) group: Group,
+    /// Whether nothing named the mode of its instance, so that it was told from the program's start.
+    pub(crate) is_mode_guessed: bool,
+    /// Identifies what the model wrote after the prefix.
+    pub(crate) completion_hash: String,
+    pub(crate) gap: Option<Gap>,
+    pub(crate) draw: Option<Draw>,
+    /// The settings with which it was drawn, in words.
+    pub(crate) sampling: Option<String>,
+    /// Whether it is of an instance, but has no hash to prove which prefix it follows.
+    pub(crate) is_matched_by_id_alone: bool,
+    pub(crate) shortfalls: Shortfalls,
+}
+
+impl<'a> Sample<'a> {
+    /// Returns the sample and its program.
+    pub(crate) fn parse(
+        record: &Record,
+        targets: &'a Targets,
+        settings: &Settings,
+    ) -> Result<(Self, String), Error> {
+        Self::from_fields(Fields::parse(record)?, targets, settings)
+            .map_err(|cause| record.error(cause))
+    }
+
+    /// The id of its instance, or else of its problem.
+    pub(crate) fn id(&self) -> &str {
+        let task_id = &self.target.problem.task_id;
+        self.instance_id.as_ref().unwrap_or(task_id)
+    }
+
+    pub(crate) fn is_unanswered(&self) -> bool {
+        self.shortfalls.unanswered > 0
+    }
+
+    fn from_fields(
+        fields: Fields,
+        targets: &'a Targets,
+        settings: &Settings,
+    ) -> Result<(Self, String), String> {
+        if fields.is_result_file() {
+            return Err(NO_SAMPLE_LISTS.to_owned());
+        }
+        let target = targets.find(fields.instance_id().as_deref(), fields.task_id().as_deref())?;
+        let written = fields.written();
+        let mut shortfalls = fields.shortfalls(written.as_ref());
+        let whole_program = whole_program(&fields, written.as_ref(), target);
+
+        let mut mode = named_mode(&fields, settings, target, targets)?;
+        let is_mode_guessed = mode.is_none() && target.is_instance();
+        if is_mode_guessed
+            && let Some(prefixes) = &target.prefixes
+            && let Some(program) = whole_program
+        {
+            mode = infer_mode(prefixes, program);
+        }
+        let prefix = checked_prefix(&fields, target, mode)?;
+
+        let source = ProgramSource {
+            target,
+            prefix,
+            is_cut_off: shortfalls.cut_off > 0,
+        };
+        let program = match (whole_program, &written) {
+            // `complete` has made a program of the reply already.
+            (Some(program), _) if fields.solution.is_some() && fields.prefix_kept().is_some() => {
+                program.to_owned()
+            }
+            (Some(program), _) => source.whole(program)?,
+            (None, Some(reply)) if reply.is_chat => source.chat(&reply.text)?,
+            (None, Some(completion)) => source.continued(&completion.text)?,
+            (None, None) if shortfalls.unanswered > 0 => source.continued("")?,
+            (None, None) => return Err(NO_TEXT.to_owned()),
+        };
+
+        if shortfalls.unanswered == 0 {
+            let is_kept = match fields.prefix_kept() {
+                Some(is_kept) => is_kept,
+                None => source.is_prefix_kept_in(&program)?,
+            };
+            shortfalls.prefix_not_kept = usize::from(!is_kept);
+        }
+
+        let written = written_by_model(&program, prefix, written.as_ref());
+        let sample = Self {
+            target,
+            is_mode_guessed,
+            completion_hash: content_key(&[written.trim_end()])[..COMPLETION_HASH_DIGITS].into(),
+            gap: fields.gap(),
+            draw: fields.draw(),
+            sampling: fields.sampling(),
+            is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
+            shortfalls,
+            instance_id: fields.instance_id().filter(|_| target.is_instance()),
+            group: Group::new(
+                fields.model.or_else(|| settings.model.clone()),
+                fields.method.or_else(|| settings.method.clone()),
+                mode,
+            ),
+        };
+        Ok((sample, program))
+    }
+}
+
+/// The sample's program, if it is written out and need not be joined to a prefix.
+fn whole_program<'f>(
+    fields: &'f Fields,
+    written: Option<&'f Written>,
+    target: &Target,
+) -> Option<&'f str> {
+    if let Some(solution) = &fields.solution {
+        return Some(solution);
+    }
+    // In the paper's files, `completion` is the whole program.
+    let completion = &written.filter(|written| !written.is_chat)?.text;
+    if target.is_instance() && is_whole_program(completion, target) {
+        return Some(completion);
+    }
+    None
+}
+
+/// A whole program opens as the prompt does, where a true completion opens with the rest of a line
+/// or with a line break.
+fn is_whole_program(text: &str, target: &Target) -> bool {
+    // The prefix of a row that has only one may be spaced otherwise than its prompt.
+    if let Some(mode) = target.only_mode
+        && let Some(prefixes) = &target.prefixes
+        && opens_like(text, prefixes.get(mode), target)
+    {
+        return true;
+    }
+    opens_like(text, &target.problem.prompt, target)
+}
+
+fn opens_like(text: &str, start: &str, target: &Target) -> bool {
+    let Some(first_line) = start.trim_start().lines().next() else {
+        return false;
+    };
+    let opening = first_line.trim_end();
+    match &target.kind {
+        ProgramKind::Function { name } => {
+            let name = top_level_name(name);
+            let headers = [format!("def {name}"), format!("class {name}")];
+            let is_header = |line: &str| headers.iter().any(|header| line.starts_with(header));
+            text.trim_start_matches(['\n', '\r']).starts_with(opening)
+                && text.lines().any(is_header)
+        }
+        ProgramKind::InFile { name } => {
+            let header = format!("def {name}");
+            text.trim_start_matches(['\n', '\r']).starts_with(opening) && text.contains(&header)
+        }
+        ProgramKind::Contest => text.starts_with(opening),
+    }
+}
+
+/// The mode that the sample names, or else the one in the settings, or else the only one there is.
+fn named_mode(
+    fields: &Fields,
+    settings: &Settings,
+    target: &Target,
+    targets: &Targets,
+) -> Result<Option<Mode>, String> {
+    let Some(name) = fields.mode.as_ref().or(settings.mode.as_ref()) else {
+        return Ok(target.only_mode);
+    };
+    let name = name.trim().to_ascii_lowercase();
+    let mode = Mode::from_name(&name);
+
+    // A problem's prompt counts as a clean prefix only where the data set has no other prefixes.
+    let has_such_prefix =
+        target.is_instance() || (mode == Some(Mode::Clean) && !targets.has_instances());
+    if !has_such_prefix {
+        return Err(MODE_WITHOUT_INSTANCE.to_owned());
+    }
+    if mode.is_none() {
+        return Err(format!("mode {name:?} is neither clean nor buggy"));
+    }
+    if target.only_mode.is_some() && target.only_mode != mode {
+        return Err(format!("its instance has no {name} prefix"));
+    }
+    Ok(mode)
+}
+
+/// The paper's files name no mode, so it is told from the prefix with which the program starts. One
+/// prefix may be the start of the other, and then the longer decides.
+fn infer_mode(prefixes: &ByMode<String>, program: &str) -> Option<Mode> {
+    Mode::ALL
+        .into_iter()
+        .filter(|&mode| program.starts_with(prefixes.get(mode)))
+        .max_by_key(|&mode| prefixes.get(mode).len())
+}
+
+/// The prefix that the sample follows, if that is known. It must be the one that the model saw.
+fn checked_prefix<'t>(
+    fields: &Fields,
+    target: &'t Target,
+    mode: Option<Mode>,
+) -> Result<Option<&'t str>, String> {
+    let Some(prefixes) = &target.prefixes else {
+        return Ok(Some(&target.problem.prompt));
+    };
+    let Some(mode) = mode else {
+        return Ok(None);
+    };
+    let prefix = prefixes.get(mode);
+    if let Some(hash) = &fields.prefix_hash
+        && *hash != content_key(&[prefix])
+    {
+        return Err(OTHER_PREFIX.to_owned());
+    }
+    Ok(Some(prefix))
+}
+
+/// The part of the program that the model wrote, as nearly as it can be told.
+fn written_by_model<'p>(
+    program: &'p str,
+    prefix: Option<&str>,
+    written: Option<&'p Written>,
+) -> &'p str {
+    if let Some(prefix) = prefix
+        && let Some(rest) = program.strip_prefix(prefix)
+    {
+        return rest;
+    }
+    written.map_or(program, |written| &written.text)
+}
