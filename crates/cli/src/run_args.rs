@@ -4,8 +4,6 @@ use std::path::PathBuf;
 
 use bugsmith_pipeline::RunOptions;
 
-use crate::console;
-
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct PythonArgs {
     /// The interpreter: CPython 3.8 or later [default: python3, from the Python environment that
@@ -37,7 +35,6 @@ impl RunArgs {
         options.python = self.python.python.clone();
         options.use_cache = !self.no_cache;
         options.allow_weak_sandbox = self.allow_weak_sandbox;
-        options.warn = console::warn;
         options
     }
 }

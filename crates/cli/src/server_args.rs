@@ -6,7 +6,7 @@ use bugsmith_model::{Api, Server};
 use bugsmith_pipeline::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::{console, values};
+use crate::values;
 
 const USUAL_KEY_VARIABLE: &str = "OPENAI_API_KEY";
 
@@ -52,13 +52,11 @@ impl ServerArgs {
             None => key_in(USUAL_KEY_VARIABLE).ok(),
         };
         Ok(Server {
-            endpoint: endpoint.clone(),
-            model: model.clone(),
             api: self.api,
             key,
             timeout: self.request_timeout,
             retries: self.retries.into(),
-            warn: console::warn,
+            ..Server::new(endpoint, model)
         })
     }
 

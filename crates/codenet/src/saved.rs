@@ -29,7 +29,11 @@ impl Corpus {
     pub const KIND: &str = "corpus";
 
     /// Writes the corpus into `folder`, and adds the inputs' hashes to its `manifest`.
-    pub fn save(&self, mut folder: OutputFolder, mut manifest: Manifest) -> Result<(), Error> {
+    pub fn save(
+        &self,
+        mut folder: OutputFolder,
+        mut manifest: Manifest,
+    ) -> Result<Manifest, Error> {
         let mut texts = folder.create(TEXTS)?;
         let mut index = folder.create(INDEX)?;
 

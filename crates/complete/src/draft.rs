@@ -18,7 +18,7 @@ pub(crate) struct Draft {
 }
 
 pub(crate) struct Drafter<'a> {
-    pub(crate) client: &'a Client,
+    pub(crate) client: &'a Client<'a>,
     pub(crate) instance: &'a InstanceToComplete,
     pub(crate) sampling: Sampling,
     pub(crate) max_tokens: u32,
@@ -57,9 +57,9 @@ impl Drafter<'_> {
         request.seed = first_seed;
 
         let mut drafts = Vec::new();
-        for answer in self.client.answers(&request, n)? {
+        for answer in self.client.sample(&request, n)? {
             let ending = Ending::of(&answer);
-            let Choice { text, finish } = answer.choice;
+            let Choice { text, finish, .. } = answer;
             drafts.push(Draft {
                 solution: chat::program(self.instance, prefix, &text, finish),
                 completion: text,
@@ -119,10 +119,7 @@ impl Drafter<'_> {
             Err(error) if error.is_about_the_prompt() => return Ok(None),
             Err(error) => return Err(error),
         };
-        let both = Choice {
-            text: format!("{so_far}{}", more.text),
-            finish: more.finish,
-        };
+        let both = Choice::new(format!("{so_far}{}", more.text), more.finish);
         let mut draft = self.draft_of(prompt, &both);
         if lacking.is_subset(&Source::parse(&draft.solution).missing_names()) {
             return Ok(None);

@@ -1,6 +1,6 @@
 //! How a model's answer ended, as a sample records it.
 
-use bugsmith_model::{Answer, Error, Finish};
+use bugsmith_model::{Choice, Error, Finish};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -45,8 +45,8 @@ impl Ending {
         }
     }
 
-    pub(crate) fn of(answer: &Answer) -> Self {
-        let mut ending = Self::at(answer.choice.finish);
+    pub(crate) fn of(answer: &Choice) -> Self {
+        let mut ending = Self::at(answer.finish);
         ending.only_reasoning = answer.is_only_reasoning;
         if answer.refusal.is_some() {
             ending.finish_reason = Some(FinishReason::Refused);

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use bugsmith_messages::Progress;
 use bugsmith_model as model;
 use bugsmith_model::{Api, Client};
-use bugsmith_records::Method;
-use bugsmith_replies::{InstanceToComplete, ProgramKind, removal};
+use bugsmith_records::{Method, Tests};
+use bugsmith_replies::{InstanceToComplete, removal};
 use serde_json::{Map, Value, json};
 
 use crate::draft::{Draft, Drafter};
@@ -79,7 +79,7 @@ struct PreparedPrompt {
 /// Everything that the methods of a run need.
 pub(crate) struct Methods<'a> {
     pub(crate) settings: &'a Settings,
-    pub(crate) client: &'a Client,
+    pub(crate) client: &'a Client<'a>,
     /// It is `None` unless [`Method::RewriteComplete`] is asked for.
     rewriter: Option<Rewriter<'a>>,
     /// It is `None` unless [`Method::CompleteRewrite`] is asked for.
@@ -90,8 +90,8 @@ impl<'a> Methods<'a> {
     /// Finds out what the helper's server can do, as far as the methods need it.
     pub(crate) fn probe(
         settings: &'a Settings,
-        client: &'a Client,
-        helper: &'a Client,
+        client: &'a Client<'a>,
+        helper: &'a Client<'a>,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let mut rewriter = None;
@@ -224,10 +224,10 @@ impl<'a> Methods<'a> {
         if self.client.api() == Api::Chat {
             return CHAT_TOKENS;
         }
-        match instance.kind {
-            ProgramKind::Function { .. } | ProgramKind::InFile { .. } => FUNCTION_TOKENS,
-            ProgramKind::Contest if method == Method::Removal => CONTEST_TOKENS_AFTER_REMOVAL,
-            ProgramKind::Contest => CONTEST_TOKENS,
+        match instance.problem.tests {
+            Tests::Function(_) | Tests::Oracle(_) | Tests::Pytest(_) => FUNCTION_TOKENS,
+            Tests::Stdio if method == Method::Removal => CONTEST_TOKENS_AFTER_REMOVAL,
+            Tests::Stdio => CONTEST_TOKENS,
         }
     }
 

@@ -54,7 +54,7 @@ pub(crate) enum Repairer<'a> {
 }
 
 pub(crate) struct RepairModel<'a> {
-    client: &'a Client,
+    client: &'a Client<'a>,
     /// It is greedy if the server allows that.
     sampling: Sampling,
     /// A chat model gets at least the user's limit, since its reasoning may need that much.
@@ -64,7 +64,7 @@ pub(crate) struct RepairModel<'a> {
 impl<'a> Repairer<'a> {
     /// The command in `settings`, or else the model behind `client`.
     pub(crate) fn probe(
-        client: &'a Client,
+        client: &'a Client<'a>,
         settings: &'a Settings,
         progress: &dyn Progress,
     ) -> Result<Self, model::Error> {

@@ -7,8 +7,8 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use bugsmith_replies::{InstanceToComplete, ProgramKind};
-use bugsmith_sandbox::Warden;
+use bugsmith_jail::Warden;
+use bugsmith_replies::InstanceToComplete;
 
 use crate::error::Error;
 
@@ -64,10 +64,7 @@ impl RepairCommand {
     }
 
     fn command(&self, instance: &InstanceToComplete, threshold: f64) -> Command {
-        let entry_point = match &instance.kind {
-            ProgramKind::Function { name } | ProgramKind::InFile { name } => name,
-            ProgramKind::Contest => "",
-        };
+        let entry_point = instance.problem.tests.function_name().unwrap_or_default();
         let mut command = Command::new("sh");
         command
             .arg("-c")

@@ -60,7 +60,7 @@ pub(crate) struct Rewritten {
 }
 
 pub(crate) struct Rewriter<'a> {
-    client: &'a Client,
+    client: &'a Client<'a>,
     scorer: Scorer<'a>,
     how: Rewrite,
     threshold: f64,
@@ -69,7 +69,7 @@ pub(crate) struct Rewriter<'a> {
 impl<'a> Rewriter<'a> {
     /// Finds out how the server can score a prefix, and whether it can infill.
     pub(crate) fn probe(
-        client: &'a Client,
+        client: &'a Client<'a>,
         how: &Rewrite,
         threshold: f64,
         progress: &dyn Progress,

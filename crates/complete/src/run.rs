@@ -31,8 +31,8 @@ const SURELY_CHAT_LIKE: usize = 20;
 /// `client` itself.
 pub fn complete(
     tasks: &Tasks,
-    client: &Client,
-    helper: &Client,
+    client: &Client<'_>,
+    helper: &Client<'_>,
     settings: &Settings,
     out: &Path,
     progress: &dyn Progress,
@@ -173,7 +173,7 @@ impl Sampler<'_> {
         for (attempt, index) in attempts.into_iter().zip(missing) {
             self.save(&Sample {
                 instance_id: &instance.instance_id,
-                task_id: &instance.task_id,
+                task_id: &instance.problem.task_id,
                 mode,
                 method,
                 model: self.methods.client.model(),

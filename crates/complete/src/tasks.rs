@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bugsmith_files::{Error, FileDigest, content_key};
+use bugsmith_files::{Error, content_key};
 use bugsmith_problems::Subject;
 use bugsmith_records::{ByMode, Dataset, Mode, Problem, Row};
 use bugsmith_replies::InstanceToComplete;
@@ -18,7 +18,7 @@ impl Tasks {
     pub fn read(subject: Subject) -> Result<Self, Error> {
         match subject {
             Subject::Instances(dataset) => Self::of_dataset(&dataset),
-            Subject::Problems(problems, file) => Self::of_problems(problems, &file),
+            Subject::Problems(problems, _) => Ok(Self::of_problems(problems)),
         }
     }
 
@@ -51,7 +51,12 @@ impl Tasks {
         for row in dataset.rows_of_any_shape()? {
             let row = row?;
             let only_mode = row.only_mode();
-            let Row { line, instance, .. } = row;
+            let Row {
+                line,
+                instance,
+                problem,
+                ..
+            } = row;
             let modes: &[Mode] = match only_mode {
                 Some(Mode::Clean) => &[Mode::Clean],
                 Some(Mode::Buggy) => &[Mode::Buggy],
@@ -62,7 +67,6 @@ impl Tasks {
                 return Err(Error::at_line(&path, line, cause));
             }
 
-            let problem = instance.problem();
             let id = instance.instance_id;
             if !ids.insert(id.clone()) {
                 let cause = format!("the id {id} is repeated");
@@ -72,8 +76,7 @@ impl Tasks {
                 clean: instance.clean_prompt,
                 buggy: instance.buggy_prompt,
             };
-            let mut instance = InstanceToComplete::new(id, &problem, prefixes)
-                .map_err(|cause| Error::at_line(&path, line, cause))?;
+            let mut instance = InstanceToComplete::new(id, problem, prefixes);
             if let Some(mode) = only_mode {
                 instance.take_prompt_from_prefix(mode);
             }
@@ -86,21 +89,23 @@ impl Tasks {
     }
 
     /// A plain problem stands for an instance of the same id, whose clean prefix is the prompt.
-    fn of_problems(problems: Vec<Problem>, file: &FileDigest) -> Result<Self, Error> {
+    fn of_problems(problems: Vec<Problem>) -> Self {
         let mut instances = Vec::new();
         for problem in problems {
             let prefixes = ByMode {
                 clean: problem.prompt.clone(),
                 buggy: String::new(),
             };
-            let instance = InstanceToComplete::new(problem.task_id.clone(), &problem, prefixes)
-                .map_err(|cause| Error::input(file.name.as_ref(), cause))?;
-            instances.push(instance);
+            instances.push(InstanceToComplete::new(
+                problem.task_id.clone(),
+                problem.into(),
+                prefixes,
+            ));
         }
-        Ok(Self {
+        Self {
             instances,
             modes: &[Mode::Clean],
-        })
+        }
     }
 }
 

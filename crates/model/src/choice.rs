@@ -21,12 +21,6 @@ pub enum Finish {
 pub struct Choice {
     pub text: String,
     pub finish: Finish,
-}
-
-/// A choice, and what the server said of it besides.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Answer {
-    pub choice: Choice,
     /// What the model said in place of an answer, if it refused to give one.
     pub refusal: Option<String>,
     /// Whether the model ended before it had got past its reasoning. The text is then empty.
@@ -35,17 +29,22 @@ pub struct Answer {
     pub(crate) reasoning: String,
 }
 
-impl Answer {
-    /// The answer of a model whose hidden reasoning took all of `max_tokens`.
+impl Choice {
+    pub fn new(text: String, finish: Finish) -> Self {
+        Self {
+            text,
+            finish,
+            refusal: None,
+            is_only_reasoning: false,
+            reasoning: String::new(),
+        }
+    }
+
+    /// The choice of a model whose hidden reasoning took all of `max_tokens`.
     pub(crate) fn out_of_tokens() -> Self {
         Self {
-            choice: Choice {
-                text: String::new(),
-                finish: Finish::Length,
-            },
-            refusal: None,
             is_only_reasoning: true,
-            reasoning: String::new(),
+            ..Self::new(String::new(), Finish::Length)
         }
     }
 }

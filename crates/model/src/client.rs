@@ -3,6 +3,7 @@
 
 use std::sync::{Mutex, Once};
 
+use bugsmith_messages::Progress;
 use serde_json::{Map, Value, json};
 
 use crate::endpoint::Route;
@@ -10,14 +11,14 @@ use crate::reply::read_answers;
 use crate::request::Field;
 use crate::shortening::{LongPrompts, counted_tokens};
 use crate::transport::Transport;
-use crate::{Answer, Api, Choice, Error, Request, Server};
+use crate::{Api, Choice, Error, Request, Server};
 
 /// How OpenAI refuses a request whose tokens all went into reasoning.
 const OUT_OF_TOKENS: &str = "max_tokens or model output limit was reached";
 
 /// A server that has been probed. [`Client::connect`] makes one, and threads can share it.
-pub struct Client {
-    transport: Transport,
+pub struct Client<'a> {
+    transport: Transport<'a>,
     /// The most samples that one request asks for.
     pub(crate) batch: usize,
     /// The parameters that the server refuses. They are left out of every request.
@@ -32,11 +33,11 @@ pub struct Client {
     hint_about_reasoning: Once,
 }
 
-impl Client {
+impl<'a> Client<'a> {
     /// A client that knows nothing of its server yet.
-    pub(crate) fn unprobed(server: Server) -> Result<Self, Error> {
+    pub(crate) fn unprobed(server: Server, progress: &'a dyn Progress) -> Result<Self, Error> {
         Ok(Self {
-            transport: Transport::new(server)?,
+            transport: Transport::new(server, progress)?,
             batch: 1,
             refused: Vec::new(),
             ignored: Vec::new(),
@@ -69,12 +70,6 @@ impl Client {
 
     /// Draws exactly `n` choices, in as many requests as it takes.
     pub fn sample(&self, request: &Request, n: usize) -> Result<Vec<Choice>, Error> {
-        let answers = self.answers(request, n)?;
-        Ok(answers.into_iter().map(|answer| answer.choice).collect())
-    }
-
-    /// Like [`sample`](Self::sample), but it also tells why a choice has no text.
-    pub fn answers(&self, request: &Request, n: usize) -> Result<Vec<Answer>, Error> {
         let mut answers = Vec::new();
         let mut next_request = request.clone();
         while answers.len() < n {
@@ -97,7 +92,7 @@ impl Client {
     }
 
     /// Makes one request, which may bring fewer than `n` answers but never none.
-    pub(crate) fn ask(&self, request: &Request, n: usize) -> Result<Vec<Answer>, Error> {
+    pub(crate) fn ask(&self, request: &Request, n: usize) -> Result<Vec<Choice>, Error> {
         let mut extra_fields = Vec::new();
         if n > 1 {
             extra_fields.push(("n", json!(n)));
@@ -105,7 +100,7 @@ impl Client {
         match self.post(request, &extra_fields, |reply| read_answers(reply, request)) {
             Err(Error::Refused { message, .. }) if message.contains(OUT_OF_TOKENS) => {
                 if n == 1 {
-                    return Ok(vec![Answer::out_of_tokens()]);
+                    return Ok(vec![Choice::out_of_tokens()]);
                 }
                 // The server does not say which of the choices ran out.
                 self.ask_one_by_one(request, n)
@@ -114,7 +109,7 @@ impl Client {
         }
     }
 
-    fn ask_one_by_one(&self, request: &Request, n: usize) -> Result<Vec<Answer>, Error> {
+    fn ask_one_by_one(&self, request: &Request, n: usize) -> Result<Vec<Choice>, Error> {
         let mut answers = Vec::new();
         let mut single = request.clone();
         for _ in 0..n {

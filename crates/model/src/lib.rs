@@ -1,8 +1,7 @@
 //! A blocking client for OpenAI-compatible model servers.
 //!
 //! [`Client::connect`] probes a [`Server`], and [`Client::sample`] then draws `n` samples of a
-//! [`Request`]. A request is made again after a temporary fault, and each fallback is reported to
-//! [`Server::warn`]. For concurrency, share a client among threads.
+//! [`Request`]. A request is made again after a temporary fault, and each fallback is a warning. For concurrency, share a client among threads.
 
 mod choice;
 mod client;
@@ -17,7 +16,7 @@ mod server;
 mod shortening;
 mod transport;
 
-pub use choice::{Answer, Choice, Finish};
+pub use choice::{Choice, Finish};
 pub use client::Client;
 pub use error::Error;
 pub use likelihood::{Scorer, Scoring, TokenGap};

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::{Answer, Choice, Finish, Request};
+use crate::{Choice, Finish, Request};
 
 /// The answers of a reply, of which there is at least one, or what is wrong with the reply.
-pub(crate) fn read_answers(reply: &Value, request: &Request) -> Result<Vec<Answer>, String> {
+pub(crate) fn read_answers(reply: &Value, request: &Request) -> Result<Vec<Choice>, String> {
     let mut listed: Vec<&Value> = match reply["choices"].as_array() {
         Some(choices) if !choices.is_empty() => choices.iter().collect(),
         _ => return Err("the reply has no choices".to_owned()),
@@ -20,9 +20,9 @@ pub(crate) fn read_answers(reply: &Value, request: &Request) -> Result<Vec<Answe
     let mut answers = Vec::new();
     for choice in listed {
         let mut answer = read_answer(choice, when_too_long)?;
-        if let Some(end) = first_stop(&answer.choice.text, &request.stop) {
-            answer.choice.text.truncate(end);
-            answer.choice.finish = Finish::Stop;
+        if let Some(end) = first_stop(&answer.text, &request.stop) {
+            answer.text.truncate(end);
+            answer.finish = Finish::Stop;
         }
         answers.push(answer);
     }
@@ -30,7 +30,7 @@ pub(crate) fn read_answers(reply: &Value, request: &Request) -> Result<Vec<Answe
 }
 
 /// `when_too_long` is what the server's reason `length` means in this reply.
-fn read_answer(choice: &Value, when_too_long: Finish) -> Result<Answer, String> {
+fn read_answer(choice: &Value, when_too_long: Finish) -> Result<Choice, String> {
     let finish = match choice["finish_reason"].as_str() {
         Some(reason @ ("abort" | "error")) => {
             return Err(format!("a choice ended with `{reason}`"));
@@ -44,18 +44,10 @@ fn read_answer(choice: &Value, when_too_long: Finish) -> Result<Answer, String> 
     }
 
     let text = choice["text"].as_str().ok_or("a choice has no text")?;
-    Ok(Answer {
-        choice: Choice {
-            text: text.to_owned(),
-            finish,
-        },
-        refusal: None,
-        is_only_reasoning: false,
-        reasoning: String::new(),
-    })
+    Ok(Choice::new(text.to_owned(), finish))
 }
 
-fn read_message(message: &Value, finish: Finish) -> Answer {
+fn read_message(message: &Value, finish: Finish) -> Choice {
     let mut text = content_of(message);
     let mut reasoning = text_in(message, "reasoning_content")
         .or(text_in(message, "reasoning"))
@@ -72,9 +64,10 @@ fn read_message(message: &Value, finish: Finish) -> Answer {
         Finish::Stop => !reasoning.is_empty(),
         Finish::Filtered => false,
     };
-    Answer {
+    Choice {
         is_only_reasoning: has_reasoned && refusal.is_none() && text.trim().is_empty(),
-        choice: Choice { text, finish },
+        text,
+        finish,
         refusal,
         reasoning,
     }
@@ -132,17 +125,13 @@ mod tests {
     fn read(reply: Value) -> Result<Vec<Choice>, String> {
         let mut request = Request::new(Prompt::Text("x".into()), Sampling::GREEDY, 10);
         request.stop = vec!["END".into()];
-        let answers = read_answers(&reply, &request)?;
-        Ok(answers.into_iter().map(|answer| answer.choice).collect())
+        read_answers(&reply, &request)
     }
 
     #[test]
     fn a_stop_string_that_the_server_ignored_is_applied() {
         let choices = read(json!({"choices": [{"text": "aENDb", "finish_reason": "length"}]}));
-        let expected = Choice {
-            text: "a".into(),
-            finish: Finish::Stop,
-        };
+        let expected = Choice::new("a".into(), Finish::Stop);
         assert_eq!(choices.unwrap(), [expected]);
     }
 
@@ -171,7 +160,7 @@ mod tests {
             (json!({"content": parts}), Finish::Stop, "x = 1"),
         ] {
             let answer = read_message(&message, finish);
-            assert_eq!(answer.choice.text, text, "{message}");
+            assert_eq!(answer.text, text, "{message}");
             assert_eq!(answer.is_only_reasoning, text.is_empty(), "{message}");
         }
         assert!(!read_message(&json!({"content": ""}), Finish::Stop).is_only_reasoning);

@@ -18,12 +18,13 @@ pub struct Server {
     pub timeout: Duration,
     /// How often a request is made again after a temporary fault.
     pub retries: usize,
-    /// It is called with a message for each retry and each fallback.
+    /// It is called with the warning of each retry and each fallback, which the job's `Progress` hears
+    /// of too.
     pub warn: fn(&str),
 }
 
 impl Server {
-    /// A server of completions that needs no key. Its warnings go to `tracing::warn!`.
+    /// A server of completions that needs no key.
     pub fn new(endpoint: impl Into<String>, model: impl Into<String>) -> Self {
         Self {
             endpoint: endpoint.into(),
@@ -32,7 +33,7 @@ impl Server {
             key: None,
             timeout: Duration::from_secs(600),
             retries: 8,
-            warn: |message| tracing::warn!("{message}"),
+            warn: |_| {},
         }
     }
 }

@@ -34,7 +34,7 @@ pub(crate) enum LongPrompts {
     NotToBeProbed,
 }
 
-impl Client {
+impl Client<'_> {
     /// Fails as for a full context, if the server has `counted` only a part of the prompt.
     pub(crate) fn check_prompt_was_whole(
         &self,

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use bugsmith_messages::Progress;
 use serde_json::Value;
 use ureq::tls::{RootCerts, TlsConfig};
 
@@ -24,8 +25,9 @@ const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 /// The connections to one server. Threads can share it.
-pub(crate) struct Transport {
+pub(crate) struct Transport<'a> {
     pub(crate) server: Server,
+    progress: &'a dyn Progress,
     endpoint: Endpoint,
     secrets: Secrets,
     agent: ureq::Agent,
@@ -34,9 +36,9 @@ pub(crate) struct Transport {
     has_ever_answered: AtomicBool,
 }
 
-impl Transport {
+impl<'a> Transport<'a> {
     /// Checks the settings. It sends nothing yet.
-    pub(crate) fn new(server: Server) -> Result<Self, Error> {
+    pub(crate) fn new(server: Server, progress: &'a dyn Progress) -> Result<Self, Error> {
         let endpoint = Endpoint::parse(&server.endpoint)?;
         let key = server.key.clone().unwrap_or_default();
         if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
@@ -48,6 +50,7 @@ impl Transport {
             secrets: Secrets(vec![key, endpoint.query.clone()]),
             agent: new_agent(&endpoint, server.timeout),
             server,
+            progress,
             endpoint,
             quiet_until: Mutex::new(Instant::now()),
             has_ever_answered: AtomicBool::new(false),
@@ -98,6 +101,7 @@ impl Transport {
     }
 
     pub(crate) fn warn(&self, message: &str) {
+        self.progress.warn(message);
         (self.server.warn)(message);
     }
 

@@ -1,14 +1,15 @@
 //! A build from start to end: list the mutants, run them, and keep or drop each.
 
-use bugsmith_messages::Progress;
-use bugsmith_records::{Candidate, Decisions, Funnel, Liveness, Problem, ProblemKind, Reason};
-use bugsmith_sandbox::{Baseline, Error, MutantLimits, Outcome, PrefixProbe, Sandbox, Tests};
+use bugsmith_judge::{Baseline, Error, MutantLimits, Outcome, PrefixProbe, Sandbox, Suites};
+use bugsmith_messages::{JobError, Progress};
+use bugsmith_records::{
+    Candidate, ContestTests, DatasetWriter, Decisions, Funnel, Problem, Project, Reason, Verdict,
+};
 use tracing::debug_span;
 
 use crate::problem::PlannedProblem;
-use crate::prove::{self, ProblemOutcomes};
 use crate::sites::Sites;
-use crate::{Family, Recipe, TooLarge, cap, settle, size};
+use crate::{Family, Recipe, cap, prove, settle, size};
 
 /// The reasons for which a site is dropped, in the order in which they apply.
 const FUNNEL_STEPS: &[Reason] = &[
@@ -42,89 +43,40 @@ pub struct Plan {
     funnel_steps: &'static [Reason],
 }
 
-/// A problem, and what became of each of its sites.
-#[derive(Debug)]
-pub struct Proved {
-    pub problem: Problem,
-    /// If the reference fails its own tests, every site is dropped.
-    pub reference_passes: bool,
-    /// One for each site, in order.
-    pub candidates: Vec<Candidate>,
-    tests: Tests,
-    limits: MutantLimits,
-}
-
-impl Proved {
-    /// Finds out which buggy prefixes are dead. There is a list for each candidate, with an entry
-    /// for each of its cuts.
-    pub fn probe_prefixes(&self, sandbox: &Sandbox) -> Result<Vec<Vec<Liveness>>, Error> {
-        let probe = if self.problem.kind() == ProblemKind::Project {
-            PrefixProbe::in_project(&self.tests, self.limits)
-        } else {
-            PrefixProbe::of_function(&self.problem, self.limits)
-        };
-        sandbox.map(&self.candidates, |runner, candidate| {
-            let Candidate::Kept(kept) = candidate else {
-                return Ok(Vec::new());
-            };
-            let _span =
-                debug_span!("mutant", task_id = ?self.problem.task_id, key = %kept.key).entered();
-            probe.probe(runner, &kept.clean, &kept.buggy, &kept.cuts)
-        })
-    }
-}
-
 impl Plan {
-    /// Finds the sites of each problem that the `recipe` asks for.
-    pub fn new(problems: Vec<Problem>, recipe: &Recipe) -> Self {
-        Self::from_sites(find_sites(problems, recipe), recipe)
-    }
-
-    /// Like [`new`](Self::new), but refuses a problem whose rows and dropped mutants could take
-    /// more than so many `megabytes`. The refusal comes before any mutant is made.
-    pub fn with_size_limit(
+    /// Finds the sites of each problem that the `recipe` asks for. The functions of a `project` come with it.
+    ///
+    /// It refuses a problem whose rows and dropped mutants could take more than so many `megabytes`, before
+    /// any mutant is made.
+    pub fn of(
         problems: Vec<Problem>,
+        project: Option<Project>,
         recipe: &Recipe,
         megabytes: usize,
-    ) -> Result<Self, TooLarge> {
-        let problems = find_sites(problems, recipe);
-        size::check(&problems, recipe, megabytes)?;
-        Ok(Self::from_sites(problems, recipe))
-    }
+    ) -> Result<Self, JobError> {
+        let mut with_sites = Vec::new();
+        for problem in problems {
+            let sites = Sites::find(&problem, recipe, None);
+            with_sites.push((problem, sites));
+        }
+        size::check(&with_sites, recipe, megabytes)?;
 
-    /// Like [`with_size_limit`](Self::with_size_limit), for the functions of a project. Each comes
-    /// with the tests that reach it.
-    pub fn of_project(
-        functions: Vec<(Problem, Tests)>,
-        recipe: &Recipe,
-        megabytes: usize,
-    ) -> Result<Self, TooLarge> {
-        let (problems, tests): (Vec<Problem>, Vec<Tests>) = functions.into_iter().unzip();
-        let problems = find_sites(problems, recipe);
-        size::check(&problems, recipe, megabytes)?;
-
+        let funnel_steps = if project.is_some() {
+            PROJECT_FUNNEL_STEPS
+        } else {
+            FUNNEL_STEPS
+        };
+        let suites = Suites::new(ContestTests::default(), project);
         let mut planned = Vec::new();
-        for ((problem, sites), tests) in problems.into_iter().zip(tests) {
-            planned.push(PlannedProblem::new(problem, tests, sites, recipe));
+        for (problem, sites) in with_sites {
+            let suite = suites.get(&problem)?;
+            planned.push(PlannedProblem::new(problem, suite, sites, recipe));
         }
         Ok(Self {
             problems: planned,
             recipe: recipe.clone(),
-            funnel_steps: PROJECT_FUNNEL_STEPS,
+            funnel_steps,
         })
-    }
-
-    fn from_sites(problems: Vec<(Problem, Sites)>, recipe: &Recipe) -> Self {
-        let mut planned = Vec::new();
-        for (problem, sites) in problems {
-            let tests = Tests::function(&problem.test, &problem.entry_point).explained();
-            planned.push(PlannedProblem::new(problem, tests, sites, recipe));
-        }
-        Self {
-            problems: planned,
-            recipe: recipe.clone(),
-            funnel_steps: FUNNEL_STEPS,
-        }
     }
 
     /// A funnel with this plan's steps, in which no site has been counted yet.
@@ -137,14 +89,15 @@ impl Plan {
     /// Runs the references, and the mutants of those that pass. Problems and sites keep their
     /// order. Under `max_per_problem`, a problem's mutants are run only until it has enough.
     ///
-    /// All runs are over when this returns. The iterator makes the candidates of one problem at a
-    /// time, so that the texts of all mutants are never in memory together.
-    pub fn prove<'a>(
+    /// Candidates are made and written for one problem at a time, so that the texts of all mutants are never
+    /// in memory together. Returns how many mutants were kept for a time-out.
+    pub fn prove(
         self,
-        sandbox: &Sandbox,
-        decisions: &'a Decisions,
+        sandbox: &Sandbox<'_>,
+        decisions: &Decisions,
+        writer: &mut DatasetWriter<'_>,
         progress: &dyn Progress,
-    ) -> Result<impl Iterator<Item = Proved> + use<'a>, Error> {
+    ) -> Result<usize, Error> {
         let Self {
             mut problems,
             recipe,
@@ -159,20 +112,59 @@ impl Plan {
             warn_about_reference(planned, &outcomes.baseline, progress);
         }
 
-        Ok(problems
-            .into_iter()
-            .zip(outcomes)
-            .map(move |(planned, outcomes)| conclude(planned, outcomes, &recipe, decisions)))
+        if recipe.probe_prefixes {
+            progress.start("probing", Some(problems.len()));
+        }
+        let mut kept_for_timeout = 0;
+        for (planned, outcomes) in problems.into_iter().zip(outcomes) {
+            // An unrepeatable reference is never said to fail, since it may pass in the next build.
+            let baseline = &outcomes.baseline;
+            if !baseline.reference.passed() && baseline.unrepeatable.is_none() {
+                writer.count_failed_reference(&planned.problem.task_id);
+            }
+            let limits = MutantLimits::beside(baseline);
+
+            let mut candidates =
+                settle::candidates(&planned, outcomes, decisions, recipe.max_per_problem);
+            if let Some(most) = recipe.max_per_problem {
+                cap::apply(&mut candidates, most, recipe.seed);
+            }
+            if recipe.probe_prefixes {
+                probe_prefixes(&planned, limits, &mut candidates, sandbox)?;
+                progress.advance(1);
+            }
+            for candidate in candidates {
+                match candidate {
+                    Candidate::Kept(kept) => {
+                        kept_for_timeout += usize::from(kept.verdict == Verdict::Timeout);
+                        writer.keep(&planned.problem, &kept)?;
+                    }
+                    Candidate::Dropped(dropped) => writer.drop(&dropped)?,
+                }
+            }
+        }
+        Ok(kept_for_timeout)
     }
 }
 
-fn find_sites(problems: Vec<Problem>, recipe: &Recipe) -> Vec<(Problem, Sites)> {
-    let mut with_sites = Vec::new();
-    for problem in problems {
-        let sites = Sites::find(&problem, recipe, None);
-        with_sites.push((problem, sites));
-    }
-    with_sites
+/// Finds out which buggy prefixes of a problem's kept `candidates` are dead.
+fn probe_prefixes(
+    planned: &PlannedProblem,
+    limits: MutantLimits,
+    candidates: &mut [Candidate],
+    sandbox: &Sandbox<'_>,
+) -> Result<(), Error> {
+    let problem = &planned.problem;
+    let probe = PrefixProbe::of_mutants(&problem.reference(), &planned.suite, limits);
+    sandbox.map(candidates, |runner, candidate| {
+        if let Candidate::Kept(kept) = candidate {
+            let _span =
+                debug_span!("mutant", task_id = ?problem.task_id, key = %kept.key).entered();
+            kept.liveness = probe.probe(runner, &kept.clean, &kept.buggy, &kept.cuts)?;
+        }
+        Ok(())
+    })?;
+    Ok(())
 }
 
 /// Plans each problem again, now that a run of its reference can show the variables' types. No
@@ -180,26 +172,22 @@ fn find_sites(problems: Vec<Problem>, recipe: &Recipe) -> Vec<(Problem, Sites)> 
 fn with_same_type_variables(
     problems: Vec<PlannedProblem>,
     recipe: &Recipe,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     progress: &dyn Progress,
 ) -> Result<Vec<PlannedProblem>, Error> {
     progress.start("types", Some(problems.len()));
     sandbox.map(problems, |runner, planned| {
-        if planned.tests.are_of_project() && planned.sites_to_run.is_empty() {
+        if !planned.needs_reference_run() {
             progress.advance(1);
             return Ok(planned);
         }
         let problem = planned.problem;
         let _span = debug_span!("types", task_id = ?problem.task_id).entered();
         let program = &planned.reference.program;
-        let types = if problem.kind() == ProblemKind::Project {
-            runner.variable_types_in_project(program, &planned.tests)?
-        } else {
-            runner.variable_types(program, &problem)?
-        };
+        let types = runner.variable_types(program, &planned.suite)?;
         let sites = Sites::find(&problem, recipe, Some(&types));
         progress.advance(1);
-        Ok(PlannedProblem::new(problem, planned.tests, sites, recipe))
+        Ok(PlannedProblem::new(problem, planned.suite, sites, recipe))
     })
 }
 
@@ -236,28 +224,4 @@ fn describe_failure(outcome: &Outcome) -> String {
 
 fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
-}
-
-/// Keeps or drops each site of a problem whose runs are over.
-fn conclude(
-    planned: PlannedProblem,
-    outcomes: ProblemOutcomes,
-    recipe: &Recipe,
-    decisions: &Decisions,
-) -> Proved {
-    // An unrepeatable reference is never said to fail, since it may pass in the next build.
-    let baseline = &outcomes.baseline;
-    let reference_passes = baseline.reference.passed() || baseline.unrepeatable.is_some();
-    let limits = MutantLimits::beside(baseline);
-    let mut candidates = settle::candidates(&planned, outcomes, decisions, recipe.max_per_problem);
-    if let Some(most) = recipe.max_per_problem {
-        cap::apply(&mut candidates, most, recipe.seed);
-    }
-    Proved {
-        problem: planned.problem,
-        reference_passes,
-        candidates,
-        tests: planned.tests,
-        limits,
-    }
 }

@@ -1,7 +1,7 @@
 //! One problem of a plan: all that is known about it before anything runs.
 
-use bugsmith_records::{Problem, ProjectTests};
-use bugsmith_sandbox::Tests;
+use bugsmith_judge::{Baseline, Job, Outcome, Suite};
+use bugsmith_records::Problem;
 
 use crate::mutant::Reference;
 use crate::sites::Sites;
@@ -10,7 +10,7 @@ use crate::{Recipe, cap};
 pub(crate) struct PlannedProblem {
     pub(crate) problem: Problem,
     pub(crate) reference: Reference,
-    pub(crate) tests: Tests,
+    pub(crate) suite: Suite,
     /// Whether it is a project's function that no test reaches.
     pub(crate) is_unreached: bool,
     /// The indices of the mutants that could become instances: those that are new and have a cut.
@@ -21,10 +21,12 @@ pub(crate) struct PlannedProblem {
 }
 
 impl PlannedProblem {
-    pub(crate) fn new(problem: Problem, tests: Tests, sites: Sites, recipe: &Recipe) -> Self {
+    pub(crate) fn new(problem: Problem, suite: Suite, sites: Sites, recipe: &Recipe) -> Self {
         let reference = Reference::new(&problem.task_id, sites, recipe);
-        let is_unreached =
-            ProjectTests::parse(&problem.test).is_some_and(|it| it.pytest.is_empty());
+        let is_unreached = problem
+            .tests
+            .in_project()
+            .is_some_and(|it| it.pytest.is_empty());
 
         let mut sites_to_run = Vec::new();
         for (site, mutant) in reference.mutants.iter().enumerate() {
@@ -42,11 +44,27 @@ impl PlannedProblem {
 
         Self {
             is_unreached,
-            tests,
+            suite,
             problem,
             reference,
             sites_to_run,
             most_mutants,
         }
     }
+
+    /// A project's tests are known to pass, so its reference is only the control of its mutants.
+    pub(crate) fn needs_reference_run(&self) -> bool {
+        self.problem.tests.in_project().is_none() || !self.sites_to_run.is_empty()
+    }
+
+    pub(crate) fn job<'a>(&'a self, program: &'a str) -> Job<'a> {
+        Job::new(program, &self.suite).explained()
+    }
+}
+
+/// What came of the runs of one problem.
+pub(crate) struct ProblemOutcomes {
+    pub(crate) baseline: Baseline,
+    /// One for each site. It is `None` where the mutant was not run.
+    pub(crate) mutants: Vec<Option<Outcome>>,
 }

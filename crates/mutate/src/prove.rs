@@ -2,21 +2,14 @@
 
 use std::collections::VecDeque;
 
+use bugsmith_judge::{Baseline, Error, MutantLimits, Outcome, Policy, Runner, Sandbox};
 use bugsmith_messages::Progress;
 use bugsmith_records::Decisions;
-use bugsmith_sandbox::{Baseline, Error, MutantLimits, Outcome, Policy, Runner, Sandbox};
 use tracing::debug_span;
 
-use crate::problem::PlannedProblem;
+use crate::problem::{PlannedProblem, ProblemOutcomes};
 use crate::schedule::{MutantRun, ReferenceRun, Run, Schedule};
 use crate::settle;
-
-/// What came of the runs of one problem.
-pub(crate) struct ProblemOutcomes {
-    pub(crate) baseline: Baseline,
-    /// One for each site. It is `None` where the mutant was not run.
-    pub(crate) mutants: Vec<Option<Outcome>>,
-}
 
 /// What a worker hands back.
 enum Finished {
@@ -36,7 +29,7 @@ enum Finished {
 /// Runs each reference, and the mutants of those that pass. Returns the outcomes of each problem.
 pub(crate) fn run_all(
     problems: &[PlannedProblem],
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     decisions: &Decisions,
     progress: &dyn Progress,
 ) -> Result<Vec<ProblemOutcomes>, Error> {
@@ -128,7 +121,7 @@ struct Prover<'a> {
 impl Prover<'_> {
     fn run_each(
         &self,
-        sandbox: &Sandbox,
+        sandbox: &Sandbox<'_>,
         runs: impl Iterator<Item = Run> + Send,
         results: &mut Results<'_>,
     ) -> Result<(), Error> {
@@ -156,12 +149,15 @@ impl Prover<'_> {
         let planned = &self.problems[run.problem];
         let _span = debug_span!("reference", task_id = ?planned.problem.task_id).entered();
 
-        // A project's tests are known to pass, so its reference is only the control of its mutants.
         let mut baseline = Baseline::unmeasured();
-        if !planned.tests.are_of_project() || !planned.sites_to_run.is_empty() {
+        if planned.needs_reference_run() {
             let program = &planned.reference.program;
-            baseline = Policy::Mutants.measure(runner, program, &planned.tests)?;
-            runner.name_refusal(&planned.problem, &mut baseline.reference)?;
+            baseline = Policy::for_mutants(&planned.suite).measure(runner, planned.job(program))?;
+            runner.name_refusal(
+                &planned.problem.reference(),
+                &planned.suite,
+                &mut baseline.reference,
+            )?;
         }
 
         let mut reserves = VecDeque::new();
@@ -205,7 +201,7 @@ impl Prover<'_> {
         .entered();
 
         let program = planned.reference.mutated(mutant);
-        let outcome = run.limits.judge(runner, &program, &planned.tests)?;
+        let outcome = run.limits.judge(runner, planned.job(&program))?;
 
         Ok(Finished::Mutant {
             problem: run.problem,

@@ -42,8 +42,7 @@ pub struct Recipe {
     /// Whether a variable is swapped only for one that held the same type in the reference's run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub same_type_variables: bool,
-    /// Whether a build asks [`Proved::probe_prefixes`](crate::Proved::probe_prefixes) which buggy
-    /// prefixes are dead.
+    /// Whether a build finds out which buggy prefixes are dead.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub probe_prefixes: bool,
 }

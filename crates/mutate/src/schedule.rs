@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use bugsmith_sandbox::MutantLimits;
+use bugsmith_judge::MutantLimits;
 
 /// What a worker is to run next.
 pub(crate) enum Run {

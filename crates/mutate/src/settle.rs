@@ -1,13 +1,10 @@
 //! Keeps or drops each site of a problem, given what came of its runs.
 
-use bugsmith_records::{
-    Candidate, Choice, Decisions, Dropped, Failure, Kept, ProblemKind, Reason, Verdict,
-};
-use bugsmith_sandbox::{Baseline, Outcome};
+use bugsmith_judge::{Baseline, Outcome};
+use bugsmith_records::{Candidate, Choice, Decisions, Dropped, Failure, Kept, Reason, Verdict};
 
 use crate::mutant::Mutant;
-use crate::problem::PlannedProblem;
-use crate::prove::ProblemOutcomes;
+use crate::problem::{PlannedProblem, ProblemOutcomes};
 
 /// What becomes of one site.
 enum Fate {
@@ -78,7 +75,7 @@ fn fate_after_run(
         Reason::Survived
     } else if outcome.verdict == Verdict::SyntaxError {
         Reason::SyntaxError
-    } else if planned.problem.kind() == ProblemKind::Project && outcome.failure.tests.is_empty() {
+    } else if planned.suite.needs_failing_test() && outcome.failure.tests.is_empty() {
         // The verdict is left out, since the machine decides which limit comes first.
         return Fate::Drop {
             reason: Reason::Unfinished,
@@ -169,6 +166,7 @@ impl<'a> Site<'a> {
             verdict: outcome.verdict,
             failing_test: outcome.failure,
             cuts: self.mutant.cuts.to_vec(),
+            liveness: Vec::new(),
             pair: None,
         }
     }

@@ -1,8 +1,8 @@
 //! Finds the changes that a recipe makes to a problem. This takes time and memory in proportion to
 //! the program, so it can come before the check of a problem's size.
 
-use bugsmith_records::{Problem, ProjectTests};
-use bugsmith_sandbox::VariableTypes;
+use bugsmith_python::VariableTypes;
+use bugsmith_records::Problem;
 use bugsmith_syntax::{Edit, Family, Source, line_start, tokens, without_blank_lines};
 
 use crate::Recipe;
@@ -24,7 +24,7 @@ pub(crate) struct Sites {
 impl Sites {
     /// If the reference's `types` are given, a variable is swapped only for one that is like it.
     pub(crate) fn find(problem: &Problem, recipe: &Recipe, types: Option<&VariableTypes>) -> Self {
-        if let Some(tests) = ProjectTests::parse(&problem.test) {
+        if let Some(tests) = problem.tests.in_project() {
             return Self::in_project(problem, tests.line, recipe, types);
         }
         let program = without_blank_lines(&problem.reference());
@@ -32,7 +32,11 @@ impl Sites {
         let source = Source::parse(&program);
         Self {
             edits: edits(&source, solution_start, recipe, types),
-            header_start: source.function_start(&problem.entry_point).unwrap_or(0),
+            header_start: problem
+                .tests
+                .function_name()
+                .and_then(|name| source.function_start(name))
+                .unwrap_or(0),
             own_start: 0,
             parsed_in_part: source.has_error(),
             program,

@@ -4,7 +4,7 @@
 //! So the output grows with the cube of a solution's length.
 
 use bugsmith_messages::{Blame, Diagnose, counted, thousands};
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, StoredProblem};
 use bugsmith_syntax::line_ends;
 
 use crate::Recipe;
@@ -25,7 +25,7 @@ const HASHED_PER_WRITTEN: usize = 10;
     thousands(*.needed_megabytes),
     thousands(*.limit_megabytes)
 )]
-pub struct TooLarge {
+pub(crate) struct TooLarge {
     task_id: String,
     sites: usize,
     needed_megabytes: usize,
@@ -86,8 +86,8 @@ fn megabytes(problem: &Problem, sites: &Sites, recipe: &Recipe) -> usize {
 /// About how many bytes are written if each site meets the fate that takes the most.
 fn written_bytes(problem: &Problem, sites: &Sites, recipe: &Recipe) -> usize {
     let program = sites.program.len();
-    let problem_fields =
-        problem.prompt.len() + problem.canonical_solution.len() + problem.test.len();
+    let stored = StoredProblem::of(problem);
+    let problem_fields = stored.prompt.len() + stored.canonical_solution.len() + stored.test.len();
     // An instance has two prefixes, and its evidence has the suffix.
     let row = problem_fields + 2 * program + 2 * LINE_OVERHEAD;
     // A dropped mutant has both programs, and a diff that may hold both again.

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use bugsmith_codenet::{ContestProblem, Corpus};
+use bugsmith_judge::{Runner, Sandbox};
 use bugsmith_messages::Progress;
-use bugsmith_records::{Decisions, Funnel, Reason, TestedProblem};
-use bugsmith_sandbox::{Runner, Sandbox};
+use bugsmith_records::{DatasetWriter, Decisions, Funnel, OutputFolder, Reason};
 
-use crate::collect::{Collector, Output, Sink};
+use crate::collect::Collector;
 use crate::pairing::{self, Pair};
 use crate::problem::PreparedProblem;
 use crate::settle::{self, Settled, settle};
@@ -26,42 +26,16 @@ pub fn funnel(recipe: &Recipe) -> Funnel {
     Funnel::new("pairs", &reasons)
 }
 
-/// Keeps or drops each pair of the `corpus`, and hands the results to `sink`.
-///
-/// Pairs are settled in parallel, but `sink` gets them in order, on the calling thread.
+/// Keeps or drops each pair of the `corpus`. Pairs are settled in parallel, and reach the `writer` in order.
+/// Their problems and tests go into the same `folder`.
 pub fn build(
     corpus: &Corpus,
     recipe: &Recipe,
     decisions: &Decisions,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     progress: &dyn Progress,
-    sink: impl FnMut(Output<'_>) -> Result<(), bugsmith_files::Error>,
-) -> Result<(), Error> {
-    let mut sink = OutputsOnly(sink);
-    build_into(corpus, recipe, decisions, sandbox, progress, &mut sink)
-}
-
-struct OutputsOnly<F>(F);
-
-impl<F: FnMut(Output<'_>) -> Result<(), bugsmith_files::Error>> Sink for OutputsOnly<F> {
-    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_files::Error> {
-        self.0(output)
-    }
-
-    fn end_problem(&mut self, _: &TestedProblem) -> Result<(), bugsmith_files::Error> {
-        Ok(())
-    }
-}
-
-/// Like [`build`], for a sink that also learns how each problem's answers are compared, and how
-/// strong its tests are. A data set needs the first of these to be scored as it was built.
-pub fn build_into(
-    corpus: &Corpus,
-    recipe: &Recipe,
-    decisions: &Decisions,
-    sandbox: &Sandbox,
-    progress: &dyn Progress,
-    sink: &mut dyn Sink,
+    writer: &mut DatasetWriter<'_>,
+    folder: &mut OutputFolder,
 ) -> Result<(), Error> {
     let build = Build {
         corpus,
@@ -70,7 +44,7 @@ pub fn build_into(
     };
     progress.start("pairs", Some(build.count_pairs()));
 
-    let mut collector = Collector::new(decisions, progress, sink);
+    let mut collector = Collector::new(decisions, progress, writer, folder)?;
     sandbox.stream(
         build.queue(),
         |runner, task| build.work(runner, task?),
@@ -82,7 +56,7 @@ pub fn build_into(
             collector.add(&problem, settled)
         },
     )?;
-    collector.end_problem()
+    collector.finish(folder)
 }
 
 /// What the workers share.

@@ -1,11 +1,10 @@
-//! Takes settled pairs in order, applies the rules that depend on earlier pairs, and hands them on.
+//! Takes settled pairs in order, applies the rules that depend on earlier pairs, and writes them.
 
 use std::sync::Arc;
 
-use bugsmith_files::Error as FileError;
 use bugsmith_messages::Progress;
 use bugsmith_records::{
-    Choice, ContestRow, Decisions, Dropped, IoTest, Kept, Liveness, Problem, TestedProblem,
+    Choice, DatasetWriter, Decisions, Dropped, OutputFile, OutputFolder, TestRow, files,
 };
 
 use crate::Error;
@@ -13,42 +12,14 @@ use crate::prefix_groups::PrefixGroups;
 use crate::problem::PreparedProblem;
 use crate::settle::{ProvedPair, Settled};
 
-/// What a build hands on, problem by problem.
-#[derive(Debug)]
-pub enum Output<'a> {
-    /// It comes before a problem's first pair.
-    Problem(&'a ContestRow),
-    /// A task id and its tests. They come before the first pair of that problem that was run.
-    Tests(&'a str, &'a [IoTest]),
-    /// A pair that becomes an instance. The problem's solution is the pair's accepted program.
-    Kept(&'a Problem, Box<Kept>),
-    /// A pair that was left out, with the reason.
-    Dropped(Box<Dropped>),
-}
-
-/// Takes what a build hands on.
-pub trait Sink {
-    fn add(&mut self, output: Output<'_>) -> Result<(), FileError>;
-
-    /// Takes a kept pair whose prefix was probed. By default, it is passed to `add` like any other.
-    fn add_probed(
-        &mut self,
-        problem: &Problem,
-        kept: Box<Kept>,
-        _found: Liveness,
-    ) -> Result<(), FileError> {
-        self.add(Output::Kept(problem, kept))
-    }
-
-    /// It is called after a problem's last pair, with all that is then known of its tests.
-    fn end_problem(&mut self, problem: &TestedProblem) -> Result<(), FileError>;
-}
-
-/// Turns settled pairs into [`Output`]s and warnings. The pairs of a problem must come together.
-pub(crate) struct Collector<'a> {
+/// Turns settled pairs into rows and warnings. The pairs of a problem must come together.
+pub(crate) struct Collector<'a, 'w> {
     decisions: &'a Decisions,
     progress: &'a dyn Progress,
-    sink: &'a mut dyn Sink,
+    writer: &'a mut DatasetWriter<'w>,
+    /// A set of contest problems has these two files more than other data sets.
+    problems: OutputFile,
+    tests: OutputFile,
     current: CurrentProblem<'a>,
 }
 
@@ -57,22 +28,26 @@ pub(crate) struct Collector<'a> {
 struct CurrentProblem<'a> {
     /// There is none before the first pair.
     problem: Option<Arc<PreparedProblem<'a>>>,
-    has_sent_tests: bool,
+    has_written_tests: bool,
+    instances: usize,
     prefix_groups: PrefixGroups,
 }
 
-impl<'a> Collector<'a> {
+impl<'a, 'w> Collector<'a, 'w> {
     pub(crate) fn new(
         decisions: &'a Decisions,
         progress: &'a dyn Progress,
-        sink: &'a mut dyn Sink,
-    ) -> Self {
-        Self {
+        writer: &'a mut DatasetWriter<'w>,
+        folder: &OutputFolder,
+    ) -> Result<Self, Error> {
+        Ok(Self {
             decisions,
             progress,
-            sink,
+            writer,
+            problems: folder.create(files::PROBLEMS)?,
+            tests: folder.create(files::TESTS)?,
             current: CurrentProblem::default(),
-        }
+        })
     }
 
     /// Takes the next pair.
@@ -85,12 +60,16 @@ impl<'a> Collector<'a> {
         if !current.is_some_and(|current| Arc::ptr_eq(current, problem)) {
             self.end_problem()?;
             self.current.problem = Some(Arc::clone(problem));
-            self.send(Output::Problem(&problem.row))?;
+            self.writer.count_problem();
         }
-        if settled.was_run() && !self.current.has_sent_tests {
-            let tests: Vec<IoTest> = problem.all_tests()?.cloned().collect();
-            self.send(Output::Tests(&problem.row.task_id, &tests))?;
-            self.current.has_sent_tests = true;
+        if settled.was_run() && !self.current.has_written_tests {
+            for test in problem.all_tests()? {
+                self.tests.write_row(&TestRow {
+                    task_id: problem.row.task_id.clone(),
+                    test: test.clone(),
+                })?;
+            }
+            self.current.has_written_tests = true;
         }
 
         match settled {
@@ -99,15 +78,24 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// It must also be called after the last pair.
-    pub(crate) fn end_problem(&mut self) -> Result<(), Error> {
+    /// Completes the files, after the last pair.
+    pub(crate) fn finish(mut self, folder: &mut OutputFolder) -> Result<(), Error> {
+        self.end_problem()?;
+        folder.finish(self.problems)?;
+        Ok(folder.finish(self.tests)?)
+    }
+
+    fn end_problem(&mut self) -> Result<(), Error> {
         let ended = std::mem::take(&mut self.current);
         for warning in ended.prefix_groups.warnings() {
             self.progress.warn(&warning);
         }
         if let Some(problem) = ended.problem {
-            self.sink
-                .end_problem(&problem.summary(ended.has_sent_tests)?)?;
+            let row = problem.summary(ended.has_written_tests)?;
+            if let Some(testing) = &row.tests {
+                self.writer.count_tests(testing, ended.instances);
+            }
+            self.problems.write_row(&row)?;
         }
         Ok(())
     }
@@ -118,7 +106,7 @@ impl<'a> Collector<'a> {
             let group = groups.group(&dropped.clean_prompt, &dropped.buggy_prompt);
             group.excluded_key = Some(dropped.key.clone());
         }
-        self.send(Output::Dropped(dropped))
+        Ok(self.writer.drop(&dropped)?)
     }
 
     fn add_proved(
@@ -138,18 +126,12 @@ impl<'a> Collector<'a> {
         let choice = self.decisions.choice(&examined.key);
         if let Err(reason) = group.admit(&examined.key, choice) {
             let dropped = examined.into_dropped(problem, reason, Some(splice));
-            return self.send(Output::Dropped(dropped));
+            return Ok(self.writer.drop(&dropped)?);
         }
 
         let row = examined.as_problem(problem);
-        let kept = examined.into_kept(problem, splice);
-        match liveness {
-            Some(found) => Ok(self.sink.add_probed(&row, kept, found)?),
-            None => self.send(Output::Kept(&row, kept)),
-        }
-    }
-
-    fn send(&mut self, output: Output<'_>) -> Result<(), Error> {
-        Ok(self.sink.add(output)?)
+        let kept = examined.into_kept(problem, splice, liveness);
+        self.current.instances += kept.cuts.len();
+        Ok(self.writer.keep(&row, &kept)?)
     }
 }

@@ -1,8 +1,8 @@
 //! A pair whose programs have been read and cut, and the records that are made of it.
 
 use bugsmith_files::content_key;
-use bugsmith_records::{Cut, Dropped, Kept, PairFacts, Position, Problem, Reason};
-use bugsmith_sandbox::Outcome;
+use bugsmith_judge::Outcome;
+use bugsmith_records::{Cut, Dropped, Kept, Liveness, PairFacts, Position, Problem, Reason, Tests};
 use bugsmith_syntax::line_and_column;
 
 use crate::align::Alignment;
@@ -132,12 +132,21 @@ impl ExaminedPair {
         let (prompt, solution) = clean
             .split_at_checked(problem.docstring.len() + 1)
             .unwrap_or((&clean, ""));
-        let task_id = problem.row.task_id.clone();
-        Problem::contest(task_id, prompt.to_owned(), solution.to_owned())
+        Problem {
+            task_id: problem.row.task_id.clone(),
+            prompt: prompt.to_owned(),
+            canonical_solution: solution.to_owned(),
+            tests: Tests::Stdio,
+        }
     }
 
     /// The buggy program is the splice, and `splice` is how it fails.
-    pub(crate) fn into_kept(self, problem: &PreparedProblem<'_>, splice: Outcome) -> Box<Kept> {
+    pub(crate) fn into_kept(
+        self,
+        problem: &PreparedProblem<'_>,
+        splice: Outcome,
+        liveness: Vec<Liveness>,
+    ) -> Box<Kept> {
         let cut = &self.cut;
         let clean = problem.with_docstring(&cut.accepted.code);
         let buggy = problem.with_docstring(&cut.splice());
@@ -162,6 +171,7 @@ impl ExaminedPair {
             cuts: vec![Cut {
                 suffix_bytes: cut.accepted.suffix().len(),
             }],
+            liveness,
             pair: Some(self.facts),
         })
     }

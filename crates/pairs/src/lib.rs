@@ -27,8 +27,9 @@ mod rules;
 mod settle;
 mod test_sets;
 
-use bugsmith_sandbox::StageError as Error;
-pub use build::{build, build_into, funnel};
-pub use collect::{Output, Sink};
+use bugsmith_judge::Error;
+
+pub use build::{build, funnel};
+
 pub use notes::caveats;
 pub use recipe::{Recipe, TestGeneration};

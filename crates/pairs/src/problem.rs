@@ -1,13 +1,15 @@
 //! What the pairs of one problem share: its statement, its tests and the outcomes of its programs.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use bugsmith_codenet::{ContestProblem, Corpus};
-use bugsmith_records::{Comparison, ContestRow, IoTest, TestedProblem, Testing};
-use bugsmith_sandbox::{Finding, Outcome, Runner, Tests, TimeLimit};
+use bugsmith_judge::{Finding, Job, Outcome, Runner, Suite, TimeLimit};
+use bugsmith_records::{IoTest, TestedProblem, Testing};
 use bugsmith_statement::Statement;
+use bugsmith_workers::Memo;
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
 use crate::pairing::Pair;
 use crate::test_sets::{GeneratedTests, TestSet};
@@ -23,22 +25,22 @@ pub(crate) struct PreparedProblem<'a> {
     pub(crate) corpus: &'a Corpus,
     pub(crate) source: &'a ContestProblem,
     pub(crate) pairs: Vec<Pair>,
-    pub(crate) row: ContestRow,
+    /// Its `tests` are filled in at the end.
+    pub(crate) row: TestedProblem,
     pub(crate) statement: Statement,
-    pub(crate) comparison: Comparison,
+
     /// The statement as it stands above a program, without a final line break.
     pub(crate) docstring: String,
     /// Whether it is task A of its contest.
     pub(crate) is_first_task: bool,
     /// They are read when they are first needed, since they can be large and most problems of a
     /// build never need them.
-    real_tests: OnceLock<TestSet>,
-    generated: OnceLock<GeneratedTests>,
-    /// It is held while tests are generated, so that a second worker waits for them.
-    generating: Mutex<()>,
+    real_tests: OnceCell<TestSet>,
+    generated: OnceCell<GeneratedTests>,
+
     /// What is known of each program, so that it is judged once. An accepted program serves several
     /// pairs, and a splice is often the rejected program itself.
-    findings: Mutex<HashMap<Question, FindingSlot>>,
+    findings: Memo<Question, Finding>,
     /// How each rejected program fared, if it was run to a verdict.
     known_wrong: Mutex<HashMap<String, Outcome>>,
 }
@@ -57,9 +59,6 @@ struct Question {
     is_on_generated_tests: bool,
 }
 
-/// The lock is held while the program runs, so that a second worker waits and does not run it too.
-type FindingSlot = Arc<Mutex<Option<Finding>>>;
-
 impl<'a> PreparedProblem<'a> {
     pub(crate) fn new(
         corpus: &'a Corpus,
@@ -77,20 +76,20 @@ impl<'a> PreparedProblem<'a> {
             corpus,
             source,
             pairs,
-            row: ContestRow {
+            row: TestedProblem {
                 task_id: task_id.to_owned(),
                 title: source.title.clone(),
                 statement: statement.text.clone(),
                 time_limit_ms: source.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS),
+                comparison: statement.comparison(),
+                tests: None,
             },
-            comparison: statement.comparison(),
             docstring: statement.docstring().trim_end().to_owned(),
             statement,
             is_first_task: source.is_first_task.unwrap_or(has_first_task_score),
-            real_tests: OnceLock::new(),
-            generated: OnceLock::new(),
-            generating: Mutex::default(),
-            findings: Mutex::default(),
+            real_tests: OnceCell::new(),
+            generated: OnceCell::new(),
+            findings: Memo::default(),
             known_wrong: Mutex::default(),
         })
     }
@@ -101,14 +100,14 @@ impl<'a> PreparedProblem<'a> {
     }
 
     pub(crate) fn real_tests(&self) -> Result<&TestSet, Error> {
-        if let Some(tests) = self.real_tests.get() {
-            return Ok(tests);
-        }
-
-        let judge_tests = self.corpus.judge_tests(self.source)?;
-        let tests = TestSet::real(&self.statement.samples, judge_tests, self.comparison);
-        // Another worker may have read them in the meantime, with the same result.
-        Ok(self.real_tests.get_or_init(|| tests))
+        self.real_tests.get_or_try_init(|| {
+            let judge_tests = self.corpus.judge_tests(self.source)?;
+            Ok(TestSet::real(
+                &self.statement.samples,
+                judge_tests,
+                self.row.comparison,
+            ))
+        })
     }
 
     /// Calls `generate`, unless that has been done. All programs that are judged later get its
@@ -117,11 +116,7 @@ impl<'a> PreparedProblem<'a> {
         &self,
         generate: impl FnOnce() -> Result<GeneratedTests, Error>,
     ) -> Result<(), Error> {
-        let _turn = lock(&self.generating);
-        if self.generated.get().is_none() {
-            let generated = generate()?;
-            self.generated.get_or_init(|| generated);
-        }
+        self.generated.get_or_try_init(generate)?;
         Ok(())
     }
 
@@ -133,10 +128,10 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// The same two sets for the sandbox, without one that is empty.
-    pub(crate) fn runnable_tests(&self) -> Result<Vec<&Tests>, Error> {
-        let mut sets = Vec::from_iter(&self.real_tests()?.runnable);
+    pub(crate) fn runnable_tests(&self) -> Result<Vec<Suite>, Error> {
+        let mut sets = Vec::from_iter(self.real_tests()?.runnable.clone());
         if let Some(generated) = self.generated.get() {
-            sets.extend(&generated.tests.runnable);
+            sets.extend(generated.tests.runnable.clone());
         }
         Ok(sets)
     }
@@ -196,37 +191,31 @@ impl<'a> PreparedProblem<'a> {
         &self,
         runner: &mut Runner,
         question: Question,
-        tests: &Tests,
+        suite: &Suite,
     ) -> Result<Finding, Error> {
         let program = self.with_docstring(&question.code);
         let wanted = question.wanted;
-        let slot = Arc::clone(lock(&self.findings).entry(question).or_default());
-        let mut known = lock(&slot);
-        if let Some(finding) = &*known {
-            return Ok(finding.clone());
-        }
-
-        let finding = match wanted {
-            Wanted::Right => self.time_limit().judge_as_right(runner, &program, tests)?,
-            Wanted::Wrong => self.time_limit().judge_as_wrong(runner, &program, tests)?,
-        };
-        *known = Some(finding.clone());
-        Ok(finding)
+        let job = Job::new(&program, suite);
+        self.findings.get_or_make(question, || match wanted {
+            Wanted::Right => self.time_limit().judge_as_right(runner, job),
+            Wanted::Wrong => self.time_limit().judge_as_wrong(runner, job),
+        })
     }
 
     /// Notes how a program fared that the contest's judge rejected.
     pub(crate) fn count_known_wrong(&self, code: &str, outcome: &Outcome) {
-        lock(&self.known_wrong).insert(code.to_owned(), outcome.clone());
+        self.known_wrong
+            .lock()
+            .insert(code.to_owned(), outcome.clone());
     }
 
     /// The problem's line of `problems.jsonl`, once all its pairs are settled.
     pub(crate) fn summary(&self, was_run: bool) -> Result<TestedProblem, Error> {
-        let testing = if was_run { Some(self.testing()?) } else { None };
-        Ok(TestedProblem::new(
-            self.row.clone(),
-            self.comparison,
-            testing,
-        ))
+        let mut row = self.row.clone();
+        if was_run {
+            row.tests = Some(self.testing()?);
+        }
+        Ok(row)
     }
 
     fn testing(&self) -> Result<Testing, Error> {
@@ -235,15 +224,11 @@ impl<'a> PreparedProblem<'a> {
             testing.agreeing_users = Some(generated.witnesses.len()).filter(|&users| users > 0);
             testing.not_generated = generated.obstacle.clone();
         }
-        for outcome in lock(&self.known_wrong).values() {
+        for outcome in self.known_wrong.lock().values() {
             testing.known_wrong += 1;
             testing.caught += usize::from(!outcome.passed());
             testing.caught_by_generated += usize::from(outcome.failure.is_of_generated_test());
         }
         Ok(testing)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

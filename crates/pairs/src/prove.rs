@@ -1,7 +1,7 @@
 //! The rules that need a run.
 
+use bugsmith_judge::{Finding, Job, Outcome, PrefixProbe, Runner, Suite};
 use bugsmith_records::{Cut, Failure, Liveness, Reason, Verdict};
-use bugsmith_sandbox::{Finding, Job, Limits, Outcome, PrefixProbe, Runner, Tests};
 use bugsmith_syntax::tokens;
 use tracing::debug_span;
 
@@ -82,24 +82,17 @@ pub(crate) fn probe(
     runner: &mut Runner,
     problem: &PreparedProblem<'_>,
     cut: &CutPair,
-) -> Result<Option<Liveness>, Error> {
-    let probe = PrefixProbe::of_contest(&problem.runnable_tests()?, problem.time_limit());
+) -> Result<Vec<Liveness>, Error> {
+    let probe = PrefixProbe::of_pair(problem.runnable_tests()?, problem.time_limit());
     let clean = problem.with_docstring(&cut.accepted.code);
     let buggy = problem.with_docstring(&cut.splice());
     let suffix_bytes = cut.accepted.suffix().len();
-    Ok(probe
-        .probe(runner, &clean, &buggy, &[Cut { suffix_bytes }])?
-        .pop())
+    probe.probe(runner, &clean, &buggy, &[Cut { suffix_bytes }])
 }
 
 fn compile(runner: &mut Runner, program: &str) -> Result<Outcome, Error> {
     let _span = debug_span!("compile_check").entered();
-    let outcome = runner.run(Job {
-        program,
-        tests: &Tests::compile_only(),
-        limits: Limits::default(),
-    })?;
-    Ok(outcome)
+    runner.run(Job::new(program, &Suite::compile_only()))
 }
 
 fn run_tests(

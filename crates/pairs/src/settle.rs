@@ -1,7 +1,7 @@
 //! Takes one pair through every rule that does not depend on other pairs.
 
+use bugsmith_judge::{Outcome, Runner};
 use bugsmith_records::{Choice, Decisions, Dropped, Liveness, Reason};
-use bugsmith_sandbox::{Outcome, Runner};
 use tracing::debug_span;
 
 use crate::examined::ExaminedPair;
@@ -22,8 +22,8 @@ pub(crate) struct ProvedPair {
     pub(crate) examined: ExaminedPair,
     /// How the splice fails.
     pub(crate) splice: Outcome,
-    /// It is `None` unless the recipe probes prefixes.
-    pub(crate) liveness: Option<Liveness>,
+    /// It is empty unless the recipe probes prefixes.
+    pub(crate) liveness: Vec<Liveness>,
 }
 
 impl Settled {
@@ -129,7 +129,7 @@ fn settle_cut(
 
     match prove(runner, problem, &examined.cut, recipe)? {
         Proof::Holds(splice) => {
-            let mut liveness = None;
+            let mut liveness = Vec::new();
             if recipe.probe_prefixes {
                 liveness = prove::probe(runner, problem, &examined.cut)?;
             }

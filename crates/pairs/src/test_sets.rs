@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use bugsmith_judge::Suite;
 use bugsmith_records::{Comparison, IoTest};
-use bugsmith_sandbox::Tests;
 
 pub(crate) struct TestSet {
     pub(crate) list: Arc<[IoTest]>,
     /// The same tests for the sandbox. It is `None` if there are none.
-    pub(crate) runnable: Option<Tests>,
+    pub(crate) runnable: Option<Suite>,
 }
 
 impl TestSet {
@@ -30,7 +30,7 @@ impl TestSet {
     fn new(list: Vec<IoTest>, comparison: Comparison) -> Self {
         let list: Arc<[IoTest]> = list.into();
         Self {
-            runnable: Tests::stdio(Arc::clone(&list)).map(|tests| tests.compared_by(comparison)),
+            runnable: Suite::stdio(Arc::clone(&list), comparison),
             list,
         }
     }

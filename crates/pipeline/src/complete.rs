@@ -71,11 +71,15 @@ pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Su
 
     let client = Client::connect(
         options.server.clone(),
+        progress,
         settings.sampling,
         settings.n as usize,
     )?;
     let rewrite_client = match &options.rewrite_server {
-        Some(server) => Some(Client::connect_for_greedy_answers(server.clone())?),
+        Some(server) => Some(Client::connect_for_greedy_answers(
+            server.clone(),
+            progress,
+        )?),
         None => None,
     };
     Ok(bugsmith_complete::complete(

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use bugsmith_downloads::Source;
 use bugsmith_files::{paths, sha256};
-use bugsmith_sandbox::{Job, Limits, Options, Protection, Sandbox, Tests};
+use bugsmith_jail::Protection;
+use bugsmith_judge::{Job, Options, Sandbox, Suite};
 
 use crate::Error;
 use crate::running::find_python;
@@ -50,14 +51,16 @@ pub fn doctor(
     let detail = format!("CPython {} at {place}", python.version());
     observe(Observation::new("python", "ok", &detail))?;
 
-    let protections = Protection::survey(&python);
+    let protections = python.protections();
     for protection in &protections {
         observe(of_protection(protection))?;
     }
 
-    let mut lenient = Options::default();
-    lenient.allow_missing_protections = true;
-    let sandbox = Sandbox::new(python, &lenient)?;
+    let lenient = Options {
+        allow_missing_protections: true,
+        ..Options::default()
+    };
+    let sandbox = Sandbox::new(python, &lenient, ())?;
     let judges_rightly =
         passes(&sandbox, "def f(): return 1")? && !passes(&sandbox, "def f(): return 2")?;
     let state = if judges_rightly { "ok" } else { "FAILED" };
@@ -92,14 +95,10 @@ impl Observation {
 }
 
 /// Whether `program` runs, and its `f` returns 1.
-fn passes(sandbox: &Sandbox, program: &str) -> Result<bool, Error> {
+fn passes(sandbox: &Sandbox<'_>, program: &str) -> Result<bool, Error> {
     let _span = tracing::debug_span!("trial", ?program).entered();
-    let outcome = sandbox.run(Job {
-        program,
-        tests: &Tests::function("def check(candidate):\n    assert candidate() == 1", "f"),
-        limits: Limits::default(),
-    })?;
-    Ok(outcome.passed())
+    let suite = Suite::function("def check(candidate):\n    assert candidate() == 1", "f");
+    Ok(sandbox.run(Job::new(program, &suite))?.passed())
 }
 
 fn of_protection(protection: &Protection) -> Observation {

@@ -9,8 +9,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::{content_key, paths, whole_file};
+use bugsmith_python::Python;
 use bugsmith_records::{Manifest, files};
-use bugsmith_sandbox::Python;
 
 use crate::RunOptions;
 

@@ -10,7 +10,6 @@ use bugsmith_messages::Progress;
 use bugsmith_publish::{Format, export_for_hub};
 use bugsmith_records::Dataset;
 use bugsmith_repo::swe_smith;
-use bugsmith_sandbox::Project;
 
 use crate::running::Purpose;
 use crate::{Error, RunOptions};
@@ -132,12 +131,12 @@ fn write_swe_smith_tasks(
     file: &mut impl Write,
     progress: &dyn Progress,
 ) -> Result<usize, Error> {
-    let Some(project) = Project::of_dataset(dataset)? else {
+    let Some(project) = dataset.project()? else {
         let cause = "is no folder that `bugsmith build repo` wrote, so it has no patches";
         return Err(FileError::input(dataset.path(), cause).into());
     };
     let run = options.run.for_dataset(dataset.path());
-    let sandbox = run.sandbox(Purpose::Judging(None))?;
+    let sandbox = run.sandbox(Purpose::Judging(None), progress)?;
 
     let mut rows = 0;
     swe_smith::tasks(dataset, &project, &sandbox, progress, |task| {

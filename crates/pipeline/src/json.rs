@@ -33,17 +33,3 @@ pub(crate) fn write_compact(
     let bytes = serde_json::to_vec(value).map_err(Error::machine)?;
     Ok(folder.write(name, &bytes)?)
 }
-
-/// Writes a whole file of JSON Lines.
-pub(crate) fn write_rows<T: Serialize>(
-    folder: &mut OutputFolder,
-    name: &str,
-    rows: &[T],
-) -> Result<(), Error> {
-    let mut file = folder.create(name)?;
-    for row in rows {
-        file.write_row(row)?;
-    }
-    folder.finish(file)?;
-    Ok(())
-}

@@ -59,13 +59,16 @@ fn merge_scores(shards: &Shards, out: &Path, progress: &dyn Progress) -> Result<
     let mut results = folder.create(RESULTS)?;
     let tallies = bugsmith_tally::merge(shards, &mut results)?;
     folder.finish(results)?;
-    score::finish(folder, out, shards.manifest(), &tallies, progress)
+    let manifest = shards.manifest();
+    let averaging =
+        serde_json::from_value(manifest.settings.clone().into()).map_err(Error::machine)?;
+    score::finish(folder, out, manifest, &averaging, &tallies, progress)
 }
 
 fn merge_builds(shards: &Shards, out: &Path, progress: &dyn Progress) -> Result<Built, Error> {
     let manifest = shards.manifest();
     let mut folder = OutputFolder::begin(out, &manifest.kind)?;
-    let (funnel, _) = merge_datasets(shards, &mut folder)?;
+    let funnel = merge_datasets(shards, &mut folder)?;
 
     if let Some(decisions) = &funnel.decisions
         && decisions.unmatched > 0

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{env, thread};
 
 use bugsmith_files::paths;
-use bugsmith_messages::counts;
+use bugsmith_judge::{Options, Sandbox};
+use bugsmith_messages::{Progress, counts};
+use bugsmith_python::Python;
 use bugsmith_records::{Manifest, Shard};
-use bugsmith_sandbox::{Options, Python, Sandbox};
 
 use crate::Error;
 
@@ -23,7 +24,7 @@ pub struct RunOptions {
     pub use_cache: bool,
     /// Go on where the system lacks a protection.
     pub allow_weak_sandbox: bool,
-    /// Hears of a missing protection or a damaged cache. By default, it is `tracing::warn!`.
+    /// It is called with each warning of the sandbox, which the job's [`Progress`] hears of too.
     pub warn: fn(&str),
 }
 
@@ -34,7 +35,7 @@ impl Default for RunOptions {
             python: None,
             use_cache: true,
             allow_weak_sandbox: false,
-            warn: log_warning,
+            warn: |_| {},
         }
     }
 }
@@ -48,13 +49,20 @@ pub(crate) enum Purpose {
 }
 
 impl RunOptions {
-    pub(crate) fn sandbox(&self, purpose: Purpose) -> Result<Sandbox, Error> {
+    pub(crate) fn sandbox<'a>(
+        &self,
+        purpose: Purpose,
+        progress: &'a dyn Progress,
+    ) -> Result<Sandbox<'a>, Error> {
         if let Some(jobs) = self.jobs {
             counts::check_at_once("the number of jobs", jobs)?;
         }
         let (Purpose::Building(shard) | Purpose::Judging(shard)) = purpose;
-        let mut options = Options::default();
-        options.notes_imports = matches!(purpose, Purpose::Building(_));
+        let mut options = Options {
+            notes_imports: matches!(purpose, Purpose::Building(_)),
+            allow_missing_protections: self.allow_weak_sandbox,
+            ..Options::default()
+        };
         if let Some(jobs) = self.jobs.or_else(processors_from_slurm) {
             options.jobs = jobs;
         }
@@ -66,23 +74,26 @@ impl RunOptions {
                 paths::verdict_cache()
             });
         }
-        options.allow_missing_protections = self.allow_weak_sandbox;
-        options.warn = self.warn;
 
         let python = find_python(self.python.as_deref())?;
-        Ok(Sandbox::new(python, &options)?)
+        let warnings = SandboxWarnings {
+            progress,
+            also: self.warn,
+        };
+        Ok(Sandbox::new(python, &options, warnings)?)
     }
 
     /// Sets up the sandbox on another thread while `prepare` reads the input, since asking Python
     /// about itself takes as long.
-    pub(crate) fn sandbox_while<T>(
+    pub(crate) fn sandbox_while<'a, T>(
         &self,
         purpose: Purpose,
+        progress: &'a dyn Progress,
         prepare: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<(Sandbox, T), Error> {
+    ) -> Result<(Sandbox<'a>, T), Error> {
         thread::scope(|scope| {
             let set_up = thread::Builder::new()
-                .spawn_scoped(scope, || self.sandbox(purpose))
+                .spawn_scoped(scope, || self.sandbox(purpose, progress))
                 .map_err(Error::machine)?;
             let prepared = prepare()?;
             match set_up.join() {
@@ -90,6 +101,18 @@ impl RunOptions {
                 Err(panic) => std::panic::resume_unwind(panic),
             }
         })
+    }
+}
+
+struct SandboxWarnings<'a> {
+    progress: &'a dyn Progress,
+    also: fn(&str),
+}
+
+impl Progress for SandboxWarnings<'_> {
+    fn warn(&self, message: &str) {
+        self.progress.warn(message);
+        (self.also)(message);
     }
 }
 
@@ -105,16 +128,12 @@ pub(crate) fn find_python(named: Option<&Path>) -> Result<Python, Error> {
 }
 
 /// A manifest that records how programs were run.
-pub(crate) fn manifest(kind: &str, sandbox: &Sandbox) -> Result<Manifest, Error> {
+pub(crate) fn manifest(kind: &str, sandbox: &Sandbox<'_>) -> Result<Manifest, Error> {
     let mut manifest = Manifest::new(kind);
     manifest.python_version = Some(sandbox.python().version().to_owned());
     manifest.isolation = Some(sandbox.isolation().to_vec());
     manifest.packages = sandbox.packages()?;
     Ok(manifest)
-}
-
-pub(crate) fn log_warning(message: &str) {
-    tracing::warn!("{message}");
 }
 
 /// Not every cluster confines a task to the processors that it was given.

@@ -66,7 +66,7 @@ pub struct Scored {
 struct RecordedSettings<'a> {
     dataset: Option<String>,
     #[serde(flatten)]
-    averaging: Averaging,
+    averaging: &'a Averaging,
     timeout: Option<f64>,
     model: Option<&'a str>,
     mode: Option<&'a str>,
@@ -79,7 +79,7 @@ struct RecordedSettings<'a> {
 
 /// What turns tallies into a summary. A merge reads it back from the shards' manifests.
 #[derive(Serialize, Deserialize)]
-struct Averaging {
+pub(crate) struct Averaging {
     /// The numbers of instances and of problems in the data set.
     size: (usize, usize),
     k: Vec<usize>,
@@ -98,7 +98,7 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
     let (sandbox, (targets, mut folder)) = options
         .run
         .for_dataset(&options.dataset)
-        .sandbox_while(Purpose::Judging(settings.shard), || {
+        .sandbox_while(Purpose::Judging(settings.shard), progress, || {
             let targets = Targets::read(Subject::open(&options.dataset, progress)?)?;
             Ok((targets, OutputFolder::begin(&options.out, KIND)?))
         })?;
@@ -117,17 +117,18 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         json::write_compact(&mut folder, files::ORDER, &judged.order)?;
     }
 
+    let averaging = Averaging {
+        size: targets.size(),
+        k: options.k.clone(),
+        seed: options.seed,
+        test_strength: targets.test_strength(),
+    };
     let mut manifest = running::manifest(KIND, &sandbox)?;
     manifest.inputs = vec![targets.digest().clone(), judged.samples];
     manifest.shard = settings.shard;
     manifest.settings = json::to_settings(&RecordedSettings {
         dataset: paths::real_name(&options.dataset),
-        averaging: Averaging {
-            size: targets.size(),
-            k: options.k.clone(),
-            seed: options.seed,
-            test_strength: targets.test_strength(),
-        },
+        averaging: &averaging,
         timeout: settings.timeout.map(|limit| limit.as_secs_f64()),
         model: settings.model.as_deref(),
         mode: settings.mode.as_deref(),
@@ -135,7 +136,14 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         count_tests: settings.count_tests,
         skip_excluded: settings.skip_excluded,
     })?;
-    finish(folder, &options.out, manifest, &judged.tallies, progress)
+    finish(
+        folder,
+        &options.out,
+        manifest,
+        &averaging,
+        &judged.tallies,
+        progress,
+    )
 }
 
 /// Adds the tallies and their summary to a `folder` that has its results, and puts it in place at
@@ -144,14 +152,13 @@ pub(crate) fn finish(
     mut folder: OutputFolder,
     path: &Path,
     mut manifest: Manifest,
+    averaging: &Averaging,
     tallies: &[Tally],
     progress: &dyn Progress,
 ) -> Result<Scored, Error> {
-    let averaging: Averaging =
-        serde_json::from_value(manifest.settings.clone().into()).map_err(Error::machine)?;
     let summary = Summary::new(tallies, averaging.size, &averaging.k, averaging.seed)
         .with_test_strength(averaging.test_strength);
-    json::write_rows(&mut folder, TALLIES, tallies)?;
+    folder.write_rows(TALLIES, tallies)?;
     json::write_pretty(&mut folder, SUMMARY, &summary)?;
 
     // The warnings are of missing samples, and a shard is meant to lack most of them.
@@ -164,6 +171,6 @@ pub(crate) fn finish(
     Ok(Scored {
         folder: path.to_owned(),
         summary,
-        manifest: folder.commit_with_hashes(manifest)?,
+        manifest: folder.commit(manifest)?,
     })
 }

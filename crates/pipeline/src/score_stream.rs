@@ -44,12 +44,11 @@ pub fn score_stream(
             "a stream answers every line, and so has no shards",
         ));
     }
-    let (sandbox, targets) = options
-        .run
-        .for_dataset(&options.dataset)
-        .sandbox_while(Purpose::Judging(None), || {
-            Ok(Targets::read(Subject::open(&options.dataset, progress)?)?)
-        })?;
+    let (sandbox, targets) = options.run.for_dataset(&options.dataset).sandbox_while(
+        Purpose::Judging(None),
+        progress,
+        || Ok(Targets::read(Subject::open(&options.dataset, progress)?)?),
+    )?;
     judge_stream(input, output, &targets, &options.settings, &sandbox)?;
     Ok(())
 }

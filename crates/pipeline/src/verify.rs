@@ -45,7 +45,7 @@ pub fn verify(options: &VerifyOptions, progress: &dyn Progress) -> Result<Verifi
     let dataset = Dataset::open(&options.dataset)?;
     let mut run = options.run.for_dataset(&options.dataset);
     run.use_cache = false;
-    let sandbox = run.sandbox(Purpose::Judging(None))?;
+    let sandbox = run.sandbox(Purpose::Judging(None), progress)?;
 
     let ours = sandbox.python().version();
     if let Some(manifest) = dataset.manifest()

@@ -1,11 +1,11 @@
 //! BigCodeBench, whose tests are `unittest` classes. Its "complete" prompt is the one that is used.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, Tests};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-struct Row {
+struct BigCodeBenchTask {
     task_id: String,
     complete_prompt: String,
     canonical_solution: String,
@@ -14,12 +14,11 @@ struct Row {
 }
 
 pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
-    let row: Row = record.parse()?;
+    let row: BigCodeBenchTask = record.parse()?;
     Ok(Problem {
         task_id: row.task_id,
         prompt: row.complete_prompt,
-        entry_point: row.entry_point,
         canonical_solution: row.canonical_solution,
-        test: row.test,
+        tests: Tests::function(row.entry_point, row.test),
     })
 }

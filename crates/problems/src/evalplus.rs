@@ -3,12 +3,11 @@
 //! The test that is written here carries a copy of the reference, and expects what that returns.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::Problem;
-use bugsmith_sandbox::{Tests, string_literal};
-use bugsmith_syntax::tokens;
+use bugsmith_records::{Problem, TestCode, Tests};
+use bugsmith_syntax::{string_literal, tokens};
 use serde::Deserialize;
 
-use crate::comparison::Comparison;
+use crate::comparison::comparison;
 use crate::test_code::{check_function, without_header};
 
 /// Most of this Python is copied into each test, so a change to it changes data sets.
@@ -24,7 +23,7 @@ const CHECK_BODY: &str = "    for inputs, expected in _cases():
         assert _agrees(candidate(*inputs), expected, *inputs)";
 
 #[derive(Deserialize)]
-struct Row {
+struct PlusTask {
     #[serde(deserialize_with = "bugsmith_files::deserialize_id")]
     task_id: String,
     prompt: String,
@@ -37,14 +36,16 @@ struct Row {
 }
 
 pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
-    let row: Row = record.parse()?;
-    let test = test_code(&row, &inputs(record)?);
+    let row: PlusTask = record.parse()?;
+    let code = test_code(&row, &inputs(record)?);
     Ok(Problem {
         task_id: row.task_id,
         prompt: row.prompt,
-        entry_point: row.entry_point,
         canonical_solution: row.canonical_solution,
-        test,
+        tests: Tests::Oracle(TestCode {
+            entry_point: row.entry_point,
+            code,
+        }),
     })
 }
 
@@ -62,16 +63,15 @@ fn inputs(record: &Record) -> Result<String, Error> {
     Ok(format!("[{}]", lists.join(", ")))
 }
 
-fn test_code(row: &Row, inputs: &str) -> String {
+fn test_code(row: &PlusTask, inputs: &str) -> String {
     let name = &row.entry_point;
     let reference = format!("{}{}", row.prompt, row.canonical_solution);
     let assertions = row.assertion.as_deref().unwrap_or_default();
     let examples = format!("[{}]", argument_lists(assertions, name).join(", "));
     let tolerance = row.atol.filter(|&atol| atol > 0.0);
-    let comparison = Comparison::of(&row.task_id, name, &row.prompt, assertions);
+    let comparison = comparison(&row.task_id, name, &row.prompt, assertions);
 
-    let mut code = Tests::IN_PARTS.to_owned();
-    code += &format!("_REFERENCE = {}\n", string_literal(&reference));
+    let mut code = format!("_REFERENCE = {}\n", string_literal(&reference));
     code += &format!("_NAME = {}\n", string_literal(name));
     code += &format!("{INPUTS_ASSIGNMENT}{}\n", string_literal(inputs));
     code += &format!("_EXAMPLES = {}\n", string_literal(&examples));
@@ -80,7 +80,7 @@ fn test_code(row: &Row, inputs: &str) -> String {
         tolerance.unwrap_or(DEFAULT_TOLERANCE)
     );
     code += without_header(ORACLE);
-    code += &format!("\n\n_agrees = {}\n\n\n", comparison.function());
+    code += &format!("\n\n_agrees = {comparison}\n\n\n");
     code + &check_function(CHECK_BODY, &reference, name)
 }
 

@@ -28,7 +28,7 @@ const NAMED_LANGUAGES: &str = "\
     kotlin lua ml ocaml perl php r racket rb rkt rs ruby rust scala sh shell swift ts typescript";
 
 #[derive(Deserialize)]
-struct Row {
+struct LanguageFields {
     #[serde(default)]
     task_id: Value,
     #[serde(default)]
@@ -36,7 +36,7 @@ struct Row {
 }
 
 pub(crate) fn require_python(record: &Record) -> Result<(), Error> {
-    let row: Row = record.parse()?;
+    let row: LanguageFields = record.parse()?;
     let task_id = row.task_id.as_str().unwrap_or_default();
     let set = task_id.split('/').next().unwrap_or_default();
     if PACK_LANGUAGES.contains(&set) {

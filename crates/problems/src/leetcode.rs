@@ -4,13 +4,13 @@
 //! whole class, as it is for the set's own harness.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, Tests};
 use serde::Deserialize;
 
 use crate::docstring::docstring;
 
 #[derive(Deserialize)]
-struct Row {
+struct LeetCodeTask {
     task_id: String,
     prompt: String,
     problem_description: Option<String>,
@@ -30,7 +30,7 @@ struct Meta {
 }
 
 pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
-    let row: Row = record.parse()?;
+    let row: LeetCodeTask = record.parse()?;
     let (description, starter_code) = match (row.problem_description, row.meta) {
         (Some(description), _) => (description, row.starter_code),
         (
@@ -54,8 +54,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
             row.prompt.trim_end(),
             docstring(statement.trim_end())
         ),
-        entry_point: row.entry_point,
         canonical_solution: row.completion,
-        test: row.test,
+        tests: Tests::function(row.entry_point, row.test),
     })
 }

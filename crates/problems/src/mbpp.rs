@@ -4,7 +4,7 @@
 //! docstring above the program, and the assertions become the body of `check`.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, Tests};
 use bugsmith_syntax::{Source, TokenKind, tokens};
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,7 +13,7 @@ use crate::docstring::docstring;
 use crate::test_code::check_function;
 
 #[derive(Deserialize)]
-struct Row {
+struct MbppTask {
     task_id: Value,
     /// The statement, in the full set.
     text: Option<String>,
@@ -28,7 +28,7 @@ struct Row {
 }
 
 pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
-    let row: Row = record.parse()?;
+    let row: MbppTask = record.parse()?;
     let Some(statement) = row.text.as_ref().or(row.prompt.as_ref()) else {
         return Err(record.error("missing field `text`"));
     };
@@ -51,13 +51,12 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
     Ok(Problem {
         task_id: row.task_id(),
         prompt: docstring(&description),
-        entry_point: entry_point.to_owned(),
+        tests: Tests::function(entry_point.to_owned(), script.imports + &check),
         canonical_solution: code,
-        test: script.imports + &check,
     })
 }
 
-impl Row {
+impl MbppTask {
     /// A number becomes an id such as `Mbpp/7`, however it is written. Other text stays as it is.
     fn task_id(&self) -> String {
         if let Value::String(id) = &self.task_id

@@ -1,11 +1,10 @@
-//! Reads a problem set. Each line's fields tell its format, and each becomes a problem in
-//! HumanEval's format.
+//! Reads a problem set. Each line's fields tell its format.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use bugsmith_files::{Error, FileDigest, Record, RecordReader};
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, StoredProblem, Tests};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -22,8 +21,14 @@ pub fn read_problems(path: &Path) -> Result<(Vec<Problem>, FileDigest), Error> {
         let problem = convert(&record)?;
 
         require_text(&record, "task_id", &problem.task_id)?;
-        require_text(&record, "entry_point", &problem.entry_point)?;
-        require_text(&record, "test", &problem.test)?;
+        match &problem.tests {
+            Tests::Function(tests) | Tests::Oracle(tests) => {
+                require_text(&record, "entry_point", &tests.entry_point)?;
+                require_text(&record, "test", &tests.code)?;
+            }
+            Tests::Stdio => return Err(record.error("field `entry_point` is empty")),
+            Tests::Pytest(_) => {}
+        }
         if let Some(first) = line_of_task.insert(problem.task_id.clone(), record.line()) {
             return Err(record.error(format!(
                 "repeated task_id {:?}, first seen on line {first}",
@@ -47,7 +52,10 @@ fn convert(record: &Record) -> Result<Problem, Error> {
     language::require_python(record)?;
     let shape: Shape = record.parse()?;
     match shape.format() {
-        Format::HumanEval => record.parse().map(with_check),
+        Format::HumanEval => {
+            let problem = record.parse::<StoredProblem>()?.parse();
+            problem.map(with_check).map_err(|cause| record.error(cause))
+        }
         Format::BigCodeBench => bigcodebench::convert(record).map(with_check),
         Format::LeetCode => leetcode::convert(record),
         Format::HumanEvalPack => humanevalpack::convert(record),
@@ -58,8 +66,10 @@ fn convert(record: &Record) -> Result<Problem, Error> {
 
 fn with_check(mut problem: Problem) -> Problem {
     let reference = problem.reference();
-    if let Some(test) = named_tests::with_check(&problem.test, &reference, &problem.entry_point) {
-        problem.test = test;
+    if let Tests::Function(tests) = &mut problem.tests
+        && let Some(code) = named_tests::with_check(&tests.code, &reference, &tests.entry_point)
+    {
+        tests.code = code;
     }
     problem
 }

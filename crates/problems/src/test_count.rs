@@ -1,26 +1,36 @@
-//! Counts a function's tests from their code, without running it.
+//! Counts a problem's tests, without running them.
 
-use bugsmith_sandbox::Tests;
+use bugsmith_records::{Row, Tests};
 use bugsmith_syntax::{Token, tokens};
 
 use crate::evalplus::INPUTS_ASSIGNMENT;
 use crate::named_tests::RUNNER_NAME;
 
-/// How many tests the code of a problem's `test` holds.
-///
-/// They are the inputs of HumanEval+ and MBPP+, in either form, or the functions and methods whose
-/// names start with `test`. Elsewhere they are the calls of `candidate` that are written out, so a
-/// loop counts once.
-pub fn count_tests(test: &str) -> usize {
-    if test.starts_with(Tests::IN_PARTS)
-        && let Some(literal) = test
-            .lines()
-            .find_map(|line| line.strip_prefix(INPUTS_ASSIGNMENT))
-        && let Ok(base_and_plus) = serde_json::from_str::<String>(literal)
-    {
-        return count_lists(tokens(&base_and_plus), 3);
+/// How many tests a row's problem has.
+pub fn count_tests(row: &Row) -> usize {
+    match &row.problem.tests {
+        Tests::Function(tests) => count_in_code(&tests.code),
+        Tests::Oracle(tests) => count_inputs(&tests.code).unwrap_or(1),
+        Tests::Stdio => {
+            let pair = row.evidence.as_ref().and_then(|it| it.pair.as_ref());
+            pair.map_or(1, |pair| pair.tests.len())
+        }
+        Tests::Pytest(tests) => tests.pytest.len(),
     }
+}
 
+/// The base inputs and the plus inputs in the code of tests with an oracle.
+fn count_inputs(test: &str) -> Option<usize> {
+    let literal = test
+        .lines()
+        .find_map(|line| line.strip_prefix(INPUTS_ASSIGNMENT))?;
+    let base_and_plus: String = serde_json::from_str(literal).ok()?;
+    Some(count_lists(tokens(&base_and_plus), 3))
+}
+
+/// The tests are a list of inputs, or the functions and methods whose names start with `test`. Elsewhere
+/// they are the calls of `candidate` that are written out, so a loop counts once.
+fn count_in_code(test: &str) -> usize {
     if test.contains(RUNNER_NAME) {
         return test.matches("def test").count();
     }
@@ -68,12 +78,12 @@ mod tests {
     #[test]
     fn calls_and_listed_inputs_count_and_fillers_do_not() {
         let plain = "def check(candidate):\n assert True\n assert candidate(1) == candidate(2)";
-        assert_eq!(count_tests(plain), 2);
+        assert_eq!(count_in_code(plain), 2);
 
         let listed = "inputs = [[1], [[2], 3], ['[']]\nfor row in inputs: candidate(*row)";
-        assert_eq!(count_tests(listed), 3);
+        assert_eq!(count_in_code(listed), 3);
 
-        let in_parts = format!("{}_INPUTS = \"[[[1]], [[NaN], [[2]]]]\"\n", Tests::IN_PARTS);
-        assert_eq!(count_tests(&in_parts), 3);
+        let in_parts = "_INPUTS = \"[[[1]], [[NaN], [[2]]]]\"\n";
+        assert_eq!(count_inputs(in_parts), Some(3));
     }
 }

@@ -120,8 +120,10 @@ impl Source {
         for row in self.dataset.rows()? {
             let row = row?;
             statistics.add(&row);
-            let Row { instance, .. } = row;
-            let reference = instance.problem().reference();
+            let Row {
+                instance, problem, ..
+            } = row;
+            let reference = problem.reference();
             let mut code = vec![&reference, &instance.buggy_prompt];
             // A problem's rows follow each other, and its tests can be long.
             if instance.test != last_test {

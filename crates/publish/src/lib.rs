@@ -5,7 +5,6 @@ pub mod card;
 mod hub;
 mod subset;
 mod table;
-mod test_count;
 
 pub use hub::export_for_hub;
 pub use subset::{Staged, stage_subset, stage_subset_again};

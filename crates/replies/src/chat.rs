@@ -1,10 +1,10 @@
 //! What a chat model is asked, and how its reply is made into a whole program.
 
 use bugsmith_model::{Finish, Message, Prompt};
+use bugsmith_records::Tests;
 
 use crate::gather::{ReplyCode, is_indented, reads_input};
 use crate::instance::{InstanceToComplete, Parts};
-use crate::kind::ProgramKind;
 use crate::layout::{self, Block, Line};
 use crate::trim::trim;
 use crate::{future_imports, in_file};
@@ -19,15 +19,15 @@ const REPLY_WITH_FUNCTION: &str = "Reply with that function alone, in one code b
 const HOW_TO_REPLY: &str = "Reply with the whole program in one code block.";
 
 pub fn completion_question(instance: &InstanceToComplete, prefix: &str) -> Prompt {
-    match instance.kind {
-        ProgramKind::InFile { .. } => question(COMPLETE_IN_FILE, REPLY_WITH_FUNCTION, prefix),
+    match instance.problem.tests {
+        Tests::Pytest(_) => question(COMPLETE_IN_FILE, REPLY_WITH_FUNCTION, prefix),
         _ => question(COMPLETE, HOW_TO_REPLY, prefix),
     }
 }
 
 pub fn repair_question(instance: &InstanceToComplete, program: &str) -> Prompt {
-    match instance.kind {
-        ProgramKind::InFile { .. } => question(REPAIR_IN_FILE, REPLY_WITH_FUNCTION, program),
+    match instance.problem.tests {
+        Tests::Pytest(_) => question(REPAIR_IN_FILE, REPLY_WITH_FUNCTION, program),
         _ => question(REPAIR, HOW_TO_REPLY, program),
     }
 }
@@ -43,16 +43,18 @@ pub fn program(instance: &InstanceToComplete, prefix: &str, reply: &str, finish:
     let reply = ReplyCode::read(reply, instance);
     let code = &reply.answer;
     let after_prefix = |code: &str| format!("{prefix}\n{code}");
-    let program = match &instance.kind {
-        ProgramKind::InFile { name } => return program_in_file(instance, name, prefix, &reply),
-        ProgramKind::Function { .. } if has_whole_function(instance, code) => {
+    let program = match &instance.problem.tests {
+        Tests::Pytest(tests) => {
+            return program_in_file(instance, tests.function_name(), prefix, &reply);
+        }
+        Tests::Function(_) | Tests::Oracle(_) if has_whole_function(instance, code) => {
             let whole = reply.supply(trim_reply(instance, code, finish));
             return below_head(instance, prefix, &whole);
         }
-        ProgramKind::Function { .. } => {
+        Tests::Function(_) | Tests::Oracle(_) => {
             with_whole_body(instance, prefix, code).unwrap_or_else(|| after_prefix(code))
         }
-        ProgramKind::Contest => {
+        Tests::Stdio => {
             let code = reply.contest_program(prefix);
             with_whole_contest_program(instance, prefix, &code)
                 .unwrap_or_else(|| after_prefix(&code))

@@ -1,5 +1,7 @@
 //! Reads what a model wrote for another tool, as `complete` reads what it writes for us.
 
+use std::sync::Arc;
+
 use bugsmith_model::Finish;
 use bugsmith_records::{ByMode, Mode, Problem};
 use bugsmith_syntax::Source;
@@ -30,16 +32,16 @@ pub struct ShownPrefix<'a> {
 
 impl<'a> ShownPrefix<'a> {
     /// A row of the follow-up paper `is_lone`, since it has no other prefix.
-    pub fn new(problem: &Problem, text: &'a str, is_lone: bool) -> Result<Self, String> {
+    pub fn new(problem: &Arc<Problem>, text: &'a str, is_lone: bool) -> Self {
         let prefixes = ByMode {
             clean: text.to_owned(),
             buggy: String::new(),
         };
-        let mut instance = InstanceToComplete::new(String::new(), problem, prefixes)?;
+        let mut instance = InstanceToComplete::new(String::new(), Arc::clone(problem), prefixes);
         if is_lone {
             instance.take_prompt_from_prefix(Mode::Clean);
         }
-        Ok(Self { instance, text })
+        Self { instance, text }
     }
 
     pub fn program_of(&self, reply: &str, is_cut_off: bool) -> String {

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use bugsmith_records::Tests;
 use bugsmith_syntax::{Source, is_built_in, tokens};
 
 use crate::instance::InstanceToComplete;
-use crate::kind::ProgramKind;
 use crate::layout::{self, Block, Line};
 use crate::marks::before_end_mark;
 use crate::{future_imports, markdown};
@@ -113,10 +113,10 @@ impl<'a> ReplyCode<'a> {
     }
 
     fn tries_out(&self, block: &Block) -> bool {
-        match self.instance.kind {
+        match self.instance.problem.tests {
             // A contest program reads its input at the top level.
-            ProgramKind::Contest => block.is_trial() && !block.has_word("input"),
-            ProgramKind::Function { .. } | ProgramKind::InFile { .. } => {
+            Tests::Stdio => block.is_trial() && !block.has_word("input"),
+            Tests::Function(_) | Tests::Oracle(_) | Tests::Pytest(_) => {
                 let calls_it = block.defined_name().is_none() && self.instance.is_named_in(block);
                 block.is_trial() || calls_it
             }
@@ -200,9 +200,9 @@ fn place_of_answer(blocks: &[String], instance: &InstanceToComplete) -> usize {
         .rposition(|block| instance.function_in(block).is_some());
 
     // A helper's block may be the longest, but it is no function's body and writes no output.
-    let is_main_part = |block: &str| match instance.kind {
-        ProgramKind::Contest => block.contains("print") || block.contains("write"),
-        ProgramKind::Function { .. } | ProgramKind::InFile { .. } => is_indented(block),
+    let is_main_part = |block: &str| match instance.problem.tests {
+        Tests::Stdio => block.contains("print") || block.contains("write"),
+        Tests::Function(_) | Tests::Oracle(_) | Tests::Pytest(_) => is_indented(block),
     };
     let longest =
         (0..blocks.len()).max_by_key(|&place| (is_main_part(&blocks[place]), blocks[place].len()));

@@ -1,20 +1,21 @@
 //! An instance as the methods see it.
 
+use std::sync::Arc;
+
 use bugsmith_files::content_key;
-use bugsmith_records::{ByMode, Mode, Problem, ProjectTests};
+use bugsmith_records::{ByMode, Mode, Problem, Tests};
 use bugsmith_syntax::{TokenKind, line_start, tokens};
 
-use crate::kind::{ProgramKind, top_level_name};
 use crate::layout::{self, Block, Line};
 use crate::{excerpt, in_file};
 
 /// An instance or a plain problem, with only what is needed to complete its prefixes.
 pub struct InstanceToComplete {
     pub instance_id: String,
-    pub task_id: String,
-    pub kind: ProgramKind,
+    pub problem: Arc<Problem>,
     /// Whether the reference has nothing after the tested function, as in HumanEval.
     pub(crate) reference_ends_with_function: bool,
+    /// The problem's prompt, or what the model is shown in its place.
     prompt: String,
     /// For a project's function: how much of the prompt stands above it. Otherwise it is zero.
     head_bytes: usize,
@@ -30,24 +31,20 @@ pub struct Parts<'a> {
 }
 
 impl InstanceToComplete {
-    pub fn new(
-        instance_id: String,
-        problem: &Problem,
-        prefixes: ByMode<String>,
-    ) -> Result<Self, String> {
+    pub fn new(instance_id: String, problem: Arc<Problem>, prefixes: ByMode<String>) -> Self {
         let reference = problem.reference();
-        let first_line = ProjectTests::parse(&problem.test).map_or(1, |tests| tests.line);
+        let first_line = problem.tests.in_project().map_or(1, |tests| tests.line);
         let mut instance = Self {
             head_bytes: line_start(&problem.prompt, first_line),
             instance_id,
-            kind: ProgramKind::of(problem)?,
-            task_id: problem.task_id.clone(),
+
             reference_ends_with_function: false,
             prompt: problem.prompt.clone(),
+            problem,
             prefixes,
         };
         instance.reference_ends_with_function = instance.ends_with_function(&reference);
-        Ok(instance)
+        instance
     }
 
     pub fn prefix(&self, mode: Mode) -> &str {
@@ -69,8 +66,7 @@ impl InstanceToComplete {
         let head = excerpt::shorten(self.head(), width, room);
         Self {
             instance_id: self.instance_id.clone(),
-            task_id: self.task_id.clone(),
-            kind: self.kind.clone(),
+            problem: Arc::clone(&self.problem),
             reference_ends_with_function: false,
             prompt: format!("{head}{}", &self.prompt[self.head_bytes..]),
             head_bytes: head.len(),
@@ -82,8 +78,8 @@ impl InstanceToComplete {
     /// and quotes than the prompt. This makes the prefix's own start the prompt.
     pub fn take_prompt_from_prefix(&mut self, mode: Mode) {
         let prefix = self.prefixes.get(mode);
-        if let ProgramKind::Function { name } = &self.kind
-            && let Some(end) = end_of_docstring(prefix, name)
+        if let Tests::Function(tests) | Tests::Oracle(tests) = &self.problem.tests
+            && let Some(end) = end_of_docstring(prefix, &tests.entry_point)
         {
             self.prompt = prefix[..end].to_owned();
         }
@@ -117,24 +113,22 @@ impl InstanceToComplete {
 
     /// Whether `block` defines the function that the tests call.
     pub(crate) fn is_function(&self, block: &Block<'_>) -> bool {
-        match &self.kind {
-            ProgramKind::Function { name } => block.defined_name() == Some(top_level_name(name)),
-            ProgramKind::InFile { name } => {
-                let mut names = block.lines.iter().map(Line::defined_name);
-                names.any(|defined| defined == Some(name))
+        match &self.problem.tests {
+            Tests::Function(tests) | Tests::Oracle(tests) => {
+                block.defined_name() == Some(top_level_name(&tests.entry_point))
             }
-            ProgramKind::Contest => false,
+            Tests::Pytest(tests) => {
+                let mut names = block.lines.iter().map(Line::defined_name);
+                names.any(|defined| defined == Some(tests.function_name()))
+            }
+            Tests::Stdio => false,
         }
     }
 
     /// Whether `block` has the tested function's name in its code.
     pub(crate) fn is_named_in(&self, block: &Block<'_>) -> bool {
-        match &self.kind {
-            ProgramKind::Function { name } | ProgramKind::InFile { name } => {
-                block.has_word(top_level_name(name))
-            }
-            ProgramKind::Contest => false,
-        }
+        let name = self.problem.tests.function_name();
+        name.is_some_and(|name| block.has_word(top_level_name(name)))
     }
 
     /// The last definition of the tested function in `text`, which is the one that counts.
@@ -186,23 +180,27 @@ fn end_of_docstring(program: &str, name: &str) -> Option<usize> {
 impl InstanceToComplete {
     /// An instance whose tests call `f`.
     pub(crate) fn function_example(prompt: &str) -> Self {
-        Self::example(Problem {
-            task_id: String::new(),
-            prompt: prompt.to_owned(),
-            entry_point: "f".to_owned(),
-            canonical_solution: String::new(),
-            test: String::new(),
-        })
+        Self::example(prompt, Tests::function("f".to_owned(), String::new()))
     }
 
     pub(crate) fn contest_example(prompt: &str) -> Self {
-        let prompt = prompt.to_owned();
-        Self::example(Problem::contest(String::new(), prompt, String::new()))
+        Self::example(prompt, Tests::Stdio)
     }
 
-    fn example(problem: Problem) -> Self {
-        Self::new(String::new(), &problem, ByMode::default()).unwrap()
+    fn example(prompt: &str, tests: Tests) -> Self {
+        let problem = Problem {
+            task_id: String::new(),
+            prompt: prompt.to_owned(),
+            canonical_solution: String::new(),
+            tests,
+        };
+        Self::new(String::new(), Arc::new(problem), ByMode::default())
     }
+}
+
+/// The top-level name in an entry point, which is `Solution` in `Solution().solve`.
+pub fn top_level_name(entry_point: &str) -> &str {
+    entry_point.split(['(', '.']).next().unwrap_or(entry_point)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod future_imports;
 mod gather;
 mod in_file;
 mod instance;
-mod kind;
+
 pub mod layout;
 pub mod markdown;
 mod marks;
@@ -17,7 +17,7 @@ pub mod stop;
 mod trim;
 
 pub use foreign::{ShownPrefix, is_chat_reply};
-pub use instance::{InstanceToComplete, Parts};
-pub use kind::{ProgramKind, top_level_name};
+pub use instance::{InstanceToComplete, Parts, top_level_name};
+
 pub use marks::{before_end_mark, find_fence, find_special_token};
 pub use trim::trim;

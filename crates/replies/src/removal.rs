@@ -1,19 +1,21 @@
 //! Removal, then completion: takes the partial code out of a prefix.
 
+use bugsmith_records::Tests;
+
+use crate::instance::top_level_name;
 use crate::instance::{InstanceToComplete, Parts};
-use crate::kind::{ProgramKind, top_level_name};
 use crate::layout::{self, Line};
 
 /// The prefix without its partial code, but with what a solution cannot be written without.
 pub fn without_code(instance: &InstanceToComplete, prefix: &str) -> String {
     let Parts { statement, code } = instance.split(prefix);
-    match &instance.kind {
-        ProgramKind::Function { name } => format!(
+    match &instance.problem.tests {
+        Tests::Function(tests) | Tests::Oracle(tests) => format!(
             "{statement}{}",
-            imports_and_header(code, top_level_name(name))
+            imports_and_header(code, top_level_name(&tests.entry_point))
         ),
-        ProgramKind::InFile { .. } => instance.prompt().trim_end().to_owned(),
-        ProgramKind::Contest => format!("{statement}{}", up_to_last_input(code)),
+        Tests::Pytest(_) => instance.prompt().trim_end().to_owned(),
+        Tests::Stdio => format!("{statement}{}", up_to_last_input(code)),
     }
 }
 

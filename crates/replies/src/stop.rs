@@ -1,9 +1,10 @@
 //! Where a model is told to stop writing. A blank line is no such place, since many reference
 //! solutions have one.
 
+use bugsmith_records::Tests;
+
 use crate::in_file;
 use crate::instance::InstanceToComplete;
-use crate::kind::ProgramKind;
 
 const CODE_FENCE: &str = "\n```";
 const AFTER_FUNCTION: [&str; 4] = ["\ndef ", "\nclass ", "\nif __name__", "\nprint("];
@@ -21,7 +22,7 @@ impl StopAfter {
     /// It is safe to stop after the function if both the prompt and the reference end with it.
     pub fn for_prompt(instance: &InstanceToComplete, prompt: &str) -> Self {
         // In a project, a name that the prompt lacks may be further down in the file.
-        let is_in_file = matches!(instance.kind, ProgramKind::InFile { .. });
+        let is_in_file = instance.problem.tests.in_project().is_some();
         if !is_in_file
             && instance.reference_ends_with_function
             && instance.ends_with_function(prompt)
@@ -35,13 +36,13 @@ impl StopAfter {
 
 /// The stop strings, of which the server gets the first four.
 pub fn strings(instance: &InstanceToComplete, prompt: &str, stop_after: StopAfter) -> Vec<String> {
-    match instance.kind {
-        ProgramKind::Function { .. } => match stop_after {
+    match instance.problem.tests {
+        Tests::Function(_) | Tests::Oracle(_) => match stop_after {
             StopAfter::Function => AFTER_FUNCTION.map(String::from).to_vec(),
             StopAfter::Program => AFTER_PROGRAM.map(String::from).to_vec(),
         },
-        ProgramKind::InFile { .. } => in_file::stop_strings(instance.prompt()),
-        ProgramKind::Contest => after_contest_program(instance.split(prompt).statement),
+        Tests::Pytest(_) => in_file::stop_strings(instance.prompt()),
+        Tests::Stdio => after_contest_program(instance.split(prompt).statement),
     }
 }
 

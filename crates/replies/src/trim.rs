@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use bugsmith_model::Finish;
+use bugsmith_records::Tests;
 use bugsmith_syntax::{Source, is_built_in};
 
 use crate::in_file;
 use crate::instance::InstanceToComplete;
-use crate::kind::ProgramKind;
 use crate::layout::{self, Block, Line};
 
 /// `program` without the calls, tests, prose, second attempt or half a function that follow the
@@ -18,7 +18,7 @@ pub fn trim<'a>(
     given: usize,
     finish: Finish,
 ) -> &'a str {
-    if let ProgramKind::InFile { .. } = instance.kind {
+    if let Tests::Pytest(_) = instance.problem.tests {
         return in_file::trim(instance.prompt(), program, given);
     }
 

@@ -8,7 +8,7 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] bugsmith_files::Error),
     #[error(transparent)]
-    Sandbox(#[from] bugsmith_sandbox::Error),
+    Sandbox(#[from] bugsmith_judge::Error),
     #[error("found no Python package or module in the project's root or in its `src`")]
     NoSources,
     #[error("--source {0}: the snapshot has no Python file there")]

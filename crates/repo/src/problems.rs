@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use bugsmith_messages::Progress;
-use bugsmith_records::{Problem, ProjectTests};
-use bugsmith_sandbox::Project;
+use bugsmith_records::{Problem, Project, ProjectTests, Tests};
 use bugsmith_syntax::{Definition, Source};
 
 use crate::survey::Reach;
@@ -53,8 +52,7 @@ pub fn problems(
                 task_id,
                 prompt: text[..definition.body_start].to_owned(),
                 canonical_solution: text[definition.body_start..definition.end].to_owned(),
-                test: callers.tests_of(path, &definition).to_field(),
-                entry_point: definition.name,
+                tests: Tests::Pytest(callers.tests_of(path, &definition)),
             });
         }
     }
@@ -103,9 +101,14 @@ impl<'a> Callers<'a> {
             callers.extend(of_file.range(first..after_last).map(|&(_, caller)| caller));
         }
 
-        let mut tests = ProjectTests::new(path.to_owned(), definition.first_line);
-        tests.runs_at_import = callers.contains(&Caller::Import);
-        tests.starts_processes = self.survey.at_import.starts_processes;
+        let mut tests = ProjectTests {
+            entry_point: definition.name.clone(),
+            pytest: Vec::new(),
+            path: path.to_owned(),
+            line: definition.first_line,
+            runs_at_import: callers.contains(&Caller::Import),
+            starts_processes: self.survey.at_import.starts_processes,
+        };
         for (index, (test, reach)) in self.survey.by_test.iter().enumerate() {
             // Any test may use what the function has left behind at import.
             if tests.runs_at_import || callers.contains(&Caller::Test(index)) {

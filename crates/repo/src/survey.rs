@@ -7,11 +7,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use bugsmith_judge::{Outcome, Runner, Sandbox};
 use bugsmith_messages::{Progress, counted};
-use bugsmith_records::{SetAside, SuiteTest, Verdict};
-use bugsmith_sandbox::{
-    Call, Observe, Project, PytestOrder, PytestReport, Runner, Sandbox, TestOutcome, TestResult,
-};
+use bugsmith_python::{Call, Observe, PytestOrder, PytestReport, TestOutcome, TestResult};
+use bugsmith_records::{Project, SetAside, SuiteTest};
 use tracing::debug_span;
 
 use crate::chance::ChanceTests;
@@ -52,7 +51,7 @@ impl Survey {
         project: &Project,
         layout: &Layout,
         folder: Option<&Path>,
-        sandbox: &Sandbox,
+        sandbox: &Sandbox<'_>,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let [first, second] = run_suite_twice(project, layout, sandbox, progress)?;
@@ -98,7 +97,7 @@ impl Reach {
 fn run_suite_twice(
     project: &Project,
     layout: &Layout,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     progress: &dyn Progress,
 ) -> Result<[SuiteRun; 2], Error> {
     progress.start("whole suite", Some(2));
@@ -127,7 +126,7 @@ fn run_suite(
     runner: &mut Runner,
     project: &Project,
     order: &PytestOrder<'_>,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
 ) -> Result<SuiteRun, Error> {
     let _span = debug_span!("suite", seed = order.seed).entered();
     let mut unfinished = Vec::new();
@@ -135,7 +134,7 @@ fn run_suite(
         let mut order = order.clone();
         order.tests = &unfinished;
         let report = runner.run_pytest(project, &order)?;
-        if report.ending.verdict == Verdict::Pass {
+        if Outcome::of_pytest(&report).passed() {
             return Ok(SuiteRun { report, unfinished });
         }
         match &report.unfinished_test {
@@ -145,12 +144,13 @@ fn run_suite(
     }
 }
 
-pub(crate) fn why_unfinished(report: &PytestReport, sandbox: &Sandbox) -> Error {
-    if report.ending.missing_module() == Some("pytest") {
+pub(crate) fn why_unfinished(report: &PytestReport, sandbox: &Sandbox<'_>) -> Error {
+    let ending = Outcome::of_pytest(report);
+    if ending.missing_module() == Some("pytest") {
         let python = sandbox.python().command().display().to_string();
         return Error::NoPytest { python };
     }
-    let message = report.ending.failure.message.clone().unwrap_or_default();
+    let message = ending.failure.message.unwrap_or_default();
     Error::Broken(match &report.unfinished_test {
         Some(test) => format!("{test}: {message}"),
         None => message,
@@ -232,7 +232,7 @@ fn run_alone(
     project: &Project,
     test: &mut SuiteTest,
     may_pass_by_chance: bool,
-) -> Result<Option<(String, Reach)>, bugsmith_sandbox::Error> {
+) -> Result<Option<(String, Reach)>, bugsmith_judge::Error> {
     let mut order = PytestOrder::only(std::slice::from_ref(&test.test));
     if may_pass_by_chance {
         for _ in 0..CHANCE_RUNS {
@@ -254,7 +254,7 @@ fn run_alone(
 
 fn has_passed(report: &PytestReport) -> bool {
     let mut outcomes = report.results.iter().map(|result| result.outcome);
-    let has_run = report.ending.passed() && !report.results.is_empty();
+    let has_run = Outcome::of_pytest(report).passed() && !report.results.is_empty();
     has_run && outcomes.all(|outcome| outcome == TestOutcome::Passed)
 }
 

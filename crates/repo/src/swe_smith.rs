@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use bugsmith_files::{Error as FileError, RecordReader};
+use bugsmith_judge::{Limits, Outcome, Runner, Sandbox};
 use bugsmith_messages::{Progress, counted};
-use bugsmith_records::{Dataset, ProjectTests, Row, SetAside, SuiteTest, files};
-use bugsmith_sandbox::{Limits, Project, PytestOrder, PytestReport, Runner, Sandbox, TestOutcome};
+use bugsmith_python::{PytestOrder, PytestReport, TestOutcome};
+use bugsmith_records::{Dataset, Project, Row, SetAside, SuiteTest, files};
 use serde::Serialize;
 
 use crate::Error;
@@ -58,7 +59,7 @@ impl LeftOut {
 pub fn tasks<E: From<Error> + Send>(
     dataset: &Dataset,
     project: &Project,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     progress: &dyn Progress,
     mut sink: impl FnMut(Task) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -113,7 +114,7 @@ impl<'a> Suite<'a> {
     fn measure(
         dataset: &Dataset,
         project: &'a Project,
-        sandbox: &Sandbox,
+        sandbox: &Sandbox<'_>,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let mut used = Vec::new();
@@ -132,7 +133,7 @@ impl<'a> Suite<'a> {
         let Some(report) = reports.first() else {
             return Err(Error::NoTests);
         };
-        if !report.ending.passed() {
+        if !Outcome::of_pytest(report).passed() {
             return Err(why_unfinished(report, sandbox));
         }
 
@@ -150,7 +151,7 @@ impl<'a> Suite<'a> {
             project,
             passing,
             uncollected_modules: report.uncollected.len(),
-            limits: report.limits_for_patches(),
+            limits: Outcome::of_pytest(report).limits_for_patches(),
             unfinished,
         })
     }
@@ -163,12 +164,13 @@ impl<'a> Suite<'a> {
         order.limits = self.limits;
         let report = runner.run_pytest(self.project, &order)?;
 
-        let has_no_start = !report.ending.passed() && report.results.is_empty();
+        let has_ended = Outcome::of_pytest(&report).passed();
+        let has_no_start = !has_ended && report.results.is_empty();
         let is_broken = has_no_start && report.unfinished_test.is_none();
         if is_broken || report.uncollected.len() > self.uncollected_modules {
             return Ok(Tried::LeftOut(LeftOut::BreaksCollection));
         }
-        if !report.ending.passed() {
+        if !has_ended {
             return Ok(Tried::LeftOut(LeftOut::Unfinished));
         }
         let fail_to_pass = with_outcome(&self.passing, &report, TestOutcome::Failed);
@@ -222,7 +224,7 @@ impl Mutant {
 
     fn in_file(row: Row, project: &Project) -> Option<Self> {
         let evidence = row.evidence?;
-        let path = ProjectTests::parse(&row.instance.test)?.path;
+        let path = row.problem.tests.in_project()?.path.clone();
         let saved = str::from_utf8(project.snapshot().file(&path)?).ok()?;
         let clean = project.snapshot().text(&path)?;
         let rest = clean.strip_prefix(&row.instance.clean_prompt)?;

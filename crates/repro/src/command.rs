@@ -6,7 +6,7 @@ use std::time::Instant;
 use std::{fs, io};
 
 use bugsmith_files::{Error as FileError, Scratch};
-use bugsmith_sandbox::{Jail, Permit};
+use bugsmith_jail::{Jail, Permit};
 
 use crate::command_output::read_verdict;
 use crate::copy::copy_tree;

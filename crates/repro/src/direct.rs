@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bugsmith_files::{Error as FileError, Scratch};
-use bugsmith_sandbox::Jail;
+use bugsmith_jail::Jail;
 
 use crate::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java, write_sources};
 use crate::error::Error;

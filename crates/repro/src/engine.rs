@@ -1,6 +1,6 @@
 //! Chooses between the two ways to compile and run a test.
 
-use bugsmith_sandbox::Jail;
+use bugsmith_jail::Jail;
 
 use crate::command::TestCommand;
 use crate::compiler::Compiled;

@@ -17,7 +17,7 @@ pub enum Error {
     File(#[from] FileError),
     /// The sandbox failed.
     #[error(transparent)]
-    Sandbox(#[from] bugsmith_sandbox::Error),
+    Sandbox(#[from] bugsmith_jail::Error),
     /// The JDK is missing, is too old or does not work.
     #[error("no usable JDK: {0}")]
     Jdk(String),

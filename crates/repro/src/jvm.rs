@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use bugsmith_files::Scratch;
-use bugsmith_sandbox::{Answer, Jail, Permit, Process};
+use bugsmith_jail::{Answer, Jail, Permit, Process};
 
 use crate::error::{Error, last_lines};
 use crate::jdk::Jdk;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use bugsmith_files::Error as FileError;
+use bugsmith_jail::Jail;
 use bugsmith_messages::Progress;
 use bugsmith_rank::{Outcome, Sample};
-use bugsmith_sandbox::Jail;
 
 use crate::candidate::{Candidate, Throws};
 use crate::draft::Draft;

@@ -1,13 +1,12 @@
 //! Finds what an instance's bug is and where it lies, by which a report sorts the instances.
 
 use bugsmith_records::{Change, Row};
-use bugsmith_replies::ProgramKind;
 use bugsmith_syntax::{Family, line_and_column, tokens};
 use bugsmith_tally::{Bug, flip_label};
 
 /// Takes the bug from the row's evidence. A bare file of instances has none, so there it is the
 /// first token in which the prefixes differ.
-pub(crate) fn bug_of(row: &Row, program_kind: &ProgramKind) -> Option<Bug> {
+pub(crate) fn bug_of(row: &Row) -> Option<Bug> {
     if let Some(lone_prefix) = &row.lone_prefix {
         return Some(Bug {
             kind: lone_prefix.method.clone()?,
@@ -33,15 +32,15 @@ pub(crate) fn bug_of(row: &Row, program_kind: &ProgramKind) -> Option<Bug> {
     let (from, to) = tokens(clean)
         .zip(tokens(&row.instance.buggy_prompt))
         .find(|(from, to)| from.text != to.text)?;
-    let kind = match program_kind {
-        ProgramKind::Function { .. } | ProgramKind::InFile { .. } => flip_label(from.text, to.text),
-        ProgramKind::Contest => Change::SUBMISSION.to_owned(),
-    };
-    let header_offset = match program_kind {
-        ProgramKind::Function { name } | ProgramKind::InFile { name } => {
-            clean.rfind(&format!("def {name}(")).unwrap_or(0)
-        }
-        ProgramKind::Contest => row.instance.prompt.trim_end().len(),
+    let (kind, header_offset) = match row.problem.tests.function_name() {
+        Some(name) => (
+            flip_label(from.text, to.text),
+            clean.rfind(&format!("def {name}(")).unwrap_or(0),
+        ),
+        None => (
+            Change::SUBMISSION.to_owned(),
+            row.instance.prompt.trim_end().len(),
+        ),
     };
     let (line, _) = line_and_column(clean, from.range.start);
     let (header_line, _) = line_and_column(clean, header_offset);

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use bugsmith_files::{FileDigest, Record};
+use bugsmith_judge::{Error, Sandbox};
 use bugsmith_messages::Progress;
 use bugsmith_records::OutputFile;
-use bugsmith_sandbox::{Sandbox, StageError as Error};
 use bugsmith_tally::Tally;
 
 use crate::consistency::Consistency;
@@ -17,7 +17,6 @@ use crate::sample_reader::{SampleReader, is_standard_input};
 use crate::scoreboard::Scoreboard;
 use crate::settings::Settings;
 use crate::targets::Targets;
-use crate::trial::Trial;
 use crate::warnings::SampleWarnings;
 
 /// What came of judging a file of samples.
@@ -37,7 +36,7 @@ pub fn judge(
     samples: &Path,
     targets: &Targets,
     settings: &Settings,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     results: &mut OutputFile,
     progress: &dyn Progress,
 ) -> Result<Judged, Error> {
@@ -51,7 +50,7 @@ pub fn judge(
         .enumerate()
         .filter_map(|(index, record)| intake.admit(index, record, targets, settings).transpose());
 
-    let trial = Trial::new(targets, settings);
+    let trial = targets.trial(settings);
     let mut scoreboard = Scoreboard::default();
     let mut references = References::default();
     sandbox.stream(

@@ -17,7 +17,7 @@ mod scoreboard;
 mod settings;
 mod stream;
 mod targets;
-mod trial;
+
 mod warnings;
 mod written;
 

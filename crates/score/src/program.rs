@@ -18,14 +18,14 @@ pub(crate) struct ProgramSource<'a> {
 
 impl ProgramSource<'_> {
     /// The program of a `text` that is meant to be all of one.
-    pub(crate) fn whole(&self, text: &str) -> Result<String, String> {
+    pub(crate) fn whole(&self, text: &str) -> String {
         let program = before_special_token(text, 0);
         // Code that is merely wrong stays as it is, and fails.
         if has_marks_of_chat(program) && is_chat_reply(program, program) {
             let prefix = self.prefix.unwrap_or(&self.target.problem.prompt);
-            return Ok(self.shown(prefix)?.program_of(text, self.is_cut_off));
+            return self.shown(prefix).program_of(text, self.is_cut_off);
         }
-        Ok(program.to_owned())
+        program.to_owned()
     }
 
     /// The program of a `text` that is meant to follow the prefix.
@@ -48,20 +48,20 @@ impl ProgramSource<'_> {
 
     pub(crate) fn chat(&self, reply: &str) -> Result<String, String> {
         let prefix = self.prefix.ok_or(NO_MODE)?;
-        Ok(self.shown(prefix)?.program_of(reply, self.is_cut_off))
+        Ok(self.shown(prefix).program_of(reply, self.is_cut_off))
     }
 
     /// A plain problem has no code in its prefix that could be lost.
-    pub(crate) fn is_prefix_kept_in(&self, program: &str) -> Result<bool, String> {
+    pub(crate) fn is_prefix_kept_in(&self, program: &str) -> bool {
         match self.prefix {
             Some(prefix) if self.target.is_instance() && !program.starts_with(prefix) => {
-                Ok(self.shown(prefix)?.is_kept_in(program))
+                self.shown(prefix).is_kept_in(program)
             }
-            _ => Ok(true),
+            _ => true,
         }
     }
 
-    fn shown<'p>(&self, prefix: &'p str) -> Result<ShownPrefix<'p>, String> {
+    fn shown<'p>(&self, prefix: &'p str) -> ShownPrefix<'p> {
         ShownPrefix::new(
             &self.target.problem,
             prefix,

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use bugsmith_files::Record;
-use bugsmith_sandbox::{Runner, StageError as Error};
+use bugsmith_judge::{Error, Ruling, Runner, Trial};
 
 use crate::sample::Sample;
-use crate::trial::{Ruling, Trial};
 
 /// After so many programs, all are forgotten, so that memory does not grow with the samples. Equal
 /// programs mostly come close together, and the verdict cache knows the others.
@@ -61,7 +60,7 @@ impl Queued<'_> {
         if let Some(program) = self.program.take() {
             let line = self.record.line();
             let _span = tracing::debug_span!("sample", line, id = ?self.sample.id()).entered();
-            let ruling = trial.run_sample(runner, self.sample.target, &program)?;
+            let ruling = trial.run_sample(runner, &self.sample.target.problem, &program)?;
             self.ruling.get_or_init(|| ruling);
         }
         Ok(self)
@@ -76,10 +75,10 @@ impl Queued<'_> {
     pub(crate) fn ruling(&self) -> Result<&Ruling, Error> {
         // A sample must never be given a verdict that no run of its program earned.
         self.ruling.get().ok_or_else(|| {
-            Error::Sandbox(bugsmith_sandbox::Error::Fault {
-                action: "judge a sample",
-                cause: "it came before the equal program that was run".to_owned(),
-            })
+            Error::fault(
+                "judge a sample",
+                "it came before the equal program that was run",
+            )
         })
     }
 }

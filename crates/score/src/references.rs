@@ -3,16 +3,16 @@
 //! The answer must not depend on the samples, or two models would be averaged over different
 //! problems. So a reference is run even where a sample passes.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use bugsmith_judge::{Error, Outcome, Ruling, Runner, Sandbox, Trial};
 use bugsmith_messages::Progress;
-use bugsmith_records::Verdict;
-use bugsmith_sandbox::{Error as SandboxError, Outcome, Runner, Sandbox, StageError as Error};
+use bugsmith_records::{Tests, Verdict};
 use bugsmith_tally::ReferenceFailure;
+use bugsmith_workers::Memo;
 
 use crate::targets::Target;
-use crate::trial::{Ruling, Trial};
 
 /// What the samples so far have shown of each reference, by its key. The instances of a contest
 /// problem have a reference each, and those of any other problem share one.
@@ -41,7 +41,7 @@ impl<'a> References<'a> {
     pub(crate) fn check(
         self,
         trial: &Trial<'_>,
-        sandbox: &Sandbox,
+        sandbox: &Sandbox<'_>,
         progress: &dyn Progress,
     ) -> Result<BTreeMap<&'a str, ReferenceFailure>, Error> {
         let mut references: Vec<Reference<'a>> = self.by_key.into_values().collect();
@@ -67,7 +67,7 @@ impl<'a> References<'a> {
 /// The same for a stream, which checks each reference with its problem's first sample.
 #[derive(Default)]
 pub(crate) struct StreamReferences {
-    by_key: Mutex<HashMap<Arc<str>, Option<ReferenceFailure>>>,
+    by_key: Memo<Arc<str>, Option<ReferenceFailure>>,
 }
 
 impl StreamReferences {
@@ -79,18 +79,14 @@ impl StreamReferences {
         target: &Target,
         ruling: Option<&Ruling>,
     ) -> Result<Option<ReferenceFailure>, Error> {
-        let by_key = || self.by_key.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = by_key().get(&target.problem_key) {
-            return Ok(known.clone());
-        }
-
-        let mut reference = Reference::new(target);
-        if let Some(ruling) = ruling {
-            reference.note(ruling);
-        }
-        let failure = reference.check(runner, trial)?;
-        by_key().insert(Arc::clone(&target.problem_key), failure.clone());
-        Ok(failure)
+        self.by_key
+            .get_or_make(Arc::clone(&target.problem_key), || {
+                let mut reference = Reference::new(target);
+                if let Some(ruling) = ruling {
+                    reference.note(ruling);
+                }
+                reference.check(runner, trial)
+            })
     }
 }
 
@@ -120,20 +116,20 @@ impl<'a> Reference<'a> {
             Some(outcome) => outcome,
             None if !target.has_reference() => return Ok(None),
             // There the reference has computed every value that the sample was held to.
-            None if self.has_passing_sample && trial.is_judged_by_reference(target)? => {
+            None if self.has_passing_sample && matches!(target.problem.tests, Tests::Oracle(_)) => {
                 return Ok(None);
             }
-            None => trial.run_reference(runner, target)?,
+            None => trial.run_reference(runner, &target.problem)?,
         };
 
         // A module that no sample could do without is the machine's fault, and the user can mend it.
         if let Some(module) = outcome.missing_module()
             && !self.has_passing_sample
         {
-            return Err(Error::Sandbox(SandboxError::MissingModule {
+            return Err(Error::MissingModule {
                 module: module.to_owned(),
                 task_id: target.problem.task_id.clone(),
-            }));
+            });
         }
         if outcome.passed() {
             return Ok(None);

@@ -1,12 +1,11 @@
 //! A line of `results.jsonl` or of a stream: a sample's own fields, and what came of it.
 
+use bugsmith_judge::{Error, Ruling};
 use bugsmith_records::Verdict;
-use bugsmith_sandbox::StageError as Error;
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::queue::Queued;
-use crate::trial::Ruling;
 
 /// A sample's fields as they were written, so that no number is rounded.
 type RawFields = IndexMap<String, Box<RawValue>>;

@@ -1,8 +1,8 @@
 //! Makes a line of a file of samples into a program to judge.
 
 use bugsmith_files::{Error, Record, content_key};
-use bugsmith_records::{ByMode, Mode};
-use bugsmith_replies::{ProgramKind, top_level_name};
+use bugsmith_records::{ByMode, Mode, Tests};
+use bugsmith_replies::top_level_name;
 use bugsmith_tally::{Gap, Group, Shortfalls};
 
 use crate::program::ProgramSource;
@@ -98,7 +98,7 @@ impl<'a> Sample<'a> {
             (Some(program), _) if fields.solution.is_some() && fields.prefix_kept().is_some() => {
                 program.to_owned()
             }
-            (Some(program), _) => source.whole(program)?,
+            (Some(program), _) => source.whole(program),
             (None, Some(reply)) if reply.is_chat => source.chat(&reply.text)?,
             (None, Some(completion)) => source.continued(&completion.text)?,
             (None, None) if shortfalls.unanswered > 0 => source.continued("")?,
@@ -108,7 +108,7 @@ impl<'a> Sample<'a> {
         if shortfalls.unanswered == 0 {
             let is_kept = match fields.prefix_kept() {
                 Some(is_kept) => is_kept,
-                None => source.is_prefix_kept_in(&program)?,
+                None => source.is_prefix_kept_in(&program),
             };
             shortfalls.prefix_not_kept = usize::from(!is_kept);
         }
@@ -169,19 +169,19 @@ fn opens_like(text: &str, start: &str, target: &Target) -> bool {
         return false;
     };
     let opening = first_line.trim_end();
-    match &target.kind {
-        ProgramKind::Function { name } => {
-            let name = top_level_name(name);
+    match &target.problem.tests {
+        Tests::Function(tests) | Tests::Oracle(tests) => {
+            let name = top_level_name(&tests.entry_point);
             let headers = [format!("def {name}"), format!("class {name}")];
             let is_header = |line: &str| headers.iter().any(|header| line.starts_with(header));
             text.trim_start_matches(['\n', '\r']).starts_with(opening)
                 && text.lines().any(is_header)
         }
-        ProgramKind::InFile { name } => {
-            let header = format!("def {name}");
+        Tests::Pytest(tests) => {
+            let header = format!("def {}", tests.function_name());
             text.trim_start_matches(['\n', '\r']).starts_with(opening) && text.contains(&header)
         }
-        ProgramKind::Contest => text.starts_with(opening),
+        Tests::Stdio => text.starts_with(opening),
     }
 }
 

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
+use bugsmith_judge::Ruling;
 use bugsmith_messages::counted;
 use bugsmith_records::Verdict;
 use bugsmith_tally::{ReferenceFailure, Shortfalls, Tally, TallyKey};
 
 use crate::sample::Sample;
-use crate::trial::Ruling;
 
 const MAX_NAMED_MODULES: usize = 5;
 

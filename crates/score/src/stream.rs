@@ -7,8 +7,8 @@ use std::time::Duration;
 use std::{iter, thread};
 
 use bugsmith_files::{Error as FileError, Record, RecordLines};
+use bugsmith_judge::{Error, Runner, Sandbox, Trial};
 use bugsmith_messages::printable;
-use bugsmith_sandbox::{Error as SandboxError, Runner, Sandbox, StageError as Error};
 use serde::Serialize;
 
 use crate::queue::{Queued, RecentPrograms};
@@ -18,7 +18,6 @@ use crate::sample::Sample;
 use crate::sample_reader::STANDARD_INPUT;
 use crate::settings::Settings;
 use crate::targets::Targets;
-use crate::trial::Trial;
 
 const READ_AHEAD_LINES: usize = 16;
 /// How often a worker that waits for a line looks whether the stream has been given up.
@@ -66,7 +65,7 @@ pub fn judge_stream(
     mut output: impl Write,
     targets: &Targets,
     settings: &Settings,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
 ) -> Result<(), Error> {
     let lines = read_in_background(input)?;
     let is_given_up = &AtomicBool::new(false);
@@ -76,7 +75,7 @@ pub fn judge_stream(
     let requests = iter::from_fn(move || wait_for_line(&lines, is_given_up))
         .map(|line| Ok::<_, Error>(Request::of(line?, &mut recent, targets, settings)));
 
-    let trial = Trial::new(targets, settings);
+    let trial = targets.trial(settings);
     let references = StreamReferences::default();
     let streamed = sandbox.stream(
         requests,
@@ -96,7 +95,7 @@ pub fn judge_stream(
 /// A read cannot be called off, so it has a thread of its own, for which nothing waits.
 fn read_in_background(
     input: impl Read + Send + 'static,
-) -> Result<Receiver<Result<Line, FileError>>, SandboxError> {
+) -> Result<Receiver<Result<Line, FileError>>, Error> {
     let (sender, receiver) = sync_channel(READ_AHEAD_LINES);
     let mut lines = RecordLines::new(STANDARD_INPUT, input);
     let started = thread::Builder::new().spawn(move || {
@@ -109,10 +108,7 @@ fn read_in_background(
     });
     match started {
         Ok(_) => Ok(receiver),
-        Err(cause) => Err(SandboxError::Fault {
-            action: "start a thread",
-            cause: cause.to_string(),
-        }),
+        Err(cause) => Err(Error::fault("start a thread", cause)),
     }
 }
 

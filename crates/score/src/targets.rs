@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use bugsmith_files::{Error, FileDigest, content_key, digest_of};
+use bugsmith_judge::{Suites, Trial};
 use bugsmith_problems::Subject;
 use bugsmith_records::{
     ByMode, ContestTests, Dataset, DroppedBugs, IdEnding, Liveness, Mode, Problem, Reason, Row,
-    TestStrength,
+    StoredProblem, TestStrength,
 };
-use bugsmith_replies::ProgramKind;
-use bugsmith_sandbox::Suites;
 use bugsmith_tally::Bug;
 
 use crate::bug::bug_of;
+use crate::settings::Settings;
 
 /// What stands for the solution of a problem that has only tests.
 const PLACEHOLDERS: [&str; 5] = [
@@ -30,7 +30,7 @@ pub struct Targets {
     instances: HashMap<String, Target>,
     /// Each problem as a target of its own, for samples that have only a `task_id`.
     problems: HashMap<String, Target>,
-    pub(crate) suites: Suites,
+    suites: Suites,
     /// Whether it is of format 1, and reviewers' decisions took rows out or put some in. That moved
     /// the ids after them.
     pub(crate) ids_have_moved: bool,
@@ -49,7 +49,7 @@ pub(crate) struct Target {
     pub(crate) problem: Arc<Problem>,
     /// It is the same wherever the reference and the tests are.
     pub(crate) problem_key: Arc<str>,
-    pub(crate) kind: ProgramKind,
+
     /// A plain problem has none.
     pub(crate) prefixes: Option<ByMode<String>>,
     /// An instance of the follow-up paper has just one of them.
@@ -59,23 +59,23 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    fn of_problem(problem: Problem, order: usize) -> Result<Self, String> {
+    fn of_problem(problem: Arc<Problem>, order: usize) -> Self {
+        let stored = StoredProblem::of(&problem);
         let key = content_key(&[
             &problem.task_id,
             &problem.reference(),
-            &problem.test,
-            &problem.entry_point,
+            &stored.test,
+            &stored.entry_point,
         ]);
-        Ok(Self {
+        Self {
             order,
-            kind: ProgramKind::of(&problem)?,
-            problem: Arc::new(problem),
+            problem,
             problem_key: key.into(),
             prefixes: None,
             only_mode: None,
             bug: None,
             liveness: None,
-        })
+        }
     }
 
     pub(crate) fn is_instance(&self) -> bool {
@@ -97,7 +97,7 @@ impl Targets {
     pub fn read(subject: Subject) -> Result<Self, Error> {
         match subject {
             Subject::Instances(dataset) => Self::of_dataset(&dataset),
-            Subject::Problems(problems, digest) => Self::of_problems(problems, digest),
+            Subject::Problems(problems, digest) => Ok(Self::of_problems(problems, digest)),
         }
     }
 
@@ -114,6 +114,14 @@ impl Targets {
     /// How strong the tests are, if the data set's manifest says.
     pub fn test_strength(&self) -> Option<TestStrength> {
         self.test_strength
+    }
+
+    pub(crate) fn trial(&self, settings: &Settings) -> Trial<'_> {
+        Trial {
+            suites: &self.suites,
+            timeout: settings.timeout,
+            counts_tests: settings.count_tests,
+        }
     }
 
     pub(crate) fn has_instances(&self) -> bool {
@@ -208,7 +216,8 @@ impl Targets {
 
     fn of_dataset(dataset: &Dataset) -> Result<Self, Error> {
         let path = dataset.instances_path();
-        let mut targets = Self::empty(Suites::of_dataset(dataset)?, digest_of(&path)?);
+        let suites = Suites::new(dataset.contest_tests()?, dataset.project()?);
+        let mut targets = Self::empty(suites, digest_of(&path)?);
         targets.ids_have_moved = decisions_moved_ids(dataset);
         targets.path = dataset.path().to_owned();
         let funnel = dataset
@@ -225,14 +234,12 @@ impl Targets {
         Ok(targets)
     }
 
-    fn of_problems(problems: Vec<Problem>, digest: FileDigest) -> Result<Self, Error> {
-        let mut targets = Self::empty(Suites::new(ContestTests::default()), digest);
+    fn of_problems(problems: Vec<Problem>, digest: FileDigest) -> Self {
+        let mut targets = Self::empty(Suites::new(ContestTests::default(), None), digest);
         for problem in problems {
-            targets
-                .add_problem(problem)
-                .map_err(|cause| Error::input(targets.digest.name.as_ref(), cause))?;
+            targets.add_problem(problem.into());
         }
-        Ok(targets)
+        targets
     }
 
     fn empty(suites: Suites, digest: FileDigest) -> Self {
@@ -253,11 +260,11 @@ impl Targets {
         if self.instances.contains_key(id) {
             return Err(format!("repeated instance_id {id:?}"));
         }
-        let mut target = self.add_problem(row.instance.problem())?;
+        let mut target = self.add_problem(Arc::clone(&row.problem));
         target.order = self.instances.len();
-        target.bug = bug_of(&row, &target.kind);
+        target.bug = bug_of(&row);
         target.only_mode = row.only_mode();
-        target.liveness = row.liveness;
+        target.liveness = row.liveness();
         target.prefixes = Some(ByMode {
             clean: row.instance.clean_prompt,
             buggy: row.instance.buggy_prompt,
@@ -268,18 +275,18 @@ impl Targets {
 
     /// Adds the problem unless its id is known. Returns a target that shares the known problem if
     /// it can, so that its tests are in memory once.
-    fn add_problem(&mut self, problem: Problem) -> Result<Target, String> {
+    fn add_problem(&mut self, problem: Arc<Problem>) -> Target {
         if let Some(known) = self.problems.get(&problem.task_id) {
-            if *known.problem == problem {
-                return Ok(known.clone());
+            if known.problem == problem {
+                return known.clone();
             }
             return Target::of_problem(problem, known.order);
         }
 
-        let target = Target::of_problem(problem, self.problems.len())?;
+        let target = Target::of_problem(problem, self.problems.len());
         let task_id = target.problem.task_id.clone();
         self.problems.insert(task_id, target.clone());
-        Ok(target)
+        target
     }
 }
 

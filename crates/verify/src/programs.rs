@@ -3,30 +3,17 @@
 //! The cuts of one mutant all make the same two programs. So each distinct program runs once, and
 //! the rows that have it share the result.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::HashSet;
 use std::time::Duration;
 
 use bugsmith_files::content_key;
-use bugsmith_records::{Dataset, Instance, ProblemKind, Row, Verdict};
-use bugsmith_sandbox::{Job, Limits, Policy, Runner, StageError as Error, Suites, Tests};
+use bugsmith_judge::{Error, Job, Limits, Policy, Runner, Suites};
+use bugsmith_records::{Dataset, Row, Verdict};
+use bugsmith_workers::Memo;
 
-/// A row on its way to a worker.
-pub(crate) struct RowToProve {
-    row: Row,
-    /// A row without a suffix has none.
-    programs: Option<Programs>,
-}
-
-/// A row on its way back.
-pub(crate) struct ProvedRow {
-    pub(crate) row: Row,
-    /// A row without a suffix has none.
-    pub(crate) verdicts: Option<Verdicts>,
-}
-
-#[derive(Clone, Copy)]
 pub(crate) struct Verdicts {
+    /// The keys of the two programs with their tests.
+    pub(crate) keys: [String; 2],
     pub(crate) clean: Verdict,
     pub(crate) buggy: BuggyRun,
 }
@@ -39,29 +26,6 @@ pub(crate) struct BuggyRun {
     pub(crate) listed_tests_that_do_not_fail: usize,
 }
 
-struct Programs {
-    clean: Program,
-    buggy: Program,
-}
-
-/// A prefix with its suffix.
-struct Program {
-    text: String,
-    runs: Arc<SharedRuns>,
-}
-
-/// The runs of one program. A program that is clean in one row and buggy in another runs once as
-/// each, since the limits differ.
-#[derive(Default)]
-struct SharedRuns {
-    as_clean: RunOnce<CleanRun>,
-    as_buggy: RunOnce<BuggyRun>,
-}
-
-/// The first worker that needs the result fills this in, and any others wait for it. It holds
-/// `None` if the sandbox failed.
-type RunOnce<T> = OnceLock<Option<T>>;
-
 #[derive(Clone, Copy)]
 struct CleanRun {
     verdict: Verdict,
@@ -69,140 +33,78 @@ struct CleanRun {
     buggy_limits: Limits,
 }
 
-/// The programs of all the rows so far, by the key of their text and tests.
-#[derive(Default)]
-pub(crate) struct DistinctPrograms(HashMap<String, Arc<SharedRuns>>);
-
-impl DistinctPrograms {
-    /// Gives a row its two programs.
-    pub(crate) fn attach_to(&mut self, row: Row) -> RowToProve {
-        let instance = &row.instance;
-        let programs = row.suffix().map(|suffix| Programs {
-            clean: self.program(instance, &instance.clean_prompt, &suffix),
-            buggy: self.program(instance, &instance.buggy_prompt, &suffix),
-        });
-        RowToProve { row, programs }
-    }
-
-    pub(crate) fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    fn program(&mut self, instance: &Instance, prefix: &str, suffix: &str) -> Program {
-        let text = format!("{prefix}{suffix}");
-        let key = content_key(&[&text, &instance.test, &instance.entry_point]);
-        let runs = Arc::clone(self.0.entry(key).or_default());
-        Program { text, runs }
-    }
-}
-
 /// What the workers share to run the rows of one data set.
-pub(crate) struct Prover<'a> {
-    dataset: &'a Dataset,
+pub(crate) struct Prover {
     suites: Suites,
     /// The least time that a buggy function gets.
     least_cpu: Duration,
+    /// A program that is clean in one row and buggy in another runs once as each, since the limits differ.
+    clean_runs: Memo<String, CleanRun>,
+    buggy_runs: Memo<String, BuggyRun>,
 }
 
-impl<'a> Prover<'a> {
-    pub(crate) fn new(dataset: &'a Dataset, least_cpu: Duration) -> Result<Self, Error> {
+impl Prover {
+    pub(crate) fn new(dataset: &Dataset, least_cpu: Duration) -> Result<Self, Error> {
         Ok(Self {
-            dataset,
-            suites: Suites::of_dataset(dataset)?,
+            suites: Suites::new(dataset.contest_tests()?, dataset.project()?),
             least_cpu,
+            clean_runs: Memo::default(),
+            buggy_runs: Memo::default(),
         })
     }
 
-    pub(crate) fn prove(&self, runner: &mut Runner, item: RowToProve) -> Result<ProvedRow, Error> {
-        let RowToProve { row, programs } = item;
-        let verdicts = match programs {
-            Some(programs) => Some(self.run_both(runner, &row, &programs)?),
-            None => None,
+    /// A row without a suffix has no verdicts.
+    pub(crate) fn prove(&self, runner: &mut Runner, row: &Row) -> Result<Option<Verdicts>, Error> {
+        let Some(suffix) = row.suffix() else {
+            return Ok(None);
         };
-        Ok(ProvedRow { row, verdicts })
+        let instance = &row.instance;
+        let _span = tracing::debug_span!("instance", id = ?instance.instance_id).entered();
+        let clean_program = format!("{}{suffix}", instance.clean_prompt);
+        let buggy_program = format!("{}{suffix}", instance.buggy_prompt);
+        let keys = [&clean_program, &buggy_program]
+            .map(|program| content_key(&[program, &instance.test, &instance.entry_point]));
+
+        let suite = self.suites.get(&row.problem)?;
+        let mut job = Job::new(&clean_program, &suite);
+        job.mode.reimports = true;
+        let clean = self
+            .clean_runs
+            .get_or_make(keys[0].clone(), || self.run_clean(runner, row, job))?;
+
+        job.program = &buggy_program;
+        job.limits = clean.buggy_limits;
+        let buggy = self
+            .buggy_runs
+            .get_or_make(keys[1].clone(), || run_buggy(runner, row, job))?;
+        Ok(Some(Verdicts {
+            keys,
+            clean: clean.verdict,
+            buggy,
+        }))
     }
 
-    fn run_both(
-        &self,
-        runner: &mut Runner,
-        row: &Row,
-        programs: &Programs,
-    ) -> Result<Verdicts, Error> {
-        let _span = tracing::debug_span!("instance", id = ?row.instance.instance_id).entered();
-        let (tests, problem_limits) = self.suites.get(&row.instance.problem())?;
-        let tests = tests.really_patched();
-        let policy = self.policy(row, problem_limits)?;
-
-        let Programs { clean, buggy } = programs;
-        let clean_run = once(&clean.runs.as_clean, || {
-            run_clean(runner, &clean.text, &tests, policy)
-        })?;
-        let buggy_run = once(&buggy.runs.as_buggy, || {
-            run_buggy(runner, row, &buggy.text, &tests, clean_run.buggy_limits)
-        })?;
-        Ok(Verdicts {
-            clean: clean_run.verdict,
-            buggy: buggy_run,
+    fn run_clean(&self, runner: &mut Runner, row: &Row, job: Job<'_>) -> Result<CleanRun, Error> {
+        let _span = tracing::debug_span!("clean").entered();
+        let baseline = Policy::for_verifying(job.suite, self.least_cpu).measure(runner, job)?;
+        if baseline.reference.missing_module() == Some("pytest")
+            && row.problem.tests.in_project().is_some()
+        {
+            return Err(Error::MissingModule {
+                module: "pytest".to_owned(),
+                task_id: "the project".to_owned(),
+            });
+        }
+        Ok(CleanRun {
+            verdict: baseline.reference.verdict,
+            buggy_limits: baseline.limits,
         })
     }
-
-    fn policy(&self, row: &Row, problem_limits: Limits) -> Result<Policy, Error> {
-        match row.instance.kind() {
-            ProblemKind::Function { .. } | ProblemKind::Project => Ok(Policy::VerifyFunction {
-                least_cpu: self.least_cpu,
-            }),
-            ProblemKind::Contest => Ok(Policy::VerifyContest {
-                problem: problem_limits,
-            }),
-        }
-    }
 }
 
-/// Calls `run`, unless another row already has.
-fn once<T: Copy>(
-    result: &RunOnce<T>,
-    mut run: impl FnMut() -> Result<T, Error>,
-) -> Result<T, Error> {
-    match result.get_or_init(|| run().ok()) {
-        Some(shared) => Ok(*shared),
-        // An error cannot be shared, so each row tries again and gets its own.
-        None => run(),
-    }
-}
-
-fn run_clean(
-    runner: &mut Runner,
-    program: &str,
-    tests: &Tests,
-    policy: Policy,
-) -> Result<CleanRun, Error> {
-    let _span = tracing::debug_span!("clean").entered();
-    let baseline = policy.measure(runner, program, tests)?;
-    if baseline.reference.missing_module() == Some("pytest") && tests.are_of_project() {
-        return Err(Error::Sandbox(bugsmith_sandbox::Error::MissingModule {
-            module: "pytest".to_owned(),
-            task_id: "the project".to_owned(),
-        }));
-    }
-    Ok(CleanRun {
-        verdict: baseline.reference.verdict,
-        buggy_limits: baseline.limits,
-    })
-}
-
-fn run_buggy(
-    runner: &mut Runner,
-    row: &Row,
-    program: &str,
-    tests: &Tests,
-    limits: Limits,
-) -> Result<BuggyRun, Error> {
+fn run_buggy(runner: &mut Runner, row: &Row, job: Job<'_>) -> Result<BuggyRun, Error> {
     let _span = tracing::debug_span!("buggy").entered();
-    let outcome = runner.run(Job {
-        program,
-        tests,
-        limits,
-    })?;
+    let outcome = runner.run(job)?;
     let listed = row.evidence.iter().flat_map(|it| &it.failing_test.tests);
     let failed: HashSet<&String> = outcome.failure.tests.iter().collect();
     Ok(BuggyRun {

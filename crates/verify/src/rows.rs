@@ -1,15 +1,15 @@
 //! Checks a data set's files, and proves its rows again.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use bugsmith_files::content_key;
+use bugsmith_judge::{Error, Sandbox};
 use bugsmith_messages::Progress;
 use bugsmith_records::{Dataset, Row, Verdict};
-use bugsmith_sandbox::{Sandbox, StageError as Error};
 
-use crate::programs::{DistinctPrograms, ProvedRow, Prover, Verdicts};
+use crate::programs::{Prover, Verdicts};
 use crate::report::{Check, Verification};
 
 /// Compares the files with their manifest, looks for repeated rows, and runs each row's two
@@ -18,7 +18,7 @@ use crate::report::{Check, Verification};
 /// `sandbox` should have no cache. `buggy_cpu` is the least time that a buggy function gets.
 pub fn verify(
     dataset: &Dataset,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     buggy_cpu: Duration,
     progress: &dyn Progress,
 ) -> Result<Verification, Error> {
@@ -47,7 +47,7 @@ pub fn verify(
 /// Adds to `report` as it goes, so that an error loses nothing that was found before it.
 fn check_rows(
     dataset: &Dataset,
-    sandbox: &Sandbox,
+    sandbox: &Sandbox<'_>,
     buggy_cpu: Duration,
     progress: &dyn Progress,
     report: &mut Verification,
@@ -55,15 +55,18 @@ fn check_rows(
     let prover = Prover::new(dataset, buggy_cpu)?;
     progress.start("instances", expected_instances(dataset));
 
-    let mut programs = DistinctPrograms::default();
+    let mut programs = HashSet::new();
     let mut earlier_rows = EarlierRows::default();
-    let rows = dataset
-        .rows()?
-        .map(|row| row.map(|row| programs.attach_to(row)));
     sandbox.stream(
-        rows,
-        |runner, row| prover.prove(runner, row?),
-        |ProvedRow { row, verdicts }| {
+        dataset.rows()?,
+        |runner, row| {
+            let row = row?;
+            Ok::<_, Error>((prover.prove(runner, &row)?, row))
+        },
+        |(verdicts, row)| {
+            if let Some(verdicts) = &verdicts {
+                programs.extend(verdicts.keys.clone());
+            }
             earlier_rows.check_for_repeats(&row, report);
             check_verdicts(&row.instance.instance_id, verdicts, report);
             report.instances += 1;
@@ -71,7 +74,7 @@ fn check_rows(
             Ok(())
         },
     )?;
-    report.programs = programs.count();
+    report.programs = programs.len();
     Ok(())
 }
 
@@ -81,7 +84,7 @@ fn expected_instances(dataset: &Dataset) -> Option<usize> {
 }
 
 fn check_verdicts(id: &str, verdicts: Option<Verdicts>, report: &mut Verification) {
-    let Some(Verdicts { clean, buggy }) = verdicts else {
+    let Some(Verdicts { clean, buggy, .. }) = verdicts else {
         report.add_row_finding(Check::NoSuffix, id, "has no suffix to run".to_owned());
         return;
     };

@@ -10,9 +10,13 @@
 //! assert_eq!(squares, Ok(vec![1, 4, 9]));
 //! ```
 
+mod memo;
+
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
+
+pub use memo::Memo;
 
 /// A hash of the source of this crate, for the keys of the verdict cache.
 pub const SOURCE_HASH: &str = env!("SOURCE_HASH");

@@ -41,7 +41,7 @@ pub enum Scoring {
 
 /// Measures the likelihood gaps of texts. [`Client::scorer`] makes one, and threads can share it.
 pub struct Scorer<'a> {
-    client: &'a Client,
+    client: &'a Client<'a>,
     scoring: Scoring,
     spelling: Spelling,
     /// How many candidates the server lists for a position.
@@ -69,7 +69,7 @@ impl NextToken {
     }
 }
 
-impl Client {
+impl Client<'_> {
     /// Probes for the cheapest way to score that really works.
     pub fn scorer(&self) -> Result<Scorer<'_>, Error> {
         let scorer = self.find_way_to_score()?;

@@ -1,7 +1,7 @@
 //! Finds out whether a server shows its model the text after a gap.
 
 use crate::reply::read_answers;
-use crate::{Answer, Client, Error, Prompt, Request, Sampling};
+use crate::{Choice, Client, Error, Prompt, Request, Sampling};
 
 /// Two texts that could follow `def`, and that differ much in length.
 const SHORT_SUFFIX: &str = "():\n    pass\n\nmain()\n";
@@ -11,10 +11,10 @@ const LONG_SUFFIX: &str = "(width, height):\n    return width * height\n\n\
 /// What a server made of a request to fill in code.
 struct InfillReply {
     prompt_tokens: Option<u64>,
-    answers: Vec<Answer>,
+    answers: Vec<Choice>,
 }
 
-impl Client {
+impl Client<'_> {
     /// Whether the server shows the model what comes after a [`Prompt::Infill`].
     pub fn has_suffix(&self) -> Result<bool, Error> {
         match self.suffix_makes_a_difference() {

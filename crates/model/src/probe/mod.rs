@@ -8,6 +8,8 @@ mod parameters;
 mod sampling;
 mod template;
 
+use bugsmith_messages::Progress;
+
 use crate::{Api, Client, Error, Message, Prompt, Request, Sampling, Server};
 
 /// These parameters are not in OpenAI's API, which refuses what it does not know.
@@ -15,30 +17,44 @@ const EXTENSIONS: [&str; 3] = ["top_k", "min_p", "repetition_penalty"];
 /// A prompt that can go on in many ways.
 pub(crate) const OPENING: &str = "Some random words";
 
-impl Client {
+impl<'a> Client<'a> {
     /// Finds out, with a few short requests, what the server makes of `sampling` and of `n` samples
     /// at once.
-    pub fn connect(server: Server, sampling: Sampling, n: usize) -> Result<Self, Error> {
-        let mut client = Self::open(server, sampling, parameters::optional_in(sampling))?;
+    pub fn connect(
+        server: Server,
+        progress: &'a dyn Progress,
+        sampling: Sampling,
+        n: usize,
+    ) -> Result<Self, Error> {
+        let mut client = Self::open(
+            server,
+            progress,
+            sampling,
+            parameters::optional_in(sampling),
+        )?;
         client.probe_sampling(sampling, n)?;
         Ok(client)
     }
 
     /// Connects to a server that will be asked for single answers, each as
     /// [`greedy`](Self::greedy) as it allows.
-    pub fn connect_for_greedy_answers(server: Server) -> Result<Self, Error> {
+    pub fn connect_for_greedy_answers(
+        server: Server,
+        progress: &'a dyn Progress,
+    ) -> Result<Self, Error> {
         let mut optional = parameters::optional_in(Sampling::GREEDY);
         optional.push("temperature");
-        Self::open(server, Sampling::GREEDY, optional)
+        Self::open(server, progress, Sampling::GREEDY, optional)
     }
 
     /// Makes the probes that every client needs. The server may refuse the `optional` parameters.
     fn open(
         server: Server,
+        progress: &'a dyn Progress,
         sampling: Sampling,
         optional: Vec<&'static str>,
     ) -> Result<Self, Error> {
-        let mut client = Self::unprobed(server)?;
+        let mut client = Self::unprobed(server, progress)?;
         client.agree_on_parameters(sampling, optional)?;
         if client.api() == Api::Completions {
             client.check_that_prompts_are_plain(sampling)?;

@@ -10,7 +10,7 @@ const LIMIT_NAMES: [&str; 3] = ["max_tokens", "max_completion_tokens", "max_outp
 /// No model needs more than this to reason about a probe.
 const MAX_PROBE_TOKENS: u32 = 16_384;
 
-impl Client {
+impl Client<'_> {
     /// Leaves out those of the `optional` parameters that the server refuses.
     pub(super) fn agree_on_parameters(
         &mut self,

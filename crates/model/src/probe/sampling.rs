@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Answer, Client, Error, Sampling};
+use crate::{Choice, Client, Error, Sampling};
 
 /// Larger batches would lose more work when the process is killed, and would gain little.
 const MAX_BATCH: usize = 16;
@@ -11,7 +11,7 @@ const SEEDS: usize = 3;
 /// At this temperature no model gives three equal answers to an open question.
 const HOT: Sampling = Sampling::at(1.9);
 
-impl Client {
+impl Client<'_> {
     pub(super) fn probe_sampling(&mut self, sampling: Sampling, n: usize) -> Result<(), Error> {
         if sampling.temperature == 0.0 {
             return self.find_batch(sampling, n);
@@ -98,7 +98,7 @@ impl Client {
     }
 
     /// The answers to the largest request for several choices that the server takes, if any.
-    fn largest_batch(&self, sampling: Sampling, wanted: usize) -> Result<Vec<Answer>, Error> {
+    fn largest_batch(&self, sampling: Sampling, wanted: usize) -> Result<Vec<Choice>, Error> {
         let request = self.open_question(sampling);
         let mut batch = wanted;
         while batch > 1 {
@@ -113,14 +113,14 @@ impl Client {
 }
 
 /// It gives `None` if all that the model wrote is reasoning that the server hides.
-fn count_distinct(answers: &[Answer]) -> Option<usize> {
-    let is_hidden = |answer: &Answer| answer.is_only_reasoning && answer.reasoning.is_empty();
+fn count_distinct(answers: &[Choice]) -> Option<usize> {
+    let is_hidden = |answer: &Choice| answer.is_only_reasoning && answer.reasoning.is_empty();
     if answers.iter().all(is_hidden) {
         return None;
     }
     let mut distinct = HashSet::new();
     for answer in answers {
-        distinct.insert((&answer.reasoning, &answer.choice.text));
+        distinct.insert((&answer.reasoning, &answer.text));
     }
     Some(distinct.len())
 }

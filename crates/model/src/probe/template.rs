@@ -9,7 +9,7 @@ const MAX_ADDED_TOKENS: u64 = 2;
 /// After so many repeats of a phrase, a model that continues the text repeats it once more.
 const REPEATS: usize = 3;
 
-impl Client {
+impl Client<'_> {
     /// Fails if the completions route wraps a prompt in a template, as Ollama's does. The model
     /// would then answer in prose, and every sample would fail.
     pub(crate) fn check_that_prompts_are_plain(&self, sampling: Sampling) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bugsmith_records::Problem;
+use bugsmith_records::{Problem, Tests};
 use bugsmith_syntax::without_comments;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -53,9 +53,9 @@ fn problems() -> impl Strategy<Value = Problem> {
     prop::collection::vec(line, 1..6).prop_map(|lines| Problem {
         task_id: "t".into(),
         prompt: "def helper(a):\n    return a+1\n\n\ndef f(a, é):\n".into(),
-        entry_point: "f".into(),
+
         canonical_solution: lines.concat(),
-        test: String::new(),
+        tests: Tests::function("f".into(), String::new()),
     })
 }
 

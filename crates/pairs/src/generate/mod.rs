@@ -10,9 +10,9 @@ mod witnesses;
 
 use bugsmith_codenet::is_from_contest;
 use bugsmith_files::content_key;
+use bugsmith_judge::Runner;
 use bugsmith_messages::counted;
 use bugsmith_records::IoTest;
-use bugsmith_sandbox::Runner;
 use bugsmith_statement::StatementParts;
 use bugsmith_testgen::{Description, Drawer, Wording};
 use tracing::debug_span;
@@ -107,7 +107,7 @@ fn generate(
     Ok(GeneratedTests::new(
         tests,
         witnesses.programs().cloned().collect(),
-        problem.comparison,
+        problem.row.comparison,
     ))
 }
 

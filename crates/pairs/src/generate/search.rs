@@ -1,6 +1,6 @@
 //! Searches for inputs on which the wrong programs that pass every test so far go wrong.
 
-use bugsmith_sandbox::{Finding, Reply, Runner};
+use bugsmith_judge::{Finding, Reply, Runner};
 use bugsmith_testgen::Drawer;
 
 use super::spread::Spread;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bugsmith_sandbox::{Reply, Runner};
+use bugsmith_judge::{Reply, Runner};
 use bugsmith_testgen::Drawer;
 
 use super::Stop;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bugsmith_sandbox::{Finding, Reply, Runner};
+use bugsmith_judge::{Finding, Reply, Runner};
 use bugsmith_testgen::{Description, Drawer, Hints};
 
 use crate::cut::as_lines_after_docstring;
@@ -132,7 +132,7 @@ impl<'a> Witnesses<'a> {
     /// Whether a program with this `reply` is sure to fail the example as a test.
     pub(super) fn is_wrong(&self, reply: &Reply, example: &Example) -> bool {
         match reply {
-            Reply::Printed(output) => !self.problem.comparison.accepts(&example.output, output),
+            Reply::Printed(output) => !self.problem.row.comparison.accepts(&example.output, output),
             Reply::Fails => true,
             _ => false,
         }

@@ -153,7 +153,7 @@ impl Destination {
         }
 
         let is_shard = self.shard.is_some();
-        let (funnel, _) = writer.finish(&mut self.folder, is_shard, progress)?;
+        let funnel = writer.finish(&mut self.folder, is_shard, progress)?;
         manifest.shard = self.shard;
         manifest.format_version = self.format_version;
         finish(self.folder, &self.path, manifest, funnel, progress)

@@ -49,7 +49,7 @@ pub(crate) fn finish(
     let card = card::render(&manifest, Statistics::of(folder.rows()?)?)?;
     folder.write(files::CARD, card.as_bytes())?;
     card::save_if_edited(path, progress)?;
-    let manifest = folder.commit_with_hashes(manifest)?;
+    let manifest = folder.commit(manifest)?;
 
     if manifest.shard.is_some() {
         leave_out_unmatched_decisions(&mut funnel);

@@ -4,11 +4,8 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::Corpus;
 use bugsmith_messages::{Progress, WarningLog};
-use bugsmith_pairs::{Output, Recipe, Sink};
-use bugsmith_records::{
-    DatasetKind, DatasetWriter, IdScheme, Kept, Liveness, Manifest, OutputFile, OutputFolder,
-    Problem, TestRow, TestedProblem, files,
-};
+use bugsmith_pairs::Recipe;
+use bugsmith_records::{DatasetKind, IdScheme, Manifest, OutputFolder};
 
 use super::destination::Destination;
 use super::{Built, ContestFiles, OutputOptions, Submissions};
@@ -94,7 +91,7 @@ impl FixEvalOptions {
 pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Result<Built, Error> {
     // Reading CodeNet takes minutes, so all that can fail at once comes first.
     let shard = options.output.shard;
-    let sandbox = options.run.sandbox(Purpose::Building(shard))?;
+    let sandbox = options.run.sandbox(Purpose::Building(shard), progress)?;
     let folder = options.folder();
     let mut destination = Destination::claim(KIND, &folder, &options.output)?;
     let log = WarningLog::new(progress);
@@ -110,19 +107,17 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
         corpus.keep_only(shard);
     }
 
-    let mut writer = PairWriter {
-        rows: destination.writer(
-            bugsmith_pairs::funnel(recipe),
-            IdScheme::Content,
-            &decisions,
-        )?,
-        problems: destination.folder.create(files::PROBLEMS)?,
-        tests: destination.folder.create(files::TESTS)?,
-        instances_of_problem: 0,
-    };
-    bugsmith_pairs::build_into(&corpus, recipe, &decisions, &sandbox, &log, &mut writer)?;
-    destination.folder.finish(writer.problems)?;
-    destination.folder.finish(writer.tests)?;
+    let funnel = bugsmith_pairs::funnel(recipe);
+    let mut writer = destination.writer(funnel, IdScheme::Content, &decisions)?;
+    bugsmith_pairs::build(
+        &corpus,
+        recipe,
+        &decisions,
+        &sandbox,
+        &log,
+        &mut writer,
+        &mut destination.folder,
+    )?;
 
     let mut manifest = running::manifest(KIND.name(), &sandbox)?;
     manifest.recipe = Some(options.recipe.name().to_owned());
@@ -130,7 +125,7 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
     manifest.settings.extend(corpus_manifest.settings);
     manifest.warnings = corpus_manifest.warnings;
     manifest.inputs = corpus.digests().to_vec();
-    destination.finish(writer.rows, manifest, &decisions, log)
+    destination.finish(writer, manifest, &decisions, log)
 }
 
 /// Only reads the submissions, and saves them in `folder` for the shards of a build to share.
@@ -142,57 +137,5 @@ pub fn save_corpus(
 ) -> Result<Manifest, Error> {
     let output = OutputFolder::begin(folder, Corpus::KIND)?;
     let (corpus, manifest) = options.submissions.read(&options.settings, progress)?;
-    corpus.save(output, manifest)?;
-    Ok(Manifest::read(folder)?)
-}
-
-/// A set of contest problems has two files more than other data sets.
-struct PairWriter<'a> {
-    rows: DatasetWriter<'a>,
-    problems: OutputFile,
-    tests: OutputFile,
-    instances_of_problem: usize,
-}
-
-impl Sink for PairWriter<'_> {
-    fn add(&mut self, output: Output<'_>) -> Result<(), bugsmith_files::Error> {
-        match output {
-            Output::Problem(_) => {
-                self.rows.count_problem();
-                self.instances_of_problem = 0;
-                Ok(())
-            }
-            Output::Tests(task_id, tests) => {
-                for test in tests {
-                    self.tests.write_row(&TestRow {
-                        task_id: task_id.to_owned(),
-                        test: test.clone(),
-                    })?;
-                }
-                Ok(())
-            }
-            Output::Kept(problem, kept) => {
-                self.instances_of_problem += kept.cuts.len();
-                self.rows.keep(problem, &kept)
-            }
-            Output::Dropped(dropped) => self.rows.drop(&dropped),
-        }
-    }
-
-    fn add_probed(
-        &mut self,
-        problem: &Problem,
-        kept: Box<Kept>,
-        found: Liveness,
-    ) -> Result<(), bugsmith_files::Error> {
-        self.instances_of_problem += kept.cuts.len();
-        self.rows.keep_probed(problem, &kept, &[found])
-    }
-
-    fn end_problem(&mut self, problem: &TestedProblem) -> Result<(), bugsmith_files::Error> {
-        if let Some(testing) = &problem.tests {
-            self.rows.count_tests(testing, self.instances_of_problem);
-        }
-        self.problems.write_row(problem)
-    }
+    Ok(corpus.save(output, manifest)?)
 }

@@ -9,7 +9,7 @@ use bugsmith_problems::read_problems;
 use bugsmith_records::{DatasetKind, Decisions, IdScheme};
 
 use super::destination::Destination;
-use super::{Built, OutputOptions, mutants};
+use super::{Built, OutputOptions};
 use crate::running::{self, Purpose};
 use crate::{Error, RunOptions, json};
 
@@ -105,7 +105,7 @@ pub fn build_humaneval(
     let purpose = Purpose::Building(options.output.shard);
     let (sandbox, prepared) = options
         .run
-        .sandbox_while(purpose, || prepare(options, &log))?;
+        .sandbox_while(purpose, progress, || prepare(options, &log))?;
     let Prepared {
         plan,
         input,
@@ -124,7 +124,7 @@ pub fn build_humaneval(
         IdScheme::Content
     };
     let mut writer = destination.writer(plan.funnel(), id_scheme, &decisions)?;
-    let kept_for_timeout = mutants::prove(plan, settings, &sandbox, &decisions, &mut writer, &log)?;
+    let kept_for_timeout = plan.prove(&sandbox, &decisions, &mut writer, &log)?;
 
     let mut manifest = running::manifest(KIND.name(), &sandbox)?;
     manifest.recipe = Some(options.recipe.name().to_owned());
@@ -164,7 +164,7 @@ fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepar
     }
 
     Ok(Prepared {
-        plan: Plan::with_size_limit(problems, &options.settings, options.size_limit)?,
+        plan: Plan::of(problems, None, &options.settings, options.size_limit)?,
         input,
         destination,
         decisions,

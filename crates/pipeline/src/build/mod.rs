@@ -13,7 +13,7 @@ mod destination;
 mod finish;
 mod fixeval;
 mod humaneval;
-mod mutants;
+
 mod published;
 mod repo;
 mod warnings;

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use bugsmith_files::{FileDigest, paths};
 use bugsmith_messages::{Progress, WarningLog, counts};
 use bugsmith_mutate::{Plan, Recipe};
-use bugsmith_records::{DatasetKind, IdScheme, ProjectFacts, Snapshot, TestTotals, files};
+use bugsmith_records::{DatasetKind, IdScheme, Project, ProjectFacts, Snapshot, TestTotals, files};
 use bugsmith_repo::{Layout, Metadata, Survey, relative_paths, take_snapshot};
-use bugsmith_sandbox::Project;
 
 use super::destination::Destination;
-use super::{Built, HumanEvalOptions, OutputOptions, mutants};
+use super::{Built, HumanEvalOptions, OutputOptions};
 use crate::running::{self, Purpose};
 use crate::{Error, RunOptions, environments, json};
 
@@ -145,22 +144,25 @@ pub(crate) fn build_snapshot(
     let shard = options.output.shard;
     let mut destination = Destination::claim(KIND, &folder, &options.output)?;
     let decisions = options.output.read_decisions(&folder, log.listener())?;
-    let sandbox = options.run.sandbox(Purpose::Building(shard))?;
+    let sandbox = options
+        .run
+        .sandbox(Purpose::Building(shard), log.listener())?;
 
     let survey = Survey::take(&project, &layout, root, &sandbox, &log)?;
     let mut problems = bugsmith_repo::problems(&project, &layout, &survey, &log);
     destination.record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
     problems.retain(|problem| shard.is_none_or(|shard| shard.holds(&problem.task_id)));
-    let mut functions = Vec::new();
-    for problem in problems {
-        let tests = project.tests_of(&problem)?;
-        functions.push((problem, tests));
-    }
-
-    let plan = Plan::of_project(functions, settings, options.size_limit)?;
+    let plan = Plan::of(
+        problems,
+        Some(project.clone()),
+        settings,
+        options.size_limit,
+    )?;
     let mut writer = destination.writer(plan.funnel(), IdScheme::Content, &decisions)?;
-    mutants::prove(plan, settings, &sandbox, &decisions, &mut writer, &log)?;
-    write_project(&mut destination, &project, &survey)?;
+    plan.prove(&sandbox, &decisions, &mut writer, &log)?;
+    let folder = &mut destination.folder;
+    folder.write(files::SNAPSHOT, project.snapshot().archive())?;
+    folder.write_rows(files::SUITE, &survey.suite)?;
 
     let mut manifest = running::manifest(KIND.name(), &sandbox)?;
     manifest.recipe = Some(options.recipe.name().to_owned());
@@ -172,19 +174,4 @@ pub(crate) fn build_snapshot(
     facts.tests = TestTotals::of(&survey.suite);
     manifest.project = Some(facts);
     destination.finish(writer, manifest, &decisions, log)
-}
-
-fn write_project(
-    destination: &mut Destination,
-    project: &Project,
-    survey: &Survey,
-) -> Result<(), Error> {
-    let folder = &mut destination.folder;
-    folder.write(files::SNAPSHOT, project.snapshot().archive())?;
-    let mut suite = folder.create(files::SUITE)?;
-    for test in &survey.suite {
-        suite.write_row(test)?;
-    }
-    folder.finish(suite)?;
-    Ok(())
 }

@@ -127,7 +127,7 @@ fn draw(
     let n = model.n;
     progress.start("Sampling", Some(n));
     let sampling = Sampling::at(model.temperature);
-    let client = Client::connect(model.server.clone(), sampling, n)?;
+    let client = Client::connect(model.server.clone(), progress, sampling, n)?;
     let request = template.request(report, client.api(), sampling, model.max_tokens);
 
     let batch_starts = (0..n).step_by(client.batch());

@@ -8,7 +8,7 @@ use bugsmith_files::Error as FileError;
 use bugsmith_messages::counts;
 use bugsmith_repro::{Roots, Settings};
 
-use crate::{Error, running};
+use crate::Error;
 
 const TEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// A test command builds the project too.
@@ -38,8 +38,6 @@ pub struct JavaOptions {
     pub original: bool,
     /// Go on where the system lacks a protection.
     pub allow_weak_sandbox: bool,
-    /// Hears of a missing protection. By default, it is `tracing::warn!`.
-    pub warn: fn(&str),
 }
 
 impl Default for JavaOptions {
@@ -55,7 +53,6 @@ impl Default for JavaOptions {
             jobs: None,
             original: false,
             allow_weak_sandbox: false,
-            warn: running::log_warning,
         }
     }
 }
@@ -80,9 +77,7 @@ impl JavaOptions {
             test_command: self.test_command.clone(),
             readable,
             timeout: self.timeout.unwrap_or(default_timeout),
-            jobs: self
-                .jobs
-                .unwrap_or(bugsmith_sandbox::Options::default().jobs),
+            jobs: self.jobs.unwrap_or(bugsmith_judge::Options::default().jobs),
             original: self.original,
         })
     }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::digest_of;
+use bugsmith_jail::{Jail, Protection};
 use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_rank::{BugReport, BugRun, DEFAULT_THRESHOLD, Ranked, Ranking, Style};
 use bugsmith_records::{Manifest, OutputFolder};
 use bugsmith_repro::{Fixed, Jdk, Project, Trial, Tried};
-use bugsmith_sandbox::Jail;
 use serde_json::json;
 
 use super::candidates::Supply;
@@ -92,7 +92,7 @@ pub fn reproduce(options: &ReproduceOptions, progress: &dyn Progress) -> Result<
     let settings = java.settings()?;
     let mut folder = OutputFolder::begin(&options.out, KIND)?;
     let jdk = Jdk::find(java.java_home.as_deref())?;
-    let jail = Jail::new(java.allow_weak_sandbox, java.warn)?;
+    let jail = Jail::new(Protection::survey(), java.allow_weak_sandbox, progress)?;
 
     let log = WarningLog::new(progress);
     log.start("Compiling", None);
@@ -115,9 +115,9 @@ pub fn reproduce(options: &ReproduceOptions, progress: &dyn Progress) -> Result<
     };
     let ranking = bugsmith_rank::rank(&run, &report, options.threshold);
     let tests = write_patches(&mut folder, &options.out, &ranking, &tried)?;
-    json::write_rows(&mut folder, "runs.jsonl", &[json!(run)])?;
-    json::write_rows(&mut folder, "reports.jsonl", &[json!(report)])?;
-    json::write_rows(&mut folder, RANKING_FILE, &[ranking_row(&run, &ranking)])?;
+    folder.write_rows("runs.jsonl", &[json!(run)])?;
+    folder.write_rows("reports.jsonl", &[json!(report)])?;
+    folder.write_rows(RANKING_FILE, &[ranking_row(&run, &ranking)])?;
 
     manifest.settings.extend(json::to_settings(&json!({
         "java_version": jdk.version(),

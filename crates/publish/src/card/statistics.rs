@@ -6,7 +6,7 @@ use bugsmith_files::Error;
 use bugsmith_messages::{markdown_code, markdown_text, thousands};
 use bugsmith_records::{Liveness, PrefixCounts, Row, Verdict};
 
-use crate::test_count::count_tests;
+use bugsmith_problems::count_tests;
 
 const DEAD_PREFIXES: &str = "\
     A *dead* prefix (`dead_prefix`) fails a test before any appended line could run, where the \
@@ -37,7 +37,7 @@ impl Statistics {
             .push(instance.buggy_prompt.lines().count());
         self.prefix_characters
             .push(instance.buggy_prompt.chars().count());
-        if let Some(liveness) = row.liveness {
+        if let Some(liveness) = row.liveness() {
             self.prefixes.count(liveness);
         }
 

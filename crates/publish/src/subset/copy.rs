@@ -4,9 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use bugsmith_files::{Error, Record, RecordReader};
-use bugsmith_records::{
-    Funnel, Manifest, OutputFolder, Owner, ProbedEvidence, TestedProblem, files,
-};
+use bugsmith_records::{Evidence, Funnel, Manifest, OutputFolder, Owner, TestedProblem, files};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -33,15 +31,13 @@ pub(super) fn copy_subset(
     let mut keys = HashSet::new();
     let mut instances_by_problem: HashMap<String, usize> = HashMap::new();
     copier.copy(files::EVIDENCE, |record| {
-        let ProbedEvidence {
-            evidence, liveness, ..
-        } = record.parse()?;
+        let evidence: Evidence = record.parse()?;
         if !ids.contains(evidence.instance_id.as_str()) {
             return Ok(false);
         }
         keys.insert(evidence.key);
         *instances_by_problem.entry(evidence.task_id).or_default() += 1;
-        if let Some(liveness) = liveness {
+        if let Some(liveness) = evidence.liveness {
             funnel.prefixes.get_or_insert_default().count(liveness);
         }
         Ok(true)
@@ -59,7 +55,7 @@ pub(super) fn copy_subset(
         })?;
         copier.copy(files::PROBLEMS, |record| {
             let problem: TestedProblem = record.parse()?;
-            let Some(&instances) = instances_by_problem.get(&problem.row.task_id) else {
+            let Some(&instances) = instances_by_problem.get(&problem.task_id) else {
                 return Ok(false);
             };
             if let Some(testing) = &problem.tests {

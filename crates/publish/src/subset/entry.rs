@@ -4,11 +4,8 @@ use std::collections::HashMap;
 
 use bugsmith_files::content_key;
 use bugsmith_messages::JobError as Error;
-use bugsmith_records::{
-    Dataset, Evidence, Instance, Liveness, ProblemKind, ProjectTests, Row, Selection,
-};
-
-use crate::test_count::count_tests;
+use bugsmith_problems::count_tests;
+use bugsmith_records::{Dataset, Evidence, Liveness, Problem, Row, Selection, Tests};
 
 /// The heading under which `plus` adds the constraints to the end of a contest's statement.
 const CONSTRAINTS: &str = "\nConstraints:";
@@ -48,7 +45,7 @@ pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<
     let mut problems: HashMap<String, ProblemFacts> = HashMap::new();
     for row in dataset.rows()? {
         let row = row?;
-        if selection.alive && row.liveness.is_none() {
+        if selection.alive && row.liveness().is_none() {
             return Err(Error::input(
                 "--alive needs a data set that was built with --probe-prefixes or --recipe plus",
             ));
@@ -58,10 +55,10 @@ pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<
             .or_insert_with(|| ProblemFacts {
                 tests: count_tests(&row),
                 statement: statement_key(&row),
-                in_file: InFile::of(&row.instance),
+                in_file: InFile::of(&row.problem),
             });
 
-        let is_alive_enough = !selection.alive || row.liveness == Some(Liveness::Alive);
+        let is_alive_enough = !selection.alive || row.liveness() == Some(Liveness::Alive);
         let has_enough_tests = selection
             .min_tests
             .is_none_or(|fewest| problem.tests >= fewest);
@@ -84,11 +81,12 @@ pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<
 }
 
 impl InFile {
-    fn of(instance: &Instance) -> Option<Self> {
-        let mut words: Vec<&str> = instance.canonical_solution.split_whitespace().collect();
-        words.extend(instance.entry_point.rsplit('.').next());
+    fn of(problem: &Problem) -> Option<Self> {
+        let tests = problem.tests.in_project()?;
+        let mut words: Vec<&str> = problem.canonical_solution.split_whitespace().collect();
+        words.push(tests.function_name());
         Some(Self {
-            path: ProjectTests::parse(&instance.test)?.path,
+            path: tests.path.clone(),
             function: content_key(&words),
         })
     }
@@ -111,7 +109,7 @@ impl Entry {
 /// Twins are often the easy and the hard form of one task, so constraints and spacing do not count.
 fn statement_key(row: &Row) -> String {
     let mut statement = row.instance.prompt.as_str();
-    if row.instance.kind() == ProblemKind::Contest {
+    if row.problem.tests == Tests::Stdio {
         let docstring = statement.trim().trim_start_matches('r').trim_matches('"');
         statement = docstring.split(CONSTRAINTS).next().unwrap_or(docstring);
     }

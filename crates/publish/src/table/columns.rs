@@ -40,7 +40,7 @@ fn dead_prefix_of(dataset: &Dataset) -> Option<&'static Column> {
     dataset.manifest()?.funnel.as_ref()?.prefixes?;
     Some(&Column {
         name: "dead_prefix",
-        cell: Cell::Flag(|row| row.liveness?.into()),
+        cell: Cell::Flag(|row| row.liveness()?.into()),
     })
 }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use bugsmith_files::Error;
-use bugsmith_records::{Comparison, ContestTests, Dataset, IoTest, ProblemKind, Row};
-use bugsmith_sandbox::Limits;
+use bugsmith_judge::Limits;
+use bugsmith_records::{Comparison, ContestTests, Dataset, IoTest, Row, Tests};
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DoubleType, Int64Type};
 use parquet::errors::ParquetError;
 use parquet::file::writer::SerializedRowGroupWriter;
@@ -78,17 +78,17 @@ struct Group {
 
 impl Group {
     fn add(&mut self, mut row: Row, dataset: &Dataset, tests: &ContestTests) -> Result<(), Error> {
-        let judging = match row.instance.kind() {
-            ProblemKind::Function { .. } => Rc::new(Judging {
+        let judging = match row.problem.tests {
+            Tests::Function(_) | Tests::Oracle(_) => Rc::new(Judging {
                 time_limit_ms: Limits::default().cpu.as_millis() as u64,
                 ..Judging::default()
             }),
-            ProblemKind::Contest => {
+            Tests::Stdio => {
                 // It names a file that the Hub's folder does not have.
                 row.instance.test.clear();
                 self.judging_of_contest(&row.instance.task_id, tests)?
             }
-            ProblemKind::Project => {
+            Tests::Pytest(_) => {
                 let cause = "needs its project to be judged, which a row on the Hub cannot hold; \
                              upload the folder itself, or export --format swe-smith";
                 return Err(Error::input(dataset.path(), cause));

@@ -10,8 +10,8 @@ use super::missing_packages::MissingPackages;
 use super::{OutputFile, OutputFolder};
 use crate::reading::Decisions;
 use crate::schema::{
-    Candidate, ContentIds, Cut, Dropped, Evidence, Funnel, IdScheme, Instance, Kept, Liveness,
-    ProbedEvidence, Problem, ProjectTests, Reason, Testing, files, indexed_id,
+    ContentIds, Dropped, Evidence, Funnel, IdScheme, Instance, Kept, Problem, Reason,
+    StoredProblem, Testing, files, indexed_id,
 };
 
 /// Writes `instances.jsonl`, `evidence.jsonl` and `dropped.jsonl`, and fills in the funnel.
@@ -53,34 +53,39 @@ impl<'a> DatasetWriter<'a> {
         })
     }
 
-    /// Writes a candidate of either fate.
-    pub fn add(&mut self, problem: &Problem, candidate: Candidate) -> Result<(), Error> {
-        match candidate {
-            Candidate::Kept(kept) => self.keep(problem, &kept),
-            Candidate::Dropped(dropped) => self.drop(&dropped),
-        }
-    }
-
-    /// Writes an instance for each cut.
+    /// Writes an instance and its evidence for each cut.
     pub fn keep(&mut self, problem: &Problem, kept: &Kept) -> Result<(), Error> {
-        self.keep_probed(problem, kept, &[])
-    }
-
-    /// Like [`keep`](Self::keep), with what a probe `found` at each cut. That is empty if there was
-    /// no probe.
-    pub fn keep_probed(
-        &mut self,
-        problem: &Problem,
-        kept: &Kept,
-        found: &[Liveness],
-    ) -> Result<(), Error> {
-        let ids = self.ids_of(problem, kept);
-        for (place, (&cut, id)) in kept.cuts.iter().zip(ids).enumerate() {
-            self.write_instance(problem, kept, cut, found.get(place).copied(), id)?;
+        let stored = StoredProblem::of(problem);
+        for (place, id) in self.ids_of(&stored, kept).into_iter().enumerate() {
+            let (clean_prefix, suffix) = kept.cuts[place].split(&kept.clean);
+            let (buggy_prefix, _) = kept.cuts[place].split(&kept.buggy);
+            let instance = Instance::new(
+                stored.clone(),
+                clean_prefix.to_owned(),
+                buggy_prefix.to_owned(),
+                id,
+            );
+            self.instances.write_row(&instance)?;
+            self.evidence.write_row(&Evidence {
+                instance_id: instance.instance_id,
+                key: kept.key.clone(),
+                task_id: instance.task_id,
+                suffix: suffix.to_owned(),
+                change: kept.change.clone(),
+                position: kept.position,
+                cut_line: clean_prefix.lines().count(),
+                verdict: kept.verdict,
+                failing_test: kept.failing_test.clone(),
+                pair: kept.pair.clone(),
+                liveness: kept.liveness.get(place).copied(),
+                path: problem.tests.in_project().map(|tests| tests.path.clone()),
+            })?;
         }
 
-        let is_mutant = kept.pair.is_none();
-        if is_mutant {
+        for &liveness in &kept.liveness {
+            self.funnel.prefixes.get_or_insert_default().count(liveness);
+        }
+        if kept.change.is_mutation() {
             self.funnel.count_run(&kept.change.family, kept.verdict);
         }
         self.funnel.count_kept(kept.cuts.len());
@@ -133,13 +138,13 @@ impl<'a> DatasetWriter<'a> {
         }
     }
 
-    /// Completes the files. Returns the funnel and the SHA-256 of `instances.jsonl`.
+    /// Completes the files.
     pub fn finish(
         mut self,
         folder: &mut OutputFolder,
         is_shard: bool,
         progress: &dyn Progress,
-    ) -> Result<(Funnel, String), Error> {
+    ) -> Result<Funnel, Error> {
         self.funnel.problems = self.task_ids.len();
         self.funnel.decisions = self.effects.totals();
         self.funnel.accepted_lacking = self.missing_packages.totals();
@@ -150,14 +155,14 @@ impl<'a> DatasetWriter<'a> {
         }
         self.effects.warn_of_unheeded(progress);
 
-        let instances_sha256 = folder.finish(self.instances)?;
+        folder.finish(self.instances)?;
         folder.finish(self.evidence)?;
         folder.finish(self.dropped)?;
-        Ok((self.funnel, instances_sha256))
+        Ok(self.funnel)
     }
 
     /// An id for each cut.
-    fn ids_of(&mut self, problem: &Problem, kept: &Kept) -> Vec<String> {
+    fn ids_of(&mut self, problem: &StoredProblem, kept: &Kept) -> Vec<String> {
         if self.id_scheme != IdScheme::Content {
             return self.take_indexes(&problem.task_id, kept.cuts.len());
         }
@@ -185,48 +190,5 @@ impl<'a> DatasetWriter<'a> {
         let indexes = self.next_index..self.next_index + count;
         self.next_index += count;
         indexes.map(|index| indexed_id(task_id, index)).collect()
-    }
-
-    fn write_instance(
-        &mut self,
-        problem: &Problem,
-        kept: &Kept,
-        cut: Cut,
-        liveness: Option<Liveness>,
-        instance_id: String,
-    ) -> Result<(), Error> {
-        let (clean_prefix, suffix) = cut.split(&kept.clean);
-        let (buggy_prefix, _) = cut.split(&kept.buggy);
-        self.instances.write_row(&Instance {
-            task_id: problem.task_id.clone(),
-            prompt: problem.prompt.clone(),
-            entry_point: problem.entry_point.clone(),
-            canonical_solution: problem.canonical_solution.clone(),
-            test: problem.test.clone(),
-            clean_prompt: clean_prefix.to_owned(),
-            buggy_prompt: buggy_prefix.to_owned(),
-            instance_id: instance_id.clone(),
-        })?;
-
-        if let Some(liveness) = liveness {
-            self.funnel.prefixes.get_or_insert_default().count(liveness);
-        }
-        let evidence = Evidence {
-            instance_id,
-            key: kept.key.clone(),
-            task_id: problem.task_id.clone(),
-            suffix: suffix.to_owned(),
-            change: kept.change.clone(),
-            position: kept.position,
-            cut_line: clean_prefix.lines().count(),
-            verdict: kept.verdict,
-            failing_test: kept.failing_test.clone(),
-            pair: kept.pair.clone(),
-        };
-        self.evidence.write_row(&ProbedEvidence {
-            evidence,
-            liveness,
-            path: ProjectTests::parse(&problem.test).map(|tests| tests.path),
-        })
     }
 }

@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::Error;
+use serde::Serialize;
 
 use super::OutputFile;
 use super::lock::Lock;
@@ -66,19 +67,27 @@ impl OutputFolder {
         OutputFile::create(name, &self.staging, &self.shown)
     }
 
-    /// Completes `file`, lists it for the manifest and returns its SHA-256.
-    pub fn finish(&mut self, file: OutputFile) -> Result<String, Error> {
+    /// Completes `file`, and lists it for the manifest.
+    pub fn finish(&mut self, file: OutputFile) -> Result<(), Error> {
         let digest = file.close()?;
-        self.outputs.insert(digest.name, digest.sha256.clone());
-        Ok(digest.sha256)
+        self.outputs.insert(digest.name, digest.sha256);
+        Ok(())
     }
 
     /// Writes a whole file at once.
     pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let mut file = self.create(name)?;
         file.write(bytes)?;
-        self.finish(file)?;
-        Ok(())
+        self.finish(file)
+    }
+
+    /// Writes a whole file of JSON Lines.
+    pub fn write_rows<T: Serialize>(&mut self, name: &str, rows: &[T]) -> Result<(), Error> {
+        let mut file = self.create(name)?;
+        for row in rows {
+            file.write_row(row)?;
+        }
+        self.finish(file)
     }
 
     /// Copies the file of this `name` from another folder.
@@ -111,14 +120,9 @@ impl OutputFolder {
         fs::remove_file(self.target.join(files::MANIFEST)).map_err(&unwritable)
     }
 
-    /// Writes the manifest, with the hashes of the files, and puts the folder in place.
-    pub fn commit(self, manifest: Manifest) -> Result<(), Error> {
-        self.commit_with_hashes(manifest)?;
-        Ok(())
-    }
-
-    /// Like [`commit`](Self::commit), and returns the manifest as it was written.
-    pub fn commit_with_hashes(mut self, mut manifest: Manifest) -> Result<Manifest, Error> {
+    /// Writes the manifest, with the hashes of the files, and puts the folder in place. Returns the
+    /// manifest as it was written.
+    pub fn commit(mut self, mut manifest: Manifest) -> Result<Manifest, Error> {
         manifest.outputs = self.outputs.clone();
         let json = serde_json::to_string_pretty(&manifest)
             .map_err(|cause| Error::writing(&self.shown)(cause.into()))?;

@@ -19,15 +19,12 @@ struct PlacedProblem {
     task_id: String,
 }
 
-/// Writes the JSONL files, and returns the funnel and the SHA-256 of `instances.jsonl`.
-pub fn merge_datasets(
-    shards: &Shards,
-    folder: &mut OutputFolder,
-) -> Result<(Funnel, String), Error> {
+/// Writes the JSONL files, and returns the funnel.
+pub fn merge_datasets(shards: &Shards, folder: &mut OutputFolder) -> Result<Funnel, Error> {
     let problems = problems_in_order(shards)?;
     let task_ids = problems.iter().map(|problem| problem.task_id.as_str());
     let renumbering = Renumbering::of(shards, task_ids)?;
-    let mut instances_sha256 = String::new();
+
     for name in shards.manifest().outputs.keys() {
         if files::OF_PROJECT.contains(&name.as_str())
             && let Some((first_shard, _)) = shards.iter().next()
@@ -40,12 +37,9 @@ pub fn merge_datasets(
         }
         let mut file = folder.create(name)?;
         merge_file(shards, &problems, &renumbering, name, &mut file)?;
-        let sha256 = folder.finish(file)?;
-        if name == files::INSTANCES {
-            instances_sha256 = sha256;
-        }
+        folder.finish(file)?;
     }
-    Ok((total_funnel(shards), instances_sha256))
+    Ok(total_funnel(shards))
 }
 
 fn problems_in_order(shards: &Shards) -> Result<Vec<PlacedProblem>, Error> {

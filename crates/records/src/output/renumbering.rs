@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::OutputFile;
 use crate::reading::Shards;
-use crate::schema::{Dropped, IdEnding, Instance, ProbedEvidence, files, indexed_id};
+use crate::schema::{Dropped, Evidence, IdEnding, Instance, files, indexed_id};
 
 /// The ids on a line of `evidence.jsonl` or of `dropped.jsonl`.
 #[derive(Deserialize)]
@@ -73,8 +73,8 @@ impl Renumbering {
                 file.write_row(&instance)
             }
             files::EVIDENCE if has_indexes => {
-                let mut line: ProbedEvidence = record.parse()?;
-                self.renumber(&mut line.evidence.instance_id);
+                let mut line: Evidence = record.parse()?;
+                self.renumber(&mut line.instance_id);
                 file.write_row(&line)
             }
             files::DROPPED if has_indexes && has_ids(record)? => {

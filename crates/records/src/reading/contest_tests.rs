@@ -32,13 +32,11 @@ impl ContestTests {
         }
 
         for record in RecordReader::open(&folder.join(files::PROBLEMS))?.allow_empty() {
-            let TestedProblem {
-                row,
-                comparison,
-                tests,
-            } = record?.parse()?;
-            index.has_generated_tests |= tests.is_some_and(|tests| tests.generated > 0);
-            index.comparisons.insert(row.task_id.clone(), comparison);
+            let row: TestedProblem = record?.parse()?;
+            index.has_generated_tests |= row.tests.is_some_and(|tests| tests.generated > 0);
+            index
+                .comparisons
+                .insert(row.task_id.clone(), row.comparison);
             index.time_limits_ms.insert(row.task_id, row.time_limit_ms);
         }
 

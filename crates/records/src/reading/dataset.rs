@@ -1,12 +1,13 @@
 //! Reads a data set: an output folder, or a bare file of instances.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bugsmith_files::{Error, Record, RecordReader};
 use bugsmith_messages::Progress;
 
-use super::{ContestTests, LonePrefix, follow_up};
-use crate::schema::{Evidence, Instance, Liveness, Manifest, Mode, ProbedEvidence, Problem, files};
+use super::{ContestTests, LonePrefix, Project, Snapshot, follow_up};
+use crate::schema::{Evidence, Instance, Liveness, Manifest, Mode, Problem, StoredProblem, files};
 
 /// The fields that an instance has and a plain problem lacks.
 const INSTANCE_FIELDS: [&str; 3] = ["instance_id", "clean_prompt", "buggy_prompt"];
@@ -25,10 +26,11 @@ pub struct Dataset {
 pub struct Row {
     /// The line on which the instance starts.
     pub line: u64,
+    /// The fields as they are stored.
     pub instance: Instance,
+    /// What they say of the problem. Rows that follow each other share an equal one.
+    pub problem: Arc<Problem>,
     pub evidence: Option<Evidence>,
-    /// Whether its buggy prefix is dead, if the build probed that.
-    pub liveness: Option<Liveness>,
     /// Only [`Dataset::rows_of_any_shape`] gives rows that have it.
     pub lone_prefix: Option<LonePrefix>,
 }
@@ -133,6 +135,18 @@ impl Dataset {
         read_rows(&self.instances_path(), evidence.as_deref())
     }
 
+    /// The project from which it was built, if it was built from one.
+    pub fn project(&self) -> Result<Option<Project>, Error> {
+        let Some(manifest) = &self.manifest else {
+            return Ok(None);
+        };
+        let Some(facts) = manifest.project.clone() else {
+            return Ok(None);
+        };
+        let snapshot = Snapshot::of_folder(&self.path, manifest)?;
+        Ok(Some(Project::new(snapshot, facts)))
+    }
+
     /// The tests of the contest problems, which lie beside the instances. It may be empty.
     pub fn contest_tests(&self) -> Result<ContestTests, Error> {
         let instances = self.instances_path();
@@ -151,25 +165,40 @@ pub(crate) fn read_rows(
         instances = instances.allow_empty();
         evidence_reader = Some(RecordReader::open(path)?.without_digest().allow_empty());
     }
-    Ok(instances.map(move |record| Row::read(&record?, evidence_reader.as_mut())))
+    let mut last_problem: Option<Arc<Problem>> = None;
+    Ok(instances.map(move |record| {
+        let mut row = Row::read(&record?, evidence_reader.as_mut())?;
+        match &last_problem {
+            Some(last) if *last == row.problem => row.problem = Arc::clone(last),
+            _ => last_problem = Some(Arc::clone(&row.problem)),
+        }
+        Ok(row)
+    }))
 }
 
 impl Row {
     fn read(record: &Record, evidence: Option<&mut RecordReader>) -> Result<Self, Error> {
         let (instance, lone_prefix) = parse_instance(record)?;
+        let problem = instance
+            .problem()
+            .parse()
+            .map_err(|cause| record.error(cause))?;
         let mut row = Self {
             line: record.line(),
             instance,
+            problem: Arc::new(problem),
             evidence: None,
-            liveness: None,
             lone_prefix,
         };
         if let Some(reader) = evidence {
-            let line = find_evidence(reader, &row.instance.instance_id, record)?;
-            row.evidence = Some(line.evidence);
-            row.liveness = line.liveness;
+            row.evidence = Some(find_evidence(reader, &row.instance.instance_id, record)?);
         }
         Ok(row)
+    }
+
+    /// Whether its buggy prefix is dead, if the build probed that.
+    pub fn liveness(&self) -> Option<Liveness> {
+        self.evidence.as_ref()?.liveness
     }
 
     /// The mode of a row that has only one prefix.
@@ -185,7 +214,7 @@ impl Row {
             return Some(evidence.suffix.clone());
         }
         let instance = &self.instance;
-        let reference = format!("{}{}", instance.prompt, instance.canonical_solution);
+        let reference = self.problem.reference();
 
         // A build cuts the reference after taking out its blank lines, as the authors did.
         let lines: Vec<&str> = reference
@@ -218,7 +247,7 @@ fn parse_instance(record: &Record) -> Result<(Instance, Option<LonePrefix>), Err
 
 fn is_plain_problem(record: &Record) -> bool {
     let has_prefix = record.text().contains("_prompt\"");
-    !has_prefix && record.parse::<Problem>().is_ok()
+    !has_prefix && record.parse::<StoredProblem>().is_ok()
 }
 
 /// Reads on to an instance's evidence, past that of any rows that someone has deleted.
@@ -226,10 +255,10 @@ fn find_evidence(
     reader: &mut RecordReader,
     instance_id: &str,
     instance: &Record,
-) -> Result<ProbedEvidence, Error> {
+) -> Result<Evidence, Error> {
     for record in reader {
-        let line: ProbedEvidence = record?.parse()?;
-        if line.evidence.instance_id == instance_id {
+        let line: Evidence = record?.parse()?;
+        if line.instance_id == instance_id {
             return Ok(line);
         }
     }

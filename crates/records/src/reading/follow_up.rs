@@ -73,7 +73,7 @@ pub(super) fn parse(record: &Record) -> Result<(Instance, LonePrefix), Error> {
         instance_id: fields.instance_id,
     };
 
-    let reference = instance.problem().reference();
+    let reference = format!("{}{}", instance.prompt, instance.canonical_solution);
     let is_clean =
         fields.method.is_none() && reference.starts_with(instance.buggy_prompt.trim_end());
     if is_clean {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Failure, PairFacts, Position, Reason, Verdict};
+use super::{Change, Failure, Liveness, PairFacts, Position, Reason, Verdict};
 
 /// What a build made of one site or pair.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +22,8 @@ pub struct Kept {
     pub verdict: Verdict,
     pub failing_test: Failure,
     pub cuts: Vec<Cut>,
+    /// What a probe found at each cut. It is empty if the build probes no prefixes.
+    pub liveness: Vec<Liveness>,
     pub pair: Option<PairFacts>,
 }
 

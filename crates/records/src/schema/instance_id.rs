@@ -2,7 +2,7 @@
 
 use bugsmith_files::content_key;
 
-use super::Problem;
+use super::StoredProblem;
 
 /// The hexadecimal digits that an id has of its bug's key.
 const KEY_DIGITS: usize = 8;
@@ -57,7 +57,7 @@ pub(crate) struct ContentIds<'a> {
 }
 
 impl<'a> ContentIds<'a> {
-    pub(crate) fn of(problem: &'a Problem) -> Self {
+    pub(crate) fn of(problem: &'a StoredProblem) -> Self {
         Self {
             task_id: &problem.task_id,
             problem_hash: content_key(&[

@@ -5,8 +5,6 @@ use std::fmt;
 use bugsmith_messages::thousands;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Evidence;
-
 /// What a probe found of a buggy prefix. Files have it as `dead_prefix`: false, true or null.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "Option<bool>", into = "Option<bool>")]
@@ -58,24 +56,6 @@ impl From<Liveness> for Option<bool> {
             Liveness::Unknown => None,
         }
     }
-}
-
-/// A whole line of `evidence.jsonl`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ProbedEvidence {
-    #[serde(flatten)]
-    pub evidence: Evidence,
-    /// It is absent unless the build probed its prefixes.
-    #[serde(
-        rename = "dead_prefix",
-        default,
-        deserialize_with = "Liveness::deserialize_present",
-        skip_serializing_if = "Option::is_none"
-    )]
-    pub liveness: Option<Liveness>,
-    /// For a function of a project: its file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
 }
 
 /// How many instances have a buggy prefix of each kind.

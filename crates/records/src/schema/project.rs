@@ -7,8 +7,11 @@ use bugsmith_messages::{plural, thousands};
 use serde::{Deserialize, Serialize};
 
 /// The tests of one function of a project. The problem's `test` holds this as JSON.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProjectTests {
+    /// The function's name after those of its classes, as in `Cart.total`. A row has a field for it.
+    #[serde(skip)]
+    pub entry_point: String,
     /// The ids of the tests that reach the function. It is the first field, and so tells the kind.
     pub pytest: Vec<String>,
     /// The function's file, from the project's root.
@@ -22,27 +25,14 @@ pub struct ProjectTests {
 }
 
 impl ProjectTests {
-    pub(super) const START: &str = "{\"pytest\":";
-
-    /// The tests of a function that none is known to reach.
-    pub fn new(path: String, line: usize) -> Self {
-        Self {
-            pytest: Vec::new(),
-            path,
-            line,
-            runs_at_import: false,
-            starts_processes: false,
-        }
+    /// The function's name, without its classes.
+    pub fn function_name(&self) -> &str {
+        self.entry_point.rsplit('.').next().unwrap_or_default()
     }
 
-    /// Reads a problem's `test`, if it is of this kind and whole.
-    pub fn parse(test: &str) -> Option<Self> {
-        serde_json::from_str(test.starts_with(Self::START).then_some(test)?).ok()
-    }
-
-    /// The text for a problem's `test`.
-    pub fn to_field(&self) -> String {
-        serde_json::json!(self).to_string()
+    /// The class of a method.
+    pub fn class_name(&self) -> Option<&str> {
+        self.entry_point.rsplit('.').nth(1)
     }
 }
 

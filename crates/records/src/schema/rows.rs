@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Problem, ProblemKind, Reason, Verdict};
+use super::{Failure, Liveness, Reason, StoredProblem, Verdict};
 
 /// A line of `instances.jsonl`. The order of the fields is the published one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,20 +20,40 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// The problem from which it was made.
-    pub fn problem(&self) -> Problem {
-        Problem {
+    pub(crate) fn new(
+        problem: StoredProblem,
+        clean_prompt: String,
+        buggy_prompt: String,
+        instance_id: String,
+    ) -> Self {
+        let StoredProblem {
+            task_id,
+            prompt,
+            entry_point,
+            canonical_solution,
+            test,
+        } = problem;
+        Self {
+            task_id,
+            prompt,
+            entry_point,
+            canonical_solution,
+            test,
+            clean_prompt,
+            buggy_prompt,
+            instance_id,
+        }
+    }
+
+    /// The fields that it has from its problem.
+    pub(crate) fn problem(&self) -> StoredProblem {
+        StoredProblem {
             task_id: self.task_id.clone(),
             prompt: self.prompt.clone(),
             entry_point: self.entry_point.clone(),
             canonical_solution: self.canonical_solution.clone(),
             test: self.test.clone(),
         }
-    }
-
-    /// How its programs are tested.
-    pub fn kind(&self) -> ProblemKind<'_> {
-        ProblemKind::of(&self.entry_point, &self.test)
     }
 }
 
@@ -49,6 +69,11 @@ pub struct Change {
 impl Change {
     /// The `family` of a pair, whose bug a person made and no rule of ours.
     pub const SUBMISSION: &str = "submission";
+
+    /// Whether it makes a mutant, and not a pair.
+    pub fn is_mutation(&self) -> bool {
+        self.family != Self::SUBMISSION
+    }
 }
 
 /// Where a change starts in the clean program, counting lines and characters from 1.
@@ -79,6 +104,17 @@ pub struct Evidence {
     pub failing_test: Failure,
     #[serde(flatten)]
     pub pair: Option<PairFacts>,
+    /// Whether the buggy prefix is dead, if the build probed that.
+    #[serde(
+        rename = "dead_prefix",
+        default,
+        deserialize_with = "Liveness::deserialize_present",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub liveness: Option<Liveness>,
+    /// For a function of a project: its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
 }
 
 /// What the rows of a pair add to those of a mutant.

@@ -5,7 +5,7 @@ use std::fmt;
 use bugsmith_messages::thousands;
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, ContestRow, IoTest};
+use super::{Comparison, IoTest};
 
 /// Who made a test. Its name tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,26 +45,19 @@ impl IoTest {
     }
 }
 
-/// A whole line of `problems.jsonl`.
+/// A line of `problems.jsonl`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TestedProblem {
-    #[serde(flatten)]
-    pub row: ContestRow,
+    pub task_id: String,
+    pub title: Option<String>,
+    pub statement: String,
+    /// The CPU time that each test is allowed.
+    pub time_limit_ms: u64,
     #[serde(default)]
     pub comparison: Comparison,
     /// It is absent if none of the problem's programs was run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<Testing>,
-}
-
-impl TestedProblem {
-    pub fn new(row: ContestRow, comparison: Comparison, tests: Option<Testing>) -> Self {
-        Self {
-            row,
-            comparison,
-            tests,
-        }
-    }
 }
 
 /// What is known of one problem's tests.

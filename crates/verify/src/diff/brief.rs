@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bugsmith_files::{Error, content_key};
-use bugsmith_records::{ContestTests, Dataset, Instance, ProblemKind, Row};
+use bugsmith_records::{ContestTests, Dataset, Instance, Row, Tests};
 use serde::Serialize;
 
 /// The fields that are compared. Those that say most about which row it is come first.
@@ -51,7 +51,7 @@ impl Brief {
                 test_hash,
             ],
             place,
-            is_contest: instance.kind() == ProblemKind::Contest,
+            is_contest: row.problem.tests == Tests::Stdio,
             instance_id: instance.instance_id,
         }
     }
@@ -78,7 +78,6 @@ pub(super) fn read_briefs(
     contest_tests: Option<&ContestTests>,
 ) -> Result<Vec<Brief>, Error> {
     let mut hasher = TestHasher {
-        dataset,
         contest_tests,
         by_task_id: HashMap::new(),
     };
@@ -93,17 +92,17 @@ pub(super) fn read_briefs(
 
 /// Hashes the tests of rows, and reads those of each contest problem only once.
 struct TestHasher<'a> {
-    dataset: &'a Dataset,
     contest_tests: Option<&'a ContestTests>,
     by_task_id: HashMap<String, u128>,
 }
 
 impl TestHasher<'_> {
     fn hash_tests_of(&mut self, row: &Row) -> Result<u128, Error> {
-        match row.instance.kind() {
-            ProblemKind::Function { check, .. } => Ok(hash(&[check])),
-            ProblemKind::Contest => self.hash_contest_tests(&row.instance),
-            ProblemKind::Project => Ok(hash(&[&row.instance.test])),
+        match row.problem.tests {
+            Tests::Function(_) | Tests::Oracle(_) | Tests::Pytest(_) => {
+                Ok(hash(&[&row.instance.test]))
+            }
+            Tests::Stdio => self.hash_contest_tests(&row.instance),
         }
     }
 

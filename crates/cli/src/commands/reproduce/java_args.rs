@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bugsmith_pipeline::JavaOptions;
 
-use crate::{console, values};
+use crate::values;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Building and running")]
@@ -61,7 +61,6 @@ impl JavaArgs {
         options.timeout = self.timeout;
         options.jobs = self.jobs.map(usize::from);
         options.allow_weak_sandbox = self.allow_weak_sandbox;
-        options.warn = console::warn;
         options
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use bugsmith_files::{Error, Line, LineFile, Span};
-use bugsmith_records::ContestRow;
+use bugsmith_records::TestedProblem;
 use serde::Deserialize;
 
 use super::files::Files;
@@ -185,7 +185,7 @@ impl Grouper {
     /// Gives each problem that has a record its title and its line in `problems.jsonl`.
     fn add_contest_problems(&mut self, file: &LineFile) -> Result<(), Error> {
         let problems = scan(file, |problems, line| {
-            let row: ContestRow = serde_json::from_slice(line.text)?;
+            let row: TestedProblem = serde_json::from_slice(line.text)?;
             problems.push(ProblemEntry {
                 id: row.task_id,
                 title: row.title,

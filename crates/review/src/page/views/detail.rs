@@ -1,7 +1,7 @@
 //! One record, with all that a reviewer needs to judge it.
 
 use bugsmith_files::Error;
-use bugsmith_records::{Dropped, Failure, Liveness, ProbedEvidence, TestedProblem};
+use bugsmith_records::{Dropped, Evidence, Failure, Liveness, TestedProblem};
 use serde_json::{Value, json};
 
 use super::audit::audit;
@@ -27,7 +27,7 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
 
     let content = Content::read(&index.files, record)?;
     let cuts = read_cuts(index, record)?;
-    let instance_ids: Vec<&String> = cuts.iter().map(|cut| &cut.evidence.instance_id).collect();
+    let instance_ids: Vec<&String> = cuts.iter().map(|cut| &cut.instance_id).collect();
     let docstring = Docstring::of_mutant(&content);
     let rows = match &content.pair {
         Some(pair) => pair_rows(&content, pair),
@@ -71,7 +71,7 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
     }))
 }
 
-fn read_cuts(index: &Index, record: &Record) -> Result<Vec<ProbedEvidence>, Error> {
+fn read_cuts(index: &Index, record: &Record) -> Result<Vec<Evidence>, Error> {
     let lines = record.evidence.iter();
     lines.map(|&span| index.files.evidence.read(span)).collect()
 }
@@ -101,7 +101,7 @@ fn read_contest_problem(
 /// A contest problem's statement, or else the function's docstring.
 fn statement(contest: Option<&TestedProblem>, docstring: Option<Docstring>) -> Option<String> {
     let text = match contest {
-        Some(contest) => contest.row.statement.clone(),
+        Some(contest) => contest.statement.clone(),
         None => docstring?.text,
     };
     let without_heading = text.strip_prefix(STATEMENT_HEADING).unwrap_or(&text);

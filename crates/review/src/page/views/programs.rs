@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bugsmith_records::{Liveness, PairFacts, ProbedEvidence};
+use bugsmith_records::{Evidence, Liveness, PairFacts};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -83,18 +83,17 @@ const MIN_FOLDED_LINES: usize = 100;
 /// The docstring is folded into one row, since it is shown as the statement. So is a long start.
 pub(super) fn mutant_rows(
     content: &Content,
-    cuts: &[ProbedEvidence],
+    cuts: &[Evidence],
     docstring: Option<&Docstring>,
 ) -> Vec<Value> {
     let mut buggy = Listing::new(&content.buggy, 1);
     let mut clean = Listing::new(&content.clean, 1);
     let mut cuts_by_line: HashMap<usize, CutsInLine<'_>> = HashMap::new();
-    for line in cuts {
-        let cut = &line.evidence;
+    for cut in cuts {
         let in_line = cuts_by_line.entry(cut.cut_line).or_default();
         in_line.instances.push(CutInstance {
             id: &cut.instance_id,
-            is_dead: line.liveness == Some(Liveness::Dead),
+            is_dead: cut.liveness == Some(Liveness::Dead),
         });
         if cut.suffix.starts_with(['\n', '\r']) {
             in_line.has_cut_at_end = true;

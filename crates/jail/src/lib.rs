@@ -1,0 +1,44 @@
+//! Confines a process, and tells how it ended. It knows no language.
+//!
+//! A [`Jail`] starts commands under Landlock, seccomp and the kernel's limits. What a process may do
+//! is decided in `confine.rs`, `ruleset.rs` and `filter.rs`. A [`RunWatch`] says when a run has used
+//! up its [`Limits`]. [`run_undisturbed`] and [`room`] keep what the machine does to a run from being
+//! taken for the program's doing.
+
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
+compile_error!("bugsmith's sandbox needs Linux on x86-64 or AArch64");
+
+mod confine;
+mod error;
+mod exit;
+mod filter;
+mod interference;
+mod jail;
+mod limits;
+mod log;
+pub mod memory_file;
+mod process;
+mod protection;
+pub mod room;
+mod ruleset;
+mod warden;
+mod watch;
+
+pub use confine::{ResourceLimit, within_hard_limit};
+pub use error::{Error, fault};
+pub use exit::Exit;
+pub use filter::{Calls, ChildFilter, PLACEHOLDER};
+pub use interference::run_undisturbed;
+pub use jail::{Jail, Permit, Restrictions};
+pub use limits::Limits;
+pub use log::{readable_size, readable_time};
+pub use process::{Answer, Process};
+pub use protection::{Protection, SECCOMP};
+pub use warden::Warden;
+pub use watch::{RunWatch, TICK, Watch};
+
+/// A hash of the source of this crate, for the keys of the verdict cache.
+pub const SOURCE_HASH: &str = env!("SOURCE_HASH");

@@ -1,0 +1,43 @@
+//! Why programs could not be judged.
+
+use bugsmith_messages::{Blame, Diagnose};
+
+/// Why programs could not be judged. It is never a statement about a program.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] bugsmith_files::Error),
+    #[error(transparent)]
+    Jail(#[from] bugsmith_jail::Error),
+    /// A problem's reference imports a module that the interpreter lacks.
+    #[error("the reference or the tests of {task_id} need the Python module `{module}`")]
+    MissingModule { module: String, task_id: String },
+}
+
+impl Error {
+    /// A step of the sandbox's own work has failed.
+    pub fn fault(action: &'static str, cause: impl ToString) -> Self {
+        let cause = cause.to_string();
+        Self::Jail(bugsmith_jail::Error::Fault { action, cause })
+    }
+}
+
+impl Diagnose for Error {
+    fn blame(&self) -> Blame {
+        match self {
+            Self::File(error) => error.blame(),
+            Self::Jail(error) => error.blame(),
+            Self::MissingModule { .. } => Blame::Machine,
+        }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        match self {
+            Self::File(error) => error.advice(),
+            Self::Jail(error) => error.advice(),
+            Self::MissingModule { .. } => {
+                Some("Install it, or name an interpreter that has it with --python PATH.")
+            }
+        }
+    }
+}

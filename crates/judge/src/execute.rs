@@ -1,0 +1,133 @@
+//! Runs a job as its kind of tests requires.
+
+use std::time::Duration;
+
+use bugsmith_python::{FunctionTests, Interpreters, Program};
+use bugsmith_records::{Failure, Verdict};
+
+use crate::outcome::Executed;
+use crate::reply::Reply;
+use crate::suite::{Kind, StdioTests};
+use crate::{Error, Job, Outcome, project, ruling};
+
+/// Whatever its limit, a contest program may print so many times as much as a test expects.
+const OUTPUT_FACTOR: u64 = 4;
+
+pub(crate) fn execute(interpreters: &mut Interpreters, job: Job<'_>) -> Result<Executed, Error> {
+    match &job.suite.kind {
+        Kind::Function(tests) | Kind::Oracle(tests) => {
+            compile_then(interpreters, job, |interpreters, program| {
+                run_function(interpreters, &program, tests, job)
+            })
+        }
+        Kind::Stdio(tests) => compile_then(interpreters, job, |interpreters, program| {
+            Ok(run_stdio(interpreters, program, tests, job)?.into())
+        }),
+        // pytest compiles the whole file itself.
+        Kind::Pytest(function) => Ok(project::judge(interpreters, function, job)?.into()),
+        Kind::Compile => compile_then(interpreters, job, |_, _| {
+            Ok(Outcome::without_run(Verdict::Pass, Failure::default()).into())
+        }),
+        Kind::Unanswered(inputs) => compile_then(interpreters, job, |interpreters, program| {
+            run_unanswered(interpreters, &program, inputs)
+        }),
+    }
+}
+
+/// Calls `run` with the job's program, if that compiles.
+fn compile_then(
+    interpreters: &mut Interpreters,
+    job: Job<'_>,
+    run: impl FnOnce(&mut Interpreters, Program) -> Result<Executed, Error>,
+) -> Result<Executed, Error> {
+    match interpreters.compile(job.program, job.limits)? {
+        Ok(mut program) => {
+            program.heap_seed = job.mode.heap_seed;
+            run(interpreters, program)
+        }
+        Err(rejected) => {
+            let failure = Failure::from_message(rejected.cause);
+            Ok(Outcome::without_run(rejected.verdict, failure).into())
+        }
+    }
+}
+
+/// Runs the program and its tests in one child.
+fn run_function(
+    interpreters: &mut Interpreters,
+    program: &Program,
+    tests: &FunctionTests,
+    job: Job<'_>,
+) -> Result<Executed, Error> {
+    let mut check = match interpreters.compile_tests(tests, job.mode.stage, job.mode.explains)? {
+        Ok(check) => check,
+        Err(rejected) => {
+            let message = format!("the tests do not compile: {}", rejected.cause);
+            return Ok(Outcome::without_run(Verdict::Error, Failure::from_message(message)).into());
+        }
+    };
+    let exit = interpreters.run_with_tests(program, &check)?;
+    let mut outcome = ruling::by_report_with_sleep(&exit);
+
+    // A child that is killed cannot tell its assertion and its input, and the call may have changed its
+    // arguments. So another child runs the tests up to the start of that call.
+    if check.explains && !outcome.passed() && outcome.failure.test.is_none() && exit.last_call > 0 {
+        check.call_to_name = Some(exit.last_call);
+        let named = ruling::by_report(&interpreters.run_with_tests(program, &check)?).failure;
+        outcome.failure.test = named.test;
+        outcome.failure.input = named.input;
+        outcome.failure.expected = named.expected;
+    }
+    Ok(Executed {
+        outcome,
+        recording: exit.output,
+    })
+}
+
+/// Runs a contest program in a new child for each test, until it does not pass one.
+fn run_stdio(
+    interpreters: &mut Interpreters,
+    mut program: Program,
+    tests: &StdioTests,
+    job: Job<'_>,
+) -> Result<Outcome, Error> {
+    let mut slowest = Duration::ZERO;
+    let mut most_steps = 0;
+    let mut last_pass = None;
+    for test in tests.list.iter() {
+        let output_room = OUTPUT_FACTOR * test.output.len() as u64;
+        program.limits.output = job.limits.output.max(output_room);
+        let exit = interpreters.run_on_input(&program, &test.input)?;
+        let mut outcome = ruling::by_output(&exit, test, tests.comparison, job.mode.is_probed);
+
+        slowest = slowest.max(outcome.cpu);
+        most_steps = most_steps.max(outcome.steps);
+        outcome.cpu = slowest;
+        outcome.steps = most_steps;
+        if !outcome.passed() {
+            return Ok(outcome);
+        }
+        last_pass = Some(outcome);
+    }
+    last_pass.ok_or_else(|| Error::fault("judge a program", "it has no tests"))
+}
+
+/// Runs a contest program in a new child for each input, until it runs out of time.
+fn run_unanswered(
+    interpreters: &mut Interpreters,
+    program: &Program,
+    inputs: &[String],
+) -> Result<Executed, Error> {
+    let mut replies = vec![Reply::TooCostly; inputs.len()];
+    for (input, reply) in inputs.iter().zip(&mut replies) {
+        let exit = interpreters.run_on_input(program, input)?;
+        if exit.timed_out {
+            break;
+        }
+        *reply = Reply::of(&exit);
+    }
+    Ok(Executed {
+        outcome: Outcome::without_run(Verdict::Pass, Failure::default()),
+        recording: serde_json::json!(replies).to_string().into_bytes(),
+    })
+}

@@ -1,0 +1,65 @@
+//! What to run.
+
+use bugsmith_files::content_key;
+use bugsmith_jail::Limits;
+use bugsmith_python::Stage;
+use serde::Serialize;
+
+use crate::Suite;
+
+/// A program to run against tests.
+#[derive(Debug, Clone, Copy)]
+pub struct Job<'a> {
+    pub program: &'a str,
+    pub suite: &'a Suite,
+    pub limits: Limits,
+    pub mode: Mode<'a>,
+}
+
+/// How tests are run. A kind of tests ignores the options that are not for it.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Mode<'a> {
+    /// A function's failure names its statement and values, which takes a little longer.
+    pub explains: bool,
+    /// A project's tests import the changed file anew, where they would otherwise swap one function's
+    /// code. That takes many times as long.
+    pub reimports: bool,
+    /// The program is a prefix, and a test on which one of its probes runs is left open.
+    pub(crate) is_probed: bool,
+    /// Unless it is zero, objects get their addresses in an order that is drawn from it.
+    pub(crate) heap_seed: u64,
+    pub(crate) stage: Stage<'a>,
+}
+
+impl<'a> Job<'a> {
+    /// A plain run under the suite's usual limits.
+    pub fn new(program: &'a str, suite: &'a Suite) -> Self {
+        Self {
+            program,
+            suite,
+            limits: suite.limits,
+            mode: Mode::default(),
+        }
+    }
+
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The same job with [`Mode::explains`].
+    pub fn explained(mut self) -> Self {
+        self.mode.explains = true;
+        self
+    }
+
+    pub(crate) fn at_stage(mut self, stage: Stage<'a>) -> Self {
+        self.mode.stage = stage;
+        self
+    }
+
+    /// Stands for the job in the cache. `identity` stands for all else that could change its verdict.
+    pub(crate) fn key(&self, identity: &str) -> String {
+        let conditions = serde_json::json!([self.limits, self.mode]).to_string();
+        content_key(&[identity, self.program, &self.suite.key, &conditions])
+    }
+}

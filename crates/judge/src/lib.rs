@@ -1,0 +1,53 @@
+//! Decides what a verdict is: suites, limits, comparison, probes and the cache.
+//!
+//! A [`Sandbox`] hands each [`Job`] to one of its [`Runner`]s, which has the language's runtime run it.
+//! A [`Policy`] says which [`Limits`] a program gets beside its reference.
+//!
+//! `Err` always means that nothing could be judged. Whatever the program does is a verdict.
+//!
+//! To follow one run through the source, read `runner.rs`, `execute.rs` and `ruling.rs` in that order.
+//! `mutants.rs`, `contest.rs` and `trial.rs` judge the programs that take more than one run.
+
+mod baseline;
+mod cache;
+mod contest;
+mod counting;
+mod error;
+mod execute;
+mod inspection;
+mod job;
+mod log;
+mod mutants;
+mod outcome;
+mod parts;
+mod policy;
+mod prefixes;
+mod project;
+mod recording;
+mod repeatable;
+mod reply;
+mod ruling;
+mod runner;
+mod sandbox;
+mod shared;
+mod source_hashes;
+mod suite;
+mod suites;
+mod trial;
+
+pub use baseline::Baseline;
+pub use bugsmith_jail::Limits;
+pub use contest::{Finding, TimeLimit};
+pub use counting::TestCount;
+pub use error::Error;
+pub use job::{Job, Mode};
+pub use mutants::MutantLimits;
+pub use outcome::Outcome;
+pub use policy::Policy;
+pub use prefixes::PrefixProbe;
+pub use reply::Reply;
+pub use runner::Runner;
+pub use sandbox::{Options, Sandbox};
+pub use suite::Suite;
+pub use suites::Suites;
+pub use trial::{Ruling, Trial};

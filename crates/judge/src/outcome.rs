@@ -1,0 +1,64 @@
+//! What came of a job.
+
+use std::time::Duration;
+
+use bugsmith_python::exceptions;
+use bugsmith_records::{Failure, Verdict};
+use serde::{Deserialize, Serialize};
+
+/// What came of a [`Job`](crate::Job).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// It is empty for a pass.
+    pub failure: Failure,
+    /// The most steps that one call of the candidate took. It is zero unless steps were limited.
+    pub steps: u64,
+    /// CPU time, which for a contest program is that of its slowest test, and for any other has
+    /// its time asleep too. It varies between runs, so it stays out of data sets.
+    pub cpu: Duration,
+    /// The CPU time of the slowest call of the candidate. It is zero for calls of a few
+    /// milliseconds, and unless that time was limited.
+    pub(crate) slowest_call: Duration,
+    /// Whether it timed out in a loop that came no closer to its end.
+    pub(crate) is_stuck: bool,
+}
+
+impl Outcome {
+    /// The outcome of a program that was judged without being run.
+    pub(crate) fn without_run(verdict: Verdict, failure: Failure) -> Self {
+        Self {
+            verdict,
+            failure,
+            steps: 0,
+            cpu: Duration::ZERO,
+            slowest_call: Duration::ZERO,
+            is_stuck: false,
+        }
+    }
+
+    /// The module that the program could not import, if that is how it failed.
+    pub fn missing_module(&self) -> Option<&str> {
+        exceptions::missing_module(self.failure.message.as_deref()?)
+    }
+
+    /// Whether the program passed every test.
+    pub fn passed(&self) -> bool {
+        self.verdict == Verdict::Pass
+    }
+}
+
+/// An outcome, with the expected values, the marks or the replies if the job was to record them.
+pub(crate) struct Executed {
+    pub(crate) outcome: Outcome,
+    pub(crate) recording: Vec<u8>,
+}
+
+impl From<Outcome> for Executed {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            recording: Vec::new(),
+        }
+    }
+}

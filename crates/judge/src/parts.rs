@@ -1,0 +1,135 @@
+//! Judges a sample against tests that are inputs, whose expected values a reference computes.
+//!
+//! Such tests come in parts: the base inputs, and then the plus inputs, dealt out into four. Each
+//! part is a run of its own. So the reference computes only the parts that some sample reaches, and
+//! a sample that is too slow for all the inputs is known to be so after a quarter of them.
+
+use std::time::Duration;
+
+use bugsmith_jail::Limits;
+use bugsmith_python::Stage;
+use bugsmith_records::{Failure, Verdict};
+use tracing::debug_span;
+
+use crate::baseline::round_up;
+use crate::shared::Recording;
+use crate::{Error, Job, Outcome, Runner, Suite, recording};
+
+pub(crate) const BASE_PART: u64 = 0;
+pub(crate) const LAST_PART: u64 = 4;
+
+/// EvalPlus gives each input 1 s, or 4 times what the reference took. With twice as much, a sample
+/// that only just passes there does not pass and fail by turns here.
+const MIN_INPUT_CPU: Duration = Duration::from_secs(2);
+/// One more than EvalPlus's, since a value that is too large to record is computed again.
+const INPUT_CPU_FACTOR: u32 = 5;
+/// EvalPlus gives all the plus inputs together 60 s.
+const MIN_PART_CPU: Duration = Duration::from_secs(15);
+const PART_CPU_FACTOR: u32 = 2;
+/// The program's value and the expected one are in memory together.
+const MEMORY_FACTOR: u64 = 2;
+
+/// What came of a program that was tested part by part.
+#[derive(Debug, Clone)]
+pub(crate) struct PartsOutcome {
+    /// That of the first part which it did not pass, or else of the last.
+    pub(crate) outcome: Outcome,
+    /// Whether it passed the base inputs.
+    pub(crate) passed_base: bool,
+    /// How the reference failed, if the program is not to blame. Its verdict is then `error`.
+    pub(crate) failing_reference: Option<Outcome>,
+}
+
+impl Runner {
+    /// How the reference fails on the first part for which it gives no expected values, if any.
+    pub(crate) fn find_failing_part(&mut self, suite: &Suite) -> Result<Option<Outcome>, Error> {
+        for part in BASE_PART..=LAST_PART {
+            let recording = recording::of(self, suite, part)?;
+            if !recording.reference.passed() {
+                return Ok(Some(recording.reference.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Tests `program` up to the `last_wanted_part`, or further if no part so far has held a test.
+    ///
+    /// `input_cpu` replaces the least CPU time that each input gets.
+    pub(crate) fn run_parts(
+        &mut self,
+        program: &str,
+        suite: &Suite,
+        input_cpu: Option<Duration>,
+        last_wanted_part: u64,
+    ) -> Result<PartsOutcome, Error> {
+        let mut passed_base = false;
+        let mut last_pass = None;
+        for part in BASE_PART..=LAST_PART {
+            let _span = debug_span!("part", number = part).entered();
+            let recording = recording::of(self, suite, part)?;
+            if !recording.reference.passed() {
+                return Ok(without_test(recording.reference.clone(), passed_base));
+            }
+
+            if !recording.values.is_empty() {
+                let stage = Stage::Replay {
+                    part,
+                    recording: &recording.values,
+                };
+                let job = Job::new(program, suite).at_stage(stage);
+                let outcome = self.run(job.with_limits(limits_beside(&recording, input_cpu)))?;
+                if !outcome.passed() {
+                    return Ok(PartsOutcome::new(outcome, passed_base));
+                }
+                last_pass = Some(outcome);
+            }
+            passed_base = last_pass.is_some();
+            if passed_base && part >= last_wanted_part {
+                break;
+            }
+        }
+
+        match last_pass {
+            Some(outcome) => Ok(PartsOutcome::new(outcome, passed_base)),
+            None => Ok(without_test(error("it takes none of the inputs"), false)),
+        }
+    }
+}
+
+impl PartsOutcome {
+    fn new(outcome: Outcome, passed_base: bool) -> Self {
+        Self {
+            outcome,
+            passed_base,
+            failing_reference: None,
+        }
+    }
+}
+
+fn without_test(reference: Outcome, passed_base: bool) -> PartsOutcome {
+    PartsOutcome {
+        outcome: error("the reference gives no expected values"),
+        passed_base,
+        failing_reference: Some(reference),
+    }
+}
+
+fn error(message: &str) -> Outcome {
+    Outcome::without_run(Verdict::Error, Failure::from_message(message))
+}
+
+pub(crate) fn limits_beside(recording: &Recording, input_cpu: Option<Duration>) -> Limits {
+    let least_input_cpu = input_cpu.unwrap_or(MIN_INPUT_CPU);
+    let reference = &recording.reference;
+    let input_cpu = least_input_cpu.max(reference.slowest_call * INPUT_CPU_FACTOR);
+    let mut part_cpu = MIN_PART_CPU.max(least_input_cpu.saturating_mul(PART_CPU_FACTOR));
+    if reference.cpu * PART_CPU_FACTOR > part_cpu {
+        part_cpu = round_up(reference.cpu * PART_CPU_FACTOR);
+    }
+
+    let memory = recording.memory * MEMORY_FACTOR;
+    Limits::default()
+        .with_cpu(part_cpu)
+        .with_cpu_per_call(input_cpu)
+        .with_memory(memory.min(Limits::LARGE_MEMORY))
+}

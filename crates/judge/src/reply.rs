@@ -1,0 +1,28 @@
+//! What a contest program prints for inputs whose answers are not known yet.
+
+use bugsmith_jail::Exit;
+use bugsmith_records::Verdict;
+use serde::{Deserialize, Serialize};
+
+use crate::ruling;
+
+/// What a contest program does with one input.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reply {
+    /// It ends well, having printed this.
+    Printed(String),
+    /// It raises an exception, or dies.
+    Fails,
+    /// It reaches a limit. With more room, it might have done either of the others.
+    TooCostly,
+}
+
+impl Reply {
+    pub(crate) fn of(exit: &Exit) -> Self {
+        match ruling::by_ending(exit).verdict {
+            Verdict::Pass => Self::Printed(String::from_utf8_lossy(&exit.output).into_owned()),
+            Verdict::Timeout | Verdict::MemoryLimit | Verdict::OutputLimit => Self::TooCostly,
+            _ => Self::Fails,
+        }
+    }
+}

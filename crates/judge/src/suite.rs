@@ -1,0 +1,103 @@
+//! A problem's tests, ready to be run.
+
+use std::sync::Arc;
+
+use bugsmith_files::content_key;
+use bugsmith_jail::Limits;
+use bugsmith_python::{FunctionInProject, FunctionTests};
+use bugsmith_records::{Comparison, IoTest};
+
+/// Tests, hashed once so that many jobs can share them cheaply.
+#[derive(Debug, Clone)]
+pub struct Suite {
+    pub(crate) kind: Kind,
+    /// Stands for the tests in the cache.
+    pub(crate) key: String,
+    /// What a program usually gets. A contest program has its problem's time limit.
+    pub limits: Limits,
+}
+
+/// There is a variant for each of [`Tests`](bugsmith_records::Tests), and two that check no answer.
+#[derive(Debug, Clone)]
+pub(crate) enum Kind {
+    Function(FunctionTests),
+    Oracle(FunctionTests),
+    Stdio(StdioTests),
+    Pytest(FunctionInProject),
+    Compile,
+    /// Inputs of a contest program, whose answers are not known yet.
+    Unanswered(Arc<[String]>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct StdioTests {
+    pub(crate) list: Arc<[IoTest]>,
+    pub(crate) comparison: Comparison,
+}
+
+impl Suite {
+    /// Passes any program that compiles, and runs none of it.
+    pub fn compile_only() -> Self {
+        Self::new(Kind::Compile)
+    }
+
+    /// `code` defines `check`, which is called with the function named `entry_point`.
+    pub fn function(code: &str, entry_point: &str) -> Self {
+        Self::new(Kind::Function(FunctionTests::new(code, entry_point)))
+    }
+
+    /// Tests by standard input and output. Returns `None` if there are none, since every program would
+    /// pass them.
+    pub fn stdio(tests: impl Into<Arc<[IoTest]>>, comparison: Comparison) -> Option<Self> {
+        let list = tests.into();
+        (!list.is_empty()).then(|| Self::new(Kind::Stdio(StdioTests { list, comparison })))
+    }
+
+    pub(crate) fn new(kind: Kind) -> Self {
+        Self {
+            key: kind.key(),
+            kind,
+            limits: Limits::default(),
+        }
+    }
+
+    /// Whether a wrong program is proved so only by a test that fails. A project's tests may reach a
+    /// limit for many reasons of their own, so there that proves nothing.
+    pub fn needs_failing_test(&self) -> bool {
+        match self.kind {
+            Kind::Pytest(_) => true,
+            Kind::Function(_)
+            | Kind::Oracle(_)
+            | Kind::Stdio(_)
+            | Kind::Compile
+            | Kind::Unanswered(_) => false,
+        }
+    }
+
+    /// The code of a function's tests. Other tests have none.
+    pub(crate) fn code(&self) -> &str {
+        match &self.kind {
+            Kind::Function(tests) | Kind::Oracle(tests) => &tests.code,
+            Kind::Stdio(_) | Kind::Pytest(_) | Kind::Compile | Kind::Unanswered(_) => "",
+        }
+    }
+}
+
+impl Kind {
+    fn key(&self) -> String {
+        match self {
+            Self::Function(tests) | Self::Oracle(tests) => content_key(&["function", &tests.key]),
+            Self::Stdio(tests) => {
+                let comparison = format!("{:?}", tests.comparison);
+                let mut parts = vec!["stdio", &comparison];
+                for test in tests.list.iter() {
+                    parts.extend([test.name.as_str(), &test.input, &test.output]);
+                }
+                content_key(&parts)
+            }
+            Self::Pytest(function) => content_key(&["pytest", &function.key]),
+            Self::Compile => "compile".to_owned(),
+            Self::Unanswered(inputs) => content_key(&["unanswered", &content_key(inputs)]),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! A long-lived CPython that turns source into marshalled code.
+//!
+//! `python/bugsmith_compiler.py` is its other half. A request is a [`Unit`], the size of the source
+//! and the source. The answer is whether it compiled, a size, and then the code or the error.
+
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bugsmith_jail::{Error, ResourceLimit, Watch};
+use bugsmith_records::Verdict;
+use rustix::process::Resource;
+
+use crate::helper::{Helper, Launch, Waited, modules};
+use crate::runtime::Runtime;
+
+const MODULES: &str = modules!("bugsmith_steps", "bugsmith_conditions", "bugsmith_compiler");
+
+/// Compiling is not charged to a program, but it must end.
+const CPU_LIMIT: Duration = Duration::from_secs(60);
+const MEMORY_LIMIT: ResourceLimit = ResourceLimit::new(Resource::As, 4 << 30);
+/// After so much source, a new process takes over. From 3.12 on, CPython keeps every name that it
+/// has compiled, so one process would grow for as long as samples come.
+const SOURCE_BYTES_OF_A_PROCESS: usize = 8 << 20;
+
+/// What a source is compiled as. The Python half knows these numbers.
+#[derive(Clone, Copy)]
+pub(crate) enum Unit {
+    Program = 0,
+    /// A program that counts its own steps.
+    CountedProgram = 1,
+    /// A program that also tells of its loops and conditions.
+    WatchedProgram = 2,
+    Tests = 3,
+    /// Tests with an index of their statements, from which a failure is explained.
+    ExplainedTests = 4,
+}
+
+/// Whether [`Limits::ends_when_stuck`](bugsmith_jail::Limits::ends_when_stuck) could end this
+/// program. Only `while` loops are watched.
+pub fn may_get_stuck(program: &str) -> bool {
+    program.contains("while")
+}
+
+/// Why a source gave no code.
+#[derive(Debug)]
+pub struct Rejected {
+    pub verdict: Verdict,
+    pub cause: String,
+}
+
+/// Marshalled code, or why there is none.
+pub(crate) type Compiled = Result<Arc<[u8]>, Rejected>;
+
+/// Starts its process when it is first needed, and again after a source that broke it.
+#[derive(Default)]
+pub(crate) struct Compiler {
+    helper: Option<Helper>,
+    /// How much source the present process has been given.
+    source_bytes: usize,
+}
+
+impl Compiler {
+    /// Tries once more if the process died, since that may be another's doing.
+    pub(crate) fn compile(
+        &mut self,
+        runtime: &Runtime,
+        unit: Unit,
+        source: &str,
+    ) -> Result<Compiled, Error> {
+        match self.try_once(runtime, unit, source) {
+            Ok(Err(Rejected {
+                verdict: Verdict::Crash,
+                ..
+            }))
+            | Err(_) => self.try_once(runtime, unit, source),
+            Ok(compiled) => Ok(compiled),
+        }
+    }
+
+    fn try_once(&mut self, runtime: &Runtime, unit: Unit, source: &str) -> Result<Compiled, Error> {
+        if self.source_bytes > SOURCE_BYTES_OF_A_PROCESS {
+            *self = Self::default();
+        }
+        self.source_bytes += source.len();
+
+        // The helper is put back only if it answers.
+        let mut helper = match self.helper.take() {
+            Some(helper) => helper,
+            None => start(runtime)?,
+        };
+        match exchange(&mut helper, unit, source) {
+            Ok(Some(compiled)) => {
+                self.helper = Some(helper);
+                Ok(compiled)
+            }
+            Ok(None) => Ok(Err(Rejected {
+                verdict: Verdict::Timeout,
+                cause: "compiling it did not end".to_owned(),
+            })),
+            Err(cause) => explain_death(helper, cause),
+        }
+    }
+}
+
+fn start(runtime: &Runtime) -> Result<Helper, Error> {
+    let launch = Launch {
+        in_project: None,
+        modules: MODULES,
+        files: &[],
+        arguments: Vec::new(),
+        limit: MEMORY_LIMIT,
+    };
+    Helper::start(runtime, launch)
+}
+
+/// Sends one source and reads the answer. Returns `None` if that takes too long.
+fn exchange(helper: &mut Helper, unit: Unit, source: &str) -> io::Result<Option<Compiled>> {
+    let request = [
+        &(unit as u64).to_le_bytes(),
+        &(source.len() as u64).to_le_bytes(),
+        source.as_bytes(),
+    ];
+    helper.send(&request.concat())?;
+
+    let mut watch = Watch::new(CPU_LIMIT);
+    let waited = helper.wait(|| Ok(watch.is_over(helper.pid())))?;
+    if waited == Waited::GaveUp && watch.saw_it_stopped() {
+        return Err(io::Error::other("a signal stopped the compiler"));
+    }
+    if waited == Waited::GaveUp {
+        return Ok(None);
+    }
+
+    let [has_compiled, size] = helper.receive_numbers()?;
+    let mut body = vec![0; size as usize];
+    helper.receive_bytes(&mut body)?;
+    if has_compiled == 1 {
+        return Ok(Some(Ok(body.into())));
+    }
+    Ok(Some(Err(Rejected {
+        verdict: Verdict::SyntaxError,
+        cause: String::from_utf8_lossy(&body).into_owned(),
+    })))
+}
+
+/// Old versions of CPython overflow their stack on deeply nested source, which is the program's
+/// fault. Any other end of the compiler is a fault of the sandbox.
+fn explain_death(mut helper: Helper, cause: io::Error) -> Result<Compiled, Error> {
+    if let Ok(status) = helper.stop()
+        && status.signal() == Some(libc::SIGSEGV)
+    {
+        return Ok(Err(Rejected {
+            verdict: Verdict::Crash,
+            cause: "compiling it crashed the interpreter".to_owned(),
+        }));
+    }
+    Err(helper.fault("compile a program", cause))
+}

@@ -1,0 +1,317 @@
+//! A confined Python process that runs our own code and answers on a socket.
+//!
+//! There are two kinds of such helpers: fork servers and compilers.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::fs::FileExt;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::time::Duration;
+
+use bugsmith_files::Scratch;
+use bugsmith_jail::{Calls, Error, ResourceLimit, Restrictions, TICK, Warden, fault, memory_file};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::{Pid, Resource, Signal};
+
+use crate::Python;
+use crate::pytest::Checkout;
+use crate::runtime::Runtime;
+
+/// Joins the named files of `python/` into the one text that [`LOADER`] reads. Name each file after
+/// those that it imports.
+macro_rules! modules {
+    ($($name:literal),+) => {
+        concat!($("\0", $name, "\n", include_str!(concat!(
+            env!("CARGO_MANIFEST_DIR"), "/python/", $name, ".py"
+        ))),+)
+    };
+}
+pub(crate) use modules;
+
+/// Reads modules from standard input, imports each, and calls `main` of the last.
+const LOADER: &str = "# a helper of bugsmith
+import sys
+del sys.path[0]
+for part in open(0, closefd=False).read().split('\\0')[1:]:
+    name, _, source = part.partition('\\n')
+    module = sys.modules[name] = type(sys)(name)
+    exec(compile(source, name, 'exec'), vars(module))
+module.main()";
+
+/// The whole environment of a program, besides HOME and TMPDIR.
+const ENVIRONMENT: &[(&str, &str)] = &[
+    ("PYTHONHASHSEED", "0"),
+    ("PYTHONUTF8", "1"),
+    ("LC_ALL", "C"),
+    ("TZ", "UTC"),
+    // Otherwise every child would look up again the C functions that the server never called.
+    ("LD_BIND_NOW", "1"),
+    ("MALLOC_ARENA_MAX", "1"),
+    ("OPENBLAS_NUM_THREADS", "1"),
+    ("OMP_NUM_THREADS", "1"),
+    ("MKL_NUM_THREADS", "1"),
+];
+
+/// The programs that a project's tests may start, besides those of its Python environment.
+const SYSTEM_PROGRAMS: [&str; 2] = ["/usr/bin", "/bin"];
+
+const MAX_OPEN_FILES: u64 = 256;
+/// How long a helper may stay silent when an answer is due.
+const READ_TIMEOUT: Duration = Duration::from_secs(600);
+/// How much of the end of standard error is searched for Python's last line.
+const LAST_WORDS_BYTES: u64 = 500;
+
+/// How to start a helper.
+///
+/// Its command line holds the descriptor of its socket, those of `files`, and then `arguments`.
+pub(crate) struct Launch<'a> {
+    /// Its code, from [`modules!`].
+    pub(crate) modules: &'a str,
+    pub(crate) files: &'a [&'a File],
+    pub(crate) arguments: Vec<OsString>,
+    /// A limit besides those that every helper has.
+    pub(crate) limit: ResourceLimit,
+    pub(crate) in_project: Option<InProject<'a>>,
+}
+
+/// Makes a helper run in a copy of a project, with all that the user's environment has installed.
+#[derive(Clone, Copy)]
+pub(crate) struct InProject<'a> {
+    pub(crate) checkout: &'a Checkout,
+    pub(crate) hash_seed: u32,
+}
+
+/// A helper's standard streams, which are files in memory.
+pub(crate) struct Streams {
+    pub(crate) stdin: File,
+    pub(crate) stdout: File,
+    pub(crate) stderr: File,
+}
+
+/// How [`Helper::wait`] ended.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Waited {
+    /// The socket can be read: the helper has answered, or has died.
+    Ready,
+    GaveUp,
+}
+
+/// A running helper. Dropping it kills it.
+pub(crate) struct Helper {
+    process: Child,
+    /// Only a project's tests may start processes, and so need one.
+    warden: Option<Warden>,
+    socket: UnixStream,
+    pub(crate) streams: Streams,
+    pub(crate) scratch: Scratch,
+}
+
+impl Helper {
+    /// Returns once the helper has said that it is ready.
+    pub(crate) fn start(runtime: &Runtime, launch: Launch<'_>) -> Result<Self, Error> {
+        let mut helper = Self::spawn(runtime, launch).map_err(fault("start Python"))?;
+        match helper.receive_numbers() {
+            Ok(_) => Ok(helper),
+            Err(cause) => Err(helper.fault("start Python", cause)),
+        }
+    }
+
+    fn spawn(runtime: &Runtime, launch: Launch<'_>) -> io::Result<Self> {
+        let streams = Streams {
+            stdin: memory_file::create()?,
+            stdout: memory_file::create()?,
+            stderr: memory_file::create()?,
+        };
+        streams.stdin.write_all_at(launch.modules.as_bytes(), 0)?;
+
+        let (socket, their_socket) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(READ_TIMEOUT))?;
+        let mut inherited = vec![their_socket.as_raw_fd()];
+        for file in launch.files {
+            inherited.push(file.as_raw_fd());
+        }
+
+        let scratch = Scratch::new()?;
+        let mut command = match launch.in_project {
+            Some(in_project) => project_command(&runtime.python, scratch.path(), in_project)?,
+            None => python_command(runtime.python.executable(), &["-S", "-s"], scratch.path()),
+        };
+        command
+            .args(inherited.iter().map(RawFd::to_string))
+            .args(&launch.arguments)
+            .stdin(streams.stdin.try_clone()?)
+            .stdout(streams.stdout.try_clone()?)
+            .stderr(streams.stderr.try_clone()?);
+
+        let restrictions = Restrictions {
+            readable: &readable_files(&runtime.python, launch.in_project),
+            scratch: &scratch,
+            calls: match launch.in_project {
+                Some(_) => Calls::ServerOfGroups,
+                None => Calls::Server,
+            },
+            limits: vec![
+                ResourceLimit::new(Resource::Nofile, MAX_OPEN_FILES),
+                launch.limit,
+            ],
+            inherited,
+        };
+        let mut warden = launch.in_project.map(|_| Warden::start()).transpose()?;
+        let process = runtime.jail.spawn(command, restrictions)?;
+        if let Some(warden) = &mut warden {
+            warden.watch(&process)?;
+        }
+        Ok(Self {
+            process,
+            warden,
+            socket,
+            streams,
+            scratch,
+        })
+    }
+
+    pub(crate) fn pid(&self) -> Pid {
+        Pid::from_child(&self.process)
+    }
+
+    pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.socket.write_all(bytes)
+    }
+
+    /// Waits for an answer, and asks once a tick whether to give up.
+    pub(crate) fn wait(&self, mut give_up: impl FnMut() -> io::Result<bool>) -> io::Result<Waited> {
+        let tick = Timespec {
+            tv_sec: 0,
+            tv_nsec: TICK.subsec_nanos().into(),
+        };
+        loop {
+            let mut sockets = [PollFd::new(&self.socket, PollFlags::IN)];
+            match poll(&mut sockets, Some(&tick)) {
+                Ok(0) => {
+                    if give_up()? {
+                        return Ok(Waited::GaveUp);
+                    }
+                }
+                Ok(_) => return Ok(Waited::Ready),
+                Err(Errno::INTR) => {}
+                Err(cause) => return Err(cause.into()),
+            }
+        }
+    }
+
+    /// Reads the two numbers with which every answer starts. Their meaning depends on the helper.
+    pub(crate) fn receive_numbers(&mut self) -> io::Result<[u64; 2]> {
+        let mut words = [[0; 8]; 2];
+        self.receive_bytes(words.as_flattened_mut())?;
+        Ok(words.map(u64::from_le_bytes))
+    }
+
+    pub(crate) fn receive_bytes(&mut self, bytes: &mut [u8]) -> io::Result<()> {
+        self.socket
+            .read_exact(bytes)
+            .map_err(|_| io::Error::other("the interpreter stopped"))
+    }
+
+    /// The error for a failed `action`, with the last line that Python printed.
+    pub(crate) fn fault(&self, action: &'static str, cause: io::Error) -> Error {
+        let printed = memory_file::tail(&self.streams.stderr, LAST_WORDS_BYTES);
+        let cause = match printed.trim().lines().last() {
+            Some(line) => format!("{cause} ({line})"),
+            None => cause.to_string(),
+        };
+        Error::Fault { action, cause }
+    }
+
+    /// Kills the whole group, for the sake of systems on which seccomp cannot forbid forking.
+    pub(crate) fn stop(&mut self) -> io::Result<ExitStatus> {
+        // This comes first, since the session's id is free for another once its leader is reaped.
+        self.warden = None;
+        if self.process.try_wait()?.is_none() {
+            let _ = rustix::process::kill_process_group(self.pid(), Signal::KILL);
+        }
+        self.process.wait()
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        let _ = self.stop();
+    }
+}
+
+/// A command that runs [`LOADER`] in `scratch`, with an environment of its own.
+fn python_command(executable: &Path, flags: &[&str], scratch: &Path) -> Command {
+    let mut command = Command::new(executable);
+    command
+        .args(flags)
+        .args(["-B", "-c", LOADER])
+        .current_dir(scratch)
+        .env_clear()
+        .envs(ENVIRONMENT.iter().copied())
+        .env("HOME", scratch)
+        .env("TMPDIR", scratch);
+    // A cluster's Python often cannot start without this variable. The server takes it out of the
+    // environment of programs.
+    if let Some(libraries) = std::env::var_os("LD_LIBRARY_PATH") {
+        command.env("LD_LIBRARY_PATH", libraries);
+    }
+    command
+}
+
+/// The same in a project's root, with the interpreter as the user would start it.
+fn project_command(
+    python: &Python,
+    scratch: &Path,
+    in_project: InProject<'_>,
+) -> io::Result<Command> {
+    let programs = std::env::join_paths(program_folders(python)).map_err(io::Error::other)?;
+    let mut command = python_command(&python.command, &[], scratch);
+    command
+        .current_dir(in_project.checkout.root())
+        .env("PYTHONPATH", in_project.checkout.python_path()?)
+        .env("PYTHONHASHSEED", in_project.hash_seed.to_string())
+        // The home folder is another, and what `pip install --user` has put there is still needed.
+        .env("PYTHONUSERBASE", &python.user_base)
+        .env("PYTHONDONTWRITEBYTECODE", "1")
+        .env("LC_ALL", "C.UTF-8")
+        .env("PATH", programs)
+        // pytest names its temporary folders after the user.
+        .env("USER", "user");
+    Ok(command)
+}
+
+fn program_folders(python: &Python) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    folders.extend(python.command.parent().map(Path::to_owned));
+    folders.extend(SYSTEM_PROGRAMS.map(PathBuf::from));
+    folders
+}
+
+/// What a helper needs to read. A folder that holds the user's home is never among it.
+fn readable_files(python: &Python, in_project: Option<InProject<'_>>) -> Vec<PathBuf> {
+    let home = std::env::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .unwrap_or_else(|| "/".into());
+
+    let mut wanted = [python.module_path.clone(), python.libraries.clone()].concat();
+    if let Some(in_project) = in_project {
+        wanted.push(in_project.checkout.folder().to_owned());
+        wanted.extend(program_folders(python));
+    }
+
+    let mut files = Vec::new();
+    for path in wanted {
+        if let Ok(path) = path.canonicalize()
+            && !home.starts_with(&path)
+        {
+            files.push(path);
+        }
+    }
+    files.push(python.executable().to_owned());
+    files
+}

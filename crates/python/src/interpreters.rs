@@ -1,0 +1,183 @@
+//! One worker's Python processes, and each way in which they run a program.
+
+use std::sync::Arc;
+
+use bugsmith_jail::{Error, Exit, Limits};
+use bugsmith_records::Project;
+
+use crate::compiler::{Compiler, Rejected, Unit};
+use crate::function_tests::{FunctionTests, Stage};
+use crate::imports::Imports;
+use crate::pytest::{PytestOrder, PytestReport, PytestServers};
+use crate::request::{Request, Task};
+use crate::runtime::Runtime;
+use crate::servers::Servers;
+
+/// A compiler and fork servers. Each is started when it is first needed.
+pub struct Interpreters {
+    runtime: Arc<Runtime>,
+    compiler: Compiler,
+    servers: Servers,
+    pytest: Option<Box<PytestServers>>,
+}
+
+/// A compiled program, with the conditions of its runs.
+#[derive(Clone)]
+pub struct Program {
+    code: Arc<[u8]>,
+    imports: Imports,
+    /// Whether steps are limited must stay as it was compiled.
+    pub limits: Limits,
+    /// Unless it is zero, objects get their addresses in an order that is drawn from it.
+    pub heap_seed: u64,
+}
+
+/// Compiled tests, with what a child is to do with them.
+pub struct Check<'a> {
+    tests: &'a FunctionTests,
+    code: Arc<[u8]>,
+    stage: Stage<'a>,
+    /// Whether a failure names its statement and values.
+    pub explains: bool,
+    /// End at the start of this call of the candidate, and report which call it is.
+    pub call_to_name: Option<u64>,
+}
+
+/// Why tests were not compiled.
+enum NoCode {
+    Rejected(Rejected),
+    Fault(Error),
+}
+
+impl Interpreters {
+    pub fn new(runtime: Arc<Runtime>) -> Self {
+        Self {
+            runtime,
+            compiler: Compiler::default(),
+            servers: Servers::default(),
+            pytest: None,
+        }
+    }
+
+    /// Compiles a program, with the counting that its `limits` need.
+    pub fn compile(
+        &mut self,
+        source: &str,
+        limits: Limits,
+    ) -> Result<Result<Program, Rejected>, Error> {
+        let unit = if limits.ends_when_stuck {
+            Unit::WatchedProgram
+        } else if limits.steps.is_some() {
+            Unit::CountedProgram
+        } else {
+            Unit::Program
+        };
+        let compiled = self.compiler.compile(&self.runtime, unit, source)?;
+        Ok(compiled.map(|code| Program {
+            code,
+            imports: Imports::of(source),
+            limits,
+            heap_seed: 0,
+        }))
+    }
+
+    /// Compiles tests, unless some worker has. Those that are to explain a failure take a little longer.
+    pub fn compile_tests<'a>(
+        &mut self,
+        tests: &'a FunctionTests,
+        stage: Stage<'a>,
+        explains: bool,
+    ) -> Result<Result<Check<'a>, Rejected>, Error> {
+        let unit = if explains {
+            Unit::ExplainedTests
+        } else {
+            Unit::Tests
+        };
+        let key = (tests.key.clone(), explains);
+        let compiled = self.runtime.compiled_tests.get_or_make(key, || {
+            let compiled = self.compiler.compile(&self.runtime, unit, &tests.code);
+            compiled.map_err(NoCode::Fault)?.map_err(NoCode::Rejected)
+        });
+        match compiled {
+            Ok(code) => Ok(Ok(Check {
+                tests,
+                code,
+                stage,
+                explains: explains || matches!(stage, Stage::Replay { .. }),
+                call_to_name: None,
+            })),
+            Err(NoCode::Rejected(rejected)) => Ok(Err(rejected)),
+            Err(NoCode::Fault(error)) => Err(error),
+        }
+    }
+
+    /// Runs a whole program, which reads `input`.
+    pub fn run_on_input(&mut self, program: &Program, input: &str) -> Result<Exit, Error> {
+        let mut request = program.request(Task::Contest);
+        request.stdin = input.as_bytes();
+        self.servers.run(&self.runtime, program.imports(), request)
+    }
+
+    /// Runs a program and its tests in one child.
+    pub fn run_with_tests(&mut self, program: &Program, check: &Check<'_>) -> Result<Exit, Error> {
+        let mut request = program.request(Task::Check);
+        request.tests = &check.code;
+        request.entry_point = &check.tests.entry_point;
+        request.explain = check.explains;
+        request.call_to_name = check.call_to_name;
+        match check.stage {
+            Stage::Whole => {}
+            Stage::Record { part } => {
+                request.task = Task::Record;
+                request.index = part;
+            }
+            Stage::Replay { recording, .. } => {
+                request.task = Task::Replay;
+                request.stdin = recording;
+            }
+            Stage::Mark {
+                recording, first, ..
+            } => {
+                request.task = Task::Mark;
+                request.stdin = recording;
+                request.index = first as u64;
+            }
+        }
+        let imports = program.imports().max(check.tests.imports);
+        self.servers.run(&self.runtime, imports, request)
+    }
+
+    /// Runs tests of a project, in this worker's copy of it.
+    pub fn run_pytest(
+        &mut self,
+        project: &Project,
+        order: &PytestOrder<'_>,
+    ) -> Result<PytestReport, Error> {
+        // They are taken out, so that a copy which could not be patched is not used again.
+        let mut servers = match self.pytest.take() {
+            Some(servers) if servers.are_for(project, order.seed) => servers,
+            _ => Box::new(PytestServers::new(project, order.seed)?),
+        };
+        let exit = servers.run(&self.runtime, order)?;
+        self.pytest = Some(servers);
+        Ok(PytestReport::of(exit))
+    }
+}
+
+impl Program {
+    fn request(&self, task: Task) -> Request<'_> {
+        Request {
+            heap_seed: self.heap_seed,
+            ..Request::new(task, &self.code, self.limits)
+        }
+    }
+
+    fn imports(&self) -> Imports {
+        // The child shuffles its heap with `random`.
+        if self.heap_seed == 0 {
+            self.imports
+        } else {
+            self.imports.max(Imports::Common)
+        }
+    }
+}

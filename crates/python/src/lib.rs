@@ -1,0 +1,41 @@
+//! Runs Python programs in confined CPython processes. It knows no data set, and gives no verdict.
+//!
+//! Workers share a [`Runtime`], and each has its own [`Interpreters`]: a compiler and fork servers.
+//! Each run is a fresh child of one of those. To follow one through the source, read
+//! `interpreters.rs`, `server.rs` and `python/bugsmith_server.py` in that order.
+//!
+//! [`probes`], an [`Inspector`] and `pytest/` are what only Python can do.
+
+mod compiler;
+pub mod exceptions;
+mod function_tests;
+mod helper;
+mod imports;
+mod inspection;
+mod interpreters;
+mod packages;
+pub mod probes;
+mod pytest;
+mod python;
+mod report;
+mod request;
+mod runtime;
+mod server;
+mod servers;
+mod variable_types;
+
+pub use compiler::{Rejected, may_get_stuck};
+pub use function_tests::{FunctionTests, PASSED_MARK, Stage, count_inputs};
+pub use inspection::Inspector;
+pub use interpreters::{Check, Interpreters, Program};
+pub use packages::ImportLog;
+pub use pytest::{
+    Call, FunctionInProject, ImportedModule, Observe, PytestOrder, PytestReport, TestOutcome,
+    TestResult, Uncollected,
+};
+pub use python::{Python, Unusable};
+pub use runtime::Runtime;
+pub use variable_types::VariableTypes;
+
+/// A hash of the source of this crate, for the keys of the verdict cache.
+pub const SOURCE_HASH: &str = env!("SOURCE_HASH");
