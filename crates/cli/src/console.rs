@@ -4,11 +4,11 @@
 //! is the one place that keeps their escape codes from the terminal.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bugsmith_messages::printable;
 use bugsmith_pipeline::{Error, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 const BAR_TEMPLATE: &str =
@@ -37,7 +37,7 @@ pub(crate) fn print_json(result: &impl Serialize) -> Result<(), Error> {
 }
 
 pub(crate) fn note(message: &str) {
-    match &*bar() {
+    match &*BAR.lock() {
         Some(bar) => bar.suspend(|| write_to_stderr(message)),
         None => write_to_stderr(message),
     }
@@ -60,11 +60,11 @@ impl Progress for Console {
             Some(total) => ProgressBar::new(total as u64).with_style(style(BAR_TEMPLATE)),
             None => ProgressBar::new_spinner().with_style(style(SPINNER_TEMPLATE)),
         };
-        *bar() = Some(new_bar.with_prefix(printable(phase)));
+        *BAR.lock() = Some(new_bar.with_prefix(printable(phase)));
     }
 
     fn advance(&self, items: usize) {
-        if let Some(bar) = &*bar() {
+        if let Some(bar) = &*BAR.lock() {
             bar.inc(items as u64);
         }
     }
@@ -94,11 +94,7 @@ fn style(template: &str) -> ProgressStyle {
 }
 
 fn clear_bar() {
-    if let Some(bar) = bar().take() {
+    if let Some(bar) = BAR.lock().take() {
         bar.finish_and_clear();
     }
-}
-
-fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
-    BAR.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,62 +1,30 @@
 //! Reads a file of ready-made pairs, in FixEval's format or RunBugRun's.
 
 mod database;
+mod pair_file;
 mod row;
 mod runbugrun;
 pub(crate) mod settled;
+mod sqlite;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use bugsmith_files::{Error, FileDigest, Record, RecordReader};
+use bugsmith_files::{Error, Record, RecordReader};
 use bugsmith_messages::{Progress, counted};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::row::{Bytes, Format, Row};
+use self::row::{Bytes, Format, PairFields};
 use self::runbugrun::{LeftOut, plain_text};
 use crate::program::Program;
 use crate::spool::Spool;
 use crate::submission::{Id, Status};
-use crate::test_folders::StoredTest;
 use crate::tokens::detokenise;
 
-pub(crate) use self::database::{ALPHACODE, is_database};
-
-/// A pair as a file lists it.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct ListedPair {
-    /// The id and the text of the program that the judge rejected.
-    pub rejected: (Id, Program),
-    /// The id and the text of the program that the judge accepted.
-    pub accepted: (Id, Program),
-    /// The status of the rejected program.
-    pub status: Status,
-    /// Whether the ids are CodeNet's, as FixEval's are. RunBugRun's first release has its own.
-    pub has_codenet_ids: bool,
-    /// Who wrote the two programs, if the file says.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub user: Option<Id>,
-}
-
-/// What a file of pairs held.
-pub(crate) struct PairFile {
-    /// Each problem's pairs, in the file's order.
-    pub(crate) by_problem: BTreeMap<String, Vec<ListedPair>>,
-    /// Each problem's tests. Only a database has any.
-    pub(crate) tests: BTreeMap<String, Vec<StoredTest>>,
-    pub(crate) digest: FileDigest,
-}
-
-impl PairFile {
-    fn new(digest: FileDigest) -> Self {
-        Self {
-            by_problem: BTreeMap::new(),
-            tests: BTreeMap::new(),
-            digest,
-        }
-    }
-}
+pub(crate) use self::database::ALPHACODE;
+pub use self::pair_file::ListedPair;
+pub(crate) use self::pair_file::PairFile;
+pub(crate) use self::sqlite::is_database;
 
 /// The pair of one row, and the id of its problem.
 struct ProblemPair {
@@ -82,7 +50,7 @@ pub(crate) fn read(
 
     for record in &mut reader {
         let record = record?;
-        let row: Row = record.parse()?;
+        let row: PairFields = record.parse()?;
         progress.advance(1);
         if row.is_in_another_language() {
             left_out.other_languages += 1;
@@ -107,7 +75,7 @@ pub(crate) fn read(
 }
 
 fn read_pair(
-    row: Row,
+    row: PairFields,
     record: &Record,
     unknown_verdicts: &mut UnknownVerdicts,
     spool: &mut Spool,
@@ -167,7 +135,7 @@ impl UnknownVerdicts {
 }
 
 fn fixeval_pair(
-    row: Row,
+    row: PairFields,
     status: Option<Status>,
     record: &Record,
     spool: &mut Spool,
@@ -235,7 +203,11 @@ fn store_tokens(tokens: Option<Vec<Bytes>>, spool: &mut Spool) -> Result<Program
     }
 }
 
-fn runbugrun_pair(row: Row, record: &Record, spool: &mut Spool) -> Result<ProblemPair, Error> {
+fn runbugrun_pair(
+    row: PairFields,
+    record: &Record,
+    spool: &mut Spool,
+) -> Result<ProblemPair, Error> {
     let rejected_id = runbugrun_id(row.buggy_submission_id, "buggy_submission_id", record)?;
     let rejected_program = store_code(row.buggy_code, spool)?;
     let accepted_id = runbugrun_id(row.fixed_submission_id, "fixed_submission_id", record)?;

@@ -19,7 +19,7 @@ const INDEX: &str = "index.jsonl";
 
 /// A line of the index.
 #[derive(Serialize, Deserialize)]
-struct Line<T> {
+struct SavedProblem<T> {
     id: String,
     problem: T,
 }
@@ -39,7 +39,7 @@ impl Corpus {
 
         self.spool.copy_to(&mut texts)?;
         for (id, problem) in self.problems() {
-            index.write_row(&Line {
+            index.write_row(&SavedProblem {
                 id: id.to_owned(),
                 problem,
             })?;
@@ -75,9 +75,9 @@ fn read_index(path: &Path, shard: Option<Shard>) -> Result<Problems, Error> {
         let record = record?;
 
         // The id is parsed by itself first, so that other shards' problems are never built.
-        let id = record.parse::<Line<IgnoredAny>>()?.id;
+        let id = record.parse::<SavedProblem<IgnoredAny>>()?.id;
         let problem = if shard.is_none_or(|shard| shard.holds(&id)) {
-            record.parse::<Line<ContestProblem>>()?.problem
+            record.parse::<SavedProblem<ContestProblem>>()?.problem
         } else {
             ContestProblem::default()
         };

@@ -12,10 +12,10 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use bugsmith_files::{Error, FileDigest};
 use bugsmith_messages::counted;
+use parking_lot::Mutex;
 
 use self::folder::{Flaw, FolderFiles, FolderTests};
 use self::layout::TestFile;
@@ -141,7 +141,6 @@ impl Selection for WantedTasks<'_> {
         let tasks = TestFile::parse(self.root_name, file)?.tasks;
         self.rounds_seen
             .lock()
-            .unwrap_or_else(PoisonError::into_inner)
             .extend(tasks.iter().map(|task| task.round));
 
         if tasks.iter().any(|task| self.tasks.contains(task)) {
@@ -154,9 +153,7 @@ impl Selection for WantedTasks<'_> {
 
 impl WantedTasks<'_> {
     fn into_rounds_seen(self) -> BTreeSet<Round> {
-        self.rounds_seen
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.rounds_seen.into_inner()
     }
 }
 

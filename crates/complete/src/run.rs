@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use bugsmith_files::content_key;
 use bugsmith_messages::Progress;
 use bugsmith_model::{Api, Client};
 use bugsmith_records::{ByMode, Method, Mode};
 use bugsmith_replies::{InstanceToComplete, markdown};
+use parking_lot::Mutex;
 
 use crate::error::Error;
 use crate::methods::{Methods, Prefix, RewriteCell, SharedWork};
@@ -55,7 +56,7 @@ pub fn complete(
         already_made: earlier.keys,
         rewrites: instances.iter().map(|_| ByMode::default()).collect(),
         not_applied: client.not_applied(),
-        output: Mutex::new(Output {
+        output: Mutex::new(SavedSamples {
             file,
             summary,
             chat_like: 0,
@@ -76,14 +77,14 @@ struct Sampler<'a> {
     rewrites: Vec<ByMode<RewriteCell>>,
     /// The parameters that the server refuses or ignores.
     not_applied: Vec<&'static str>,
-    output: Mutex<Output>,
+    output: Mutex<SavedSamples>,
     /// Once it is set, workers save the requests that are under way and start no others. It is the
     /// one to report, since later errors may only follow from it.
     first_error: OnceLock<Error>,
     progress: &'a dyn Progress,
 }
 
-struct Output {
+struct SavedSamples {
     file: SampleFile,
     summary: Summary,
     /// How many of the texts that were continued open with prose or a code fence.
@@ -114,7 +115,7 @@ impl Sampler<'_> {
         if let Some(error) = self.first_error.take() {
             return Err(error);
         }
-        let output = self.lock_output();
+        let output = self.output.lock();
         let are_most_chat_like = 2 * output.chat_like > output.summary.made;
         if are_most_chat_like {
             self.progress.warn(CHAT_LIKE);
@@ -208,7 +209,7 @@ impl Sampler<'_> {
     fn save(&self, sample: &Sample) -> Result<(), Error> {
         let is_chat_like = self.methods.client.api() == Api::Completions
             && markdown::opens_like_a_chat_reply(&sample.attempt.completion);
-        let mut output = self.lock_output();
+        let mut output = self.output.lock();
         output.file.append(sample)?;
         output.summary.made += 1;
         output.summary.count_ending(&sample.attempt.ending);
@@ -220,9 +221,5 @@ impl Sampler<'_> {
             return Err(Error::Usage(CHAT_LIKE.to_owned()));
         }
         Ok(())
-    }
-
-    fn lock_output(&self) -> MutexGuard<'_, Output> {
-        self.output.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,6 +6,7 @@ use bugsmith_files::{Error, content_key};
 use bugsmith_problems::Subject;
 use bugsmith_records::{ByMode, Dataset, Mode, Problem, Row};
 use bugsmith_replies::InstanceToComplete;
+use strum::VariantArray;
 
 /// The instances to complete.
 pub struct Tasks {
@@ -60,7 +61,7 @@ impl Tasks {
             let modes: &[Mode] = match only_mode {
                 Some(Mode::Clean) => &[Mode::Clean],
                 Some(Mode::Buggy) => &[Mode::Buggy],
-                None => &Mode::ALL,
+                None => Mode::VARIANTS,
             };
             if *file_modes.get_or_insert(modes) != modes {
                 let cause = "has other kinds of prefix than the rows before; give each kind a file";
@@ -84,7 +85,7 @@ impl Tasks {
         }
         Ok(Self {
             instances,
-            modes: file_modes.unwrap_or(&Mode::ALL),
+            modes: file_modes.unwrap_or(Mode::VARIANTS),
         })
     }
 

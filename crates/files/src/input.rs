@@ -4,10 +4,11 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 use crate::error::Error;
@@ -68,7 +69,7 @@ fn open_file(path: &Path) -> Result<File, Error> {
 impl Input {
     /// The bytes of `source`, which is the file at `path`.
     fn as_stored(path: &Path, source: impl Read + Send + 'static) -> Self {
-        let hasher = SharedHasher::new();
+        let hasher = Arc::new(Mutex::new(Some(Sha256::new())));
         let hashing = HashingReader {
             source,
             hasher: hasher.clone(),
@@ -176,18 +177,7 @@ fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
 }
 
 /// The bytes are hashed beneath the decoders, and the hash is asked for above them.
-#[derive(Clone)]
-struct SharedHasher(Arc<Mutex<Option<Sha256>>>);
-
-impl SharedHasher {
-    fn new() -> Self {
-        Self(Arc::new(Mutex::new(Some(Sha256::new()))))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Option<Sha256>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+type SharedHasher = Arc<Mutex<Option<Sha256>>>;
 
 struct HashingReader<R> {
     source: R,

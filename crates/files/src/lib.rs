@@ -14,6 +14,7 @@ mod gzip;
 mod hash;
 mod id;
 mod input;
+mod limits;
 mod line_file;
 mod object_end;
 mod parquet_lists;
@@ -27,20 +28,22 @@ mod reopening;
 mod scanner;
 mod scratch;
 mod surrogates;
-mod task_lists;
+
 pub mod whole_file;
 
 pub use error::Error;
 pub use hash::{FileDigest, content_key, sha256};
 pub use id::deserialize_id;
 pub use input::{Input, digest_of, open_bytes, open_text};
+pub use limits::{MAX_RECORD_BYTES, past_limit};
 pub use line_file::{Line, LineFile, Span};
+pub use object_end::CUT_OFF;
 pub use python_json::to_python_json;
 pub use record::{Record, not_an_object, without_position};
 pub use record_lines::RecordLines;
-pub use record_reader::RecordReader;
+pub use record_reader::{Frame, RecordReader};
 pub use reopening::ReopeningFile;
-pub use scanner::{MAX_RECORD_BYTES, past_limit};
+pub use scanner::Scanner;
 pub use scratch::Scratch;
 
 /// A hash of the source of this crate, for the keys of the verdict cache.

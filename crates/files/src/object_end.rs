@@ -6,10 +6,8 @@ const MAX_DEPTH: usize = 100;
 /// A parsed value takes dozens of times the room of a written `0,`. The longest real line known has
 /// a twentieth of this many.
 const MAX_VALUES: usize = 4_000_000;
-/// The depth of the list in `{"eval": {"task": [`.
-const TASK_LIST_DEPTH: usize = 3;
 
-pub(crate) const CUT_OFF: &str = "the record is cut off: it ends before its closing brace";
+pub const CUT_OFF: &str = "the record is cut off: it ends before its closing brace";
 
 /// How far a buffer belongs to the object.
 pub(crate) enum Reach {
@@ -17,7 +15,7 @@ pub(crate) enum Reach {
     Beyond,
     /// So many bytes complete the object.
     End(usize),
-    /// So many bytes lead into a list that may be a task's. The object goes on after them.
+    /// So many bytes lead into a list of the depth that is looked for. The object goes on after them.
     List(usize),
 }
 
@@ -30,15 +28,15 @@ pub(crate) struct EndFinder {
     /// Whether the last byte was a backslash that escapes the next.
     is_escaped: bool,
     line_breaks: u64,
-    /// Whether to stop at the first list that is as deep as a task's.
-    stops_at_list: bool,
+    /// The depth of the first list at which to stop, if any.
+    list_depth: Option<usize>,
 }
 
 impl EndFinder {
-    /// For an object that may turn out to hold a list for each task.
-    pub(crate) fn stopping_at_list() -> Self {
+    /// For an object that may turn out to hold lists of records at this `depth`.
+    pub(crate) fn stopping_at_list(depth: usize) -> Self {
         Self {
-            stops_at_list: true,
+            list_depth: Some(depth),
             ..Self::default()
         }
     }
@@ -78,8 +76,8 @@ impl EndFinder {
                 b'{' => self.go_deeper()?,
                 b'[' => {
                     self.go_deeper()?;
-                    if self.stops_at_list && self.depth == TASK_LIST_DEPTH {
-                        self.stops_at_list = false;
+                    if self.list_depth == Some(self.depth) {
+                        self.list_depth = None;
                         return Ok(Reach::List(at));
                     }
                 }

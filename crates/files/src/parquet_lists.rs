@@ -12,7 +12,7 @@ use parquet::data_type::{AsBytes, DataType};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::FileReader;
 
-use crate::scanner::{MAX_RECORD_BYTES, past_limit};
+use crate::limits::{MAX_RECORD_BYTES, past_limit};
 
 /// The memory that a value of a list takes in a row, besides its own bytes.
 const VALUE_BYTES: u64 = 32;

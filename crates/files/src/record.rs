@@ -25,7 +25,7 @@ type ParseError = serde_path_to_error::Error<serde_json::Error>;
 pub struct Record {
     pub(crate) path: Arc<Path>,
     pub(crate) line: u64,
-    pub(crate) task: Option<Arc<str>>,
+    pub(crate) list: Option<Arc<str>>,
     pub(crate) text: String,
 }
 
@@ -40,18 +40,22 @@ impl Record {
         &self.text
     }
 
-    /// The task in whose list it stands, if its file has
-    /// [such lists](super::RecordReader::allow_task_lists).
+    /// The name of the list in which it stands, if its file has a [`Frame`](crate::Frame).
     pub fn listed_under(&self) -> Option<&str> {
-        self.task.as_deref()
+        self.list.as_deref()
+    }
+
+    /// Puts a `field`, with its comma if it needs one, at the start of the object.
+    pub fn insert_first(&mut self, field: &str) {
+        self.text.insert_str("{".len(), field);
     }
 
     /// An error that names this record's file and line.
     pub fn error(&self, cause: impl ToString) -> Error {
         let mut cause = cause.to_string();
         // A file of lists is usually a single line.
-        if let Some(task) = &self.task {
-            cause = format!("a record of {task:?}: {cause}");
+        if let Some(list) = &self.list {
+            cause = format!("a record of {list:?}: {cause}");
         }
         Error::at_line(&self.path, self.line, cause)
     }
@@ -92,7 +96,7 @@ impl Record {
         Self {
             path: Arc::clone(&self.path),
             line: self.line,
-            task: self.task.clone(),
+            list: self.list.clone(),
             text,
         }
     }

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::Error;
+use crate::limits::{MAX_RECORD_BYTES, past_limit};
 use crate::object_end::{CUT_OFF, EndFinder, Reach};
 use crate::record::{Record, not_an_object};
-use crate::scanner::{MAX_RECORD_BYTES, past_limit};
 
 /// Gives one item for each line, as soon as the line is whole. So a writer that waits for an
 /// answer to each line never waits in vain.
@@ -48,7 +48,7 @@ impl<R: Read> RecordLines<R> {
             Ok(text) => Ok(Record {
                 path: Arc::clone(&self.name),
                 line: self.line,
-                task: None,
+                list: None,
                 text: text.to_owned(),
             }),
             Err(cause) => Err(Error::at_line(&self.name, self.line, cause)),

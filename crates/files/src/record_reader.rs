@@ -11,7 +11,6 @@ use crate::input::{Input, open_records};
 use crate::object_end::EndFinder;
 use crate::record::Record;
 use crate::scanner::{Object, Scanner};
-use crate::task_lists;
 
 /// Where the reader stands between two records.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,16 +24,31 @@ enum Place {
     End,
 }
 
+/// The shape of a file that is one object around named lists of records. Such a file may be far larger
+/// than a record may be, so its frame is passed over piece by piece.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// How many brackets and braces are open at the start of a list.
+    pub list_depth: usize,
+    /// The name of the first list, if these bytes are such a frame up to that list's bracket.
+    pub first_list: fn(&[u8]) -> Option<String>,
+    /// Reads from the end of one list into the next, and returns its name. After the last list, it reads
+    /// to the end of the frame.
+    pub next_list: fn(&mut Scanner) -> Result<Option<String>, Error>,
+    /// Adds to a record what the name of its list says.
+    pub complete: fn(&mut Record, &str) -> Result<(), Error>,
+}
+
 /// An iterator over the records of a file. It ends after its first error.
 pub struct RecordReader {
     scanner: Scanner,
     place: Place,
-    /// The task whose list is being read.
-    task: Option<Arc<str>>,
+    /// The name of the list that is being read.
+    list: Option<Arc<str>>,
     /// Whether the file may end here. Unless it may be empty, it must first hold a record.
     may_end: bool,
     may_be_undecodable: bool,
-    may_list_by_task: bool,
+    frame: Option<Frame>,
 }
 
 impl RecordReader {
@@ -53,10 +67,10 @@ impl RecordReader {
         Self {
             scanner: Scanner::new(path, text),
             place: Place::Top,
-            task: None,
+            list: None,
             may_end: false,
             may_be_undecodable: false,
-            may_list_by_task: false,
+            frame: None,
         }
     }
 
@@ -73,10 +87,9 @@ impl RecordReader {
         self
     }
 
-    /// Also accepts EvalPlus's results: an object whose `eval` maps each task to a list of records.
-    /// Each of these gets a `task_id` if it has none, and knows its [list](Record::listed_under).
-    pub fn allow_task_lists(mut self) -> Self {
-        self.may_list_by_task = true;
+    /// Also accepts records in this `frame`. Each knows its [list](Record::listed_under).
+    pub fn allow_frame(mut self, frame: Frame) -> Self {
+        self.frame = Some(frame);
         self
     }
 
@@ -103,11 +116,13 @@ impl RecordReader {
         let mut record = Record {
             path: Arc::clone(&self.scanner.path),
             line: object.first_line,
-            task: self.task.clone(),
+            list: self.list.clone(),
             text: self.decode(object)?,
         };
-        if let Some(task) = &self.task {
-            task_lists::name_task(&mut record, task)?;
+        if let Some(list) = &self.list
+            && let Some(frame) = self.frame
+        {
+            (frame.complete)(&mut record, list)?;
         }
         Ok(Some(record))
     }
@@ -115,17 +130,22 @@ impl RecordReader {
     fn next_object(&mut self) -> Result<Option<Object>, Error> {
         while self.seek_object()? {
             let mut finder = EndFinder::default();
-            if self.may_list_by_task && self.place == Place::Top {
-                finder = EndFinder::stopping_at_list();
+            if let Some(frame) = self.frame
+                && self.place == Place::Top
+            {
+                finder = EndFinder::stopping_at_list(frame.list_depth);
             }
             let object = self.scanner.read_object(finder)?;
             if object.is_whole {
                 return Ok(Some(object));
             }
-            let Some(task) = task_lists::first_task(&object.bytes) else {
+            let Some(list) = self
+                .frame
+                .and_then(|frame| (frame.first_list)(&object.bytes))
+            else {
                 return self.scanner.read_on(object).map(Some);
             };
-            self.task = Some(task.into());
+            self.list = Some(list.into());
             self.place = Place::ArrayStart;
         }
         Ok(None)
@@ -152,7 +172,7 @@ impl RecordReader {
             }
             self.scanner.skip(1)?;
 
-            if self.place == Place::Top && self.task.is_some() {
+            if self.place == Place::Top && self.list.is_some() {
                 self.enter_next_list()?;
             }
         }
@@ -169,8 +189,10 @@ impl RecordReader {
     }
 
     fn enter_next_list(&mut self) -> Result<(), Error> {
-        self.task = task_lists::next_task(&mut self.scanner)?.map(Arc::from);
-        if self.task.is_some() {
+        if let Some(frame) = self.frame {
+            self.list = (frame.next_list)(&mut self.scanner)?.map(Arc::from);
+        }
+        if self.list.is_some() {
             self.place = Place::ArrayStart;
         }
         Ok(())

@@ -8,14 +8,13 @@ use std::sync::Arc;
 use crate::error::Error;
 use crate::hash::FileDigest;
 use crate::input::Input;
+use crate::limits::{MAX_RECORD_BYTES, past_limit};
 use crate::object_end::{CUT_OFF, EndFinder, Reach};
 use crate::record::not_an_object;
 
-/// The longest real line known is 0.8 MB.
-pub const MAX_RECORD_BYTES: usize = 64 << 20;
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub(crate) struct Scanner {
+pub struct Scanner {
     pub(crate) path: Arc<Path>,
     pub(crate) line: u64,
     input: BufReader<Input>,
@@ -58,7 +57,7 @@ impl Scanner {
     }
 
     /// Passes over white space, and returns the byte after it without taking it.
-    pub(crate) fn peek(&mut self) -> Result<Option<u8>, Error> {
+    pub fn peek(&mut self) -> Result<Option<u8>, Error> {
         loop {
             let buffer = self.buffer()?;
             if buffer.is_empty() {
@@ -76,7 +75,7 @@ impl Scanner {
     }
 
     /// Passes over bytes that [`peek`](Self::peek) has seen, and that belong to no record.
-    pub(crate) fn skip(&mut self, bytes: usize) -> Result<(), Error> {
+    pub fn skip(&mut self, bytes: usize) -> Result<(), Error> {
         self.input.consume(bytes);
         self.gap_bytes += bytes;
         if self.gap_bytes > MAX_RECORD_BYTES {
@@ -86,7 +85,7 @@ impl Scanner {
     }
 
     /// Reads the string whose opening quote is next, as it is written.
-    pub(crate) fn read_string(&mut self) -> Result<Vec<u8>, Error> {
+    pub fn read_string(&mut self) -> Result<Vec<u8>, Error> {
         let mut string = vec![b'"'];
         self.skip(1)?;
         let mut is_escaped = false;
@@ -99,6 +98,12 @@ impl Scanner {
             is_escaped = byte == b'\\' && !is_escaped;
         }
         Err(self.error(CUT_OFF))
+    }
+
+    /// Passes over the rest of an object whose opening brace has been read.
+    pub fn skip_rest_of_object(&mut self) -> Result<(), Error> {
+        self.read_object(EndFinder::inside_object())?;
+        Ok(())
     }
 
     /// Reads from here to where `finder` stops.
@@ -165,13 +170,7 @@ impl Scanner {
         self.error(not_an_object(&String::from_utf8_lossy(&found)))
     }
 
-    pub(crate) fn error(&self, cause: impl ToString) -> Error {
+    pub fn error(&self, cause: impl ToString) -> Error {
         Error::at_line(&self.path, self.line, cause)
     }
-}
-
-/// Says that `what` is longer than a record may be.
-pub fn past_limit(what: &str) -> String {
-    let limit = MAX_RECORD_BYTES >> 20;
-    format!("{what} is longer than the limit of {limit} MiB")
 }

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use serde::Deserialize;
 
 #[derive(Debug, PartialEq, Deserialize)]
-struct Row {
+struct Identified {
     id: String,
 }
 
@@ -27,7 +27,7 @@ fn read(bytes: &[u8]) -> Result<Vec<String>, String> {
 fn read_ids(path: &Path) -> Result<Vec<String>, Error> {
     let mut ids = Vec::new();
     for record in RecordReader::open(path)? {
-        let row: Row = record?.parse()?;
+        let row: Identified = record?.parse()?;
         ids.push(row.id);
     }
     Ok(ids)
@@ -146,56 +146,6 @@ fn an_error_names_file_line_and_cause() {
         let error = read(&bytes).unwrap_err();
         assert!(error.contains(expected), "{error}");
     }
-}
-
-/// The text of each record, from a file that may have a list for each task.
-fn read_lists(text: &str) -> Result<Vec<String>, String> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    let mut records = Vec::new();
-    for record in RecordReader::open(file.path()).unwrap().allow_task_lists() {
-        records.push(record.map_err(|error| error.to_string())?.text().to_owned());
-    }
-    Ok(records)
-}
-
-const LISTS: &str = r#"{"date": "[", "eval": {"a": [{"task_id": "a"}, {"x": [[NaN]]}],
-    "none": [], "b\"": [{}]}, "pass_at_k": {"base": {"pass@1": 1}}}"#;
-
-#[test]
-fn the_lists_of_tasks_give_their_records() {
-    let records = [
-        r#"{"task_id": "a"}"#,
-        r#"{"task_id": "a", "x": [[NaN]]}"#,
-        r#"{"task_id": "b\""}"#,
-    ];
-    assert_eq!(read_lists(LISTS).unwrap(), records);
-    assert_eq!(read_lists(&LISTS.repeat(2)).unwrap(), records.repeat(2));
-}
-
-#[test]
-fn lists_that_are_cut_off_anywhere_are_refused() {
-    for length in 1..LISTS.len() {
-        let error = read_lists(&LISTS[..length]).unwrap_err();
-        assert!(error.contains("is cut off"), "{length}: {error}");
-    }
-}
-
-#[test]
-fn a_record_with_lists_of_its_own_stays_whole() {
-    for record in [
-        r#"{"task_id": 1, "eval": {"a": [{}]}}"#,
-        r#"{"other": {"a": [{}]}, "task_id": 1}"#,
-    ] {
-        assert_eq!(read_lists(record).unwrap(), [record]);
-    }
-}
-
-#[test]
-fn lists_may_together_be_longer_than_a_record() {
-    let record = format!("{{\"x\": \"{}\"}}", "a".repeat(33 << 20));
-    let text = format!("{{\"eval\": {{\"a\": [{record}, {record}]}}}}");
-    assert_eq!(read_lists(&text).unwrap().len(), 2);
 }
 
 /// Pieces of JSON, in any order.

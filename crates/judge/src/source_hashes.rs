@@ -1,8 +1,9 @@
 //! The code that can change a verdict, as the keys of the cache know it.
 
 /// Each crate of ours that runs while a program is judged, with the hash of its source.
-pub(crate) const SOURCE_HASHES: [(&str, &str); 8] = [
+pub(crate) const SOURCE_HASHES: [(&str, &str); 9] = [
     ("bugsmith-judge", env!("SOURCE_HASH")),
+    ("bugsmith-diffs", bugsmith_diffs::SOURCE_HASH),
     ("bugsmith-files", bugsmith_files::SOURCE_HASH),
     ("bugsmith-jail", bugsmith_jail::SOURCE_HASH),
     ("bugsmith-messages", bugsmith_messages::SOURCE_HASH),

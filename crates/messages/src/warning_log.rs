@@ -1,6 +1,6 @@
 //! Remembers the warnings that belong in a manifest.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 use crate::progress::Progress;
 
@@ -24,9 +24,7 @@ impl<'a> WarningLog<'a> {
     }
 
     pub fn into_warnings(self) -> Vec<String> {
-        self.warnings
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.warnings.into_inner()
     }
 }
 
@@ -41,7 +39,7 @@ impl Progress for WarningLog<'_> {
 
     fn warn(&self, message: &str) {
         self.progress.warn(message);
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warnings = self.warnings.lock();
         warnings.push(message.to_owned());
     }
 

@@ -1,9 +1,10 @@
 //! Draws samples from a server, working around what probing has found out about it.
 //! A client is made by [`Client::connect`], in the module `probe`.
 
-use std::sync::{Mutex, Once};
+use std::sync::Once;
 
 use bugsmith_messages::Progress;
+use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
 use crate::endpoint::Route;
@@ -11,7 +12,7 @@ use crate::reply::read_answers;
 use crate::request::Field;
 use crate::shortening::{LongPrompts, counted_tokens};
 use crate::transport::Transport;
-use crate::{Api, Choice, Error, Request, Server};
+use crate::{Api, Choice, Error, Message, Prompt, Request, Sampling, Server};
 
 /// How OpenAI refuses a request whose tokens all went into reasoning.
 const OUT_OF_TOKENS: &str = "max_tokens or model output limit was reached";
@@ -29,7 +30,7 @@ pub struct Client<'a> {
     pub(crate) renames_max_tokens: bool,
     /// The `max_tokens` of a probe.
     pub(crate) probe_tokens: u32,
-    pub(crate) long_prompts: Mutex<LongPrompts>,
+    long_prompts: Mutex<LongPrompts>,
     hint_about_reasoning: Once,
 }
 
@@ -142,8 +143,18 @@ impl<'a> Client<'a> {
         let (result, counted) = self.post_unchecked(request, extra_fields, |reply| {
             Ok((read(reply)?, counted_tokens(reply)))
         })?;
-        self.check_prompt_was_whole(request, counted)?;
+        let count = |text| self.count_tokens(text, request.sampling);
+        LongPrompts::check(&self.long_prompts, &request.prompt, counted, &count)?;
         Ok(result)
+    }
+
+    fn count_tokens(&self, text: String, sampling: Sampling) -> Result<u64, Error> {
+        let prompt = match self.api() {
+            Api::Completions => Prompt::Text(text),
+            Api::Chat => Prompt::Chat(vec![Message::User(text)]),
+        };
+        let request = Request::new(prompt, sampling, self.probe_tokens);
+        self.post_unchecked(&request, &[], |reply| Ok(counted_tokens(reply)))
     }
 
     /// Like [`post`](Self::post), whether or not the server has shortened the prompt.

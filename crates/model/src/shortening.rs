@@ -4,12 +4,13 @@
 //! that is too long for it shows that number. Long probes cost time and money, so one is sent only
 //! when a prompt comes near the length that has been shown to fit.
 
-use std::sync::PoisonError;
-
+use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::probe::OPENING;
-use crate::{Api, Client, Error, Message, Prompt, Request, Sampling};
+use crate::{Error, Message, Prompt};
+
+/// A prompt that can go on in many ways.
+pub(crate) const OPENING: &str = "Some random words";
 
 /// No context is too small for so many bytes.
 const ALWAYS_FITS_BYTES: usize = 128;
@@ -34,39 +35,40 @@ pub(crate) enum LongPrompts {
     NotToBeProbed,
 }
 
-impl Client<'_> {
+/// Sends a probe with this prompt, and returns the tokens that the server counts in it.
+pub(crate) type Count<'a> = &'a dyn Fn(String) -> Result<u64, Error>;
+
+impl LongPrompts {
     /// Fails as for a full context, if the server has `counted` only a part of the prompt.
-    pub(crate) fn check_prompt_was_whole(
-        &self,
-        request: &Request,
+    pub(crate) fn check(
+        known: &Mutex<Self>,
+        prompt: &Prompt,
         counted: u64,
+        count: Count<'_>,
     ) -> Result<(), Error> {
-        let text = text_of(&request.prompt);
+        let text = text_of(prompt);
         if text.len() <= ALWAYS_FITS_BYTES || counted < SMALLEST_CONTEXT {
             return Ok(());
         }
 
         // Other workers wait, since they would only send the same probe.
-        let mut known = self
-            .long_prompts
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut known = known.lock();
         let needs_probe = match *known {
-            LongPrompts::Unprobed => true,
+            Self::Unprobed => true,
             // Some servers cut a prompt to half of their context.
-            LongPrompts::TakenUpTo(tokens) => counted >= tokens / 2 && tokens < MAX_PROBE_WORDS,
-            LongPrompts::ShortenedTo(_) | LongPrompts::NotToBeProbed => false,
+            Self::TakenUpTo(tokens) => counted >= tokens / 2 && tokens < MAX_PROBE_WORDS,
+            Self::ShortenedTo(_) | Self::NotToBeProbed => false,
         };
         if needs_probe {
-            *known = self.probe_long_prompt(counted, request.sampling)?;
+            *known = Self::probe(counted, count)?;
         }
 
         // Every word takes at least one token.
         let lacks_words = 2 * counted < text.split_whitespace().count() as u64;
         let is_shortened = match *known {
-            LongPrompts::ShortenedTo(tokens) => counted == tokens || lacks_words,
-            LongPrompts::TakenUpTo(_) => lacks_words,
-            LongPrompts::Unprobed | LongPrompts::NotToBeProbed => false,
+            Self::ShortenedTo(tokens) => counted == tokens || lacks_words,
+            Self::TakenUpTo(_) => lacks_words,
+            Self::Unprobed | Self::NotToBeProbed => false,
         };
         if is_shortened {
             return Err(Error::Context(format!(
@@ -76,34 +78,23 @@ impl Client<'_> {
         Ok(())
     }
 
-    fn probe_long_prompt(&self, tokens: u64, sampling: Sampling) -> Result<LongPrompts, Error> {
+    fn probe(tokens: u64, count: Count<'_>) -> Result<LongPrompts, Error> {
         let words = tokens.saturating_mul(PROBE_FACTOR).min(MAX_PROBE_WORDS);
-        let counted = match self.count_tokens_of(words, sampling) {
+        let counted = match count(prompt_of(words)) {
             Ok(counted) => counted,
             Err(error) if error.is_about_the_prompt() || error.objection().is_some() => {
-                return Ok(LongPrompts::NotToBeProbed);
+                return Ok(Self::NotToBeProbed);
             }
             Err(error) => return Err(error),
         };
 
         if counted >= words {
-            Ok(LongPrompts::TakenUpTo(counted))
-        } else if self.count_tokens_of(WORDS_IN_OPENING, sampling)? < counted {
-            Ok(LongPrompts::ShortenedTo(counted))
+            Ok(Self::TakenUpTo(counted))
+        } else if count(prompt_of(WORDS_IN_OPENING))? < counted {
+            Ok(Self::ShortenedTo(counted))
         } else {
-            Ok(LongPrompts::NotToBeProbed)
+            Ok(Self::NotToBeProbed)
         }
-    }
-
-    /// The tokens that the server counts in a prompt of at least so many `words`.
-    fn count_tokens_of(&self, words: u64, sampling: Sampling) -> Result<u64, Error> {
-        let text = vec![OPENING; words.div_ceil(WORDS_IN_OPENING) as usize].join(" ");
-        let prompt = match self.api() {
-            Api::Completions => Prompt::Text(text),
-            Api::Chat => Prompt::Chat(vec![Message::User(text)]),
-        };
-        let request = Request::new(prompt, sampling, self.probe_tokens);
-        self.post_unchecked(&request, &[], |reply| Ok(counted_tokens(reply)))
     }
 }
 
@@ -126,4 +117,9 @@ fn text_of(prompt: &Prompt) -> String {
             texts.join("\n")
         }
     }
+}
+
+/// A prompt of at least so many `words`.
+fn prompt_of(words: u64) -> String {
+    vec![OPENING; words.div_ceil(WORDS_IN_OPENING) as usize].join(" ")
 }

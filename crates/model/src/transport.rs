@@ -1,12 +1,12 @@
 //! Posts JSON to a server, and tries again while that can help.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use bugsmith_messages::Progress;
+use parking_lot::Mutex;
 use serde_json::Value;
 use ureq::tls::{RootCerts, TlsConfig};
 
@@ -150,19 +150,13 @@ impl<'a> Transport<'a> {
     }
 
     fn wait_while_quiet(&self) {
-        let until = *self.lock_quiet_until();
+        let until = *self.quiet_until.lock();
         thread::sleep(until.saturating_duration_since(Instant::now()));
     }
 
     fn keep_quiet_for(&self, wait: Duration) {
-        let mut until = self.lock_quiet_until();
+        let mut until = self.quiet_until.lock();
         *until = Instant::max(*until, Instant::now() + wait);
-    }
-
-    fn lock_quiet_until(&self) -> MutexGuard<'_, Instant> {
-        self.quiet_until
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 

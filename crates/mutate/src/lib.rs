@@ -13,6 +13,7 @@ mod plan;
 mod problem;
 mod prove;
 mod recipe;
+mod reference;
 mod repeats;
 mod schedule;
 mod settle;

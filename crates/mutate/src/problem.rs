@@ -3,7 +3,7 @@
 use bugsmith_judge::{Baseline, Job, Outcome, Suite};
 use bugsmith_records::Problem;
 
-use crate::mutant::Reference;
+use crate::reference::Reference;
 use crate::sites::Sites;
 use crate::{Recipe, cap};
 

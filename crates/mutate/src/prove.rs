@@ -194,7 +194,7 @@ impl Prover<'_> {
             "mutant",
             task_id = ?planned.problem.task_id,
             line = mutant.position.line,
-            family = %mutant.family.name(),
+            family = %mutant.family,
             from = ?mutant.change.from,
             to = ?mutant.change.to,
         )

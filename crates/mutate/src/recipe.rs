@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use bugsmith_syntax::Family;
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 /// The SHA-256 of the authors' uncompressed file. Its only use is to be compared with the hash of
 /// what a build wrote.
@@ -31,7 +30,6 @@ const WIDE_FAMILIES: [Family; 9] = [
 pub struct Recipe {
     pub repeated_operator: RepeatedOperator,
     /// The families of bug to make.
-    #[serde(serialize_with = "write_names", deserialize_with = "read_names")]
     pub bugs: BTreeSet<Family>,
     /// Whether a mutant is also cut inside a line, just after its change.
     pub inline_cuts: bool,
@@ -45,24 +43,6 @@ pub struct Recipe {
     /// Whether a build finds out which buggy prefixes are dead.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub probe_prefixes: bool,
-}
-
-fn write_names<S: Serializer>(
-    families: &BTreeSet<Family>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(families.iter().map(|family| family.name()))
-}
-
-fn read_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeSet<Family>, D::Error> {
-    let mut families = BTreeSet::new();
-    for name in Vec::<String>::deserialize(deserializer)? {
-        let Some(family) = Family::from_name(&name) else {
-            return Err(D::Error::custom(format!("unknown family {name:?}")));
-        };
-        families.insert(family);
-    }
-    Ok(families)
 }
 
 /// Which operator a site flips in a run such as `a + b + c`.

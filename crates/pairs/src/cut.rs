@@ -1,7 +1,7 @@
 //! Where the two programs of a pair are cut.
 
+use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_syntax::without_comments;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::distance::distance;
 
@@ -141,7 +141,7 @@ impl PrefixLines {
 fn after_late_change(rejected: &str, accepted: &str, half: PrefixLines) -> PrefixLines {
     let rejected = visible_lines(rejected);
     let accepted = visible_lines(accepted);
-    let mut changes = capture_diff_slices(Algorithm::Myers, &rejected, &accepted);
+    let mut changes = bugsmith_diffs::changes(&rejected, &accepted, None);
     changes.retain(|operation| operation.tag() != DiffTag::Equal);
 
     let Some(last) = changes.last() else {

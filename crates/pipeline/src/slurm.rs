@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bugsmith_records::{DatasetKind, files};
+use bugsmith_records::{BuildKind, files};
 pub use bugsmith_slurm::{Call, Shardable, ShardedRun, SlurmOptions, Submitted};
 
 use crate::{
@@ -10,14 +10,14 @@ use crate::{
 };
 
 fn of_build(
-    kind: DatasetKind,
+    kind: BuildKind,
     out: PathBuf,
     inputs: Vec<PathBuf>,
     output: &OutputOptions,
 ) -> Shardable {
     let own_decisions = out.join(files::DECISIONS);
     let mut job = Shardable {
-        kind: kind.name(),
+        kind: kind.into_str(),
         out,
         inputs,
         is_already_a_shard: output.shard.is_some(),
@@ -35,7 +35,7 @@ impl From<&HumanEvalOptions> for Shardable {
     fn from(options: &HumanEvalOptions) -> Self {
         let inputs = options.input.as_slice().to_vec();
         let mut job = of_build(
-            DatasetKind::HumanEval,
+            BuildKind::HumanEval,
             options.folder(),
             inputs,
             &options.output,
@@ -65,7 +65,7 @@ impl From<&FixEvalOptions> for Shardable {
         inputs.extend_from_slice(options.saved_corpus.as_slice());
 
         let mut job = of_build(
-            DatasetKind::FixEval,
+            BuildKind::FixEval,
             options.folder(),
             inputs,
             &options.output,
@@ -81,7 +81,7 @@ impl From<&FixEvalOptions> for Shardable {
 impl From<&RepoOptions> for Shardable {
     fn from(options: &RepoOptions) -> Self {
         let mut job = of_build(
-            DatasetKind::Repo,
+            BuildKind::Repo,
             options.folder(),
             Vec::new(),
             &options.output,

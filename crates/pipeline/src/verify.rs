@@ -6,6 +6,7 @@ use std::time::Duration;
 use bugsmith_messages::Progress;
 use bugsmith_records::Dataset;
 use bugsmith_verify::{Check, Verification};
+use strum::VariantArray;
 
 use crate::running::Purpose;
 use crate::{Error, RunOptions};
@@ -57,7 +58,7 @@ pub fn verify(options: &VerifyOptions, progress: &dyn Progress) -> Result<Verifi
         ));
     }
 
-    let mut checks = Check::ALL.to_vec();
+    let mut checks = Check::VARIANTS.to_vec();
     if dataset.manifest().is_none() {
         // A bare file has no hashes to be checked against.
         checks.retain(|&check| check != Check::Hash);

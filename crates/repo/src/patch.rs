@@ -1,6 +1,6 @@
 //! Writes the change of one file as a patch that `git apply` takes.
 
-use similar::TextDiff;
+use bugsmith_diffs::{changes, hunks, lines};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -10,11 +10,8 @@ pub(crate) fn patch(path: &str, saved: &str, clean: &str, buggy: &str) -> String
     let changed = as_saved(saved, clean, buggy);
     let old = quoted(&format!("a/{path}"));
     let new = quoted(&format!("b/{path}"));
-    let hunks = TextDiff::from_lines(saved, &changed)
-        .unified_diff()
-        .header(&old, &new)
-        .to_string();
-    format!("diff --git {old} {new}\n{hunks}")
+    let hunks = hunks(&lines(saved), &lines(&changed), 3);
+    format!("diff --git {old} {new}\n--- {old}\n+++ {new}\n{hunks}")
 }
 
 /// `buggy`, with each line that it shares with `clean` as that is `saved`.
@@ -23,7 +20,12 @@ fn as_saved(saved: &str, clean: &str, buggy: &str) -> String {
     let line_break = if saved.contains("\r\n") { "\r\n" } else { "\n" };
 
     let mut text = String::new();
-    for change in TextDiff::from_lines(clean, buggy).iter_all_changes() {
+    let (clean, buggy) = (lines(clean), lines(buggy));
+    let steps = changes(&clean, &buggy, None);
+    for change in steps
+        .iter()
+        .flat_map(|step| step.iter_changes(&clean, &buggy))
+    {
         match (change.old_index(), change.new_index()) {
             (Some(index), Some(_)) => text += saved_lines.get(index).unwrap_or(&""),
             (None, _) => text += &change.value().replace('\n', line_break),

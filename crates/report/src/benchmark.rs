@@ -59,7 +59,7 @@ impl Benchmark {
         benchmark.notes.dedup();
         benchmark
             .runs
-            .sort_by_key(|run| (run.model.clone(), Method::from_name(&run.method)));
+            .sort_by_key(|run| (run.model.clone(), run.method.parse::<Method>().ok()));
         Ok(benchmark)
     }
 

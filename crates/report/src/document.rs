@@ -1,61 +1,109 @@
-//! One document, written as HTML and as Markdown at once.
+//! One document, written as HTML and as Markdown.
 
-use crate::escape;
+use bugsmith_messages::{markdown_text, printable};
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+use serde::Serialize;
+
 use crate::table::Table;
 
 const TITLE: &str = "Completing code with potential bugs";
 
 #[derive(Default)]
 pub(crate) struct Document {
-    html: String,
-    markdown: String,
-    figures: Vec<Figure>,
+    blocks: Vec<Block>,
+    figures: usize,
 }
 
-/// The page holds a figure itself, but the Markdown links to it as a file.
-struct Figure {
-    file_name: String,
-    svg: String,
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Block {
+    Heading {
+        level: usize,
+        text: String,
+    },
+    Paragraph {
+        text: String,
+    },
+    Table(Table),
+    /// The page holds a figure itself, but the Markdown links to it as a file.
+    Figure {
+        file_name: String,
+        caption: String,
+        svg: String,
+    },
 }
 
 impl Document {
     pub(crate) fn heading(&mut self, level: usize, text: &str) {
-        self.html += &format!("<h{level}>{}</h{level}>\n", escape::html(text));
-        self.markdown += &format!("{} {}\n\n", "#".repeat(level), escape::markdown(text));
+        let text = text.to_owned();
+        self.blocks.push(Block::Heading { level, text });
     }
 
     pub(crate) fn paragraph(&mut self, text: &str) {
-        self.html += &format!("<p>{}</p>\n", escape::html(text));
-        self.markdown += &format!("{}\n\n", escape::markdown(text));
+        let text = text.to_owned();
+        self.blocks.push(Block::Paragraph { text });
     }
 
     pub(crate) fn table(&mut self, table: &Table) {
-        self.html += &table.to_html();
-        self.markdown += &format!("{}\n", table.to_markdown());
+        self.blocks.push(Block::Table(table.clone()));
     }
 
     /// Adds a figure. Its file is called `name`, after the figure's number.
     pub(crate) fn figure(&mut self, name: &str, caption: &str, svg: String) {
-        let file_name = format!("{:02}-{name}.svg", self.figures.len() + 1);
-        self.html += &format!(
-            "<figure>{svg}<figcaption>{}</figcaption></figure>\n",
-            escape::html(caption)
-        );
-        self.markdown += &format!("![{}]({file_name})\n\n", escape::markdown(caption));
-        self.figures.push(Figure { file_name, svg });
+        self.figures += 1;
+        self.blocks.push(Block::Figure {
+            file_name: format!("{:02}-{name}.svg", self.figures),
+            caption: caption.to_owned(),
+            svg,
+        });
     }
 
     /// The name and the content of each file.
-    pub(crate) fn into_files(self) -> Vec<(String, String)> {
-        let page = include_str!("page.html").replace("{body}", &self.html);
-        let text = format!("# {TITLE}\n\n{}\n", self.markdown.trim_end());
+    pub(crate) fn into_files(self) -> Result<Vec<(String, String)>, minijinja::Error> {
         let mut files = vec![
-            ("index.html".to_owned(), page),
-            ("report.md".to_owned(), text),
+            ("index.html".to_owned(), self.to_html()?),
+            ("report.md".to_owned(), self.to_markdown()),
         ];
-        for figure in self.figures {
-            files.push((figure.file_name, figure.svg));
+        for block in self.blocks {
+            if let Block::Figure { file_name, svg, .. } = block {
+                files.push((file_name, svg));
+            }
         }
-        files
+        Ok(files)
+    }
+
+    fn to_html(&self) -> Result<String, minijinja::Error> {
+        let mut templates = Environment::new();
+        // No value stands in an attribute, so quotes and slashes stay readable in the page's source.
+        templates.set_formatter(|out, _, value| {
+            let mut text = value.to_string();
+            if !value.is_safe() {
+                text = printable(&text)
+                    .replace('&', "&amp;")
+                    .replace('<', "&lt;")
+                    .replace('>', "&gt;");
+            }
+            Ok(out.write_str(&text)?)
+        });
+        let values = context! { title => TITLE, blocks => Serde(&self.blocks) };
+        Ok(templates.render_str(include_str!("page.html"), values)? + "\n")
+    }
+
+    fn to_markdown(&self) -> String {
+        let mut parts = vec![format!("# {TITLE}")];
+        for block in &self.blocks {
+            parts.push(match block {
+                Block::Heading { level, text } => {
+                    format!("{} {}", "#".repeat(*level), markdown_text(text))
+                }
+                Block::Paragraph { text } => markdown_text(text),
+                Block::Table(table) => table.to_markdown().trim_end().to_owned(),
+                Block::Figure {
+                    file_name, caption, ..
+                } => format!("![{}]({file_name})", markdown_text(caption)),
+            });
+        }
+        parts.join("\n\n") + "\n"
     }
 }

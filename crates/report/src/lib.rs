@@ -2,7 +2,7 @@
 
 mod benchmark;
 mod document;
-mod escape;
+
 mod figures;
 mod model_run;
 mod percent;
@@ -12,7 +12,8 @@ mod table;
 
 use std::path::PathBuf;
 
-use bugsmith_files::{Error, FileDigest};
+use bugsmith_files::FileDigest;
+use bugsmith_messages::JobError;
 
 use self::benchmark::Benchmark;
 use self::document::Document;
@@ -35,7 +36,7 @@ pub struct Report {
 }
 
 /// Makes a report on the outputs of `score` in `folders`. The `seed` is for the intervals.
-pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, Error> {
+pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, JobError> {
     let mut score_folders = Vec::new();
     for folder in folders {
         score_folders.push(ScoreFolder::read(folder)?);
@@ -53,7 +54,7 @@ pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, Error> {
     }
 
     Ok(Report {
-        files: document.into_files(),
+        files: document.into_files().map_err(JobError::machine)?,
         headline: main_tables.join("\n"),
         notes,
         inputs,

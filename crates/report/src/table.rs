@@ -1,11 +1,13 @@
-//! A table, as Markdown and as HTML.
+//! A table, and its Markdown. `page.html` makes its HTML.
 
-use crate::escape;
+use bugsmith_messages::markdown_text;
+use serde::Serialize;
 
 /// Markdown wants so many characters in the rule under a heading.
 const MIN_COLUMN_WIDTH: usize = 3;
 
 /// Its first columns hold text and are aligned left. The others hold numbers and are aligned right.
+#[derive(Clone, Serialize)]
 pub(crate) struct Table {
     text_columns: usize,
     header: Vec<String>,
@@ -57,15 +59,6 @@ impl Table {
         markdown
     }
 
-    pub(crate) fn to_html(&self) -> String {
-        let mut html = "<div class=\"scroll\"><table>\n".to_owned();
-        html += &self.html_row("th", &self.header);
-        for row in &self.rows {
-            html += &self.html_row("td", row);
-        }
-        html + "</table></div>\n"
-    }
-
     fn holds_text(&self, column: usize) -> bool {
         column < self.text_columns
     }
@@ -91,23 +84,10 @@ impl Table {
         }
         format!("| {} |\n", padded.join(" | "))
     }
-
-    fn html_row(&self, tag: &str, cells: &[String]) -> String {
-        let mut html = "<tr>".to_owned();
-        for (column, cell) in cells.iter().enumerate() {
-            let class = if self.holds_text(column) {
-                ""
-            } else {
-                " class=\"number\""
-            };
-            html += &format!("<{tag}{class}>{}</{tag}>", escape::html(cell));
-        }
-        html + "</tr>\n"
-    }
 }
 
 fn escaped_for_markdown(cells: &[String]) -> Vec<String> {
-    cells.iter().map(|cell| escape::markdown(cell)).collect()
+    cells.iter().map(|cell| markdown_text(cell)).collect()
 }
 
 fn widen_to_fit(widths: &mut [usize], cells: &[String]) {

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bugsmith_files::Scratch;
+use parking_lot::Mutex;
 
 use crate::error::Error;
 use crate::events::{self, Subject};
@@ -81,7 +81,7 @@ impl<'a> Compiler<'a> {
             &path_list(compilation.files),
         ];
 
-        let mut slot = self.jvm.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.jvm.lock();
         let mut jvm = match slot.take() {
             Some(jvm) => jvm,
             None => self.start_jvm()?,

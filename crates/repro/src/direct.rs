@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bugsmith_files::{Error as FileError, Scratch};
 use bugsmith_jail::Jail;
+use parking_lot::Mutex;
 
 use crate::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java, write_sources};
 use crate::error::Error;
@@ -151,10 +151,7 @@ impl<'a> Direct<'a> {
         version: Version,
     ) -> Result<Compiled, Error> {
         // The lock is held throughout, so that two workers do not compile the same host.
-        let mut compiled_hosts = self
-            .compiled_hosts
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut compiled_hosts = self.compiled_hosts.lock();
         let key = (version, host.source.path.clone());
         if let Some(compiled) = compiled_hosts.get(&key) {
             return Ok(compiled.clone());

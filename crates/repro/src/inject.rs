@@ -46,15 +46,13 @@ impl<'a> Injection<'a> {
         // Git ends lines only at line feeds.
         let old_lines: Vec<&str> = source.text.split_inclusive('\n').collect();
         let new_lines: Vec<&str> = self.text.split_inclusive('\n').collect();
-        let diff = similar::TextDiff::configure()
-            .newline_terminated(true)
-            .diff_slices(&old_lines, &new_lines);
+        let hunks = bugsmith_diffs::hunks(&old_lines, &new_lines, 3);
 
         // Git needs a tab to find the end of a name that holds a space.
         let path = source.path.to_string_lossy();
         let tab = if path.contains(' ') { "\t" } else { "" };
         let mut patch = format!("--- a/{path}{tab}\n+++ b/{path}{tab}\n").into_bytes();
-        patch.extend(source.encode(&diff.unified_diff().to_string()));
+        patch.extend(source.encode(&hunks));
         patch
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use bugsmith_files::Scratch;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java};
 use crate::error::Error;
@@ -49,7 +49,7 @@ struct Runner {
 }
 
 /// A runner's answer.
-struct Answer {
+struct RunResult {
     verdict: Verdict,
     /// Whether the test left nothing behind in the JVM, which may then run another.
     is_clean: bool,
@@ -94,7 +94,7 @@ impl<'a> Runners<'a> {
             .map_err(Error::in_temp_folder)?;
 
         let started = Instant::now();
-        let Answer { verdict, is_clean } = runner.ask(test)?;
+        let RunResult { verdict, is_clean } = runner.ask(test)?;
         events::ran(test.injection, test.version, test.limit, &verdict, started);
 
         if is_clean {
@@ -104,7 +104,7 @@ impl<'a> Runners<'a> {
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Runner>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock()
     }
 
     fn start_runner(&self) -> Result<Runner, Error> {
@@ -134,7 +134,7 @@ impl<'a> Runners<'a> {
 }
 
 impl Runner {
-    fn ask(&mut self, test: &TestRun<'_>) -> Result<Answer, Error> {
+    fn ask(&mut self, test: &TestRun<'_>) -> Result<RunResult, Error> {
         let request: [&str; 4] = [
             &test.injection.host.class,
             &test.injection.method,
@@ -143,10 +143,10 @@ impl Runner {
         ];
         let fields = match self.jvm.ask(&request, test.limit)? {
             Reply::Fields(fields) => fields,
-            Reply::Missing(why) => return Ok(Answer::missing(why)),
+            Reply::Missing(why) => return Ok(RunResult::missing(why)),
         };
         let [outcome, text, state] = fields.as_slice() else {
-            return Ok(Answer::missing(String::new()));
+            return Ok(RunResult::missing(String::new()));
         };
 
         // The folder's name is random, and would keep equal failures apart.
@@ -156,14 +156,14 @@ impl Runner {
             "fail" => Verdict::Fail(text),
             _ => Verdict::RunError(text),
         };
-        Ok(Answer {
+        Ok(RunResult {
             verdict,
             is_clean: state == "clean",
         })
     }
 }
 
-impl Answer {
+impl RunResult {
     fn missing(why: String) -> Self {
         Self {
             verdict: Verdict::RunError(why),

@@ -8,16 +8,16 @@ use serde::Deserialize;
 
 /// Either one candidate, or a bug with its `samples`.
 #[derive(Deserialize)]
-struct Row {
+struct SampleFields {
     n: Option<u64>,
     test: Option<String>,
     bug_id: Option<String>,
-    samples: Option<Vec<Row>>,
+    samples: Option<Vec<SampleFields>>,
 }
 
 /// A row with its record, which can name the line in an error.
-struct Line {
-    row: Row,
+struct NumberedSample {
+    row: SampleFields,
     record: Record,
 }
 
@@ -29,7 +29,7 @@ pub fn read_samples(path: &Path, bug_id: &str) -> Result<(Vec<(u64, String)>, Fi
     for record in &mut reader {
         let record = record?;
         let row = record.parse()?;
-        lines.push(Line { row, record });
+        lines.push(NumberedSample { row, record });
     }
 
     // A file about one bug need not know it by the report's id.
@@ -45,7 +45,7 @@ pub fn read_samples(path: &Path, bug_id: &str) -> Result<(Vec<(u64, String)>, Fi
     Ok((candidates, reader.digest()))
 }
 
-fn names_several_bugs(lines: &[Line]) -> bool {
+fn names_several_bugs(lines: &[NumberedSample]) -> bool {
     let ids: HashSet<&String> = lines
         .iter()
         .filter_map(|line| line.row.bug_id.as_ref())
@@ -54,10 +54,10 @@ fn names_several_bugs(lines: &[Line]) -> bool {
 }
 
 /// A candidate without an `n` is numbered by its place, from 1.
-fn numbered_candidates(lines: Vec<Line>) -> Result<Vec<(u64, String)>, Error> {
+fn numbered_candidates(lines: Vec<NumberedSample>) -> Result<Vec<(u64, String)>, Error> {
     let mut candidates = Vec::new();
     let mut numbers = HashSet::new();
-    for Line { row, record } in lines {
+    for NumberedSample { row, record } in lines {
         let samples = match row.samples {
             Some(samples) => samples,
             None => vec![row],

@@ -54,7 +54,7 @@ pub(crate) fn bug_of(row: &Row) -> Option<Bug> {
 }
 
 fn change_label(change: &Change) -> String {
-    if Family::from_name(&change.family) == Some(Family::Flip) {
+    if change.family.parse() == Ok(Family::Flip) {
         flip_label(&change.from, &change.to)
     } else {
         change.family.clone()

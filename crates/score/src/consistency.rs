@@ -65,7 +65,7 @@ impl Consistency {
 impl Guess {
     fn prefix(self) -> String {
         match self.mode {
-            Some(mode) => format!("the {} prefix", mode.name()),
+            Some(mode) => format!("the {mode} prefix"),
             None => "neither prefix".to_owned(),
         }
     }

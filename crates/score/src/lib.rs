@@ -5,6 +5,7 @@
 
 mod bug;
 mod consistency;
+mod evalplus_results;
 mod judge;
 mod program;
 mod queue;

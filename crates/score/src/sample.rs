@@ -4,6 +4,7 @@ use bugsmith_files::{Error, Record, content_key};
 use bugsmith_records::{ByMode, Mode, Tests};
 use bugsmith_replies::top_level_name;
 use bugsmith_tally::{Gap, Group, Shortfalls};
+use strum::VariantArray;
 
 use crate::program::ProgramSource;
 use crate::sample_fields::{Draw, Fields};
@@ -196,7 +197,7 @@ fn named_mode(
         return Ok(target.only_mode);
     };
     let name = name.trim().to_ascii_lowercase();
-    let mode = Mode::from_name(&name);
+    let mode = name.parse().ok();
 
     // A problem's prompt counts as a clean prefix only where the data set has no other prefixes.
     let has_such_prefix =
@@ -216,8 +217,9 @@ fn named_mode(
 /// The paper's files name no mode, so it is told from the prefix with which the program starts. One
 /// prefix may be the start of the other, and then the longer decides.
 fn infer_mode(prefixes: &ByMode<String>, program: &str) -> Option<Mode> {
-    Mode::ALL
-        .into_iter()
+    Mode::VARIANTS
+        .iter()
+        .copied()
         .filter(|&mode| program.starts_with(prefixes.get(mode)))
         .max_by_key(|&mode| prefixes.get(mode).len())
 }

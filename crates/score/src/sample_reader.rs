@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use bugsmith_files::{Error, FileDigest, Record, RecordReader};
 use bugsmith_messages::counted;
 
+use crate::evalplus_results;
 use crate::sample_fields::Fields;
 use crate::settings::Settings;
 use crate::targets::Targets;
@@ -53,7 +54,7 @@ impl<'a> SampleReader<'a> {
         };
         Ok(Self {
             path: path.to_owned(),
-            records: records.allow_task_lists(),
+            records: records.allow_frame(evalplus_results::FRAME),
             targets,
             has_given_any: false,
             left_out: None,

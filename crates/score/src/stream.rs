@@ -24,7 +24,7 @@ const READ_AHEAD_LINES: usize = 16;
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A line's record, or what is wrong with the line.
-type Line = Result<Record, FileError>;
+type ReadLine = Result<Record, FileError>;
 
 /// What is to be answered.
 enum Request<'a> {
@@ -95,7 +95,7 @@ pub fn judge_stream(
 /// A read cannot be called off, so it has a thread of its own, for which nothing waits.
 fn read_in_background(
     input: impl Read + Send + 'static,
-) -> Result<Receiver<Result<Line, FileError>>, Error> {
+) -> Result<Receiver<Result<ReadLine, FileError>>, Error> {
     let (sender, receiver) = sync_channel(READ_AHEAD_LINES);
     let mut lines = RecordLines::new(STANDARD_INPUT, input);
     let started = thread::Builder::new().spawn(move || {
@@ -125,7 +125,7 @@ fn wait_for_line<T>(lines: &Receiver<T>, is_given_up: &AtomicBool) -> Option<T> 
 
 impl<'a> Request<'a> {
     fn of(
-        line: Line,
+        line: ReadLine,
         recent: &mut RecentPrograms,
         targets: &'a Targets,
         settings: &Settings,

@@ -8,6 +8,7 @@ mod plan;
 mod sbatch;
 mod shardable;
 mod sharded_run;
+
 mod shell;
 mod stamp;
 mod step;

@@ -138,7 +138,7 @@ impl Plan {
         let count = self.shards;
         let mut script = self.script_start(&arguments);
         script.push(format!(" --shard \"$SLURM_ARRAY_TASK_ID/{count}\" --out "));
-        script.push(shell::quote(self.work_folder.as_os_str()));
+        script.push(shell::join(&[&self.work_folder]));
         script.push("/\"$SLURM_ARRAY_TASK_ID\"");
         if !self.last_arguments.is_empty() {
             script.push(" ");
@@ -177,9 +177,9 @@ impl Plan {
     /// A script that runs bugsmith with `arguments`. Its last line is left open for more.
     fn script_start(&self, arguments: &[OsString]) -> OsString {
         let mut script = OsString::from("#!/bin/sh\nset -eu\ncd ");
-        script.push(shell::quote(self.current_folder.as_os_str()));
+        script.push(shell::join(&[&self.current_folder]));
         script.push("\n");
-        script.push(shell::quote(self.binary.as_os_str()));
+        script.push(shell::join(&[&self.binary]));
         script.push(" ");
         script.push(shell::join(arguments));
         script

@@ -120,7 +120,7 @@ impl ShardedRun {
         let mut after = None;
         for step in self.plan.missing_steps() {
             let arguments = self.sbatch_arguments(&step, after.as_ref());
-            let placeholder = format!("ID_OF_{}", step.name().to_uppercase());
+            let placeholder = format!("ID_OF_{}", step.kind.to_string().to_uppercase());
             after = Some(JobId::parse(&placeholder));
             calls.push(Call {
                 arguments: shell::join(&arguments),

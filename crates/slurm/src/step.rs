@@ -3,13 +3,18 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use strum::Display;
+
 use crate::job_id::JobId;
 
-/// The steps of a sharded run, in their order.
+/// The steps of a sharded run, in their order. Their names are those of the jobs, scripts and logs.
+#[derive(Display)]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum StepKind {
     /// Reads the inputs once, for all shards.
     Read,
     /// A job array. `tasks` lists the shards that are missing as Slurm wants them: `0-2,5`.
+    #[strum(to_string = "shard")]
     Shards {
         tasks: String,
         count: u32,
@@ -24,15 +29,6 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    /// Names the job, its script and its logs.
-    pub(crate) fn name(&self) -> &'static str {
-        match self.kind {
-            StepKind::Read => "read",
-            StepKind::Shards { .. } => "shard",
-            StepKind::Merge => "merge",
-        }
-    }
-
     pub(crate) fn description(&self) -> String {
         match &self.kind {
             StepKind::Read => "reading the inputs".to_owned(),
@@ -42,7 +38,7 @@ impl Step {
     }
 
     pub(crate) fn script_path(&self, work_folder: &Path) -> PathBuf {
-        work_folder.join(format!("{}.sh", self.name()))
+        work_folder.join(format!("{}.sh", self.kind))
     }
 
     /// The user's options come after our defaults, which they may change, and before what they may
@@ -54,7 +50,7 @@ impl Step {
         throttle: Option<u32>,
         after: Option<&JobId>,
     ) -> Vec<OsString> {
-        let name = self.name();
+        let name = &self.kind;
         let log = match self.kind {
             StepKind::Shards { .. } => format!("{name}-%a.log"),
             StepKind::Read | StepKind::Merge => format!("{name}.log"),

@@ -62,7 +62,7 @@ pub fn with_probes(program: &str, length: usize, probe: &str, blocks: ProbedBloc
 }
 
 /// As much of a logical line as the prefix has.
-struct Line<'a> {
+struct LogicalLine<'a> {
     indent: Indent<'a>,
     /// It is never `async`, but the word after that.
     first_word: &'a str,
@@ -72,7 +72,7 @@ struct Line<'a> {
     opens_block: bool,
 }
 
-fn lines_before(program: &str, length: usize) -> Vec<Line<'_>> {
+fn lines_before(program: &str, length: usize) -> Vec<LogicalLine<'_>> {
     let indents = indents(program);
     let mut lines = Vec::new();
     for (index, &indent) in indents.iter().enumerate() {
@@ -81,12 +81,12 @@ fn lines_before(program: &str, length: usize) -> Vec<Line<'_>> {
         }
         let next = indents.get(index + 1);
         let text = &program[indent.start..next.map_or(program.len(), |next| next.start)];
-        lines.push(Line::new(indent, text, length - indent.start));
+        lines.push(LogicalLine::new(indent, text, length - indent.start));
     }
     lines
 }
 
-impl<'a> Line<'a> {
+impl<'a> LogicalLine<'a> {
     /// The prefix has at most `length` bytes of the line's `text`.
     fn new(indent: Indent<'a>, text: &'a str, length: usize) -> Self {
         let code: Vec<Token<'a>> = tokens(text)
@@ -145,7 +145,7 @@ impl Block<'_> {
 struct OpenBlocks<'a>(Vec<Block<'a>>);
 
 impl<'a> OpenBlocks<'a> {
-    fn add_line(&mut self, line: &Line<'a>) {
+    fn add_line(&mut self, line: &LogicalLine<'a>) {
         self.end_at(line.indent);
         if let Some(block) = self.0.last_mut() {
             block.clause = line.first_word;

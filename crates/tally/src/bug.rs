@@ -31,7 +31,7 @@ impl Bug {
 
     pub fn family(&self) -> &str {
         match self.operators() {
-            Some(_) => Family::Flip.name(),
+            Some(_) => Family::Flip.into_str(),
             None => &self.kind,
         }
     }

@@ -6,6 +6,7 @@ use std::fmt;
 use bugsmith_messages::counted;
 use bugsmith_records::Liveness;
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::estimate::{Interval, MacroAverage};
 use crate::tally::Tally;
@@ -25,10 +26,10 @@ struct Part {
 impl ByPrefix {
     pub(crate) fn new(tallies: &[Tally], ks: &[usize], seed: u64) -> Self {
         let mut parts = BTreeMap::new();
-        for liveness in Liveness::ALL {
+        for &liveness in Liveness::VARIANTS {
             let own: Vec<&Tally> = Tally::with_liveness(tallies, liveness).collect();
             if !own.is_empty() {
-                parts.insert(liveness.name(), Part::new(&own, ks, seed));
+                parts.insert(liveness.into_str(), Part::new(&own, ks, seed));
             }
         }
         Self(parts)
@@ -39,7 +40,7 @@ impl ByPrefix {
     }
 
     pub(crate) fn pass_at(&self, liveness: Liveness, k: usize) -> Option<f64> {
-        self.0.get(liveness.name())?.pass_at_k.get(&k).copied()
+        self.0.get(liveness.into_str())?.pass_at_k.get(&k).copied()
     }
 
     /// Writes a line for each part that has a pass@`k`.

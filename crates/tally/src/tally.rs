@@ -146,12 +146,12 @@ impl Group {
         Self {
             model,
             method,
-            mode_name: mode.map(|mode| mode.name().to_owned()),
+            mode_name: mode.map(|mode| mode.to_string()),
         }
     }
 
     pub fn mode(&self) -> Option<Mode> {
-        Mode::from_name(self.mode_name.as_deref()?)
+        self.mode_name.as_ref()?.parse().ok()
     }
 
     /// What messages call the group.

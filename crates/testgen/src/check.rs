@@ -4,7 +4,8 @@ use std::str::Lines;
 
 use crate::description::Description;
 use crate::format::Visitor;
-use crate::values::{Cell, Value, Values};
+use crate::values::{Value, Values};
+use crate::variable::Cell;
 
 /// Why an input is none of those that a [`Description`] allows.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

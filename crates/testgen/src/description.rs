@@ -2,7 +2,7 @@
 
 use crate::format::Format;
 use crate::rule::Rule;
-use crate::values::VariableId;
+use crate::variable::{Kind, VariableId};
 
 /// The inputs that a problem allows. [`Description::read`] makes one from a statement.
 #[derive(Debug)]
@@ -19,16 +19,6 @@ pub(crate) struct Variable {
     /// How many indices it takes: none, one or two.
     pub(crate) dimensions: usize,
     pub(crate) kind: Kind,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Integer,
-    /// It is held as a whole number of its last place.
-    Decimal {
-        places: u32,
-    },
-    Text,
 }
 
 /// A rule, with the sentence that it comes from.

@@ -1,7 +1,7 @@
 //! Formulas over an input's values, such as `A_i + 1 ≤ |S|`.
 
 use crate::interval::{Interval, Operator};
-use crate::values::{Cell, VariableId};
+use crate::variable::{Cell, VariableId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Expression {

@@ -2,7 +2,8 @@
 
 use crate::expression::{Bindings, Expression, Place};
 use crate::interval::Operator;
-use crate::values::{Cell, Values, VariableId};
+use crate::values::Values;
+use crate::variable::{Cell, VariableId};
 
 /// The index of a repeated line. It is no letter that a statement could use.
 pub(crate) const ROW: char = '↓';

@@ -29,11 +29,14 @@ mod draw;
 mod expression;
 mod format;
 mod interval;
+mod obstacle;
 mod read;
 mod rule;
 mod values;
+mod variable;
 
 pub use check::Violation;
 pub use description::Description;
 pub use draw::{Drawer, Hints};
-pub use read::{Obstacle, Wording};
+pub use obstacle::Obstacle;
+pub use read::Wording;

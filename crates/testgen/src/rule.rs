@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::expression::{Bindings, Comparison, Expression, Measure, Place};
-use crate::values::{Cell, Value, Values, VariableId};
+use crate::values::{Value, Values};
+use crate::variable::{Cell, VariableId};
 
 /// A rule with a [`Place`] such as `A_i` is about each cell that the place can stand for.
 #[derive(Debug)]

@@ -2,23 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::description::Kind;
 use crate::expression::{Measure, Quantities};
 use crate::interval::Interval;
-
-/// A variable's place in the list of its description.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct VariableId(pub(crate) usize);
-
-/// The indices of one value. Those that its variable does not take are zero.
-pub(crate) type Indices = [i64; 2];
-
-/// Where one value belongs, such as `N` or `A_3`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Cell {
-    pub(crate) variable: VariableId,
-    pub(crate) indices: Indices,
-}
+use crate::variable::{Cell, Kind, VariableId};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Value {

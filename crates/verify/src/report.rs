@@ -1,6 +1,7 @@
 //! What verifying a data set can find.
 
 use serde::Serialize;
+use strum::VariantArray;
 
 /// The result of [`verify`](crate::rows::verify). The data set is sound if there are no findings.
 #[derive(Debug, Default, Serialize)]
@@ -25,8 +26,8 @@ pub struct Finding {
     pub detail: String,
 }
 
-/// A way in which a data set can be wrong.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// A way in which a data set can be wrong. The checks are made in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
     Hash,
@@ -39,17 +40,6 @@ pub enum Check {
 }
 
 impl Check {
-    /// Every check, in the order in which they are made.
-    pub const ALL: &[Self] = &[
-        Self::Hash,
-        Self::RepeatedId,
-        Self::RepeatedRow,
-        Self::NoSuffix,
-        Self::CleanFails,
-        Self::BuggyPasses,
-        Self::BuggySyntaxError,
-    ];
-
     /// What its findings are, in words that can follow a count.
     pub fn explain(self) -> &'static str {
         match self {

@@ -13,8 +13,9 @@
 mod memo;
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
+
+use parking_lot::Mutex;
 
 pub use memo::Memo;
 
@@ -111,7 +112,7 @@ impl<I: Iterator> Queue<I> {
             // lock until the sink makes room for its slot.
             let _ = result_sender.send(result);
             if has_failed {
-                *self.lock() = None;
+                *self.0.lock() = None;
             }
         }
     }
@@ -119,7 +120,7 @@ impl<I: Iterator> Queue<I> {
     /// Takes the next item, and adds a slot for its result. Both happen under one lock, which is
     /// what keeps the slots in the items' order.
     fn take<R>(&self, slots: &SyncSender<Slot<R>>) -> Option<(I::Item, SyncSender<R>)> {
-        let mut items = self.lock();
+        let mut items = self.0.lock();
         let Some(item) = items.as_mut()?.next() else {
             *items = None;
             return None;
@@ -135,16 +136,12 @@ impl<I: Iterator> Queue<I> {
         mut worker: impl FnMut(I::Item) -> Result<R, E>,
         sink: &mut impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        if let Some(items) = self.lock().take() {
+        if let Some(items) = self.0.lock().take() {
             for item in items {
                 sink(worker(item)?)?;
             }
         }
         Ok(())
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Option<I>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,7 +1,5 @@
 //! Reads RunBugRun's current release, a SQLite database of pairs and their tests.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use bugsmith_files::{Error, digest_of};
@@ -9,17 +7,14 @@ use bugsmith_messages::{Progress, counted};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 
+use super::pair_file::{ListedPair, PairFile};
 use super::runbugrun::{self, LeftOut, PYTHON};
 use super::settled::Settled;
-use super::{ListedPair, PairFile};
+use super::sqlite::unreadable;
 use crate::program::Program;
 use crate::spool::Spool;
 use crate::submission::Id;
 use crate::test_folders::StoredTest;
-
-const SQLITE_START: &[u8] = b"SQLite format 3\0";
-const LRZIP_START: &[u8] = b"LRZI";
-const DUMP_STARTS: [&[u8]; 2] = [b"PRAGMA ", b"BEGIN TRANSACTION"];
 
 const BUGS: &str = "
     SELECT rowid AS rowid, problem_id, user_id, buggy_submission_id, fixed_submission_id,
@@ -38,24 +33,6 @@ const COMPUTED_PARTS: &str = "
 const ALPHACODE_ORIGIN: i64 = 3;
 /// The names of those tests start with this.
 pub(crate) const ALPHACODE: &str = "alphacode";
-
-/// Whether the file is a database. The forms in which the release is downloaded are errors.
-pub(crate) fn is_database(path: &Path) -> Result<bool, Error> {
-    // A pipe can be read only once, and cannot be a database.
-    if !path.is_file() {
-        return Ok(false);
-    }
-    let mut start = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(32).read_to_end(&mut start))
-        .map_err(|cause| Error::input(path, cause))?;
-
-    if start.starts_with(LRZIP_START) || DUMP_STARTS.iter().any(|dump| start.starts_with(dump)) {
-        let cause = "is a dump of a database; restore it first, with lrunzip and then sqlite3";
-        return Err(Error::input(path, cause));
-    }
-    Ok(start.starts_with(SQLITE_START))
-}
 
 pub(super) fn read(
     path: &Path,
@@ -190,17 +167,6 @@ impl Database<'_> {
         }
         Ok(())
     }
-}
-
-pub(super) fn unreadable(path: &Path, cause: &rusqlite::Error) -> Error {
-    let cause = match cause {
-        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
-        other => other.to_string(),
-    };
-    Error::input(
-        path,
-        format!("cannot be read as RunBugRun's database: {cause}"),
-    )
 }
 
 /// SQLite lets any cell have any type, so a number is taken as text too, and the other way round.

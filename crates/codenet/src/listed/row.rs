@@ -15,7 +15,7 @@ pub(super) enum Format {
 
 /// The fields of both formats, so that a row is parsed once, before its format is known.
 #[derive(Deserialize)]
-pub(super) struct Row {
+pub(super) struct PairFields {
     // FixEval calls the rejected program `src` and the accepted one `tgt`. Both are tokens.
     pub(super) src_id: Option<String>,
     pub(super) tgt_id: Option<String>,
@@ -38,7 +38,7 @@ pub(super) struct Row {
     active: Option<Value>,
 }
 
-impl Row {
+impl PairFields {
     pub(super) fn is_in_another_language(&self) -> bool {
         self.language
             .as_ref()

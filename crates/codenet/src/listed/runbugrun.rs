@@ -6,7 +6,7 @@ use bugsmith_files::Error;
 use bugsmith_messages::{Progress, counted};
 use serde_json::Value;
 
-use super::PairFile;
+use super::pair_file::PairFile;
 use crate::submission::Status;
 
 /// Python's number among RunBugRun's languages.

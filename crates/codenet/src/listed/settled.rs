@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use bugsmith_files::{Error, FileDigest, Scratch, digest_of};
 use rusqlite::{Connection, OpenFlags};
 
-use super::database::{is_database, unreadable};
+use super::sqlite::{is_database, unreadable};
 
 const LOG_ENDING: &str = "-wal";
 

@@ -27,10 +27,10 @@ pub(super) struct Mapping<'a> {
 /// A round with its rows of the problem list, in the order of their ids.
 struct ListedRound<'a> {
     round: Round,
-    rows: Vec<Row<'a>>,
+    rows: Vec<MappedFolder<'a>>,
 }
 
-struct Row<'a> {
+struct MappedFolder<'a> {
     id: &'a str,
     title: &'a str,
 }
@@ -72,14 +72,14 @@ impl<'a> Mapping<'a> {
 }
 
 fn listed_rounds(catalog: &Catalog) -> Vec<ListedRound<'_>> {
-    let mut rows_by_round = BTreeMap::<Round, Vec<Row<'_>>>::new();
+    let mut rows_by_round = BTreeMap::<Round, Vec<MappedFolder<'_>>>::new();
     for (id, listing) in catalog {
         if let Some(contest) = &listing.contest
             && let Some(round) = Round::of_contest(contest)
         {
             let title = &listing.title;
             let rows = rows_by_round.entry(round).or_default();
-            rows.push(Row { id, title });
+            rows.push(MappedFolder { id, title });
         }
     }
 

@@ -1,8 +1,9 @@
 //! Asks a server for the probabilities of a text's tokens, in the cheapest way that it offers.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -219,10 +220,7 @@ impl Scorer<'_> {
     }
 
     fn remembered_answer(&self, before: &str) -> Arc<CandidatesCell> {
-        let mut remembered = self
-            .remembered
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut remembered = self.remembered.lock();
         if remembered.len() >= MAX_REMEMBERED {
             remembered.clear();
         }

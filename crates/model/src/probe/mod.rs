@@ -10,12 +10,8 @@ mod template;
 
 use bugsmith_messages::Progress;
 
+use crate::shortening::OPENING;
 use crate::{Api, Client, Error, Message, Prompt, Request, Sampling, Server};
-
-/// These parameters are not in OpenAI's API, which refuses what it does not know.
-const EXTENSIONS: [&str; 3] = ["top_k", "min_p", "repetition_penalty"];
-/// A prompt that can go on in many ways.
-pub(crate) const OPENING: &str = "Some random words";
 
 impl<'a> Client<'a> {
     /// Finds out, with a few short requests, what the server makes of `sampling` and of `n` samples

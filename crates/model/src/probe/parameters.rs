@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
-use super::EXTENSIONS;
 use crate::{Client, Error, Sampling};
+
+/// These parameters are not in OpenAI's API, which refuses what it does not know.
+pub(super) const EXTENSIONS: [&str; 3] = ["top_k", "min_p", "repetition_penalty"];
 
 /// What servers call the limit on new tokens.
 const LIMIT_NAMES: [&str; 3] = ["max_tokens", "max_completion_tokens", "max_output_tokens"];

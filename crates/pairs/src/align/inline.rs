@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use bugsmith_diffs::DiffTag;
 use bugsmith_syntax::{Token, TokenKind, tokens};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::distance::{CommonEnds, texts};
 
@@ -49,7 +49,7 @@ fn without_spaces(code: &str) -> String {
 /// they need what closes the changed expression.
 fn tokens_until_shown(rejected: &[Token<'_>], accepted: &[Token<'_>]) -> Option<usize> {
     let mut counts = Vec::new();
-    for change in capture_diff_slices(Algorithm::Myers, &texts(rejected), &texts(accepted)) {
+    for change in bugsmith_diffs::changes(&texts(rejected), &texts(accepted), None) {
         let written = change.old_range();
         if change.tag() == DiffTag::Equal {
             continue;

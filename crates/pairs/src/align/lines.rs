@@ -1,21 +1,21 @@
 //! Which lines of the rejected program answer to which of the accepted one.
 
+use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_syntax::indents;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::cut::{PrefixLines, visible_lines};
 
 /// What two lines must share to count as the same.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Line {
+struct ComparedLine {
     visible: String,
     /// A line that goes on with a statement has none.
     depth: Option<usize>,
 }
 
 pub(super) struct LineDiff {
-    rejected: Vec<Line>,
-    accepted: Vec<Line>,
+    rejected: Vec<ComparedLine>,
+    accepted: Vec<ComparedLine>,
     /// From the rejected lines to the accepted ones.
     operations: Vec<DiffOp>,
 }
@@ -25,7 +25,7 @@ impl LineDiff {
         let rejected = lines_of(rejected);
         let accepted = lines_of(accepted);
         Self {
-            operations: capture_diff_slices(Algorithm::Myers, &rejected, &accepted),
+            operations: bugsmith_diffs::changes(&rejected, &accepted, None),
             rejected,
             accepted,
         }
@@ -80,7 +80,7 @@ impl LineDiff {
         None
     }
 
-    fn accepted_starts_with(&self, prefix: &[Line]) -> bool {
+    fn accepted_starts_with(&self, prefix: &[ComparedLine]) -> bool {
         let mut pairs = prefix.iter().zip(&self.accepted);
         prefix.len() <= self.accepted.len()
             && pairs.all(|(one, other)| one.visible == other.visible)
@@ -88,14 +88,14 @@ impl LineDiff {
 }
 
 /// The lines of a program in which each line starts with its line break.
-fn lines_of(code: &str) -> Vec<Line> {
+fn lines_of(code: &str) -> Vec<ComparedLine> {
     let indents = indents(code);
     let starts = code.match_indices('\n').map(|(offset, _)| offset + 1);
     let mut lines = Vec::new();
     for (visible, start) in visible_lines(code).into_iter().skip(1).zip(starts) {
         let found = indents.binary_search_by_key(&start, |indent| indent.start);
         let depth = found.ok().map(|index| indents[index].depth);
-        lines.push(Line { visible, depth });
+        lines.push(ComparedLine { visible, depth });
     }
     lines
 }

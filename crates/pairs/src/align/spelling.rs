@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bugsmith_syntax::{Source, Token, TokenKind, tokens};
-use similar::{Algorithm, capture_diff_slices};
 
 use crate::cut::{CutPair, CutProgram};
 
@@ -84,7 +83,7 @@ fn matching_names<'a>(rejected: &'a str, accepted: &'a str) -> BTreeSet<(&'a str
     let rejected = Shape::of(rejected);
     let accepted = Shape::of(accepted);
     let mut matches = BTreeSet::new();
-    for operation in capture_diff_slices(Algorithm::Myers, &rejected.texts, &accepted.texts) {
+    for operation in bugsmith_diffs::changes(&rejected.texts, &accepted.texts, None) {
         let (_, old_range, new_range) = operation.as_tag_tuple();
         if old_range.len() != new_range.len() {
             continue;

@@ -6,6 +6,7 @@
 mod hints;
 mod search;
 mod spread;
+mod stop;
 mod witnesses;
 
 use bugsmith_codenet::is_from_contest;
@@ -17,6 +18,7 @@ use bugsmith_statement::StatementParts;
 use bugsmith_testgen::{Description, Drawer, Wording};
 use tracing::debug_span;
 
+use self::stop::Stop;
 use self::witnesses::Witnesses;
 use crate::examined::ExaminedPair;
 use crate::problem::PreparedProblem;
@@ -53,18 +55,6 @@ pub(crate) fn prepare_tests(
         return Ok(());
     }
     ensure_tests(runner, problem, recipe)
-}
-
-enum Stop {
-    /// The problem gets no tests, for this cause.
-    Obstacle(String),
-    Error(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
 }
 
 fn generate(

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bugsmith_judge::{Reply, Runner};
 use bugsmith_testgen::Drawer;
 
-use super::Stop;
+use super::stop::Stop;
 use super::witnesses::{Example, Testimony, Witnesses, answered};
 
 /// So many inputs are drawn, and so many of them are kept.

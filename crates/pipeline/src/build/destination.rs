@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use bugsmith_files::paths;
 use bugsmith_messages::{Progress, WarningLog, counted};
 use bugsmith_records::{
-    DatasetKind, DatasetWriter, Decisions, FORMAT_VERSION, Funnel, IdScheme, Manifest,
-    OutputFolder, Shard, files,
+    BuildKind, DatasetWriter, Decisions, FORMAT_VERSION, Funnel, IdScheme, Manifest, OutputFolder,
+    Shard, files,
 };
 use serde_json::{Map, Value};
 
@@ -81,12 +81,12 @@ pub(super) struct Destination {
 
 impl Destination {
     pub(super) fn claim(
-        kind: DatasetKind,
+        kind: BuildKind,
         path: &Path,
         output: &OutputOptions,
     ) -> Result<Self, Error> {
         Ok(Self {
-            folder: OutputFolder::begin(path, kind.name())?,
+            folder: OutputFolder::begin(path, kind.into_str())?,
             path: path.to_owned(),
             shard: output.shard,
             format_version: output.format_version.unwrap_or(FORMAT_VERSION),

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use bugsmith_codenet::Corpus;
 use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_pairs::Recipe;
-use bugsmith_records::{DatasetKind, IdScheme, Manifest, OutputFolder};
+use bugsmith_records::{BuildKind, IdScheme, Manifest, OutputFolder};
+use strum::{Display, EnumString};
 
 use super::destination::Destination;
 use super::{Built, ContestFiles, OutputOptions, Submissions};
 use crate::running::{self, Purpose};
 use crate::{Error, RunOptions, json};
 
-const KIND: DatasetKind = DatasetKind::FixEval;
+const KIND: BuildKind = BuildKind::FixEval;
 
 /// A named set of rules for [`build_fixeval`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum FixEvalRecipe {
     /// Task A, the last wrong answer before acceptance, and the paper's three exclusions.
@@ -28,19 +30,6 @@ pub enum FixEvalRecipe {
 }
 
 impl FixEvalRecipe {
-    pub(crate) fn from_name(name: &str) -> Option<Self> {
-        let all = [Self::Paper, Self::Wide, Self::Plus];
-        all.into_iter().find(|recipe| recipe.name() == name)
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Paper => "paper",
-            Self::Wide => "wide",
-            Self::Plus => "plus",
-        }
-    }
-
     fn settings(self) -> Recipe {
         match self {
             Self::Paper => Recipe::paper(),
@@ -82,7 +71,7 @@ impl FixEvalOptions {
             Submissions::Sample => "fixeval-sample",
             Submissions::Files(_) => "fixeval",
         };
-        self.output.path(set, self.recipe.name())
+        self.output.path(set, &self.recipe.to_string())
     }
 }
 
@@ -119,8 +108,8 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
         &mut destination.folder,
     )?;
 
-    let mut manifest = running::manifest(KIND.name(), &sandbox)?;
-    manifest.recipe = Some(options.recipe.name().to_owned());
+    let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    manifest.recipe = Some(options.recipe.to_string());
     manifest.settings = json::to_settings(recipe)?;
     manifest.settings.extend(corpus_manifest.settings);
     manifest.warnings = corpus_manifest.warnings;

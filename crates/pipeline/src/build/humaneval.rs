@@ -6,18 +6,20 @@ use bugsmith_files::FileDigest;
 use bugsmith_messages::{Progress, WarningLog, counts};
 use bugsmith_mutate::{Plan, Recipe};
 use bugsmith_problems::read_problems;
-use bugsmith_records::{DatasetKind, Decisions, IdScheme};
+use bugsmith_records::{BuildKind, Decisions, IdScheme};
+use strum::{Display, EnumString};
 
 use super::destination::Destination;
 use super::{Built, OutputOptions};
 use crate::running::{self, Purpose};
 use crate::{Error, RunOptions, json};
 
-const KIND: DatasetKind = DatasetKind::HumanEval;
+const KIND: BuildKind = BuildKind::HumanEval;
 const HUMANEVAL_FILE: &str = "HumanEval.jsonl.gz";
 
 /// A named set of rules for [`build_humaneval`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum HumanEvalRecipe {
     /// The paper's method: each site flips its own operator.
@@ -31,20 +33,6 @@ pub enum HumanEvalRecipe {
 }
 
 impl HumanEvalRecipe {
-    pub(crate) fn from_name(name: &str) -> Option<Self> {
-        let all = [Self::Paper, Self::Published, Self::Wide, Self::Plus];
-        all.into_iter().find(|recipe| recipe.name() == name)
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Paper => "paper",
-            Self::Published => "published",
-            Self::Wide => "wide",
-            Self::Plus => "plus",
-        }
-    }
-
     fn settings(self) -> Recipe {
         match self {
             Self::Paper => Recipe::paper(),
@@ -91,7 +79,7 @@ impl HumanEvalOptions {
             Some(name) => name.to_string_lossy().to_lowercase(),
             None => bugsmith_downloads::HUMANEVAL.to_owned(),
         };
-        self.output.path(&set, self.recipe.name())
+        self.output.path(&set, &self.recipe.to_string())
     }
 }
 
@@ -126,8 +114,8 @@ pub fn build_humaneval(
     let mut writer = destination.writer(plan.funnel(), id_scheme, &decisions)?;
     let kept_for_timeout = plan.prove(&sandbox, &decisions, &mut writer, &log)?;
 
-    let mut manifest = running::manifest(KIND.name(), &sandbox)?;
-    manifest.recipe = Some(options.recipe.name().to_owned());
+    let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    manifest.recipe = Some(options.recipe.to_string());
     manifest.settings = json::to_settings(&options.settings)?;
     manifest.inputs.push(input);
     let mut built = destination.finish(writer, manifest, &decisions, log)?;

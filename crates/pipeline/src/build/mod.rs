@@ -4,9 +4,8 @@
 //! candidates. The rest is shared: a [`Destination`](destination::Destination) claims the folder
 //! and reads the decisions, and [`finish`] adds the card and puts the folder in place.
 //!
-//! A new kind needs such a file, a variant of [`DatasetKind`] that is also in its `ALL`, its words
-//! in `card/description.rs`, its settings in `rebuild/repeat.rs`, and a
-//! `From` in `slurm/shardable.rs` if it is to run on a cluster.
+//! A new kind needs such a file, a variant of `BuildKind`, its words in `publish`'s
+//! `card/description.rs`, its settings in `rebuild/repeat.rs`, and a `From` in `slurm.rs` if it is to run on a cluster.
 
 mod corpus;
 mod destination;

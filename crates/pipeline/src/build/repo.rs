@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use bugsmith_files::{FileDigest, paths};
 use bugsmith_messages::{Progress, WarningLog, counts};
 use bugsmith_mutate::{Plan, Recipe};
-use bugsmith_records::{DatasetKind, IdScheme, Project, ProjectFacts, Snapshot, TestTotals, files};
+use bugsmith_records::{BuildKind, IdScheme, Project, ProjectFacts, Snapshot, TestTotals, files};
 use bugsmith_repo::{Layout, Metadata, Survey, relative_paths, take_snapshot};
+use strum::{Display, EnumString};
 
 use super::destination::Destination;
 use super::{Built, HumanEvalOptions, OutputOptions};
 use crate::running::{self, Purpose};
 use crate::{Error, RunOptions, environments, json};
 
-const KIND: DatasetKind = DatasetKind::Repo;
+const KIND: BuildKind = BuildKind::Repo;
 
 /// A named set of rules for [`build_repo`]. Each is HumanEval's of that name, with a cap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum RepoRecipe {
     Paper,
@@ -25,19 +27,6 @@ pub enum RepoRecipe {
 }
 
 impl RepoRecipe {
-    pub(crate) fn from_name(name: &str) -> Option<Self> {
-        let all = [Self::Paper, Self::Wide, Self::Plus];
-        all.into_iter().find(|recipe| recipe.name() == name)
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Paper => "paper",
-            Self::Wide => "wide",
-            Self::Plus => "plus",
-        }
-    }
-
     fn settings(self) -> Recipe {
         let mut settings = match self {
             Self::Paper => Recipe::paper(),
@@ -91,7 +80,7 @@ impl RepoOptions {
 
     pub(crate) fn folder(&self) -> PathBuf {
         let name = self.folder_name().to_lowercase();
-        self.output.path(&name, self.recipe.name())
+        self.output.path(&name, &self.recipe.to_string())
     }
 
     fn folder_name(&self) -> String {
@@ -164,8 +153,8 @@ pub(crate) fn build_snapshot(
     folder.write(files::SNAPSHOT, project.snapshot().archive())?;
     folder.write_rows(files::SUITE, &survey.suite)?;
 
-    let mut manifest = running::manifest(KIND.name(), &sandbox)?;
-    manifest.recipe = Some(options.recipe.name().to_owned());
+    let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    manifest.recipe = Some(options.recipe.to_string());
     manifest.settings = json::to_settings(settings)?;
     let sha256 = project.snapshot().sha256().to_owned();
     environments::remember(&sha256, sandbox.python());

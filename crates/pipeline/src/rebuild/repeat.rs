@@ -1,21 +1,21 @@
 //! Turns a manifest back into the options of its job, and runs that.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use bugsmith_codenet::{Corpus, Inputs};
 use bugsmith_files::FileDigest;
 use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_publish::stage_subset_again;
 use bugsmith_rebuild::Search;
-use bugsmith_records::{DatasetKind, Manifest, Subset};
+use bugsmith_records::{BuildKind, Manifest, Subset};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::build::build_snapshot;
 use crate::{
-    Built, ContestFiles, Error, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
-    OutputOptions, RepoOptions, RepoRecipe, RunOptions, Submissions, build_fixeval,
-    build_humaneval,
+    Built, ContestFiles, Error, FixEvalOptions, HumanEvalOptions, OutputOptions, RepoOptions,
+    RunOptions, Submissions, build_fixeval, build_humaneval,
 };
 
 pub(super) enum Repeated {
@@ -37,11 +37,11 @@ impl Repeater<'_> {
         if let Some(subset) = &manifest.subset {
             return self.repeat_subset(subset, out);
         }
-        match DatasetKind::from_name(&manifest.kind) {
-            Some(DatasetKind::HumanEval) => self.repeat_humaneval(manifest, out),
-            Some(DatasetKind::FixEval) => self.repeat_fixeval(manifest, out),
-            Some(DatasetKind::Repo) => self.repeat_repo(manifest, out),
-            None => Err(cannot_repeat(format!("its kind is {:?}", manifest.kind))),
+        match manifest.kind.parse() {
+            Ok(BuildKind::HumanEval) => self.repeat_humaneval(manifest, out),
+            Ok(BuildKind::FixEval) => self.repeat_fixeval(manifest, out),
+            Ok(BuildKind::Repo) => self.repeat_repo(manifest, out),
+            Err(_) => Err(cannot_repeat(format!("its kind is {:?}", manifest.kind))),
         }
     }
 
@@ -69,7 +69,7 @@ impl Repeater<'_> {
     }
 
     fn repeat_humaneval(&mut self, manifest: &Manifest, out: &Path) -> Result<Repeated, Error> {
-        let mut options = HumanEvalOptions::new(recipe(manifest, HumanEvalRecipe::from_name)?);
+        let mut options = HumanEvalOptions::new(recipe(manifest)?);
         options.settings = parse_settings(manifest.settings.clone())?;
         // The problems were within whatever limit the first build had.
         options.size_limit = usize::MAX;
@@ -98,7 +98,7 @@ impl Repeater<'_> {
         if let Some(limit) = settings.remove("max_test_bytes") {
             files.max_test_bytes = serde_json::from_value(limit).map_err(cannot_repeat)?;
         }
-        let mut options = FixEvalOptions::new(recipe(manifest, FixEvalRecipe::from_name)?);
+        let mut options = FixEvalOptions::new(recipe(manifest)?);
         options.settings = parse_settings(settings)?;
         options.run = self.run.clone();
 
@@ -155,7 +155,7 @@ impl Repeater<'_> {
             )]));
         };
 
-        let mut options = RepoOptions::new("", recipe(manifest, RepoRecipe::from_name)?);
+        let mut options = RepoOptions::new("", recipe(manifest)?);
         options.settings = parse_settings(manifest.settings.clone())?;
         options.size_limit = usize::MAX;
         options.run = self.run.for_manifest(manifest);
@@ -250,9 +250,10 @@ fn output(manifest: &Manifest, rest_of_inputs: &[PathBuf], out: &Path) -> Output
     }
 }
 
-fn recipe<T>(manifest: &Manifest, from_name: fn(&str) -> Option<T>) -> Result<T, Error> {
+fn recipe<T: FromStr>(manifest: &Manifest) -> Result<T, Error> {
     let name = manifest.recipe.as_deref().unwrap_or_default();
-    from_name(name).ok_or_else(|| cannot_repeat(format!("its recipe is {name:?}")))
+    name.parse()
+        .map_err(|_| cannot_repeat(format!("its recipe is {name:?}")))
 }
 
 fn parse_settings<T: DeserializeOwned>(settings: Map<String, Value>) -> Result<T, Error> {

@@ -97,7 +97,7 @@ impl<'a> Supply<'a> {
     }
 
     /// The name of the run in `runs.jsonl`.
-    pub(super) fn name(&self) -> String {
+    pub(super) fn run_name(&self) -> String {
         match self {
             Self::Given(_) => "samples".to_owned(),
             Self::Model(model, _) => model.server.model.clone(),

@@ -104,7 +104,7 @@ pub fn reproduce(options: &ReproduceOptions, progress: &dyn Progress) -> Result<
         &jail,
         &report.body,
     )?;
-    let run_name = supply.name();
+    let run_name = supply.run_name();
     let tried = trial.run(&supply.take(&report, &log)?, &log)?;
 
     let run = BugRun {

@@ -2,7 +2,7 @@
 
 use bugsmith_downloads::is_from_humaneval;
 use bugsmith_messages::{JobError as Error, markdown_code, markdown_text};
-use bugsmith_records::{DatasetKind, Manifest};
+use bugsmith_records::{BuildKind, Manifest};
 use serde_json::Value;
 
 const MUTANTS: &str = "\
@@ -61,10 +61,10 @@ pub(super) struct Description {
 impl Description {
     pub(super) fn of(manifest: &Manifest) -> Result<Self, Error> {
         let build = manifest.of_build();
-        match DatasetKind::of(build) {
-            DatasetKind::HumanEval => describe_mutants(build),
-            DatasetKind::FixEval => Ok(describe_pairs(build)),
-            DatasetKind::Repo => Ok(describe_project(build)),
+        match BuildKind::of(build) {
+            BuildKind::HumanEval => describe_mutants(build),
+            BuildKind::FixEval => Ok(describe_pairs(build)),
+            BuildKind::Repo => Ok(describe_project(build)),
         }
     }
 }

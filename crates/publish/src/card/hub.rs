@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use bugsmith_messages::{JobError as Error, Progress, markdown_code, markdown_text};
-use bugsmith_records::{DatasetKind, Manifest};
+use bugsmith_records::{BuildKind, Manifest};
 
 use super::description::Description;
+use super::history;
+use super::sections::{credit, introduction, quoted};
 use super::statistics::Part;
-use super::{credit, history, introduction, quoted};
 
 /// What the Hub calls a licence that nobody has named.
 const UNKNOWN_LICENSE: &str = "unknown";
@@ -37,12 +38,12 @@ impl HubCard<'_> {
             data_files += &format!("      - split: {}\n", quoted(name));
             data_files += &format!("        path: data/{name}.parquet\n");
         }
-        let judging = match DatasetKind::of(self.manifest) {
+        let judging = match BuildKind::of(self.manifest) {
             // A project's set is refused before it gets a card.
-            DatasetKind::HumanEval | DatasetKind::Repo => {
+            BuildKind::HumanEval | BuildKind::Repo => {
                 include_str!("../../cards/hub_functions.md")
             }
-            DatasetKind::FixEval => include_str!("../../cards/hub_contests.md"),
+            BuildKind::FixEval => include_str!("../../cards/hub_contests.md"),
         };
 
         // The card is about all parts, and not about the one whose manifest this is.

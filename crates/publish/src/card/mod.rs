@@ -4,16 +4,18 @@ mod audit;
 mod description;
 mod history;
 mod hub;
+mod sections;
 mod statistics;
 
 use std::fs;
 use std::path::Path;
 
 use bugsmith_files::{sha256, whole_file};
-use bugsmith_messages::{JobError as Error, Progress, counted};
-use bugsmith_records::{DatasetKind, Manifest, files};
+use bugsmith_messages::{JobError as Error, Progress};
+use bugsmith_records::{BuildKind, Manifest, files};
 
 use self::description::Description;
+use self::sections::{credit, introduction, quoted};
 
 pub(crate) use self::hub::HubCard;
 pub(crate) use self::statistics::Part;
@@ -29,10 +31,10 @@ pub fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Err
         .subset
         .as_ref()
         .and_then(|subset| subset.part.as_deref());
-    let own_files = match DatasetKind::of(manifest) {
-        DatasetKind::HumanEval => "",
-        DatasetKind::FixEval => CONTEST_FILES,
-        DatasetKind::Repo => PROJECT_FILES,
+    let own_files = match BuildKind::of(manifest) {
+        BuildKind::HumanEval => "",
+        BuildKind::FixEval => CONTEST_FILES,
+        BuildKind::Repo => PROJECT_FILES,
     };
     let parts = [Part {
         name: part.unwrap_or("All").to_owned(),
@@ -46,32 +48,6 @@ pub fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Err
         own_files = own_files,
         credit = credit(&description),
     ))
-}
-
-/// The title, what the rows are, and their table.
-fn introduction(description: &Description, parts: &[Part]) -> String {
-    let instances = parts.iter().map(|part| part.statistics.instances()).sum();
-    let problems = parts.iter().map(|part| part.statistics.problems()).sum();
-    format!(
-        include_str!("../../cards/introduction.md"),
-        title = description.title,
-        instances = counted(instances, "instance", "instances"),
-        problems = counted(problems, "problem", "problems"),
-        about = description.about,
-        statistics = statistics::section(parts),
-    )
-}
-
-fn credit(description: &Description) -> String {
-    format!(
-        include_str!("../../cards/credit.md"),
-        credit = description.credit
-    )
-}
-
-/// A string in YAML or Python. Without quotes, YAML would take a name such as `no` for a value.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 /// People write in the card before they publish a data set, and a new card is about to replace

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use bugsmith_files::Error;
 use bugsmith_messages::{markdown_code, markdown_text, thousands};
-use bugsmith_records::{Liveness, PrefixCounts, Row, Verdict};
-
 use bugsmith_problems::count_tests;
+use bugsmith_records::{Liveness, PrefixCounts, Row, Verdict};
+use strum::VariantArray;
 
 const DEAD_PREFIXES: &str = "\
     A *dead* prefix (`dead_prefix`) fails a test before any appended line could run, where the \
@@ -114,8 +114,8 @@ pub(super) fn section(parts: &[Part]) -> String {
         and tests are medians, with their range. A prefix includes the statement."
             .to_owned();
     if prefixes != PrefixCounts::default() {
-        for liveness in Liveness::ALL {
-            let label = format!("Instances whose buggy prefix is {}", liveness.name());
+        for &liveness in Liveness::VARIANTS {
+            let label = format!("Instances whose buggy prefix is {liveness}");
             table.count(&label, |one| one.prefixes.of(liveness));
         }
         notes = format!("{notes} {DEAD_PREFIXES}");

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_files::{Error as FileError, FileDigest, paths};
 use bugsmith_messages::{JobError as Error, Progress, counted, counts, thousands};
-use bugsmith_records::{Dataset, Funnel, Manifest, OutputFolder, Selection, Subset, files};
+use bugsmith_records::{Dataset, Funnel, Manifest, OutputFolder, Parent, Selection, Subset, files};
 
 use self::copy::copy_subset;
 use self::entry::Entry;
@@ -177,10 +177,15 @@ impl ParentSet {
                 .cloned()
                 .unwrap_or_default(),
         }];
-        let part = place.part.map(str::to_owned);
-        let mut subset = Subset::new(selection.clone(), part, self.name.clone(), parent.clone());
-        subset.keeps_files_together = self.keeps_files_together;
-        manifest.subset = Some(subset);
+        manifest.subset = Some(Subset {
+            options: selection.clone(),
+            part: place.part.map(str::to_owned),
+            keeps_files_together: self.keeps_files_together,
+            parent: Parent {
+                name: self.name.clone(),
+                manifest: Box::new(parent.clone()),
+            },
+        });
         Ok(Staged {
             folder,
             path: place.path,

@@ -1,13 +1,10 @@
 //! Reviewers' decisions: an append-only file in which the last line for a key wins.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
-use bugsmith_files::{Error, FileDigest, RecordReader};
+use bugsmith_files::FileDigest;
 
 use super::decision_history::{History, NumberedLine};
-use super::decision_line::DecisionLine;
-use super::torn_lines;
 use crate::schema::{AuditSample, Choice, Decision};
 
 /// The decisions that stand.
@@ -22,36 +19,6 @@ pub struct Decisions {
 }
 
 impl Decisions {
-    /// Reads a file, which may be several reviewers' files joined together.
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let reader = RecordReader::open(path)?.allow_empty();
-        match Self::read_strictly(reader) {
-            Ok(decisions) => Ok(decisions),
-            Err(error) => torn_lines::recover(path)?.ok_or(error),
-        }
-    }
-
-    /// Like [`read`](Self::read), but a file that is not there holds no decisions. A link to
-    /// nothing is still an error.
-    pub fn read_if_present(path: &Path) -> Result<Self, Error> {
-        if path.symlink_metadata().is_ok() {
-            Self::read(path)
-        } else {
-            Ok(Self::default())
-        }
-    }
-
-    fn read_strictly(mut reader: RecordReader) -> Result<Self, Error> {
-        let mut decisions = Self::default();
-        for record in &mut reader {
-            if let DecisionLine(Some(decision)) = record?.parse()? {
-                decisions.add(decision);
-            }
-        }
-        decisions.digest = Some(reader.digest());
-        Ok(decisions)
-    }
-
     /// Takes `decision` as the newest. It replaces its reviewer's earlier one on the same key.
     pub fn add(&mut self, mut decision: Decision) {
         decision.key = decision.key.trim().to_ascii_lowercase();

@@ -3,6 +3,7 @@
 mod audit;
 mod contest_tests;
 mod dataset;
+mod decision_file;
 mod decision_history;
 mod decision_line;
 mod decisions;
@@ -12,7 +13,6 @@ mod manifest;
 mod project;
 mod shards;
 mod snapshot;
-mod torn_lines;
 
 pub use contest_tests::ContestTests;
 pub(crate) use dataset::read_rows;

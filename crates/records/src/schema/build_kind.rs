@@ -1,35 +1,27 @@
-//! The kinds of data set.
+//! Which build has made a data set. How its problems are tested is [`Tests`](super::Tests)' to say.
+
+use strum::{EnumString, IntoStaticStr};
 
 use super::manifest::Manifest;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum DatasetKind {
+/// The `kind` in the manifest of a data set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(const_into_str)]
+pub enum BuildKind {
     /// Mutants of the reference solutions of HumanEval, or of another set of functions.
+    #[strum(serialize = "buggy-humaneval")]
     HumanEval,
     /// Pairs of a rejected and an accepted submission.
+    #[strum(serialize = "buggy-fixeval")]
     FixEval,
     /// Mutants of the functions of a project, which its own tests judge.
+    #[strum(serialize = "buggy-repo")]
     Repo,
 }
 
-impl DatasetKind {
-    const ALL: [Self; 3] = [Self::HumanEval, Self::FixEval, Self::Repo];
-
-    /// The `kind` in a manifest.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::HumanEval => "buggy-humaneval",
-            Self::FixEval => "buggy-fixeval",
-            Self::Repo => "buggy-repo",
-        }
-    }
-
+impl BuildKind {
     /// Other programs can write data sets of a kind of their own, which are taken for mutants.
     pub fn of(manifest: &Manifest) -> Self {
-        Self::from_name(&manifest.kind).unwrap_or(Self::HumanEval)
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
+        manifest.kind.parse().unwrap_or(Self::HumanEval)
     }
 }

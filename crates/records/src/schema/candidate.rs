@@ -1,5 +1,6 @@
 //! A site or a pair on its way through a build, which keeps it or drops it with a reason.
 
+use bugsmith_diffs::{hunks, lines};
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Failure, Liveness, PairFacts, Position, Reason, Verdict};
@@ -133,9 +134,9 @@ fn unified_diff(clean: &str, buggy: &str) -> String {
     // Without a final line break, a last line would differ from the same line further up.
     let clean = format!("{clean}\n");
     let buggy = format!("{buggy}\n");
-    similar::TextDiff::from_lines(&clean, &buggy)
-        .unified_diff()
-        .context_radius(2)
-        .header("clean", "buggy")
-        .to_string()
+    let hunks = hunks(&lines(&clean), &lines(&buggy), 2);
+    if hunks.is_empty() {
+        return hunks;
+    }
+    format!("--- clean\n+++ buggy\n{hunks}")
 }

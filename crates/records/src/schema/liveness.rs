@@ -4,9 +4,25 @@ use std::fmt;
 
 use bugsmith_messages::thousands;
 use serde::{Deserialize, Deserializer, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 /// What a probe found of a buggy prefix. Files have it as `dead_prefix`: false, true or null.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 #[serde(from = "Option<bool>", into = "Option<bool>")]
 pub enum Liveness {
     /// On every test, it is right or leaves the answer to the lines that follow.
@@ -18,17 +34,6 @@ pub enum Liveness {
 }
 
 impl Liveness {
-    pub const ALL: [Self; 3] = [Self::Alive, Self::Dead, Self::Unknown];
-
-    /// Its name in tables and addresses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Alive => "alive",
-            Self::Dead => "dead",
-            Self::Unknown => "unknown",
-        }
-    }
-
     /// Reads a field that is present, so that null is not taken for a prefix that was never probed.
     /// It is meant for `deserialize_with`.
     pub fn deserialize_present<'de, D: Deserializer<'de>>(

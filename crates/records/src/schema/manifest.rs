@@ -6,7 +6,7 @@ use bugsmith_files::FileDigest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Funnel, Packages, ProjectFacts, Shard, Subset};
+use super::{Funnel, Packages, ProjectFacts, Selection, Shard};
 
 /// The version of the output folders that this release writes. It opens earlier ones too.
 pub const FORMAT_VERSION: u32 = 2;
@@ -86,4 +86,27 @@ impl Manifest {
         }
         manifest
     }
+}
+
+/// The `subset` of a manifest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Subset {
+    pub options: Selection,
+    /// Which part of the split the folder is, if there is a split.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
+    /// Whether a project's set was split by its source files. The first release split it by
+    /// function, and a rebuild of such a part must do the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_files_together: bool,
+    pub parent: Parent,
+}
+
+/// The data set that a subset was drawn from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Parent {
+    /// The name of its folder.
+    pub name: String,
+    /// With this, the subset can be made again from the parent's own inputs.
+    pub manifest: Box<Manifest>,
 }

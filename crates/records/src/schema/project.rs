@@ -5,6 +5,7 @@ use std::fmt;
 
 use bugsmith_messages::{plural, thousands};
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 /// The tests of one function of a project. The problem's `test` holds this as JSON.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +70,8 @@ impl SuiteTest {
 }
 
 /// Why a project's test proves nothing of a mutant.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 pub enum SetAside {
     Uncollected,
@@ -93,12 +95,6 @@ impl SetAside {
             Self::Varies => "differs between runs, or draws random numbers without a seed",
             Self::NeedsOthers => "passes in the suite, but not alone",
         }
-    }
-}
-
-impl fmt::Display for SetAside {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }
 

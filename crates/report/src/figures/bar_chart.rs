@@ -7,6 +7,7 @@ use bugsmith_records::{ByMode, Mode};
 use bugsmith_tally::Interval;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
+use strum::VariantArray;
 
 use super::canvas::{
     COLOURS, Canvas, Chart, DrawResult, FONT, draw_legend, label_style, monospace_style, svg,
@@ -54,7 +55,7 @@ impl Axes {
         let mut scores = 0.0..AXIS_STEP;
         let mut difference = None;
         for row in rows {
-            for mode in Mode::ALL {
+            for &mode in Mode::VARIANTS {
                 if let Some(bar) = *row.bars.get(mode) {
                     widen(&mut scores, bar);
                 }
@@ -124,7 +125,7 @@ impl<'a> Layout<'a> {
                 &self.labels[index],
                 chart.backend_coord(&(0.0, middle)),
             )?;
-            for (series, mode) in Mode::ALL.into_iter().enumerate() {
+            for (series, mode) in Mode::VARIANTS.iter().copied().enumerate() {
                 if let Some(bar) = *row.bars.get(mode) {
                     let middle = middle + (series as f64 - 0.5) * self.bar_height();
                     self.draw_bar(canvas, &mut chart, bar, middle, COLOURS[series])?;
@@ -140,7 +141,11 @@ impl<'a> Layout<'a> {
                 }
             }
         }
-        draw_legend(canvas, self.labels_width as i32, &Mode::ALL.map(Mode::name))
+        draw_legend(
+            canvas,
+            self.labels_width as i32,
+            &[Mode::Clean.into_str(), Mode::Buggy.into_str()],
+        )
     }
 
     /// Draws a grid whose y axis counts rows, from the top down.

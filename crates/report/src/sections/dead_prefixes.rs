@@ -2,6 +2,7 @@
 
 use bugsmith_records::Liveness;
 use bugsmith_tally::Tally;
+use strum::VariantArray;
 
 use crate::benchmark::Benchmark;
 use crate::document::Document;
@@ -22,7 +23,7 @@ pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -
     }
     for &k in &benchmark.ks {
         for run in &benchmark.runs {
-            for liveness in Liveness::ALL {
+            for &liveness in Liveness::VARIANTS {
                 if let Some(row) = row(run, liveness, k, seed) {
                     table.add_row(row);
                 }
@@ -55,7 +56,7 @@ fn row(run: &ModelRun, liveness: Liveness, k: usize, seed: u64) -> Option<Vec<St
     Some(vec![
         run.model.clone(),
         run.method.clone(),
-        liveness.name().to_owned(),
+        liveness.to_string(),
         k.to_string(),
         instance_counts(&counts),
         cell_text(clean),

@@ -2,6 +2,7 @@
 
 use bugsmith_records::Mode;
 use bugsmith_tally::Tally;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::document::Document;
 use crate::figures::{Curve, line_chart};
@@ -33,14 +34,14 @@ fn has_gaps(run: &ModelRun) -> bool {
 
 fn figure(run: &ModelRun) -> String {
     let mut curves = Vec::new();
-    for finding in Finding::ALL {
+    for &finding in Finding::VARIANTS {
         let mut points = Vec::new();
         for threshold in THRESHOLDS {
             if let Some(share) = finding.share(run, threshold) {
                 points.push((threshold, share.value));
             }
         }
-        let name = finding.name();
+        let name = finding.into_str();
         curves.push(Curve { name, points });
     }
     line_chart(&curves)
@@ -49,12 +50,12 @@ fn figure(run: &ModelRun) -> String {
 fn table(run: &ModelRun) -> Table {
     let mut table = Table::with_text_columns(&[]);
     table.add_number_column("Threshold");
-    for finding in Finding::ALL {
-        table.add_number_column(finding.name());
+    for &finding in Finding::VARIANTS {
+        table.add_number_column(finding.into_str());
     }
     for threshold in THRESHOLDS {
         let mut row = vec![format!("{threshold:.2}")];
-        for finding in Finding::ALL {
+        for &finding in Finding::VARIANTS {
             row.push(cell_text(finding.share(run, threshold)));
         }
         table.add_row(row);
@@ -63,24 +64,18 @@ fn table(run: &ModelRun) -> Table {
 }
 
 /// What it means that a prefix's highest gap is over the threshold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, IntoStaticStr, VariantArray)]
+#[strum(const_into_str)]
 enum Finding {
+    #[strum(serialize = "buggy: right line")]
     RightLine,
+    #[strum(serialize = "buggy: wrong line")]
     WrongLine,
+    #[strum(serialize = "clean: false alarm")]
     FalseAlarm,
 }
 
 impl Finding {
-    const ALL: [Self; 3] = [Self::RightLine, Self::WrongLine, Self::FalseAlarm];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::RightLine => "buggy: right line",
-            Self::WrongLine => "buggy: wrong line",
-            Self::FalseAlarm => "clean: false alarm",
-        }
-    }
-
     /// The mode of the prefixes in which it can be found.
     fn mode(self) -> Mode {
         match self {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bugsmith_records::Mode;
 use bugsmith_tally::Bug;
+use strum::VariantArray;
 
 use crate::document::Document;
 use crate::figures::{BINS, Bins, HeatCell, heat_map};
@@ -50,10 +51,10 @@ pub(super) fn write(document: &mut Document, runs: &[ModelRun]) {
 /// Those of a run's maps that have a cell.
 fn maps_of(run: &ModelRun) -> Vec<Map> {
     let mut maps = Vec::new();
-    for mode in Mode::ALL {
+    for &mode in Mode::VARIANTS {
         maps.push(Map {
             name: "positions",
-            caption: format!("{}, {}", run.label(), mode.name()),
+            caption: format!("{}, {mode}", run.label()),
             cells: cells(
                 run.tallies(mode),
                 |tally| tally.bug.as_ref(),

@@ -41,7 +41,7 @@ pub(super) fn write(document: &mut Document, runs: &[ModelRun]) {
 
 /// Samples that name no method are taken for naive ones.
 fn is_naive(run: &ModelRun) -> bool {
-    run.method.is_empty() || Method::from_name(&run.method) == Some(Method::Naive)
+    run.method.is_empty() || run.method.parse() == Ok(Method::Naive)
 }
 
 /// The numbers of buggy samples, over the instances that have clean samples too.

@@ -33,7 +33,7 @@ pub(super) fn write(document: &mut Document, benchmark: &Benchmark) -> Option<Ta
             table.add_row(vec![
                 run.model.clone(),
                 run.method.clone(),
-                mode.map_or("", |mode| mode.name()).to_owned(),
+                mode.map(|mode| mode.to_string()).unwrap_or_default(),
                 shortfalls.settings_not_applied(),
                 thousands(coverage.samples),
                 thousands(shortfalls.unanswered),

@@ -1,6 +1,6 @@
 //! What all requests share: the state of the review, and the templates that make it into pages.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
@@ -8,6 +8,7 @@ use bugsmith_files::Error;
 use bugsmith_messages::thousands;
 use minijinja::Environment;
 use minijinja::value::Serde;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::filter::Filter;
@@ -52,7 +53,7 @@ impl App {
         work: impl FnOnce(&mut ReviewState) -> Result<Response, Fault> + Send + 'static,
     ) -> Result<Response, Fault> {
         let task = tokio::task::spawn_blocking(move || {
-            let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut state = self.state.lock();
             state.refresh();
             work(&mut state)
         });

@@ -58,14 +58,14 @@ impl TryFrom<String> for PrefixFilter {
     type Error = &'static str;
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
-        let found = Liveness::ALL.into_iter().find(|kind| kind.name() == name);
+        let found = name.parse().ok();
         found.map(Self).ok_or("a prefix is alive, dead or unknown")
     }
 }
 
 impl From<PrefixFilter> for &str {
     fn from(filter: PrefixFilter) -> Self {
-        filter.0.name()
+        filter.0.into_str()
     }
 }
 

@@ -9,8 +9,8 @@
 //!
 //! 1. Copy `while_to_if.rs`, the smallest one, and declare the new module below. The kinds of node
 //!    and their fields are those in tree-sitter-python's `node-types.json`.
-//! 2. Add a variant at the end of [`Family`] and of [`Family::ALL`].
-//! 3. Give it a name, an explanation and its rule in `Family::definition`.
+//! 2. Add a variant at the end of [`Family`]. Its name in rows and options follows from it.
+//! 3. Give it an explanation and its rule in `Family::definition`.
 //!
 //! The option `--bugs` then offers the family. No recipe takes it, since a recipe's rows must not
 //! change. `docs/new-family.md` has a worked example.
@@ -26,14 +26,34 @@ mod operator;
 mod variable;
 mod while_to_if;
 
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 use tree_sitter::Node;
+
+use crate::tree::Source;
 
 pub use self::edit::Edit;
 pub use self::variable::VariableSwap;
-use crate::tree::Source;
 
 /// A kind of bug that can be put into a program.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Family {
     /// The paper's family, in which an operator becomes its opposite: `a + b` to `a - b`.
@@ -58,38 +78,11 @@ pub enum Family {
 
 /// All that there is to know about a family.
 struct Definition {
-    name: &'static str,
     explanation: &'static str,
     rule: fn(&Source<'_>, Node<'_>) -> Vec<Edit>,
 }
 
 impl Family {
-    /// Every family, in the order of the variants.
-    pub const ALL: &[Self] = &[
-        Self::Flip,
-        Self::Operator,
-        Self::Boundary,
-        Self::Constant,
-        Self::Variable,
-        Self::Keyword,
-        Self::Condition,
-        Self::Branch,
-        Self::WhileToIf,
-    ];
-
-    /// The family that has this name in rows and options.
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|family| family.name() == name)
-    }
-
-    /// The family's name in rows and options.
-    pub fn name(self) -> &'static str {
-        self.definition().name
-    }
-
     /// A few words that tell a user what the family changes.
     pub fn explain(self) -> &'static str {
         self.definition().explanation
@@ -98,47 +91,38 @@ impl Family {
     fn definition(self) -> Definition {
         match self {
             Self::Flip => Definition {
-                name: "flip",
                 explanation: "the paper's: an operator to its opposite",
                 rule: flip::edits,
             },
             Self::Operator => Definition {
-                name: "operator",
                 explanation: "and, or, in, is, not, //, %, ** and the bitwise operators",
                 rule: operator::edits,
             },
             Self::Boundary => Definition {
-                name: "boundary",
                 explanation: "< to <= and the like",
                 rule: boundary::edits,
             },
             Self::Constant => Definition {
-                name: "constant",
                 explanation: "a number, off by one",
                 rule: constant::edits,
             },
             Self::Variable => Definition {
-                name: "variable",
                 explanation: "another variable that is in scope",
                 rule: variable::edits,
             },
             Self::Keyword => Definition {
-                name: "keyword",
                 explanation: "return, break or continue removed",
                 rule: keyword::edits,
             },
             Self::Condition => Definition {
-                name: "condition",
                 explanation: "a condition removed",
                 rule: condition::edits,
             },
             Self::Branch => Definition {
-                name: "branch",
                 explanation: "a branch removed",
                 rule: branch::edits,
             },
             Self::WhileToIf => Definition {
-                name: "while_to_if",
                 explanation: "while to if",
                 rule: while_to_if::edits,
             },

@@ -7,6 +7,8 @@ mod strings;
 
 use std::ops::Range;
 
+use self::strings::{is_string_prefix, is_word};
+
 const FORM_FEED: u8 = 0x0c;
 
 /// What a token is.
@@ -148,16 +150,6 @@ impl<'a> Lexer<'a> {
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | FORM_FEED)
-}
-
-/// Every byte beyond ASCII counts as part of a word, so no token ends inside a character.
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
-/// Whether `word` can stand before a string's quote, as `f` and `rb` do.
-fn is_string_prefix(word: &[u8]) -> bool {
-    word.len() <= 2 && word.iter().all(|byte| b"rbfuRBFU".contains(byte))
 }
 
 /// The length of the operator or delimiter with which `bytes` start.

@@ -1,7 +1,5 @@
 //! Finds where a string ends.
 
-use super::{is_string_prefix, is_word};
-
 /// CPython refuses f-strings that are nested deeper. The bound also protects the stack.
 const MAX_NESTING: usize = 150;
 
@@ -167,6 +165,16 @@ impl<'a> FormatReader<'a> {
             bytes_read: self.position,
         }
     }
+}
+
+/// Every byte beyond ASCII counts as part of a word, so no token ends inside a character.
+pub(super) fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+/// Whether `word` can stand before a string's quote, as `f` and `rb` do.
+pub(super) fn is_string_prefix(word: &[u8]) -> bool {
+    word.len() <= 2 && word.iter().all(|byte| b"rbfuRBFU".contains(byte))
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use crate::description::Description;
 use crate::expression::{Bindings, Comparison, Expression, Measure, Quantities, Relation};
 use crate::interval::{Interval, Operator};
 use crate::rule::Rule;
-use crate::values::{Cell, Values, VariableId};
+use crate::values::Values;
+use crate::variable::{Cell, VariableId};
 
 /// A bound at or past this one is no bound. It leaves room to add and to multiply by a little.
 pub(super) const FAR: i128 = 10_i128.pow(30);

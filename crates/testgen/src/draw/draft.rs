@@ -4,13 +4,15 @@ mod cell;
 
 use fastrand::Rng;
 
+use super::edges;
+use super::hints::Hints;
 use super::style::{Aim, Style};
-use super::{Hints, edges};
 use crate::description::Description;
 use crate::expression::{Expression, Measure, Relation};
 use crate::format::Visitor;
 use crate::rule::{GraphProperty, Rule, rows_of};
-use crate::values::{Cell, Value, Values, VariableId};
+use crate::values::{Value, Values};
+use crate::variable::{Cell, VariableId};
 
 /// A generated test is small enough to keep with every problem, and to read.
 const MAX_CELLS: usize = 400;

@@ -7,6 +7,7 @@
 mod bounds;
 mod draft;
 mod edges;
+mod hints;
 mod numbers;
 mod style;
 mod texts;
@@ -17,25 +18,16 @@ use fastrand::Rng;
 
 use self::draft::{Draft, Failure};
 use self::style::Style;
+use crate::Obstacle;
 use crate::description::Description;
-use crate::read::Obstacle;
 use crate::values::Values;
+
+pub use self::hints::Hints;
 
 /// After so many drafts in a row that fail or repeat an input, there are taken to be no more.
 const MAX_ATTEMPTS: usize = 300;
 /// A larger example is not varied.
 const MAX_EXAMPLE_VALUES: usize = 200;
-
-/// What makes some values more likely than others to show a bug.
-#[derive(Debug, Clone, Default)]
-pub struct Hints {
-    /// The numbers in the problem's programs.
-    pub numbers: Vec<i128>,
-    /// The strings in them.
-    pub words: Vec<String>,
-    /// Real inputs, of which variations are drawn.
-    pub examples: Vec<String>,
-}
 
 /// Yields different inputs that satisfy a description, starting with the lowest and the highest.
 /// It ends when it finds no new one. The same arguments give the same inputs.

@@ -3,10 +3,10 @@
 use super::math::{Chain, Name, Sign, Term};
 use super::scope::{Scope, letters_of, split_subscript};
 use super::subject::without_dots;
-use crate::description::Kind;
 use crate::expression::{Comparison, Expression, Measure, Relation};
 use crate::interval::Operator;
 use crate::rule::{Distinct, Rule};
+use crate::variable::Kind;
 
 /// Parts `1 ≤ A ≤ 9, 2 ≤ B ≤ 8`, which parses as one chain that has the list `9, 2`.
 pub(super) fn split(chain: Chain) -> Vec<Chain> {

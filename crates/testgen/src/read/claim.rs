@@ -1,8 +1,8 @@
 //! What a sentence says, while its names are still only names.
 
 use super::math::{Chain, Name, Term};
-use crate::description::Kind;
 use crate::rule::GraphProperty;
+use crate::variable::Kind;
 
 pub(super) struct Sentence<'a> {
     /// As the statement has it.

@@ -4,9 +4,9 @@ use super::claim::Claim;
 use super::pattern::Pattern;
 use crate::expression::{Comparison, Expression, Measure, Relation};
 use crate::format::Format;
-use crate::rule::GraphProperty::{Connected, NoCycles, NoLoops, NoRepeatedEdges};
-use crate::rule::{Graph, GraphProperty, Rule};
-use crate::values::VariableId;
+use crate::rule::GraphProperty::{self, Connected, NoCycles, NoLoops, NoRepeatedEdges};
+use crate::rule::{Graph, Rule};
+use crate::variable::VariableId;
 
 static THE_GRAPH: Pattern = Pattern::new(r"^(The (given |input )?graph|There) ");
 static FILLER: Pattern = Pattern::new(r"^((is|are|an?|and|undirected|graph)\b|,)");

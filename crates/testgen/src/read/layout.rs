@@ -15,7 +15,7 @@ use super::notation::{self, DOTS};
 use super::scope::{Scope, split_subscript};
 use crate::expression::Expression;
 use crate::format::{Block, Format, Part, ROW, Span};
-use crate::values::VariableId;
+use crate::variable::VariableId;
 
 /// Real formats are under a tenth of this.
 const MAX_FORMAT_BYTES: usize = 4000;
@@ -31,7 +31,7 @@ struct Word {
 }
 
 /// A line of the format. One of dots alone has no parts.
-type Line = Vec<Part>;
+type PartsOfLine = Vec<Part>;
 
 pub(super) fn read(shown: &str) -> Option<(Format, Scope)> {
     if shown.len() > MAX_FORMAT_BYTES {
@@ -39,7 +39,7 @@ pub(super) fn read(shown: &str) -> Option<(Format, Scope)> {
     }
 
     let mut scope = Scope::default();
-    let mut lines: Vec<Line> = Vec::new();
+    let mut lines: Vec<PartsOfLine> = Vec::new();
     for text in shown.lines().map(notation::normalise) {
         let is_dots = text
             .chars()
@@ -49,7 +49,7 @@ pub(super) fn read(shown: &str) -> Option<(Format, Scope)> {
             declare(&words, &mut scope);
             lines.push(read_line(&words, &scope)?);
         } else if !text.is_empty() && !lines.last()?.is_empty() {
-            lines.push(Line::new());
+            lines.push(PartsOfLine::new());
         }
     }
 
@@ -91,8 +91,8 @@ fn declare(words: &[Word], scope: &mut Scope) {
     }
 }
 
-fn read_line(words: &[Word], scope: &Scope) -> Option<Line> {
-    let mut line = Line::new();
+fn read_line(words: &[Word], scope: &Scope) -> Option<PartsOfLine> {
+    let mut line = PartsOfLine::new();
     let mut start = 0;
     while start < words.len() {
         let name = words[start].name.as_ref()?;
@@ -151,10 +151,10 @@ fn counts_by_one(words: &[Word], scope: &Scope) -> bool {
 }
 
 /// Joins the lines around each line of dots into a block that repeats.
-fn into_blocks(lines: &[Line]) -> Option<Vec<Block>> {
+fn into_blocks(lines: &[PartsOfLine]) -> Option<Vec<Block>> {
     let mut blocks = Vec::new();
     let mut rest = lines;
-    while let Some(dots) = rest.iter().position(Line::is_empty) {
+    while let Some(dots) = rest.iter().position(PartsOfLine::is_empty) {
         let height = (1..=MAX_BLOCK_LINES)
             .find(|&height| height <= dots && are_alike(rest, dots - height, dots + 1, height))?;
         let shown = repetition_around(rest, dots, height);
@@ -169,7 +169,7 @@ fn into_blocks(lines: &[Line]) -> Option<Vec<Block>> {
 }
 
 /// All lines that show the repetition whose dots are at this line.
-fn repetition_around(lines: &[Line], dots: usize, height: usize) -> Range<usize> {
+fn repetition_around(lines: &[PartsOfLine], dots: usize, height: usize) -> Range<usize> {
     let model = dots + 1;
     let mut start = dots;
     while start >= height && are_alike(lines, start - height, model, height) {
@@ -183,7 +183,7 @@ fn repetition_around(lines: &[Line], dots: usize, height: usize) -> Range<usize>
 }
 
 /// Whether the `height` lines from `one` have the same variables as those from `other`.
-fn are_alike(lines: &[Line], one: usize, other: usize, height: usize) -> bool {
+fn are_alike(lines: &[PartsOfLine], one: usize, other: usize, height: usize) -> bool {
     match (
         lines.get(one..one + height),
         lines.get(other..other + height),
@@ -193,13 +193,13 @@ fn are_alike(lines: &[Line], one: usize, other: usize, height: usize) -> bool {
     }
 }
 
-fn variables(line: &Line) -> Vec<VariableId> {
+fn variables(line: &PartsOfLine) -> Vec<VariableId> {
     let mut variables: Vec<_> = line.iter().map(|part| part.place.variable).collect();
     variables.dedup();
     variables
 }
 
-fn once(lines: &[Line]) -> Block {
+fn once(lines: &[PartsOfLine]) -> Block {
     Block {
         lines: lines.to_vec(),
         rows: None,
@@ -207,7 +207,7 @@ fn once(lines: &[Line]) -> Block {
 }
 
 /// `first` are the lines of the first round, and `last` is the first line of the last round.
-fn repeated(first: &[Line], last: &Line) -> Option<Block> {
+fn repeated(first: &[PartsOfLine], last: &PartsOfLine) -> Option<Block> {
     let span = Span {
         first: first.first()?.first()?.place.subscripts.first()?.clone(),
         last: last.first()?.place.subscripts.first()?.clone(),

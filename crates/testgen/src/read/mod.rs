@@ -24,7 +24,7 @@ mod words;
 
 use self::claim::Sentence;
 use crate::description::{Constraint, Description};
-use crate::draw;
+use crate::{Obstacle, draw};
 
 /// No real statement has so many constraints, and each costs time in every draw.
 const MAX_SENTENCES: usize = 100;
@@ -39,22 +39,6 @@ pub struct Wording {
     pub constraints: Vec<String>,
     /// All other paragraphs, except those about samples. They may promise more of the input.
     pub story: Vec<String>,
-}
-
-/// Why a statement's inputs cannot be described.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Obstacle {
-    #[error("the statement does not show one input format")]
-    NoFormat,
-    #[error("this input format is not understood: {0}")]
-    Format(String),
-    #[error("this sentence is not understood: {0}")]
-    Sentence(String),
-    /// It holds the variable's name.
-    #[error("the constraints do not say which values {0} can take")]
-    Unbounded(String),
-    #[error("no small input was found that satisfies the constraints")]
-    NoSmallInput,
 }
 
 impl Description {

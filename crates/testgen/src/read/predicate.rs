@@ -1,14 +1,14 @@
 //! Reads what a sentence says of its subject, one phrase after another:
 //! "a string | of length | between 1 and 10 | consisting of lowercase English letters".
 
+use super::chain;
 use super::claim::Claim;
 use super::math::{self, Chain, Sign, Term};
 use super::pattern::Pattern;
 use super::scope::{Scope, is_integer};
-use super::sentence::read_formulas;
 use super::subject::{Aspect, Subject};
 use super::words::{self, small_number};
-use crate::description::Kind;
+use crate::variable::Kind;
 
 #[derive(Clone, Copy)]
 enum Phrase {
@@ -375,4 +375,14 @@ fn split_formula(text: &str) -> (&str, &str) {
         .find(text)
         .map_or(text.len(), |end| end.start());
     text.split_at(end)
+}
+
+/// One chain of comparisons, or several with "and" or a comma between them.
+pub(super) fn read_formulas(text: &str) -> Option<Vec<Claim>> {
+    let mut claims = Vec::new();
+    for formula in text.replace(", and ", " and ").split(" and ") {
+        let chains = chain::split(math::parse_chain(formula)?);
+        claims.extend(chains.into_iter().map(Claim::Chain));
+    }
+    Some(claims)
 }

@@ -2,10 +2,10 @@
 
 use super::claim::{Claim, Sentence};
 use super::math::{self, Name, Term};
-use crate::description::{Kind, Variable};
+use crate::description::Variable;
 use crate::expression::{Expression, Measure, Place};
 use crate::interval::Operator;
-use crate::values::VariableId;
+use crate::variable::{Kind, VariableId};
 
 /// The subscripts of a list or a table that is named without any.
 const EVERY_INDEX: [char; 2] = ['i', 'j'];

@@ -3,9 +3,10 @@
 use super::claim::Claim;
 use super::notation::{self, DOTS};
 use super::pattern::Pattern;
+use super::predicate::{self, read_formulas};
 use super::scope::Scope;
 use super::subject::Subject;
-use super::{chain, graph, math, predicate, remarks};
+use super::{graph, math, remarks};
 
 /// Real constraints that can be understood are far shorter.
 const MAX_SENTENCE_BYTES: usize = 500;
@@ -59,16 +60,6 @@ pub(super) fn read(sentence: &str, scope: &Scope) -> Option<Vec<Claim>> {
         .or_else(|| read_remainder(text))
         .or_else(|| read_formulas(text))
         .or_else(|| read_prose(text, scope))
-}
-
-/// One chain of comparisons, or several with "and" or a comma between them.
-pub(super) fn read_formulas(text: &str) -> Option<Vec<Claim>> {
-    let mut claims = Vec::new();
-    for formula in text.replace(", and ", " and ").split(" and ") {
-        let chains = chain::split(math::parse_chain(formula)?);
-        claims.extend(chains.into_iter().map(Claim::Chain));
-    }
-    Some(claims)
 }
 
 /// `N \bmod 2 = 0`.

@@ -6,7 +6,8 @@
 use super::claim::{Claim, Sentence};
 use super::pattern::Pattern;
 use super::scope::Scope;
-use super::{Obstacle, notation, sentence};
+use super::{notation, sentence};
+use crate::Obstacle;
 use crate::description::Description;
 use crate::expression::Relation;
 use crate::rule::{GraphProperty, Rule};

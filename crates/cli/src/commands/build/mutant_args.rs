@@ -3,6 +3,7 @@
 use bugsmith_mutate::{Family, Recipe};
 use bugsmith_pipeline::HumanEvalOptions;
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use strum::VariantArray;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct MutantArgs {
@@ -37,9 +38,8 @@ impl MutantArgs {
 
 fn family_parser() -> impl TypedValueParser<Value = Family> {
     let mut names = Vec::new();
-    for family in Family::ALL {
-        names.push(PossibleValue::new(family.name()).help(family.explain()));
+    for family in Family::VARIANTS {
+        names.push(PossibleValue::new(family.into_str()).help(family.explain()));
     }
-    PossibleValuesParser::new(names)
-        .try_map(|name| Family::from_name(&name).ok_or("no such family"))
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Family>())
 }

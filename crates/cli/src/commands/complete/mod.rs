@@ -10,6 +10,7 @@ use bugsmith_messages::{counted, plural, thousands};
 use bugsmith_pipeline::{CompleteOptions, Error};
 use bugsmith_records::{Method, Mode};
 use clap::value_parser;
+use strum::VariantNames;
 
 use self::rewrite_args::RewriteArgs;
 use self::sampling_args::SamplingArgs;
@@ -17,8 +18,6 @@ use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::server_args::ServerArgs;
 use crate::values::stored_name;
-
-const METHODS: [&str; 4] = ["naive", "removal", "complete-rewrite", "rewrite-complete"];
 
 /// Sample completions of a data set's prefixes from a model
 #[derive(Debug, clap::Args)]
@@ -44,7 +43,7 @@ pub(crate) struct Complete {
     mode: Vec<Mode>,
     /// The methods, separated by commas
     #[arg(long, value_delimiter = ',', default_value = "naive")]
-    #[arg(value_parser = stored_name::<Method>(METHODS))]
+    #[arg(value_parser = stored_name::<Method>(Method::VARIANTS))]
     method: Vec<Method>,
     /// Samples for each instance, mode and method
     #[arg(short, default_value_t = 1, value_parser = value_parser!(u32).range(1..=1_000_000))]

@@ -144,7 +144,7 @@ impl Fragment {
 
 fn describe_mutant(record: &mut Record, change: Option<Change>, position: Option<Position>) {
     if let Some(change) = change {
-        if Family::from_name(&change.family) == Some(Family::Flip) {
+        if change.family.parse() == Ok(Family::Flip) {
             record.operators = Some(format!("{} {}", change.from, change.to).into());
         }
         record.family = Some(change.family.into());

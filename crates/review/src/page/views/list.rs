@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use bugsmith_files::Error;
 use bugsmith_records::{Liveness, Reason, Verdict};
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::audit::audit;
 use super::preview::Preview;
@@ -188,9 +189,9 @@ impl<'a> Menus<'a> {
             prefixes: BTreeSet::from_iter(filter.prefix.map(<&str>::from)),
         };
         let counts = index.funnel.prefixes.unwrap_or_default();
-        for liveness in Liveness::ALL {
+        for &liveness in Liveness::VARIANTS {
             if counts.of(liveness) > 0 {
-                menus.prefixes.insert(liveness.name());
+                menus.prefixes.insert(liveness.into_str());
             }
         }
         for (step, _left) in index.funnel.losses() {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use bugsmith_records::{Funnel, Liveness};
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::audit::audit;
 use super::chart::bar_percent;
@@ -120,12 +121,12 @@ fn instances_by_verdict(index: &Index) -> Vec<Value> {
 
 fn instances_by_prefix(index: &Index) -> Vec<Value> {
     let mut bars = Vec::new();
-    for liveness in Liveness::ALL {
+    for &liveness in Liveness::VARIANTS {
         let records = index.records.iter();
         let instances = records.map(|record| record.count_cuts(liveness)).sum();
         if instances > 0 {
             bars.push(Bar {
-                label: liveness.name().to_owned(),
+                label: liveness.to_string(),
                 instances,
                 filter: Filter {
                     prefix: Some(PrefixFilter(liveness)),

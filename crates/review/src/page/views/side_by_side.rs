@@ -6,9 +6,9 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_syntax::tokens;
 use serde::Serialize;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 
 use super::highlight::{Line, Listing};
 
@@ -17,19 +17,22 @@ const TIME_LIMIT: Duration = Duration::from_millis(200);
 
 /// A line of each program, or of one alone if the other has none to match it.
 #[derive(Debug, Serialize)]
-pub(super) struct Row<'a> {
+pub(super) struct LinePair<'a> {
     buggy: Option<Line<'a>>,
     pub(super) clean: Option<Line<'a>>,
     differs: bool,
 }
 
 /// Compares two texts whose lines are both numbered from 1.
-pub(super) fn side_by_side<'a>(buggy: &'a str, clean: &'a str) -> Vec<Row<'a>> {
+pub(super) fn side_by_side<'a>(buggy: &'a str, clean: &'a str) -> Vec<LinePair<'a>> {
     listings_side_by_side(Listing::new(buggy, 1), Listing::new(clean, 1))
 }
 
-pub(super) fn listings_side_by_side<'a>(buggy: Listing<'a>, clean: Listing<'a>) -> Vec<Row<'a>> {
-    let mut comparison = Comparison {
+pub(super) fn listings_side_by_side<'a>(
+    buggy: Listing<'a>,
+    clean: Listing<'a>,
+) -> Vec<LinePair<'a>> {
+    let mut comparison = Differ {
         buggy,
         clean,
         deadline: Instant::now() + TIME_LIMIT,
@@ -38,14 +41,14 @@ pub(super) fn listings_side_by_side<'a>(buggy: Listing<'a>, clean: Listing<'a>) 
 }
 
 /// In each step of a diff, "old" is the buggy side and "new" is the clean side.
-struct Comparison<'a> {
+struct Differ<'a> {
     buggy: Listing<'a>,
     clean: Listing<'a>,
     deadline: Instant,
 }
 
-impl<'a> Comparison<'a> {
-    fn rows(&mut self) -> Vec<Row<'a>> {
+impl<'a> Differ<'a> {
+    fn rows(&mut self) -> Vec<LinePair<'a>> {
         let mut rows = Vec::new();
         for step in self.diff(&self.buggy.lines, &self.clean.lines) {
             let differs = step.tag() != DiffTag::Equal;
@@ -56,7 +59,7 @@ impl<'a> Comparison<'a> {
             let mut buggy_lines = step.old_range();
             let mut clean_lines = step.new_range();
             while !buggy_lines.is_empty() || !clean_lines.is_empty() {
-                rows.push(Row {
+                rows.push(LinePair {
                     buggy: buggy_lines.next().map(|index| self.buggy.line(index)),
                     clean: clean_lines.next().map(|index| self.clean.line(index)),
                     differs,
@@ -91,7 +94,7 @@ impl<'a> Comparison<'a> {
     fn diff(&self, buggy_parts: &[Range<usize>], clean_parts: &[Range<usize>]) -> Vec<DiffOp> {
         let old = slices(self.buggy.text, buggy_parts);
         let new = slices(self.clean.text, clean_parts);
-        capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(self.deadline))
+        bugsmith_diffs::changes(&old, &new, Some(self.deadline))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Gives one cell of a draft its value.
 
 use super::{Draft, Failure};
-use crate::description::Kind;
 use crate::draw::bounds::{FAR, Partial};
 use crate::draw::numbers::{self, Neighbours};
 use crate::draw::style::Aim;
@@ -9,7 +8,8 @@ use crate::draw::texts::{self, Material};
 use crate::expression::Measure;
 use crate::interval::Interval;
 use crate::rule::Rule;
-use crate::values::{Cell, Value};
+use crate::values::Value;
+use crate::variable::{Cell, Kind};
 
 const MAX_TEXT_LENGTH: i128 = 400;
 /// So many strings are tried for a cell.

@@ -1,43 +1,8 @@
-//! How a subset was drawn from another data set.
+//! Which instances a subset takes from another data set.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Manifest, Verdict};
-
-/// The `subset` of a manifest.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Subset {
-    pub options: Selection,
-    /// Which part of the split the folder is, if there is a split.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub part: Option<String>,
-    /// Whether a project's set was split by its source files. The first release split it by
-    /// function, and a rebuild of such a part must do the same.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub keeps_files_together: bool,
-    pub parent: Parent,
-}
-
-impl Subset {
-    pub fn new(options: Selection, part: Option<String>, name: String, manifest: Manifest) -> Self {
-        let manifest = Box::new(manifest);
-        Self {
-            options,
-            part,
-            keeps_files_together: false,
-            parent: Parent { name, manifest },
-        }
-    }
-}
-
-/// The data set that a subset was drawn from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Parent {
-    /// The name of its folder.
-    pub name: String,
-    /// With this, the subset can be made again from the parent's own inputs.
-    pub manifest: Box<Manifest>,
-}
+use super::Verdict;
 
 /// Which instances a subset takes. The filters apply first, then the size, and then the split.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

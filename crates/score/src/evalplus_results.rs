@@ -9,13 +9,17 @@
 
 use std::collections::HashMap;
 
+use bugsmith_files::{CUT_OFF, Error, Frame, Record, Scanner, without_position};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::error::Error;
-use crate::object_end::{CUT_OFF, EndFinder};
-use crate::record::{Record, without_position};
-use crate::scanner::Scanner;
+pub(crate) const FRAME: Frame = Frame {
+    // That is the depth of the list in `{"eval": {"task": [`.
+    list_depth: 3,
+    first_list: first_task,
+    next_list: next_task,
+    complete: name_task,
+};
 
 /// The fields that tell the frame from a record that has a field `eval` of its own.
 #[derive(Deserialize)]
@@ -28,7 +32,7 @@ struct Opening {
 }
 
 /// The first task, if `start` is the frame up to the bracket that opens that task's list.
-pub(crate) fn first_task(start: &[u8]) -> Option<String> {
+fn first_task(start: &[u8]) -> Option<String> {
     let opening: Opening = serde_json::from_slice(&[start, b"]}}"].concat()).ok()?;
     let own_fields = [
         opening.task_id,
@@ -44,10 +48,10 @@ pub(crate) fn first_task(start: &[u8]) -> Option<String> {
 
 /// Reads from the end of one list into the next, and returns its task. After the last list, it
 /// reads to the end of the frame.
-pub(crate) fn next_task(scanner: &mut Scanner) -> Result<Option<String>, Error> {
+fn next_task(scanner: &mut Scanner) -> Result<Option<String>, Error> {
     if scanner.peek()? == Some(b'}') {
         scanner.skip(1)?;
-        scanner.read_object(EndFinder::inside_object())?;
+        scanner.skip_rest_of_object()?;
         return Ok(None);
     }
 
@@ -77,12 +81,69 @@ fn expect(scanner: &mut Scanner, mark: u8) -> Result<(), Error> {
 }
 
 /// Gives a record the `task_id` of its list, unless it has its own.
-pub(crate) fn name_task(record: &mut Record, task: &str) -> Result<(), Error> {
+fn name_task(record: &mut Record, task: &str) -> Result<(), Error> {
     let fields: HashMap<String, IgnoredAny> = record.parse()?;
     if !fields.contains_key("task_id") {
         let separator = if fields.is_empty() { "" } else { ", " };
         let field = format!("\"task_id\": {}{separator}", serde_json::Value::from(task));
-        record.text.insert_str("{".len(), &field);
+        record.insert_first(&field);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use bugsmith_files::RecordReader;
+
+    use super::*;
+
+    /// The text of each record, from a file that may have a list for each task.
+    fn read_lists(text: &str) -> Result<Vec<String>, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let mut records = Vec::new();
+        for record in RecordReader::open(file.path()).unwrap().allow_frame(FRAME) {
+            records.push(record.map_err(|error| error.to_string())?.text().to_owned());
+        }
+        Ok(records)
+    }
+
+    const LISTS: &str = r#"{"date": "[", "eval": {"a": [{"task_id": "a"}, {"x": [[NaN]]}],
+    "none": [], "b\"": [{}]}, "pass_at_k": {"base": {"pass@1": 1}}}"#;
+
+    #[test]
+    fn the_lists_of_tasks_give_their_records() {
+        let records = [
+            r#"{"task_id": "a"}"#,
+            r#"{"task_id": "a", "x": [[NaN]]}"#,
+            r#"{"task_id": "b\""}"#,
+        ];
+        assert_eq!(read_lists(LISTS).unwrap(), records);
+        assert_eq!(read_lists(&LISTS.repeat(2)).unwrap(), records.repeat(2));
+    }
+
+    #[test]
+    fn lists_that_are_cut_off_anywhere_are_refused() {
+        for length in 1..LISTS.len() {
+            let error = read_lists(&LISTS[..length]).unwrap_err();
+            assert!(error.contains("is cut off"), "{length}: {error}");
+        }
+    }
+
+    #[test]
+    fn a_record_with_lists_of_its_own_stays_whole() {
+        for record in [
+            r#"{"task_id": 1, "eval": {"a": [{}]}}"#,
+            r#"{"other": {"a": [{}]}, "task_id": 1}"#,
+        ] {
+            assert_eq!(read_lists(record).unwrap(), [record]);
+        }
+    }
+
+    #[test]
+    fn lists_may_together_be_longer_than_a_record() {
+        let record = format!("{{\"x\": \"{}\"}}", "a".repeat(33 << 20));
+        let text = format!("{{\"eval\": {{\"a\": [{record}, {record}]}}}}");
+        assert_eq!(read_lists(&text).unwrap().len(), 2);
+    }
 }

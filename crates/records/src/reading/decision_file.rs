@@ -1,13 +1,13 @@
-//! Recovers the decisions of a file in which a kill or a full disk has cut a line short.
+//! Reads a file of decisions, even if a kill or a full disk has cut a line short.
 //!
-//! A [`RecordReader`](super::RecordReader) stops at its first error, as is right for any other
+//! A [`RecordReader`] stops at its first error, as is right for any other
 //! file. Here every confirmed decision after that line must still count.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use bugsmith_files::{
-    Error, MAX_RECORD_BYTES, not_an_object, open_text, past_limit, without_position,
+    Error, MAX_RECORD_BYTES, RecordReader, not_an_object, open_text, past_limit, without_position,
 };
 use bugsmith_messages::thousands;
 
@@ -21,9 +21,41 @@ const MAX_TORN_LINES: usize = 1000;
 /// Counting further would take long in a file of nothing else, and no kill leaves so many.
 const MAX_BLANK_LINES_IN_A_ROW: usize = 1 << 20;
 
+impl Decisions {
+    /// Reads a file, which may be several reviewers' files joined together.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let reader = RecordReader::open(path)?.allow_empty();
+        match Self::read_strictly(reader) {
+            Ok(decisions) => Ok(decisions),
+            Err(error) => recover(path)?.ok_or(error),
+        }
+    }
+
+    /// Like [`read`](Self::read), but a file that is not there holds no decisions. A link to
+    /// nothing is still an error.
+    pub fn read_if_present(path: &Path) -> Result<Self, Error> {
+        if path.symlink_metadata().is_ok() {
+            Self::read(path)
+        } else {
+            Ok(Self::default())
+        }
+    }
+
+    fn read_strictly(mut reader: RecordReader) -> Result<Self, Error> {
+        let mut decisions = Self::default();
+        for record in &mut reader {
+            if let DecisionLine(Some(decision)) = record?.parse()? {
+                decisions.add(decision);
+            }
+        }
+        decisions.digest = Some(reader.digest());
+        Ok(decisions)
+    }
+}
+
 /// Reads the whole decisions around the torn lines. Any other fault is an error. Returns `None` if
 /// the file is not in the form in which we append, since no fault in it can then be a torn line.
-pub(super) fn recover(path: &Path) -> Result<Option<Decisions>, Error> {
+fn recover(path: &Path) -> Result<Option<Decisions>, Error> {
     // A pipe has been used up, and would now seem to hold no decisions.
     if !path.is_file() {
         return Ok(None);

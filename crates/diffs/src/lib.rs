@@ -1,0 +1,60 @@
+//! Compares two sequences, and writes the difference of two texts as hunks.
+//!
+//! `similar`'s own front ends compile six algorithms for each type in each crate that calls them,
+//! which takes longer than those crates do. This one calls only Myers's.
+
+use std::hash::Hash;
+use std::time::Instant;
+
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::udiff::UnifiedHunkHeader;
+pub use similar::{DiffOp, DiffTag};
+use similar::{DiffableStr, group_diff_ops};
+
+/// A hash of the source of this crate, for the keys of the verdict cache.
+pub const SOURCE_HASH: &str = env!("SOURCE_HASH");
+
+/// The steps that turn `old` into `new`. After a `deadline`, they are coarser.
+pub fn changes<T: Hash + Eq>(old: &[T], new: &[T], deadline: Option<Instant>) -> Vec<DiffOp> {
+    let mut steps = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff_deadline(&mut steps, old, 0..old.len(), new, 0..new.len(), deadline);
+    steps.into_inner().into_inner().into_ops()
+}
+
+/// The lines of a text with their ends, which may be those of any system.
+pub fn lines(text: &str) -> Vec<&str> {
+    text.tokenize_lines()
+}
+
+/// A unified diff without its header, with so many lines of `context`. It is empty for equal lines.
+pub fn hunks(old: &[&str], new: &[&str], context: usize) -> String {
+    let mut text = String::new();
+    for hunk in group_diff_ops(changes(old, new, None), context) {
+        text += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+        for change in hunk.iter().flat_map(|step| step.iter_changes(old, new)) {
+            text += &format!("{}{}", change.tag(), change.value());
+            if !change.value().ends_with_newline() {
+                text += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const TEXT: &str = "([abc]?(\n|\r\n|\r)){0,20}[ab]?";
+
+    proptest! {
+        #[test]
+        fn hunks_are_those_of_the_library(old in TEXT, new in TEXT) {
+            let diff = similar::TextDiff::from_lines(&old, &new);
+            let expected = diff.unified_diff().context_radius(2).to_string();
+            prop_assert_eq!(hunks(&lines(&old), &lines(&new), 2), expected);
+        }
+    }
+}
