@@ -84,5 +84,6 @@ fn wide_covers_most_of_humaneval() {
         "--recipe wide --bugs flip,boundary,operator",
     );
 
-    assert!(funnel["problems"].as_u64().unwrap() >= 125);
+    assert_eq!(funnel["problems"], 146);
+    assert_eq!(funnel["instances"], 3349);
 }

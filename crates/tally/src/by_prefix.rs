@@ -39,10 +39,6 @@ impl ByPrefix {
         self.0.is_empty()
     }
 
-    pub(crate) fn pass_at(&self, liveness: Liveness, k: usize) -> Option<f64> {
-        self.0.get(liveness.into_str())?.pass_at_k.get(&k).copied()
-    }
-
     /// Writes a line for each part that has a pass@`k`.
     pub(crate) fn write(&self, f: &mut fmt::Formatter<'_>, k: usize) -> fmt::Result {
         for (name, part) in &self.0 {

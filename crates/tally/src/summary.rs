@@ -209,11 +209,6 @@ impl GroupSummary {
         self.base_pass_at_k.get(&k).copied()
     }
 
-    /// Like [`pass_at`](Self::pass_at), over the instances whose buggy prefix is of one kind.
-    pub fn pass_at_where(&self, liveness: Liveness, k: usize) -> Option<f64> {
-        self.by_prefix.pass_at(liveness, k)
-    }
-
     /// The number of samples that are left out, since they never reached the model or a filter
     /// withheld them.
     pub fn unanswered(&self) -> usize {

@@ -194,6 +194,6 @@ fn a_database_of_the_real_pairs_gives_the_instances_of_their_file() {
     ));
 
     let instances = scratch.rows("database/instances.jsonl");
-    assert!(instances.len() > 50);
+    assert_eq!(instances.len(), 59);
     assert_eq!(instances, scratch.rows("file/instances.jsonl"));
 }

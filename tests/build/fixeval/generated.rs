@@ -196,11 +196,11 @@ fn on_real_first_tasks_generated_tests_catch_most_of_what_the_samples_miss() {
     };
 
     scratch.run_ok(&build);
-    let hidden = count("rejected_passes");
+    assert_eq!(count("rejected_passes"), 14);
     let failing = count("accepted_fails");
     scratch.run_ok(&format!("{build} --generate-tests"));
 
-    assert!(2 * count("rejected_passes") < hidden);
+    assert_eq!(count("rejected_passes"), 0);
     assert_eq!(count("accepted_fails"), failing);
     scratch.run_ok("verify set");
 }

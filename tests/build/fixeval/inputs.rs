@@ -265,15 +265,16 @@ fn the_real_corpus_yields_what_is_expected_in_each_layout() {
     let scratch = Scratch::new();
 
     let paper = build_real(&scratch, "");
-    assert!((50..=100).contains(&paper.len()));
+    assert_eq!(paper.len(), 59);
 
     let wide = build_real(&scratch, WIDE);
-    assert!(wide.len() > 125);
+    assert_eq!(wide.len(), 225);
 
     // RunBugRun gives some rejections several partners, where dates give one. So it has these rows
     // and a few more.
     let runbugrun = reference_file("fixeval/runbugrun_python_valid.jsonl.gz");
     let from_runbugrun = build_real(&scratch, &format!("{WIDE} --pairs {runbugrun}"));
+    assert_eq!(from_runbugrun.len(), 227);
     for row in &wide {
         let is_there = from_runbugrun
             .iter()
@@ -283,5 +284,5 @@ fn the_real_corpus_yields_what_is_expected_in_each_layout() {
 
     let fixeval = reference_file("fixeval/fixeval_python_test.jsonl.gz");
     let from_fixeval = build_real(&scratch, &format!("{WIDE} --pairs {fixeval}"));
-    assert!(from_fixeval.len() > 125);
+    assert_eq!(from_fixeval.len(), 227);
 }

@@ -54,7 +54,7 @@ impl Shards {
     }
 
     /// Each shard's folder and manifest.
-    pub fn iter(&self) -> impl Iterator<Item = (&Path, &Manifest)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Path, &Manifest)> {
         self.0
             .iter()
             .map(|folder| (folder.path.as_path(), &folder.manifest))

@@ -64,7 +64,7 @@ impl Snapshot {
 
     /// Reads the snapshot of the data set in `folder`. With any other files than the `manifest`
     /// has hashed, no verdict would be that data set's.
-    pub fn of_folder(folder: &Path, manifest: &Manifest) -> Result<Self, Error> {
+    pub(crate) fn of_folder(folder: &Path, manifest: &Manifest) -> Result<Self, Error> {
         let path = folder.join(files::SNAPSHOT);
         let snapshot = Self::read(&path)?;
         if manifest.outputs.get(files::SNAPSHOT) != Some(&snapshot.sha256) {

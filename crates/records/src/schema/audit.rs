@@ -100,18 +100,18 @@ impl Audit {
 
 impl Agreement {
     /// How many records both judged.
-    pub fn records(&self) -> usize {
+    pub(crate) fn records(&self) -> usize {
         self.agreed() + self.only_first_excludes + self.only_second_excludes
     }
 
     /// On how many they agree.
-    pub fn agreed(&self) -> usize {
+    pub(crate) fn agreed(&self) -> usize {
         self.both_keep + self.both_exclude
     }
 
     /// Cohen's kappa. It is `None` if both made one and the same choice throughout, since chance
     /// alone would then agree as well.
-    pub fn kappa(&self) -> Option<f64> {
+    pub(crate) fn kappa(&self) -> Option<f64> {
         let records = self.records();
         if self.both_keep == records || self.both_exclude == records {
             return None;

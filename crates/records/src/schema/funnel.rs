@@ -87,7 +87,7 @@ impl Funnel {
     }
 
     /// Counts a candidate that was dropped.
-    pub fn count_dropped(&mut self, reason: Reason) {
+    pub(crate) fn count_dropped(&mut self, reason: Reason) {
         self.candidates += 1;
         match self.steps.iter_mut().find(|step| step.reason == reason) {
             Some(step) => step.dropped += 1,
@@ -96,7 +96,7 @@ impl Funnel {
     }
 
     /// Counts a candidate that was kept and cut into so many instances.
-    pub fn count_kept(&mut self, instances: usize) {
+    pub(crate) fn count_kept(&mut self, instances: usize) {
         self.candidates += 1;
         self.kept += 1;
         self.instances += instances;
