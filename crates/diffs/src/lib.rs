@@ -1,9 +1,8 @@
-//! Compares two sequences, and writes the difference of two texts as hunks.
+//! Compares two lists of lines or words, and writes the difference of two texts as hunks.
 //!
-//! `similar`'s own front ends compile six algorithms for each type in each crate that calls them,
-//! which takes longer than those crates do. This one calls only Myers's.
+//! `similar`'s own front ends compile six algorithms anew in each crate that calls them, which takes
+//! longer than those crates do. Here Myers's alone is compiled, and once.
 
-use std::hash::Hash;
 use std::time::Instant;
 
 use similar::algorithms::{Capture, Compact, Replace, myers};
@@ -15,7 +14,13 @@ use similar::{DiffableStr, group_diff_ops};
 pub const SOURCE_HASH: &str = env!("SOURCE_HASH");
 
 /// The steps that turn `old` into `new`. After a `deadline`, they are coarser.
-pub fn changes<T: Hash + Eq>(old: &[T], new: &[T], deadline: Option<Instant>) -> Vec<DiffOp> {
+pub fn changes<T: AsRef<str>>(old: &[T], new: &[T], deadline: Option<Instant>) -> Vec<DiffOp> {
+    let old: Vec<&str> = old.iter().map(T::as_ref).collect();
+    let new: Vec<&str> = new.iter().map(T::as_ref).collect();
+    myers_steps(&old, &new, deadline)
+}
+
+fn myers_steps(old: &[&str], new: &[&str], deadline: Option<Instant>) -> Vec<DiffOp> {
     let mut steps = Compact::new(Replace::new(Capture::new()), old, new);
     let Ok(()) = myers::diff_deadline(&mut steps, old, 0..old.len(), new, 0..new.len(), deadline);
     steps.into_inner().into_inner().into_ops()

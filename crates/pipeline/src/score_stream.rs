@@ -36,7 +36,7 @@ impl StreamOptions {
 pub fn score_stream(
     options: &StreamOptions,
     input: impl Read + Send + 'static,
-    output: impl Write,
+    mut output: impl Write,
     progress: &dyn Progress,
 ) -> Result<(), Error> {
     if options.settings.shard.is_some() {
@@ -49,6 +49,12 @@ pub fn score_stream(
         progress,
         || Ok(Targets::read(Subject::open(&options.dataset, progress)?)?),
     )?;
-    judge_stream(input, output, &targets, &options.settings, &sandbox)?;
+    judge_stream(
+        Box::new(input),
+        &mut output,
+        &targets,
+        &options.settings,
+        &sandbox,
+    )?;
     Ok(())
 }

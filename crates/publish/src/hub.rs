@@ -52,7 +52,7 @@ pub fn export_for_hub(
         let name = format!("data/{}.parquet", source.name);
         let mut file = folder.create(&name)?;
         let shown = out.join(name);
-        rows += write_hub_table(&source.dataset, file.as_writer(), &shown)?;
+        rows += write_hub_table(&source.dataset, &mut file.as_writer(), &shown)?;
         folder.finish(file)?;
         parts.push(source.describe(&mut modules)?);
     }

@@ -61,8 +61,8 @@ impl ErrorRow {
 ///
 /// A fault of the machine ends the stream, and so does a reader that leaves.
 pub fn judge_stream(
-    input: impl Read + Send + 'static,
-    mut output: impl Write,
+    input: Box<dyn Read + Send>,
+    mut output: &mut dyn Write,
     targets: &Targets,
     settings: &Settings,
     sandbox: &Sandbox<'_>,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
 use bugsmith_messages::{counted, thousands};
-use bugsmith_records::{Liveness, TestStrength, Verdict};
+use bugsmith_records::{TestStrength, Verdict};
 use serde::Serialize;
 
 use crate::by_prefix::ByPrefix;

@@ -6,11 +6,15 @@ use bugsmith_syntax::indents;
 use crate::cut::{PrefixLines, visible_lines};
 
 /// What two lines must share to count as the same.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct ComparedLine {
     visible: String,
     /// A line that goes on with a statement has none.
     depth: Option<usize>,
+}
+
+fn as_texts(lines: &[ComparedLine]) -> Vec<String> {
+    let text_of = |line: &ComparedLine| format!("{:?} {}", line.depth, line.visible);
+    lines.iter().map(text_of).collect()
 }
 
 pub(super) struct LineDiff {
@@ -25,7 +29,7 @@ impl LineDiff {
         let rejected = lines_of(rejected);
         let accepted = lines_of(accepted);
         Self {
-            operations: bugsmith_diffs::changes(&rejected, &accepted, None),
+            operations: bugsmith_diffs::changes(&as_texts(&rejected), &as_texts(&accepted), None),
             rejected,
             accepted,
         }

@@ -38,7 +38,7 @@ const SAME_ROW: i16 = 1;
 /// Writes a data set folder to `out`, which messages call `path`. Returns the number of rows.
 pub(crate) fn write_hub_table(
     dataset: &Dataset,
-    out: impl Write + Send,
+    out: &mut (dyn Write + Send),
     path: &Path,
 ) -> Result<usize, Error> {
     let contest_tests = dataset.contest_tests()?;

@@ -28,7 +28,7 @@ pub enum Format {
 pub fn export(
     dataset: &Dataset,
     format: Format,
-    out: impl Write + Send,
+    out: &mut (dyn Write + Send),
     path: &Path,
     progress: &dyn Progress,
 ) -> Result<usize, Error> {
