@@ -10,6 +10,7 @@ use bugsmith_pipeline::{
 use serde_json::json;
 
 use crate::support::Scratch;
+use crate::support::mock_server::MockServer;
 
 #[derive(Default)]
 struct Warnings(Mutex<Vec<String>>);
@@ -140,4 +141,43 @@ fn options_that_the_command_would_refuse_are_errors_of_the_input() {
     for error in errors {
         assert_eq!(error.blame(), Blame::Input, "{error}");
     }
+}
+
+#[test]
+fn a_servers_warning_reaches_the_progress_and_the_servers_own_function() {
+    static HEARD: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let scratch = Scratch::with_mutants();
+    let mock = MockServer::raw(|request| request.reply_with("pass"));
+    let mut server = Server::new(mock.endpoint(), "model");
+    server.warn = |message| HEARD.lock().unwrap().push(format!("warning: {message}\n"));
+    let options = CompleteOptions::new(scratch.path("set"), server, scratch.path("samples.jsonl"));
+    let warnings = Warnings::default();
+
+    bugsmith_pipeline::complete(&options, &warnings).unwrap();
+
+    let warnings = warnings.0.into_inner().unwrap();
+    assert!(warnings[0].contains("the server"), "{warnings:?}");
+    assert_eq!(*HEARD.lock().unwrap(), warnings);
+}
+
+/// It fails to compile if a name that `docs/library.md` shows has moved. The page's examples are doctests.
+#[test]
+fn the_manuals_names_keep_their_paths() {
+    #[expect(unused_imports)]
+    use {
+        bugsmith_mutate::Family,
+        bugsmith_pipeline::{
+            Error, RunOptions, build_fixeval, build_humaneval, build_repo, complete, diff, doctor,
+            export, fetch, merge, rank, rebuild, report, reproduce, save_corpus, score,
+            score_stream, slurm::ShardedRun, subset, verify,
+        },
+        bugsmith_records::{Dataset, Shard},
+        bugsmith_review::page::Page,
+    };
+
+    let warn: fn(&str) = |_| {};
+    RunOptions::default().warn = warn;
+    Server::new("http://127.0.0.1", "model").warn = warn;
+    let error = Error::input("is bad");
+    assert_eq!((error.blame(), error.advice()), (Blame::Input, None));
 }

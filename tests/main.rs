@@ -7,6 +7,7 @@ mod build;
 mod cluster;
 mod complete;
 mod earlier_releases;
+mod floors;
 mod library;
 mod limits;
 mod machine;

@@ -5,7 +5,7 @@
 
 mod draft;
 mod ending;
-mod error;
+
 mod methods;
 mod repair;
 mod repair_command;
@@ -18,7 +18,6 @@ mod settings;
 mod summary;
 mod tasks;
 
-pub use error::Error;
 pub use repair_command::RepairCommand;
 pub use rewrite::Rewrite;
 pub use run::complete;

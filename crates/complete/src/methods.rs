@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use bugsmith_messages::Progress;
+use bugsmith_messages::{JobError as Error, Progress};
 use bugsmith_model as model;
 use bugsmith_model::{Api, Client};
 use bugsmith_records::{Method, Tests};
@@ -12,7 +12,6 @@ use serde_json::{Map, Value, json};
 
 use crate::draft::{Draft, Drafter};
 use crate::ending::Ending;
-use crate::error::Error;
 use crate::repair::{Repaired, Repairer};
 use crate::rewrite::{Rewriter, Rewritten};
 use crate::sample::{Attempt, PrefixChanges};

@@ -1,7 +1,7 @@
 //! Completion, then rewriting: passes a finished program to a model or a command that may repair
 //! it.
 
-use bugsmith_messages::Progress;
+use bugsmith_messages::{JobError as Error, Progress};
 use bugsmith_model as model;
 use bugsmith_model::{Api, Client, Prompt, Sampling};
 use bugsmith_replies::layout::{self, non_blank_lines};
@@ -11,7 +11,6 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::draft::{Draft, Drafter};
-use crate::error::Error;
 use crate::repair_command::RepairCommand;
 use crate::settings::Settings;
 

@@ -8,9 +8,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use bugsmith_jail::Warden;
+use bugsmith_messages::JobError as Error;
 use bugsmith_replies::InstanceToComplete;
-
-use crate::error::Error;
 
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -55,11 +54,11 @@ impl RepairCommand {
             "ran the repair command",
         );
 
-        let exited = result.map_err(|cause| Error::Repair(failure(id, cause)))?;
+        let exited = result.map_err(|cause| Error::machine(failure(id, cause)))?;
         match exited.status.code() {
             Some(0) => Ok(exited.output),
-            Some(NOT_EXECUTABLE | NOT_FOUND) => Err(Error::Usage(failure(id, exited.status))),
-            _ => Err(Error::Repair(failure(id, exited.status))),
+            Some(NOT_EXECUTABLE | NOT_FOUND) => Err(Error::input(failure(id, exited.status))),
+            _ => Err(Error::machine(failure(id, exited.status))),
         }
     }
 

@@ -6,13 +6,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use bugsmith_files::content_key;
-use bugsmith_messages::Progress;
+use bugsmith_messages::{JobError as Error, Progress};
 use bugsmith_model::{Api, Client};
 use bugsmith_records::{ByMode, Method, Mode};
 use bugsmith_replies::{InstanceToComplete, markdown};
 use parking_lot::Mutex;
 
-use crate::error::Error;
 use crate::methods::{Methods, Prefix, RewriteCell, SharedWork};
 use crate::resume::{EarlierSamples, SampleKey};
 use crate::sample::Sample;
@@ -218,7 +217,7 @@ impl Sampler<'_> {
         }
         self.progress.advance(1);
         if output.chat_like >= SURELY_CHAT_LIKE && 2 * output.chat_like > output.summary.made {
-            return Err(Error::Usage(CHAT_LIKE.to_owned()));
+            return Err(Error::input(CHAT_LIKE));
         }
         Ok(())
     }

@@ -98,12 +98,14 @@ impl ChildReport {
         let verdict = fields.next().unwrap_or_default();
         let steps = fields.next().unwrap_or_default();
 
-        let mut failure = Failure::default();
-        failure.message = detail(fields.next());
-        failure.test = detail(fields.next());
-        failure.input = detail(fields.next());
-        failure.expected = detail(fields.next());
-        failure.actual = detail(fields.next());
+        let failure = Failure {
+            message: detail(fields.next()),
+            test: detail(fields.next()),
+            input: detail(fields.next()),
+            expected: detail(fields.next()),
+            actual: detail(fields.next()),
+            tests: Vec::new(),
+        };
 
         Self {
             verdict: serde_json::from_value(verdict.into()).ok(),

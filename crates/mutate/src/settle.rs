@@ -174,8 +174,9 @@ impl<'a> Site<'a> {
     fn into_dropped(self, reason: Reason, outcome: Option<Outcome>) -> Dropped {
         let task_id = self.task_id.to_owned();
         let key = self.mutant.key.clone();
-        let mut dropped = Dropped::new(key, task_id, reason, self.clean, self.buggy)
-            .with_change(self.mutant.change.clone(), self.mutant.position);
+        let mut dropped = Dropped::new(key, task_id, reason, self.clean, self.buggy);
+        dropped.change = Some(self.mutant.change.clone());
+        dropped.position = Some(self.mutant.position);
         if reason == Reason::Excluded {
             dropped.excluded_cuts = self.mutant.cuts.len();
         }

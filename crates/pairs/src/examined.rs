@@ -117,8 +117,9 @@ impl ExaminedPair {
         let buggy = without_first_line_break(self.cut.rejected.prefix());
         let suffix = self.cut.accepted.suffix().to_owned();
 
-        let mut dropped =
-            Dropped::new(self.key, task_id, reason, clean, buggy).with_pair(self.facts, suffix);
+        let mut dropped = Dropped::new(self.key, task_id, reason, clean, buggy);
+        dropped.pair = Some(self.facts);
+        dropped.suffix = suffix;
         if let Some(outcome) = outcome {
             dropped = dropped.with_run(outcome.verdict, outcome.failure);
         }

@@ -82,14 +82,14 @@ pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Su
         )?),
         None => None,
     };
-    Ok(bugsmith_complete::complete(
+    bugsmith_complete::complete(
         &tasks,
         &client,
         rewrite_client.as_ref().unwrap_or(&client),
         &settings,
         &options.out,
         progress,
-    )?)
+    )
 }
 
 /// Fills in the modes, and puts modes and methods in order without repeats.

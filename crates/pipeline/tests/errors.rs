@@ -34,6 +34,4 @@ fn a_bad_file_is_bad_input_in_every_stage() {
     assert_eq!(Error::from(bugsmith_judge::Error::from(bad_file())), plain);
     let in_repro = bugsmith_repro::Error::from(bad_file());
     assert_eq!(Error::from(in_repro), plain);
-    let in_complete = bugsmith_complete::Error::from(bad_file());
-    assert_eq!(Error::from(in_complete), plain);
 }

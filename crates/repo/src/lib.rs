@@ -4,7 +4,7 @@
 //! 2. [`Layout::find`] says which of them are its sources, and how they are imported.
 //! 3. [`Survey::take`] runs its tests, sets aside those that prove nothing, and sees what the
 //!    others reach.
-//! 4. [`problems`] makes a problem of each function, which is then mutated as any other is.
+//! 4. [`problems()`] makes a problem of each function, which is then mutated as any other is.
 //!
 //! [`swe_smith`] turns the kept mutants back into patches of the project.
 

@@ -26,8 +26,10 @@ fn draw(format: &str, constraints: &[&str], hints: &Hints, seed: u64) -> Vec<Vec
 
 #[test]
 fn bounds_equal_values_and_literals_come_up_among_a_billion() {
-    let mut hints = Hints::default();
-    hints.numbers = vec![777_777];
+    let hints = Hints {
+        numbers: vec![777_777],
+        ..Hints::default()
+    };
     let inputs = draw("A B", &["1 ≤ A, B ≤ 10^9"], &hints, 0);
 
     assert_eq!(inputs[..2], [[1, 1], [1_000_000_000, 1_000_000_000]]);

@@ -93,5 +93,8 @@ fn split_part(text: &str) -> Result<SplitPart, &'static str> {
     const EXPECTED: &str = "expected a name and a share, as in train=0.8";
     let (name, share) = text.split_once('=').ok_or(EXPECTED)?;
     let share = share.trim().parse().map_err(|_| EXPECTED)?;
-    Ok(SplitPart::new(name.trim(), share))
+    Ok(SplitPart {
+        name: name.trim().to_owned(),
+        share,
+    })
 }

@@ -103,10 +103,11 @@ fn generate(
 
 /// Reads the statement, and holds the reading against every real test.
 fn describe(parts: &StatementParts, real_tests: &[IoTest]) -> Result<Description, Stop> {
-    let mut wording = Wording::default();
-    wording.formats = parts.input_formats.clone();
-    wording.constraints = [&parts.constraints[..], &parts.input_remarks].concat();
-    wording.story = parts.story.clone();
+    let wording = Wording {
+        formats: parts.input_formats.clone(),
+        constraints: [&parts.constraints[..], &parts.input_remarks].concat(),
+        story: parts.story.clone(),
+    };
     let description =
         Description::read(&wording).map_err(|obstacle| Stop::Obstacle(obstacle.to_string()))?;
 

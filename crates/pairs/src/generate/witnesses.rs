@@ -94,7 +94,7 @@ impl<'a> Witnesses<'a> {
         inputs: &[String],
     ) -> Result<Vec<Reply>, Error> {
         let limits = self.problem.time_limit().for_replies(STEPS);
-        Ok(runner.replies(&self.problem.with_docstring(code), inputs, limits)?)
+        runner.replies(&self.problem.with_docstring(code), inputs, limits)
     }
 
     pub(super) fn ask_lead(

@@ -2,7 +2,7 @@
 //!
 //! Each kind of data set has a file here that reads its input and has its own crate prove the
 //! candidates. The rest is shared: a [`Destination`](destination::Destination) claims the folder
-//! and reads the decisions, and [`finish`] adds the card and puts the folder in place.
+//! and reads the decisions, and [`finish()`] adds the card and puts the folder in place.
 //!
 //! A new kind needs such a file, a variant of `BuildKind`, its words in `publish`'s
 //! `card/description.rs`, its settings in `rebuild/repeat.rs`, and a `From` in `slurm.rs` if it is to run on a cluster.

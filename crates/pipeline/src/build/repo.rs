@@ -92,8 +92,11 @@ impl RepoOptions {
 /// cuts them into prefixes.
 pub fn build_repo(options: &RepoOptions, progress: &dyn Progress) -> Result<Built, Error> {
     let log = WarningLog::new(progress);
-    let mut facts = ProjectFacts::default();
-    facts.included = relative_paths(&options.project, &options.included)?;
+    let included = relative_paths(&options.project, &options.included)?;
+    let mut facts = ProjectFacts {
+        included,
+        ..ProjectFacts::default()
+    };
     let snapshot = take_snapshot(&options.project, &facts.included, &log)?;
     facts.sources = relative_paths(&options.project, &options.sources)?;
     facts.name = Metadata::of(&snapshot)

@@ -15,7 +15,7 @@ const TEST_TIMEOUT: Duration = Duration::from_secs(10);
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// How [`reproduce`](crate::reproduce()) builds a project and runs its tests.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct JavaOptions {
     /// The project's libraries, JUnit among them. By default, Maven or Gradle is asked.
@@ -38,23 +38,6 @@ pub struct JavaOptions {
     pub original: bool,
     /// Go on where the system lacks a protection.
     pub allow_weak_sandbox: bool,
-}
-
-impl Default for JavaOptions {
-    fn default() -> Self {
-        Self {
-            classpath: None,
-            roots: Roots::default(),
-            javac_options: Vec::new(),
-            test_command: None,
-            readable: Vec::new(),
-            java_home: None,
-            timeout: None,
-            jobs: None,
-            original: false,
-            allow_weak_sandbox: false,
-        }
-    }
 }
 
 impl JavaOptions {

@@ -20,16 +20,6 @@ pub struct AuditSample {
     pub keys: Vec<String>,
 }
 
-impl AuditSample {
-    pub fn new(filter: String, population: usize, keys: Vec<String>) -> Self {
-        Self {
-            filter,
-            population,
-            keys,
-        }
-    }
-}
-
 /// What the decisions on an [`AuditSample`] come to. All counts are of records, not of instances.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Audit {

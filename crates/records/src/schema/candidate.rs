@@ -84,7 +84,7 @@ pub struct Dropped {
 }
 
 impl Dropped {
-    /// What every dropped candidate has. The methods below add what only some have.
+    /// What every dropped candidate has.
     pub fn new(key: String, task_id: String, reason: Reason, clean: String, buggy: String) -> Self {
         Self {
             key,
@@ -103,20 +103,6 @@ impl Dropped {
             instance_ids: Vec::new(),
             pair: None,
         }
-    }
-
-    /// Adds what a mutant changed, and where.
-    pub fn with_change(mut self, change: Change, position: Position) -> Self {
-        self.change = Some(change);
-        self.position = Some(position);
-        self
-    }
-
-    /// Adds the facts of a pair, and the rest of its accepted program.
-    pub fn with_pair(mut self, facts: PairFacts, suffix: String) -> Self {
-        self.pair = Some(facts);
-        self.suffix = suffix;
-        self
     }
 
     /// Adds the run that settled it. A run that passed has no failing test.

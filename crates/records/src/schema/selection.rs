@@ -39,10 +39,3 @@ pub struct SplitPart {
     /// Its share of the instances. The shares of a split add up to 1.
     pub share: f64,
 }
-
-impl SplitPart {
-    pub fn new(name: impl Into<String>, share: f64) -> Self {
-        let name = name.into();
-        Self { name, share }
-    }
-}

@@ -61,7 +61,11 @@ impl Sample {
         let places: Vec<usize> = ranked.into_iter().map(|(_rank, place)| place).collect();
         let keys = places.iter().map(|&place| records[place].key.to_string());
         Self {
-            drawn: AuditSample::new(filter.audit_name(), population, keys.collect()),
+            drawn: AuditSample {
+                filter: filter.audit_name(),
+                population,
+                keys: keys.collect(),
+            },
             places,
             is_recorded: false,
         }
