@@ -1,7 +1,7 @@
 //! Compares two lists of lines or words, and writes the difference of two texts as hunks.
 //!
-//! `similar`'s own front ends compile six algorithms anew in each crate that calls them, which takes
-//! longer than those crates do. Here Myers's alone is compiled, and once.
+//! `similar`'s own front ends compile six algorithms anew in each crate that calls them, which
+//! takes longer than those crates do. Here Myers's alone is compiled, and once.
 
 use std::time::Instant;
 

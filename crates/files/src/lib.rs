@@ -1,5 +1,5 @@
-//! Reads files as people save them, within limits, and knows where bugsmith's own files go. It knows
-//! nothing of what the records in them mean.
+//! Files: reading them as people save them and within limits, writing one whole, and where ours go.
+//! It knows nothing of what the records in them mean.
 //!
 //! There are three readers of JSON Lines, each with a job of its own:
 //!

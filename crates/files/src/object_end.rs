@@ -15,7 +15,8 @@ pub(crate) enum Reach {
     Beyond,
     /// So many bytes complete the object.
     End(usize),
-    /// So many bytes lead into a list of the depth that is looked for. The object goes on after them.
+    /// So many bytes lead into a list of the depth that is looked for. The object goes on after
+    /// them.
     List(usize),
 }
 

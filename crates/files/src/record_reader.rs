@@ -24,16 +24,16 @@ enum Place {
     End,
 }
 
-/// The shape of a file that is one object around named lists of records. Such a file may be far larger
-/// than a record may be, so its frame is passed over piece by piece.
+/// The shape of a file that is one object around named lists of records. Such a file may be far
+/// larger than a record may be, so its frame is passed over piece by piece.
 #[derive(Clone, Copy)]
 pub struct Frame {
     /// How many brackets and braces are open at the start of a list.
     pub list_depth: usize,
     /// The name of the first list, if these bytes are such a frame up to that list's bracket.
     pub first_list: fn(&[u8]) -> Option<String>,
-    /// Reads from the end of one list into the next, and returns its name. After the last list, it reads
-    /// to the end of the frame.
+    /// Reads from the end of one list into the next, and returns its name. After the last list, it
+    /// reads to the end of the frame.
     pub next_list: fn(&mut Scanner) -> Result<Option<String>, Error>,
     /// Adds to a record what the name of its list says.
     pub complete: fn(&mut Record, &str) -> Result<(), Error>,

@@ -1,10 +1,14 @@
-//! Writes a single file so that it appears whole or not at all, and a kill leaves no litter.
+//! Writes a single file so that it appears whole or not at all.
+//!
+//! The file has no name while it is written, so a kill leaves no litter. Where that cannot be
+//! (NFS), it has a hidden one.
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use atomic_write_file::unix::OpenOptionsExt;
 
 use crate::Error;
 
@@ -25,7 +29,9 @@ pub fn write_with<T, E: From<Error>>(
     let target = target.map_err(&unwritable)?;
     fs::create_dir_all(target.parent().unwrap_or(&target)).map_err(&unwritable)?;
 
-    let draft = AtomicWriteFile::open(target).map_err(&unwritable)?;
+    let mut options = AtomicWriteFile::options();
+    options.preserve_mode(false).preserve_owner(false);
+    let draft = options.open(target).map_err(&unwritable)?;
     let result = fill(draft.as_file())?;
     draft.commit().map_err(&unwritable)?;
     Ok(result)

@@ -79,8 +79,8 @@ pub enum Calls {
     ServerOfGroups,
     /// Those of a command that may start threads but no process, and may signal only itself.
     SingleProcess,
-    /// Those of a command that may start processes, such as a build tool. `setsid` and `setpgid` stay
-    /// refused, so killing the group kills every descendant.
+    /// Those of a command that may start processes, such as a build tool. `setsid` and `setpgid`
+    /// stay refused, so killing the group kills every descendant.
     Forking,
 }
 

@@ -29,8 +29,8 @@ struct Suspect {
     exit: Exit,
 }
 
-/// Calls `fork` until a run ends in a way that is the program's own. If `fork` is given a signal, its
-/// child must take on [`ChildFilter::Witness`](crate::ChildFilter::Witness) for it.
+/// Calls `fork` until a run ends in a way that is the program's own. If `fork` is given a signal,
+/// its child must take on [`ChildFilter::Witness`](crate::ChildFilter::Witness) for it.
 ///
 /// Without seccomp there is no witness, and any signal that comes again is taken for the program's.
 pub fn run_undisturbed(

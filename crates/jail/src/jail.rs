@@ -79,8 +79,8 @@ pub struct Jail {
 }
 
 impl Jail {
-    /// Takes those of the `protections` that work. One that does not is an error, or only a warning if
-    /// that is allowed.
+    /// Takes those of the `protections` that work. One that does not is an error, or only a warning
+    /// if that is allowed.
     pub fn new(
         protections: Vec<Protection>,
         allow_missing: bool,
@@ -100,8 +100,8 @@ impl Jail {
         self.isolation.has_seccomp
     }
 
-    /// A filter for a server to pass on to its children: its instructions in hexadecimal, or nothing
-    /// where there is no seccomp.
+    /// A filter for a server to pass on to its children: its instructions in hexadecimal, or
+    /// nothing where there is no seccomp.
     pub fn child_filter(&self, kind: ChildFilter) -> io::Result<String> {
         if !self.isolation.has_seccomp {
             return Ok(String::new());

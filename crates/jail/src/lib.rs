@@ -1,9 +1,9 @@
 //! Confines a process, and tells how it ended. It knows no language.
 //!
-//! A [`Jail`] starts commands under Landlock, seccomp and the kernel's limits. What a process may do
-//! is decided in `confine.rs`, `ruleset.rs` and `filter.rs`. A [`RunWatch`] says when a run has used
-//! up its [`Limits`]. [`run_undisturbed`] and [`room`] keep what the machine does to a run from being
-//! taken for the program's doing.
+//! A [`Jail`] starts commands under Landlock, seccomp and the kernel's limits. What a process may
+//! do is decided in `confine.rs`, `ruleset.rs` and `filter.rs`. A [`RunWatch`] says when a run has
+//! used up its [`Limits`]. [`run_undisturbed`] and [`room`] keep what the machine does to a run
+//! from being taken for the program's doing.
 
 #[cfg(not(all(
     target_os = "linux",

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-/// The limits of one run. A contest program gets them anew for each test.
-//
+/// The limits of one run. A contest program gets them anew for each test. Its JSON is part of the
+/// cache's keys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Limits {
     /// CPU time. A program may also sleep for this long, or for two seconds if that is longer.
@@ -47,8 +47,8 @@ impl Limits {
     /// The CPU time that a reference gets for each call, or for each test of a contest.
     pub const REFERENCE_CPU: Duration = Duration::from_secs(60);
 
-    /// The generous limits of a function's reference. All its calls together get five times the time
-    /// of one.
+    /// The generous limits of a function's reference. All its calls together get five times the
+    /// time of one.
     pub fn of_reference() -> Self {
         Self::default()
             .with_cpu_per_call(Self::REFERENCE_CPU)

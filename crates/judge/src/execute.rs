@@ -69,8 +69,8 @@ fn run_function(
     let exit = interpreters.run_with_tests(program, &check)?;
     let mut outcome = ruling::by_report_with_sleep(&exit);
 
-    // A child that is killed cannot tell its assertion and its input, and the call may have changed its
-    // arguments. So another child runs the tests up to the start of that call.
+    // A child that is killed cannot tell its assertion and its input, and the call may have changed
+    // its arguments. So another child runs the tests up to the start of that call.
     if check.explains && !outcome.passed() && outcome.failure.test.is_none() && exit.last_call > 0 {
         check.call_to_name = Some(exit.last_call);
         let named = ruling::by_report(&interpreters.run_with_tests(program, &check)?).failure;

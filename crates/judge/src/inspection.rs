@@ -8,8 +8,8 @@ use crate::suite::Kind;
 use crate::{Error, Job, Outcome, Runner, Suite};
 
 impl Runner {
-    /// If a `reference` failed with this `outcome` after the sandbox had refused it something, this puts
-    /// that before the outcome's message, so that nobody looks for a bug in it.
+    /// If a `reference` failed with this `outcome` after the sandbox had refused it something, this
+    /// puts that before the outcome's message, so that nobody looks for a bug in it.
     pub fn name_refusal(
         &mut self,
         reference: &str,

@@ -13,16 +13,16 @@ pub struct Job<'a> {
     pub program: &'a str,
     pub suite: &'a Suite,
     pub limits: Limits,
-    pub mode: Mode<'a>,
+    pub mode: RunMode<'a>,
 }
 
 /// How tests are run. A kind of tests ignores the options that are not for it.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
-pub struct Mode<'a> {
+pub struct RunMode<'a> {
     /// A function's failure names its statement and values, which takes a little longer.
     pub explains: bool,
-    /// A project's tests import the changed file anew, where they would otherwise swap one function's
-    /// code. That takes many times as long.
+    /// A project's tests import the changed file anew, where they would otherwise swap one
+    /// function's code. That takes many times as long.
     pub reimports: bool,
     /// The program is a prefix, and a test on which one of its probes runs is left open.
     pub(crate) is_probed: bool,
@@ -38,7 +38,7 @@ impl<'a> Job<'a> {
             program,
             suite,
             limits: suite.limits,
-            mode: Mode::default(),
+            mode: RunMode::default(),
         }
     }
 
@@ -46,7 +46,7 @@ impl<'a> Job<'a> {
         Self { limits, ..self }
     }
 
-    /// The same job with [`Mode::explains`].
+    /// The same job with [`RunMode::explains`].
     pub fn explained(mut self) -> Self {
         self.mode.explains = true;
         self
@@ -57,7 +57,8 @@ impl<'a> Job<'a> {
         self
     }
 
-    /// Stands for the job in the cache. `identity` stands for all else that could change its verdict.
+    /// Stands for the job in the cache. `identity` stands for all else that could change its
+    /// verdict.
     pub(crate) fn key(&self, identity: &str) -> String {
         let conditions = serde_json::json!([self.limits, self.mode]).to_string();
         content_key(&[identity, self.program, &self.suite.key, &conditions])

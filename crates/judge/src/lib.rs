@@ -1,12 +1,12 @@
-//! Decides what a verdict is: suites, limits, comparison, probes and the cache.
+//! Decides what a verdict is: suites, limits, probes and the cache.
 //!
-//! A [`Sandbox`] hands each [`Job`] to one of its [`Runner`]s, which has the language's runtime run it.
-//! A [`Policy`] says which [`Limits`] a program gets beside its reference.
+//! A [`Sandbox`] hands each [`Job`] to one of its [`Runner`]s, which has the language's runtime run
+//! it. A [`Policy`] says which [`Limits`] a program gets beside its reference.
 //!
 //! `Err` always means that nothing could be judged. Whatever the program does is a verdict.
 //!
-//! To follow one run through the source, read `runner.rs`, `execute.rs` and `ruling.rs` in that order.
-//! `mutants.rs`, `contest.rs` and `trial.rs` judge the programs that take more than one run.
+//! To follow one run through the source, read `runner.rs`, `execute.rs` and `ruling.rs` in that
+//! order. `mutants.rs`, `contest.rs` and `trial.rs` judge the programs that take more than one run.
 
 mod baseline;
 mod cache;
@@ -40,7 +40,7 @@ pub use bugsmith_jail::Limits;
 pub use contest::{Finding, TimeLimit};
 pub use counting::TestCount;
 pub use error::Error;
-pub use job::{Job, Mode};
+pub use job::{Job, RunMode};
 pub use mutants::MutantLimits;
 pub use outcome::Outcome;
 pub use policy::Policy;

@@ -79,7 +79,8 @@ impl Policy {
         }
     }
 
-    /// Runs a `reference` under limits of its own, and with more memory as long as it seems to lack some.
+    /// Runs a `reference` under limits of its own, and with more memory as long as it seems to lack
+    /// some.
     pub fn measure(self, runner: &mut Runner, reference: Job<'_>) -> Result<Baseline, Error> {
         let mut job = reference.with_limits(self.first_limits());
         let mut outcome = runner.run(job)?;

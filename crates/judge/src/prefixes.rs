@@ -35,7 +35,7 @@ enum Subject {
 
 /// What came of a prefix with its probes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Trial {
+enum ProbeResult {
     Passes,
     Fails,
     IsEndless,
@@ -85,17 +85,17 @@ impl PrefixProbe {
         cuts: &[Cut],
     ) -> Result<Vec<Liveness>, Error> {
         let mut found = Vec::new();
-        let mut trial = Trial::Undecided;
+        let mut result = ProbeResult::Undecided;
         for &cut in cuts {
             let _span = debug_span!("probe", suffix_bytes = cut.suffix_bytes).entered();
             // A longer prefix would only take seconds to be caught in the same loop.
-            if trial != Trial::IsEndless {
-                trial = self.run(runner, &self.program(buggy, cut))?;
+            if result != ProbeResult::IsEndless {
+                result = self.run(runner, &self.program(buggy, cut))?;
             }
-            found.push(match trial {
-                Trial::Passes => Liveness::Alive,
-                Trial::Undecided => Liveness::Unknown,
-                Trial::Fails | Trial::IsEndless => {
+            found.push(match result {
+                ProbeResult::Passes => Liveness::Alive,
+                ProbeResult::Undecided => Liveness::Unknown,
+                ProbeResult::Fails | ProbeResult::IsEndless => {
                     if self.control_passes(runner, self.program(clean, cut))? {
                         Liveness::Dead
                     } else {
@@ -115,11 +115,11 @@ impl PrefixProbe {
     fn control_passes(&self, runner: &mut Runner, program: String) -> Result<bool, Error> {
         self.controls.get_or_make(program.clone(), || {
             let _span = debug_span!("control").entered();
-            Ok(self.run(runner, &program)? == Trial::Passes)
+            Ok(self.run(runner, &program)? == ProbeResult::Passes)
         })
     }
 
-    fn run(&self, runner: &mut Runner, program: &str) -> Result<Trial, Error> {
+    fn run(&self, runner: &mut Runner, program: &str) -> Result<ProbeResult, Error> {
         let job_on = |suite| {
             let mut job = Job::new(program, suite);
             job.mode.is_probed = true;
@@ -132,27 +132,27 @@ impl PrefixProbe {
                     && !outcome.passed()
                     && outcome.failure.tests.is_empty()
                 {
-                    return Ok(Trial::Undecided);
+                    return Ok(ProbeResult::Undecided);
                 }
-                Ok(Trial::of(&outcome))
+                Ok(ProbeResult::of(&outcome))
             }
             Subject::Pair { suites, limit } => {
                 for suite in suites {
                     match limit.judge_as_wrong(runner, job_on(suite))? {
                         Finding::Sure(outcome) if outcome.passed() => {}
-                        Finding::Sure(outcome) => return Ok(Trial::of(&outcome)),
+                        Finding::Sure(outcome) => return Ok(ProbeResult::of(&outcome)),
                         Finding::TooClose | Finding::Unrepeatable(_) => {
-                            return Ok(Trial::Undecided);
+                            return Ok(ProbeResult::Undecided);
                         }
                     }
                 }
-                Ok(Trial::Passes)
+                Ok(ProbeResult::Passes)
             }
         }
     }
 }
 
-impl Trial {
+impl ProbeResult {
     fn of(outcome: &Outcome) -> Self {
         if outcome.failure.message.as_deref() == Some(LATE_PROBE) {
             return Self::Undecided;

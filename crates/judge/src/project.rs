@@ -18,7 +18,8 @@ const MUTANT_MIN_TEST_CPU: Duration = Duration::from_millis(250);
 const MUTANT_MEMORY_FACTOR: u64 = 2;
 
 impl Outcome {
-    /// How a run of pytest ended. It is a pass if pytest got through all tests, whether or not they passed.
+    /// How a run of pytest ended. It is a pass if pytest got through all tests, whether or not they
+    /// passed.
     pub fn of_pytest(report: &PytestReport) -> Self {
         ruling::by_report_with_sleep(&report.exit)
     }

@@ -16,7 +16,7 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
     let report = ChildReport::parse(exit.report.as_deref().unwrap_or_default());
     let steps = report.steps;
     let is_stuck = report.is_stuck;
-    let Ruling { verdict, failure } = rule_on(exit, report);
+    let Ending { verdict, failure } = rule_on(exit, report);
     Outcome {
         verdict,
         failure,
@@ -125,12 +125,12 @@ fn detail(field: Option<&str>) -> Option<String> {
 }
 
 /// A verdict, with what went wrong.
-struct Ruling {
+struct Ending {
     verdict: Verdict,
     failure: Failure,
 }
 
-impl Ruling {
+impl Ending {
     fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self {
             verdict,
@@ -140,29 +140,29 @@ impl Ruling {
 }
 
 /// What was seen from outside the child counts before what the child says.
-fn rule_on(exit: &Exit, report: ChildReport) -> Ruling {
+fn rule_on(exit: &Exit, report: ChildReport) -> Ending {
     let signal = exit.status.signal();
 
     // Steps and time share one wording, since the machine can decide which runs out first.
     let is_out_of_steps = report.verdict == Some(Verdict::Timeout);
     if exit.timed_out || is_out_of_steps || report.is_stuck {
-        return Ruling::new(Verdict::Timeout, "did not end within its limit");
+        return Ending::new(Verdict::Timeout, "did not end within its limit");
     }
     if exit.output_is_full || signal == Some(libc::SIGXFSZ) {
-        return Ruling::new(Verdict::OutputLimit, "wrote more than its limit");
+        return Ending::new(Verdict::OutputLimit, "wrote more than its limit");
     }
     if let Some(signal) = signal {
-        return Ruling::new(Verdict::Crash, format!("died by signal {signal}"));
+        return Ending::new(Verdict::Crash, format!("died by signal {signal}"));
     }
 
     let Some(verdict) = report.verdict else {
         let status = exit.status.code().unwrap_or(0);
-        return Ruling::new(Verdict::EarlyExit, format!("exited with status {status}"));
+        return Ending::new(Verdict::EarlyExit, format!("exited with status {status}"));
     };
     if verdict == Verdict::MemoryLimit {
-        return Ruling::new(verdict, "asked for more memory than its limit");
+        return Ending::new(verdict, "asked for more memory than its limit");
     }
-    Ruling {
+    Ending {
         verdict,
         failure: report.failure,
     }

@@ -29,7 +29,6 @@ pub struct Options {
     pub cache: Option<PathBuf>,
     /// Whether to go on even where the system lacks a protection.
     pub allow_missing_protections: bool,
-
     /// Whether to note what the programs import, for [`Sandbox::packages`].
     pub notes_imports: bool,
 }
@@ -42,7 +41,6 @@ impl Default for Options {
             jobs,
             cache: None,
             allow_missing_protections: false,
-
             notes_imports: false,
         }
     }

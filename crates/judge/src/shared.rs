@@ -14,8 +14,8 @@ pub(crate) struct Shared {
     pub(crate) cache: Option<Mutex<Cache>>,
     /// A hash of everything outside a job that could change its verdict.
     pub(crate) identity: String,
-    /// The recordings that are in memory, by the key of their suite and their part. The cache has them
-    /// too.
+    /// The recordings that are in memory, by the key of their suite and their part. The cache has
+    /// them too.
     pub(crate) recordings: Memo<(String, u64), Arc<Recording>>,
     /// There is none unless the options ask for it.
     pub(crate) imports: Option<Mutex<ImportLog>>,

@@ -46,8 +46,8 @@ impl Suite {
         Self::new(Kind::Function(FunctionTests::new(code, entry_point)))
     }
 
-    /// Tests by standard input and output. Returns `None` if there are none, since every program would
-    /// pass them.
+    /// Tests by standard input and output. Returns `None` if there are none, since every program
+    /// would pass them.
     pub fn stdio(tests: impl Into<Arc<[IoTest]>>, comparison: Comparison) -> Option<Self> {
         let list = tests.into();
         (!list.is_empty()).then(|| Self::new(Kind::Stdio(StdioTests { list, comparison })))
@@ -61,8 +61,8 @@ impl Suite {
         }
     }
 
-    /// Whether a wrong program is proved so only by a test that fails. A project's tests may reach a
-    /// limit for many reasons of their own, so there that proves nothing.
+    /// Whether a wrong program is proved so only by a test that fails. A project's tests may reach
+    /// a limit for many reasons of their own, so there that proves nothing.
     pub fn needs_failing_test(&self) -> bool {
         match self.kind {
             Kind::Pytest(_) => true,

@@ -36,7 +36,9 @@ impl Suites {
         match &problem.tests {
             Tests::Function(tests) => Ok(Suite::function(&tests.code, &tests.entry_point)),
             Tests::Oracle(tests) => {
-                let tests = FunctionTests::new(&tests.code, &tests.entry_point);
+                // In its row, the code starts on the second line. Messages must count as the row
+                // does.
+                let tests = FunctionTests::new(&format!("\n{}", tests.code), &tests.entry_point);
                 Ok(Suite::new(Kind::Oracle(tests)))
             }
             Tests::Stdio => self.loaded.get_or_make(task_id.clone(), || {
@@ -52,7 +54,8 @@ impl Suites {
                         "needs its project's snapshot; name the data set's folder, and not a file",
                     ));
                 };
-                match FunctionInProject::find(project, problem, tests) {
+                match FunctionInProject::find(project, &problem.prompt, &problem.reference(), tests)
+                {
                     Some(function) => Ok(Suite::new(Kind::Pytest(function))),
                     None => Err(unfit("the snapshot has no file that starts as it does")),
                 }

@@ -1,4 +1,4 @@
-//! buggy-HumanEval: problems to mutants to instances.
+//! Problems to mutants to instances, for buggy-HumanEval and for projects.
 //!
 //! A *site* is a place in a problem's reference program at which one small change can be made, and
 //! the *mutant* is the program with that change. A build has two steps:

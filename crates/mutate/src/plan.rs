@@ -44,10 +44,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Finds the sites of each problem that the `recipe` asks for. The functions of a `project` come with it.
+    /// Finds the sites of each problem that the `recipe` asks for. The functions of a `project`
+    /// come with it.
     ///
-    /// It refuses a problem whose rows and dropped mutants could take more than so many `megabytes`, before
-    /// any mutant is made.
+    /// It refuses a problem whose rows and dropped mutants could take more than so many
+    /// `megabytes`, before any mutant is made.
     pub fn of(
         problems: Vec<Problem>,
         project: Option<Project>,
@@ -89,8 +90,8 @@ impl Plan {
     /// Runs the references, and the mutants of those that pass. Problems and sites keep their
     /// order. Under `max_per_problem`, a problem's mutants are run only until it has enough.
     ///
-    /// Candidates are made and written for one problem at a time, so that the texts of all mutants are never
-    /// in memory together. Returns how many mutants were kept for a time-out.
+    /// Candidates are made and written for one problem at a time, so that the texts of all mutants
+    /// are never in memory together. Returns how many mutants were kept for a time-out.
     pub fn prove(
         self,
         sandbox: &Sandbox<'_>,

@@ -1,6 +1,6 @@
 """Tests that are inputs without outputs. All below the declarations is copied into each such test.
 
-Each test gives these names its own values instead. `function_tests.rs` says how `_record`
+Each test gives these names its own values instead. The crate `python` says how `_record`
 and `_replay` are called. Any other harness calls the test's `check`, which uses `_cases`.
 """
 

@@ -16,8 +16,8 @@ struct SpecialTask {
     agrees: String,
 }
 
-/// A Python expression for the function that compares. The `assertions` are the problem's own, if it has
-/// any.
+/// A Python expression for the function that compares. The `assertions` are the problem's own, if
+/// it has any.
 pub(crate) fn comparison(
     task_id: &str,
     entry_point: &str,

@@ -28,8 +28,8 @@ fn count_inputs(test: &str) -> Option<usize> {
     Some(count_lists(tokens(&base_and_plus), 3))
 }
 
-/// The tests are a list of inputs, or the functions and methods whose names start with `test`. Elsewhere
-/// they are the calls of `candidate` that are written out, so a loop counts once.
+/// The tests are a list of inputs, or the functions and methods whose names start with `test`.
+/// Elsewhere they are the calls of `candidate` that are written out, so a loop counts once.
 fn count_in_code(test: &str) -> usize {
     if test.contains(RUNNER_NAME) {
         return test.matches("def test").count();

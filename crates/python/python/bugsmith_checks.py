@@ -93,7 +93,7 @@ class Run:
         return max(self.most, self.steps_of_call())
 
     def end(self, verdict: str, *details: str) -> NoReturn:
-        """Writes the report that `ChildReport` in `ruling.rs` reads, and ends the process."""
+        """Writes the report that `ChildReport` in `judge`'s `ruling.rs` reads, and ends the process."""
         fields = [verdict, str(self.steps())]
         for detail in details:
             fields.append(detail[: SHOWN + 1].replace("\0", "\\x00"))

@@ -47,7 +47,7 @@ class Confinement:
     """The server makes this once, so that little is left for each child to do."""
 
     def __init__(self, refusals: bytes, witness: bytes, placeholder: int) -> None:
-        """Takes two filters of `filter.rs`. They are empty where there is no seccomp."""
+        """Takes two filters of `jail`'s `filter.rs`. They are empty where there is no seccomp."""
         self.refusals = Filter(refusals, placeholder) if refusals else None
         self.witness = Filter(witness, placeholder) if witness else None
         self.server = os.getpid()

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     Statement = tuple[int, int, str, bytes, bool]
 
 TESTS = "<tests>"
-# The most characters of a value that `ruling.rs` keeps. One more tells it that the text goes on.
+# The most characters of a value that `judge` keeps. One more tells it that the text goes on.
 SHOWN = 1000
 
 

@@ -55,7 +55,7 @@ class Replay:
             run.end_by(error, self.describe_call(run.calls.count))
 
     def mark_each(self, first: int) -> None:
-        """Tries each input from the `first` on, and writes a mark for it as `counting.rs` reads."""
+        """Tries each input from the `first` on, and writes a mark for it as `judge` reads."""
         cases = marshal.loads(self.recording)[first:]
         try:
             candidate, replay = self.load()

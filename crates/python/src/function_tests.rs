@@ -39,8 +39,8 @@ impl FunctionTests {
     }
 }
 
-/// Which of a function's tests are run. A `recording` follows from the code and the `part`, so a key
-/// need not cover it.
+/// Which of a function's tests are run. A `recording` follows from the code and the `part`, so a
+/// key need not cover it.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub enum Stage<'a> {
     /// Call `check`.

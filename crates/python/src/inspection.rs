@@ -4,8 +4,8 @@ use bugsmith_syntax::string_literal;
 
 use crate::function_tests::FunctionTests;
 
-/// A function of one of our Python files. It takes `watch`, which wraps the candidate so that each call
-/// gets its own time, and then a program, its test and its entry point. It returns bytes.
+/// A function of one of our Python files. It takes `watch`, which wraps the candidate so that each
+/// call gets its own time, and then a program, its test and its entry point. It returns bytes.
 pub struct Inspector {
     file: &'static str,
     function: &'static str,

@@ -81,7 +81,8 @@ impl Interpreters {
         }))
     }
 
-    /// Compiles tests, unless some worker has. Those that are to explain a failure take a little longer.
+    /// Compiles tests, unless some worker has. Those that are to explain a failure take a little
+    /// longer.
     pub fn compile_tests<'a>(
         &mut self,
         tests: &'a FunctionTests,

@@ -16,8 +16,8 @@ const MAX_COMPILED_BYTES: usize = 48 << 20;
 pub struct Runtime {
     pub python: Python,
     pub jail: Jail,
-    /// Marshalled code, by the key of its tests and whether they explain a failure. Compiling the tests
-    /// is most of the cost of a short run, so it is done once for all programs of a problem.
+    /// Marshalled code, by the key of its tests and whether they explain a failure. Compiling the
+    /// tests is most of the cost of a short run, so it is done once for all programs of a problem.
     pub(crate) compiled_tests: Memo<(String, bool), Arc<[u8]>>,
     runs: AtomicUsize,
 }

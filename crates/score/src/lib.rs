@@ -1,7 +1,7 @@
 //! Judges a model's samples against their tests.
 //!
-//! [`judge()`] runs each sample against its [`Targets`], and counts the verdicts in a tally for each
-//! instance. [`judge_stream`] answers each sample at once, and keeps no count.
+//! [`judge()`] runs each sample against its [`Targets`], and counts the verdicts in a tally for
+//! each instance. [`judge_stream`] answers each sample at once, and keeps no count.
 
 mod bug;
 mod consistency;

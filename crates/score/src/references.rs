@@ -122,7 +122,8 @@ impl<'a> Reference<'a> {
             None => trial.run_reference(runner, &target.problem)?,
         };
 
-        // A module that no sample could do without is the machine's fault, and the user can mend it.
+        // A module that no sample could do without is the machine's fault, and the user can mend
+        // it.
         if let Some(module) = outcome.missing_module()
             && !self.has_passing_sample
         {

@@ -32,7 +32,8 @@ pub(crate) struct Sample<'a> {
     /// A sample of a plain problem has none.
     pub(crate) instance_id: Option<String>,
     pub(crate) group: Group,
-    /// Whether nothing named the mode of its instance, so that it was told from the program's start.
+    /// Whether nothing named the mode of its instance, so that it was told from the program's
+    /// start.
     pub(crate) is_mode_guessed: bool,
     /// Identifies what the model wrote after the prefix.
     pub(crate) completion_hash: String,

@@ -49,7 +49,6 @@ pub(crate) struct Target {
     pub(crate) problem: Arc<Problem>,
     /// It is the same wherever the reference and the tests are.
     pub(crate) problem_key: Arc<str>,
-
     /// A plain problem has none.
     pub(crate) prefixes: Option<ByMode<String>>,
     /// An instance of the follow-up paper has just one of them.

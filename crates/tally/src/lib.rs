@@ -1,5 +1,5 @@
-//! The figures of a scoring: a [`Tally`] of verdicts for each instance, pass@k with its intervals, and
-//! the [`Summary`] that averages them. `score` writes them, and `report` reads them.
+//! The figures of a scoring: a [`Tally`] of verdicts for each instance, pass@k with its intervals,
+//! and the [`Summary`] that averages them. `score` writes them, and `report` reads them.
 
 mod bug;
 mod by_prefix;

@@ -38,7 +38,8 @@ pub(crate) struct Prover {
     suites: Suites,
     /// The least time that a buggy function gets.
     least_cpu: Duration,
-    /// A program that is clean in one row and buggy in another runs once as each, since the limits differ.
+    /// A program that is clean in one row and buggy in another runs once as each, since the limits
+    /// differ.
     clean_runs: Memo<String, CleanRun>,
     buggy_runs: Memo<String, BuggyRun>,
 }

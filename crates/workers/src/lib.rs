@@ -4,6 +4,7 @@
 //! It is ours and not a crate's because of three needs together. A worker keeps state of its own,
 //! such as a Python process. Items may be made as the work goes, by an iterator that blocks. And
 //! any number of results must fit in memory.
+//! A [`Memo`] lets the workers share what only one of them need make.
 //!
 //! ```
 //! let squares = bugsmith_workers::map(4, 1..=3, |n| Ok::<_, String>(n * n));

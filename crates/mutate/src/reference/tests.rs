@@ -53,7 +53,6 @@ fn problems() -> impl Strategy<Value = Problem> {
     prop::collection::vec(line, 1..6).prop_map(|lines| Problem {
         task_id: "t".into(),
         prompt: "def helper(a):\n    return a+1\n\n\ndef f(a, é):\n".into(),
-
         canonical_solution: lines.concat(),
         tests: Tests::function("f".into(), String::new()),
     })

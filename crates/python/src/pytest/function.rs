@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bugsmith_files::content_key;
 use bugsmith_jail::{Error, Limits};
-use bugsmith_records::{Problem, Project, ProjectTests};
+use bugsmith_records::{Project, ProjectTests};
 use bugsmith_syntax::line_start;
 
 use super::order::{ChangedFunction, MAX_FILE_BYTES, Observe, Patch, PytestOrder};
@@ -25,22 +25,27 @@ pub struct FunctionInProject {
 }
 
 impl FunctionInProject {
-    /// There is none unless the project has a file that starts as the `problem` does.
-    pub fn find(project: &Project, problem: &Problem, tests: &ProjectTests) -> Option<Self> {
-        let reference = problem.reference();
+    /// There is none unless the project has a file that starts with the `reference`, which starts
+    /// with the `prompt`.
+    pub fn find(
+        project: &Project,
+        prompt: &str,
+        reference: &str,
+        tests: &ProjectTests,
+    ) -> Option<Self> {
         let text = project.snapshot().text(&tests.path)?;
-        text.starts_with(&reference).then(|| Self {
-            key: content_key(&[project.key(), &format!("{tests:?}"), &reference]),
+        text.starts_with(reference).then(|| Self {
+            key: content_key(&[project.key(), &format!("{tests:?}"), reference]),
             project: project.clone(),
             tests: Arc::new(tests.clone()),
             text: text.into(),
-            prompt_bytes: problem.prompt.len(),
+            prompt_bytes: prompt.len(),
             reference_bytes: reference.len(),
         })
     }
 
-    /// The function's code is swapped where that is safe. With `reimports`, the changed file is always
-    /// imported anew.
+    /// The function's code is swapped where that is safe. With `reimports`, the changed file is
+    /// always imported anew.
     pub fn run(
         &self,
         interpreters: &mut Interpreters,

@@ -102,8 +102,8 @@ impl OutputFolder {
         read_rows(&self.staging.join(files::INSTANCES), Some(&evidence))
     }
 
-    /// Removes the earlier output in the target ahead of the commit, and keeps the user's own files.
-    /// It is for outputs that belong together, of which only one can be replaced at a time.
+    /// Removes the earlier output in the target ahead of the commit, and keeps the user's own
+    /// files. It is for outputs that belong together, of which only one can be replaced at a time.
     pub fn remove_earlier(&self) -> Result<(), Error> {
         let Some(earlier) = target::check_ours(&self.shown, &self.kind)? else {
             return Ok(());

@@ -1,4 +1,4 @@
-//! Which build has made a data set. How its problems are tested is [`Tests`](super::Tests)' to say.
+//! Which build has made a data set. [`Tests`](super::Tests) says how its problems are tested.
 
 use strum::{EnumString, IntoStaticStr};
 

@@ -20,13 +20,13 @@ pub struct Problem {
 pub enum Tests {
     /// A function is given to `check(candidate)`.
     Function(TestCode),
-    /// The same, where `check` has only inputs and expects what the reference returns. Such tests can
-    /// also be run in parts.
+    /// The same, where `check` has only inputs and expects what the reference returns. Such tests
+    /// can also be run in parts.
     Oracle(TestCode),
     /// A whole program reads standard input. Its tests are the problem's rows in `tests.jsonl`.
     Stdio,
-    /// A project's own tests reach a function. A program is the function's file up to the function's
-    /// end, and the data set's snapshot has the rest.
+    /// A project's own tests reach a function. A program is the function's file up to the
+    /// function's end, and the data set's snapshot has the rest.
     Pytest(ProjectTests),
 }
 

@@ -10,7 +10,8 @@ use strum::Display;
 /// The tests of one function of a project. The problem's `test` holds this as JSON.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProjectTests {
-    /// The function's name after those of its classes, as in `Cart.total`. A row has a field for it.
+    /// The function's name after those of its classes, as in `Cart.total`. A row has a field for
+    /// it.
     #[serde(skip)]
     pub entry_point: String,
     /// The ids of the tests that reach the function. It is the first field, and so tells the kind.
