@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bugsmith_model::{Api, Server};
 use bugsmith_pipeline::Error;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 
 use crate::values;
 
@@ -67,13 +67,7 @@ impl ServerArgs {
 
 /// Parses the name of an API.
 pub(crate) fn api() -> impl TypedValueParser<Value = Api> {
-    PossibleValuesParser::new(["completions", "chat"]).map(|name| {
-        if name == "chat" {
-            Api::Chat
-        } else {
-            Api::Completions
-        }
-    })
+    values::stored_name(["completions", "chat"])
 }
 
 pub(crate) fn key_in(variable: &str) -> Result<String, Error> {

@@ -50,9 +50,8 @@ impl Corpus {
     /// Reads every input once, and joins them by problem.
     pub fn read(inputs: &Inputs, progress: &dyn Progress) -> Result<Self, Error> {
         // A mistyped path should be reported before gigabytes are read.
-        check_exists(&inputs.codenet)?;
-        if let Some(path) = &inputs.tests {
-            check_exists(path)?;
+        for path in std::iter::once(&inputs.codenet).chain(&inputs.tests) {
+            path.metadata().map_err(|cause| Error::input(path, cause))?;
         }
 
         let mut corpus = Self {
@@ -204,9 +203,4 @@ impl Corpus {
         self.digests.push(tests.digest);
         Ok(())
     }
-}
-
-fn check_exists(path: &Path) -> Result<(), Error> {
-    path.metadata().map_err(|cause| Error::input(path, cause))?;
-    Ok(())
 }

@@ -122,7 +122,7 @@ fn find_folders(
     Ok(FoundFolders {
         by_path,
         paths_by_task,
-        rounds: selection.into_rounds_seen(),
+        rounds: selection.rounds_seen.into_inner(),
         digest,
     })
 }
@@ -148,12 +148,6 @@ impl Selection for WantedTasks<'_> {
         } else {
             None
         }
-    }
-}
-
-impl WantedTasks<'_> {
-    fn into_rounds_seen(self) -> BTreeSet<Round> {
-        self.rounds_seen.into_inner()
     }
 }
 

@@ -4,16 +4,21 @@ use bugsmith_model::{Api, Choice, Client, Error, Finish, Prompt, Request, Sampli
 use bugsmith_replies::stop::{self, StopAfter};
 use bugsmith_replies::{InstanceToComplete, before_end_mark, chat, trim};
 use bugsmith_syntax::Source;
+use serde::Serialize;
 
 use crate::ending::Ending;
 
-/// A program as the model wrote it, before any repair.
-#[derive(Clone)]
+/// A program that a model has written.
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct Draft {
+    /// What the model wrote.
     pub(crate) completion: String,
+    /// The program to judge.
     pub(crate) solution: String,
+    #[serde(flatten)]
     pub(crate) ending: Ending,
     /// Whether a second request fetched a helper that the stop strings had cut off.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) continued: bool,
 }
 

@@ -8,6 +8,7 @@ use bugsmith_model as model;
 use bugsmith_model::{Api, Client};
 use bugsmith_records::{Method, Tests};
 use bugsmith_replies::{InstanceToComplete, removal};
+use bugsmith_workers::Memo;
 use serde_json::{Map, Value, json};
 
 use crate::draft::{Draft, Drafter};
@@ -43,24 +44,7 @@ pub(crate) type RewriteCell = OnceLock<Result<Rewritten, model::Error>>;
 pub(crate) struct SharedWork {
     /// The drafts for each prompt, by the index of their sample.
     drafts: HashMap<DraftKey, HashMap<u32, Draft>>,
-    repairs_by_program: HashMap<String, Repaired>,
-}
-
-impl SharedWork {
-    /// Repairs a program, unless an equal one has been repaired already.
-    fn repair(
-        &mut self,
-        repairer: &Repairer<'_>,
-        instance: &InstanceToComplete,
-        program: String,
-    ) -> Result<Repaired, Error> {
-        if let Some(repaired) = self.repairs_by_program.get(&program) {
-            return Ok(repaired.clone());
-        }
-        let repaired = repairer.repair(instance, &program)?;
-        self.repairs_by_program.insert(program, repaired.clone());
-        Ok(repaired)
-    }
+    repairs_by_program: Memo<String, Repaired>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -128,7 +112,7 @@ impl<'a> Methods<'a> {
         };
 
         let mut room = instance.head().len();
-        while room > 0 && attempts.iter().any(|made| made.ending.lacked_room()) {
+        while room > 0 && attempts.iter().any(|made| made.draft.ending.lacked_room()) {
             room = if room > MIN_ROOM { room / 2 } else { 0 };
             let excerpt = instance.excerpt(room);
             let shortened = Prefix {
@@ -164,18 +148,18 @@ impl<'a> Methods<'a> {
         let mut attempts = Vec::new();
         for draft in drafts {
             let mut attempt = Attempt {
-                completion: draft.completion,
-                solution: draft.solution,
-                ending: draft.ending,
-                continued: draft.continued,
+                draft,
                 prefix_changes: prompt.changes.clone(),
                 repair: None,
             };
             if method == Method::CompleteRewrite
                 && let Some(repairer) = &self.repairer
             {
-                let repaired = shared_work.repair(repairer, instance, attempt.solution)?;
-                attempt.solution = repaired.program;
+                let program = &attempt.draft.solution;
+                let repaired = shared_work
+                    .repairs_by_program
+                    .get_or_make(program.clone(), || repairer.repair(instance, program))?;
+                attempt.draft.solution = repaired.program;
                 attempt.repair = Some(repaired.outcome);
             }
             attempts.push(attempt);
@@ -317,8 +301,8 @@ impl PreparedPrompt {
 
 /// Makes an attempt that saw only the `shown` part of a file's `head` a program of the whole file.
 fn put_back_head(attempt: &mut Attempt, shown: &str, head: &str) {
-    if let Some(function) = attempt.solution.strip_prefix(shown) {
-        attempt.solution = format!("{head}{function}");
+    if let Some(function) = attempt.draft.solution.strip_prefix(shown) {
+        attempt.draft.solution = format!("{head}{function}");
     }
     let unseen = head.lines().count().saturating_sub(shown.lines().count());
     let changes = &mut attempt.prefix_changes;
@@ -336,11 +320,15 @@ fn failed_attempts(
     prefix_changes: PrefixChanges,
     indices: &[u32],
 ) -> Result<Vec<Attempt>, Error> {
-    let failed = Attempt {
+    let draft = Draft {
         solution: prefix.text.to_owned(),
-        prefix_changes,
         ending: Ending::of_error(error)?,
-        ..Attempt::default()
+        ..Draft::default()
+    };
+    let failed = Attempt {
+        draft,
+        prefix_changes,
+        repair: None,
     };
     Ok(vec![failed; indices.len()])
 }

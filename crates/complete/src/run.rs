@@ -178,7 +178,7 @@ impl Sampler<'_> {
                 method,
                 model: self.methods.client.model(),
                 index,
-                prefix_kept: instance.keeps_prefix(prefix.text, &attempt.solution),
+                prefix_kept: instance.keeps_prefix(prefix.text, &attempt.draft.solution),
                 attempt,
                 prefix_hash: &prefix_hash,
                 seed: instance.seed(self.settings.seed, index),
@@ -207,11 +207,11 @@ impl Sampler<'_> {
 
     fn save(&self, sample: &Sample) -> Result<(), Error> {
         let is_chat_like = self.methods.client.api() == Api::Completions
-            && markdown::opens_like_a_chat_reply(&sample.attempt.completion);
+            && markdown::opens_like_a_chat_reply(&sample.attempt.draft.completion);
         let mut output = self.output.lock();
         output.file.append(sample)?;
         output.summary.made += 1;
-        output.summary.count_ending(&sample.attempt.ending);
+        output.summary.count_ending(&sample.attempt.draft.ending);
         if is_chat_like {
             output.chat_like += 1;
         }

@@ -4,6 +4,7 @@ use bugsmith_records::{Method, Mode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::draft::Draft;
 use crate::ending::Ending;
 use crate::repair::RepairOutcome;
 use crate::rewrite::{Gap, RewriteAction};
@@ -30,17 +31,11 @@ pub(crate) struct Sample<'a> {
 }
 
 /// A program, and what was done to get it.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Attempt {
-    /// What the model wrote.
-    pub(crate) completion: String,
-    /// The program to judge.
-    pub(crate) solution: String,
+    /// Its `solution` is the repaired one, if there is a `repair`.
     #[serde(flatten)]
-    pub(crate) ending: Ending,
-    /// Whether a second request fetched a helper that the stop strings had cut off.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) continued: bool,
+    pub(crate) draft: Draft,
     #[serde(flatten)]
     pub(crate) prefix_changes: PrefixChanges,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,6 +1,6 @@
 //! What is asked of a model.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// The most stop strings that every server takes.
@@ -12,7 +12,7 @@ const NO_TOP_K: i64 = -1;
 pub(crate) type Field = (&'static str, Value);
 
 /// Which of OpenAI's two interfaces a server is asked through.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
     Completions,
@@ -25,7 +25,6 @@ pub enum Api {
 pub enum Message {
     System(String),
     User(String),
-    Assistant(String),
 }
 
 /// What the model is shown.

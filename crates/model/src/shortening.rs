@@ -109,9 +109,7 @@ fn text_of(prompt: &Prompt) -> String {
         Prompt::Infill { before, .. } => before.clone(),
         Prompt::Chat(messages) => {
             let mut texts = Vec::new();
-            for message in messages {
-                let (Message::System(text) | Message::User(text) | Message::Assistant(text)) =
-                    message;
+            for Message::System(text) | Message::User(text) in messages {
                 texts.push(text.as_str());
             }
             texts.join("\n")

@@ -31,46 +31,43 @@ impl ExaminedPair {
         let accepted = problem.corpus.text(pair.accepted.program)?;
         let task_id = problem.row.task_id.as_str();
 
-        Ok(match (&rejected, &accepted) {
-            (Ok(rejected), Ok(accepted)) => {
-                let cut = CutPair::new(rejected, accepted, recipe.cut_place());
-                Self::readable(task_id, pair, cut)
-            }
-            (Err(reason), _) | (_, Err(reason)) => {
-                // The dropped row still shows the half of whichever program there is.
-                let rejected = rejected.as_deref().unwrap_or_default();
-                let accepted = accepted.as_deref().unwrap_or_default();
-                let cut = CutPair::new(rejected, accepted, CutPlace::Half);
-                Self::unreadable(task_id, pair, cut, *reason)
-            }
-        })
-    }
+        let unreadable = rejected.as_ref().and(accepted.as_ref()).err().copied();
 
-    fn readable(task_id: &str, pair: &Pair, cut: CutPair) -> Self {
-        let mut facts = facts(pair, &cut);
-        facts.distance = Some(cut.distance);
-        Self {
+        // The dropped row of an unreadable pair still shows the half of whichever program there is.
+        let place = match unreadable {
+            None => recipe.cut_place(),
+            Some(_) => CutPlace::Half,
+        };
+        let cut = CutPair::new(
+            &rejected.unwrap_or_default(),
+            &accepted.unwrap_or_default(),
+            place,
+        );
+        let facts = PairFacts {
+            rejected_id: pair.rejected.id.to_string(),
+            accepted_id: pair.accepted.id.to_string(),
+            distance: unreadable.is_none().then_some(cut.distance),
+            rejected_suffix: cut.rejected.suffix().to_owned(),
+            // These two are added as they become known.
+            tests: Vec::new(),
+            overruled: None,
+        };
+        let key = match unreadable {
             // The key is of the whole programs, so that it stays the same under another cut.
-            key: content_key(&["pair", task_id, &cut.rejected.code, &cut.accepted.code]),
-            cut,
-            facts,
-            unreadable: None,
-        }
-    }
-
-    fn unreadable(task_id: &str, pair: &Pair, cut: CutPair, reason: Reason) -> Self {
-        let facts = facts(pair, &cut);
-        Self {
-            key: content_key(&[
+            None => content_key(&["pair", task_id, &cut.rejected.code, &cut.accepted.code]),
+            Some(_) => content_key(&[
                 "unreadable pair",
                 task_id,
                 &facts.rejected_id,
                 &facts.accepted_id,
             ]),
+        };
+        Ok(Self {
+            key,
             cut,
             facts,
-            unreadable: Some(reason),
-        }
+            unreadable,
+        })
     }
 
     /// The cuts at which the pair may become an instance, in the order in which they are tried.
@@ -175,18 +172,6 @@ impl ExaminedPair {
             liveness,
             pair: Some(self.facts),
         })
-    }
-}
-
-/// The facts that every pair has. The others are added as they become known.
-fn facts(pair: &Pair, cut: &CutPair) -> PairFacts {
-    PairFacts {
-        rejected_id: pair.rejected.id.to_string(),
-        accepted_id: pair.accepted.id.to_string(),
-        distance: None,
-        rejected_suffix: cut.rejected.suffix().to_owned(),
-        tests: Vec::new(),
-        overruled: None,
     }
 }
 

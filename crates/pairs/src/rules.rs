@@ -10,122 +10,74 @@ use crate::pairing::Pair;
 use crate::problem::PreparedProblem;
 use crate::renaming::is_renaming;
 
-/// A rule that drops a pair by looking at it. [`Reason::explain`] puts each into words.
-#[derive(Clone, Copy)]
-pub(crate) enum Rule {
-    JudgeFault,
-    Python2,
-    NoStatement,
-    NotFirstTask,
-    RuntimeError,
-    NotLastRejection,
-    SystemCall,
-    SamePrefix,
-    LastLine,
-    Distance,
-    NoBugInPrefix,
-    NoControlFlow,
-    Renaming,
-    SeveralAnswers,
-    NoTests,
+/// A pair at one of its cuts, as the rules see it.
+pub(crate) struct Case<'a> {
+    pub(crate) problem: &'a PreparedProblem<'a>,
+    pub(crate) pair: &'a Pair,
+    pub(crate) cut: &'a CutPair,
+    pub(crate) recipe: &'a Recipe,
 }
 
-impl Rule {
-    /// The rules in the order in which they apply, which is the cheapest first.
-    pub(crate) const ALL: [Self; 15] = [
-        Self::JudgeFault,
-        Self::Python2,
-        Self::NoStatement,
-        Self::NotFirstTask,
-        Self::RuntimeError,
-        Self::NotLastRejection,
-        Self::SystemCall,
-        Self::SamePrefix,
-        Self::LastLine,
-        Self::Distance,
-        Self::NoBugInPrefix,
-        Self::NoControlFlow,
-        Self::Renaming,
-        Self::SeveralAnswers,
-        Self::NoTests,
-    ];
+/// The reason that is recorded for a pair, and whether a case breaks the rule.
+type Rule = (Reason, fn(&Case<'_>) -> bool);
 
-    /// What is recorded for a pair that breaks the rule.
-    pub(crate) fn reason(self) -> Reason {
-        match self {
-            Self::JudgeFault => Reason::JudgeFault,
-            Self::Python2 => Reason::Python2,
-            Self::NoStatement => Reason::NoStatement,
-            Self::NotFirstTask => Reason::NotFirstTask,
-            Self::RuntimeError => Reason::RuntimeError,
-            Self::NotLastRejection => Reason::NotLastRejection,
-            Self::SystemCall => Reason::SystemCall,
-            Self::SamePrefix => Reason::SamePrefix,
-            Self::LastLine => Reason::LastLine,
-            Self::Distance => Reason::Distance,
-            Self::NoBugInPrefix => Reason::NoBugInPrefix,
-            Self::NoControlFlow => Reason::NoControlFlow,
-            Self::Renaming => Reason::Renaming,
-            Self::SeveralAnswers => Reason::SeveralAnswers,
-            Self::NoTests => Reason::NoTests,
-        }
-    }
+/// The rules in the order in which they apply, which is the cheapest first. [`Reason::explain`]
+/// puts each into words.
+pub(crate) const RULES: [Rule; 15] = [
+    (Reason::JudgeFault, |case| {
+        case.pair.status == Status::JudgeFault
+    }),
+    (Reason::Python2, |case| case.pair.is_python2),
+    (Reason::NoStatement, |case| {
+        case.problem.row.statement.is_empty()
+    }),
+    (Reason::NotFirstTask, |case| !case.problem.is_first_task),
+    (Reason::RuntimeError, |case| {
+        [Status::RuntimeError, Status::CompileError].contains(&case.pair.status)
+    }),
+    (Reason::NotLastRejection, |case| {
+        case.pair.is_last_rejection == Some(false)
+    }),
+    (Reason::SystemCall, |case| {
+        uses_system(&case.cut.rejected.code) || uses_system(&case.cut.accepted.code)
+    }),
+    (Reason::SamePrefix, |case| case.cut.distance == 0),
+    (Reason::LastLine, |case| {
+        code_tokens(case.cut.accepted.suffix()).is_empty()
+    }),
+    (Reason::Distance, |case| {
+        case.cut.distance >= case.recipe.max_distance
+    }),
+    (Reason::NoBugInPrefix, |case| {
+        accepted_starts_with_buggy_prefix(case.cut)
+    }),
+    (Reason::NoControlFlow, |case| {
+        !has_control_flow(case.cut.rejected.prefix())
+    }),
+    (Reason::Renaming, |case| is_renaming(case.cut)),
+    (Reason::SeveralAnswers, |case| {
+        case.problem.statement.several_answers.is_some()
+    }),
+    (Reason::NoTests, |case| !case.problem.has_tests()),
+];
 
-    /// The reasons of the recipe's rules that a pair breaks at this cut, in order.
-    pub(crate) fn broken(
-        problem: &PreparedProblem<'_>,
-        pair: &Pair,
-        cut: &CutPair,
-        recipe: &Recipe,
-    ) -> impl Iterator<Item = Reason> {
-        Self::ALL
+impl Case<'_> {
+    /// The reasons of the recipe's rules that it breaks, in order.
+    pub(crate) fn broken(&self) -> impl Iterator<Item = Reason> {
+        RULES
             .into_iter()
-            .filter(|rule| recipe.applies(rule.reason()))
-            .filter(move |rule| rule.is_broken_by(problem, pair, cut, recipe))
-            .map(Self::reason)
+            .filter(|(reason, is_broken)| self.recipe.applies(*reason) && is_broken(self))
+            .map(|(reason, _)| reason)
     }
 
     /// The first of those reasons that no reviewer can overrule. It does not go through
     /// [`broken`](Self::broken), which would also try the costly heuristics on every dropped pair.
-    pub(crate) fn first_broken_for_good(
-        problem: &PreparedProblem<'_>,
-        pair: &Pair,
-        cut: &CutPair,
-        recipe: &Recipe,
-    ) -> Option<Reason> {
-        Self::ALL
+    pub(crate) fn first_broken_for_good(&self) -> Option<Reason> {
+        RULES
             .into_iter()
-            .filter(|rule| recipe.applies(rule.reason()) && !rule.reason().is_heuristic())
-            .find(|rule| rule.is_broken_by(problem, pair, cut, recipe))
-            .map(Self::reason)
-    }
-
-    fn is_broken_by(
-        self,
-        problem: &PreparedProblem<'_>,
-        pair: &Pair,
-        cut: &CutPair,
-        recipe: &Recipe,
-    ) -> bool {
-        match self {
-            Self::JudgeFault => pair.status == Status::JudgeFault,
-            Self::Python2 => pair.is_python2,
-            Self::NoStatement => problem.row.statement.is_empty(),
-            Self::NotFirstTask => !problem.is_first_task,
-            Self::RuntimeError => {
-                matches!(pair.status, Status::RuntimeError | Status::CompileError)
-            }
-            Self::NotLastRejection => pair.is_last_rejection == Some(false),
-            Self::SystemCall => uses_system(&cut.rejected.code) || uses_system(&cut.accepted.code),
-            Self::SamePrefix => cut.distance == 0,
-            Self::LastLine => code_tokens(cut.accepted.suffix()).is_empty(),
-            Self::Distance => cut.distance >= recipe.max_distance,
-            Self::NoBugInPrefix => accepted_starts_with_buggy_prefix(cut),
-            Self::NoControlFlow => !has_control_flow(cut.rejected.prefix()),
-            Self::Renaming => is_renaming(cut),
-            Self::SeveralAnswers => problem.statement.several_answers.is_some(),
-            Self::NoTests => !problem.has_tests(),
-        }
+            .filter(|(reason, _)| self.recipe.applies(*reason) && !reason.is_heuristic())
+            .find(|(_, is_broken)| is_broken(self))
+            .map(|(reason, _)| reason)
     }
 }
 

@@ -1,14 +1,14 @@
 //! Takes one pair through every rule that does not depend on other pairs.
 
 use bugsmith_judge::{Outcome, Runner};
-use bugsmith_records::{Choice, Decisions, Dropped, Liveness, Reason};
+use bugsmith_records::{Choice, Decisions, Dropped, Liveness, PairFacts, Reason};
 use tracing::debug_span;
 
 use crate::examined::ExaminedPair;
 use crate::pairing::Pair;
 use crate::problem::PreparedProblem;
 use crate::prove::{self, Proof, prove};
-use crate::rules::Rule;
+use crate::rules::{Case, RULES};
 use crate::{Error, Recipe, generate};
 
 /// What became of a pair, taken by itself.
@@ -86,7 +86,7 @@ pub(crate) fn settle(
 /// The reasons for which a pair can be dropped by itself, in the order in which they apply.
 pub(crate) fn reasons() -> impl Iterator<Item = Reason> {
     let unreadable = [Reason::MissingFile, Reason::Undecodable, Reason::TooLong];
-    let by_rule = Rule::ALL.map(Rule::reason);
+    let by_rule = RULES.map(|(reason, _)| reason);
     unreadable.into_iter().chain(by_rule).chain(prove::REASONS)
 }
 
@@ -106,10 +106,17 @@ fn settle_cut(
     recipe: &Recipe,
     decisions: &Decisions,
 ) -> Result<Settled, Error> {
-    if let Some(reason) = apply_rules(&mut examined, problem, pair, recipe, decisions) {
+    let case = Case {
+        problem,
+        pair,
+        cut: &examined.cut,
+        recipe,
+    };
+    let is_kept_by_reviewer = decisions.choice(&examined.key) == Some(Choice::Keep);
+    if let Some(reason) = apply_rules(&case, is_kept_by_reviewer, &mut examined.facts) {
         let mut later_reason = None;
         if reason.is_heuristic() {
-            later_reason = Rule::first_broken_for_good(problem, pair, &examined.cut, recipe);
+            later_reason = case.first_broken_for_good();
         }
         let mut dropped = examined.into_dropped(problem, reason, None);
         dropped.later_reason = later_reason;
@@ -157,21 +164,16 @@ fn settle_cut(
 /// A reviewer who keeps a pair overrules the rules that are a matter of judgement. The first of
 /// those that it breaks is noted in its facts.
 fn apply_rules(
-    examined: &mut ExaminedPair,
-    problem: &PreparedProblem<'_>,
-    pair: &Pair,
-    recipe: &Recipe,
-    decisions: &Decisions,
+    case: &Case<'_>,
+    is_kept_by_reviewer: bool,
+    facts: &mut PairFacts,
 ) -> Option<Reason> {
-    let is_kept_by_reviewer = decisions.choice(&examined.key) == Some(Choice::Keep);
-    for reason in Rule::broken(problem, pair, &examined.cut, recipe) {
+    for reason in case.broken() {
         let is_overruled = is_kept_by_reviewer && reason.is_heuristic();
         if !is_overruled {
             return Some(reason);
         }
-        if examined.facts.overruled.is_none() {
-            examined.facts.overruled = Some(reason);
-        }
+        facts.overruled.get_or_insert(reason);
     }
     None
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use bugsmith_files::{Error, Record, RecordReader, open_text};
 use serde::Serialize;
 
-use self::json::JsonReport;
+use self::json::Fields;
 use self::markdown::{BodyLine, Document};
 
 /// This is ample, since GitHub allows an issue 65,536 characters.
@@ -91,9 +91,9 @@ impl BugReport {
     }
 
     fn from_record(record: &Record, file_name: &str) -> Result<Self, Error> {
-        let json = JsonReport::parse(record)?;
-        let bug_id = json.bug_id.unwrap_or_else(|| file_name.to_owned());
-        let mut report = Self::new(bug_id, &json.title, &json.body);
+        let json: Fields = record.parse()?;
+        let bug_id = json.id().unwrap_or_else(|| file_name.to_owned());
+        let mut report = Self::new(bug_id, &json.title(record)?, &json.body(record)?);
         if let Some(title_lines) = json.title_lines
             && let Some(body_lines) = json.body_lines
         {

@@ -41,7 +41,10 @@ pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, JobError> {
     for folder in folders {
         score_folders.push(ScoreFolder::read(folder)?);
     }
-    let inputs = score_folders.iter().map(ScoreFolder::digest).collect();
+    let inputs = score_folders
+        .iter()
+        .map(|folder| folder.digest.clone())
+        .collect();
 
     let mut document = Document::default();
     let mut main_tables = Vec::new();

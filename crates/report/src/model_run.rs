@@ -7,6 +7,7 @@ use bugsmith_records::{ByMode, Mode};
 use bugsmith_tally::{Coverage, Tally};
 
 /// The tallies of one model with one method.
+#[derive(Default)]
 pub(crate) struct ModelRun {
     pub(crate) model: String,
     /// Any name that the samples give their method, or nothing if they give none.
@@ -25,10 +26,7 @@ impl ModelRun {
         Self {
             model: model.to_owned(),
             method: method.to_owned(),
-            clean: Vec::new(),
-            buggy: Vec::new(),
-            without_mode: Vec::new(),
-            coverage: BTreeMap::new(),
+            ..Self::default()
         }
     }
 
@@ -51,14 +49,10 @@ impl ModelRun {
     pub(crate) fn set_tallies(&mut self, mode: Option<Mode>, mut tallies: Vec<Tally>) {
         self.coverage.insert(mode, Coverage::of(&tallies));
         tallies.retain(Tally::is_scored);
-        *self.tallies_mut(mode) = tallies;
-    }
-
-    fn tallies_mut(&mut self, mode: Option<Mode>) -> &mut Vec<Tally> {
         match mode {
-            Some(Mode::Clean) => &mut self.clean,
-            Some(Mode::Buggy) => &mut self.buggy,
-            None => &mut self.without_mode,
+            Some(Mode::Clean) => self.clean = tallies,
+            Some(Mode::Buggy) => self.buggy = tallies,
+            None => self.without_mode = tallies,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use bugsmith_files::{Error, FileDigest, RecordReader};
+use bugsmith_files::{Error, FileDigest, RecordReader, paths};
 use bugsmith_records::Manifest;
 use bugsmith_tally::{Group, KIND, TALLIES, Tally};
 use serde::Deserialize;
@@ -18,7 +18,8 @@ pub(crate) struct ScoreFolder<'a> {
     /// The data set against which its samples were scored.
     pub(crate) dataset: FileDigest,
     pub(crate) groups: BTreeMap<Group, Vec<Tally>>,
-    tallies_digest: FileDigest,
+    /// The hash of its tallies, under the folder's name.
+    pub(crate) digest: FileDigest,
 }
 
 impl<'a> ScoreFolder<'a> {
@@ -37,22 +38,17 @@ impl<'a> ScoreFolder<'a> {
             groups.entry(tally.group.clone()).or_default().push(tally);
         }
 
+        let name = paths::real_name(path).unwrap_or_default();
+        let mut digest = reader.digest();
+        digest.name = name.clone();
         Ok(Self {
             path,
-            name: folder_name(path).unwrap_or_default(),
+            name,
             manifest,
             dataset,
             groups,
-            tallies_digest: reader.digest(),
+            digest,
         })
-    }
-
-    /// The hash of its tallies, under the folder's name.
-    pub(crate) fn digest(&self) -> FileDigest {
-        FileDigest {
-            name: self.name.clone(),
-            ..self.tallies_digest.clone()
-        }
     }
 
     pub(crate) fn dataset_name(&self) -> &str {
@@ -121,9 +117,4 @@ fn scored_dataset(manifest: &Manifest) -> Result<FileDigest, String> {
         ));
     }
     Ok(manifest.inputs[0].clone())
-}
-
-fn folder_name(path: &Path) -> Option<String> {
-    let full_path = path.canonicalize().ok()?;
-    Some(full_path.file_name()?.to_string_lossy().into_owned())
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bugsmith_files::{Error as FileError, Scratch};
 use bugsmith_jail::Jail;
-use parking_lot::Mutex;
+use bugsmith_workers::Memo;
 
 use crate::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java, write_sources};
 use crate::error::Error;
@@ -41,7 +41,7 @@ pub(crate) struct Direct<'a> {
     /// The roots of a copy of the tests, where the compiler finds the classes that a host uses.
     test_sourcepath: Vec<PathBuf>,
     /// What compiling each host gave, by the version and the host's path.
-    compiled_hosts: Mutex<HashMap<(Version, PathBuf), Compiled>>,
+    compiled_hosts: Memo<(Version, PathBuf), Compiled>,
 }
 
 impl<'a> Direct<'a> {
@@ -86,7 +86,7 @@ impl<'a> Direct<'a> {
             settings,
             main_classpaths: HashMap::new(),
             test_sourcepath: Vec::new(),
-            compiled_hosts: Mutex::default(),
+            compiled_hosts: Memo::default(),
         };
         direct.compile_versions(fixed)?;
         direct.copy_tests()?;
@@ -150,24 +150,18 @@ impl<'a> Direct<'a> {
         host: &Host<'_>,
         version: Version,
     ) -> Result<Compiled, Error> {
-        // The lock is held throughout, so that two workers do not compile the same host.
-        let mut compiled_hosts = self.compiled_hosts.lock();
         let key = (version, host.source.path.clone());
-        if let Some(compiled) = compiled_hosts.get(&key) {
-            return Ok(compiled.clone());
-        }
-
-        let files = write_sources(&self.compiler.new_folder()?, [host.source])?;
-        let compiled = self.compiler.compile(&Compilation {
-            subject: Subject::Host(&host.class, version),
-            files: &files,
-            classpath: &[self.main_classpath(version), &self.libraries.paths].concat(),
-            sourcepath: &self.test_sourcepath,
-            options: &self.settings.javac_options,
-            limit: PROJECT_LIMIT,
-        })?;
-        compiled_hosts.insert(key, compiled.clone());
-        Ok(compiled)
+        self.compiled_hosts.get_or_make(key, || {
+            let files = write_sources(&self.compiler.new_folder()?, [host.source])?;
+            self.compiler.compile(&Compilation {
+                subject: Subject::Host(&host.class, version),
+                files: &files,
+                classpath: &[self.main_classpath(version), &self.libraries.paths].concat(),
+                sourcepath: &self.test_sourcepath,
+                options: &self.settings.javac_options,
+                limit: PROJECT_LIMIT,
+            })
+        })
     }
 
     /// Compiles the injected test and runs it.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use bugsmith_files::Scratch;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use crate::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java};
 use crate::error::Error;
@@ -85,7 +85,7 @@ impl<'a> Runners<'a> {
     }
 
     pub(crate) fn run(&self, test: &TestRun<'_>) -> Result<Verdict, Error> {
-        let idle_runner = self.idle().pop();
+        let idle_runner = self.idle.lock().pop();
         let mut runner = match idle_runner {
             Some(runner) => runner,
             None => self.start_runner()?,
@@ -98,13 +98,9 @@ impl<'a> Runners<'a> {
         events::ran(test.injection, test.version, test.limit, &verdict, started);
 
         if is_clean {
-            self.idle().push(runner);
+            self.idle.lock().push(runner);
         }
         Ok(verdict)
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Runner>> {
-        self.idle.lock()
     }
 
     fn start_runner(&self) -> Result<Runner, Error> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use bugsmith_files::{Error, FileDigest};
+use bugsmith_files::{Error, FileDigest, paths};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
@@ -62,11 +62,7 @@ pub(super) fn read(
 
 /// A folder's own name, even if `path` is `.` or a link. It is `None` for anything but a folder.
 pub(crate) fn folder_name(path: &Path) -> Option<String> {
-    let path = path.canonicalize().ok()?;
-    if !path.is_dir() {
-        return None;
-    }
-    Some(path.file_name()?.to_string_lossy().into_owned())
+    paths::real_name(path).filter(|_| path.is_dir())
 }
 
 fn name_within(root: &Path, path: &Path) -> String {

@@ -22,7 +22,7 @@ use self::stop::Stop;
 use self::witnesses::Witnesses;
 use crate::examined::ExaminedPair;
 use crate::problem::PreparedProblem;
-use crate::rules::Rule;
+use crate::rules::Case;
 use crate::test_sets::GeneratedTests;
 use crate::{Error, Recipe, TestGeneration};
 
@@ -136,7 +136,15 @@ fn suspects(
             continue;
         }
         let cuts = examined.cuts_to_try(recipe);
-        let will_run = |cut| Rule::broken(problem, pair, cut, recipe).next().is_none();
+        let will_run = |cut| {
+            let case = Case {
+                problem,
+                pair,
+                cut,
+                recipe,
+            };
+            case.broken().next().is_none()
+        };
         if cuts.iter().any(will_run) && !suspects.contains(&examined.cut.rejected.code) {
             suspects.push(examined.cut.rejected.code);
         }

@@ -7,32 +7,9 @@ use serde_json::Value;
 use super::html;
 use super::markdown::BodyLine;
 
-/// What a record says, whichever form it has.
-pub(super) struct JsonReport {
-    pub(super) bug_id: Option<String>,
-    pub(super) title: String,
-    /// The description in Markdown.
-    pub(super) body: String,
-    pub(super) title_lines: Option<Vec<String>>,
-    pub(super) body_lines: Option<Vec<BodyLine>>,
-}
-
-impl JsonReport {
-    pub(super) fn parse(record: &Record) -> Result<Self, Error> {
-        let fields: Fields = record.parse()?;
-        Ok(Self {
-            bug_id: fields.id(),
-            title: fields.title(record)?,
-            body: fields.body(record)?,
-            title_lines: fields.title_lines,
-            body_lines: fields.body_lines,
-        })
-    }
-}
-
 /// The fields of all the forms.
 #[derive(Deserialize)]
-struct Fields {
+pub(super) struct Fields {
     /// The id in `reports.jsonl`.
     bug_id: Option<Value>,
     /// The id in LIBRO's report, whose texts are HTML.
@@ -50,8 +27,8 @@ struct Fields {
     report: Option<Box<Fields>>,
     prompt_title: Option<String>,
     prompt_body: Option<String>,
-    title_lines: Option<Vec<String>>,
-    body_lines: Option<Vec<BodyLine>>,
+    pub(super) title_lines: Option<Vec<String>>,
+    pub(super) body_lines: Option<Vec<BodyLine>>,
 }
 
 impl Fields {
@@ -64,7 +41,7 @@ impl Fields {
         self.issue().issue_id.is_some()
     }
 
-    fn id(&self) -> Option<String> {
+    pub(super) fn id(&self) -> Option<String> {
         let issue = self.issue();
         let issue_id = issue.issue_id.as_ref().or(issue.number.as_ref());
         match self.bug_id.as_ref().or(issue_id)? {
@@ -73,7 +50,7 @@ impl Fields {
         }
     }
 
-    fn title(&self, record: &Record) -> Result<String, Error> {
+    pub(super) fn title(&self, record: &Record) -> Result<String, Error> {
         if let Some(title) = &self.prompt_title {
             return Ok(title.clone());
         }
@@ -89,7 +66,8 @@ impl Fields {
         }
     }
 
-    fn body(&self, record: &Record) -> Result<String, Error> {
+    /// The description in Markdown.
+    pub(super) fn body(&self, record: &Record) -> Result<String, Error> {
         let issue = self.issue();
         let issue_markdown = issue.description_fixed.as_ref().or(issue.body.as_ref());
         if let Some(markdown) = self.prompt_body.as_ref().or(issue_markdown) {
