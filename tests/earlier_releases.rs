@@ -11,9 +11,7 @@ const SAME_HASHES: &str = "Every file of rows has the hash";
 /// A folder with a copy of the files of a format version.
 fn with_version(version: u32) -> Scratch {
     let scratch = Scratch::new();
-    scratch
-        .run_program("cp", &["-R", &format!("{STORED}/v{version}/."), "."])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("cp", &["-R", &format!("{STORED}/v{version}/."), "."]);
     scratch
 }
 

@@ -38,9 +38,7 @@ fn build_as_ordinary_user(scratch: &Scratch) -> Command {
     }
 
     // Another user may be unable to reach the build folder, or root's own Python.
-    scratch
-        .run_program("cp", &[BINARY, "bugsmith"])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("cp", &[BINARY, "bugsmith"]);
     for folder in [".", "tmp"] {
         fs::set_permissions(scratch.path(folder), Permissions::from_mode(0o777)).unwrap();
     }

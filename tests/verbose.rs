@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Run, Scratch, problem};
+use crate::support::{Run, Scratch};
 
 const BUILD: &str = "build humaneval --input problems.jsonl";
 
@@ -83,12 +83,8 @@ fn pairs_samples_and_verified_rows_are_named_too() {
 
 #[test]
 fn a_problems_id_cannot_drive_the_terminal() {
-    let scratch = Scratch::new();
     let solution = "    n += 1\n    return n\n";
-    scratch.write_rows(
-        "problems.jsonl",
-        &[problem("T\u{1b}[2J\n", solution, "candidate(1) == 2")],
-    );
+    let scratch = Scratch::of_problem("T\u{1b}[2J\n", solution, "candidate(1) == 2");
 
     let run = scratch.run_ok(&format!("--verbose {BUILD} --out set"));
 

@@ -48,9 +48,7 @@ fn only_an_unchanged_export_is_replaced() {
         .run("export set --format csv --out set/instances.jsonl")
         .expect(Exit::BadInput, "is no earlier export");
 
-    scratch
-        .run_program("mkfifo", &["pipe.csv"])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("mkfifo", &["pipe.csv"]);
     scratch
         .run("export set --out pipe.csv")
         .expect(Exit::BadInput, "is not a regular file");

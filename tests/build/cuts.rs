@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Exit, Scratch, column, count_distinct, problem};
+use crate::support::{Exit, Scratch, column, count_distinct};
 
 const BUILD: &str = "build humaneval --input problems.jsonl --out set";
 const CASES: &str = include_str!("../cases/awkward_problems.jsonl");
@@ -12,12 +12,6 @@ fn with_case(task_id: &str) -> Scratch {
     let line = CASES.lines().find(|line| line.contains(task_id));
     let scratch = Scratch::new();
     scratch.write("problems.jsonl", line.unwrap());
-    scratch
-}
-
-fn with_solution(solution: &str, assertion: &str) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", &[problem("T/0", solution, assertion)]);
     scratch
 }
 
@@ -68,7 +62,7 @@ fn a_hexadecimal_constant_is_changed() {
 #[test]
 fn a_removed_branch_is_cut_after_the_statement_that_takes_its_place() {
     let solution = "    if not n: return 0\n    ordered = sorted(n)\n    return ordered[0]\n";
-    let scratch = with_solution(solution, "candidate([]) == 0");
+    let scratch = Scratch::of_problem("T/0", solution, "candidate([]) == 0");
 
     scratch.run_ok(&format!("{BUILD} --recipe wide --bugs branch"));
 
@@ -83,7 +77,11 @@ fn two_mutants_do_not_give_the_same_buggy_prefix() {
     // Changing the first 0 to 1 starts as removing the first branch does.
     let solution =
         "    if n == 0:\n        return 5\n    if n == 1:\n        return 7\n    return 9\n";
-    let scratch = with_solution(solution, "[candidate(n) for n in range(3)] == [5, 7, 9]");
+    let scratch = Scratch::of_problem(
+        "T/0",
+        solution,
+        "[candidate(n) for n in range(3)] == [5, 7, 9]",
+    );
 
     scratch.run_ok(&format!("{BUILD} --recipe wide --bugs constant,branch"));
 
@@ -98,7 +96,7 @@ fn two_mutants_do_not_give_the_same_buggy_prefix() {
 fn a_mutant_whose_every_prefix_is_taken_is_a_duplicate() {
     // The first `0` to `1`, and the removal of the first branch, both give `if n == 1:`.
     let solution = "    if n == 0:\n        return 5\n    if n == 1:\n        return 7\n";
-    let scratch = with_solution(solution, "candidate(0) == 5");
+    let scratch = Scratch::of_problem("T/0", solution, "candidate(0) == 5");
 
     scratch
         .run(&format!("{BUILD} --recipe wide --bugs constant,branch"))

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Exit, Scratch, column};
+use crate::support::{BUILD_MUTANTS, BUILD_PAIRS, Exit, Scratch, column};
 
 /// A line of `decisions.jsonl` about the candidate of `row`.
 fn decision_on(row: &Value, decision: &str) -> Value {
@@ -11,7 +11,6 @@ fn decision_on(row: &Value, decision: &str) -> Value {
 
 #[test]
 fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
-    const BUILD: &str = "build humaneval --input problems.jsonl --out set";
     let scratch = Scratch::with_mutants();
     let kept = scratch.rows("set/evidence.jsonl");
     let survivor = &scratch.rows("set/dropped.jsonl")[0];
@@ -31,7 +30,7 @@ fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
     let stale_warning = "match nothing in this build, and stay in their file (1): 0123";
     let torn_warning = "line 6 of the decisions is incomplete and is not applied";
     scratch
-        .run(BUILD)
+        .run(BUILD_MUTANTS)
         .expect(Exit::Done, summary)
         .expect(Exit::Done, "5  instances")
         .expect(Exit::Done, stale_warning)
@@ -49,7 +48,7 @@ fn excluding_a_mutant_removes_all_its_cuts_and_keep_cannot_save_a_survivor() {
         .run("build humaneval --input problems.jsonl --out other --decisions set/decisions.jsonl")
         .expect(Exit::Done, summary);
     scratch
-        .run(&format!("{BUILD} --decisions absent.jsonl"))
+        .run(&format!("{BUILD_MUTANTS} --decisions absent.jsonl"))
         .expect(Exit::BadInput, "absent.jsonl");
 }
 
@@ -65,12 +64,10 @@ fn decisions_are_read_as_a_spreadsheet_gives_them_back() {
     ];
     scratch.write_rows("set/decisions.jsonl", &decisions);
 
-    scratch
-        .run("build humaneval --input problems.jsonl --out set")
-        .expect(
-            Exit::Done,
-            "decisions: 1 excluded, 1 in line with the rules\n",
-        );
+    scratch.run(BUILD_MUTANTS).expect(
+        Exit::Done,
+        "decisions: 1 excluded, 1 in line with the rules\n",
+    );
 }
 
 /// Of the pairs that were dropped for `reason`, the one with the least distance.
@@ -84,9 +81,7 @@ fn closest_pair<'a>(dropped: &'a [Value], reason: &str) -> &'a Value {
 
 #[test]
 fn keep_overrides_a_heuristic_but_not_the_proof() {
-    const BUILD: &str = "build fixeval --sample --out set";
-    let scratch = Scratch::new();
-    scratch.run_ok(BUILD);
+    let scratch = Scratch::with_pairs();
     let count_before = scratch.rows("set/evidence.jsonl").len();
     let dropped = scratch.rows("set/dropped.jsonl");
     let too_distant = closest_pair(&dropped, "distance");
@@ -98,7 +93,7 @@ fn keep_overrides_a_heuristic_but_not_the_proof() {
     scratch.write_rows("set/decisions.jsonl", &decisions);
 
     let summary = "1 excluded, 1 kept over a rule, 1 to keep that cannot be";
-    scratch.run(BUILD).expect(Exit::Done, summary);
+    scratch.run(BUILD_PAIRS).expect(Exit::Done, summary);
 
     let kept = scratch.rows("set/evidence.jsonl");
     assert_eq!(

@@ -25,9 +25,7 @@ fn with_sites_of_every_family() -> Scratch {
     let long = problem("T/long", solution, assertion);
     let short = problem("T/short", "    return n + 1\n", "candidate(1) == 2");
 
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", &[long, short]);
-    scratch
+    Scratch::of_problems(&[long, short])
 }
 
 #[test]

@@ -35,9 +35,7 @@ fn build_and_confirm(text: &str) -> Vec<Value> {
 
     assert_eq!(scratch.run_ok(BUILD).stderr, "");
 
-    scratch
-        .run_program("python3", &["-c", CONFIRM_ROWS])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("python3", &["-c", CONFIRM_ROWS]);
     scratch.rows("set/instances.jsonl")
 }
 
@@ -187,8 +185,7 @@ fn test_functions_and_classes_get_a_check_that_runs_them_all() {
 
 /// Builds from one problem, and scores these samples of it. Returns their verdicts.
 fn build_and_score(row: Value, samples: &[Value]) -> (Scratch, Vec<String>) {
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", &[row]);
+    let scratch = Scratch::of_problems(&[row]);
     scratch.write_rows("samples.jsonl", samples);
     scratch.run_ok(BUILD);
     scratch.run_ok("score samples.jsonl --dataset problems.jsonl --out scores");
@@ -245,8 +242,7 @@ fn a_reference_that_the_sandbox_stops_is_named_with_the_protection() {
 #[test]
 fn a_sample_may_sleep_as_long_as_its_reference_does() {
     let body = "    __import__('time').sleep(2.3)\n    return 2\n";
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", &[bigcodebench_row(body)]);
+    let scratch = Scratch::of_problems(&[bigcodebench_row(body)]);
     scratch.write_rows(
         "samples.jsonl",
         &[json!({"task_id": "B/0", "completion": body})],
@@ -285,9 +281,8 @@ fn a_problem_in_another_language_is_refused_by_name() {
         ("HumanEval/1", "ruby", "language is \"ruby\""),
         ("Go/1", "", "Go file"),
     ] {
-        let scratch = Scratch::new();
         let row = json!({"task_id": task_id, "language": language, "prompt": "function f() {"});
-        scratch.write_rows("problems.jsonl", &[row]);
+        let scratch = Scratch::of_problems(&[row]);
         scratch.run(BUILD).expect(Exit::BadInput, message);
     }
 }

@@ -135,11 +135,9 @@ fn keys_survive_reordering() {
 
 #[test]
 fn the_reference_is_run_as_it_will_be_cut() {
-    let scratch = Scratch::new();
     // Cutting drops the blank lines of a docstring, and so shortens this one.
     let solution = "    def g():\n        '''a\n\nb'''\n    n += len(g.__doc__)\n    return n\n";
-    let with_blank_line = problem("T/blank", solution, "candidate(0) == 4");
-    scratch.write_rows("problems.jsonl", &[with_blank_line]);
+    let scratch = Scratch::of_problem("T/blank", solution, "candidate(0) == 4");
 
     scratch
         .run(BUILD)
@@ -179,7 +177,6 @@ fn bad_input_exits_2_and_writes_nothing() {
 
 #[test]
 fn a_mutant_that_is_right_but_counts_up_to_its_argument_survives() {
-    let scratch = Scratch::new();
     let solution = concat!(
         "    start = 6 if n > 6 else n\n",
         "    return next(d for d in range(start, 0, -1) if n % d == 6 % d == 0)\n",
@@ -190,7 +187,7 @@ fn a_mutant_that_is_right_but_counts_up_to_its_argument_survives() {
         "    while n > 0:\n        n -= 1\n    return n\n",
         "candidate(20000) == 0",
     );
-    scratch.write_rows("problems.jsonl", &[gcd, endless]);
+    let scratch = Scratch::of_problems(&[gcd, endless]);
 
     scratch
         .run("build humaneval --input problems.jsonl --out set")

@@ -7,8 +7,7 @@ use crate::support::{Exit, Scratch, column, problem};
 const BUILD: &str = "build humaneval --input problems.jsonl --out set";
 
 fn built_from(problems: &[Value]) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", problems);
+    let scratch = Scratch::of_problems(problems);
     scratch.run_ok(BUILD);
     scratch
 }
@@ -29,9 +28,7 @@ fn a_problem_that_depends_on_chance_is_dropped_with_its_cause() {
     ];
     for (line, cause) in cases {
         let solution = format!("    {line}\n    n += 0\n    return m\n");
-        let scratch = Scratch::new();
-        let chancy = problem("T/chance", &solution, "candidate(1) == 1");
-        scratch.write_rows("problems.jsonl", &[chancy]);
+        let scratch = Scratch::of_problem("T/chance", &solution, "candidate(1) == 1");
 
         scratch
             .run(BUILD)
@@ -121,8 +118,7 @@ fn a_loop_that_is_stuck_needs_no_generous_run() {
     let solution = "    more = True\n    while more:\n        n = 1 + n\n        \
                     more = bool(range(n, 4))\n    return n\n";
     let flagged = problem("T/flagged", solution, "candidate(1) == 4");
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", &[halving, asking, nested, flagged]);
+    let scratch = Scratch::of_problems(&[halving, asking, nested, flagged]);
 
     let log = scratch.run_ok(&format!("--verbose {BUILD}")).stderr;
 

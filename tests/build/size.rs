@@ -2,15 +2,12 @@
 
 use std::fs;
 
-use crate::support::{Exit, Scratch, problem};
+use crate::support::{Exit, Scratch};
 
 const BUILD: &str = "build humaneval --input problems.jsonl --out set";
 
 fn with_solution(solution: &str, answer: usize) -> Scratch {
-    let scratch = Scratch::new();
-    let long = problem("T/long", solution, &format!("candidate(0) == {answer}"));
-    scratch.write_rows("problems.jsonl", &[long]);
-    scratch
+    Scratch::of_problem("T/long", solution, &format!("candidate(0) == {answer}"))
 }
 
 fn with_lines(count: usize) -> Scratch {

@@ -8,10 +8,7 @@ use crate::support::{BINARY, Exit, Scratch, problem};
 #[track_caller]
 fn assert_merges(scratch: &Scratch, command: &str) {
     scratch.run_ok(&format!("{command} --out whole"));
-    for shard in 0..3 {
-        scratch.run_ok(&format!("{command} --shard {shard}/3 --out parts/{shard}"));
-    }
-    scratch.run_ok("merge parts/2 parts/0 parts/1 --out merged");
+    scratch.run_in_shards(command, 3);
     assert_eq!(scratch.files("merged"), scratch.files("whole"));
 }
 
@@ -151,15 +148,7 @@ fn shards_are_numbered_from_zero() {
 #[test]
 fn more_shards_are_merged_than_files_may_be_open() {
     const SHARDS: usize = 24;
-    let scratch = Scratch::new();
-    scratch.write_rows(
-        "problems.jsonl",
-        &[problem(
-            "T/1",
-            "    n += 1\n    return n\n",
-            "candidate(1) == 2",
-        )],
-    );
+    let scratch = Scratch::of_problem("T/1", "    n += 1\n    return n\n", "candidate(1) == 2");
     let build = "build humaneval --input problems.jsonl";
     scratch.run_ok(&format!("{build} --out whole"));
     for shard in 0..SHARDS {
@@ -170,9 +159,7 @@ fn more_shards_are_merged_than_files_may_be_open() {
 
     // This lowers the hard limit too, so the merge cannot raise it again.
     let script = "ulimit -n 16; exec \"$0\" merge parts/* --out merged";
-    scratch
-        .run_program("sh", &["-c", script, BINARY])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("sh", &["-c", script, BINARY]);
 
     assert_eq!(scratch.files("merged"), scratch.files("whole"));
 }

@@ -92,8 +92,7 @@ fn assert_come_through_intact(scratch: &Scratch, dataset: &str, known: &KnownPro
 
 #[test]
 fn contest_programs_come_through_intact() {
-    let scratch = Scratch::new();
-    scratch.run_ok("build fixeval --sample --out set");
+    let scratch = Scratch::with_pairs();
     let known = KnownPrograms::of_dataset(scratch.path("set"));
 
     assert_come_through_intact(&scratch, "set", &known);

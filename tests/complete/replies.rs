@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::complete;
 use crate::support::mock_server::MockServer;
-use crate::support::{Exit, Scratch};
+use crate::support::{Exit, Scratch, parse_rows};
 
 const PROBLEM: &str = include_str!("../cases/function_problems.jsonl");
 const REPLIES: &str = include_str!("../cases/model_replies.jsonl");
@@ -51,10 +51,7 @@ fn assert_all_pass(problem: &Value, api: &str, replies: &[&str]) {
 
 #[test]
 fn the_recorded_replies_pass() {
-    let cases: Vec<Value> = REPLIES
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
+    let cases = parse_rows(REPLIES);
     for api in ["completions", "chat"] {
         let of_api = cases.iter().filter(|case| case["api"] == api);
         let replies = Vec::from_iter(of_api.map(|case| case["reply"].as_str().unwrap()));

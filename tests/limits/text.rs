@@ -25,13 +25,12 @@ fn assert_shows_codes_as_text(run: &Run) {
 
 #[test]
 fn escape_codes_in_ids_and_exceptions_do_not_reach_the_terminal() {
-    let scratch = Scratch::new();
     let raising = format!("    n += 1\n    raise ValueError('{CODES}')\n");
     let problems = [
         problem(CODES, "    n += 1\n    return n\n", "candidate(1) == 2"),
         problem("T/raises", &raising, "candidate(1) == 2"),
     ];
-    scratch.write_rows("problems.jsonl", &problems);
+    let scratch = Scratch::of_problems(&problems);
 
     let build = scratch.run_ok("--verbose build humaneval --input problems.jsonl --out set");
     assert_shows_codes_as_text(&build);

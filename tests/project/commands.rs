@@ -47,11 +47,7 @@ fn the_example_prints_what_the_readme_shows_and_its_rows_are_its_files() {
 #[ignore = "needs pytest"]
 fn shards_subsets_and_rebuilds_give_the_same_bytes() {
     let scratch = built_example("--recipe plus --max-per-problem 3");
-    for shard in 0..2 {
-        let options = format!("--recipe plus --max-per-problem 3 --shard {shard}/2");
-        scratch.run_ok(&format!("build repo project --out part{shard} {options}"));
-    }
-    scratch.run_ok("merge part0 part1 --out merged");
+    scratch.run_in_shards("build repo project --recipe plus --max-per-problem 3", 2);
     assert_eq!(scratch.files("merged"), scratch.files("set"));
 
     // The example's fixture comes to a probe, which must not spoil the next test's.

@@ -23,8 +23,7 @@ fn a_wrong_path_and_a_project_without_sources_are_named() {
 #[test]
 fn an_environment_without_pytest_is_named() {
     let scratch = with_project(&[("one.py", DOUBLE), ("test_one.py", TEST_DOUBLE)]);
-    let made = scratch.run_program("python3", &["-m", "venv", "--without-pip", "bare"]);
-    made.expect_exit(Exit::Done);
+    scratch.run_program_ok("python3", &["-m", "venv", "--without-pip", "bare"]);
 
     scratch
         .run("build repo project --python bare/bin/python --out set")
@@ -91,8 +90,8 @@ fn tests_that_import_another_copy_are_refused_and_an_editable_install_is_not() {
                   for name in 'pytest _pytest pluggy iniconfig packaging pygments'.split():\n  \
                   shutil.copytree(ours / name, folder / name)\n\
                   shutil.copy(ours / 'py.py', folder); print(folder)";
-    let made = scratch.run_program("python3", &["-c", script]);
-    let packages = made.expect_exit(Exit::Done).stdout.trim().to_owned();
+    let made = scratch.run_program_ok("python3", &["-c", script]);
+    let packages = made.stdout.trim().to_owned();
     let build = "build repo project --python env/bin/python --out set";
 
     let editable = scratch.path("project/src");

@@ -44,9 +44,7 @@ fn a_tests_child_ends_with_us_and_the_next_run_clears_the_folders() {
 
         // A terminal sends Ctrl-C to the whole group.
         let kill = format!("kill -s {signal} -- -{}", build.id());
-        scratch
-            .run_program("sh", &["-c", &kill])
-            .expect_exit(Exit::Done);
+        scratch.run_program_ok("sh", &["-c", &kill]);
         build.wait().unwrap();
 
         wait_until("the child's end", || {

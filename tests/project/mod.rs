@@ -33,8 +33,7 @@ fn with_project(files: &[(&str, &str)]) -> Scratch {
 /// A folder with a copy of the README's example as its `project`.
 fn with_example() -> Scratch {
     let scratch = Scratch::new();
-    let copy = scratch.run_program("cp", &["-r", EXAMPLE, "project"]);
-    copy.expect_exit(Exit::Done);
+    scratch.run_program_ok("cp", &["-r", EXAMPLE, "project"]);
     scratch
 }
 

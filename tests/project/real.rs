@@ -1,7 +1,7 @@
 //! Real projects, from their source distributions.
 
 use super::check_patches;
-use crate::support::{Exit, Scratch};
+use crate::support::Scratch;
 
 /// Builds with these `options`, and has plain pytest check the export of a subset.
 fn check_project(name: &str, version: &str, options: &str) -> Scratch {
@@ -16,14 +16,10 @@ fn check_project(name: &str, version: &str, options: &str) -> Scratch {
         name,
         &requirement,
     ];
-    scratch
-        .run_program("python3", &download)
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("python3", &download);
     let project = format!("{name}-{version}");
     let archive = format!("{project}.tar.gz");
-    scratch
-        .run_program("tar", &["xf", &archive])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("tar", &["xf", &archive]);
 
     scratch.run_ok(&format!("build repo {project} --out set {options}"));
     // A mutant that breaks the import ends in an error, and has no row to check.

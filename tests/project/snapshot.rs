@@ -96,9 +96,7 @@ fn a_checkout_gives_what_git_tracks_but_for_credentials_and_copies() {
     let scratch = with_private_files();
     scratch.write("project/notes.txt", "");
     let git = "cd project && git init && git add one.py tests .pypirc build";
-    scratch
-        .run_program("sh", &["-c", git])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("sh", &["-c", git]);
 
     assert_eq!(
         files_in_snapshot(&scratch, ""),

@@ -2,23 +2,15 @@
 
 use std::fs;
 
-use bugsmith_files::RecordReader;
 use serde_json::{Value, json};
 
 use super::with_plus_set;
-use crate::support::{Exit, Run, Scratch, column, reference_file};
+use crate::support::{Exit, Run, Scratch, column, read_records, reference_file};
 
 /// Prints `judge.py`'s answer for each `[row, program]` in `cases.jsonl`.
 const JUDGE_CASES: &str = "\
     import json, sys; sys.path.insert(0, 'hub'); from judge import passes; \
     print(json.dumps([passes(*json.loads(line)) for line in open('cases.jsonl')]))";
-
-fn parquet_rows(scratch: &Scratch, name: &str) -> Vec<Value> {
-    let reader = RecordReader::open(&scratch.path(name)).unwrap();
-    reader
-        .map(|record| record.unwrap().parse().unwrap())
-        .collect()
-}
 
 /// `-S` leaves the judge nothing but the standard library.
 fn judge(scratch: &Scratch, cases: &[Value]) -> Vec<bool> {
@@ -46,7 +38,7 @@ fn the_rows_of_a_split_hold_their_tests_and_the_card_lists_them() {
 
     let all_tests = scratch.rows("set/tests.jsonl");
     for part in ["train", "test"] {
-        let rows = parquet_rows(&scratch, &format!("hub/data/{part}.parquet"));
+        let rows = read_records(&scratch.path(&format!("hub/data/{part}.parquet")));
         let evidence = scratch.rows(&format!("split/{part}/evidence.jsonl"));
         assert_eq!(
             column(&rows, "instance_id"),
@@ -99,8 +91,7 @@ fn the_rows_of_a_split_hold_their_tests_and_the_card_lists_them() {
 
 #[test]
 fn a_plain_export_points_to_the_hub_and_needs_no_tests() {
-    let scratch = Scratch::new();
-    scratch.run_ok("build fixeval --sample --out set");
+    let scratch = Scratch::with_pairs();
     scratch
         .run("export set --out whole.csv")
         .expect(Exit::Done, "the rows of --format hub hold them");
@@ -117,7 +108,7 @@ fn the_judge_is_not_fooled_by_an_exit_and_compares_as_we_do() {
     scratch
         .run("export set --format hub --out hub")
         .expect(Exit::Done, "name it with --license");
-    let function = &parquet_rows(&scratch, "hub/data/test.parquet")[0];
+    let function = &read_records(&scratch.path("hub/data/test.parquet"))[0];
     let contest = |comparison: Value, output: &str| {
         let tests = json!([{"name": "a", "input": "3", "output": output}]);
         json!({"entry_point": "", "time_limit_ms": 5000, "tests": tests, "comparison": comparison})

@@ -14,9 +14,7 @@ const TO_PARQUET: &str = "\
     table.to_parquet(sys.argv[2], compression=sys.argv[3], row_group_size=40)";
 
 fn save_as_parquet(scratch: &Scratch, from: &str, to: &str, compression: &str) {
-    scratch
-        .run_program("python3", &["-c", TO_PARQUET, from, to, compression])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("python3", &["-c", TO_PARQUET, from, to, compression]);
 }
 
 #[test]

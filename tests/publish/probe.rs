@@ -7,12 +7,11 @@ use serde_json::{Value, json};
 use super::with_plus_set;
 use crate::support::codenet::{Pair, with_codenet};
 use crate::support::review_server::ReviewServer;
-use crate::support::{Exit, Scratch, column, problem, reference_file};
+use crate::support::{Exit, Scratch, column, reference_file};
 
 /// The `dead_prefix` of each cut of the flip on `line` of the solution, which counts from 1.
 fn findings(solution: &str, assertion: &str, line: u64) -> Value {
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", &[problem("T", solution, assertion)]);
+    let scratch = Scratch::of_problem("T", solution, assertion);
     scratch.run_ok("build humaneval --input problems.jsonl --probe-prefixes --out set");
 
     let mut found = Vec::new();
@@ -188,13 +187,10 @@ fn the_card_the_page_and_the_scores_tell_the_two_groups_apart() {
 #[test]
 fn merged_shards_keep_their_findings() {
     let scratch = with_plus_set();
-    for shard in 0..2 {
-        scratch.run_ok(&format!(
-            "build humaneval --input inputs/problems.jsonl --recipe plus \
-             --shard {shard}/2 --out {shard}"
-        ));
-    }
-    scratch.run_ok("merge 0 1 --out merged");
+    scratch.run_in_shards(
+        "build humaneval --input inputs/problems.jsonl --recipe plus",
+        2,
+    );
     assert_eq!(scratch.files("merged"), scratch.files("set"));
 }
 
@@ -202,11 +198,7 @@ fn merged_shards_keep_their_findings() {
 fn plus_swaps_a_variable_only_for_one_of_its_type() {
     let solution = "    words = ['a']\n    k = 5\n    numbers = [n]\n    text = 'b'\n    \
         total = n + 0\n    rest = [x for x in numbers]\n    return total, len(words)\n";
-    let scratch = Scratch::new();
-    scratch.write_rows(
-        "problems.jsonl",
-        &[problem("T", solution, "candidate(2) == (2, 1)")],
-    );
+    let scratch = Scratch::of_problem("T", solution, "candidate(2) == (2, 1)");
 
     let swaps = |recipe: &str| {
         scratch.run_ok(&format!(

@@ -16,9 +16,7 @@ fn rename(scratch: &Scratch, from: &str, to: &str) {
 
 /// Makes the interpreter `env/bin/python`, which has the module `helper` from a package.
 fn install_helper(scratch: &Scratch) {
-    scratch
-        .run_program("python3", &["-m", "venv", "--without-pip", "env"])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("python3", &["-m", "venv", "--without-pip", "env"]);
     let version = scratch.files("env/lib").into_keys().next().unwrap();
     let site = format!("env/lib/{version}/site-packages");
     scratch.write(&format!("{site}/helper.py"), "");
@@ -144,9 +142,7 @@ fn every_input_of_a_build_of_pairs_gets_its_role_back() {
     scratch.write("judge/ABC200/A/in/big", "7");
     scratch.write("judge/ABC200/A/out/big", "0");
     rename(&scratch, "net/metadata/problem_list.csv", "list.csv");
-    scratch
-        .run_program("tar", &["czf", "net.tgz", "net"])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("tar", &["czf", "net.tgz", "net"]);
     scratch.write("decisions", "");
     scratch
         .run(

@@ -23,8 +23,7 @@ fn problems_in(scratch: &Scratch, folder: &str) -> BTreeSet<String> {
 
 #[test]
 fn a_subset_of_pairs_is_a_whole_data_set_that_names_its_parent() {
-    let scratch = Scratch::new();
-    scratch.run_ok("build fixeval --sample --out set");
+    let scratch = Scratch::with_pairs();
 
     scratch
         .run("subset set --size 2 --seed 3 --out part")

@@ -23,8 +23,7 @@ const REPRODUCES: &str = "assertEquals(5400, Durations.toSeconds(\"1h30m\"));";
 
 /// Runs a script that must succeed, and returns what it printed.
 fn shell(scratch: &Scratch, script: &str) -> String {
-    let run = scratch.run_program("sh", &["-ec", script]);
-    run.expect_exit(Exit::Done).stdout
+    scratch.run_program_ok("sh", &["-ec", script]).stdout
 }
 
 /// The name, size, mode and time of every file of the project.

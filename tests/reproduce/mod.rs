@@ -9,16 +9,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{Exit, Scratch};
+use crate::support::Scratch;
 
 const EXAMPLE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/durations/.");
 
 /// A folder with a copy of the example: `project`, `report.md` and `samples.jsonl`.
 fn with_example() -> Scratch {
     let scratch = Scratch::new();
-    scratch
-        .run_program("cp", &["-r", EXAMPLE_FOLDER, "."])
-        .expect_exit(Exit::Done);
+    scratch.run_program_ok("cp", &["-r", EXAMPLE_FOLDER, "."]);
     scratch
 }
 

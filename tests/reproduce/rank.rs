@@ -1,7 +1,5 @@
 //! `bugsmith reproduce rank`.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::support::{Exit, Scratch, reference_file, reference_rows};
@@ -101,8 +99,7 @@ fn selection_order_and_metrics_equal_the_authors() {
         "reproduce rank runs.jsonl --reports {reports} --out out"
     ));
 
-    let expected = fs::read(reference_file("libro/expected.json")).unwrap();
-    let expected: Value = serde_json::from_slice(&expected).unwrap();
+    let expected = scratch.json(&reference_file("libro/expected.json"));
     assert_same_rankings(&scratch.rows("out/ranking.jsonl"), &expected);
     for ours in scratch.json("out/summary.json")["runs"].as_array().unwrap() {
         let run = ours["run"].as_str().unwrap();

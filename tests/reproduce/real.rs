@@ -1,7 +1,5 @@
 //! `bugsmith reproduce run` on real bugs with recorded samples, and against a real model.
 
-use std::fs;
-
 use serde_json::Value;
 
 use super::{classpath, java_path, judged_samples, with_example};
@@ -71,8 +69,7 @@ fn the_original_gives_the_recorded_hosts_outcomes_and_order() {
         }
     }
 
-    let expected = fs::read(reference_file("libro/expected.json")).unwrap();
-    let expected: Value = serde_json::from_slice(&expected).unwrap();
+    let expected = scratch.json(&reference_file("libro/expected.json"));
     assert_eq!(
         scratch.json("out/ranking.jsonl")["order"],
         expected[RUN]["bugs"][GSON.id]["order"]

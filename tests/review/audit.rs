@@ -84,9 +84,7 @@ fn merged_shards_get_the_audit_and_another_data_set_does_not() {
     let build = format!("build humaneval --input problems.jsonl --decisions {DECISIONS}");
 
     scratch.run_ok(&format!("{build} --out whole"));
-    scratch.run_ok(&format!("{build} --shard 0/2 --out first"));
-    scratch.run_ok(&format!("{build} --shard 1/2 --out second"));
-    scratch.run_ok("merge first second --out merged");
+    scratch.run_in_shards(&build, 2);
     let card = scratch.read("whole/README.md");
     assert_shows(&card, "## Audit");
     assert_eq!(scratch.read("merged/README.md"), card);

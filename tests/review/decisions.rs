@@ -4,14 +4,13 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{BUILD_PAIRS, DECISIONS, assert_shows, dropped_key, with_pairs};
+use super::{BUILD_PAIRS, DECISIONS, assert_shows, dropped_key, serve_pairs};
 use crate::support::review_server::ReviewServer;
 use crate::support::{Scratch, column};
 
 #[test]
 fn deciding_moves_on_inside_the_filter() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let query = "show=kept&review=undecided";
     let keys = server.keys(query);
 
@@ -38,7 +37,7 @@ fn deciding_moves_on_inside_the_filter() {
 
 #[test]
 fn two_tabs_and_two_processes_lose_nothing() {
-    let scratch = with_pairs();
+    let scratch = Scratch::with_pairs();
     let servers = [
         ReviewServer::start(&scratch, "one"),
         ReviewServer::start(&scratch, "two"),
@@ -66,8 +65,7 @@ fn two_tabs_and_two_processes_lose_nothing() {
 
 #[test]
 fn a_kill_and_a_torn_line_lose_nothing_that_was_confirmed() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let keys = server.keys("");
     server.decide(&keys[0], "exclude");
     drop(server);
@@ -103,7 +101,7 @@ fn review_alone(scratch: &Scratch, reviewer: &str, choice: &str) -> String {
 
 #[test]
 fn joined_files_list_their_disagreements_and_an_undo_uncovers_the_other_reviewer() {
-    let scratch = with_pairs();
+    let scratch = Scratch::with_pairs();
     let mut joined = String::from("{\"key\": \"matchless\", \"decision\": \"keep\"}\n");
     joined += &review_alone(&scratch, "one", "exclude");
     joined += &review_alone(&scratch, "two", "keep");
@@ -133,8 +131,7 @@ fn joined_files_list_their_disagreements_and_an_undo_uncovers_the_other_reviewer
 
 #[test]
 fn the_open_page_follows_a_build_that_applies_its_decisions() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let order = server.keys("");
     let kept = server.keys("show=kept").remove(0);
     let dropped_by_heuristic = dropped_key(&scratch, "runtime_error");
@@ -168,8 +165,7 @@ fn the_open_page_follows_a_build_that_applies_its_decisions() {
 
 #[test]
 fn a_folder_that_breaks_is_still_shown_and_no_decision_is_falsely_confirmed() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let keys = server.keys("");
     let keep = json!({"decision": "keep"});
 

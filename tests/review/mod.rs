@@ -10,30 +10,26 @@ mod undo;
 use serde_json::json;
 
 use crate::support::codenet::{Pair, with_codenet};
-use crate::support::{Scratch, problem};
+use crate::support::review_server::ReviewServer;
+use crate::support::{BUILD_MUTANTS, BUILD_PAIRS, Scratch};
 
-const BUILD_PAIRS: &str = "build fixeval --sample --out set";
-
-const BUILD_MUTANTS: &str = "build humaneval --input problems.jsonl --out set";
 const BUILD_CHOSEN_PAIRS: &str = "build fixeval --codenet net --out set";
 const DECISIONS: &str = "set/decisions.jsonl";
 
 /// Markup that would show if any of it were not escaped.
 const MARKUP: &str = "</script><img id=injected src=x onerror=alert(1)>&amp;";
 
-/// A folder with the sample's pairs built into `set`.
-fn with_pairs() -> Scratch {
-    let scratch = Scratch::new();
-    scratch.run_ok(BUILD_PAIRS);
-    scratch
+/// The sample's pairs built into `set`, and a server on them for the reviewer `one`.
+fn serve_pairs() -> (Scratch, ReviewServer) {
+    let scratch = Scratch::with_pairs();
+    let server = ReviewServer::start(&scratch, "one");
+    (scratch, server)
 }
 
 /// A folder whose `set` keeps 40 mutants of one long function.
 fn with_many_mutants() -> Scratch {
     let solution = format!("{}    return n\n", "    n += 1\n".repeat(40));
-    let scratch = Scratch::new();
-    let problems = [problem("Problems/long", &solution, "candidate(0) == 40")];
-    scratch.write_rows("problems.jsonl", &problems);
+    let scratch = Scratch::of_problem("Problems/long", &solution, "candidate(0) == 40");
     scratch.run_ok(BUILD_MUTANTS);
     scratch
 }
@@ -42,13 +38,11 @@ fn with_many_mutants() -> Scratch {
 fn with_wide_mutants() -> Scratch {
     let solution = "    total = n * 2 + 1\n    if total > 3 and n != 7:\n        total -= n\n    \
         return total + 0\n";
-    let scratch = Scratch::new();
-    let problems = [problem(
+    let scratch = Scratch::of_problem(
         "Wide/a",
         solution,
         "candidate(5) == 6 and candidate(1) == 3",
-    )];
-    scratch.write_rows("problems.jsonl", &problems);
+    );
     scratch.run_ok(&format!("{BUILD_MUTANTS} --recipe wide"));
     scratch
 }
@@ -86,8 +80,7 @@ fn with_markup() -> Scratch {
         "test": format!("def check(candidate):\n    assert candidate(1) == '{MARKUP}1'\n"),
     });
 
-    let scratch = Scratch::new();
-    scratch.write_rows("problems.jsonl", &[problem]);
+    let scratch = Scratch::of_problems(&[problem]);
     scratch.run_ok(BUILD_MUTANTS);
     scratch
 }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{assert_shows, dropped_key, with_pairs};
+use super::{assert_shows, dropped_key, serve_pairs};
 use crate::support::review_server::ReviewServer;
 use crate::support::{Exit, Run, Scratch, column, problem};
 
 #[test]
 fn each_bar_of_the_funnel_opens_its_records() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let dropped = scratch.rows("set/dropped.jsonl");
 
     let overview = server.page("/");
@@ -43,8 +42,7 @@ fn most_distant_key(scratch: &Scratch) -> String {
 
 #[test]
 fn filters_narrow_and_order_the_list() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
 
     let kept = server.keys("show=kept").len();
     let dropped = server.keys("show=dropped").len();
@@ -72,8 +70,7 @@ fn filters_narrow_and_order_the_list() {
 
 #[test]
 fn search_looks_in_code_ids_and_statements() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
 
     // These come from a dropped pair's clean prefix, its buggy one, each suffix, and an id.
     let most_distant = most_distant_key(&scratch);
@@ -102,8 +99,7 @@ fn search_looks_in_code_ids_and_statements() {
 
 #[test]
 fn a_pair_is_shown_with_its_evidence_and_whether_keep_can_restore_it() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
 
     let evidence = scratch.rows("set/evidence.jsonl");
     let kept = server.record_page(evidence[0]["key"].as_str().unwrap());
@@ -130,13 +126,12 @@ fn a_pair_is_shown_with_its_evidence_and_whether_keep_can_restore_it() {
 
 #[test]
 fn a_mutants_cuts_are_one_record_and_long_lists_have_pages() {
-    let scratch = Scratch::new();
     let solution = format!("{}    return n\n", "    n += 1\n".repeat(26));
     let problems = [
         problem("T/10", &solution, "candidate(0) == 26"),
         problem("T/9", &solution, "candidate(0) == 26"),
     ];
-    scratch.write_rows("problems.jsonl", &problems);
+    let scratch = Scratch::of_problems(&problems);
     scratch.run_ok("build humaneval --input problems.jsonl --out set");
     let server = ReviewServer::start(&scratch, "one");
 
@@ -168,7 +163,7 @@ fn try_to_review(scratch: &Scratch, folder: &str) -> Run {
 
 #[test]
 fn what_cannot_be_reviewed_is_named() {
-    let scratch = with_pairs();
+    let scratch = Scratch::with_pairs();
 
     try_to_review(&scratch, "absent").expect(Exit::BadInput, "absent");
     try_to_review(&scratch, "set/instances.jsonl").expect(Exit::BadInput, "name the folder");
@@ -189,8 +184,7 @@ fn what_cannot_be_reviewed_is_named() {
 
 #[test]
 fn a_port_in_use_is_met_with_advice() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let (_, port) = server.host.split_once(':').unwrap();
 
     scratch

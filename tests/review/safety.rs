@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{MARKUP, assert_shows, with_markup, with_pairs};
+use super::{MARKUP, assert_shows, serve_pairs, with_markup};
 use crate::support::Exit;
 use crate::support::http::send;
 use crate::support::review_server::ReviewServer;
@@ -40,8 +40,7 @@ fn status_with_host(server: &ReviewServer, request: &str, host: &str) -> u16 {
 
 #[test]
 fn only_requests_to_loopback_are_answered() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (_scratch, server) = serve_pairs();
 
     assert!(server.host.starts_with("127.0.0.1:"));
     let policy = "content-security-policy: default-src 'none'; script-src 'self';";
@@ -73,8 +72,7 @@ print(connection.recv(12).decode())";
 #[test]
 #[ignore = "needs root"]
 fn another_user_of_the_machine_is_refused() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let (_, port) = server.host.split_once(':').unwrap();
 
     for (user, status) in [("0", "HTTP/1.1 200"), ("65534", "HTTP/1.1 403")] {
@@ -97,8 +95,7 @@ fn status_of_decision(server: &ReviewServer, key: &str, host: &str, origin: Opti
 
 #[test]
 fn only_the_page_itself_can_decide_and_only_in_due_form() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let key = server.keys("").remove(0);
     let own = server.host.as_str();
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{DECISIONS, with_pairs};
+use super::{DECISIONS, serve_pairs};
+use crate::support::Scratch;
 use crate::support::review_server::ReviewServer;
 
 /// What the page posts to undo the decision that got this answer.
@@ -14,7 +15,7 @@ fn undo_of(answer: &Value) -> Value {
 
 #[test]
 fn an_undo_restores_who_is_ahead_for_the_page_and_for_a_script() {
-    let scratch = with_pairs();
+    let scratch = Scratch::with_pairs();
     let one = ReviewServer::start(&scratch, "one");
     let two = ReviewServer::start(&scratch, "two");
     let keys = one.keys("show=kept");
@@ -41,8 +42,7 @@ fn an_undo_restores_who_is_ahead_for_the_page_and_for_a_script() {
 
 #[test]
 fn a_receipt_works_once_and_only_for_the_last_line_of_its_own_review() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let keys = server.keys("show=kept");
     let first = undo_of(&server.decide(&keys[0], "exclude"));
     let second = undo_of(&server.decide(&keys[0], "keep"));

@@ -91,10 +91,7 @@ fn shards_of_the_published_recipe_keep_the_gaps_of_its_exclusions() {
     let build = format!("{build} --decisions set/decisions.jsonl");
 
     scratch.run_ok(&format!("{build} --out whole"));
-    for shard in 0..3 {
-        scratch.run_ok(&format!("{build} --shard {shard}/3 --out part{shard}"));
-    }
-    scratch.run_ok("merge part0 part1 part2 --out merged");
+    scratch.run_in_shards(&build, 3);
 
     assert_eq!(scratch.files("merged"), scratch.files("whole"));
     let rows = scratch.rows("whole/instances.jsonl");

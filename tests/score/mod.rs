@@ -17,15 +17,29 @@ use std::fs::File;
 
 use serde_json::{Value, json};
 
-use crate::support::{Exit, Run, Scratch};
+use crate::support::{Exit, Run, Scratch, parse_rows};
+
+/// Runs bugsmith with `samples.jsonl` as its standard input.
+fn run_on_samples(scratch: &Scratch, arguments: &str) -> Run {
+    let samples = File::open(scratch.path("samples.jsonl")).unwrap();
+    Run::of(scratch.bugsmith(arguments).stdin(samples))
+}
 
 /// The answers of a stream to the lines of `samples.jsonl`.
 fn stream_samples(scratch: &Scratch, dataset: &str) -> Vec<Value> {
-    let mut command = scratch.bugsmith(&format!("score - --stream --dataset {dataset}"));
-    command.stdin(File::open(scratch.path("samples.jsonl")).unwrap());
-    let run = Run::of(&mut command).expect_exit(Exit::Done);
-    scratch.write("answers.jsonl", run.stdout);
-    scratch.rows("answers.jsonl")
+    let run = run_on_samples(scratch, &format!("score - --stream --dataset {dataset}"));
+    parse_rows(&run.expect_exit(Exit::Done).stdout)
+}
+
+/// A folder with the problem `T/one`, whose answer is 1, and a sample for each completion.
+fn with_samples(reference: &str, completions: &[&str]) -> Scratch {
+    let scratch = Scratch::of_problem("T/one", reference, "candidate(0) == 1");
+    let mut samples = Vec::new();
+    for completion in completions {
+        samples.push(json!({"task_id": "T/one", "completion": completion}));
+    }
+    scratch.write_rows("samples.jsonl", &samples);
+    scratch
 }
 
 /// For each instance of `set` and each mode, a sample whose completion is the reference's suffix.

@@ -2,26 +2,16 @@
 
 use serde_json::json;
 
-use super::stream_samples;
+use super::{stream_samples, with_samples};
 use crate::support::{Exit, Run, Scratch, problem};
 
 const SCORE: &str = "score samples.jsonl --dataset problems.jsonl -k 1 --out scores";
-
-/// A folder with one problem whose answer is 1, and one sample of it.
-fn with_sample(reference: &str, completion: &str) -> Scratch {
-    let scratch = Scratch::new();
-    let one = problem("T/one", reference, "candidate(0) == 1");
-    scratch.write_rows("problems.jsonl", &[one]);
-    let sample = json!({"task_id": "T/one", "completion": completion});
-    scratch.write_rows("samples.jsonl", &[sample]);
-    scratch
-}
 
 const NEEDS_A_MODULE: &str = "    import no_such_module.part\n    return 1\n";
 
 #[test]
 fn a_module_that_the_reference_lacks_is_a_fault_of_the_machine() {
-    let scratch = with_sample(NEEDS_A_MODULE, NEEDS_A_MODULE);
+    let scratch = with_samples(NEEDS_A_MODULE, &[NEEDS_A_MODULE]);
 
     scratch
         .run(SCORE)
@@ -32,7 +22,7 @@ fn a_module_that_the_reference_lacks_is_a_fault_of_the_machine() {
 
 #[test]
 fn a_module_that_only_a_sample_lacks_is_warned_of() {
-    let scratch = with_sample("    return 1\n", NEEDS_A_MODULE);
+    let scratch = with_samples("    return 1\n", &[NEEDS_A_MODULE]);
 
     scratch
         .run(SCORE)
@@ -44,7 +34,7 @@ fn a_module_that_only_a_sample_lacks_is_warned_of() {
 
 #[test]
 fn any_other_failing_reference_is_listed_also_after_a_merge() {
-    let scratch = with_sample("    return 1 / 0\n", "    return 2\n");
+    let scratch = with_samples("    return 1 / 0\n", &["    return 2\n"]);
     let warning = "1 reference fails its own tests here";
 
     scratch.run(SCORE).expect(Exit::Done, warning);
@@ -132,7 +122,7 @@ fn in_a_stream_an_unscorable_problem_is_an_error_line() {
 #[test]
 fn a_problem_without_a_solution_is_scored_by_its_tests_alone() {
     for placeholder in ["", "    pass\n"] {
-        let scratch = with_sample(placeholder, "    return 2\n");
+        let scratch = with_samples(placeholder, &["    return 2\n"]);
 
         scratch.run(SCORE).expect(Exit::Done, " 0.0%");
     }

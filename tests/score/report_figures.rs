@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::support::Scratch;
 use crate::support::browser::Browser;
-use crate::support::{Scratch, problem};
 
 const LONG_NAME: &str = "some-organisation/WIDE-MODEL-WWW-Coder-V2-Lite-Instruct-236B-\
     AWQ-INT4-checkpoint_000123456_merged_with_adapters.Q4_K_M.gguf";
@@ -12,9 +12,7 @@ const LONG_NAME: &str = "some-organisation/WIDE-MODEL-WWW-Coder-V2-Lite-Instruct
 /// its clean samples.
 fn with_report() -> Scratch {
     let solution = "    total = n * 2 + 1\n    total -= n\n    return total\n";
-    let scratch = Scratch::new();
-    let problems = [problem("T/0", solution, "candidate(5) == 6")];
-    scratch.write_rows("problems.jsonl", &problems);
+    let scratch = Scratch::of_problem("T/0", solution, "candidate(5) == 6");
     scratch.run_ok("build humaneval --input problems.jsonl --recipe wide --out set");
 
     let mut first = Vec::new();

@@ -16,10 +16,7 @@ const RESULTS: &str = r#"{"date": "2024-04-26 12:01", "hash": "84f4", "eval": {
     ]}}"#;
 
 fn with_one_problem() -> Scratch {
-    let scratch = Scratch::new();
-    let problem = problem("T/one", "    return 1\n", "candidate(0) == 1");
-    scratch.write_rows("problems.jsonl", &[problem]);
-    scratch
+    Scratch::of_problem("T/one", "    return 1\n", "candidate(0) == 1")
 }
 
 #[test]

@@ -147,7 +147,6 @@ fn a_samples_own_fields_survive_and_a_bad_line_is_named() {
 
 #[test]
 fn plain_problems_of_every_format_are_judged_by_all_their_tests() {
-    let scratch = Scratch::new();
     let mut evalplus = problem("T/0", "    return n + 1\n", "candidate(1) == 2");
     evalplus["base_input"] = json!([[1]]);
     evalplus["plus_input"] = json!([[-5]]);
@@ -167,7 +166,7 @@ fn plain_problems_of_every_format_are_judged_by_all_their_tests() {
             json!({"task_id": task_id, "solution": "def f(n): return 1 + n"}),
             json!({"task_id": task_id, "solution": "def f(n): return abs(n) + 1"}),
         ];
-        scratch.write_rows("problems.jsonl", &[row]);
+        let scratch = Scratch::of_problems(&[row]);
         scratch.write_rows("samples.jsonl", &samples);
 
         scratch.run_ok("score samples.jsonl --dataset problems.jsonl --out scores");

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use std::thread;
 
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::json;
 
-use crate::support::{Exit, Run, Scratch, column, problem, wait_until};
+use super::with_samples;
+use crate::support::{Exit, Run, Scratch, column, wait_until};
 
 const SCORE: &str = "score samples.jsonl --dataset problems.jsonl -k 1 --timeout 60 --out scores";
+const REFERENCE: &str = "    return 1\n";
 
 /// A right answer. It first names its process in a file, and waits for that file to be removed.
 const WAITING_ANSWER: &str = "    import os, time
@@ -22,19 +23,6 @@ const WAITING_ANSWER: &str = "    import os, time
         except BaseException: return 'interrupted'
     return 1
 ";
-
-fn with_samples(completions: &[&str]) -> Scratch {
-    let scratch = Scratch::new();
-    let one = problem("T/one", "    return 1\n", "candidate(0) == 1");
-    scratch.write_rows("problems.jsonl", &[one]);
-
-    let mut samples = Vec::new();
-    for completion in completions {
-        samples.push(json!({"task_id": "T/one", "completion": completion}));
-    }
-    scratch.write_rows("samples.jsonl", &samples);
-    scratch
-}
 
 /// A run of [`WAITING_ANSWER`].
 struct Waiting {
@@ -91,7 +79,7 @@ fn a_program_that_is_killed_from_outside_is_run_again() {
         &[Signal::SEGV],
         &[Signal::KILL, Signal::KILL, Signal::KILL],
     ] {
-        let scratch = with_samples(&[WAITING_ANSWER]);
+        let scratch = with_samples(REFERENCE, &[WAITING_ANSWER]);
 
         score_with_signals(&scratch, signals, Then::RunsAgain).expect_exit(Exit::Done);
 
@@ -102,7 +90,7 @@ fn a_program_that_is_killed_from_outside_is_run_again() {
 
 #[test]
 fn a_program_that_is_always_killed_gets_no_verdict_now_or_later() {
-    let scratch = with_samples(&[WAITING_ANSWER]);
+    let scratch = with_samples(REFERENCE, &[WAITING_ANSWER]);
 
     score_with_signals(&scratch, &[Signal::KILL; 4], Then::GivesUp)
         .expect(Exit::Fault, "keeps ending programs with signal 9");
@@ -121,7 +109,7 @@ fn a_program_that_kills_itself_crashes() {
         "    import ctypes\n    ctypes.string_at(0)",
         "    import signal\n    signal.setitimer(signal.ITIMER_REAL, 0.01)\n    signal.pause()",
     ];
-    let scratch = with_samples(&completions);
+    let scratch = with_samples(REFERENCE, &completions);
 
     scratch.run_ok(SCORE);
 

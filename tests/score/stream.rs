@@ -6,8 +6,8 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use super::{sample_of_first_instance, suffix_samples};
-use crate::support::{Exit, Run, Scratch, count_processes_in, problem, wait_until};
+use super::{run_on_samples, sample_of_first_instance, suffix_samples};
+use crate::support::{Exit, Scratch, count_processes_in, parse_rows, problem, wait_until};
 
 const STREAM: &str = "score - --dataset set --stream";
 const ENDLESS: &str = "\n    while True: pass";
@@ -45,11 +45,6 @@ fn exit_code(child: &mut Child) -> Option<i32> {
     child.wait().unwrap().code()
 }
 
-fn run_on_samples(scratch: &Scratch, arguments: &str) -> Run {
-    let samples = File::open(scratch.path("samples.jsonl")).unwrap();
-    Run::of(scratch.bugsmith(arguments).stdin(samples))
-}
-
 #[test]
 fn a_file_standard_input_and_a_stream_give_the_same_results() {
     let scratch = Scratch::with_mutants();
@@ -65,10 +60,7 @@ fn a_file_standard_input_and_a_stream_give_the_same_results() {
 
     let results = scratch.read("file/results.jsonl");
     assert_eq!(scratch.read("piped/results.jsonl"), results);
-    let mut answers = Vec::new();
-    for line in stream.expect_exit(Exit::Done).stdout.lines() {
-        answers.push(serde_json::from_str::<Value>(line).unwrap());
-    }
+    let answers = parse_rows(&stream.expect_exit(Exit::Done).stdout);
     assert_eq!(answers, scratch.rows("file/results.jsonl"));
     assert_eq!(
         scratch.json("piped/manifest.json")["inputs"][1]["sha256"],

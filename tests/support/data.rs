@@ -20,6 +20,13 @@ pub(crate) fn problem(task_id: &str, solution: &str, assertion: &str) -> Value {
     })
 }
 
+/// The rows of a text in JSON Lines.
+pub(crate) fn parse_rows(text: &str) -> Vec<Value> {
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
 /// One field of each row, as text.
 pub(crate) fn column<'a>(rows: &'a [Value], field: &str) -> Vec<&'a str> {
     rows.iter()
@@ -42,7 +49,12 @@ pub(crate) fn reference_file(name: &str) -> String {
 
 /// The rows of a JSONL file of the reference data, which may be compressed.
 pub(crate) fn reference_rows(name: &str) -> Vec<Value> {
-    let reader = RecordReader::open(reference_file(name).as_ref()).unwrap();
+    read_records(reference_file(name).as_ref())
+}
+
+/// The rows of a file in any format that bugsmith reads.
+pub(crate) fn read_records(path: &Path) -> Vec<Value> {
+    let reader = RecordReader::open(path).unwrap();
     reader
         .map(|record| record.unwrap().parse().unwrap())
         .collect()

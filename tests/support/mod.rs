@@ -16,7 +16,10 @@ mod run;
 mod scratch;
 
 pub(crate) use bomb::gzip_bomb;
-pub(crate) use data::{CASES, column, count_distinct, problem, reference_file, reference_rows};
+pub(crate) use data::{
+    CASES, column, count_distinct, parse_rows, problem, read_records, reference_file,
+    reference_rows,
+};
 pub(crate) use processes::{count_processes_in, wait_until};
 pub(crate) use run::{Exit, Run};
-pub(crate) use scratch::{BINARY, Scratch};
+pub(crate) use scratch::{BINARY, BUILD_MUTANTS, BUILD_PAIRS, Scratch};

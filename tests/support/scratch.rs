@@ -8,10 +8,12 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::data::{CASES, problem};
+use super::data::{CASES, parse_rows, problem};
 use super::run::{Exit, Run};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_bugsmith");
+pub(crate) const BUILD_MUTANTS: &str = "build humaneval --input problems.jsonl --out set";
+pub(crate) const BUILD_PAIRS: &str = "build fixeval --sample --out set";
 
 /// The folder is removed when this is dropped. Every file name is relative to it.
 pub(crate) struct Scratch(TempDir);
@@ -42,15 +44,32 @@ impl Scratch {
                 "candidate(1) == 3",
             ),
         ];
+        Self::of_problems(&problems)
+    }
+
+    /// A folder with a `problems.jsonl` of these rows.
+    pub(crate) fn of_problems(problems: &[Value]) -> Self {
         let scratch = Self::new();
-        scratch.write_rows("problems.jsonl", &problems);
+        scratch.write_rows("problems.jsonl", problems);
+        scratch
+    }
+
+    /// A folder with a `problems.jsonl` of one [`problem`].
+    pub(crate) fn of_problem(task_id: &str, solution: &str, assertion: &str) -> Self {
+        Self::of_problems(&[problem(task_id, solution, assertion)])
+    }
+
+    /// A folder with the sample's pairs built into `set`.
+    pub(crate) fn with_pairs() -> Self {
+        let scratch = Self::new();
+        scratch.run_ok(BUILD_PAIRS);
         scratch
     }
 
     /// A folder with the problems of [`Self::with_problems`], built into the data set `set`.
     pub(crate) fn with_mutants() -> Self {
         let scratch = Self::with_problems();
-        scratch.run_ok("build humaneval --input problems.jsonl --out set");
+        scratch.run_ok(BUILD_MUTANTS);
         scratch
     }
 
@@ -99,6 +118,25 @@ impl Scratch {
         Run::of(self.program(program).args(arguments))
     }
 
+    /// Runs another program than bugsmith, which must succeed.
+    #[track_caller]
+    pub(crate) fn run_program_ok(&self, program: &str, arguments: &[&str]) -> Run {
+        self.run_program(program, arguments).expect_exit(Exit::Done)
+    }
+
+    /// Runs `command` in so many shards, and merges them into `merged`, the last one first.
+    #[track_caller]
+    pub(crate) fn run_in_shards(&self, command: &str, shards: u32) {
+        let mut folders = String::new();
+        for shard in (0..shards).rev() {
+            self.run_ok(&format!(
+                "{command} --shard {shard}/{shards} --out parts/{shard}"
+            ));
+            folders += &format!("parts/{shard} ");
+        }
+        self.run_ok(&format!("merge {folders} --out merged"));
+    }
+
     /// Writes a file, and makes the folders above it.
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.path(name);
@@ -136,10 +174,7 @@ impl Scratch {
 
     /// Reads a JSONL file.
     pub(crate) fn rows(&self, name: &str) -> Vec<Value> {
-        self.read(name)
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect()
+        parse_rows(&self.read(name))
     }
 
     /// The text of each file directly in a folder, by name. A subfolder has an empty text.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{BUILD, Pair, drop_reasons, with_codenet, with_one_pair, write_statement};
-use crate::support::Scratch;
+use crate::support::{Scratch, parse_rows};
 
 const CASES: &str = include_str!("../../cases/contest_answers.jsonl");
 
@@ -31,15 +31,9 @@ fn score(scratch: &Scratch, program: &Value) -> Value {
     scratch.rows("scores/results.jsonl")[0]["verdict"].clone()
 }
 
-fn cases() -> impl Iterator<Item = Value> {
-    CASES
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-}
-
 #[test]
 fn every_case_gets_its_verdict() {
-    for case in cases() {
+    for case in parse_rows(CASES) {
         let scratch = with_set_for(&case);
         assert_eq!(
             score(&scratch, &case["program"]),
@@ -52,7 +46,7 @@ fn every_case_gets_its_verdict() {
 
 #[test]
 fn a_folder_that_records_no_comparison_keeps_the_one_it_was_built_with() {
-    let whole_number = cases().next().unwrap();
+    let whole_number = parse_rows(CASES).remove(0);
     let scratch = with_set_for(&whole_number);
     let mut problem = scratch.rows("set/problems.jsonl").remove(0);
     let comparison = problem.as_object_mut().unwrap().remove("comparison");

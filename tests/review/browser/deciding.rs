@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use super::{listed_keys, open, record_addresses};
-use crate::review::{BUILD_CHOSEN_PAIRS, DECISIONS, assert_shows, with_pairs, with_runtime_errors};
+use crate::review::{
+    BUILD_CHOSEN_PAIRS, DECISIONS, assert_shows, serve_pairs, with_runtime_errors,
+};
 use crate::support::column;
 use crate::support::review_server::ReviewServer;
 
@@ -12,8 +14,7 @@ const QUERY: &str = "show=kept";
 #[test]
 #[ignore = "needs Chromium"]
 fn a_click_saves_the_reason_that_was_typed() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let records = record_addresses(&server.keys(QUERY), QUERY);
     let browser = open(&scratch, &server.host, &records[0]);
 
@@ -34,8 +35,7 @@ fn a_click_saves_the_reason_that_was_typed() {
 #[test]
 #[ignore = "needs Chromium"]
 fn an_unsigned_decision_can_be_withdrawn_and_brought_back() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let keys = server.keys(QUERY);
     let records = record_addresses(&keys, QUERY);
     let unsigned = json!({"key": keys[0], "decision": "exclude", "reason": "by script"});
@@ -52,8 +52,7 @@ fn an_unsigned_decision_can_be_withdrawn_and_brought_back() {
 #[test]
 #[ignore = "needs Chromium"]
 fn making_a_dispute_gives_notice() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let keys = server.keys(QUERY);
     let records = record_addresses(&keys, QUERY);
     let other = ReviewServer::start(&scratch, "two");

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{open, record_addresses};
-use crate::review::{MARKUP, assert_shows, with_markup, with_pairs};
+use crate::review::{MARKUP, assert_shows, serve_pairs, with_markup};
 use crate::support::browser::{Browser, ENTER, ESCAPE};
 use crate::support::review_server::ReviewServer;
 use crate::support::{Scratch, column};
@@ -16,7 +16,7 @@ fn background_colour(browser: &Browser) -> Value {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_review_is_made_and_undone_by_keyboard() {
-    let scratch = with_pairs();
+    let scratch = Scratch::with_pairs();
     let browser = Browser::chromium(&scratch);
     let server = review_and_undo(&scratch, &browser);
     browser.assert_no_errors();
@@ -29,7 +29,7 @@ fn a_review_is_made_and_undone_by_keyboard() {
 #[test]
 #[ignore = "needs Firefox"]
 fn a_review_is_made_and_undone_in_firefox() {
-    let scratch = with_pairs();
+    let scratch = Scratch::with_pairs();
     review_and_undo(&scratch, &Browser::firefox(&scratch));
 }
 
@@ -74,8 +74,7 @@ fn review_and_undo(scratch: &Scratch, browser: &Browser) -> ReviewServer {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_list_search_and_theme_answer_to_keys() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let query = "q=ferry";
     let keys = server.keys(query);
     let records = record_addresses(&keys, query);

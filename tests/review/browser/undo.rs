@@ -1,7 +1,7 @@
 //! `u` takes back this tab's own slip, and nothing else.
 
 use super::{open, record_addresses};
-use crate::review::{BUILD_PAIRS, DECISIONS, assert_shows, with_pairs};
+use crate::review::{BUILD_PAIRS, DECISIONS, assert_shows, serve_pairs};
 use crate::support::delaying_proxy::DelayingProxy;
 use crate::support::review_server::ReviewServer;
 
@@ -10,8 +10,7 @@ const QUERY: &str = "show=kept";
 #[test]
 #[ignore = "needs Chromium"]
 fn an_undone_slip_in_a_dispute_leaves_the_other_reviewer_ahead() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let keys = server.keys(QUERY);
     let records = record_addresses(&keys, QUERY);
     server.decide(&keys[0], "keep");
@@ -29,8 +28,7 @@ fn an_undone_slip_in_a_dispute_leaves_the_other_reviewer_ahead() {
 #[test]
 #[ignore = "needs Chromium"]
 fn undo_belongs_to_a_folder_and_a_reviewer_and_not_to_the_port() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let proxy = DelayingProxy::start(&server.host);
     let keys = server.keys(QUERY);
     let records = record_addresses(&keys, QUERY);
@@ -63,8 +61,7 @@ fn undo_belongs_to_a_folder_and_a_reviewer_and_not_to_the_port() {
 #[test]
 #[ignore = "needs Chromium"]
 fn an_older_tab_does_not_undo_a_newer_decision() {
-    let scratch = with_pairs();
-    let server = ReviewServer::start(&scratch, "one");
+    let (scratch, server) = serve_pairs();
     let keys = server.keys(QUERY);
     let records = record_addresses(&keys, QUERY);
     let browser = open(&scratch, &server.host, &records[0]);
