@@ -160,7 +160,8 @@ fn a_servers_warning_reaches_the_progress_and_the_servers_own_function() {
     assert_eq!(*HEARD.lock().unwrap(), warnings);
 }
 
-/// It fails to compile if a name that `docs/library.md` shows has moved. The page's examples are doctests.
+/// It fails to compile if a name that `docs/library.md` shows has moved. The page's examples are
+/// doctests.
 #[test]
 fn the_manuals_names_keep_their_paths() {
     #[expect(unused_imports)]

@@ -1,5 +1,5 @@
-//! Ollama and a mock of it. It puts every prompt into the model's template, and drops the parameters
-//! that OpenAI's API lacks.
+//! Ollama and a mock of it. It puts every prompt into the model's template, and drops the
+//! parameters that OpenAI's API lacks.
 
 use serde_json::json;
 

@@ -3,11 +3,12 @@
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
 use super::{classpath, judged_samples, with_example};
-use crate::support::mock_server::MockServer;
+use crate::support::mock_server::{MockServer, Reply};
 use crate::support::{Exit, Run, Scratch, column, count_processes_in};
 
 const REPRODUCE: &str = "reproduce run --report report.md --project project --out out";
@@ -323,6 +324,27 @@ fn candidates_come_from_either_kind_of_server() {
         assert!(request.prompt().contains(title));
         assert_eq!(request.body["temperature"], 0.7);
     }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_servers_warning_is_printed_and_stays_out_of_the_manifest() {
+    let scratch = with_example();
+    let has_failed = AtomicBool::new(false);
+    let server = MockServer::new(move |request| {
+        if has_failed.swap(true, Ordering::Relaxed) {
+            request.reply_with("It() {}")
+        } else {
+            Reply::Error(503, "busy".into())
+        }
+    });
+    let model = model_options(&server);
+    let classpath = classpath("junit4");
+
+    let run = scratch.run(&format!("{REPRODUCE} --classpath {classpath} {model} -n 1"));
+
+    assert!(run.stderr.contains("trying again"), "{}", run.stderr);
+    assert_eq!(scratch.json("out/manifest.json").get("warnings"), None);
 }
 
 #[test]

@@ -53,7 +53,8 @@ fn any_other_failing_reference_is_listed_also_after_a_merge() {
     }
 }
 
-/// Scores a model that solves `T/one`, and answers `T/broken`, whose reference fails, with `answer`.
+/// Scores a model that solves `T/one`, and answers `T/broken`, whose reference fails, with
+/// `answer`.
 fn score_model(scratch: &Scratch, model: &str, answer: &str) -> Run {
     let problems = [
         problem("T/one", "    return 1\n", "candidate(0) == 1"),

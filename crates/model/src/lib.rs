@@ -1,7 +1,8 @@
 //! A blocking client for OpenAI-compatible model servers.
 //!
 //! [`Client::connect`] probes a [`Server`], and [`Client::sample`] then draws `n` samples of a
-//! [`Request`]. A request is made again after a temporary fault, and each fallback is a warning. For concurrency, share a client among threads.
+//! [`Request`]. A request is made again after a temporary fault, and each fallback is a warning.
+//! For concurrency, share a client among threads.
 
 mod choice;
 mod client;

@@ -18,8 +18,8 @@ pub struct Server {
     pub timeout: Duration,
     /// How often a request is made again after a temporary fault.
     pub retries: usize,
-    /// It is called with the warning of each retry and each fallback, which the job's `Progress` hears
-    /// of too.
+    /// It is called with the warning of each retry and each fallback, which the job's `Progress`
+    /// hears of too.
     pub warn: fn(&str),
 }
 

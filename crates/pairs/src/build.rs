@@ -26,8 +26,8 @@ pub fn funnel(recipe: &Recipe) -> Funnel {
     Funnel::new("pairs", &reasons)
 }
 
-/// Keeps or drops each pair of the `corpus`. Pairs are settled in parallel, and reach the `writer` in order.
-/// Their problems and tests go into the same `folder`.
+/// Keeps or drops each pair of the `corpus`. Pairs are settled in parallel, and reach the `writer`
+/// in order. Their problems and tests go into the same `folder`.
 pub fn build(
     corpus: &Corpus,
     recipe: &Recipe,

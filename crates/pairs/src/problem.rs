@@ -28,7 +28,6 @@ pub(crate) struct PreparedProblem<'a> {
     /// Its `tests` are filled in at the end.
     pub(crate) row: TestedProblem,
     pub(crate) statement: Statement,
-
     /// The statement as it stands above a program, without a final line break.
     pub(crate) docstring: String,
     /// Whether it is task A of its contest.
@@ -37,7 +36,6 @@ pub(crate) struct PreparedProblem<'a> {
     /// build never need them.
     real_tests: OnceCell<TestSet>,
     generated: OnceCell<GeneratedTests>,
-
     /// What is known of each program, so that it is judged once. An accepted program serves several
     /// pairs, and a splice is often the rejected program itself.
     findings: Memo<Question, Finding>,

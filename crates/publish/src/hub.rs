@@ -29,7 +29,8 @@ struct Source {
     manifest: Manifest,
 }
 
-/// Writes the `dataset`, or each part of its split, into the folder `out`. Returns the number of rows.
+/// Writes the `dataset`, or each part of its split, into the folder `out`. Returns the number of
+/// rows.
 pub fn export_for_hub(
     dataset: &Path,
     out: &Path,

@@ -1,5 +1,5 @@
-//! Gets a data set ready for other people: its [`card`], subsets and splits, flat tables, and a folder
-//! for the Hugging Face Hub.
+//! Gets a data set ready for other people: its [`card`], subsets and splits, flat tables, and a
+//! folder for the Hugging Face Hub.
 
 pub mod card;
 mod hub;

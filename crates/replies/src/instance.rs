@@ -37,7 +37,6 @@ impl InstanceToComplete {
         let mut instance = Self {
             head_bytes: line_start(&problem.prompt, first_line),
             instance_id,
-
             reference_ends_with_function: false,
             prompt: problem.prompt.clone(),
             problem,

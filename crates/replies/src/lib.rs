@@ -1,5 +1,6 @@
-//! Makes a program of what a model wrote after a prefix: a continuation is trimmed, and the code of a
-//! chat reply is put in its place. It also words the prompts and the stop strings that go with that.
+//! Makes a program of what a model wrote after a prefix: a continuation is trimmed, and the code of
+//! a chat reply is put in its place. It also words the prompts and the stop strings that go with
+//! that.
 
 pub mod chat;
 mod excerpt;

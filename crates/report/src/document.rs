@@ -75,7 +75,8 @@ impl Document {
 
     fn to_html(&self) -> Result<String, minijinja::Error> {
         let mut templates = Environment::new();
-        // No value stands in an attribute, so quotes and slashes stay readable in the page's source.
+        // No value stands in an attribute, so quotes and slashes stay readable in the page's
+        // source.
         templates.set_formatter(|out, _, value| {
             let mut text = value.to_string();
             if !value.is_safe() {

@@ -42,7 +42,8 @@ impl Step {
     }
 
     /// The user's options come after our defaults, which they may change, and before what they may
-    /// not. `after` is the job that must end first, and `throttle` is how many tasks may run at once.
+    /// not. `after` is the job that must end first, and `throttle` is how many tasks may run at
+    /// once.
     pub(crate) fn sbatch_arguments(
         &self,
         work_folder: &Path,

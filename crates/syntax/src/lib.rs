@@ -1,4 +1,5 @@
-//! Python's syntax: operator sites, families of bug, names, comments and cut points.
+//! Python's syntax: operator sites, families of bug, names, comments and cut points. [`java`] has
+//! Java's tokens and tree.
 //!
 //! A [`Source`] is a program that tree-sitter has parsed. Its grammar accepts more than CPython
 //! does, and rejects a little that CPython accepts. So it only locates things, and CPython's

@@ -5,14 +5,14 @@
 //! and reads the decisions, and [`finish()`] adds the card and puts the folder in place.
 //!
 //! A new kind needs such a file, a variant of `BuildKind`, its words in `publish`'s
-//! `card/description.rs`, its settings in `rebuild/repeat.rs`, and a `From` in `slurm.rs` if it is to run on a cluster.
+//! `card/description.rs`, its settings in `rebuild/repeat.rs`, and a `From` in `slurm.rs` if it is
+//! to run on a cluster.
 
 mod corpus;
 mod destination;
 mod finish;
 mod fixeval;
 mod humaneval;
-
 mod published;
 mod repo;
 mod warnings;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bugsmith_files::sha256;
-use bugsmith_messages::{Progress, counts};
+use bugsmith_messages::{Progress, WarningLog, counts};
 use bugsmith_model::{Choice, Client, Finish, Request, Sampling, Server};
 use bugsmith_rank::BugReport;
 use bugsmith_records::Manifest;
@@ -104,15 +104,11 @@ impl<'a> Supply<'a> {
         }
     }
 
-    pub(super) fn take(
-        self,
-        report: &BugReport,
-        progress: &dyn Progress,
-    ) -> Result<Numbered, Error> {
+    pub(super) fn take(self, report: &BugReport, log: &WarningLog<'_>) -> Result<Numbered, Error> {
         match self {
             Self::Given(given) => Ok(given),
             Self::Model(model, template) => {
-                draw(model, &template, report, progress).map_err(without_advice_to_resume)
+                draw(model, &template, report, log).map_err(without_advice_to_resume)
             }
         }
     }
@@ -122,12 +118,13 @@ fn draw(
     model: &ModelCandidates,
     template: &Template,
     report: &BugReport,
-    progress: &dyn Progress,
+    log: &WarningLog<'_>,
 ) -> Result<Numbered, bugsmith_model::Error> {
     let n = model.n;
-    progress.start("Sampling", Some(n));
+    log.start("Sampling", Some(n));
     let sampling = Sampling::at(model.temperature);
-    let client = Client::connect(model.server.clone(), progress, sampling, n)?;
+    // The server's warnings may hold its address, so they stay out of the manifest.
+    let client = Client::connect(model.server.clone(), log.listener(), sampling, n)?;
     let request = template.request(report, client.api(), sampling, model.max_tokens);
 
     let batch_starts = (0..n).step_by(client.batch());
@@ -137,7 +134,7 @@ fn draw(
             ..request.clone()
         };
         let batch = client.sample(&request, client.batch().min(n - start))?;
-        progress.advance(batch.len());
+        log.advance(batch.len());
         Ok(batch)
     })?;
     let replies: Vec<Choice> = batches.concat();
@@ -148,7 +145,7 @@ fn draw(
         .count();
     let is_over_a_quarter = cut_off * 4 > n;
     if is_over_a_quarter {
-        progress.warn(&format!(
+        log.warn(&format!(
             "{cut_off} of {n} candidates were cut off by --max-tokens, the context or a filter"
         ));
     }

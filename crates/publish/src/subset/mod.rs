@@ -24,8 +24,8 @@ use crate::card;
 pub(crate) use self::folders::parts_of_split;
 pub(crate) use self::split::check_part_name;
 
-/// Writes the instances of the `dataset` that the `selection` takes: as one folder, or as one for each
-/// part of a split, in the order of the parts.
+/// Writes the instances of the `dataset` that the `selection` takes: as one folder, or as one for
+/// each part of a split, in the order of the parts.
 pub fn stage_subset(
     dataset: &Path,
     selection: &Selection,

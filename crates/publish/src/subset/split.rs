@@ -128,8 +128,8 @@ pub(super) fn deal(
     Ok(hands.into_iter().map(|hand| hand.entries).collect())
 }
 
-/// One file may hold most of a project. If it came last, it could go to the smallest part. The files
-/// that fit into any part keep their random order.
+/// One file may hold most of a project. If it came last, it could go to the smallest part. The
+/// files that fit into any part keep their random order.
 fn put_large_ones_first(groups: &mut [Vec<Entry>], hands: &[Hand]) {
     groups.sort_by_key(|group| {
         let fits_anywhere = hands.iter().all(|hand| group.len() as f64 <= hand.wanted);

@@ -71,7 +71,7 @@ impl Change {
     pub const SUBMISSION: &str = "submission";
 
     /// Whether it makes a mutant, and not a pair.
-    pub(crate) fn is_mutation(&self) -> bool {
+    pub fn is_mutation(&self) -> bool {
         self.family != Self::SUBMISSION
     }
 }

@@ -20,8 +20,8 @@ pub(super) fn is_hidden(path: &Path) -> bool {
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-/// What git would not ignore in `root`. A hidden file is among it only if it is a setting, if a test
-/// names it, or if it lies with the tests' data.
+/// What git would not ignore in `root`. A hidden file is among it only if it is a setting, if a
+/// test names it, or if it lies with the tests' data.
 pub(super) fn list_without_unneeded(root: &Path) -> Result<BTreeSet<PathBuf>, Error> {
     let mut named = HashSet::new();
     for path in walk::not_ignored(root, |path| !is_hidden(path))? {

@@ -1,4 +1,4 @@
-//! The options of both builds that make mutants.
+//! The options that `build humaneval` and `build repo` share.
 
 use bugsmith_mutate::{Family, Recipe};
 use bugsmith_pipeline::HumanEvalOptions;

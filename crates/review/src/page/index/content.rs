@@ -40,7 +40,7 @@ impl Content {
         let buggy;
         let clean;
         let suffix;
-        if evidence.pair.is_some() {
+        if !evidence.change.is_mutation() {
             let statement_lines = evidence.position.header_line;
             buggy = skip_lines(&instance.buggy_prompt, statement_lines).to_owned();
             clean = skip_lines(&instance.clean_prompt, statement_lines).to_owned();

@@ -20,7 +20,7 @@ impl Docstring {
     /// The first string that has lines to itself, if it lies between the function's header and the
     /// change. A pair has none.
     pub(super) fn of_mutant(content: &Content) -> Option<Self> {
-        if content.pair.is_some() {
+        if !content.change.as_ref()?.is_mutation() {
             return None;
         }
         let position = content.position?;
