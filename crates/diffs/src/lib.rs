@@ -6,9 +6,9 @@
 use std::time::Instant;
 
 use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::group_diff_ops;
 use similar::udiff::UnifiedHunkHeader;
 pub use similar::{DiffOp, DiffTag};
-use similar::{DiffableStr, group_diff_ops};
 
 /// A hash of the source of this crate, for the keys of the verdict cache.
 pub const SOURCE_HASH: &str = env!("SOURCE_HASH");
@@ -28,7 +28,18 @@ fn myers_steps(old: &[&str], new: &[&str], deadline: Option<Instant>) -> Vec<Dif
 
 /// The lines of a text with their ends, which may be those of any system.
 pub fn lines(text: &str) -> Vec<&str> {
-    text.tokenize_lines()
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()) {
+        if !text[end..].starts_with("\r\n") {
+            lines.push(&text[start..=end]);
+            start = end + 1;
+        }
+    }
+    if start < text.len() {
+        lines.push(&text[start..]);
+    }
+    lines
 }
 
 /// A unified diff without its header, with so many lines of `context`. It is empty for equal lines.
@@ -38,7 +49,7 @@ pub fn hunks(old: &[&str], new: &[&str], context: usize) -> String {
         text += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
         for change in hunk.iter().flat_map(|step| step.iter_changes(old, new)) {
             text += &format!("{}{}", change.tag(), change.value());
-            if !change.value().ends_with_newline() {
+            if !change.value().ends_with(['\n', '\r']) {
                 text += "\n\\ No newline at end of file\n";
             }
         }
