@@ -107,7 +107,7 @@ fn with_repairs_more_compile_and_a_reproducing_test_is_first() {
             changed_outcomes += 1;
         }
     }
-    assert!(changed_outcomes > 0);
+    assert_eq!(changed_outcomes, 5);
 }
 
 #[test]
