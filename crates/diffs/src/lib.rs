@@ -45,7 +45,7 @@ pub fn lines(text: &str) -> Vec<&str> {
 /// A unified diff without its header, with so many lines of `context`. It is empty for equal lines.
 pub fn hunks(old: &[&str], new: &[&str], context: usize) -> String {
     let mut text = String::new();
-    for hunk in group_diff_ops(changes(old, new, None), context) {
+    for hunk in group_diff_ops(myers_steps(old, new, None), context) {
         text += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
         for change in hunk.iter().flat_map(|step| step.iter_changes(old, new)) {
             text += &format!("{}{}", change.tag(), change.value());

@@ -1,5 +1,7 @@
 //! Why programs could not be judged.
 
+use std::fmt::Display;
+
 use bugsmith_messages::{Blame, Diagnose};
 
 /// Why programs could not be judged. It is never a statement about a program.
@@ -16,9 +18,8 @@ pub enum Error {
 
 impl Error {
     /// A step of the sandbox's own work has failed.
-    pub fn fault(action: &'static str, cause: impl ToString) -> Self {
-        let cause = cause.to_string();
-        Self::Jail(bugsmith_jail::Error::Fault { action, cause })
+    pub fn fault(action: &'static str, cause: impl Display) -> Self {
+        Self::Jail(bugsmith_jail::fault(action)(cause))
     }
 }
 

@@ -59,20 +59,9 @@ impl PytestServers {
     ) -> Result<Exit, Error> {
         let json = order.to_json();
         let mut request = Request::new(Task::Pytest, json.as_bytes(), order.limits);
-        let has_seccomp = runtime.jail.has_seccomp();
 
         if !order.starts_afresh {
-            let exit = run_undisturbed(has_seccomp, |witnessed_signal| {
-                self.fork(
-                    runtime,
-                    Kind::Collected,
-                    order,
-                    &Request {
-                        witnessed_signal,
-                        ..request
-                    },
-                )
-            })?;
+            let exit = self.fork_undisturbed(runtime, Kind::Collected, order, request)?;
             let report = exit.report.as_deref().unwrap_or_default();
             if !report.starts_with(NEEDS_FRESH_START) {
                 return Ok(exit);
@@ -81,16 +70,22 @@ impl PytestServers {
             limits.cpu = limits.cpu.saturating_add(COLLECTION_CPU);
             limits.cpu_per_call = limits.cpu_per_call.map(|cpu| cpu.max(COLLECTION_CPU));
         }
-        run_undisturbed(has_seccomp, |witnessed_signal| {
-            self.fork(
-                runtime,
-                Kind::Fresh,
-                order,
-                &Request {
-                    witnessed_signal,
-                    ..request
-                },
-            )
+        self.fork_undisturbed(runtime, Kind::Fresh, order, request)
+    }
+
+    fn fork_undisturbed(
+        &mut self,
+        runtime: &Runtime,
+        kind: Kind,
+        order: &PytestOrder<'_>,
+        request: Request<'_>,
+    ) -> Result<Exit, Error> {
+        run_undisturbed(runtime.jail.has_seccomp(), |witnessed_signal| {
+            let request = Request {
+                witnessed_signal,
+                ..request
+            };
+            self.fork(runtime, kind, order, &request)
         })
     }
 
