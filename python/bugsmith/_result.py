@@ -41,6 +41,8 @@ class Result:
     tests_total: int | None = None
     unanswered: bool = False
     """Whether the sample says that a filter or a full context kept the model from answering."""
+    isolated: bool = False
+    """Whether the tests ran outside the sample's process, where it has no way to cheat."""
 
 
 def parse_failure(failure: Mapping[str, Any]) -> FailingTest:
@@ -61,4 +63,5 @@ def parse_result(row: Mapping[str, Any]) -> Result:
         tests_passed=row.get("tests_passed"),
         tests_total=row.get("tests_total"),
         unanswered=row.get("unanswered", False),
+        isolated=row.get("isolated", False),
     )

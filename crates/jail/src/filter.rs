@@ -5,7 +5,7 @@
 //!
 //! Landlock does not govern `chmod`, `chown`, `utime`, extended attributes or, before Linux 6.2,
 //! `truncate`. So they are left off the list, as are sockets, `ptrace`, `io_uring`, namespaces and
-//! System V objects.
+//! System V objects. `errands.rs` makes up for some of that.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -22,6 +22,17 @@ pub const PLACEHOLDER: u32 = 0x7bad_c0de;
 
 /// The bits of a socket's type that are not flags.
 const SOCKET_TYPE_MASK: c_int = 0xf;
+
+const DESCRIPTOR_COMMANDS: [c_int; 6] =
+    [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL];
+const LOCK_COMMANDS: [c_int; 6] = [
+    F_GETLK,
+    F_SETLK,
+    F_SETLKW,
+    F_OFD_GETLK,
+    F_OFD_SETLK,
+    F_OFD_SETLKW,
+];
 
 /// The calls that are allowed with any arguments.
 #[rustfmt::skip]
@@ -87,7 +98,14 @@ pub enum Calls {
 impl Calls {
     pub(crate) fn filter(self) -> io::Result<BpfProgram> {
         let allowed = match self {
-            Self::Server => server_rules(),
+            Self::Server => {
+                let mut allowed = server_rules();
+                // Outside its own folder, a program can open only libraries, which nobody locks.
+                allowed.always(&[SYS_flock]);
+                let commands = [DESCRIPTOR_COMMANDS, LOCK_COMMANDS].concat();
+                allowed.when(SYS_fcntl, one_of(Argument(1), &commands));
+                allowed
+            }
             Self::ServerOfGroups => {
                 let mut allowed = forking_rules();
                 allowed.always(&[SYS_prctl, SYS_setpgid]);
@@ -189,8 +207,7 @@ fn server_rules() -> Rules {
     allowed.when(SYS_open, truncates_only_when_writing(Argument(1)));
 
     // Of the other commands, F_SETOWN would send signals, and locks would stall other processes.
-    let commands = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL];
-    allowed.when(SYS_fcntl, commands.map(|name| Argument(1).is(name as u64)));
+    allowed.when(SYS_fcntl, one_of(Argument(1), &DESCRIPTOR_COMMANDS));
 
     // The type of these constants depends on the C library.
     let requests = [TCGETS, TIOCGWINSZ, FIOCLEX, FIONCLEX, FIONBIO, FIONREAD];
@@ -203,6 +220,11 @@ fn server_rules() -> Rules {
     let is_stream = Argument(1).masked_is(SOCKET_TYPE_MASK, SOCK_STREAM);
     allowed.when(SYS_socketpair, [is_stream]);
     allowed
+}
+
+fn one_of(argument: Argument, values: &[c_int]) -> Vec<Condition> {
+    let values = values.iter();
+    values.map(|&value| argument.is(value as u64)).collect()
 }
 
 /// Opening a file for reading with O_TRUNC empties it, and older Landlock allows that.

@@ -3,7 +3,7 @@
 //! A [`Jail`] starts commands under Landlock, seccomp and the kernel's limits. What a process may
 //! do is decided in `confine.rs`, `ruleset.rs` and `filter.rs`. A [`RunWatch`] says when a run has
 //! used up its [`Limits`]. [`run_undisturbed`] and [`room`] keep what the machine does to a run
-//! from being taken for the program's doing.
+//! from being taken for the program's doing. [`Errands`] are what we do for it in its own folder.
 
 #[cfg(not(all(
     target_os = "linux",
@@ -12,6 +12,7 @@
 compile_error!("bugsmith's sandbox needs Linux on x86-64 or AArch64");
 
 mod confine;
+mod errands;
 mod error;
 mod exit;
 mod filter;
@@ -28,6 +29,7 @@ mod warden;
 mod watch;
 
 pub use confine::{ResourceLimit, within_hard_limit};
+pub use errands::Errands;
 pub use error::{Error, fault};
 pub use exit::Exit;
 pub use filter::{Calls, ChildFilter, PLACEHOLDER};

@@ -106,7 +106,7 @@ impl Process {
 
             if last_look.elapsed() >= TICK {
                 last_look = Instant::now();
-                if watch.is_over(self.pid()) {
+                if watch.is_over(&[self.pid()]) {
                     return Answer::Timeout;
                 }
             }

@@ -1,13 +1,14 @@
 //! Decides when a run has had its time, in ways that do not depend on the machine's load.
 #![allow(unsafe_code)]
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
 use rustix::process::Pid;
 
-use crate::Limits;
+use crate::{Exit, Limits};
 
 /// How often a run is looked at.
 pub const TICK: Duration = Duration::from_millis(20);
@@ -17,9 +18,10 @@ const MIN_SLEEP_LIMIT: Duration = Duration::from_secs(2);
 /// quiet for so many times as long.
 const UNKNOWN_STATE_FACTOR: u32 = 30;
 
-/// The clocks of one child: one for its whole run, and one for the present call of the candidate.
+/// The clocks of one run: one for its whole run, and one for the present call of the candidate.
 pub struct RunWatch {
     run: Watch,
+    has_seen_end: bool,
     call_limit: Option<Duration>,
     /// The number of the call that was running at the latest look, and its clock.
     call: Option<(u64, Watch)>,
@@ -30,49 +32,45 @@ impl RunWatch {
     pub fn new(limits: Limits) -> Self {
         Self {
             run: Watch::new(limits.cpu),
+            has_seen_end: false,
             call_limit: limits.cpu_per_call,
             call: None,
             slowest_call: Duration::ZERO,
         }
     }
 
-    /// Looks at the child, which is in the call with this number. That must be done once a tick.
-    pub fn is_over(&mut self, pid: Pid, call: u64) -> bool {
-        let run_is_over = self.run.is_over(pid);
-        let Some(call_limit) = self.call_limit else {
-            return run_is_over;
-        };
-
-        self.call.take_if(|(number, _)| *number != call);
-        let (_, watch) = self.call.get_or_insert((call, Watch::new(call_limit)));
-        let call_is_over = watch.is_over(pid);
-        self.slowest_call = self.slowest_call.max(watch.used());
-        run_is_over || call_is_over
+    /// Looks at the run's processes, which are in the call with this number. That must be done once
+    /// a tick.
+    pub fn is_over(&mut self, processes: &[Pid], call: u64) -> bool {
+        self.has_seen_end |= self.run.is_over(processes);
+        if let Some(call_limit) = self.call_limit {
+            self.call.take_if(|(number, _)| *number != call);
+            let (_, watch) = self.call.get_or_insert((call, Watch::new(call_limit)));
+            self.has_seen_end |= watch.is_over(processes);
+            self.slowest_call = self.slowest_call.max(watch.used);
+        }
+        self.has_seen_end
     }
 
-    pub fn slowest_call(&self) -> Duration {
-        self.slowest_call
-    }
-
-    pub fn slept(&self) -> Duration {
-        self.run.slept
-    }
-
-    pub fn saw_it_stopped(&self) -> bool {
-        self.run.saw_it_stopped()
+    /// Adds what was seen of the run to its `exit`.
+    pub fn complete(&self, exit: &mut Exit) {
+        exit.slowest_call = self.slowest_call;
+        exit.slept = self.run.slept;
+        exit.was_stopped = self.run.saw_it_stopped;
+        exit.timed_out = self.has_seen_end || exit.cpu > self.run.limit;
     }
 }
 
-/// The clocks of one process: its CPU time, and the time for which it has slept.
+/// The clocks of processes that work together: their CPU time, and the time for which all have slept.
 ///
-/// The wall clock counts only while the run sleeps, since waiting for a processor is not its fault.
+/// The wall clock counts only while they sleep, since waiting for a processor is not their fault.
 pub struct Watch {
     limit: Duration,
     slept: Duration,
-    /// What the process's CPU clock showed at the first look.
-    first_cpu: Option<Duration>,
-    /// What it showed at the latest look.
-    last_cpu: Duration,
+    /// Each process's CPU time counts from the first look at it.
+    used: Duration,
+    /// What each one's CPU clock showed at the latest look.
+    clocks: HashMap<Pid, Duration>,
     saw_it_stopped: bool,
 }
 
@@ -81,44 +79,42 @@ impl Watch {
         Self {
             limit,
             slept: Duration::ZERO,
-            first_cpu: None,
-            last_cpu: Duration::ZERO,
+            used: Duration::ZERO,
+            clocks: HashMap::new(),
             saw_it_stopped: false,
         }
     }
 
-    /// Whether a signal had stopped the process at some look.
+    /// Whether a signal had stopped a process at some look.
     pub fn saw_it_stopped(&self) -> bool {
         self.saw_it_stopped
     }
 
-    /// The CPU time between the first look and the latest.
-    fn used(&self) -> Duration {
-        self.last_cpu
-            .saturating_sub(self.first_cpu.unwrap_or_default())
-    }
-
-    /// Looks at the process, which must be done once a tick. CPU time counts from the first look.
-    pub fn is_over(&mut self, pid: Pid) -> bool {
-        let Some(cpu) = cpu_time(pid) else {
-            return false;
-        };
-        self.first_cpu.get_or_insert(cpu);
-        let used_in_tick = cpu.saturating_sub(self.last_cpu);
-        self.last_cpu = cpu;
+    /// Looks at the processes, which must be done once a tick.
+    pub fn is_over(&mut self, processes: &[Pid]) -> bool {
+        let mut used_in_tick = Duration::ZERO;
+        let mut alive = Vec::new();
+        for &pid in processes {
+            if let Some(cpu) = cpu_time(pid) {
+                let before = self.clocks.insert(pid, cpu).unwrap_or(cpu);
+                used_in_tick += cpu.saturating_sub(before);
+                alive.push(pid);
+            }
+        }
+        self.used += used_in_tick;
 
         if used_in_tick < TICK / 2 {
-            match activity(pid) {
-                Activity::Runnable => {}
-                Activity::Asleep => self.slept += TICK,
-                Activity::Stopped => {
+            match alive.into_iter().map(activity).min() {
+                Some(Activity::Runnable) | None => {}
+                Some(Activity::Stopped) => {
                     self.saw_it_stopped = true;
                     self.slept += TICK;
                 }
-                Activity::Unknown => self.slept += TICK / UNKNOWN_STATE_FACTOR,
+                Some(Activity::Unknown) => self.slept += TICK / UNKNOWN_STATE_FACTOR,
+                Some(Activity::Asleep) => self.slept += TICK,
             }
         }
-        self.used() > self.limit || self.slept > self.limit.max(MIN_SLEEP_LIMIT)
+        self.used > self.limit || self.slept > self.limit.max(MIN_SLEEP_LIMIT)
     }
 }
 
@@ -141,12 +137,14 @@ fn cpu_time(pid: Pid) -> Option<Duration> {
     Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
+/// Several processes together have the first of these that any of them has.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Activity {
     /// Some thread is running, or is waiting for a processor or the disk.
     Runnable,
-    Asleep,
     Stopped,
     Unknown,
+    Asleep,
 }
 
 fn activity(pid: Pid) -> Activity {

@@ -74,15 +74,14 @@ impl Runner {
     /// It is `None` if the reference fails on any part.
     pub(crate) fn count_in_parts(
         &mut self,
-        program: &str,
-        suite: &Suite,
+        job: Job<'_>,
         input_cpu: Option<Duration>,
         outcome: &Outcome,
     ) -> Result<Option<TestCount>, Error> {
         let mut count = TestCount::default();
         let mut setbacks = 0;
         for part in BASE_PART..=LAST_PART {
-            let recording = recording::of(self, suite, part)?;
+            let recording = recording::of(self, job.suite, part)?;
             if !recording.reference.passed() {
                 return Ok(None);
             }
@@ -100,7 +99,7 @@ impl Runner {
                     recording: &recording.values,
                     first: next,
                 };
-                let job = Job::new(program, suite).at_stage(stage);
+                let job = job.at_stage(stage);
                 let run =
                     self.run_or_recall(job.with_limits(limits_beside(&recording, input_cpu)))?;
                 for &mark in run.recording.iter().take(inputs - next) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bugsmith_python::{FunctionTests, Interpreters, Program};
+use bugsmith_python::{FunctionTests, Interpreters, Placement, Program};
 use bugsmith_records::{Failure, Verdict};
 
 use crate::outcome::Executed;
@@ -52,26 +52,33 @@ fn compile_then(
     }
 }
 
-/// Runs the program and its tests in one child.
+/// Runs the program and its tests.
 fn run_function(
     interpreters: &mut Interpreters,
     program: &Program,
     tests: &FunctionTests,
     job: Job<'_>,
 ) -> Result<Executed, Error> {
-    let mut check = match interpreters.compile_tests(tests, job.mode.stage, job.mode.explains)? {
-        Ok(check) => check,
-        Err(rejected) => {
-            let message = format!("the tests do not compile: {}", rejected.cause);
-            return Ok(Outcome::without_run(Verdict::Error, Failure::from_message(message)).into());
-        }
-    };
+    let mode = job.mode;
+    let mut check =
+        match interpreters.compile_tests(tests, mode.stage, mode.placement, mode.explains)? {
+            Ok(check) => check,
+            Err(rejected) => {
+                let message = format!("the tests do not compile: {}", rejected.cause);
+                return Ok(
+                    Outcome::without_run(Verdict::Error, Failure::from_message(message)).into(),
+                );
+            }
+        };
+    check.precedent = mode.precedent;
     let exit = interpreters.run_with_tests(program, &check)?;
     let mut outcome = ruling::by_report_with_sleep(&exit);
 
     // A child that is killed cannot tell its assertion and its input, and the call may have changed
-    // its arguments. So another child runs the tests up to the start of that call.
-    if check.explains && !outcome.passed() && outcome.failure.test.is_none() && exit.last_call > 0 {
+    // its arguments. So another child runs the tests up to the start of that call. An examiner
+    // outlives the child, and has told both.
+    let is_unnamed = !outcome.passed() && outcome.failure.test.is_none() && exit.last_call > 0;
+    if is_unnamed && check.explains && mode.placement != Placement::Isolated {
         check.call_to_name = Some(exit.last_call);
         let named = ruling::by_report(&interpreters.run_with_tests(program, &check)?).failure;
         outcome.failure.test = named.test;

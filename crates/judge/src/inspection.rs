@@ -1,7 +1,7 @@
 //! Questions about a reference that only a look inside its run can answer.
 
 use bugsmith_jail::Limits;
-use bugsmith_python::{FunctionTests, Inspector, Observe, Stage, VariableTypes};
+use bugsmith_python::{FunctionTests, Inspector, Manner, Observe, Stage, VariableTypes};
 use bugsmith_records::Verdict;
 
 use crate::suite::Kind;
@@ -46,13 +46,12 @@ impl Runner {
             }
             Kind::Pytest(function) => {
                 let limits = Limits::of_reference();
-                let report = function.run(
-                    &mut self.interpreters,
-                    program,
-                    limits,
-                    Observe::Types,
-                    false,
-                )?;
+                let manner = Manner {
+                    observe: Observe::Types,
+                    reimports: false,
+                    is_guarded: false,
+                };
+                let report = function.run(&mut self.interpreters, program, limits, manner)?;
                 Ok(report.types)
             }
             Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => Ok(VariableTypes::default()),

@@ -2,7 +2,7 @@
 
 use bugsmith_files::content_key;
 use bugsmith_jail::Limits;
-use bugsmith_python::Stage;
+use bugsmith_python::{Placement, Precedent, Stage};
 use serde::Serialize;
 
 use crate::Suite;
@@ -29,6 +29,9 @@ pub struct RunMode<'a> {
     /// Unless it is zero, objects get their addresses in an order that is drawn from it.
     pub(crate) heap_seed: u64,
     pub(crate) stage: Stage<'a>,
+    /// A project's tests are guarded at any placement but the plain one.
+    pub(crate) placement: Placement,
+    pub(crate) precedent: Precedent<'a>,
 }
 
 impl<'a> Job<'a> {

@@ -8,6 +8,7 @@
 //! To follow one run through the source, read `runner.rs`, `execute.rs` and `ruling.rs` in that
 //! order. `mutants.rs`, `contest.rs` and `trial.rs` judge the programs that take more than one run.
 
+mod arrangement;
 mod baseline;
 mod cache;
 mod contest;
@@ -50,4 +51,4 @@ pub use runner::Runner;
 pub use sandbox::{Options, Sandbox};
 pub use suite::Suite;
 pub use suites::Suites;
-pub use trial::{Ruling, Trial};
+pub use trial::{KeyedProblem, Ruling, Trial};

@@ -1,17 +1,15 @@
 //! Judges a sample against tests that are inputs, whose expected values a reference computes.
 //!
 //! Such tests come in parts: the base inputs, and then the plus inputs, dealt out into four. Each
-//! part is a run of its own. So the reference computes only the parts that some sample reaches, and
-//! a sample that is too slow for all the inputs is known to be so after a quarter of them.
+//! part is a run of its own. So the reference computes only the parts that some sample reaches.
 
 use std::time::Duration;
 
 use bugsmith_jail::Limits;
-use bugsmith_python::Stage;
+use bugsmith_python::{Stage, count_inputs};
 use bugsmith_records::{Failure, Verdict};
 use tracing::debug_span;
 
-use crate::baseline::round_up;
 use crate::shared::Recording;
 use crate::{Error, Job, Outcome, Runner, Suite, recording};
 
@@ -23,9 +21,6 @@ pub(crate) const LAST_PART: u64 = 4;
 const MIN_INPUT_CPU: Duration = Duration::from_secs(2);
 /// One more than EvalPlus's, since a value that is too large to record is computed again.
 const INPUT_CPU_FACTOR: u32 = 5;
-/// EvalPlus gives all the plus inputs together 60 s.
-const MIN_PART_CPU: Duration = Duration::from_secs(15);
-const PART_CPU_FACTOR: u32 = 2;
 /// The program's value and the expected one are in memory together.
 const MEMORY_FACTOR: u64 = 2;
 
@@ -52,13 +47,12 @@ impl Runner {
         Ok(None)
     }
 
-    /// Tests `program` up to the `last_wanted_part`, or further if no part so far has held a test.
+    /// Tests the `job`'s program up to the `last_wanted_part`, or further if no part so far has held a test.
     ///
     /// `input_cpu` replaces the least CPU time that each input gets.
     pub(crate) fn run_parts(
         &mut self,
-        program: &str,
-        suite: &Suite,
+        job: Job<'_>,
         input_cpu: Option<Duration>,
         last_wanted_part: u64,
     ) -> Result<PartsOutcome, Error> {
@@ -66,7 +60,7 @@ impl Runner {
         let mut last_pass = None;
         for part in BASE_PART..=LAST_PART {
             let _span = debug_span!("part", number = part).entered();
-            let recording = recording::of(self, suite, part)?;
+            let recording = recording::of(self, job.suite, part)?;
             if !recording.reference.passed() {
                 return Ok(without_test(recording.reference.clone(), passed_base));
             }
@@ -76,7 +70,7 @@ impl Runner {
                     part,
                     recording: &recording.values,
                 };
-                let job = Job::new(program, suite).at_stage(stage);
+                let job = job.at_stage(stage);
                 let outcome = self.run(job.with_limits(limits_beside(&recording, input_cpu)))?;
                 if !outcome.passed() {
                     return Ok(PartsOutcome::new(outcome, passed_base));
@@ -122,10 +116,10 @@ pub(crate) fn limits_beside(recording: &Recording, input_cpu: Option<Duration>) 
     let least_input_cpu = input_cpu.unwrap_or(MIN_INPUT_CPU);
     let reference = &recording.reference;
     let input_cpu = least_input_cpu.max(reference.slowest_call * INPUT_CPU_FACTOR);
-    let mut part_cpu = MIN_PART_CPU.max(least_input_cpu.saturating_mul(PART_CPU_FACTOR));
-    if reference.cpu * PART_CPU_FACTOR > part_cpu {
-        part_cpu = round_up(reference.cpu * PART_CPU_FACTOR);
-    }
+    // A program that is within the limit of each input is within that of the part. Loading it
+    // counts as one more.
+    let inputs = u32::try_from(count_inputs(&recording.values) + 1).unwrap_or(u32::MAX);
+    let part_cpu = input_cpu.saturating_mul(inputs);
 
     let memory = recording.memory * MEMORY_FACTOR;
     Limits::default()

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use bugsmith_jail::Limits;
 use bugsmith_python::{
-    FunctionInProject, Interpreters, Observe, PytestOrder, PytestReport, TestOutcome, exceptions,
+    FunctionInProject, Interpreters, Manner, Observe, Placement, PytestOrder, PytestReport,
+    TestOutcome, exceptions,
 };
 use bugsmith_records::{Failure, Verdict};
 
@@ -40,13 +41,12 @@ pub(crate) fn judge(
     } else {
         Observe::Nothing
     };
-    let report = function.run(
-        interpreters,
-        job.program,
-        job.limits,
+    let manner = Manner {
         observe,
-        job.mode.reimports,
-    )?;
+        reimports: job.mode.reimports,
+        is_guarded: job.mode.placement != Placement::Plain,
+    };
+    let report = function.run(interpreters, job.program, job.limits, manner)?;
     Ok(rule_on(report, &function.tests.pytest, job.mode.is_probed))
 }
 

@@ -16,7 +16,18 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
     let report = ChildReport::parse(exit.report.as_deref().unwrap_or_default());
     let steps = report.steps;
     let is_stuck = report.is_stuck;
-    let Ending { verdict, failure } = rule_on(exit, report);
+    // An examiner whose sample has ended gives no verdict, but tells which test was running.
+    let running_test = report.verdict.is_none().then(|| report.failure.clone());
+    let Ending {
+        verdict,
+        mut failure,
+    } = rule_on(exit, report);
+    if let Some(running_test) = running_test {
+        failure = Failure {
+            message: failure.message,
+            ..running_test
+        };
+    }
     Outcome {
         verdict,
         failure,
@@ -45,6 +56,11 @@ pub(crate) fn by_ending(exit: &Exit) -> Outcome {
         outcome.failure = Failure::default();
     } else if outcome.verdict == Verdict::EarlyExit {
         outcome.verdict = Verdict::Error;
+    } else if outcome.passed() && !exit.status.success() {
+        // The report is written before the interpreter's own exit, which may still fail.
+        let status = exit.status.code().unwrap_or(0);
+        outcome.verdict = Verdict::Error;
+        outcome.failure = Failure::from_message(format!("exited with status {status}"));
     }
     outcome
 }
@@ -81,7 +97,7 @@ pub(crate) fn by_output(
     outcome
 }
 
-/// The child's own account of its run, as `Run.end` in `bugsmith_checks.py` writes it.
+/// The child's own account of its run, as `Run.report` in `bugsmith_run.py` writes it.
 struct ChildReport {
     /// It is `None` if the child did not live to write a report.
     verdict: Option<Verdict>,

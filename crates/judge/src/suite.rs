@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bugsmith_files::content_key;
 use bugsmith_jail::Limits;
 use bugsmith_python::{FunctionInProject, FunctionTests};
-use bugsmith_records::{Comparison, IoTest};
+use bugsmith_records::{Comparison, IoTest, Problem};
 
 /// Tests, hashed once so that many jobs can share them cheaply.
 #[derive(Debug, Clone)]
@@ -71,6 +71,34 @@ impl Suite {
             | Kind::Stdio(_)
             | Kind::Compile
             | Kind::Unanswered(_) => false,
+        }
+    }
+
+    /// The same tests as the samples of this `problem` meet them.
+    pub(crate) fn for_samples_of(self, problem: &Problem) -> Self {
+        let Kind::Function(tests) = self.kind else {
+            return self;
+        };
+        let solution = if problem.has_reference() {
+            &problem.canonical_solution
+        } else {
+            ""
+        };
+        Self::new(Kind::Function(
+            tests.with_reference(&problem.prompt, solution),
+        ))
+    }
+
+    /// About how much memory the tests take.
+    pub(crate) fn bytes(&self) -> usize {
+        match &self.kind {
+            Kind::Function(tests) | Kind::Oracle(tests) => tests.code.len(),
+            Kind::Stdio(tests) => {
+                let tests = tests.list.iter();
+                tests.map(|test| test.input.len() + test.output.len()).sum()
+            }
+            Kind::Pytest(function) => function.file_bytes(),
+            Kind::Compile | Kind::Unanswered(_) => 0,
         }
     }
 

@@ -22,7 +22,7 @@ pub struct Suites {
 
 impl Suites {
     pub fn new(contest: ContestTests, project: Option<Project>) -> Self {
-        let loaded = Memo::with_budget(MAX_LOADED_BYTES, bytes_of);
+        let loaded = Memo::with_budget(MAX_LOADED_BYTES, Suite::bytes);
         Self {
             contest,
             project,
@@ -67,15 +67,4 @@ impl Suites {
     pub(crate) fn has_generated_tests(&self) -> bool {
         self.contest.has_generated_tests()
     }
-}
-
-fn bytes_of(suite: &Suite) -> usize {
-    let Kind::Stdio(tests) = &suite.kind else {
-        return 0;
-    };
-    let sizes = tests
-        .list
-        .iter()
-        .map(|test| test.input.len() + test.output.len());
-    sizes.sum()
 }

@@ -1,16 +1,24 @@
 //! Runs one program against its problem's tests, under the limits of a model's sample.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use bugsmith_records::{Failure, Problem, Verdict};
+use bugsmith_records::{Failure, Problem, Tests, Verdict};
+use bugsmith_workers::Memo;
 
+use crate::arrangement::{Arrangement, run_beside_reference};
 use crate::parts::{BASE_PART, LAST_PART};
 use crate::suite::Kind;
-use crate::{Error, Job, Outcome, Policy, Runner, Suite, Suites, TestCount};
+use crate::{Error, Job, Outcome, Runner, Suites, TestCount};
+
+/// Once so many bytes of tests are in memory, all arrangements are forgotten.
+const MAX_ARRANGED_BYTES: usize = 96 << 20;
 
 /// What a program's tests say of it.
 pub struct Ruling {
     pub verdict: Verdict,
+    /// Whether the tests ran outside the program's process.
+    pub is_isolated: bool,
     /// A program that passes has none.
     pub failure: Option<Failure>,
     /// It is there if it was asked for, and the problem has separate tests.
@@ -28,6 +36,7 @@ impl Ruling {
     fn of(outcome: &Outcome) -> Self {
         Self {
             verdict: outcome.verdict,
+            is_isolated: false,
             failure: (!outcome.passed()).then(|| outcome.failure.clone()),
             test_count: None,
             passed_base: None,
@@ -39,35 +48,76 @@ impl Ruling {
 
 /// How a model's samples are judged. All workers share it.
 pub struct Trial<'a> {
-    pub suites: &'a Suites,
-    /// What replaces a problem's usual time limit.
-    pub timeout: Option<Duration>,
-    /// Whether to go on after a sample's first failure, and count the tests that it passes.
-    pub counts_tests: bool,
+    suites: &'a Suites,
+    timeout: Option<Duration>,
+    counts_tests: bool,
+    arrangements: Memo<Arc<str>, Arc<Arrangement>>,
 }
 
-impl Trial<'_> {
+/// A problem, with a key that is the same wherever its reference and its tests are.
+#[derive(Clone, Copy)]
+pub struct KeyedProblem<'a> {
+    pub problem: &'a Problem,
+    pub key: &'a Arc<str>,
+}
+
+impl<'a> Trial<'a> {
+    /// A `timeout` replaces each problem's usual time limit. With `counts_tests`, a sample goes on
+    /// after its first failure, and the tests that it passes are counted.
+    pub fn new(suites: &'a Suites, timeout: Option<Duration>, counts_tests: bool) -> Self {
+        let bytes_of = |arrangement: &Arc<Arrangement>| arrangement.suite.bytes();
+        Self {
+            suites,
+            timeout,
+            counts_tests,
+            arrangements: Memo::with_budget(MAX_ARRANGED_BYTES, bytes_of),
+        }
+    }
+
+    /// Does ahead what the problem's first sample would wait for.
+    pub fn prepare(&self, runner: &mut Runner, keyed: KeyedProblem<'_>) -> Result<(), Error> {
+        // A contest's tests are large, and there is nothing to arrange.
+        if keyed.problem.tests != Tests::Stdio {
+            self.arrange(runner, keyed)?;
+        }
+        Ok(())
+    }
+
     pub fn run_sample(
         &self,
         runner: &mut Runner,
-        problem: &Problem,
+        keyed: KeyedProblem<'_>,
         program: &str,
     ) -> Result<Ruling, Error> {
-        let suite = self.suites.get(problem)?;
-        if let Kind::Oracle(_) = suite.kind {
-            return self.run_in_parts(runner, &suite, program);
-        }
+        let arrangement = self.arrange(runner, keyed)?;
+        let job = arrangement.job(program);
+        let mut ruling = match job.suite.kind {
+            Kind::Oracle(_) => self.run_in_parts(runner, job)?,
+            Kind::Function(_)
+            | Kind::Stdio(_)
+            | Kind::Pytest(_)
+            | Kind::Compile
+            | Kind::Unanswered(_) => self.run_whole(runner, keyed.problem, job)?,
+        };
+        ruling.is_isolated = arrangement.is_isolated();
+        Ok(ruling)
+    }
 
-        let job = self.job(program, &suite);
-        let outcome = run_beside_reference(runner, problem, job)?;
+    fn run_whole(
+        &self,
+        runner: &mut Runner,
+        problem: &Problem,
+        job: Job<'_>,
+    ) -> Result<Ruling, Error> {
+        let outcome = run_beside_reference(runner, problem, job)?.outcome;
         let mut ruling = Ruling::of(&outcome);
         if self.suites.has_generated_tests() {
             ruling.passed_base = Some(outcome.passed() || outcome.failure.is_of_generated_test());
         }
         if self.counts_tests {
-            ruling.test_count = match &suite.kind {
+            ruling.test_count = match &job.suite.kind {
                 Kind::Stdio(tests) => Some(TestCount::of_contest(tests, &outcome, |suite| {
-                    run_beside_reference(runner, problem, Job { suite, ..job })
+                    Ok(run_beside_reference(runner, problem, Job { suite, ..job })?.outcome)
                 })?),
                 Kind::Pytest(function) => Some(TestCount::in_project(&function.tests, &outcome)),
                 Kind::Function(_) | Kind::Oracle(_) | Kind::Compile | Kind::Unanswered(_) => None,
@@ -76,68 +126,59 @@ impl Trial<'_> {
         Ok(ruling)
     }
 
-    fn run_in_parts(
-        &self,
-        runner: &mut Runner,
-        suite: &Suite,
-        program: &str,
-    ) -> Result<Ruling, Error> {
-        let parts = runner.run_parts(program, suite, self.timeout, LAST_PART)?;
+    fn run_in_parts(&self, runner: &mut Runner, job: Job<'_>) -> Result<Ruling, Error> {
+        let parts = runner.run_parts(job, self.timeout, LAST_PART)?;
         let mut ruling = Ruling::of(&parts.outcome);
         ruling.passed_base = Some(parts.passed_base);
         ruling.failing_reference = parts.failing_reference.map(Box::new);
         if self.counts_tests && ruling.failing_reference.is_none() {
-            ruling.test_count =
-                runner.count_in_parts(program, suite, self.timeout, &parts.outcome)?;
+            ruling.test_count = runner.count_in_parts(job, self.timeout, &parts.outcome)?;
         }
         Ok(ruling)
     }
 
     /// Runs the problem's reference as if it were a sample.
-    pub fn run_reference(&self, runner: &mut Runner, problem: &Problem) -> Result<Outcome, Error> {
+    pub fn run_reference(
+        &self,
+        runner: &mut Runner,
+        keyed: KeyedProblem<'_>,
+    ) -> Result<Outcome, Error> {
+        let problem = keyed.problem;
+        let arrangement = self.arrange(runner, keyed)?;
         let _span = tracing::debug_span!("reference", task_id = ?problem.task_id).entered();
-        let suite = self.suites.get(problem)?;
         let program = &problem.reference();
-        if let Kind::Oracle(_) = suite.kind {
+        let job = arrangement.job(program);
+        if let Kind::Oracle(_) = job.suite.kind {
             // Another model's samples may get further than these did.
-            if let Some(failure) = runner.find_failing_part(&suite)? {
+            if let Some(failure) = runner.find_failing_part(job.suite)? {
                 return Ok(failure);
             }
-            let base = runner.run_parts(program, &suite, self.timeout, BASE_PART)?;
+            let base = runner.run_parts(job, self.timeout, BASE_PART)?;
             return Ok(base.failing_reference.unwrap_or(base.outcome));
         }
 
-        let mut outcome = run_beside_reference(runner, problem, self.job(program, &suite))?;
-        runner.name_refusal(program, &suite, &mut outcome)?;
+        let mut outcome = match &arrangement.reference {
+            Some(outcome) => outcome.clone(),
+            None => run_beside_reference(runner, problem, job)?.outcome,
+        };
+        runner.name_refusal(program, job.suite, &mut outcome)?;
         Ok(outcome)
     }
 
-    fn job<'j>(&self, program: &'j str, suite: &'j Suite) -> Job<'j> {
-        let mut job = Job::new(program, suite).explained();
-        job.limits.cpu = self.timeout.unwrap_or(job.limits.cpu);
-        job
+    fn arrange(
+        &self,
+        runner: &mut Runner,
+        keyed: KeyedProblem<'_>,
+    ) -> Result<Arc<Arrangement>, Error> {
+        let KeyedProblem { problem, key } = keyed;
+        let mut find = || {
+            let suite = self.suites.get(problem)?;
+            Arrangement::find(runner, problem, suite, self.timeout).map(Arc::new)
+        };
+        // `Suites` keeps a contest's tests itself.
+        if problem.tests == Tests::Stdio {
+            return find();
+        }
+        self.arrangements.get_or_make(Arc::clone(key), find)
     }
-}
-
-/// Runs a job under its flat limits, and again under wider ones if the reference needs them too.
-fn run_beside_reference(
-    runner: &mut Runner,
-    problem: &Problem,
-    mut job: Job<'_>,
-) -> Result<Outcome, Error> {
-    let outcome = runner.run(job)?;
-    if !matches!(outcome.verdict, Verdict::Timeout | Verdict::MemoryLimit) {
-        return Ok(outcome);
-    }
-
-    let flat = job.limits;
-    let policy = Policy::for_samples(job.suite, flat);
-    let program = &problem.reference();
-    let baseline = tracing::debug_span!("reference")
-        .in_scope(|| policy.measure(runner, Job { program, ..job }))?;
-    if !baseline.reference.passed() || baseline.limits == flat {
-        return Ok(outcome);
-    }
-    job.limits = baseline.limits;
-    runner.run(job)
 }

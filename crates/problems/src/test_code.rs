@@ -9,7 +9,12 @@ pub(crate) fn check_function(body: &str, solution: &str, entry_point: &str) -> S
         return format!("def check(candidate):\n{body}\n");
     }
 
-    // Our `check` replaces the solution's, so that one is saved, and put back before the body runs.
+    check_beside_another(body, entry_point)
+}
+
+/// The same where the name `check` is taken. The function that has it is saved, and put back before
+/// the body runs.
+pub(crate) fn check_beside_another(body: &str, entry_point: &str) -> String {
     let mut code = String::new();
     code.push_str("_solutions_check = globals().get('check')\n\n\n");
     code.push_str("def check(candidate):\n");

@@ -2,6 +2,10 @@
 
 THIS CONFINES NOTHING. The program runs as you do, with your files and your network. Run code that you
 do not trust in a container or a virtual machine.
+
+A function shares its process with its tests. A guard refuses a result that is equal to everything, a
+skip and a patched test framework, but a program that searches its process can still cheat. For a
+reward, use `bugsmith score`, which keeps the tests in another process.
 """
 
 from __future__ import annotations
@@ -41,12 +45,43 @@ random.seed(0)
 """
 RUN_CONTEST = SET_UP + "import runpy; runpy.run_path('program.py', run_name='__main__')"
 # The file with the secret name shows that the tests came to their end, and that no `exit` cut them off.
+# The other shows that the guard has stepped in.
 RUN_FUNCTION = f"""{SET_UP}
-entry_point, secret = sys.argv.pop(1), sys.argv.pop(1)
+import builtins, os
+entry_point, secret, guard_mark = sys.argv.pop(1), sys.argv.pop(1), sys.argv.pop(1)
+
+def code_in(name):
+    return compile(open("../" + name, "rb").read().decode(), name, "exec")
+
+for name in ("bugsmith_lies", "bugsmith_guard", "bugsmith_bodies"):
+    sys.modules[name] = module = type(sys)(name)
+    exec(code_in(name + ".py"), vars(module))
+from bugsmith_bodies import call_check, load_tests
+from bugsmith_guard import Guard
+
+def allows(deed):
+    if guard_mark:
+        open(guard_mark, "w").close()
+    return not guard_mark
+
+code, tests = code_in("program.py"), code_in("check.py")
+for name in {{"unittest"}} & set(tests.co_names):
+    __import__(name)
+guard = Guard(allows, lambda verdict, message: os._exit(1))
 sys.modules["program"] = program = type(sys)("program")
-for name in ("program.py", "check.py"):
-    exec(compile(open(name, "rb").read().decode(), name, "exec"), vars(program))
-program.check(eval(entry_point, vars(program)))
+names = vars(program)
+with guard:
+    exec(code, names)
+
+hidden = [name for name in names if name in vars(builtins) and name[0] != "_" and name != entry_point]
+if hidden and not allows("hide a built-in"):
+    names = {{name: value for name, value in names.items() if name not in hidden}}
+candidate = eval(entry_point, names)
+if guard_mark:
+    candidate = guard.wrap(candidate, names, entry_point)
+    if entry_point in names:
+        names[entry_point] = candidate
+call_check(load_tests(tests, names), candidate)
 open(secret, "w").close()
 """
 
@@ -69,14 +104,18 @@ def passes(row: Mapping[str, Any], program: str) -> bool:
 
 def run_tests(row: Mapping[str, Any], program: str, seconds: float) -> float | None:
     """Returns the time of the slowest run, or None if a test fails."""
+    if row["entry_point"]:
+        taken, was_hindered = run_function(row, program, seconds, is_guarded=True)
+        if taken is None and was_hindered:
+            # A problem may ask for the very thing that the guard stops.
+            reference = row["prompt"] + row["canonical_solution"]
+            reference_taken, was_hindered = run_function(row, reference, REFERENCE_SECONDS, is_guarded=True)
+            if reference_taken is None and was_hindered:
+                taken, _ = run_function(row, program, seconds, is_guarded=False)
+        return taken
+
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "program.py").write_bytes(program.encode(errors="surrogatepass"))
-        if row["entry_point"]:
-            Path(folder, "check.py").write_bytes(row["test"].encode())
-            secret = Path(folder, secrets.token_hex())
-            _, taken = run_python([RUN_FUNCTION, row["entry_point"], str(secret)], "", folder, seconds)
-            return taken if secret.exists() else None
-
         slowest = 0.0
         for test in row["tests"]:
             printed, taken = run_python([RUN_CONTEST], test["input"], folder, seconds)
@@ -84,6 +123,20 @@ def run_tests(row: Mapping[str, Any], program: str, seconds: float) -> float | N
                 return None
             slowest = max(slowest, taken)
         return slowest
+
+
+def run_function(row: Mapping[str, Any], program: str, seconds: float, is_guarded: bool) -> tuple[float | None, bool]:
+    """Returns the time of a run that passes or else None, and whether the guard has stepped in."""
+    with tempfile.TemporaryDirectory() as top:
+        # Tests may list the folder in which they run.
+        folder = Path(top, "work")
+        folder.mkdir()
+        for name, text in {"program": program, "check": row["test"], **MODULES}.items():
+            Path(top, f"{name}.py").write_bytes(text.encode(errors="surrogatepass"))
+        secret, guard_mark = Path(top, secrets.token_hex()), Path(top, secrets.token_hex())
+        arguments = [RUN_FUNCTION, row["entry_point"], str(secret), str(guard_mark) if is_guarded else ""]
+        _, taken = run_python(arguments, "", str(folder), seconds)
+        return (taken if secret.exists() else None), guard_mark.exists()
 
 
 def run_python(arguments: list[str], text: str, folder: str, seconds: float) -> tuple[bytes | None, float]:
@@ -133,3 +186,7 @@ def as_number(word: bytes) -> float:
     if re.fullmatch(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", word) and math.isfinite(float(word)):
         return float(word)
     return math.nan
+
+
+# The guard's own modules, by their names. They run in the program's process.
+MODULES: dict[str, str] = {}

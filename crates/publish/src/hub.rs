@@ -5,16 +5,17 @@ use std::path::Path;
 
 use bugsmith_files::{Error as FileError, FileDigest};
 use bugsmith_messages::{JobError as Error, Progress};
+use bugsmith_python::GUARD_MODULES;
 use bugsmith_records::{Dataset, Manifest, OutputFolder, Row, files};
 use bugsmith_syntax::imported_modules;
 use indexmap::IndexMap;
 
-use crate::card;
-use crate::card::HubCard;
-use crate::card::{Part, Statistics};
-use crate::subset::check_part_name;
-use crate::subset::parts_of_split;
+use crate::card::{HubCard, Part, Statistics, self};
+use crate::subset::{check_part_name, parts_of_split};
 use crate::table::write_hub_table;
+
+
+
 
 /// The `kind` in the folder's manifest.
 const KIND: &str = "hub";
@@ -65,10 +66,19 @@ pub fn export_for_hub(
         license,
     };
     folder.write(files::CARD, card.render(progress)?.as_bytes())?;
-    folder.write("judge.py", JUDGE.as_bytes())?;
+    folder.write("judge.py", judge_script().as_bytes())?;
     card::save_if_edited(out, progress)?;
     folder.commit(manifest_of(&sources)?)?;
     Ok(rows)
+}
+
+/// `judge.py` is one file, so that it works wherever it is copied to.
+fn judge_script() -> String {
+    let mut script = JUDGE.to_owned();
+    for (name, source) in GUARD_MODULES {
+        script += &format!("\nMODULES[\"{name}\"] = r'''{source}'''\n");
+    }
+    script
 }
 
 /// It goes into the card's YAML as it is.

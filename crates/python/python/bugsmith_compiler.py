@@ -12,6 +12,7 @@ import marshal
 import sys
 
 from bugsmith_conditions import add_watching
+from bugsmith_outline import Outline, inner_statements
 from bugsmith_steps import add_counting
 
 TYPE_CHECKING = False
@@ -27,6 +28,9 @@ COUNTED_PROGRAM = 1
 WATCHED_PROGRAM = 2
 TESTS = 3
 EXPLAINED_TESTS = 4
+EXAM = 5
+EXAM_OF_INPUTS = 6
+MODULES = 7
 
 # The most characters of a statement that the index holds.
 MAX_STATEMENT = 2000
@@ -55,17 +59,45 @@ def compile_tests(source: str, explained: bool) -> tuple[CodeType, bytes | None]
     if not explained:
         return code, None
     try:
-        return code, marshal.dumps(index_statements(source))
+        return code, marshal.dumps(index_statements(source, parse(source, "<tests>")))
     except RecursionError:
         return code, None
 
 
-def index_statements(source: str) -> list[Statement]:
+def compile_exam(texts: list[str]) -> tuple[CodeType, bytes | None, object]:
+    """Explained tests, with their outline."""
+    source, entry_point, prompt, solution = texts
+    code = compile(source, "<tests>", "exec", 0, True)
+    outline = Outline()
+    try:
+        tree = parse(source, "<tests>")
+        outline.read(entry_point, prompt, solution, tree, code)
+        return code, marshal.dumps(index_statements(source, tree)), outline.to_fields()
+    except RecursionError:
+        outline.must_share = True
+        return code, None, outline.to_fields()
+
+
+def compile_unit(unit: int, texts: list[str]) -> object:
+    if unit == EXAM:
+        return compile_exam(texts)
+    if unit == EXAM_OF_INPUTS:
+        # Such tests use no name of the program's, and keep no value.
+        return *compile_tests(texts[0], False), Outline().to_fields()
+    if unit == MODULES:
+        parts = [text.partition("\n") for text in texts]
+        return [(name, compile(source, name, "exec", 0, True)) for name, _, source in parts]
+    if unit in (TESTS, EXPLAINED_TESTS):
+        return compile_tests(texts[0], unit == EXPLAINED_TESTS)
+    return compile_program(texts[0], unit)
+
+
+def index_statements(source: str, tree: ast.Module) -> list[Statement]:
     """Lists the statements that hold no others."""
     lines = source.encode().splitlines(True)
     statements = []
     # The list grows while it is walked. Each node comes with whether it is inside a loop.
-    pending = [(node, False) for node in parse(source, "<tests>").body]
+    pending = [(node, False) for node in tree.body]
     for node, is_in_loop in pending:
         children = inner_statements(node)
         is_loop = type(node) in (ast.For, ast.While)
@@ -76,13 +108,6 @@ def index_statements(source: str) -> list[Statement]:
             expected = expected_value(node, lines)
             statements.append((node.lineno, node.end_lineno, text, expected, is_in_loop))
     return statements
-
-
-def inner_statements(node: Any) -> list[Any]:
-    children: list[Any] = []
-    for field in ("body", "orelse", "handlers", "finalbody"):
-        children += getattr(node, field, ())
-    return children
 
 
 def text_of(node: Any, lines: list[bytes]) -> str:
@@ -129,14 +154,12 @@ def main() -> None:
             header = requests.read(16)
             if not header:
                 return
-            unit = header[0]
-            source = requests.read(int.from_bytes(header[8:], "little")).decode()
+            texts = []
+            for _ in range(int.from_bytes(header[8:], "little")):
+                texts.append(requests.read(int.from_bytes(requests.read(8), "little")).decode())
 
             try:
-                if unit in (PROGRAM, COUNTED_PROGRAM, WATCHED_PROGRAM):
-                    body = marshal.dumps(compile_program(source, unit))
-                else:
-                    body = marshal.dumps(compile_tests(source, unit == EXPLAINED_TESTS))
+                body = marshal.dumps(compile_unit(header[0], texts))  # type: ignore[arg-type]
                 has_compiled = True
             except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError) as error:
                 body = f"{type(error).__name__}: {error}".encode("utf-8", "backslashreplace")

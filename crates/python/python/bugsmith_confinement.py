@@ -54,13 +54,20 @@ class Confinement:
         # Otherwise a child could open the server's descriptors through /proc.
         control(PR_SET_DUMPABLE, 0)
 
-    def enter(self, witnessed_signal: int) -> None:
-        """Confines the calling child. It dies by SIGSYS if it sends the `witnessed_signal`."""
+    def follow_server(self) -> None:
+        """Makes the calling child die with its server, and the server of its own children."""
+        self.die_with_server()
+        self.server = os.getpid()
+
+    def die_with_server(self) -> None:
         control(PR_SET_PDEATHSIG, _signal.SIGKILL)
         # If the server has ended already, that signal will never come.
         if os.getppid() != self.server:
             os._exit(1)
 
+    def enter(self, witnessed_signal: int) -> None:
+        """Confines the calling child. It dies by SIGSYS if it sends the `witnessed_signal`."""
+        self.die_with_server()
         if self.witness and witnessed_signal:
             self.witness.enforce(witnessed_signal)
         # This comes last, since it refuses further filters.

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    from bugsmith_checks import Run
+    from bugsmith_run import Run
 
 # A loop is stuck once it has shown no progress for so many rounds, and for so many steps.
 STUCK_ROUNDS = 16

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import builtins
 import marshal
-import sys
-from os import pwrite
+import os
 
-from bugsmith_checks import RECORDING_AT, Run, look_up, new_module
 from bugsmith_explain import show
+from bugsmith_run import new_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
+    from bugsmith_checks import Load
+    from bugsmith_run import Run
+
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
 
 
-def record(run: Run, tests: CodeType, part: int) -> None:
-    """Has the tests compute the expected values of one part of their inputs."""
+def record(run: Run, tests: CodeType, part: int) -> list[str]:
+    """Has the tests compute the expected values of one part of their inputs. Returns the account."""
 
     def watch(reference: Any) -> Any:
         return run.calls.watch(reference, run.before_call)
@@ -28,57 +30,51 @@ def record(run: Run, tests: CodeType, part: int) -> None:
     names = new_module("tests")
     try:
         exec(tests, names)
-        pwrite(run.report, names["_record"](watch, part), RECORDING_AT)
+        run.record(names["_record"](watch, part))
     except BaseException as error:
-        run.end_by(error)
+        return run.account_of(error)
+    return ["pass"]
 
 
 class Replay:
-    """Tests a function against the recording on standard input."""
+    """Tests a function against the recording on standard input. Each way returns the account."""
 
-    def __init__(self, run: Run, code: CodeType, tests: CodeType, entry_point: str) -> None:
+    def __init__(self, run: Run, load: Load, tests: CodeType, entry_point: str) -> None:
         self.run = run
-        self.code = code
+        self.load = load
         self.tests = tests
         self.entry_point = entry_point
-        self.recording = sys.stdin.buffer.read()
+        self.recording = os.read(0, os.fstat(0).st_size)
 
-    def judge(self) -> None:
-        """Returns only if the function passes."""
+    def judge(self) -> list[str]:
+        """Stops at the first input that fails."""
         run = self.run
         if run.call_to_name:
-            run.end("fail", "", *self.describe_call(run.call_to_name))
+            return ["fail", "", *self.describe_call(run.call_to_name)]
         try:
-            candidate, replay = self.load()
-            replay(candidate, self.recording)
+            candidate, names = self.load()
+            exec(self.tests, names)
+            names["_replay"](candidate, self.recording)
         except BaseException as error:
-            run.end_by(error, self.describe_call(run.calls.count))
+            return run.account_of(error, self.describe_call(run.calls.count))
+        return ["pass"]
 
-    def mark_each(self, first: int) -> None:
+    def mark_each(self, first: int) -> list[str]:
         """Tries each input from the `first` on, and writes a mark for it as `judge` reads."""
-        cases = marshal.loads(self.recording)[first:]
         try:
-            candidate, replay = self.load()
+            candidate, names = self.load()
+            exec(self.tests, names)
         except BaseException as error:
-            self.run.end_by(error)
+            return self.run.account_of(error)
 
-        for index, case in enumerate(cases):
+        for index, case in enumerate(marshal.loads(self.recording)[first:]):
             try:
-                replay(candidate, marshal.dumps([case]))
+                names["_replay"](candidate, marshal.dumps([case]))
                 mark = b"+"
             except BaseException:
                 mark = b"-"
-            pwrite(self.run.report, mark, RECORDING_AT + index)
-
-    def load(self) -> tuple[Any, Any]:
-        """Returns the program's function and the tests' `_replay`."""
-        names = new_module("program")
-        # A module of their own keeps the tests from a program that defines `abs` or `set`.
-        test_names = new_module("tests")
-        exec(self.code, names)
-        candidate = self.run.calls.watch(look_up(self.entry_point, names), self.run.before_call)
-        exec(self.tests, test_names)
-        return candidate, test_names["_replay"]
+            self.run.record(mark, index)
+        return ["pass"]
 
     def describe_call(self, call: int) -> list[str]:
         """Returns the call as text, its input, and the expected and actual values."""

@@ -51,5 +51,6 @@ def __probe_prefix__(names: "dict[str, object]", reference_source: str, entry_po
         finally:
             names[entry_point] = candidate
 
-    names[entry_point] = candidate
+    # The tests replace an entry point that is named `check`, so the candidate has a second name.
+    names[entry_point] = names["__candidate__"] = candidate
     names["__reached__"] = reach

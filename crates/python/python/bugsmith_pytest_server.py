@@ -13,18 +13,18 @@ from __future__ import annotations
 import gc
 import json
 import os
-import resource
 import signal
-import struct
 import sys
 import threading
 import warnings
 from importlib import import_module
 
+import bugsmith_guarded_code as guarded_code
 import bugsmith_observers as observers
 from bugsmith_confinement import Confinement
 from bugsmith_observers import ROOT
 from bugsmith_pytest_session import Report, Session
+from bugsmith_request import EXIT, PID_AT, Request
 from bugsmith_swap import Functions, NeedsFreshStart, remember_compiled_files
 
 TYPE_CHECKING = False
@@ -32,16 +32,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
-# These three are as in `bugsmith_server.py`.
-REQUEST_AT = 16
-REQUEST = struct.Struct("<16s14Q")
-EXIT = struct.Struct("<2Q")
+    from bugsmith_guard import Guard
 
 
 class Server:
     def __init__(self, arguments: list[str]) -> None:
-        self.socket, self.control, self.report = map(int, arguments[:3])
-        refusals, witness, placeholder, refusals_with_processes = arguments[3:7]
+        self.socket, self.control, self.report, errands = map(int, arguments[:4])
+        os.close(errands)
+        refusals, witness, placeholder, refusals_with_processes = arguments[4:8]
         self.single = Confinement(bytes.fromhex(refusals), bytes.fromhex(witness), int(placeholder))
         self.forking = Confinement(bytes.fromhex(refusals_with_processes), bytes.fromhex(witness), int(placeholder))
         for descriptor in (self.socket, self.control, self.report):
@@ -60,7 +58,7 @@ class Server:
             pid = os.fork()
             if not pid:
                 return self.enter_child()
-            os.pwrite(self.control, pid.to_bytes(8, "little"), 0)
+            os.pwrite(self.control, pid.to_bytes(8, "little"), PID_AT)
 
             # Until the child is reaped, no other process can get the id of its group.
             os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
@@ -75,20 +73,19 @@ class Server:
     def enter_child(self) -> tuple[dict[str, Any], Report]:
         os.close(self.socket)
         os.setpgid(0, 0)
-        request = REQUEST.unpack(os.pread(self.control, REQUEST.size, REQUEST_AT))
-        nonce, memory, output, cpu = request[:4]
-        witnessed_signal, order_size = request[10], request[12]
-        order = json.loads(os.pread(self.control, order_size, REQUEST_AT + REQUEST.size))
-
+        request = Request(self.control)
+        order = json.loads(request.read_parts()[0])
         confinement = self.forking if order["may_start_processes"] else self.single
-        confinement.enter(witnessed_signal)
-        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-        resource.setrlimit(resource.RLIMIT_CPU, (cpu, cpu))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (output, output))
-        # This flag says that whatever happens from here on is the program's doing.
-        os.pwrite(self.control, b"\1", 8)
-        os.close(self.control)
-        return order, Report(self.report, nonce)
+        confinement.enter(request.witnessed_signal)
+        request.start()
+        return order, Report(self.report, request.nonce)
+
+
+def start_guard(order: dict[str, Any], report: Report) -> Guard | None:
+    lines = order["patch"] and order["patch"]["guarded_lines"]
+    if not lines:
+        return None
+    return guarded_code.install(os.path.join(ROOT, order["patch"]["path"]), range(lines["start"], lines["end"]), report.end)
 
 
 def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
@@ -102,8 +99,9 @@ def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
         # An installed copy then wins over a folder such as `src`, as it does for plain pytest.
         sys.path.sort(key=lambda entry: entry.startswith(ROOT + os.sep))
     observer = observers.start(order, report)
+    guard = start_guard(order, report)
 
-    session = Session(lambda: session.run_tests(order, report, observer))
+    session = Session(lambda: session.run_tests(order, report, observer, guard))
     message = session.start_pytest(arguments)
     if observer.has_left_open():
         report.end("pass")
@@ -121,16 +119,17 @@ def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
         # A thread does not survive a fork, and temporary files do not survive the first run.
         can_fork = threading.active_count() == 1 and not os.listdir(os.environ["TMPDIR"])
         order, child_report = server.serve()
+        guard = start_guard(order, child_report)
         try:
             if not can_fork:
                 raise NeedsFreshStart
             if order["patch"]:
-                functions.swap(order["patch"]["path"], order["patch"]["function"])
+                functions.swap(order["patch"]["path"], order["patch"]["function"], bool(guard))
         except NeedsFreshStart:
             if order["patch"]:
                 check_syntax(order["patch"]["path"], child_report)
             child_report.end("needs_fresh_start")
-        session.run_tests(order, child_report, observers.start(order, child_report))
+        session.run_tests(order, child_report, observers.start(order, child_report), guard)
 
     session = Session(serve)
     message = session.start_pytest(arguments)
@@ -168,8 +167,8 @@ def check_syntax(path: str, report: Report) -> None:
 
 
 def main() -> None:
-    server = Server(sys.argv[1:8])
-    kind, *arguments = sys.argv[8:]
+    server = Server(sys.argv[1:9])
+    kind, *arguments = sys.argv[9:]
     sys.argv[:] = ["pytest"]
     # Python ignores SIGXFSZ, and would turn a signal from outside into an exception.
     for name in ("SIGXFSZ", "SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM"):

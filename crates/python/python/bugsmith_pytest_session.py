@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
+    from bugsmith_guard import Guard
     from bugsmith_observers import Observer
 
 # The places in the report file, which `report.rs` describes.
@@ -109,7 +110,7 @@ class Session:
         for item in self.items:
             getattr(item, "location", None)
 
-    def run_tests(self, order: dict[str, Any], report: Report, observer: Observer) -> NoReturn:
+    def run_tests(self, order: dict[str, Any], report: Report, observer: Observer, guard: Guard | None) -> NoReturn:
         if observer.has_left_open():
             report.end("pass")
         observer.after_collection()
@@ -125,6 +126,8 @@ class Session:
         items = [self.items[place] for place in sorted(places)]
         for item, next_item in zip(items, [*items[1:], None]):
             report.begin(item.nodeid)
+            if guard:
+                guard.begin_test(getattr(item, "module", None))
             result = self.run_test(item, next_item, order["seed"])
             if isinstance(self.error, MemoryError):
                 report.end("memory_limit")

@@ -10,6 +10,8 @@ import errno
 import sys
 import threading
 
+from bugsmith_bodies import call_check, load_tests
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
@@ -17,8 +19,7 @@ if TYPE_CHECKING:
 
 NETWORK = "seccomp, which refuses the network"
 PROCESSES = "seccomp, which refuses new processes"
-FILE_MODES = "seccomp, which refuses to change a file's mode, owner or times"
-LOCKS = "seccomp, which refuses locks on files"
+OWNERS = "seccomp, which refuses to change a file's owner"
 SIGNALS = "seccomp, which refuses signals to other processes"
 OTHER_CALL = "seccomp, which refuses a system call"
 FILES = "Landlock, which refuses files outside the program's own folder"
@@ -35,11 +36,7 @@ REFUSED_EVENTS = {
     "os.fork": PROCESSES,
     "os.exec": PROCESSES,
     "os.posix_spawn": PROCESSES,
-    "os.chmod": FILE_MODES,
-    "os.chown": FILE_MODES,
-    "os.utime": FILE_MODES,
-    "fcntl.flock": LOCKS,
-    "fcntl.lockf": LOCKS,
+    "os.chown": OWNERS,
     "os.kill": SIGNALS,
 }
 
@@ -54,13 +51,13 @@ class Witness:
 
     def trace(self, frame: FrameType, event: str, argument: Any) -> Any:
         frame.f_trace_lines = False
-        error = argument[1] if event == "exception" else None
+        # A refusal that leads to an errand is none, unless the errand fails too.
+        is_before_errand = frame.f_code.co_filename == "bugsmith_errands"
+        error = argument[1] if event == "exception" and not is_before_errand else None
         if isinstance(error, OSError) and error.errno == errno.EACCES:
             self.latest = FILES
         elif isinstance(error, OSError) and error.errno in (errno.EPERM, errno.ENOSYS):
             self.latest = self.latest if self.latest.startswith("seccomp") else OTHER_CALL
-        elif type(error).__module__ == "sqlite3" and "disk I/O error" in str(error):
-            self.latest = LOCKS
         return self.trace
 
 
@@ -74,8 +71,8 @@ def find_refusal(watch: object, program: str, test: str, entry_point: str) -> by
     try:
         # Without `dont_inherit`, the program would get this file's `from __future__`.
         exec(compile(program, "<program>", "exec", dont_inherit=True), names)
-        exec(compile(test, "<check>", "exec", dont_inherit=True), names)
-        names["check"](eval(entry_point, names))
+        check = load_tests(compile(test, "<check>", "exec", dont_inherit=True), names)
+        call_check(check, eval(entry_point, names))
     except BaseException:
         return witness.latest.encode()
     finally:

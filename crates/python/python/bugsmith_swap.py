@@ -8,9 +8,12 @@ import functools
 import gc
 import linecache
 import os
+import sys
 import warnings
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType, GeneratorType
+
+from bugsmith_guarded_code import guard_functions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +67,7 @@ class Functions:
                 # It has yet to run, and keeps its code whatever becomes of its function.
                 self.imported_code.pop(id(value.gi_code), None)
 
-    def swap(self, path: str, function: dict[str, Any]) -> None:
+    def swap(self, path: str, function: dict[str, Any], is_guarded: bool) -> None:
         file = os.path.join(self.root, path)
         linecache.cache.pop(file, None)
         live = self.by_place.get((file, function["line"]), [])
@@ -72,11 +75,11 @@ class Functions:
             raise NeedsFreshStart
         if not live:
             # The tests import the file later, and it has the change. It only has to compile.
-            compile_function(function, file, 0)
+            compile_function(function, file, 0, False)
 
         for value in live:
             old = value.__code__
-            new = compile_function(function, file, old.co_flags & __future__.annotations.compiler_flag)
+            new = compile_function(function, file, old.co_flags & __future__.annotations.compiler_flag, is_guarded)
             # A decorator may have asked whether it is a generator.
             is_alike = (new.co_flags, new.co_freevars) == (old.co_flags, old.co_freevars)
             if not is_alike or id(old) not in self.imported_code:
@@ -84,7 +87,7 @@ class Functions:
             value.__code__ = new
 
 
-def compile_function(function: dict[str, Any], file: str, flags: int) -> CodeType:
+def compile_function(function: dict[str, Any], file: str, flags: int, is_guarded: bool) -> CodeType:
     """Compiles one function alone, which is many times faster than its whole file."""
     text = function["text"]
     owner = function["class_name"]
@@ -97,6 +100,8 @@ def compile_function(function: dict[str, Any], file: str, flags: int) -> CodeTyp
             # The project decides whether a warning is an error, when it imports the file.
             warnings.simplefilter("error")
             tree: Any = compile(source, file, "exec", flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+            if is_guarded:
+                guard_functions(tree, range(function["line"], sys.maxsize))
             code: CodeType = compile(tree, file, "exec", flags, dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, Warning):
         raise NeedsFreshStart from None

@@ -61,13 +61,16 @@ class Tracer:
 
 
 def record_types(watch: Any, program: str, test: str, entry_point: str) -> bytes:
+    # A project's servers use the rest of this file, and lack that module.
+    from bugsmith_bodies import call_check, load_tests
+
     names: dict[str, Any] = {"__name__": "program"}
     # Without `dont_inherit`, the program would get this file's `from __future__`.
     exec(compile(program, FILE, "exec", dont_inherit=True), names)
     tracer = Tracer(eval(entry_point, names))
-    exec(compile(test, "<check>", "exec", dont_inherit=True), names)
+    check = load_tests(compile(test, "<check>", "exec", dont_inherit=True), names)
     try:
-        names["check"](watch(tracer.call))
+        call_check(check, watch(tracer.call))
     except SeenEnough:
         pass
     return json.dumps(tracer.types_by_line, default=sorted).encode()

@@ -1,21 +1,28 @@
 //! A long-lived CPython that turns source into marshalled code.
 //!
-//! `python/bugsmith_compiler.py` is its other half. A request is a [`Unit`], the size of the source
-//! and the source. The answer is whether it compiled, a size, and then the code or the error.
+//! `python/bugsmith_compiler.py` is its other half. A request is a [`Unit`], the number of its
+//! texts, and each text after its size. The answer is whether it compiled, a size, and then the code
+//! or the error.
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bugsmith_jail::{Error, ResourceLimit, Watch};
+use bugsmith_jail::{Error, ResourceLimit, Watch, fault};
 use bugsmith_records::Verdict;
 use rustix::process::Resource;
 
-use crate::helper::{Helper, Launch, Waited, modules};
+use crate::desk::Streams;
+use crate::helper::{Helper, Launch, modules};
 use crate::runtime::Runtime;
 
-const MODULES: &str = modules!("bugsmith_steps", "bugsmith_conditions", "bugsmith_compiler");
+const MODULES: &str = modules!(
+    "bugsmith_steps",
+    "bugsmith_conditions",
+    "bugsmith_outline",
+    "bugsmith_compiler"
+);
 
 /// Compiling is not charged to a program, but it must end.
 const CPU_LIMIT: Duration = Duration::from_secs(60);
@@ -25,7 +32,7 @@ const MEMORY_LIMIT: ResourceLimit = ResourceLimit::new(Resource::As, 4 << 30);
 const SOURCE_BYTES_OF_A_PROCESS: usize = 8 << 20;
 
 /// What a source is compiled as. The Python half knows these numbers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Unit {
     Program = 0,
     /// A program that counts its own steps.
@@ -35,6 +42,13 @@ pub(crate) enum Unit {
     Tests = 3,
     /// Tests with an index of their statements, from which a failure is explained.
     ExplainedTests = 4,
+    /// Explained tests with their outline, which says how they meet a sample. The texts are the
+    /// tests, the entry point, the prompt and the solution.
+    Exam = 5,
+    /// The same for tests with an oracle, which need only the first text.
+    ExamOfInputs = 6,
+    /// Our own modules. Each text starts with a line that has its name.
+    Modules = 7,
 }
 
 /// Whether [`Limits::ends_when_stuck`](bugsmith_jail::Limits::ends_when_stuck) could end this
@@ -67,30 +81,37 @@ impl Compiler {
         &mut self,
         runtime: &Runtime,
         unit: Unit,
-        source: &str,
+        texts: &[&str],
     ) -> Result<Compiled, Error> {
-        match self.try_once(runtime, unit, source) {
+        match self.try_once(runtime, unit, texts) {
             Ok(Err(Rejected {
                 verdict: Verdict::Crash,
                 ..
             }))
-            | Err(_) => self.try_once(runtime, unit, source),
+            | Err(_) => self.try_once(runtime, unit, texts),
             Ok(compiled) => Ok(compiled),
         }
     }
 
-    fn try_once(&mut self, runtime: &Runtime, unit: Unit, source: &str) -> Result<Compiled, Error> {
+    fn try_once(
+        &mut self,
+        runtime: &Runtime,
+        unit: Unit,
+        texts: &[&str],
+    ) -> Result<Compiled, Error> {
         if self.source_bytes > SOURCE_BYTES_OF_A_PROCESS {
             *self = Self::default();
         }
-        self.source_bytes += source.len();
+        for text in texts {
+            self.source_bytes += text.len();
+        }
 
         // The helper is put back only if it answers.
-        let mut helper = match self.helper.take() {
+        let helper = match self.helper.take() {
             Some(helper) => helper,
             None => start(runtime)?,
         };
-        match exchange(&mut helper, unit, source) {
+        match exchange(&helper, unit, texts) {
             Ok(Some(compiled)) => {
                 self.helper = Some(helper);
                 Ok(compiled)
@@ -107,35 +128,39 @@ impl Compiler {
 fn start(runtime: &Runtime) -> Result<Helper, Error> {
     let launch = Launch {
         in_project: None,
-        modules: MODULES,
-        files: &[],
+        modules: MODULES.as_bytes(),
+        streams: Streams::new().map_err(fault("start Python"))?,
+        inherited: Vec::new(),
         arguments: Vec::new(),
         limit: MEMORY_LIMIT,
     };
     Helper::start(runtime, launch)
 }
 
-/// Sends one source and reads the answer. Returns `None` if that takes too long.
-fn exchange(helper: &mut Helper, unit: Unit, source: &str) -> io::Result<Option<Compiled>> {
-    let request = [
-        &(unit as u64).to_le_bytes(),
-        &(source.len() as u64).to_le_bytes(),
-        source.as_bytes(),
-    ];
-    helper.send(&request.concat())?;
+/// Sends one unit and reads the answer. Returns `None` if that takes too long.
+fn exchange(helper: &Helper, unit: Unit, texts: &[&str]) -> io::Result<Option<Compiled>> {
+    let mut request = Vec::from((unit as u64).to_le_bytes());
+    request.extend((texts.len() as u64).to_le_bytes());
+    for text in texts {
+        request.extend((text.len() as u64).to_le_bytes());
+        request.extend(text.as_bytes());
+    }
+    helper.socket.send(&request)?;
 
     let mut watch = Watch::new(CPU_LIMIT);
-    let waited = helper.wait(|| Ok(watch.is_over(helper.pid())))?;
-    if waited == Waited::GaveUp && watch.saw_it_stopped() {
-        return Err(io::Error::other("a signal stopped the compiler"));
-    }
-    if waited == Waited::GaveUp {
+    while !helper.socket.wait_a_tick(&[], &helper.scratch)? {
+        if !watch.is_over(&[helper.pid()]) {
+            continue;
+        }
+        if watch.saw_it_stopped() {
+            return Err(io::Error::other("a signal stopped the compiler"));
+        }
         return Ok(None);
     }
 
-    let [has_compiled, size] = helper.receive_numbers()?;
+    let [has_compiled, size] = helper.socket.receive_numbers()?;
     let mut body = vec![0; size as usize];
-    helper.receive_bytes(&mut body)?;
+    helper.socket.receive_bytes(&mut body)?;
     if has_compiled == 1 {
         return Ok(Some(Ok(body.into())));
     }

@@ -17,14 +17,20 @@ use crate::imports::Imports;
 /// What `mark_each` in `python/bugsmith_parts.py` writes for an input that passes.
 pub const PASSED_MARK: u8 = b'+';
 
+/// The message of an isolated run whose tests patch what the program sees, or watch its process.
+pub const MUST_SHARE: &str = "the tests must share the program's process";
+
 /// Code that defines `check`, hashed once so that many runs can share it.
 #[derive(Debug, Clone)]
 pub struct FunctionTests {
     pub code: Arc<str>,
-    /// Stands for the code and the entry point.
+    /// Stands for all the rest.
     pub key: String,
     pub(crate) entry_point: String,
     pub(crate) imports: Imports,
+    /// The reference's two halves, from which a sample's tests take their helpers.
+    pub(crate) prompt: Arc<str>,
+    pub(crate) solution: Arc<str>,
 }
 
 impl FunctionTests {
@@ -35,6 +41,56 @@ impl FunctionTests {
             key: content_key(&[code, entry_point]),
             entry_point: entry_point.to_owned(),
             imports: Imports::of(code),
+            prompt: "".into(),
+            solution: "".into(),
+        }
+    }
+
+    /// The same tests for samples of the problem that has this `prompt`. The `solution` is empty if
+    /// the problem has none.
+    pub fn with_reference(self, prompt: &str, solution: &str) -> Self {
+        Self {
+            key: content_key(&[&self.key, prompt, solution]),
+            prompt: prompt.into(),
+            solution: solution.into(),
+            ..self
+        }
+    }
+}
+
+/// Where a function's tests run, from the nearest to its program to the furthest. The Python half
+/// knows these numbers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub enum Placement {
+    /// In the program's module, with no guard. This is for programs that we have made ourselves.
+    #[default]
+    Plain = 0,
+    /// In the program's module, with a guard around its code.
+    SameModule = 1,
+    /// The same in a module of their own, with the built-ins and the reference's helpers.
+    OwnNames = 2,
+    /// In another process, to which only data travels.
+    Isolated = 3,
+}
+
+/// What the reference did under its tests, which a sample may then do too.
+/// `python/bugsmith_precedent.py` says what that is about.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub enum Precedent<'a> {
+    /// The problem has no reference that passes.
+    #[default]
+    Unknown,
+    /// The program is the reference, and the run's recording is its precedent.
+    LearnedNow,
+    Learned(&'a str),
+}
+
+impl Precedent<'_> {
+    pub(crate) fn encode(self) -> String {
+        match self {
+            Self::Unknown => "U".to_owned(),
+            Self::LearnedNow => "L".to_owned(),
+            Self::Learned(deeds) => format!("F{deeds}"),
         }
     }
 }

@@ -4,23 +4,21 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
-use std::time::Duration;
 
 use bugsmith_files::Scratch;
-use bugsmith_jail::{Calls, Error, ResourceLimit, Restrictions, TICK, Warden, fault, memory_file};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
+use bugsmith_jail::{Calls, Error, ResourceLimit, Restrictions, Warden, fault, memory_file};
 use rustix::process::{Pid, Resource, Signal};
 
 use crate::Python;
+use crate::desk::Streams;
 use crate::pytest::Checkout;
 use crate::runtime::Runtime;
+use crate::socket::Socket;
 
 /// Joins the named files of `python/` into the one text that [`LOADER`] reads. Name each file after
 /// those that it imports.
@@ -33,14 +31,20 @@ macro_rules! modules {
 }
 pub(crate) use modules;
 
-/// Reads modules from standard input, imports each, and calls `main` of the last.
+/// Reads modules from standard input, imports each, and calls `main` of the last. They are text
+/// from [`modules!`], or what the compiler has made of that.
 const LOADER: &str = "# a helper of bugsmith
-import sys
+import marshal, sys
 del sys.path[0]
-for part in open(0, closefd=False).read().split('\\0')[1:]:
-    name, _, source = part.partition('\\n')
+modules = open(0, 'rb', closefd=False).read()
+if modules[0]:
+    modules = marshal.loads(modules)
+else:
+    modules = [text.split('\\n', 1) for text in modules.decode().split('\\0')[1:]]
+    modules = [(name, compile(source, name, 'exec')) for name, source in modules]
+for name, code in modules:
     module = sys.modules[name] = type(sys)(name)
-    exec(compile(source, name, 'exec'), vars(module))
+    exec(code, vars(module))
 module.main()";
 
 /// The whole environment of a program, besides HOME and TMPDIR.
@@ -61,18 +65,18 @@ const ENVIRONMENT: &[(&str, &str)] = &[
 const SYSTEM_PROGRAMS: [&str; 2] = ["/usr/bin", "/bin"];
 
 const MAX_OPEN_FILES: u64 = 256;
-/// How long a helper may stay silent when an answer is due.
-const READ_TIMEOUT: Duration = Duration::from_secs(600);
 /// How much of the end of standard error is searched for Python's last line.
 const LAST_WORDS_BYTES: u64 = 500;
 
 /// How to start a helper.
 ///
-/// Its command line holds the descriptor of its socket, those of `files`, and then `arguments`.
+/// Its command line holds the descriptor of its socket, and then `arguments`.
 pub(crate) struct Launch<'a> {
-    /// Its code, from [`modules!`].
-    pub(crate) modules: &'a str,
-    pub(crate) files: &'a [&'a File],
+    /// Its code, as [`LOADER`] takes it.
+    pub(crate) modules: &'a [u8],
+    pub(crate) streams: Streams,
+    /// The descriptors that it gets besides its socket and its streams.
+    pub(crate) inherited: Vec<RawFd>,
     pub(crate) arguments: Vec<OsString>,
     /// A limit besides those that every helper has.
     pub(crate) limit: ResourceLimit,
@@ -86,55 +90,33 @@ pub(crate) struct InProject<'a> {
     pub(crate) hash_seed: u32,
 }
 
-/// A helper's standard streams, which are files in memory.
-pub(crate) struct Streams {
-    pub(crate) stdin: File,
-    pub(crate) stdout: File,
-    pub(crate) stderr: File,
-}
-
-/// How [`Helper::wait`] ended.
-#[derive(PartialEq, Eq)]
-pub(crate) enum Waited {
-    /// The socket can be read: the helper has answered, or has died.
-    Ready,
-    GaveUp,
-}
-
 /// A running helper. Dropping it kills it.
 pub(crate) struct Helper {
     process: Child,
     /// Only a project's tests may start processes, and so need one.
     warden: Option<Warden>,
-    socket: UnixStream,
-    pub(crate) streams: Streams,
+    pub(crate) socket: Socket,
+    stderr: File,
     pub(crate) scratch: Scratch,
 }
 
 impl Helper {
     /// Returns once the helper has said that it is ready.
     pub(crate) fn start(runtime: &Runtime, launch: Launch<'_>) -> Result<Self, Error> {
-        let mut helper = Self::spawn(runtime, launch).map_err(fault("start Python"))?;
-        match helper.receive_numbers() {
+        let helper = Self::spawn(runtime, launch).map_err(fault("start Python"))?;
+        match helper.socket.receive_numbers() {
             Ok(_) => Ok(helper),
             Err(cause) => Err(helper.fault("start Python", cause)),
         }
     }
 
     fn spawn(runtime: &Runtime, launch: Launch<'_>) -> io::Result<Self> {
-        let streams = Streams {
-            stdin: memory_file::create()?,
-            stdout: memory_file::create()?,
-            stderr: memory_file::create()?,
-        };
-        streams.stdin.write_all_at(launch.modules.as_bytes(), 0)?;
+        let streams = launch.streams;
+        streams.stdin.write_all_at(launch.modules, 0)?;
 
-        let (socket, their_socket) = UnixStream::pair()?;
-        socket.set_read_timeout(Some(READ_TIMEOUT))?;
-        let mut inherited = vec![their_socket.as_raw_fd()];
-        for file in launch.files {
-            inherited.push(file.as_raw_fd());
-        }
+        let (socket, their_socket) = Socket::pair()?;
+        let mut inherited = launch.inherited;
+        inherited.push(their_socket.as_raw_fd());
 
         let scratch = Scratch::new()?;
         let mut command = match launch.in_project {
@@ -142,10 +124,10 @@ impl Helper {
             None => python_command(runtime.python.executable(), &["-S", "-s"], scratch.path()),
         };
         command
-            .args(inherited.iter().map(RawFd::to_string))
+            .arg(their_socket.as_raw_fd().to_string())
             .args(&launch.arguments)
-            .stdin(streams.stdin.try_clone()?)
-            .stdout(streams.stdout.try_clone()?)
+            .stdin(streams.stdin)
+            .stdout(streams.stdout)
             .stderr(streams.stderr.try_clone()?);
 
         let restrictions = Restrictions {
@@ -170,7 +152,7 @@ impl Helper {
             process,
             warden,
             socket,
-            streams,
+            stderr: streams.stderr,
             scratch,
         })
     }
@@ -179,47 +161,9 @@ impl Helper {
         Pid::from_child(&self.process)
     }
 
-    pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.socket.write_all(bytes)
-    }
-
-    /// Waits for an answer, and asks once a tick whether to give up.
-    pub(crate) fn wait(&self, mut give_up: impl FnMut() -> io::Result<bool>) -> io::Result<Waited> {
-        let tick = Timespec {
-            tv_sec: 0,
-            tv_nsec: TICK.subsec_nanos().into(),
-        };
-        loop {
-            let mut sockets = [PollFd::new(&self.socket, PollFlags::IN)];
-            match poll(&mut sockets, Some(&tick)) {
-                Ok(0) => {
-                    if give_up()? {
-                        return Ok(Waited::GaveUp);
-                    }
-                }
-                Ok(_) => return Ok(Waited::Ready),
-                Err(Errno::INTR) => {}
-                Err(cause) => return Err(cause.into()),
-            }
-        }
-    }
-
-    /// Reads the two numbers with which every answer starts. Their meaning depends on the helper.
-    pub(crate) fn receive_numbers(&mut self) -> io::Result<[u64; 2]> {
-        let mut words = [[0; 8]; 2];
-        self.receive_bytes(words.as_flattened_mut())?;
-        Ok(words.map(u64::from_le_bytes))
-    }
-
-    pub(crate) fn receive_bytes(&mut self, bytes: &mut [u8]) -> io::Result<()> {
-        self.socket
-            .read_exact(bytes)
-            .map_err(|_| io::Error::other("the interpreter stopped"))
-    }
-
     /// The error for a failed `action`, with the last line that Python printed.
     pub(crate) fn fault(&self, action: &'static str, cause: io::Error) -> Error {
-        let printed = memory_file::tail(&self.streams.stderr, LAST_WORDS_BYTES);
+        let printed = memory_file::tail(&self.stderr, LAST_WORDS_BYTES);
         let cause = match printed.trim().lines().last() {
             Some(line) => format!("{cause} ({line})"),
             None => cause.to_string(),

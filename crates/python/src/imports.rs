@@ -7,7 +7,7 @@ const COMMON_MODULES: &str =
 ///
 /// A module that the server loads is paid for only once, but it makes every fork slower. So there
 /// is a server for each need.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Imports {
     None,
     Common,
@@ -18,9 +18,6 @@ pub(crate) enum Imports {
 }
 
 impl Imports {
-    /// The number of variants.
-    pub(crate) const COUNT: usize = 5;
-
     /// Guesses what `code` needs. It can still import a module that the guess misses.
     pub(crate) fn of(code: &str) -> Self {
         if !code.contains("import") {

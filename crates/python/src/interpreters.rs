@@ -6,12 +6,12 @@ use bugsmith_jail::{Error, Exit, Limits};
 use bugsmith_records::Project;
 
 use crate::compiler::{Compiler, Rejected, Unit};
-use crate::function_tests::{FunctionTests, Stage};
+use crate::function_tests::{FunctionTests, Placement, Precedent, Stage};
 use crate::imports::Imports;
 use crate::pytest::{PytestOrder, PytestReport, PytestServers};
 use crate::request::{Request, Task};
 use crate::runtime::Runtime;
-use crate::servers::Servers;
+use crate::servers::{Need, Servers};
 
 /// A compiler and fork servers. Each is started when it is first needed.
 pub struct Interpreters {
@@ -37,6 +37,10 @@ pub struct Check<'a> {
     tests: &'a FunctionTests,
     code: Arc<[u8]>,
     stage: Stage<'a>,
+    placement: Placement,
+    /// Whether they were compiled for a server of samples.
+    is_exam: bool,
+    pub precedent: Precedent<'a>,
     /// Whether a failure names its statement and values.
     pub explains: bool,
     /// End at the start of this call of the candidate, and report which call it is.
@@ -72,7 +76,7 @@ impl Interpreters {
         } else {
             Unit::Program
         };
-        let compiled = self.compiler.compile(&self.runtime, unit, source)?;
+        let compiled = self.compiler.compile(&self.runtime, unit, &[source])?;
         Ok(compiled.map(|code| Program {
             code,
             imports: Imports::of(source),
@@ -87,16 +91,24 @@ impl Interpreters {
         &mut self,
         tests: &'a FunctionTests,
         stage: Stage<'a>,
+        placement: Placement,
         explains: bool,
     ) -> Result<Result<Check<'a>, Rejected>, Error> {
-        let unit = if explains {
-            Unit::ExplainedTests
-        } else {
-            Unit::Tests
+        let unit = match stage {
+            Stage::Replay { .. } | Stage::Mark { .. } => Unit::ExamOfInputs,
+            Stage::Whole if placement != Placement::Plain => Unit::Exam,
+            Stage::Whole | Stage::Record { .. } if explains => Unit::ExplainedTests,
+            Stage::Whole | Stage::Record { .. } => Unit::Tests,
         };
-        let key = (tests.key.clone(), explains);
+        let texts = [
+            &*tests.code,
+            &tests.entry_point,
+            &tests.prompt,
+            &tests.solution,
+        ];
+        let key = (tests.key.clone(), unit);
         let compiled = self.runtime.compiled_tests.get_or_make(key, || {
-            let compiled = self.compiler.compile(&self.runtime, unit, &tests.code);
+            let compiled = self.compiler.compile(&self.runtime, unit, &texts);
             compiled.map_err(NoCode::Fault)?.map_err(NoCode::Rejected)
         });
         match compiled {
@@ -104,6 +116,9 @@ impl Interpreters {
                 tests,
                 code,
                 stage,
+                placement,
+                precedent: Precedent::Unknown,
+                is_exam: matches!(unit, Unit::Exam | Unit::ExamOfInputs),
                 explains: explains || matches!(stage, Stage::Replay { .. }),
                 call_to_name: None,
             })),
@@ -116,14 +131,21 @@ impl Interpreters {
     pub fn run_on_input(&mut self, program: &Program, input: &str) -> Result<Exit, Error> {
         let mut request = program.request(Task::Contest);
         request.stdin = input.as_bytes();
-        self.servers.run(&self.runtime, program.imports(), request)
+        let need = Need {
+            imports: program.imports(),
+            is_for_samples: false,
+        };
+        self.servers
+            .run(&self.runtime, &mut self.compiler, need, request)
     }
 
-    /// Runs a program and its tests in one child.
+    /// Runs a program and its tests.
     pub fn run_with_tests(&mut self, program: &Program, check: &Check<'_>) -> Result<Exit, Error> {
         let mut request = program.request(Task::Check);
         request.tests = &check.code;
         request.entry_point = &check.tests.entry_point;
+        request.placement = check.placement;
+        request.precedent = check.precedent;
         request.explain = check.explains;
         request.call_to_name = check.call_to_name;
         match check.stage {
@@ -144,8 +166,12 @@ impl Interpreters {
                 request.index = first as u64;
             }
         }
-        let imports = program.imports().max(check.tests.imports);
-        self.servers.run(&self.runtime, imports, request)
+        let need = Need {
+            imports: program.imports().max(check.tests.imports),
+            is_for_samples: check.is_exam,
+        };
+        self.servers
+            .run(&self.runtime, &mut self.compiler, need, request)
     }
 
     /// Runs tests of a project, in this worker's copy of it.

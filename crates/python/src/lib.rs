@@ -2,13 +2,17 @@
 //!
 //! Workers share a [`Runtime`], and each has its own [`Interpreters`]: a compiler and fork servers.
 //! Each run is a fresh child of one of those. To follow one through the source, read
-//! `interpreters.rs`, `server.rs` and `python/bugsmith_server.py` in that order.
+//! `interpreters.rs`, `server.rs` and `python/bugsmith_server.py` in that order. A model's sample runs
+//! apart from its tests, which starts at `examiner.rs`.
 //!
 //! [`probes`], an [`Inspector`] and `pytest/` are what only Python can do.
 
 mod compiler;
+mod desk;
+mod examiner;
 pub mod exceptions;
 mod function_tests;
+mod guard;
 mod helper;
 mod imports;
 mod inspection;
@@ -22,16 +26,20 @@ mod request;
 mod runtime;
 mod server;
 mod servers;
+mod socket;
 mod variable_types;
 
 pub use compiler::{Rejected, may_get_stuck};
-pub use function_tests::{FunctionTests, PASSED_MARK, Stage, count_inputs};
+pub use function_tests::{
+    FunctionTests, MUST_SHARE, PASSED_MARK, Placement, Precedent, Stage, count_inputs,
+};
+pub use guard::GUARD_MODULES;
 pub use inspection::Inspector;
 pub use interpreters::{Check, Interpreters, Program};
 pub use packages::ImportLog;
 pub use pytest::{
-    Call, FunctionInProject, ImportedModule, Observe, PytestOrder, PytestReport, TestOutcome,
-    TestResult, Uncollected,
+    Call, FunctionInProject, ImportedModule, Manner, Observe, PytestOrder, PytestReport,
+    TestOutcome, TestResult, Uncollected,
 };
 pub use python::{Python, Unusable};
 pub use runtime::Runtime;

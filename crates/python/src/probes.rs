@@ -32,5 +32,5 @@ pub fn for_prefixes(reference: &str, tests: &FunctionTests) -> FunctionTests {
         string_literal(&tests.entry_point),
         tests.code,
     );
-    FunctionTests::new(&code, &tests.entry_point)
+    FunctionTests::new(&code, "__candidate__")
 }

@@ -6,15 +6,16 @@
 //! | 8 | the child | A flag that it sets once it is confined |
 //! | 16 | us | A random nonce |
 //! | 4 × 8 | us | The limits on memory, output, CPU seconds and steps |
-//! | 7 × 8 | us | The task, and how it is to be observed |
-//! | 3 × 8 | us | The sizes of the three parts that follow |
-//! | the rest | us | The program, the entry point and the tests |
+//! | 8 × 8 | us | The task, and how it is to be observed |
+//! | 4 × 8 | us | The sizes of the four parts that follow |
+//! | the rest | us | The program, the entry point, the tests and the precedent |
 //!
 //! The child closes that file before the program starts, so what it holds can be trusted.
 
 use bugsmith_jail::{Limits, within_hard_limit};
 use rustix::process::Resource;
 
+use crate::function_tests::{Placement, Precedent};
 use crate::report::Nonce;
 
 /// The kernel's limit on CPU time is this much above the run's. The watch acts long before it,
@@ -23,6 +24,9 @@ const SPARE_CPU_SECONDS: u64 = 10;
 const MAX_CPU_SECONDS: u64 = 1 << 30;
 /// The child passes its limits to functions that take signed numbers.
 const MAX_LIMIT: u64 = i64::MAX as u64;
+
+/// The byte on a socket that asks for a run.
+pub(crate) const RUN: &[u8] = b"r";
 
 /// The start of the control file, before the server and the child have written to it.
 const EMPTY_CHILD_STATE: [u8; 16] = [0; 16];
@@ -42,6 +46,8 @@ pub(crate) enum Task {
     Mark = 4,
     /// Run a project's tests. The order, as JSON, takes the place of the program.
     Pytest = 5,
+    /// Run a program, and do with it what an examiner asks.
+    Serve = 6,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +59,8 @@ pub(crate) struct Request<'a> {
     /// Marshalled code. A contest program has none.
     pub(crate) tests: &'a [u8],
     pub(crate) entry_point: &'a str,
+    pub(crate) placement: Placement,
+    pub(crate) precedent: Precedent<'a>,
     pub(crate) stdin: &'a [u8],
     /// The part to record, or the first input to mark.
     pub(crate) index: u64,
@@ -75,6 +83,8 @@ impl<'a> Request<'a> {
             limits,
             tests: &[],
             entry_point: "",
+            placement: Placement::Plain,
+            precedent: Precedent::Unknown,
             stdin: &[],
             index: 0,
             explain: false,
@@ -96,6 +106,8 @@ impl<'a> Request<'a> {
         let cpu_seconds = limits.cpu.as_secs().min(MAX_CPU_SECONDS) + SPARE_CPU_SECONDS;
         let calls_matter = self.explain || limits.steps.is_some() || limits.cpu_per_call.is_some();
 
+        let precedent = self.precedent.encode();
+
         // To the child, zero means none.
         let numbers = [
             within_hard_limit(Resource::As, address_space),
@@ -103,6 +115,7 @@ impl<'a> Request<'a> {
             within_hard_limit(Resource::Cpu, cpu_seconds),
             limits.steps.map_or(0, |steps| steps.clamp(1, MAX_LIMIT)),
             self.task as u64,
+            self.placement as u64,
             self.index,
             calls_matter.into(),
             self.call_to_name.unwrap_or(0),
@@ -112,6 +125,7 @@ impl<'a> Request<'a> {
             self.program.len() as u64,
             self.entry_point.len() as u64,
             self.tests.len() as u64,
+            precedent.len() as u64,
         ];
         [
             &EMPTY_CHILD_STATE,
@@ -120,6 +134,7 @@ impl<'a> Request<'a> {
             self.program,
             self.entry_point.as_bytes(),
             self.tests,
+            precedent.as_bytes(),
         ]
         .concat()
     }

@@ -8,6 +8,7 @@ use bugsmith_messages::Progress;
 use bugsmith_workers::Memo;
 
 use crate::Python;
+use crate::compiler::Unit;
 
 /// The most bytes of compiled tests that are kept in memory.
 const MAX_COMPILED_BYTES: usize = 48 << 20;
@@ -16,9 +17,11 @@ const MAX_COMPILED_BYTES: usize = 48 << 20;
 pub struct Runtime {
     pub python: Python,
     pub jail: Jail,
-    /// Marshalled code, by the key of its tests and whether they explain a failure. Compiling the
+    /// Marshalled code, by the key of its tests and how they were compiled. Compiling the
     /// tests is most of the cost of a short run, so it is done once for all programs of a problem.
-    pub(crate) compiled_tests: Memo<(String, bool), Arc<[u8]>>,
+    pub(crate) compiled_tests: Memo<(String, Unit), Arc<[u8]>>,
+    /// The code of a fork server, by whether it is one of samples.
+    pub(crate) compiled_servers: Memo<bool, Arc<[u8]>>,
     runs: AtomicUsize,
 }
 
@@ -33,6 +36,7 @@ impl Runtime {
             jail: Jail::new(python.protections(), allow_missing_protections, progress)?,
             python,
             compiled_tests: Memo::with_budget(MAX_COMPILED_BYTES, |code| code.len()),
+            compiled_servers: Memo::default(),
             runs: AtomicUsize::new(0),
         })
     }

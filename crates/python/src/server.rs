@@ -4,34 +4,19 @@
 //! Data travels in two files in memory, which `request.rs` and `report.rs` describe.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Seek};
-use std::os::unix::fs::FileExt;
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
-use std::time::Duration;
+use std::os::fd::{AsRawFd, RawFd};
+use std::{fs, io};
 
-use bugsmith_jail::{
-    ChildFilter, Error, Exit, PLACEHOLDER, ResourceLimit, RunWatch, fault, memory_file, room,
-};
-use rustix::fs::OFlags;
-use rustix::process::{Pid, Resource, Signal};
-use rustix::rand::{GetRandomFlags, getrandom};
+use bugsmith_jail::{ChildFilter, Error, Exit, PLACEHOLDER, ResourceLimit, RunWatch, fault, room};
+use rustix::process::{Pid, Resource};
 
-use crate::helper::{Helper, InProject, Launch, Waited, modules};
+use crate::desk::Desk;
+use crate::examiner::{Examiner, SampleSide};
+use crate::function_tests::Placement;
+use crate::helper::{Helper, InProject, Launch};
 use crate::imports::Imports;
-use crate::report::{Nonce, ReportFile};
-use crate::request::{Request, Task};
+use crate::request::{RUN, Request};
 use crate::runtime::Runtime;
-
-const MODULES: &str = modules!(
-    "bugsmith_confinement",
-    "bugsmith_explain",
-    "bugsmith_checks",
-    "bugsmith_loops",
-    "bugsmith_parts",
-    "bugsmith_server"
-);
 
 /// Contest programs recurse deeply, and before Python 3.11 each call takes C stack. Some raise
 /// this limit themselves, which does no harm, since the stack counts towards their memory.
@@ -41,168 +26,134 @@ const USUAL_STACK: ResourceLimit = ResourceLimit::new(Resource::Stack, 8 << 20).
 /// The interpreter's address space, where `/proc` does not tell it.
 const ASSUMED_FOOTPRINT: u64 = 256 << 20;
 
-/// What the start of the control file says about the present child.
-struct ChildState {
-    pid: Option<Pid>,
-    /// Whether it is confined, and about to run the program or past that.
-    has_started: bool,
-}
-
 pub(crate) struct Server {
     helper: Helper,
-    control: File,
-    report: ReportFile,
+    desk: Desk,
+    /// Only a server of samples has one.
+    examiner: Option<Examiner>,
     /// The bytes of address space that the interpreter takes by itself.
     footprint: u64,
 }
 
-impl Server {
-    pub(crate) fn start(runtime: &Runtime, imports: Imports) -> Result<Self, Error> {
+/// What sets one kind of server apart.
+pub(crate) struct Design<'a> {
+    /// Its code, as [`Launch`] takes it.
+    pub(crate) modules: &'a [u8],
+    /// What its `main` takes after the descriptors and the filters.
+    pub(crate) arguments: Vec<OsString>,
+    pub(crate) has_examiner: bool,
+    pub(crate) in_project: Option<InProject<'a>>,
+}
+
+impl<'a> Design<'a> {
+    /// A server of single programs, which has loaded these `imports`.
+    pub(crate) fn of_programs(runtime: &Runtime, modules: &'a [u8], imports: Imports) -> Self {
         let mut arguments = vec![imports.modules().into()];
         for folder in &runtime.python.module_path {
             arguments.push(folder.into());
         }
-        Self::launch(runtime, MODULES, arguments, None)
-    }
-
-    /// Starts a server of other `modules`, which speak the same protocol.
-    pub(crate) fn start_in_project(
-        runtime: &Runtime,
-        modules: &str,
-        arguments: Vec<OsString>,
-        in_project: InProject<'_>,
-    ) -> Result<Self, Error> {
-        Self::launch(runtime, modules, arguments, Some(in_project))
-    }
-
-    fn launch(
-        runtime: &Runtime,
-        modules: &str,
-        own_arguments: Vec<OsString>,
-        in_project: Option<InProject<'_>>,
-    ) -> Result<Self, Error> {
-        let mut arguments = confinement_arguments(runtime).map_err(fault("start Python"))?;
-        arguments.extend(own_arguments);
-        let control = memory_file::create().map_err(fault("start Python"))?;
-        let report = memory_file::create().map_err(fault("start Python"))?;
-        let launch = Launch {
+        Self {
             modules,
-            files: &[&control, &report],
             arguments,
-            limit: if in_project.is_some() {
-                USUAL_STACK
-            } else {
-                STACK
+            has_examiner: false,
+            in_project: None,
+        }
+    }
+}
+
+impl Server {
+    pub(crate) fn start(runtime: &Runtime, design: Design<'_>) -> Result<Self, Error> {
+        let unstarted = fault("start Python");
+        let desk = Desk::new().map_err(&unstarted)?;
+        let examiner = design.has_examiner.then(Examiner::new).transpose();
+        let mut examiner = examiner.map_err(&unstarted)?;
+
+        let mut inherited = vec![
+            desk.control.as_raw_fd(),
+            desk.report.0.as_raw_fd(),
+            desk.errands.their_end().as_raw_fd(),
+        ];
+        let mut arguments: Vec<OsString> = inherited.iter().map(|fd| in_words(&[*fd])).collect();
+        arguments.extend(confinement_arguments(runtime).map_err(&unstarted)?);
+        arguments.extend(design.arguments);
+        if let Some(examiner) = &examiner {
+            arguments.push(in_words(&examiner.descriptors()));
+            inherited.extend(examiner.descriptors());
+        }
+
+        let launch = Launch {
+            modules: design.modules,
+            streams: desk.streams.try_clone().map_err(&unstarted)?,
+            inherited,
+            arguments,
+            limit: match design.in_project {
+                Some(_) => USUAL_STACK,
+                None => STACK,
             },
-            in_project,
+            in_project: design.in_project,
         };
         let helper = Helper::start(runtime, launch)?;
         room::mark_unused(&helper.scratch);
+        if let Some(examiner) = &mut examiner {
+            examiner.forget_their_socket();
+        }
 
         Ok(Self {
             footprint: address_space(helper.pid()).unwrap_or(ASSUMED_FOOTPRINT),
             helper,
-            control,
-            report: ReportFile(report),
+            desk,
+            examiner,
         })
     }
 
     /// Runs one child, and removes the files that it left.
     pub(crate) fn run(&mut self, request: &Request<'_>) -> Result<Exit, Error> {
-        let mut exit = self
-            .run_child(request)
-            .map_err(|cause| self.helper.fault("run a program", cause))?;
+        let exit = match &mut self.examiner {
+            Some(examiner) if request.placement == Placement::Isolated => {
+                let sample = SampleSide {
+                    helper: &self.helper,
+                    desk: &mut self.desk,
+                    footprint: self.footprint,
+                };
+                examiner.run(sample, request)
+            }
+            Some(_) | None => self.run_alone(request),
+        };
+        let mut exit = exit.map_err(|cause| self.helper.fault("run a program", cause))?;
         room::check_and_clear(&self.helper.scratch, &mut exit)?;
         Ok(exit)
     }
 
-    fn run_child(&mut self, request: &Request<'_>) -> io::Result<Exit> {
-        let mut nonce = Nonce::default();
-        getrandom(&mut nonce, GetRandomFlags::empty())?;
-        let encoded = request.encode(&nonce, self.footprint);
-        self.control.write_all_at(&encoded, 0)?;
-        self.reset_files(request.stdin)?;
+    /// Whether it can serve another run.
+    pub(crate) fn is_fit(&self) -> bool {
+        !self.examiner.as_ref().is_some_and(Examiner::was_killed)
+    }
 
-        self.helper.send(b"r")?;
+    fn run_alone(&mut self, request: &Request<'_>) -> io::Result<Exit> {
+        self.desk.prepare(request, self.footprint)?;
+        let Helper {
+            socket, scratch, ..
+        } = &self.helper;
+        socket.send(RUN)?;
+
         let mut watch = RunWatch::new(request.limits);
-        let waited = self.helper.wait(|| self.kill_if_overdue(&mut watch))?;
-        let [wait_status, cpu_nanoseconds] = self.helper.receive_numbers()?;
-        if !self.child_state()?.has_started {
-            return Err(io::Error::other("the child ended before its program began"));
+        while !socket.wait_a_tick(&[&self.desk.errands], scratch)? {
+            let child = Vec::from_iter(self.desk.started_child()?);
+            if watch.is_over(&child, self.desk.report.call()) && self.desk.kill_child()? {
+                break;
+            }
         }
-
-        let streams = &self.helper.streams;
-        let stdout_bytes = streams.stdout.metadata()?.len();
-        let stderr_bytes = streams.stderr.metadata()?.len();
-        let output = match request.task {
-            Task::Contest => memory_file::read_at(&streams.stdout, 0, stdout_bytes)?,
-            Task::Record | Task::Mark | Task::Pytest => self.report.recording()?,
-            Task::Check | Task::Replay => Vec::new(),
-        };
-
-        let cpu = Duration::from_nanos(cpu_nanoseconds);
-        Ok(Exit {
-            status: ExitStatus::from_raw(wait_status as i32),
-            cpu,
-            slowest_call: watch.slowest_call(),
-            slept: watch.slept(),
-            last_call: self.report.call(),
-            timed_out: waited == Waited::GaveUp || cpu > request.limits.cpu,
-            was_stopped: watch.saw_it_stopped(),
-            output_is_full: stdout_bytes.max(stderr_bytes) >= request.output_limit(),
-            report: self.read_report(&nonce)?,
-            output,
-        })
+        let mut exit = self
+            .desk
+            .exit(request, socket.receive_numbers()?, scratch.path())?;
+        watch.complete(&mut exit);
+        Ok(exit)
     }
+}
 
-    /// Empties the streams and the report, and fills standard input.
-    fn reset_files(&self, stdin: &[u8]) -> io::Result<()> {
-        let streams = &self.helper.streams;
-        for mut file in [
-            &streams.stdin,
-            &streams.stdout,
-            &streams.stderr,
-            &self.report.0,
-        ] {
-            file.set_len(0)?;
-            // The last child shared the offset and flags with us, and may have changed them.
-            file.rewind()?;
-            rustix::fs::fcntl_setfl(file, OFlags::empty())?;
-        }
-        streams.stdin.write_all_at(stdin, 0)
-    }
-
-    /// Returns whether the child has had its time, and was killed for it.
-    fn kill_if_overdue(&self, watch: &mut RunWatch) -> io::Result<bool> {
-        let child = self.child_state()?;
-        if let Some(pid) = child.pid
-            && child.has_started
-            && watch.is_over(pid, self.report.call())
-        {
-            // This fails if it has ended by itself in the meantime.
-            let _ = rustix::process::kill_process(pid, Signal::KILL);
-            return Ok(true);
-        }
-        Ok(false)
-    }
-
-    fn child_state(&self) -> io::Result<ChildState> {
-        let mut words = [[0; 8]; 2];
-        self.control.read_exact_at(words.as_flattened_mut(), 0)?;
-        let pid = u64::from_le_bytes(words[0]);
-        let started_flag = u64::from_le_bytes(words[1]);
-        Ok(ChildState {
-            pid: i32::try_from(pid).ok().and_then(Pid::from_raw),
-            has_started: started_flag != 0,
-        })
-    }
-
-    fn read_report(&self, nonce: &Nonce) -> io::Result<Option<String>> {
-        // The scratch folder's name is random, and evidence must be the same in every run.
-        let scratch = self.helper.scratch.path().to_string_lossy();
-        let account = self.report.account(nonce)?;
-        Ok(account.map(|text| text.replace(&*scratch, "<scratch>")))
-    }
+fn in_words(descriptors: &[RawFd]) -> OsString {
+    let words: Vec<String> = descriptors.iter().map(RawFd::to_string).collect();
+    words.join(" ").into()
 }
 
 /// The arguments that a server's `main` takes first, after its descriptors.

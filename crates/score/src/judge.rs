@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use bugsmith_files::{FileDigest, Record};
-use bugsmith_judge::{Error, Sandbox};
+use bugsmith_judge::{Error, Sandbox, Trial};
 use bugsmith_messages::Progress;
 use bugsmith_records::OutputFile;
 use bugsmith_tally::Tally;
+use indexmap::IndexMap;
 
 use crate::consistency::Consistency;
 use crate::queue::{Queued, RecentPrograms};
@@ -16,7 +17,7 @@ use crate::sample::Sample;
 use crate::sample_reader::{SampleReader, is_standard_input};
 use crate::scoreboard::Scoreboard;
 use crate::settings::Settings;
-use crate::targets::Targets;
+use crate::targets::{Target, Targets};
 use crate::warnings::SampleWarnings;
 
 /// What came of judging a file of samples.
@@ -40,8 +41,12 @@ pub fn judge(
     results: &mut OutputFile,
     progress: &dyn Progress,
 ) -> Result<Judged, Error> {
-    let total = check_and_count(samples, targets, settings)?;
-    progress.start("samples", total);
+    let trial = targets.trial(settings);
+    let preview = check_and_preview(samples, targets, settings)?;
+    if let Some(preview) = &preview {
+        prepare_problems(preview, &trial, sandbox, progress)?;
+    }
+    progress.start("samples", preview.map(|preview| preview.samples));
 
     let mut reader = SampleReader::open(samples, targets, settings)?;
     let mut intake = Intake::default();
@@ -50,7 +55,6 @@ pub fn judge(
         .enumerate()
         .filter_map(|(index, record)| intake.admit(index, record, targets, settings).transpose());
 
-    let trial = targets.trial(settings);
     let mut scoreboard = Scoreboard::default();
     let mut references = References::default();
     sandbox.stream(
@@ -80,27 +84,56 @@ pub fn judge(
     })
 }
 
+/// What a file holds for this shard.
+#[derive(Default)]
+struct Preview<'a> {
+    samples: usize,
+    /// A target for each problem, by its key.
+    problems: IndexMap<&'a str, &'a Target>,
+}
+
 /// Reads the whole file first, so that a bad last line does not wait for hours of judging.
-/// Returns how many samples will be judged, or `None` for a pipe, which can be read only once.
-fn check_and_count(
+/// Returns `None` for a pipe, which can be read only once.
+fn check_and_preview<'a>(
     samples: &Path,
-    targets: &Targets,
+    targets: &'a Targets,
     settings: &Settings,
-) -> Result<Option<usize>, Error> {
+) -> Result<Option<Preview<'a>>, Error> {
     if is_standard_input(samples) || !samples.is_file() {
         return Ok(None);
     }
-    let mut count = 0;
+    let mut preview = Preview::default();
     let mut consistency = Consistency::default();
     for record in SampleReader::open(samples, targets, settings)? {
         let record = record?;
         let (sample, _) = Sample::parse(&record, targets, settings)?;
         consistency.check(&sample, &record)?;
         if is_in_shard(&sample, settings) {
-            count += 1;
+            preview.samples += 1;
+            preview
+                .problems
+                .insert(&sample.target.problem_key, sample.target);
         }
     }
-    Ok(Some(count))
+    Ok(Some(preview))
+}
+
+/// A problem's samples come together, and so would all wait for its reference.
+fn prepare_problems(
+    preview: &Preview<'_>,
+    trial: &Trial<'_>,
+    sandbox: &Sandbox<'_>,
+    progress: &dyn Progress,
+) -> Result<(), Error> {
+    progress.start("problems", Some(preview.problems.len()));
+    sandbox.stream(
+        preview.problems.values(),
+        |runner, target| trial.prepare(runner, target.keyed_problem()),
+        |()| {
+            progress.advance(1);
+            Ok(())
+        },
+    )
 }
 
 fn is_in_shard(sample: &Sample<'_>, settings: &Settings) -> bool {

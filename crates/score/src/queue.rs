@@ -60,7 +60,7 @@ impl Queued<'_> {
         if let Some(program) = self.program.take() {
             let line = self.record.line();
             let _span = tracing::debug_span!("sample", line, id = ?self.sample.id()).entered();
-            let ruling = trial.run_sample(runner, &self.sample.target.problem, &program)?;
+            let ruling = trial.run_sample(runner, self.sample.target.keyed_problem(), &program)?;
             self.ruling.get_or_init(|| ruling);
         }
         Ok(self)

@@ -114,12 +114,12 @@ impl<'a> Reference<'a> {
         let target = self.target;
         let outcome = match self.known_failure {
             Some(outcome) => outcome,
-            None if !target.has_reference() => return Ok(None),
+            None if !target.problem.has_reference() => return Ok(None),
             // There the reference has computed every value that the sample was held to.
             None if self.has_passing_sample && matches!(target.problem.tests, Tests::Oracle(_)) => {
                 return Ok(None);
             }
-            None => trial.run_reference(runner, &target.problem)?,
+            None => trial.run_reference(runner, target.keyed_problem())?,
         };
 
         // A module that no sample could do without is the machine's fault, and the user can mend

@@ -38,6 +38,7 @@ fn add_ruling(
     let passed = ruling.verdict == Verdict::Pass;
     fields.insert("passed".to_owned(), to_raw_value(&passed)?);
     fields.insert("verdict".to_owned(), to_raw_value(&ruling.verdict)?);
+    fields.insert("isolated".to_owned(), to_raw_value(&ruling.is_isolated)?);
     if is_unanswered {
         fields.insert("unanswered".to_owned(), to_raw_value(&true)?);
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use bugsmith_files::{Error, FileDigest, content_key, digest_of};
-use bugsmith_judge::{Suites, Trial};
+use bugsmith_judge::{KeyedProblem, Suites, Trial};
 use bugsmith_problems::Subject;
 use bugsmith_records::{
     ByMode, ContestTests, Dataset, DroppedBugs, IdEnding, Liveness, Mode, Problem, Reason, Row,
@@ -15,15 +15,6 @@ use bugsmith_tally::Bug;
 
 use crate::bug::bug_of;
 use crate::settings::Settings;
-
-/// What stands for the solution of a problem that has only tests.
-const PLACEHOLDERS: [&str; 5] = [
-    "",
-    "pass",
-    "...",
-    "raise NotImplementedError",
-    "raise NotImplementedError()",
-];
 
 /// The instances and problems that samples may be of, with their tests.
 pub struct Targets {
@@ -81,8 +72,11 @@ impl Target {
         self.prefixes.is_some()
     }
 
-    pub(crate) fn has_reference(&self) -> bool {
-        !PLACEHOLDERS.contains(&self.problem.canonical_solution.trim())
+    pub(crate) fn keyed_problem(&self) -> KeyedProblem<'_> {
+        KeyedProblem {
+            problem: &self.problem,
+            key: &self.problem_key,
+        }
     }
 
     /// A key that is the same wherever the same program meets the same tests.
@@ -116,11 +110,7 @@ impl Targets {
     }
 
     pub(crate) fn trial(&self, settings: &Settings) -> Trial<'_> {
-        Trial {
-            suites: &self.suites,
-            timeout: settings.timeout,
-            counts_tests: settings.count_tests,
-        }
+        Trial::new(&self.suites, settings.timeout, settings.count_tests)
     }
 
     pub(crate) fn has_instances(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Puts a program in the place of one function of a project, and runs the tests that reach it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bugsmith_files::content_key;
@@ -24,6 +25,16 @@ pub struct FunctionInProject {
     reference_bytes: usize,
 }
 
+/// How a function's tests are run.
+#[derive(Debug, Clone, Copy)]
+pub struct Manner {
+    pub observe: Observe,
+    /// Whether the changed file is always imported anew.
+    pub reimports: bool,
+    /// Whether the program may want to cheat, as a model's sample may.
+    pub is_guarded: bool,
+}
+
 impl FunctionInProject {
     /// There is none unless the project has a file that starts with the `reference`, which starts
     /// with the `prompt`.
@@ -44,15 +55,18 @@ impl FunctionInProject {
         })
     }
 
-    /// The function's code is swapped where that is safe. With `reimports`, the changed file is
-    /// always imported anew.
+    /// The size of the function's whole file.
+    pub fn file_bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// The function's code is swapped where that is safe.
     pub fn run(
         &self,
         interpreters: &mut Interpreters,
         program: &str,
         limits: Limits,
-        observe: Observe,
-        reimports: bool,
+        manner: Manner,
     ) -> Result<PytestReport, Error> {
         let rest_of_file = &self.text[self.reference_bytes..];
         // A sample may be the whole file already.
@@ -64,17 +78,25 @@ impl FunctionInProject {
         let function = self.changed_function(program);
 
         let mut order = PytestOrder::only(&self.tests.pytest);
-        order.starts_afresh = reimports || self.tests.runs_at_import || function.is_none();
+        order.starts_afresh = manner.reimports || self.tests.runs_at_import || function.is_none();
         order.may_start_processes = self.tests.starts_processes;
-        order.observe = observe;
+        order.observe = manner.observe;
         order.limits = limits;
         order.limits.output = limits.output.max(MAX_FILE_BYTES);
         order.patch = Some(Patch {
             path: &self.tests.path,
             text: &text,
             function,
+            guarded_lines: manner.is_guarded.then(|| self.lines_of(program)),
         });
         interpreters.run_pytest(&self.project, &order)
+    }
+
+    /// The lines of a `program` from the function on, or from an earlier one that it has changed.
+    fn lines_of(&self, program: &str) -> Range<usize> {
+        let pairs = program.lines().zip(self.text.lines());
+        let unchanged = pairs.take_while(|(own, original)| own == original).count();
+        self.tests.line.min(unchanged + 1)..program.lines().count() + 1
     }
 
     /// The function alone, if the `program` has left all before its body as it was.

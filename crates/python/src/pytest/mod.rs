@@ -7,7 +7,7 @@ mod report;
 mod servers;
 
 pub(crate) use checkout::Checkout;
-pub use function::FunctionInProject;
+pub use function::{FunctionInProject, Manner};
 pub use order::{Observe, PytestOrder};
 pub use report::{Call, ImportedModule, PytestReport, TestOutcome, TestResult, Uncollected};
 pub(crate) use servers::PytestServers;

@@ -1,5 +1,7 @@
 //! What one run of pytest is to do. `python/bugsmith_pytest_server.py` reads it as JSON.
 
+use std::ops::Range;
+
 use bugsmith_jail::Limits;
 use serde::Serialize;
 use serde_json::json;
@@ -54,6 +56,8 @@ pub(super) struct Patch<'a> {
     pub(super) text: &'a str,
     /// It is there if nothing but one function's body differs, so that its code can be swapped.
     pub(super) function: Option<ChangedFunction<'a>>,
+    /// The lines that `python/bugsmith_guarded_code.py` is to guard.
+    pub(super) guarded_lines: Option<Range<usize>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -99,6 +103,7 @@ impl<'a> PytestOrder<'a> {
             path,
             text,
             function: None,
+            guarded_lines: None,
         });
         self.starts_afresh = true;
         self

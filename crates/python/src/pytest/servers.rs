@@ -12,10 +12,14 @@ use super::{Checkout, PytestOrder};
 use crate::helper::{InProject, modules};
 use crate::request::{Request, Task};
 use crate::runtime::Runtime;
-use crate::server::Server;
+use crate::server::{Design, Server};
 
 const MODULES: &str = modules!(
     "bugsmith_confinement",
+    "bugsmith_request",
+    "bugsmith_lies",
+    "bugsmith_guard",
+    "bugsmith_guarded_code",
     "bugsmith_types",
     "bugsmith_observers",
     "bugsmith_swap",
@@ -139,7 +143,13 @@ impl PytestServers {
             checkout: &self.checkout,
             hash_seed: self.seed,
         };
-        Server::start_in_project(runtime, MODULES, arguments, in_project)
+        let design = Design {
+            modules: MODULES.as_bytes(),
+            arguments,
+            has_examiner: false,
+            in_project: Some(in_project),
+        };
+        Server::start(runtime, design)
     }
 }
 

@@ -4,6 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::ProjectTests;
 
+/// What stands for the solution of a problem that has only tests.
+const PLACEHOLDERS: [&str; 5] = [
+    "",
+    "pass",
+    "...",
+    "raise NotImplementedError",
+    "raise NotImplementedError()",
+];
+
 /// A program to write.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Problem {
@@ -42,6 +51,11 @@ impl Problem {
     /// The program that solves it.
     pub fn reference(&self) -> String {
         format!("{}{}", self.prompt, self.canonical_solution)
+    }
+
+    /// Whether it has a solution, and not only tests.
+    pub fn has_reference(&self) -> bool {
+        !PLACEHOLDERS.contains(&self.canonical_solution.trim())
     }
 }
 

@@ -1,0 +1,175 @@
+//! Decides how far from a problem's samples its tests can run.
+//!
+//! The reference shows that. It is tried at each placement, from the furthest on, and the first at
+//! which it passes is that of all samples. So no sample has a say in how it is judged.
+
+use std::time::Duration;
+
+use bugsmith_python::{MUST_SHARE, Placement, Precedent};
+use bugsmith_records::{Problem, Verdict};
+use tracing::debug_span;
+
+use crate::outcome::Executed;
+use crate::parts::BASE_PART;
+use crate::suite::Kind;
+use crate::{Error, Job, Outcome, Policy, Runner, Suite};
+
+/// How the samples of one problem meet its tests.
+pub(crate) struct Arrangement {
+    pub(crate) suite: Suite,
+    placement: Placement,
+    /// It is `None` if the problem has no reference that passes.
+    precedent: Option<String>,
+    /// The reference's run on all the tests, if it took one to arrange them.
+    pub(crate) reference: Option<Outcome>,
+    /// What replaces the problem's usual time limit.
+    timeout: Option<Duration>,
+}
+
+impl Arrangement {
+    pub(crate) fn find(
+        runner: &mut Runner,
+        problem: &Problem,
+        suite: Suite,
+        timeout: Option<Duration>,
+    ) -> Result<Self, Error> {
+        let _span = debug_span!("reference", task_id = ?problem.task_id).entered();
+        let mut arrangement = Self {
+            suite: suite.for_samples_of(problem),
+            placement: Placement::Isolated,
+            precedent: None,
+            reference: None,
+            timeout,
+        };
+        match arrangement.suite.kind {
+            Kind::Function(_) if !problem.has_reference() => {
+                if must_share(&runner.run(arrangement.job(""))?) {
+                    arrangement.placement = Placement::OwnNames;
+                }
+            }
+            Kind::Function(_) => {
+                let nearer = [Placement::OwnNames, Placement::SameModule];
+                arrangement.follow_reference(runner, problem, &nearer)?;
+            }
+            Kind::Oracle(_) => arrangement.follow_oracle(runner, problem)?,
+            Kind::Pytest(_) => {
+                arrangement.placement = Placement::SameModule;
+                arrangement.follow_reference(runner, problem, &[])?;
+            }
+            // What such a program prints is compared here, outside any interpreter.
+            Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => {}
+        }
+        Ok(arrangement)
+    }
+
+    /// Whether the tests run outside the sample's process.
+    pub(crate) fn is_isolated(&self) -> bool {
+        self.placement == Placement::Isolated
+    }
+
+    /// A run of a sample under its flat limits.
+    pub(crate) fn job<'a>(&'a self, program: &'a str) -> Job<'a> {
+        let mut job = Job::new(program, &self.suite).explained();
+        job.limits.cpu = self.timeout.unwrap_or(job.limits.cpu);
+        job.mode.placement = self.placement;
+        if let Some(deeds) = &self.precedent {
+            job.mode.precedent = Precedent::Learned(deeds);
+        }
+        job
+    }
+
+    /// Tries the present placement, and then the `nearer` ones.
+    fn follow_reference(
+        &mut self,
+        runner: &mut Runner,
+        problem: &Problem,
+        nearer: &[Placement],
+    ) -> Result<(), Error> {
+        let furthest = self.try_reference(runner, problem, self.placement)?;
+        if furthest.outcome.passed() {
+            self.adopt(self.placement, furthest);
+            return Ok(());
+        }
+
+        // One run shows whether the fault is the reference's own.
+        let plain = self.try_reference(runner, problem, Placement::Plain)?;
+        if !plain.outcome.passed() {
+            if must_share(&furthest.outcome) {
+                self.placement = Placement::OwnNames;
+            }
+            self.reference = Some(plain.outcome);
+            return Ok(());
+        }
+        for &placement in nearer {
+            let run = self.try_reference(runner, problem, placement)?;
+            if run.outcome.passed() {
+                self.adopt(placement, run);
+                return Ok(());
+            }
+        }
+        self.adopt(Placement::Plain, plain);
+        Ok(())
+    }
+
+    fn try_reference(
+        &self,
+        runner: &mut Runner,
+        problem: &Problem,
+        placement: Placement,
+    ) -> Result<Executed, Error> {
+        let program = problem.reference();
+        let mut job = self.job(&program);
+        job.mode.placement = placement;
+        job.mode.precedent = Precedent::LearnedNow;
+        run_beside_reference(runner, problem, job)
+    }
+
+    fn adopt(&mut self, placement: Placement, reference: Executed) {
+        self.placement = placement;
+        self.precedent = Some(String::from_utf8_lossy(&reference.recording).into_owned());
+        self.reference = Some(reference.outcome);
+    }
+
+    /// Such tests only compare values, and the base inputs show whether those can travel.
+    fn follow_oracle(&mut self, runner: &mut Runner, problem: &Problem) -> Result<(), Error> {
+        self.precedent = Some(String::new());
+        let program = problem.reference();
+        for placement in [Placement::Isolated, Placement::OwnNames] {
+            let mut job = self.job(&program);
+            job.mode.placement = placement;
+            let base = runner.run_parts(job, self.timeout, BASE_PART)?;
+            if base.outcome.passed() {
+                self.placement = placement;
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn must_share(outcome: &Outcome) -> bool {
+    outcome.failure.message.as_deref() == Some(MUST_SHARE)
+}
+
+/// Runs a job under its flat limits, and again under wider ones if the reference needs them too.
+pub(crate) fn run_beside_reference(
+    runner: &mut Runner,
+    problem: &Problem,
+    mut job: Job<'_>,
+) -> Result<Executed, Error> {
+    let run = runner.run_or_recall(job)?;
+    if !matches!(run.outcome.verdict, Verdict::Timeout | Verdict::MemoryLimit) {
+        return Ok(run);
+    }
+
+    let flat = job.limits;
+    let policy = Policy::for_samples(job.suite, flat);
+    let program = &problem.reference();
+    let baseline =
+        debug_span!("reference").in_scope(|| policy.measure(runner, Job { program, ..job }))?;
+    if !baseline.reference.passed() || baseline.limits == flat {
+        return Ok(run);
+    }
+    job.limits = baseline.limits;
+    runner.run_or_recall(job)
+}

@@ -1,0 +1,133 @@
+"""The sample's side of an isolated run. It holds the program, and does what the examiner asks.
+
+Nothing here is trusted, since the program can change all of it.
+"""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+from os import _exit, read, write
+
+from bugsmith_link import WHOLE_PROGRAM, Link
+from bugsmith_run import look_up, new_module
+from bugsmith_stand_ins import call, perform
+from bugsmith_values import ATOMS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from types import CodeType
+    from typing import Any, NoReturn
+
+# What an object with a comparison of its own may be equal to, such as a sorted list or a number of sympy.
+PLAIN_TYPES = (dict, set, list, tuple, int, float, complex, str)
+
+# A program may replace built-ins; the functions below keep the real ones.
+globals()["__builtins__"] = dict(vars(builtins))
+
+
+class Candidate(Link):
+    def __init__(self, source: int, sink: int, code: CodeType) -> None:
+        super().__init__(-1)
+        self.source = source
+        self.sink = sink
+        self.code = code
+        self.entry: object = None
+        # As in human-eval, the program is not `__main__`, so a demonstration under a main guard does not run.
+        self.names = new_module("program")
+
+    def read(self, size: int) -> bytes:
+        return read(self.source, size) or _exit(1)
+
+    def write(self, data: bytes) -> None:
+        written = write(self.sink, data)
+        while written < len(data):
+            written += write(self.sink, memoryview(data)[written:])
+
+    def give_up(self, error: BaseException | None) -> NoReturn:
+        _exit(1 if error else 0)
+
+    def perform(self, number: int, operation: str, names: Sequence[str], operands: Sequence[Any]) -> Any:
+        if number == WHOLE_PROGRAM:
+            return call(getattr(self, operation), (), operands)
+        value = self.values.lent[number]
+        if operation == "__call__" and not names:
+            return value(*operands)
+        if operation == "plain":
+            return plain_equal_of(value)
+        if operation == "next items":
+            return next_items(value, operands[0])
+        return perform(value, operation, names, operands)
+
+    def load(self, entry_point: str, asked: Sequence[str], classes: Sequence[str], tracks_objects: bool) -> Any:
+        """Runs the program. Returns which of the `classes` it has, and its functions among the entry point and
+        the `asked` names."""
+        exec(self.code, self.names)
+        self.values.own_classes = asked
+        for name in classes:
+            if isinstance(self.names.get(name), type):
+                self.values.classes[name] = self.names[name]
+
+        self.entry = look_up(entry_point, self.names)
+        functions = []
+        for value in (self.entry, *map(self.names.get, asked)):
+            functions.append(self.lend_function(value))
+        self.tracks_objects = tracks_objects
+        return tuple(self.values.classes), tuple(functions)
+
+    def lend_function(self, value: Any) -> tuple[int, str, str | None] | None:
+        """This is quicker than a stand-in, which nearly no entry point needs."""
+        if type(value) not in (type(look_up), type(self.load)) or getattr(value, "__dict__", None):
+            return None
+        number = self.values.new_number()
+        self.values.lent[number] = value
+        return number, value.__name__, value.__doc__
+
+    def get(self, name: str | None) -> Any:
+        """One of the program's names in a tuple that is empty if it has none, or else its entry point."""
+        if name is None:
+            return (self.entry,)
+        return (self.names[name],) if name in self.names else ()
+
+    def adopt(self, name: str, value: Any) -> None:
+        """Follows a change that the tests have made to their surroundings."""
+        if name == "folder":
+            os.chdir(value)
+        elif name == "environment":
+            os.environ.clear()
+            os.environ.update(value)
+        elif name == "recursion limit":
+            sys.setrecursionlimit(value)
+        else:
+            setattr(sys, name, value if value is not None else getattr(sys, f"__{name}__"))
+
+
+def plain_equal_of(value: Any) -> tuple[object, ...]:
+    """A plain value to which this one is equal, in a tuple that is empty if there is none."""
+    if type(value).__eq__ is object.__eq__ or hasattr(value, "__next__"):
+        return ()
+    for convert in PLAIN_TYPES:
+        try:
+            plain = convert(value)
+            if value == plain:
+                return (plain,)
+        except Exception:
+            continue
+    return ()
+
+
+def next_items(iterator: Any, count: int) -> tuple[tuple[object, ...], BaseException | None]:
+    """Up to `count` items, and the exception that has ended them."""
+    items = []
+    try:
+        while len(items) < count:
+            item = next(iterator)
+            items.append(item)
+            # The iterator may change this item to make the next.
+            if not ATOMS.issuperset(map(type, item if type(item) is tuple else [item])):
+                break
+    except BaseException as error:
+        return tuple(items), error
+    return tuple(items), None

@@ -1,0 +1,65 @@
+"""A problem's tests as a sample meets them, whether or not the two share a process."""
+
+from __future__ import annotations
+
+import builtins
+import marshal
+
+import bugsmith_request as tasks
+from bugsmith_checks import check_sample
+from bugsmith_parts import Replay
+from bugsmith_precedent import Precedent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from bugsmith_checks import Load
+    from bugsmith_request import Request
+    from bugsmith_run import Run
+
+# A program may replace built-ins; the functions below keep the real ones.
+globals()["__builtins__"] = dict(vars(builtins))
+
+
+class Exam:
+    def __init__(self, request: Request, run: Run, entry_point: bytes, tests: bytes, precedent: bytes) -> None:
+        self.request = request
+        self.run = run
+        self.entry_point = entry_point.decode()
+        self.precedent = Precedent(precedent)
+        self.tests, run.statements, outline = marshal.loads(tests)
+        # `Outline` in `bugsmith_outline.py` says what these are.
+        self.asked, self.common_classes, self.modules, self.helpers = outline[:4]
+        self.tracks_objects, self.is_tame, self.must_share = outline[4:]
+        self.replay: Replay | None = None
+
+    def add_helpers(self, names: dict[str, Any]) -> list[str]:
+        """Gives the tests what they take from the reference. Returns the names that are left to the sample."""
+        if self.helpers:
+            try:
+                exec(self.helpers, names)
+            except BaseException:
+                pass  # The reference's own run shows that, and the tests may not need the rest.
+
+        # A test can catch only a real class. The sample's exceptions count as those of the same name.
+        asked = [name for name in self.asked if not is_exception(names.get(name))]
+        for name in asked:
+            names.pop(name, None)
+        return asked
+
+    def take(self, load: Load) -> list[str]:
+        """Tests the sample, and returns the account."""
+        task = self.request.task
+        if task == tasks.CHECK:
+            account = check_sample(self.run, load, self.tests, self.precedent)
+        else:
+            self.replay = Replay(self.run, load, self.tests, self.entry_point)
+            account = self.replay.judge() if task == tasks.REPLAY else self.replay.mark_each(self.request.index)
+        if self.precedent.is_learning:
+            self.run.record(self.precedent.to_bytes())
+        return account
+
+
+def is_exception(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, BaseException)

@@ -1,0 +1,115 @@
+"""The process in which isolated tests run. `examiner.rs` is its other half.
+
+A fork server forks the *keeper* once. That forks an examiner whenever there is none, and tells how it
+ended. An examiner *stays* for the next request if its tests were tame, and then answers by itself.
+"""
+
+from __future__ import annotations
+
+import os
+import resource
+import sys
+import time
+
+import bugsmith_errands as errands
+from bugsmith_exam import Exam
+from bugsmith_examination import Examination, Pipes
+from bugsmith_request import EXIT, PID_AT, Request, await_child
+from bugsmith_run import Run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from bugsmith_confinement import Confinement
+
+RUN = b"r"
+# It takes the place of a wait status in the answer of an examiner that stays.
+STAYS = 1 << 32
+# The message for tests that cannot be isolated. `function_tests.rs` has it too.
+MUST_SHARE = "the tests must share the program's process"
+# After so much data, an examiner's memory would no longer be that of a new one.
+MAX_BYTES_TO_STAY = 16 << 20
+
+
+class Keeper:
+    def __init__(self, descriptors: list[int], confinement: Confinement) -> None:
+        self.socket, self.control, self.report, self.source, self.sink, self.errands, *self.streams = descriptors
+        self.confinement = confinement
+
+    def serve(self) -> NoReturn:
+        self.confinement.follow_server()
+        # The sample can read its own streams, and tests may print what they expect.
+        for number, stream in enumerate(self.streams):
+            os.dup2(stream, number)
+        errands.use_socket(self.errands)
+        while self.await_request():
+            pid = os.fork()
+            if not pid:
+                try:
+                    self.examine()
+                except BaseException:
+                    sys.excepthook(*sys.exc_info())
+                    sys.stderr.flush()
+                finally:
+                    os._exit(1)
+            await_child(pid, self.socket, self.control)
+        os._exit(0)
+
+    def await_request(self) -> bool:
+        # The news that a sample has ended may come after its tests have.
+        while True:
+            order = os.read(self.socket, 1)
+            if order in (RUN, b""):
+                return order == RUN
+
+    def examine(self) -> None:
+        request = Request(self.control)
+        self.confinement.enter(request.witnessed_signal)
+        pipes = Pipes(self.source, self.sink, self.socket)
+        while True:
+            start = time.process_time_ns()
+            os.pwrite(self.control, os.getpid().to_bytes(8, "little"), PID_AT)
+            if not self.examine_once(request, pipes):
+                os._exit(0)
+            os.write(self.socket, EXIT.pack(STAYS, time.process_time_ns() - start))
+            if not self.await_request():
+                os._exit(0)
+            request = Request(self.control)
+
+    def examine_once(self, request: Request, pipes: Pipes) -> bool:
+        """Returns whether the process is fit for another request."""
+        run = Run(self.report, request.nonce, 0)
+        exam = Exam(request, run, *request.read_parts()[1:])
+        set_limits(request)
+        request.say_started()
+
+        examination = Examination(exam, pipes)
+        account = ["error", MUST_SHARE] if exam.must_share else exam.take(examination.load)
+        run.report(*account)
+        pipes.say_farewell()
+
+        is_worn = examination.bytes_received > MAX_BYTES_TO_STAY or account[0] == "memory_limit"
+        if not exam.is_tame or is_worn or request.witnessed_signal:
+            return False
+        sys.stdout.flush()
+        reseed()
+        return True
+
+
+def set_limits(request: Request) -> None:
+    """They are soft limits, since the next request may have higher ones."""
+    cpu = request.cpu + int(time.process_time())
+    for kind, limit in (
+        (resource.RLIMIT_AS, request.memory),
+        (resource.RLIMIT_CPU, cpu),
+        (resource.RLIMIT_FSIZE, request.output),
+    ):
+        hard = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard), hard))
+
+
+def reseed() -> None:
+    for name in ("random", "numpy.random"):
+        if name in sys.modules:
+            sys.modules[name].seed(0)

@@ -1,0 +1,65 @@
+"""What one child is to do. `request.rs` writes it, and describes it."""
+
+from __future__ import annotations
+
+import os
+import resource
+import struct
+
+PID_AT = 0
+STARTED_AT = 8
+REQUEST_AT = 16
+HEADER = struct.Struct("<16s16Q")
+# A server's answer: the child's wait status, and its CPU time in nanoseconds.
+EXIT = struct.Struct("<2Q")
+
+# The variants of `Task`.
+CONTEST = 0
+CHECK = 1
+RECORD = 2
+REPLAY = 3
+MARK = 4
+SERVE = 6
+
+# The variants of `Placement`.
+PLAIN = 0
+SAME_MODULE = 1
+OWN_NAMES = 2
+
+
+class Request:
+    def __init__(self, control: int) -> None:
+        self.control = control
+        header = HEADER.unpack(os.pread(control, HEADER.size, REQUEST_AT))
+        self.nonce, self.memory, self.output, self.cpu, self.steps = header[:5]
+        self.task, self.placement, self.index, self.calls_matter, self.call_to_name = header[5:10]
+        self.watches_loops, self.witnessed_signal, self.heap_seed = header[10:13]
+        self.sizes = header[13:]
+
+    def read_parts(self) -> list[bytes]:
+        """Returns the program, the entry point, the tests and the precedent."""
+        parts = []
+        offset = REQUEST_AT + HEADER.size
+        for size in self.sizes:
+            parts.append(os.pread(self.control, size, offset) if size else b"")
+            offset += size
+        return parts
+
+    def start(self) -> None:
+        """Takes on the limits for good, and gives up the control file."""
+        resource.setrlimit(resource.RLIMIT_AS, (self.memory, self.memory))
+        resource.setrlimit(resource.RLIMIT_CPU, (self.cpu, self.cpu))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (self.output, self.output))
+        self.say_started()
+        os.close(self.control)
+
+    def say_started(self) -> None:
+        """Says that whatever happens from here on is the program's doing."""
+        os.pwrite(self.control, b"\1", STARTED_AT)
+
+
+def await_child(pid: int, socket: int, control: int) -> None:
+    """Tells of a child that has just been forked, and then of how it ended."""
+    os.pwrite(control, pid.to_bytes(8, "little"), PID_AT)
+    _, status, usage = os.wait4(pid, 0)
+    os.write(socket, EXIT.pack(status, int((usage.ru_utime + usage.ru_stime) * 1e9)))

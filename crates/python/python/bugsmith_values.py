@@ -1,0 +1,212 @@
+"""Turns values into plain data for the other side, and back.
+
+A message has its values' *roots*, and a flat list of *nodes*, so no depth of nesting needs recursion.
+An atom stands for itself. Anything else stands as `(number,)`, and a node with that number has its
+kind and its parts. An object of no kind is *lent*: it stays here, and the other side gets a stand-in.
+
+Both sides *track* a mutable value while both hold it. Each message carries what has changed in those,
+so an argument that is sorted in place is sorted on both sides, and a list that is returned twice is
+one list.
+"""
+
+from __future__ import annotations
+
+import builtins
+from _operator import is_
+from sys import getrefcount
+
+import bugsmith_kinds as kinds
+from bugsmith_stand_ins import StandIn, describe_for_loan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from bugsmith_kinds import Classes, Kind, Parts
+
+    Node = tuple[int, str, Parts]
+    # A value, its kind, and its parts as the other side knows them.
+    Tracked = tuple[Any, Kind, Parts]
+
+ATOMS = frozenset((type(None), bool, int, float, str, bytes))
+LOAN = "loan"
+# Each of these leads to all else in its process.
+NEVER_LENT = ("module", "frame", "code", "traceback", "cell")
+EXACT_KINDS = {owner: kinds.kind_of_class(owner) for owner in (list, tuple, dict, set, frozenset)}
+
+# A program may replace built-ins; the functions below keep the real ones.
+globals()["__builtins__"] = dict(vars(builtins))
+
+
+def count_holders(entry: Sequence[object]) -> int:
+    return getrefcount(entry[0])
+
+
+ONLY_TRACKED = count_holders(([],))
+
+
+class Values:
+    """One side's knowledge of the values that have travelled."""
+
+    def __init__(self, sign: int, borrow: Callable[[int, Parts], StandIn]) -> None:
+        """The numbers that this side gives have this `sign`, and the other side's the opposite."""
+        self.sign = sign
+        self.last_number = 0
+        self.borrow = borrow
+        self.classes: Classes = {}
+        # The objects of the classes with these names are lent, though they may have a kind.
+        self.own_classes: Sequence[str] = ()
+        self.kinds: dict[type, Kind | None] = dict(EXACT_KINDS)
+        self.tracked: dict[int, Tracked] = {}
+        self.lent: dict[int, Any] = {}
+        self.borrowed: dict[int, StandIn] = {}
+        # The numbers of what is tracked or lent, by its `id`.
+        self.numbers: dict[int, int] = {}
+
+    def new_number(self) -> int:
+        self.last_number += self.sign
+        return self.last_number
+
+    def encode(self, values: Sequence[object]) -> tuple[Parts, list[Node]]:
+        # The list grows while it is walked.
+        pending: list[tuple[int, Any, Kind | None, Parts]] = []
+        for number, (value, kind, known_parts) in self.tracked.items():
+            parts = kind.take_apart(value)
+            if not are_same(parts, known_parts):
+                pending.append((number, value, kind, parts))
+
+        roots = self.refer(list(values), pending)
+        nodes = []
+        for number, value, found, parts in pending:
+            if found and found.fill:
+                self.tracked[number] = (value, found, parts)
+            nodes.append((number, found.name if found else LOAN, self.refer(parts, pending)))
+        return roots, nodes
+
+    def refer(self, parts: Parts, pending: list[tuple[int, Any, Kind | None, Parts]]) -> Parts:
+        """Puts a number in the place of each part that is no atom. Those that are new join `pending`."""
+        if ATOMS.issuperset(map(type, parts)):
+            return parts
+        referred = []
+        for part in parts:
+            if type(part) in ATOMS:
+                referred.append(part)
+                continue
+            number = self.numbers.get(id(part))
+            if number is None and issubclass(type(part), StandIn):
+                number = part.__loan__.number
+            elif number is None:
+                number = self.new_number()
+                kind = self.kind_of(part)
+                pending.append((number, part, kind, kind.take_apart(part) if kind else self.lend(number, part)))
+                if not kind or kind.fill:
+                    self.numbers[id(part)] = number
+            referred.append((number,))
+        return referred
+
+    def lend(self, number: int, value: object) -> Parts:
+        if type(value).__name__ in NEVER_LENT and type(value).__module__ == "builtins":
+            raise TypeError(f"a {type(value).__name__} cannot leave its process")
+        self.lent[number] = value
+        return describe_for_loan(value)
+
+    def kind_of(self, value: Any) -> Kind | None:
+        owner = type(value)
+        if owner in EXACT_KINDS:
+            return EXACT_KINDS[owner]
+        if isinstance(value, type) or value is Ellipsis or value is NotImplemented:
+            return kinds.NAMED if kinds.name_of_known(value, self.classes) else None
+        if owner not in self.kinds:
+            self.kinds[owner] = self.find_kind(value)
+        kind = self.kinds[owner]
+        return None if kind and kinds.is_beyond_its_kind(value, kind) else kind
+
+    def find_kind(self, value: Any) -> Kind | None:
+        owner = type(value)
+        kind = kinds.kind_of_class(owner)
+        if isinstance(value, BaseException):
+            if owner.__module__ == kinds.PROGRAM:
+                # It may come back.
+                self.classes.setdefault(owner.__name__, owner)
+            return kind
+
+        common = kinds.common_name(value, self.classes)
+        if common and hasattr(owner, "__members__"):
+            return kinds.MEMBER
+        if common and not kind:
+            return kinds.object_kind(common)
+        is_own = owner.__module__ == kinds.PROGRAM and owner.__name__ in self.own_classes
+        return None if is_own or (common and kind is not kinds.NAMED_TUPLE) else kind
+
+    def forget_unused(self) -> list[int]:
+        """Stops tracking what nothing else here holds, and returns its numbers."""
+        unused = []
+        # A container comes before its parts, and holds them until it is forgotten.
+        for number in list(self.tracked):
+            if count_holders(self.tracked[number]) <= ONLY_TRACKED:
+                unused.append(number)
+                del self.numbers[id(self.tracked.pop(number)[0])]
+        return unused
+
+    def forget(self, numbers: Sequence[int]) -> None:
+        for number in numbers:
+            del self.numbers[id(self.tracked.pop(number)[0])]
+
+    def decode(self, roots: Parts, nodes: list[Node]) -> Parts:
+        """Any exception means that the other side has sent nonsense."""
+        made: dict[int, Any] = {}
+        mutable, fixed = [], []
+        for number, name, parts in nodes:
+            if number * self.sign > 0 and number not in self.tracked:
+                raise ValueError("the number is not the sender's to give")
+            if name == LOAN:
+                self.borrowed[number] = self.borrow(number, parts)
+                continue
+            kind = kinds.KINDS[name]
+            if not kind.fill:
+                fixed.append((number, kind, parts))
+                continue
+            if number not in self.tracked:
+                value = kind.make(parts, self.classes)
+                self.numbers[id(value)] = number
+                self.tracked[number] = (value, kinds.object_kind(parts[0]) if name == "object" else kind, [])
+            mutable.append((number, parts))
+
+        # A node comes before those of its parts.
+        for number, kind, parts in reversed(fixed):
+            made[number] = kind.make(self.resolve(parts, made), self.classes)
+        # The hash of an object may follow from its attributes, so those are filled in first.
+        mutable.sort(key=lambda node: self.tracked[node[0]][1].name != "object")
+        for number, parts in mutable:
+            value, kind, _ = self.tracked[number]
+            assert kind.fill
+            kind.fill(value, self.resolve(parts, made))
+            self.tracked[number] = (value, kind, kind.take_apart(value))
+        return self.resolve(roots, made)
+
+    def resolve(self, parts: Parts, made: dict[int, Any]) -> Parts:
+        if ATOMS.issuperset(map(type, parts)):
+            return parts
+        resolved = []
+        for part in parts:
+            if type(part) in ATOMS:
+                resolved.append(part)
+                continue
+            (number,) = part
+            if number in self.tracked:
+                resolved.append(self.tracked[number][0])
+            elif number in made:
+                resolved.append(made[number])
+            else:
+                resolved.append(self.lent[number] if number in self.lent else self.borrowed[number])
+        return resolved
+
+
+def are_same(parts: Parts, others: Parts) -> bool:
+    return len(parts) == len(others) and (all(map(is_, parts, others)) or all(map(is_same, parts, others)))
+
+
+def is_same(part: object, other: object) -> bool:
+    # Taking a value apart may make its texts anew.
+    return part is other or (type(part) is type(other) and type(part) in (str, bytes) and part == other)
