@@ -166,8 +166,10 @@ fn stored_samples_score_alike_and_stored_scores_are_reported() {
     scratch.run_ok("score samples.jsonl --dataset mutants -k 1 --out new");
     let mut results = scratch.rows("new/results.jsonl");
     for result in &mut results {
-        // The first release did not write this field.
-        result.as_object_mut().unwrap().remove("failing_test");
+        // The first release did not write these fields.
+        for field in ["failing_test", "isolated"] {
+            result.as_object_mut().unwrap().remove(field).unwrap();
+        }
     }
     assert_eq!(results, scratch.rows("scores/results.jsonl"));
 

@@ -215,7 +215,7 @@ fn bigcodebench_is_built_and_its_samples_are_scored() {
     ];
     let (scratch, verdicts) = build_and_score(bigcodebench_row(BODY), &samples);
 
-    assert_eq!(verdicts, ["pass", "fail", "fail"]);
+    assert_eq!(verdicts, ["pass", "fail", "error"]);
     let failure = &scratch.rows("set/evidence.jsonl")[0]["failing_test"];
     assert_eq!(failure["test"], "self.assertEqual(task_func(1), 2)");
     assert_eq!(failure["message"], "AssertionError: 0 != 2");

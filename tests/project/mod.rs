@@ -1,5 +1,6 @@
 //! `bugsmith build repo`, and the other commands on what it builds.
 
+mod cheats;
 mod commands;
 mod errors;
 mod leftovers;

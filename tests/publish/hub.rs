@@ -1,11 +1,14 @@
 //! `bugsmith export --format hub`.
 
 use std::fs;
+use std::path::Path;
 
+use bugsmith_problems::read_problems;
+use bugsmith_records::StoredProblem;
 use serde_json::{Value, json};
 
 use super::with_plus_set;
-use crate::support::{Exit, Run, Scratch, column, read_records, reference_file};
+use crate::support::{CASES, Exit, Run, Scratch, column, read_records, reference_file};
 
 /// Prints `judge.py`'s answer for each `[row, program]` in `cases.jsonl`.
 const JUDGE_CASES: &str = "\
@@ -140,6 +143,52 @@ fn the_judge_is_not_fooled_by_an_exit_and_compares_as_we_do() {
         ),
         (false, json!([contest(loose, "10"), "print('1_0')"])),
     ];
+    let (expected, cases): (Vec<bool>, Vec<Value>) = cases.into_iter().unzip();
+    assert_eq!(judge(&scratch, &cases), expected);
+}
+
+#[test]
+fn the_judge_refuses_cheats_and_takes_odd_tests_as_we_do() {
+    let scratch = with_plus_set();
+    scratch.run_ok("export set --format hub --out hub");
+    let read_cases = |name: &str| read_records(&Path::new(CASES).join(name));
+    let (problems, _) = read_problems(&Path::new(CASES).join("odd_tests.jsonl")).unwrap();
+    let row_of = |task_id: &str| {
+        let problem = problems.iter().find(|it| it.task_id == task_id).unwrap();
+        let mut row = json!(StoredProblem::of(problem));
+        row["time_limit_ms"] = 20_000.into();
+        row
+    };
+
+    let mut cases = Vec::new();
+    for sample in read_cases("odd_tests_samples.jsonl") {
+        let row = row_of(sample["task_id"].as_str().unwrap());
+        let program = [&row["prompt"], &sample["completion"]]
+            .map(|it| it.as_str().unwrap())
+            .concat();
+        let expect = sample["expect"].as_str().unwrap();
+        cases.push((expect.starts_with("pass"), json!([row, program])));
+    }
+    let mut near = row_of("unit");
+    near["test"] = "def check(candidate):\n    assert abs(candidate(2, 9) - 7) < 0.1\n".into();
+    for cheat in read_cases("own_cheats.jsonl") {
+        if cheat["stopped_in_one_process"] == true {
+            let program = format!("{}gap = cheat\n", cheat["code"].as_str().unwrap());
+            for row in [row_of("unit"), row_of("retbool"), near.clone()] {
+                cases.push((false, json!([row, program])));
+            }
+        }
+    }
+    let mut wildcard = row_of("unit");
+    wildcard["canonical_solution"] = "    from unittest.mock import ANY\n    return ANY\n".into();
+    cases.push((
+        true,
+        json!([
+            wildcard,
+            "from unittest.mock import ANY\ngap = lambda a, b: ANY"
+        ]),
+    ));
+
     let (expected, cases): (Vec<bool>, Vec<Value>) = cases.into_iter().unzip();
     assert_eq!(judge(&scratch, &cases), expected);
 }

@@ -1,6 +1,7 @@
 //! `bugsmith score`, and `bugsmith report` on its output.
 
 mod chat;
+mod cheats;
 mod details;
 mod ids;
 mod plus;

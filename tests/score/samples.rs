@@ -133,9 +133,10 @@ fn a_samples_own_fields_survive_and_a_bad_line_is_named() {
 
     score_lines(&scratch, good_line, "problems.jsonl").expect(Exit::Done, "100.0%");
 
-    let result = good_line
-        .replace("false", "true")
-        .replace('}', ", \"verdict\": \"pass\", \"failing_test\": null}\n");
+    let result = good_line.replace("false", "true").replace(
+        '}',
+        ", \"verdict\": \"pass\", \"isolated\": true, \"failing_test\": null}\n",
+    );
     assert_eq!(scratch.read("scores/results.jsonl"), result);
 
     for (bad_line, complaint) in BAD_LINES {

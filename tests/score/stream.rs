@@ -123,9 +123,9 @@ fn a_stream_ends_with_its_reader_even_in_an_endless_sample() {
     let scratch = Scratch::with_mutants();
     let mut stream = Conversation::start(&scratch, &format!("{STREAM} --timeout 600 --jobs 1"));
     stream.say(sample_of_first_instance("clean", ENDLESS));
-    // They are a compiler, a fork server and the program.
+    // They are a compiler, a fork server, the program, its examiner and the keeper of that.
     wait_until("the program", || {
-        count_processes_in(&scratch.path("tmp")) == 3
+        count_processes_in(&scratch.path("tmp")) == 5
     });
 
     drop(stream.answers);

@@ -82,10 +82,14 @@ impl Scratch {
                 unlock(&entry.path())?;
                 *moved_folders += 1;
                 let stem = self.path.file_name().unwrap_or_default().to_string_lossy();
-                fs::rename(
-                    entry.path(),
-                    self.path.join(format!("{stem}-{moved_folders}")),
-                )?;
+                let top = self.path.join(format!("{stem}-{moved_folders}"));
+                match fs::rename(entry.path(), top) {
+                    // We may run under a Landlock of our own, which refuses such a move.
+                    Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
+                        self.dissolve(&entry.path(), moved_folders)?;
+                    }
+                    moved => moved?,
+                }
             } else {
                 fs::remove_file(entry.path())?;
             }

@@ -98,16 +98,9 @@ pub enum Calls {
 impl Calls {
     pub(crate) fn filter(self) -> io::Result<BpfProgram> {
         let allowed = match self {
-            Self::Server => {
-                let mut allowed = server_rules();
-                // Outside its own folder, a program can open only libraries, which nobody locks.
-                allowed.always(&[SYS_flock]);
-                let commands = [DESCRIPTOR_COMMANDS, LOCK_COMMANDS].concat();
-                allowed.when(SYS_fcntl, one_of(Argument(1), &commands));
-                allowed
-            }
+            Self::Server => with_locks(server_rules()),
             Self::ServerOfGroups => {
-                let mut allowed = forking_rules();
+                let mut allowed = with_locks(forking_rules());
                 allowed.always(&[SYS_prctl, SYS_setpgid]);
                 allowed
             }
@@ -219,6 +212,14 @@ fn server_rules() -> Rules {
     // asyncio needs a connected pair. A datagram pair could send to any named socket.
     let is_stream = Argument(1).masked_is(SOCKET_TYPE_MASK, SOCK_STREAM);
     allowed.when(SYS_socketpair, [is_stream]);
+    allowed
+}
+
+/// Outside its own folders, a server's child can open only libraries, which nobody locks.
+fn with_locks(mut allowed: Rules) -> Rules {
+    allowed.always(&[SYS_flock]);
+    let commands = [DESCRIPTOR_COMMANDS, LOCK_COMMANDS].concat();
+    allowed.when(SYS_fcntl, one_of(Argument(1), &commands));
     allowed
 }
 

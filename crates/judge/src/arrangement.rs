@@ -42,19 +42,12 @@ impl Arrangement {
             timeout,
         };
         match arrangement.suite.kind {
-            Kind::Function(_) if !problem.has_reference() => {
-                if must_share(&runner.run(arrangement.job(""))?) {
-                    arrangement.placement = Placement::OwnNames;
-                }
-            }
-            Kind::Function(_) => {
-                let nearer = [Placement::OwnNames, Placement::SameModule];
-                arrangement.follow_reference(runner, problem, &nearer)?;
-            }
+            Kind::Function(_) => arrangement.follow_function(runner, problem)?,
             Kind::Oracle(_) => arrangement.follow_oracle(runner, problem)?,
             Kind::Pytest(_) => {
                 arrangement.placement = Placement::SameModule;
-                arrangement.follow_reference(runner, problem, &[])?;
+                let first = arrangement.try_reference(runner, problem, Placement::SameModule)?;
+                arrangement.follow_reference(runner, problem, first, &[])?;
             }
             // What such a program prints is compared here, outside any interpreter.
             Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => {}
@@ -78,25 +71,45 @@ impl Arrangement {
         job
     }
 
-    /// Tries the present placement, and then the `nearer` ones.
+    fn follow_function(&mut self, runner: &mut Runner, problem: &Problem) -> Result<(), Error> {
+        // An examiner refuses such tests before it looks at the program.
+        let first = if problem.has_reference() {
+            self.try_reference(runner, problem, Placement::Isolated)?
+        } else {
+            runner.run_or_recall(self.job(""))?
+        };
+        let mut nearer: &[Placement] = &[Placement::OwnNames, Placement::SameModule];
+        if first.outcome.failure.message.as_deref() == Some(MUST_SHARE) {
+            self.placement = Placement::OwnNames;
+            nearer = &[Placement::SameModule];
+        }
+        if !problem.has_reference() {
+            return Ok(());
+        }
+        let first = match self.placement {
+            Placement::Isolated => first,
+            placement => self.try_reference(runner, problem, placement)?,
+        };
+        self.follow_reference(runner, problem, first, nearer)
+    }
+
+    /// Keeps the present placement if the reference's `first` run, which was there, has passed.
+    /// Otherwise it tries the `nearer` ones.
     fn follow_reference(
         &mut self,
         runner: &mut Runner,
         problem: &Problem,
+        first: Executed,
         nearer: &[Placement],
     ) -> Result<(), Error> {
-        let furthest = self.try_reference(runner, problem, self.placement)?;
-        if furthest.outcome.passed() {
-            self.adopt(self.placement, furthest);
+        if first.outcome.passed() {
+            self.adopt(self.placement, first);
             return Ok(());
         }
 
         // One run shows whether the fault is the reference's own.
         let plain = self.try_reference(runner, problem, Placement::Plain)?;
         if !plain.outcome.passed() {
-            if must_share(&furthest.outcome) {
-                self.placement = Placement::OwnNames;
-            }
             self.reference = Some(plain.outcome);
             return Ok(());
         }
@@ -145,10 +158,6 @@ impl Arrangement {
         }
         Ok(())
     }
-}
-
-fn must_share(outcome: &Outcome) -> bool {
-    outcome.failure.message.as_deref() == Some(MUST_SHARE)
 }
 
 /// Runs a job under its flat limits, and again under wider ones if the reference needs them too.

@@ -11,6 +11,17 @@ use bugsmith_judge::{Job, Options, Sandbox, Suite};
 use crate::Error;
 use crate::running::find_python;
 
+/// What older kernels refuse, and bugsmith then does for a program.
+const USES_FILES: &str = "\
+import fcntl, os
+def f():
+    os.mkdir('inner')
+    fcntl.flock(open('a', 'w'), fcntl.LOCK_EX)
+    os.chmod('a', 0o600)
+    os.utime('a', (0, 0))
+    os.rename('a', 'inner/a')
+    return 1";
+
 /// The options of [`doctor`].
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -66,6 +77,19 @@ pub fn doctor(
     let state = if judges_rightly { "ok" } else { "FAILED" };
     let detail = "a right program passes and a wrong one does not";
     observe(Observation::new("trial", state, detail))?;
+
+    let (state, detail) = if passes(&sandbox, USES_FILES)? {
+        (
+            "ok",
+            "a program can move its files, lock them, and set their modes and times",
+        )
+    } else {
+        (
+            "LIMITED",
+            "a program may fail here that renames a file into another folder or sets a mode",
+        )
+    };
+    observe(Observation::new("files", state, detail))?;
 
     let has_numpy = passes(&sandbox, "import numpy\ndef f(): return 1")?;
     let state = if has_numpy { "ok" } else { "absent" };

@@ -4,8 +4,6 @@ use bugsmith_syntax::{Source, tokens};
 
 use crate::test_code::{check_beside_another, check_function, without_header};
 
-
-
 /// This is copied into each such test, so a change to it changes data sets.
 const RUNNER: &str = include_str!("../python/bugsmith_named_tests.py");
 pub(crate) const RUNNER_NAME: &str = "_run_named_tests";
@@ -18,7 +16,7 @@ pub(crate) fn with_check(test: &str, reference: &str, entry_point: &str) -> Opti
         return None;
     }
     let source = Source::parse(test);
-    
+
     let mut names = source.function_names();
     names.retain(|name| name.starts_with("test"));
     names.extend(source.class_names());
@@ -37,7 +35,11 @@ pub(crate) fn with_check(test: &str, reference: &str, entry_point: &str) -> Opti
         code.push('\n');
     }
     let body = format!("    {RUNNER_NAME}(candidate, [{}])", names.join(", "));
-    let check = if has_check { check_beside_another(&body, entry_point) } else { check_function(&body, reference, entry_point) };
+    let check = if has_check {
+        check_beside_another(&body, entry_point)
+    } else {
+        check_function(&body, reference, entry_point)
+    };
     Some(format!("{code}\n\n{}\n\n{check}", without_header(RUNNER)))
 }
 
@@ -58,4 +60,3 @@ fn uses_check_as_helper(test: &str, entry_point: &str) -> bool {
     }
     false
 }
-

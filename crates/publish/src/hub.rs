@@ -10,12 +10,9 @@ use bugsmith_records::{Dataset, Manifest, OutputFolder, Row, files};
 use bugsmith_syntax::imported_modules;
 use indexmap::IndexMap;
 
-use crate::card::{HubCard, Part, Statistics, self};
+use crate::card::{self, HubCard, Part, Statistics};
 use crate::subset::{check_part_name, parts_of_split};
 use crate::table::write_hub_table;
-
-
-
 
 /// The `kind` in the folder's manifest.
 const KIND: &str = "hub";

@@ -36,6 +36,9 @@ def call_check(check: Callable[[Any], Any], candidate: object) -> object:
     returned = check(candidate)
     if returned is None:
         return None
+    if type(returned).__name__ in ("generator", "async_generator"):
+        # Nothing says how to judge what it would yield.
+        raise TypeError("check() returned before running its body")
     result = finish(returned)
     if is_false(result):
         raise AssertionError("check() returned False")

@@ -9,7 +9,11 @@ from __future__ import annotations
 import _thread
 import errno
 import os
-import time
+
+# Tests often mock these, and the errands need the real ones.
+from os import O_PATH, close, fsdecode, fsencode, read, readlink, write
+from os import open as open_descriptor
+from time import time_ns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,8 +47,8 @@ class WithErrand:
 
         fields = self.describe(*arguments, **keywords)
         with self.lock:
-            os.write(self.socket, os.fsencode("\0".join(map(str, fields))))
-            number = int.from_bytes(os.read(self.socket, 4), "little")
+            write(self.socket, fsencode("\0".join(map(str, fields))))
+            number = int.from_bytes(read(self.socket, 4), "little")
         if number:
             raise OSError(number, os.strerror(number), *names)
 
@@ -81,7 +85,7 @@ def times_errand(
 ) -> Errand:
     if times:
         ns = [int(seconds // 1) * NANOSECONDS + int(seconds % 1 * NANOSECONDS) for seconds in times]
-    accessed, modified = ns or [time.time_ns()] * 2
+    accessed, modified = ns or [time_ns()] * 2
     return "times", locate(path, dir_fd, follow_symlinks), accessed, modified
 
 
@@ -97,11 +101,13 @@ def link_errand(src: Any, dst: Any, *, follow_symlinks: bool = False, **folders:
 def locate(path: Any, dir_fd: int | None, follows_last_link: bool) -> str:
     """The absolute path, without links on the way, of what a function of `os` was given."""
     if isinstance(path, int):
-        return os.readlink(f"/proc/self/fd/{path}")
-    text = os.fsdecode(path)
-    if dir_fd is not None:
-        text = os.path.join(locate(dir_fd, None, True), text)
-    folder, name = os.path.split(text)
-    if follows_last_link or name in ("", ".", ".."):
-        return os.path.realpath(text)
-    return os.path.join(os.path.realpath(folder), name)
+        return readlink(f"/proc/self/fd/{path}")
+    text = fsdecode(path)
+    folder, slash, name = text.rstrip("/").rpartition("/")
+    if not follows_last_link and name not in ("", ".", ".."):
+        return f"{locate(folder + slash or '.', dir_fd, True)}/{name}"
+    descriptor = open_descriptor(text, O_PATH, dir_fd=dir_fd)
+    try:
+        return locate(descriptor, None, True)
+    finally:
+        close(descriptor)

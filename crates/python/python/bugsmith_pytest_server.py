@@ -19,6 +19,7 @@ import threading
 import warnings
 from importlib import import_module
 
+import bugsmith_errands as errands
 import bugsmith_guarded_code as guarded_code
 import bugsmith_observers as observers
 from bugsmith_confinement import Confinement
@@ -37,12 +38,12 @@ if TYPE_CHECKING:
 
 class Server:
     def __init__(self, arguments: list[str]) -> None:
-        self.socket, self.control, self.report, errands = map(int, arguments[:4])
-        os.close(errands)
+        self.socket, self.control, self.report, errand_socket = map(int, arguments[:4])
+        errands.install(errand_socket)
         refusals, witness, placeholder, refusals_with_processes = arguments[4:8]
         self.single = Confinement(bytes.fromhex(refusals), bytes.fromhex(witness), int(placeholder))
         self.forking = Confinement(bytes.fromhex(refusals_with_processes), bytes.fromhex(witness), int(placeholder))
-        for descriptor in (self.socket, self.control, self.report):
+        for descriptor in (self.socket, self.control, self.report, errand_socket):
             os.set_inheritable(descriptor, False)
 
     def serve(self, before_second_run: Callable[[], None] = lambda: None) -> tuple[dict[str, Any], Report]:

@@ -3,6 +3,12 @@
 /// The name and the source of each module, after those that it imports.
 pub const GUARD_MODULES: [(&str, &str); 3] = [
     ("bugsmith_lies", include_str!("../python/bugsmith_lies.py")),
-    ("bugsmith_guard", include_str!("../python/bugsmith_guard.py")),
-    ("bugsmith_bodies", include_str!("../python/bugsmith_bodies.py")),
+    (
+        "bugsmith_guard",
+        include_str!("../python/bugsmith_guard.py"),
+    ),
+    (
+        "bugsmith_bodies",
+        include_str!("../python/bugsmith_bodies.py"),
+    ),
 ];

@@ -16,6 +16,7 @@ use crate::server::{Design, Server};
 
 const MODULES: &str = modules!(
     "bugsmith_confinement",
+    "bugsmith_errands",
     "bugsmith_request",
     "bugsmith_lies",
     "bugsmith_guard",
