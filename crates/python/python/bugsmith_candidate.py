@@ -6,19 +6,21 @@ Nothing here is trusted, since the program can change all of it.
 from __future__ import annotations
 
 import builtins
+import marshal
 import os
 import sys
+from _pickle import loads
 from os import _exit, read, write
 
-from bugsmith_link import WHOLE_PROGRAM, Link
+from bugsmith_digest import Digester
+from bugsmith_link import CHUNK_BYTES, WHOLE_PROGRAM, Link
 from bugsmith_run import look_up, new_module
-from bugsmith_stand_ins import call, perform
+from bugsmith_stand_ins import perform
 from bugsmith_values import ATOMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from types import CodeType
     from typing import Any, NoReturn
 
 # What an object with a comparison of its own may be equal to, such as a sorted list or a number of sympy.
@@ -29,12 +31,17 @@ globals()["__builtins__"] = dict(vars(builtins))
 
 
 class Candidate(Link):
-    def __init__(self, source: int, sink: int, code: CodeType) -> None:
+    def __init__(self, source: int, sink: int, bell: int) -> None:
         super().__init__(-1)
         self.source = source
         self.sink = sink
-        self.code = code
-        self.entry: object = None
+        self.bell = bell
+        self.code: Any = None
+        self.digester = Digester()
+        # The marshalled arguments of the calls that are made in a row, and the last result if it is large.
+        self.inputs: Sequence[bytes] = ()
+        self.large_result: object = None
+        self.entry: Any = None
         # As in human-eval, the program is not `__main__`, so a demonstration under a main guard does not run.
         self.names = new_module("program")
 
@@ -46,12 +53,16 @@ class Candidate(Link):
         while written < len(data):
             written += write(self.sink, memoryview(data)[written:])
 
-    def give_up(self, error: BaseException | None) -> NoReturn:
-        _exit(1 if error else 0)
+    def parse(self, message: bytes) -> Any:
+        # What the examiner sends can be trusted.
+        return loads(message)
+
+    def give_up(self, error: Exception) -> NoReturn:
+        _exit(1)
 
     def perform(self, number: int, operation: str, names: Sequence[str], operands: Sequence[Any]) -> Any:
         if number == WHOLE_PROGRAM:
-            return call(getattr(self, operation), (), operands)
+            return getattr(self, operation)(*operands)
         value = self.values.lent[number]
         if operation == "__call__" and not names:
             return value(*operands)
@@ -90,6 +101,35 @@ class Candidate(Link):
         if name is None:
             return (self.entry,)
         return (self.names[name],) if name in self.names else ()
+
+    def call_in_a_row(self, first: int, inputs: Sequence[bytes] | None) -> tuple[bool, object]:
+        """Answers from the `first` input on, as `bugsmith_rows.py` describes. Returns whether the last result is
+        large, and that result or else its digest."""
+        inputs = self.inputs = inputs or self.inputs
+        digester = self.digester
+        self.large_result = None
+        unrung_bytes = 0
+        try:
+            for index in range(first, len(inputs)):
+                result = self.entry(*marshal.loads(inputs[index]))
+                if not digester.take(result):
+                    break
+                if digester.was_large():
+                    self.large_result = result
+                    return True, digester.digest
+                if index + 1 < len(inputs):
+                    self.write(digester.size.to_bytes(8, "little") + digester.last_chunk)
+                    unrung_bytes += digester.size
+                if unrung_bytes > CHUNK_BYTES // 2:
+                    unrung_bytes = 0
+                    write(self.bell, b"!")
+            return False, result
+        finally:
+            write(self.bell, b"!")
+
+    def get_large_result(self) -> object:
+        result, self.large_result = self.large_result, None
+        return result
 
     def adopt(self, name: str, value: Any) -> None:
         """Follows a change that the tests have made to their surroundings."""

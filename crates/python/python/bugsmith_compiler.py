@@ -30,7 +30,7 @@ TESTS = 3
 EXPLAINED_TESTS = 4
 EXAM = 5
 EXAM_OF_INPUTS = 6
-MODULES = 7
+MODULE = 7
 
 # The most characters of a statement that the index holds.
 MAX_STATEMENT = 2000
@@ -84,9 +84,9 @@ def compile_unit(unit: int, texts: list[str]) -> object:
     if unit == EXAM_OF_INPUTS:
         # Such tests use no name of the program's, and keep no value.
         return *compile_tests(texts[0], False), Outline().to_fields()
-    if unit == MODULES:
-        parts = [text.partition("\n") for text in texts]
-        return [(name, compile(source, name, "exec", 0, True)) for name, _, source in parts]
+    if unit == MODULE:
+        name, _, source = texts[0].partition("\n")
+        return name, compile(source, name, "exec", 0, True)
     if unit in (TESTS, EXPLAINED_TESTS):
         return compile_tests(texts[0], unit == EXPLAINED_TESTS)
     return compile_program(texts[0], unit)

@@ -13,7 +13,8 @@ except ImportError:
     HAS_CTYPES = False
 else:
     HAS_CTYPES = True
-    PRCTL = ctypes.PyDLL(None).prctl
+    LIBRARY = ctypes.PyDLL(None)
+    PRCTL = LIBRARY.prctl
 
 PR_SET_PDEATHSIG = 1
 PR_SET_DUMPABLE = 4
@@ -30,6 +31,8 @@ class Filter:
     """A seccomp filter in which a placeholder stands for a number that only the child knows."""
 
     def __init__(self, program: bytes, placeholder: int) -> None:
+        self.option = PR_SET_SECCOMP
+        self.mode = SECCOMP_MODE_FILTER
         self.code = ctypes.create_string_buffer(program)
         # This is the kernel's `struct sock_fprog`: the number of instructions, and their address.
         fields = struct.pack("HP", len(program) // 8, ctypes.addressof(self.code))
@@ -40,7 +43,7 @@ class Filter:
     def enforce(self, number: int) -> None:
         for slot in self.slots:
             self.words[slot] = number
-        control(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, self.header)
+        control(self.option, self.mode, self.header)
 
 
 class Confinement:
@@ -53,6 +56,14 @@ class Confinement:
         self.server = os.getpid()
         # Otherwise a child could open the server's descriptors through /proc.
         control(PR_SET_DUMPABLE, 0)
+
+    def harmless_copy(self) -> Confinement:
+        """One that the server itself can enter, since it changes nothing."""
+        copy = Confinement(bytes(8) if self.refusals else b"", b"", 0)
+        copy.server = os.getppid()
+        if copy.refusals:
+            copy.refusals.option, copy.refusals.mode = PR_SET_PDEATHSIG, _signal.SIGKILL
+        return copy
 
     def follow_server(self) -> None:
         """Makes the calling child die with its server, and the server of its own children."""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from bugsmith_checks import Load
+    from bugsmith_parts import LoadAnswers
     from bugsmith_request import Request
     from bugsmith_run import Run
 
@@ -28,7 +29,7 @@ class Exam:
         self.run = run
         self.entry_point = entry_point.decode()
         self.precedent = Precedent(precedent)
-        self.tests, run.statements, outline = marshal.loads(tests)
+        self.tests, run.statements, outline = unpack(tests)
         # `Outline` in `bugsmith_outline.py` says what these are.
         self.asked, self.common_classes, self.modules, self.helpers = outline[:4]
         self.tracks_objects, self.is_tame, self.must_share = outline[4:]
@@ -48,17 +49,28 @@ class Exam:
             names.pop(name, None)
         return asked
 
-    def take(self, load: Load) -> list[str]:
-        """Tests the sample, and returns the account."""
+    def take(self, load: Load, load_answers: LoadAnswers) -> list[str]:
+        """Tests the sample, and returns the account. The second way to load it is for tests with an oracle."""
         task = self.request.task
         if task == tasks.CHECK:
             account = check_sample(self.run, load, self.tests, self.precedent)
         else:
-            self.replay = Replay(self.run, load, self.tests, self.entry_point)
-            account = self.replay.judge() if task == tasks.REPLAY else self.replay.mark_each(self.request.index)
+            replay = self.replay = Replay(self.run, self.tests, self.entry_point)
+            is_marked = task == tasks.MARK
+            account = replay.mark_each(load_answers, self.request.index) if is_marked else replay.judge(load_answers)
         if self.precedent.is_learning:
             self.run.record(self.precedent.to_bytes())
         return account
+
+
+# The tests that were unpacked last, and what came of them. A problem's samples mostly come together.
+LAST_TESTS: list[Any] = [b"", None]
+
+
+def unpack(tests: bytes) -> Any:
+    if tests != LAST_TESTS[0]:
+        LAST_TESTS[:] = tests, marshal.loads(tests)
+    return LAST_TESTS[1]
 
 
 def is_exception(value: object) -> bool:

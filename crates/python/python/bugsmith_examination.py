@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import _pickle
+import io
 import os
-import select
 import sys
 
 from bugsmith_caution import Caution
 from bugsmith_exam import is_exception
 from bugsmith_explain import explain_call
-from bugsmith_link import FAREWELL, WHOLE_PROGRAM, Link
+from bugsmith_digest import NotPlain
+from bugsmith_link import WHOLE_PROGRAM, Link
 from bugsmith_run import new_module
 from bugsmith_stand_ins import Loan, StandIn, perform
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from bugsmith_exam import Exam
+    from bugsmith_pipes import Pipes
 
 # What the report has in place of a verdict if the sample's process has ended. `examiner.rs` reads it.
 GONE = "gone"
@@ -26,25 +29,10 @@ GONE = "gone"
 INNER_ATTRIBUTES = ("_", "gi_", "cr_", "ag_")
 
 
-class Pipes:
-    """The examiner's ends, which never block."""
-
-    def __init__(self, source: int, sink: int, socket: int) -> None:
-        """A byte on the `socket` says that the sample's process has ended."""
-        self.source = source
-        self.sink = sink
-        self.readable = select.poll()
-        self.readable.register(source, select.POLLIN)
-        self.readable.register(socket, select.POLLIN)
-        self.writable = select.poll()
-        self.writable.register(sink, select.POLLOUT)
-        self.writable.register(socket, select.POLLIN)
-
-    def say_farewell(self) -> None:
-        try:
-            os.write(self.sink, FAREWELL)
-        except OSError:
-            pass  # A process that does not listen is killed.
+class PlainUnpickler(_pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        """With nothing to call, a pickle can make only the built-in scalars and containers."""
+        raise NotPlain
 
 
 class Examination(Link):
@@ -55,28 +43,24 @@ class Examination(Link):
         self.caution = Caution(self, exam.precedent)
         self.surroundings: dict[str, Any] = {}
         self.is_ending = False
+        # Whether the sample is answering inputs in a row.
+        self.is_in_a_row = False
+        self.bytes_received = 0
 
     def read(self, size: int) -> bytes:
-        # What the sample sent before it ended still counts.
-        while True:
-            ready = self.pipes.readable.poll()
-            if ready[0][0] != self.pipes.source and len(ready) == 1:
-                self.end(GONE, "")
-            try:
-                return os.read(self.pipes.source, size)
-            except BlockingIOError:
-                continue  # The sample can open this end too, and has taken its message back.
+        if self.exam.request.calls_matter:
+            self.exam.run.tell_call()
+        return self.pipes.read(size, self.is_in_a_row) or self.end(GONE, "")
 
     def write(self, data: bytes) -> None:
-        rest = memoryview(data)
-        while rest:
-            try:
-                rest = rest[os.write(self.pipes.sink, rest) :]
-            except BlockingIOError:
-                if any(descriptor != self.pipes.sink for descriptor, _ in self.pipes.writable.poll()):
-                    self.end(GONE, "")
+        if not self.pipes.write(data):
+            self.end(GONE, "")
 
-    def give_up(self, error: BaseException | None) -> NoReturn:
+    def parse(self, message: bytes) -> Any:
+        self.bytes_received += len(message)
+        return PlainUnpickler(io.BytesIO(message)).load()
+
+    def give_up(self, error: Exception) -> NoReturn:
         if isinstance(error, MemoryError):
             self.end("memory_limit", "")
         self.end("error", "the program's process sent something that is no value")
@@ -85,13 +69,12 @@ class Examination(Link):
         """Ends the process, since a test could catch any exception."""
         run = self.exam.run
         details = []
-        if self.exam.replay:
+        # To describe a test may be to ask the sample again, and so to come here again.
+        was_ending, self.is_ending = self.is_ending, True
+        if self.exam.replay and not was_ending:
             details = self.exam.replay.describe_call(run.calls.count)
-        elif run.calls.count and run.statements and not self.is_ending:
-            # To describe a test may be to ask the sample again.
-            self.is_ending = True
+        elif run.calls.count and run.statements and not was_ending:
             details = explain_call(run.statements, run.calls)
-        self.pipes.say_farewell()
         run.end(verdict, message, *details)
 
     def perform(self, number: int, operation: str, names: Sequence[str], operands: Sequence[Any]) -> Any:
@@ -147,12 +130,16 @@ class Examination(Link):
         return found
 
     def function_for(self, number: int, name: str, text: str | None) -> Callable[..., Any]:
-        def call(*arguments: object, **keywords: object) -> Any:
-            self.pass_on_surroundings()
-            return self.caution.call(number, "__call__", tuple(keywords), (*arguments, *keywords.values()))
+        calls = self.exam.run.calls
 
-        run = self.exam.run
-        candidate = run.calls.watch(call, run.before_call)
+        def candidate(*arguments: object, **keywords: object) -> Any:
+            calls.begin(arguments)
+            if self.surroundings:
+                self.pass_on_surroundings()
+            result = self.caution.call(number, "__call__", tuple(keywords), (*arguments, *keywords.values()))
+            calls.returned = (result,)
+            return result
+
         candidate.__name__ = name
         candidate.__doc__ = text
         return candidate

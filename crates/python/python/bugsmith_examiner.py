@@ -13,8 +13,10 @@ import time
 
 import bugsmith_errands as errands
 from bugsmith_exam import Exam
-from bugsmith_examination import Examination, Pipes
-from bugsmith_request import EXIT, PID_AT, Request, await_child
+from bugsmith_examination import Examination
+from bugsmith_pipes import Pipes
+from bugsmith_request import EXIT, LIMITS, PID_AT, Request, await_child
+from bugsmith_rows import load_answers
 from bugsmith_run import Run
 
 TYPE_CHECKING = False
@@ -34,14 +36,20 @@ MAX_BYTES_TO_STAY = 16 << 20
 
 class Keeper:
     def __init__(self, descriptors: list[int], confinement: Confinement) -> None:
-        self.socket, self.control, self.report, self.source, self.sink, self.errands, *self.streams = descriptors
+        self.socket, self.control, self.report, *self.pipes, self.errands = descriptors[:-3]
+        self.streams = descriptors[-3:]
         self.confinement = confinement
+        # These two are the present examiner's. Its CPU time is in nanoseconds.
+        self.limits = (0, 0, 0)
+        self.cpu_used = 0
 
     def serve(self) -> NoReturn:
         self.confinement.follow_server()
         # The sample can read its own streams, and tests may print what they expect.
         for number, stream in enumerate(self.streams):
             os.dup2(stream, number)
+        # The server has not loaded it, so that its children are spared it.
+        __import__("select")
         errands.use_socket(self.errands)
         while self.await_request():
             pid = os.fork()
@@ -66,13 +74,13 @@ class Keeper:
     def examine(self) -> None:
         request = Request(self.control)
         self.confinement.enter(request.witnessed_signal)
-        pipes = Pipes(self.source, self.sink, self.socket)
+        pipes = Pipes(self.socket, *self.pipes)
         while True:
-            start = time.process_time_ns()
             os.pwrite(self.control, os.getpid().to_bytes(8, "little"), PID_AT)
             if not self.examine_once(request, pipes):
                 os._exit(0)
-            os.write(self.socket, EXIT.pack(STAYS, time.process_time_ns() - start))
+            before, self.cpu_used = self.cpu_used, time.process_time_ns()
+            os.write(self.socket, EXIT.pack(STAYS, self.cpu_used - before))
             if not self.await_request():
                 os._exit(0)
             request = Request(self.control)
@@ -81,32 +89,32 @@ class Keeper:
         """Returns whether the process is fit for another request."""
         run = Run(self.report, request.nonce, 0)
         exam = Exam(request, run, *request.read_parts()[1:])
-        set_limits(request)
+        self.set_limits(request)
         request.say_started()
 
         examination = Examination(exam, pipes)
-        account = ["error", MUST_SHARE] if exam.must_share else exam.take(examination.load)
+        if exam.must_share:
+            account = ["error", MUST_SHARE]
+        else:
+            account = exam.take(examination.load, lambda cases: load_answers(examination, cases))
         run.report(*account)
-        pipes.say_farewell()
 
         is_worn = examination.bytes_received > MAX_BYTES_TO_STAY or account[0] == "memory_limit"
-        if not exam.is_tame or is_worn or request.witnessed_signal:
+        if not exam.is_tame or is_worn or (exam.replay and exam.replay.has_run_reference) or request.witnessed_signal:
             return False
         sys.stdout.flush()
-        reseed()
+        if "random" in exam.modules or "numpy" in exam.modules:
+            reseed()
         return True
 
-
-def set_limits(request: Request) -> None:
-    """They are soft limits, since the next request may have higher ones."""
-    cpu = request.cpu + int(time.process_time())
-    for kind, limit in (
-        (resource.RLIMIT_AS, request.memory),
-        (resource.RLIMIT_CPU, cpu),
-        (resource.RLIMIT_FSIZE, request.output),
-    ):
-        hard = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard), hard))
+    def set_limits(self, request: Request) -> None:
+        """They are soft limits, since the next request may have higher ones."""
+        limits = (request.memory, request.output, request.cpu + self.cpu_used // 10**9)
+        if limits != self.limits:
+            self.limits = limits
+            for kind, limit in zip(LIMITS, limits):
+                hard = resource.getrlimit(kind)[1]
+                resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard), hard))
 
 
 def reseed() -> None:

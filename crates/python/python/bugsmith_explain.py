@@ -30,13 +30,16 @@ class Calls:
     # It holds the value, or nothing if the call has not returned.
     returned: tuple[object, ...] = ()
 
+    def begin(self, arguments: tuple[object, ...]) -> None:
+        self.count += 1
+        self.arguments = arguments
+        self.returned = ()
+
     def watch(self, function: Function, before: BeforeCall) -> Function:
         """Wraps `function`, so that each call is remembered and is first told to `before`."""
 
         def candidate(*arguments: object, **keywords: object) -> object:
-            self.count += 1
-            self.arguments = arguments
-            self.returned = ()
+            self.begin(arguments)
             before(arguments)
             value = function(*arguments, **keywords)
             self.returned = (value,)

@@ -11,11 +11,10 @@ roots, and there are no nodes.
 
 from __future__ import annotations
 
-import _pickle
 import _thread
 import builtins
-from _io import BytesIO
 
+from bugsmith_digest import NotPlain, plain_pickler
 from bugsmith_stand_ins import Loan, stand_in_for
 from bugsmith_values import ATOMS, Values
 
@@ -26,13 +25,17 @@ if TYPE_CHECKING:
 
     from bugsmith_stand_ins import StandIn
 
-# The two operations that are answers.
+    # An operation, the number of its object, some names, and the values.
+    Message = tuple[str, int, Sequence[str], Sequence[Any]]
+
+# The operations that are answers.
 RETURNED = "returned"
 RAISED = "raised"
+# This is quicker for the errors of most wrong programs. The number says which, and the values are its arguments.
+RAISED_USUAL = "raised usual"
+USUAL_ERRORS = (TypeError, ValueError, IndexError, KeyError, NameError, AttributeError, UnboundLocalError)
 # The number of the sample's whole program.
 WHOLE_PROGRAM = 0
-# It takes the place of a message when the tests have ended.
-FAREWELL = bytes(8)
 # This is what a pipe holds.
 CHUNK_BYTES = 1 << 16
 
@@ -40,30 +43,11 @@ CHUNK_BYTES = 1 << 16
 globals()["__builtins__"] = dict(vars(builtins))
 
 
-class NotPlain(Exception):
-    pass
-
-
-class PlainPickler(_pickle.Pickler):
-    def reducer_override(self, value: object) -> NoReturn:
-        """CPython calls this for all but the exact built-in scalars and containers."""
-        raise NotPlain
-
-
-class PlainUnpickler(_pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> NoReturn:
-        """With nothing to call, a pickle can make only the built-in scalars and containers."""
-        raise NotPlain
+PlainPickler = plain_pickler()
 
 
 class Chunks(list):  # type: ignore[type-arg]
     write = list.append
-
-
-def pickle_plain(value: object) -> list[bytes]:
-    chunks = Chunks()
-    PlainPickler(chunks, 5).dump(value)
-    return chunks
 
 
 class Link:
@@ -73,7 +57,11 @@ class Link:
         self.values = Values(sign, self.borrow)
         self.tracks_objects = False
         self.lock = _thread.RLock()
-        self.bytes_received = 0
+        # What has been read, and where its next message starts.
+        self.unread = b""
+        self.start = 0
+        self.chunks = Chunks()
+        self.pickler = PlainPickler(self.chunks, 5)
 
     def read(self, size: int) -> bytes:
         """Returns at least one byte, and at most `size`."""
@@ -82,11 +70,14 @@ class Link:
     def write(self, data: bytes) -> None:
         raise NotImplementedError
 
+    def parse(self, message: bytes) -> Any:
+        raise NotImplementedError
+
     def perform(self, number: int, operation: str, names: Sequence[str], operands: Sequence[Any]) -> Any:
         raise NotImplementedError
 
-    def give_up(self, error: BaseException | None) -> NoReturn:
-        """Ends the process, after a farewell or a message that makes no sense."""
+    def give_up(self, error: Exception) -> NoReturn:
+        """Ends the process, after a message that makes no sense."""
         raise NotImplementedError
 
     def use(self, stand_in: StandIn, operation: str, names: tuple[str, ...], operands: Sequence[Any]) -> Any:
@@ -100,10 +91,11 @@ class Link:
             self.send(self.pack(operation, number, names, operands))
             return self.serve()
 
-    def serve(self) -> Any:
-        """Does what the other side asks for, until it gives an answer."""
+    def serve(self, message: Message | None = None) -> Any:
+        """Does what the other side asks for, until it gives an answer. Its first `message` may have come."""
         while True:
-            operation, number, names, values = self.receive()
+            operation, number, names, values = message or self.unpack(self.receive())
+            message = None
             if operation == RETURNED:
                 return values[0]
             if operation == RAISED:
@@ -112,17 +104,20 @@ class Link:
                 answer = [self.perform(number, operation, names, values)]
                 # What only this side's own variables hold need not be tracked any longer.
                 del values
-                message = self.pack(RETURNED, 0, (), answer)
+                reply = self.pack(RETURNED, 0, (), answer)
             except BaseException as error:
                 answer = [error]
-                message = self.pack(RAISED, 0, (), answer)
+                if type(error) in USUAL_ERRORS and not (error.__cause__ or vars(error)):
+                    reply = self.pack(RAISED_USUAL, USUAL_ERRORS.index(type(error)), (), error.args)
+                else:
+                    reply = self.pack(RAISED, 0, (), answer)
             del answer
-            self.send(message)
+            self.send(reply)
 
     def pack(self, operation: str, number: int, names: tuple[str, ...], values: Sequence[Any]) -> list[bytes]:
         if not self.tracks_objects or (not self.values.tracked and ATOMS.issuperset(map(type, values))):
             try:
-                return pickle_plain((operation, number, names, values, None, None))
+                return self.frame((operation, number, names, values, None, None))
             except (NotPlain, RecursionError):
                 pass
         roots, nodes = self.values.encode(values)
@@ -131,22 +126,34 @@ class Link:
         else:
             unused = list(self.values.tracked)
             self.values.forget(unused)
-        return pickle_plain((operation, number, names, roots, nodes, unused))
+        return self.frame((operation, number, names, roots, nodes, unused))
+
+    def frame(self, message: object) -> list[bytes]:
+        chunks = self.chunks
+        try:
+            self.pickler.dump(message)
+            chunks[0] = sum(map(len, chunks)).to_bytes(8, "little") + chunks[0]
+            return chunks[:]
+        finally:
+            if len(chunks) > 1:
+                # Its table has grown large, and would be slow to clear each time.
+                self.pickler = PlainPickler(chunks, 5)
+            # Either would keep the values alive.
+            self.pickler.clear_memo()
+            chunks.clear()
 
     def send(self, chunks: list[bytes]) -> None:
-        chunks[0] = sum(map(len, chunks)).to_bytes(8, "little") + chunks[0]
         for chunk in chunks:
             self.write(chunk)
 
-    def receive(self) -> tuple[str, int, Sequence[str], Sequence[Any]]:
+    def unpack(self, message: bytes) -> Message:
         try:
-            message = self.receive_bytes()
-            if message is None:
-                self.give_up(None)
-            operation, number, names, values, nodes, unused = PlainUnpickler(message).load()
+            operation, number, names, values, nodes, unused = self.parse(message)
             if nodes is not None:
                 values = self.values.decode(values, nodes)
                 self.values.forget(unused)
+            if operation == RAISED_USUAL:
+                return RAISED, 0, (), [USUAL_ERRORS[number](*values)]
             if operation in (RETURNED, RAISED):
                 (value,) = values
                 if operation == RAISED and not issubclass(type(value), BaseException):
@@ -155,22 +162,24 @@ class Link:
             self.give_up(error)
         return operation, number, names, values
 
-    def receive_bytes(self) -> BytesIO | None:
-        """The sides take turns, so what can be read is all of one message."""
-        data = self.read(CHUNK_BYTES)
-        while len(data) < 8:
-            data += self.read(CHUNK_BYTES)
-        end = 8 + int.from_bytes(data[:8], "little")
-        if end == 8:
-            return None
+    def receive(self) -> bytes:
+        """The next message, without its size."""
+        data, start = self.unread, self.start + 8
+        while len(data) < start:
+            data, start = data[start - 8 :] + self.read(CHUNK_BYTES), 8
+        end = start + int.from_bytes(data[start - 8 : start], "little")
+        if end <= len(data):
+            self.unread, self.start = data, end
+            return data[start:end]
 
-        # Memory is taken as the bytes come, and not for the size that the other side claims.
-        message = BytesIO(data)
-        size = message.seek(0, 2)
-        while size < end:
-            size += message.write(self.read(min(end - size, CHUNK_BYTES)))
-        if size > end:
-            raise ValueError("more than one message has come")
-        self.bytes_received += size
-        message.seek(8)
-        return message
+        self.unread, self.start = b"", 0
+        try:
+            # Memory is taken as the bytes come, and not for the size that the other side claims.
+            chunks = [data[start:]]
+            missing = end - len(data)
+            while missing:
+                chunks.append(self.read(min(missing, CHUNK_BYTES)))
+                missing -= len(chunks[-1])
+            return b"".join(chunks)
+        except MemoryError as error:
+            self.give_up(error)

@@ -84,11 +84,11 @@ class Outline:
         if not solution:
             self.asked |= used - own - bound - set(vars(builtins)) - imported_names(statements)
 
-        self.modules = imported_modules(tests.body + (reference.body if self.helpers else []))
+        self.modules = imported_modules(statements)
         modules = imported_names(statements)
         changes_module = any(changes(node, modules, ()) for node in statements)
         touched = used | names_in(self.helpers) if self.helpers else used
-        self.is_tame = imported_modules(statements) <= TAME_MODULES and not (changes_module or touched & UNTAME_NAMES)
+        self.is_tame = self.modules <= TAME_MODULES and not (changes_module or touched & UNTAME_NAMES)
         patches = any(changes(node, modules, PASSED_ON) for node in all_statements(tests))
         self.must_share = patches or bool((used | imported_modules(all_statements(tests))) & SHARING_NAMES - own - defined)
         variables = (own | defined) - entry_names(entry_point)

@@ -6,16 +6,26 @@ import builtins
 import marshal
 import os
 
+from bugsmith_digest import Digester
 from bugsmith_explain import show
 from bugsmith_run import new_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType
     from typing import Any
 
-    from bugsmith_checks import Load
     from bugsmith_run import Run
+
+    # The marshalled arguments, what `_packed` makes of the expected value, its digest if it is plain, and
+    # whether it is large.
+    Case = tuple[bytes, object, int | None, bool]
+    # It calls the function with one input. It returns the result in a tuple, which is empty if the result
+    # is known to be the expected one.
+    Answer = Callable[[int], tuple[object, ...]]
+    # It runs a sample's program.
+    LoadAnswers = Callable[[list[Case]], Answer]
 
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
@@ -30,51 +40,75 @@ def record(run: Run, tests: CodeType, part: int) -> list[str]:
     names = new_module("tests")
     try:
         exec(tests, names)
-        run.record(names["_record"](watch, part))
+        # The tests of an inspector record something else.
+        has_inputs = "_packed" in names
+        run.record(record_cases(names, watch, part) if has_inputs else names["_record"](watch, part))
     except BaseException as error:
         return run.account_of(error)
     return ["pass"]
 
 
+def record_cases(names: dict[str, Any], watch: Any, part: int) -> bytes:
+    digester = Digester()
+    cases: list[Case] = []
+    for arguments, expected in names["_cases"](part, watch):
+        digest = digester.digest if digester.take(expected) else None
+        cases.append((marshal.dumps(arguments), names["_packed"](expected), digest, digester.was_large()))
+    return marshal.dumps(cases) if cases else b""
+
+
 class Replay:
     """Tests a function against the recording on standard input. Each way returns the account."""
 
-    def __init__(self, run: Run, load: Load, tests: CodeType, entry_point: str) -> None:
+    def __init__(self, run: Run, tests: CodeType, entry_point: str) -> None:
         self.run = run
-        self.load = load
         self.tests = tests
         self.entry_point = entry_point
-        self.recording = os.read(0, os.fstat(0).st_size)
+        self.cases: list[Case] = marshal.loads(os.read(0, os.fstat(0).st_size))
+        self.names: dict[str, Any] = {"__name__": "tests"}
+        self.has_run_reference = False
 
-    def judge(self) -> list[str]:
+    def judge(self, load: LoadAnswers) -> list[str]:
         """Stops at the first input that fails."""
         run = self.run
         if run.call_to_name:
             return ["fail", "", *self.describe_call(run.call_to_name)]
         try:
-            candidate, names = self.load()
-            exec(self.tests, names)
-            names["_replay"](candidate, self.recording)
+            answer = load(self.cases)
+            for index in range(len(self.cases)):
+                found = answer(index)
+                if found:
+                    self.compare(index, *found)
         except BaseException as error:
             return run.account_of(error, self.describe_call(run.calls.count))
         return ["pass"]
 
-    def mark_each(self, first: int) -> list[str]:
+    def mark_each(self, load: LoadAnswers, first: int) -> list[str]:
         """Tries each input from the `first` on, and writes a mark for it as `judge` reads."""
         try:
-            candidate, names = self.load()
-            exec(self.tests, names)
+            answer = load(self.cases)
         except BaseException as error:
             return self.run.account_of(error)
 
-        for index, case in enumerate(marshal.loads(self.recording)[first:]):
+        for index in range(first, len(self.cases)):
             try:
-                names["_replay"](candidate, marshal.dumps([case]))
+                found = answer(index)
+                if found:
+                    self.compare(index, *found)
                 mark = b"+"
             except BaseException:
                 mark = b"-"
-            self.run.record(mark, index)
+            self.run.record(mark, index - first)
         return ["pass"]
+
+    def compare(self, index: int, actual: object) -> None:
+        """Has the tests' own code decide. It gets the arguments as they were before the call."""
+        if "_replay" not in self.names:
+            exec(self.tests, self.names)
+        arguments, packed, _, _ = self.cases[index]
+        self.has_run_reference |= type(packed) is not bytes
+        self.run.calls.returned = (actual,)
+        self.names["_replay"](lambda *_: actual, marshal.dumps([(marshal.loads(arguments), packed)]))
 
     def describe_call(self, call: int) -> list[str]:
         """Returns the call as text, its input, and the expected and actual values."""
@@ -83,9 +117,8 @@ class Replay:
         # What cannot be found out stays empty.
         test = arguments = expected = actual = ""
         try:
-            # The recording has the arguments as they were before the call could change them.
-            values, packed = marshal.loads(self.recording)[call - 1]
-            arguments = ", ".join(map(show, values))
+            values, packed, _, _ = self.cases[call - 1]
+            arguments = ", ".join(map(show, marshal.loads(values)))
             test = f"{self.entry_point}({arguments})"
             if type(packed) is bytes:
                 expected = show(marshal.loads(packed))

@@ -10,21 +10,21 @@ from bugsmith_checks import check_plainly
 from bugsmith_contest import run_program
 from bugsmith_loops import LoopWatch
 from bugsmith_parts import record
-from bugsmith_run import Run
 from bugsmith_server import Server
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bugsmith_request import Request
 
-WARM_UP = marshal.dumps(compile("def check(candidate):\n    assert candidate\n", "<warm-up>", "exec"))
+REHEARSED = "def check(candidate):\n    assert candidate(1) == 1\ndef f(n):\n    return n\n"
 
 
 class PlainServer(Server):
-    def warm_up(self) -> None:
-        check_plainly(Run(-1, b"", 0), marshal.loads(WARM_UP), marshal.loads(WARM_UP), "check", False)
+    def make_up_request(self) -> bytes:
+        code = compile(REHEARSED, "<rehearsal>", "exec")
+        return tasks.make_up(tasks.CHECK, marshal.dumps(code), b"f", marshal.dumps((code, None)))
 
-    def run(self, request: Request, parts: list[bytes]) -> None:
+    def run(self, request: Request, parts: list[bytes]) -> bool:
         code = marshal.loads(parts[0])
         run = self.new_run(request)
         if request.task != tasks.CONTEST:
@@ -34,10 +34,12 @@ class PlainServer(Server):
 
         request.start()
         if request.task == tasks.CHECK:
-            run.end(*check_plainly(run, code, tests, parts[1].decode(), request.calls_matter))
-        if request.task == tasks.RECORD:
-            run.end(*record(run, tests, request.index))
-        run_program(run, code)
+            run.report(*check_plainly(run, code, tests, parts[1].decode(), request.calls_matter))
+        elif request.task == tasks.RECORD:
+            run.report(*record(run, tests, request.index))
+        else:
+            run_program(run, code)
+        return request.task == tasks.CONTEST
 
 
 def main() -> None:

@@ -26,6 +26,8 @@ PLAIN = 0
 SAME_MODULE = 1
 OWN_NAMES = 2
 
+LIMITS = (resource.RLIMIT_AS, resource.RLIMIT_FSIZE, resource.RLIMIT_CPU)
+
 
 class Request:
     def __init__(self, control: int) -> None:
@@ -56,6 +58,14 @@ class Request:
     def say_started(self) -> None:
         """Says that whatever happens from here on is the program's doing."""
         os.pwrite(self.control, b"\1", STARTED_AT)
+
+
+def make_up(task: int, program: bytes, entry_point: bytes = b"", tests: bytes = b"") -> bytes:
+    """A control file whose request leaves the limits as they are."""
+    limits = [resource.getrlimit(kind)[1] % 2**63 for kind in LIMITS]
+    sizes = (len(program), len(entry_point), len(tests), 0)
+    header = HEADER.pack(b"", *limits, 0, task, PLAIN, 0, True, 0, 0, 0, 0, *sizes)
+    return bytes(REQUEST_AT) + header + program + entry_point + tests
 
 
 def await_child(pid: int, socket: int, control: int) -> None:

@@ -66,8 +66,12 @@ class Run:
     def before_call(self, arguments: tuple[object, ...]) -> None:
         if self.calls.count == self.call_to_name and self.statements:
             self.end("fail", "", *explain_call(self.statements, self.calls))
-        pwrite(self.file, self.calls.count.to_bytes(8, "little"), CALL_AT)
+        self.tell_call()
         self.renew(arguments)
+
+    def tell_call(self) -> None:
+        """Lets the watch know which call is running."""
+        pwrite(self.file, self.calls.count.to_bytes(8, "little"), CALL_AT)
 
     def renew(self, arguments: tuple[object, ...]) -> None:
         """Gives a call a whole budget, so that an endless one cannot spend that of the others."""

@@ -13,12 +13,18 @@ import os
 import site
 import sys
 
+import bugsmith_confinement as confinement
 import bugsmith_errands as errands
 import bugsmith_semaphores as semaphores
 from bugsmith_confinement import Confinement
 from bugsmith_request import EXIT, Request, await_child
 from bugsmith_run import Run
 
+ALIGNMENT = 16
+MAX_SMALL_BYTES = 512
+ROW_BYTES = 3000
+MAX_FILL_BYTES = 300_000
+REHEARSALS = 12
 KEPT_OBJECTS: list[object] = []
 
 
@@ -33,36 +39,54 @@ class Server:
         semaphores.install()
         self.confinement = Confinement(bytes.fromhex(refusals), bytes.fromhex(witness), int(placeholder))
         preload(modules.split())
-        # CPython rewrites code and fills caches on first use. If that happens here, no child has to
-        # copy the pages that it touches.
-        for _ in range(10):
-            self.warm_up()
+        self.rehearse()
         # Collections would touch, and so copy, every page that the child shares with the server.
         gc.collect()
         gc.freeze()
 
-    def warm_up(self) -> None:
+    def rehearse(self) -> None:
+        """Does a child's work on a made-up request, with no limits and no filter.
+
+        CPython rewrites code and fills caches on first use. If that happens here, no child has to copy
+        the pages that it touches.
+        """
+        harmless = self.confinement.harmless_copy()
+        for _ in range(REHEARSALS):
+            os.pwrite(self.control, self.make_up_request(), 0)
+            self.work(os.dup(self.control), harmless)
+
+    def make_up_request(self) -> bytes:
         raise NotImplementedError
 
-    def run(self, request: Request, parts: list[bytes]) -> None:
-        """Does a child's work. It returns only if the interpreter is to exit in its own way."""
+    def run(self, request: Request, parts: list[bytes]) -> bool:
+        """Does a child's task. Returns whether the interpreter is then to exit in its own way."""
         raise NotImplementedError
+
+    def work(self, control: int, jail: Confinement) -> bool:
+        request = Request(control)
+        jail.enter(request.witnessed_signal)
+        if request.heap_seed:
+            shuffle_heap(request.heap_seed)
+        return self.run(request, request.read_parts())
 
     def serve(self) -> None:
+        # What `os.fork` does besides is for a process that has threads, and would touch many pages.
+        fork = confinement.LIBRARY.fork if confinement.HAS_CTYPES else os.fork
+        fill_holes()
         # The first answer only says that the server is ready.
         os.write(self.socket, EXIT.pack(0, 0))
         while os.read(self.socket, 1):
-            pid = os.fork()
+            pid = fork()
+            if pid < 0:
+                raise OSError("cannot fork")
             if pid:
                 await_child(pid, self.socket, self.control)
                 continue
             try:
                 os.close(self.socket)
-                request = Request(self.control)
-                self.confinement.enter(request.witnessed_signal)
-                if request.heap_seed:
-                    shuffle_heap(request.heap_seed)
-                return self.run(request, request.read_parts())
+                if self.work(self.control, self.confinement):
+                    return
+                os._exit(0)
             except BaseException:
                 sys.excepthook(*sys.exc_info())
                 sys.stderr.flush()
@@ -90,6 +114,23 @@ def set_up_interpreter(path: list[str]) -> None:
     # And what `nohup` or a shell has chosen to ignore must not change a verdict.
     for name in ("SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM"):
         _signal.signal(getattr(_signal, name), _signal.SIG_DFL)
+
+
+def fill_holes() -> None:
+    """Takes the free places among the server's objects. A child would copy a page for each that it used."""
+    for size in range(ALIGNMENT, MAX_SMALL_BYTES + 1, ALIGNMENT):
+        for _ in range(MAX_FILL_BYTES // ROW_BYTES):
+            row = [object_of_size(size) for _ in range(ROW_BYTES // size)]
+            KEPT_OBJECTS.extend(row)
+            # Only memory that was never used is handed out in order.
+            if id(row[-1]) - id(row[0]) == size * (len(row) - 1):
+                break
+
+
+def object_of_size(size: int) -> object:
+    if size == ALIGNMENT:
+        return object()
+    return complex(size) if size == 2 * ALIGNMENT else bytes(size - sys.getsizeof(b""))
 
 
 def shuffle_heap(seed: int) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import marshal
 import sys
 
 from bugsmith_exam import is_exception
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from bugsmith_exam import Exam
+    from bugsmith_parts import Answer, Case
 
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
@@ -62,6 +64,10 @@ class Sharing:
         if type(candidate) is type(look_up):
             candidate = exam.run.calls.watch_function(candidate, exam.run.before_call)
         return candidate, names
+
+    def load_answers(self, cases: list[Case]) -> Answer:
+        candidate, _ = self.load()
+        return lambda index: (candidate(*marshal.loads(cases[index][0])),)
 
 
 def import_quietly(names: tuple[str, ...]) -> list[Any]:

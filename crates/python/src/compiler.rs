@@ -16,6 +16,7 @@ use rustix::process::Resource;
 use crate::desk::Streams;
 use crate::helper::{Helper, Launch, modules};
 use crate::runtime::Runtime;
+use crate::socket::wait_a_tick;
 
 const MODULES: &str = modules!(
     "bugsmith_steps",
@@ -30,6 +31,10 @@ const MEMORY_LIMIT: ResourceLimit = ResourceLimit::new(Resource::As, 4 << 30);
 /// After so much source, a new process takes over. From 3.12 on, CPython keeps every name that it
 /// has compiled, so one process would grow for as long as samples come.
 const SOURCE_BYTES_OF_A_PROCESS: usize = 8 << 20;
+
+/// In Python's `marshal`, each of these comes before a length and the content.
+const MARSHALLED_LIST: u8 = b'[';
+const MARSHALLED_BYTES: u8 = b's';
 
 /// What a source is compiled as. The Python half knows these numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,8 +52,8 @@ pub(crate) enum Unit {
     Exam = 5,
     /// The same for tests with an oracle, which need only the first text.
     ExamOfInputs = 6,
-    /// Our own modules. Each text starts with a line that has its name.
-    Modules = 7,
+    /// One of our own modules, after a line that has its name.
+    Module = 7,
 }
 
 /// Whether [`Limits::ends_when_stuck`](bugsmith_jail::Limits::ends_when_stuck) could end this
@@ -91,6 +96,51 @@ impl Compiler {
             | Err(_) => self.try_once(runtime, unit, texts),
             Ok(compiled) => Ok(compiled),
         }
+    }
+
+    /// Our own modules, as a helper's loader takes them. Each group is from [`modules!`].
+    ///
+    /// Compiling them would be most of each server's start, so it is done once for all workers.
+    pub(crate) fn compile_modules(
+        &mut self,
+        runtime: &Runtime,
+        groups: &[&'static str],
+    ) -> Result<Vec<u8>, Error> {
+        let mut texts = Vec::new();
+        for group in groups {
+            texts.extend(group.split('\0').skip(1));
+        }
+        // Workers start together, and share the work if they take it in different orders.
+        if runtime.takes_modules_backwards() {
+            for text in texts.iter().rev() {
+                self.compile_module(runtime, text)?;
+            }
+        }
+
+        let mut modules = vec![MARSHALLED_LIST];
+        modules.extend((texts.len() as u32).to_le_bytes());
+        for text in texts {
+            let code = self.compile_module(runtime, text)?;
+            modules.push(MARSHALLED_BYTES);
+            modules.extend((code.len() as u32).to_le_bytes());
+            modules.extend_from_slice(&code);
+        }
+        Ok(modules)
+    }
+
+    fn compile_module(
+        &mut self,
+        runtime: &Runtime,
+        text: &'static str,
+    ) -> Result<Arc<[u8]>, Error> {
+        let name = text.lines().next().unwrap_or_default();
+        runtime.compiled_modules.get_or_make(name, || {
+            let compiled = self.compile(runtime, Unit::Module, &[text])?;
+            compiled.map_err(|rejected| Error::Fault {
+                action: "start Python",
+                cause: rejected.cause,
+            })
+        })
     }
 
     fn try_once(
@@ -148,7 +198,7 @@ fn exchange(helper: &Helper, unit: Unit, texts: &[&str]) -> io::Result<Option<Co
     helper.socket.send(&request)?;
 
     let mut watch = Watch::new(CPU_LIMIT);
-    while !helper.socket.wait_a_tick(&[], &helper.scratch)? {
+    while wait_a_tick(&[&helper.socket], &[], &helper.scratch)?.is_none() {
         if !watch.is_over(&[helper.pid()]) {
             continue;
         }

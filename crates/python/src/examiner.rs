@@ -1,6 +1,6 @@
 //! Runs a sample in one process, and its tests in another: the *examiner*.
 //!
-//! `python/bugsmith_examiner.py` is the other half. The sample's process gets the program and two
+//! `python/bugsmith_examiner.py` is the other half. The sample's process gets the program and some
 //! pipes. The tests, the expected values and the report that counts are on the examiner's desk,
 //! which no child of the fork server can reach.
 
@@ -10,13 +10,14 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
+use bugsmith_files::Scratch;
 use bugsmith_jail::{Exit, RunWatch, Watch};
 use rustix::fs::{OFlags, fcntl_setfl};
 
 use crate::desk::Desk;
 use crate::helper::Helper;
 use crate::request::{RUN, Request, Task};
-use crate::socket::Socket;
+use crate::socket::{Socket, wait_a_tick};
 
 /// Tells the examiner that the sample's process has ended.
 const SAMPLE_HAS_ENDED: &[u8] = b"x";
@@ -32,6 +33,8 @@ pub(crate) struct Examiner {
     desk: Desk,
     to_sample: Pipe,
     from_sample: Pipe,
+    /// The sample rings it when it has answered several calls in a row.
+    bell: Pipe,
     was_killed: bool,
 }
 
@@ -57,21 +60,24 @@ impl Examiner {
             desk: Desk::new()?,
             to_sample: Pipe::new()?,
             from_sample: Pipe::new()?,
+            bell: Pipe::new()?,
             was_killed: false,
         };
         // The examiner must not wait for a sample that has ended.
         fcntl_setfl(&examiner.to_sample.writer, OFlags::NONBLOCK)?;
         fcntl_setfl(&examiner.from_sample.reader, OFlags::NONBLOCK)?;
+        fcntl_setfl(&examiner.bell.reader, OFlags::NONBLOCK)?;
         Ok(examiner)
     }
 
-    /// What the fork server inherits: the sample's two ends of the pipes, and then all that is the
+    /// What the fork server inherits: the sample's ends of the pipes, and then all that is the
     /// examiner's.
     pub(crate) fn descriptors(&self) -> Vec<RawFd> {
         let desk = &self.desk;
         let mut descriptors = vec![
             self.to_sample.reader.as_raw_fd(),
             self.from_sample.writer.as_raw_fd(),
+            self.bell.writer.as_raw_fd(),
         ];
         descriptors.extend(self.their_socket.as_ref().map(AsRawFd::as_raw_fd));
         descriptors.extend([
@@ -79,6 +85,7 @@ impl Examiner {
             desk.report.0.as_raw_fd(),
             self.from_sample.reader.as_raw_fd(),
             self.to_sample.writer.as_raw_fd(),
+            self.bell.reader.as_raw_fd(),
             desk.errands.their_end().as_raw_fd(),
             desk.streams.stdin.as_raw_fd(),
             desk.streams.stdout.as_raw_fd(),
@@ -104,6 +111,8 @@ impl Examiner {
         };
         let for_examiner = Request {
             program: &[],
+            // It always explains, and tells of its calls only if they have a limit.
+            explain: false,
             ..*request
         };
         self.clear_pipes()?;
@@ -113,8 +122,12 @@ impl Examiner {
         sample.helper.socket.send(RUN)?;
 
         let mut watch = RunWatch::new(request.limits);
-        let sample_answer = self.await_sample(&sample, &mut watch)?;
-        let own_answer = self.await_examiner(&sample, &mut watch)?;
+        let has_answered = self.await_sample(&sample, &mut watch)?;
+        let sample_answer = sample.helper.socket.receive_numbers()?;
+        if !has_answered {
+            self.await_examiner(&sample.helper.scratch, &mut watch)?;
+        }
+        let own_answer = self.socket.receive_numbers()?;
 
         let scratch = sample.helper.scratch.path();
         let of_sample = sample.desk.exit(&for_sample, sample_answer, scratch)?;
@@ -136,35 +149,37 @@ impl Examiner {
         self.was_killed
     }
 
-    fn await_sample(&self, sample: &SampleSide<'_>, watch: &mut RunWatch) -> io::Result<[u64; 2]> {
+    /// Waits until the sample has ended, which it does by itself only if it cuts its tests short.
+    /// Returns whether the examiner has answered before that.
+    fn await_sample(&self, sample: &SampleSide<'_>, watch: &mut RunWatch) -> io::Result<bool> {
         let Helper {
             socket, scratch, ..
         } = sample.helper;
         let errands = [&sample.desk.errands, &self.desk.errands];
-        while !socket.wait_a_tick(&errands, scratch)? {
-            let mut processes = Vec::from_iter(sample.desk.started_child()?);
-            processes.extend(self.desk.started_child()?);
-            // A sample may go on after its tests have ended.
-            let is_over =
-                self.socket.has_answer() || watch.is_over(&processes, self.desk.report.call());
+        loop {
+            let is_over = match wait_a_tick(&[socket, &self.socket], &errands, scratch)? {
+                Some(0) => return Ok(false),
+                Some(_) => break,
+                None => {
+                    let mut processes = Vec::from_iter(sample.desk.started_child()?);
+                    processes.extend(self.desk.started_child()?);
+                    watch.is_over(&processes, self.desk.report.call())
+                }
+            };
             if is_over && sample.desk.kill_child()? {
-                break;
+                return Ok(false);
             }
         }
-        socket.receive_numbers()
+        // The tests may have ended before the sample's process began.
+        while !sample.desk.kill_child()? && wait_a_tick(&[socket], &[], scratch)?.is_none() {}
+        Ok(true)
     }
 
-    fn await_examiner(
-        &self,
-        sample: &SampleSide<'_>,
-        watch: &mut RunWatch,
-    ) -> io::Result<[u64; 2]> {
-        if !self.socket.has_answer() {
-            self.socket.send(SAMPLE_HAS_ENDED)?;
-        }
+    /// Tells the examiner that the sample has ended, and waits until it has too.
+    fn await_examiner(&self, scratch: &Scratch, watch: &mut RunWatch) -> io::Result<()> {
+        self.socket.send(SAMPLE_HAS_ENDED)?;
         let mut last_words = Watch::new(LAST_WORDS_CPU);
-        let errands = [&self.desk.errands];
-        while !self.socket.wait_a_tick(&errands, &sample.helper.scratch)? {
+        while wait_a_tick(&[&self.socket], &[&self.desk.errands], scratch)?.is_none() {
             let process = Vec::from_iter(self.desk.started_child()?);
             let is_over =
                 watch.is_over(&process, self.desk.report.call()) && last_words.is_over(&process);
@@ -172,16 +187,17 @@ impl Examiner {
                 break;
             }
         }
-        self.socket.receive_numbers()
+        Ok(())
     }
 
     /// Nothing that one sample wrote or left unread may reach the next.
     fn clear_pipes(&self) -> io::Result<()> {
-        for pipe in [&self.to_sample, &self.from_sample] {
+        for pipe in [&self.to_sample, &self.from_sample, &self.bell] {
             let bytes = rustix::io::ioctl_fionread(&pipe.reader)?;
             io::copy(&mut (&pipe.reader).take(bytes), &mut io::sink())?;
         }
         // The last sample shared the flags of its ends with us.
+        fcntl_setfl(&self.bell.writer, OFlags::empty())?;
         fcntl_setfl(&self.to_sample.reader, OFlags::empty())?;
         Ok(fcntl_setfl(&self.from_sample.writer, OFlags::empty())?)
     }

@@ -1,11 +1,15 @@
 //! The tests of a function, and what a child does with them.
 //!
-//! Tests with an oracle define two functions besides `check`:
+//! Tests with an oracle define these functions besides `check`:
 //!
-//! - `_record(watch, part)` returns the bytes of a recording, which are empty if the part holds no
-//!   test. It calls the reference through `watch(reference)`. A recording is a marshalled list with
-//!   a pair for each input: its arguments, and the marshalled expected value unless that is large.
-//! - `_replay(candidate, recording)` raises an exception unless the candidate passes.
+//! - `_cases(part, watch)` yields the arguments and the expected value of each input in a part. It
+//!   calls the reference through `watch(reference)`.
+//! - `_packed(value)` gives what stands for an expected value.
+//! - `_replay(candidate, pairs)` raises an exception unless the candidate passes. It takes a
+//!   marshalled list with the arguments and that stand-in for each input.
+//!
+//! A *recording* is a marshalled list of the cases in `python/bugsmith_parts.py`. It is empty if the
+//! part holds no test.
 
 use std::sync::Arc;
 

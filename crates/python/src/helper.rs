@@ -38,7 +38,7 @@ import marshal, sys
 del sys.path[0]
 modules = open(0, 'rb', closefd=False).read()
 if modules[0]:
-    modules = marshal.loads(modules)
+    modules = [marshal.loads(module) for module in marshal.loads(modules)]
 else:
     modules = [text.split('\\n', 1) for text in modules.decode().split('\\0')[1:]]
     modules = [(name, compile(source, name, 'exec')) for name, source in modules]

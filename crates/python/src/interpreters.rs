@@ -11,7 +11,7 @@ use crate::imports::Imports;
 use crate::pytest::{PytestOrder, PytestReport, PytestServers};
 use crate::request::{Request, Task};
 use crate::runtime::Runtime;
-use crate::servers::{Need, Servers};
+use crate::servers::{Need, Role, Servers};
 
 /// A compiler and fork servers. Each is started when it is first needed.
 pub struct Interpreters {
@@ -38,8 +38,7 @@ pub struct Check<'a> {
     code: Arc<[u8]>,
     stage: Stage<'a>,
     placement: Placement,
-    /// Whether they were compiled for a server of samples.
-    is_exam: bool,
+    role: Role,
     pub precedent: Precedent<'a>,
     /// Whether a failure names its statement and values.
     pub explains: bool,
@@ -100,6 +99,11 @@ impl Interpreters {
             Stage::Whole | Stage::Record { .. } if explains => Unit::ExplainedTests,
             Stage::Whole | Stage::Record { .. } => Unit::Tests,
         };
+        let role = match (unit, placement) {
+            (Unit::Exam | Unit::ExamOfInputs, Placement::Isolated) => Role::Isolating,
+            (Unit::Exam | Unit::ExamOfInputs, _) => Role::Sharing,
+            _ => Role::Plain,
+        };
         let texts = [
             &*tests.code,
             &tests.entry_point,
@@ -118,7 +122,7 @@ impl Interpreters {
                 stage,
                 placement,
                 precedent: Precedent::Unknown,
-                is_exam: matches!(unit, Unit::Exam | Unit::ExamOfInputs),
+                role,
                 explains: explains || matches!(stage, Stage::Replay { .. }),
                 call_to_name: None,
             })),
@@ -133,7 +137,7 @@ impl Interpreters {
         request.stdin = input.as_bytes();
         let need = Need {
             imports: program.imports(),
-            is_for_samples: false,
+            role: Role::Plain,
         };
         self.servers
             .run(&self.runtime, &mut self.compiler, need, request)
@@ -168,7 +172,7 @@ impl Interpreters {
         }
         let need = Need {
             imports: program.imports().max(check.tests.imports),
-            is_for_samples: check.is_exam,
+            role: check.role,
         };
         self.servers
             .run(&self.runtime, &mut self.compiler, need, request)

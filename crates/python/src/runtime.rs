@@ -1,7 +1,7 @@
 //! What all workers share to run Python programs.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use bugsmith_jail::{Error, Jail};
 use bugsmith_messages::Progress;
@@ -20,8 +20,9 @@ pub struct Runtime {
     /// Marshalled code, by the key of its tests and how they were compiled. Compiling the
     /// tests is most of the cost of a short run, so it is done once for all programs of a problem.
     pub(crate) compiled_tests: Memo<(String, Unit), Arc<[u8]>>,
-    /// The code of a fork server, by whether it is one of samples.
-    pub(crate) compiled_servers: Memo<bool, Arc<[u8]>>,
+    /// The marshalled code of our own modules, by their names.
+    pub(crate) compiled_modules: Memo<&'static str, Arc<[u8]>>,
+    takes_modules_backwards: AtomicBool,
     runs: AtomicUsize,
 }
 
@@ -36,7 +37,8 @@ impl Runtime {
             jail: Jail::new(python.protections(), allow_missing_protections, progress)?,
             python,
             compiled_tests: Memo::with_budget(MAX_COMPILED_BYTES, |code| code.len()),
-            compiled_servers: Memo::default(),
+            compiled_modules: Memo::default(),
+            takes_modules_backwards: AtomicBool::new(false),
             runs: AtomicUsize::new(0),
         })
     }
@@ -44,6 +46,12 @@ impl Runtime {
     /// How many children have been forked.
     pub fn runs(&self) -> usize {
         self.runs.load(Ordering::Relaxed)
+    }
+
+    /// It is true for every second caller.
+    pub(crate) fn takes_modules_backwards(&self) -> bool {
+        self.takes_modules_backwards
+            .fetch_xor(true, Ordering::Relaxed)
     }
 
     pub(crate) fn count_run(&self) {

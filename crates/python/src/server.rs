@@ -12,11 +12,11 @@ use rustix::process::{Pid, Resource};
 
 use crate::desk::Desk;
 use crate::examiner::{Examiner, SampleSide};
-use crate::function_tests::Placement;
 use crate::helper::{Helper, InProject, Launch};
 use crate::imports::Imports;
 use crate::request::{RUN, Request};
 use crate::runtime::Runtime;
+use crate::socket::wait_a_tick;
 
 /// Contest programs recurse deeply, and before Python 3.11 each call takes C stack. Some raise
 /// this limit themselves, which does no harm, since the stack counts towards their memory.
@@ -29,7 +29,7 @@ const ASSUMED_FOOTPRINT: u64 = 256 << 20;
 pub(crate) struct Server {
     helper: Helper,
     desk: Desk,
-    /// Only a server of samples has one.
+    /// Only a server that isolates samples has one.
     examiner: Option<Examiner>,
     /// The bytes of address space that the interpreter takes by itself.
     footprint: u64,
@@ -109,7 +109,7 @@ impl Server {
     /// Runs one child, and removes the files that it left.
     pub(crate) fn run(&mut self, request: &Request<'_>) -> Result<Exit, Error> {
         let exit = match &mut self.examiner {
-            Some(examiner) if request.placement == Placement::Isolated => {
+            Some(examiner) => {
                 let sample = SampleSide {
                     helper: &self.helper,
                     desk: &mut self.desk,
@@ -117,7 +117,7 @@ impl Server {
                 };
                 examiner.run(sample, request)
             }
-            Some(_) | None => self.run_alone(request),
+            None => self.run_alone(request),
         };
         let mut exit = exit.map_err(|cause| self.helper.fault("run a program", cause))?;
         room::check_and_clear(&self.helper.scratch, &mut exit)?;
@@ -137,7 +137,7 @@ impl Server {
         socket.send(RUN)?;
 
         let mut watch = RunWatch::new(request.limits);
-        while !socket.wait_a_tick(&[&self.desk.errands], scratch)? {
+        while wait_a_tick(&[socket], &[&self.desk.errands], scratch)?.is_none() {
             let child = Vec::from_iter(self.desk.started_child()?);
             if watch.is_over(&child, self.desk.report.call()) && self.desk.kill_child()? {
                 break;

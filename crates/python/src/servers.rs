@@ -1,11 +1,10 @@
 //! One worker's fork servers.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use bugsmith_jail::{Error, Exit, run_undisturbed};
 
-use crate::compiler::{Compiler, Unit};
+use crate::compiler::Compiler;
 use crate::helper::modules;
 use crate::imports::Imports;
 use crate::request::Request;
@@ -21,6 +20,7 @@ const COMMON_MODULES: &str = modules!(
     "bugsmith_run",
     "bugsmith_bodies",
     "bugsmith_checks",
+    "bugsmith_digest",
     "bugsmith_parts",
     "bugsmith_server"
 );
@@ -29,30 +29,45 @@ const PLAIN_MODULES: &str = modules!(
     "bugsmith_contest",
     "bugsmith_plain_server"
 );
-const SAMPLE_MODULES: &str = modules!(
+const SHARING_MODULES: &str = modules!(
     "bugsmith_precedent",
     "bugsmith_exam",
     "bugsmith_lies",
     "bugsmith_guard",
     "bugsmith_sharing",
+    "bugsmith_sharing_server"
+);
+const ISOLATING_MODULES: &str = modules!(
+    "bugsmith_precedent",
+    "bugsmith_exam",
     "bugsmith_kinds",
     "bugsmith_stand_ins",
     "bugsmith_values",
     "bugsmith_link",
     "bugsmith_candidate",
     "bugsmith_caution",
+    "bugsmith_pipes",
     "bugsmith_examination",
+    "bugsmith_rows",
     "bugsmith_examiner",
-    "bugsmith_sample_server"
+    "bugsmith_isolating_server"
 );
 
-/// Which server a run needs.
+/// Which server a run needs. All that a server has loaded makes each of its forks slower.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Need {
     pub(crate) imports: Imports,
-    /// Whether it tests a sample of a function. The code for that would make every other fork
-    /// slower.
-    pub(crate) is_for_samples: bool,
+    pub(crate) role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    /// It runs mutants, references and contest programs.
+    Plain,
+    /// It runs a sample of a function in one process with its tests.
+    Sharing,
+    /// It runs a sample of a function, and has an examiner for the tests.
+    Isolating,
 }
 
 /// A server for each [`Need`], which is started when that first arises.
@@ -92,32 +107,15 @@ impl Servers {
 }
 
 fn start(runtime: &Runtime, compiler: &mut Compiler, need: Need) -> Result<Server, Error> {
-    let modules = compiled_modules(runtime, compiler, need.is_for_samples)?;
+    let own_modules = match need.role {
+        Role::Plain => PLAIN_MODULES,
+        Role::Sharing => SHARING_MODULES,
+        Role::Isolating => ISOLATING_MODULES,
+    };
+    let modules = compiler.compile_modules(runtime, &[COMMON_MODULES, own_modules])?;
     let design = Design {
-        has_examiner: need.is_for_samples,
+        has_examiner: need.role == Role::Isolating,
         ..Design::of_programs(runtime, &modules, need.imports)
     };
     Server::start(runtime, design)
-}
-
-/// Compiling our own code would be most of each server's start, so it is done once for all.
-fn compiled_modules(
-    runtime: &Runtime,
-    compiler: &mut Compiler,
-    is_for_samples: bool,
-) -> Result<Arc<[u8]>, Error> {
-    runtime.compiled_servers.get_or_make(is_for_samples, || {
-        let own = if is_for_samples {
-            SAMPLE_MODULES
-        } else {
-            PLAIN_MODULES
-        };
-        let joined = [COMMON_MODULES, own].concat();
-        let texts: Vec<&str> = joined.split('\0').skip(1).collect();
-        let compiled = compiler.compile(runtime, Unit::Modules, &texts)?;
-        compiled.map_err(|rejected| Error::Fault {
-            action: "start Python",
-            cause: rejected.cause,
-        })
-    })
 }

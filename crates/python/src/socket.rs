@@ -1,7 +1,6 @@
 //! Our end of the socket on which one of our Python processes takes orders and answers.
 
 use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
@@ -27,42 +26,6 @@ impl Socket {
         (&self.0).write_all(bytes)
     }
 
-    /// Waits for up to a tick, and does the `errands` that come meanwhile. Returns whether the
-    /// socket can be read: the process has answered, or has died.
-    pub(crate) fn wait_a_tick(&self, errands: &[&Errands], scratch: &Scratch) -> io::Result<bool> {
-        let end = Instant::now() + TICK;
-        while let Some(rest) = end.checked_duration_since(Instant::now()) {
-            let mut sockets = vec![PollFd::from_borrowed_fd(self.0.as_fd(), PollFlags::IN)];
-            for errands in errands {
-                sockets.push(PollFd::from_borrowed_fd(errands.our_end(), PollFlags::IN));
-            }
-            let timeout = Timespec {
-                tv_sec: 0,
-                tv_nsec: rest.subsec_nanos().into(),
-            };
-            match poll(&mut sockets, Some(&timeout)) {
-                Ok(_) | Err(Errno::INTR) => {}
-                Err(cause) => return Err(cause.into()),
-            }
-
-            if !sockets[0].revents().is_empty() {
-                return Ok(true);
-            }
-            for (socket, errands) in sockets[1..].iter().zip(errands) {
-                if !socket.revents().is_empty() {
-                    errands.do_next(scratch);
-                }
-            }
-        }
-        Ok(false)
-    }
-
-    /// Whether it can be read at once.
-    pub(crate) fn has_answer(&self) -> bool {
-        let mut sockets = [PollFd::new(&self.0, PollFlags::IN)];
-        poll(&mut sockets, Some(&Timespec::default())) == Ok(1)
-    }
-
     /// Reads the two numbers with which every answer starts. Their meaning depends on the process.
     pub(crate) fn receive_numbers(&self) -> io::Result<[u64; 2]> {
         let mut words = [[0; 8]; 2];
@@ -75,4 +38,43 @@ impl Socket {
             .read_exact(bytes)
             .map_err(|_| io::Error::other("the interpreter stopped"))
     }
+}
+
+/// Waits for up to a tick, and does the `errands` that come meanwhile. Returns the place of the first
+/// of the `sockets` that can be read: its process has answered, or has died.
+pub(crate) fn wait_a_tick(
+    sockets: &[&Socket],
+    errands: &[&Errands],
+    scratch: &Scratch,
+) -> io::Result<Option<usize>> {
+    let mut watched = Vec::new();
+    for socket in sockets {
+        watched.push(PollFd::new(&socket.0, PollFlags::IN));
+    }
+    for errands in errands {
+        watched.push(PollFd::from_borrowed_fd(errands.our_end(), PollFlags::IN));
+    }
+
+    let end = Instant::now() + TICK;
+    while let Some(rest) = end.checked_duration_since(Instant::now()) {
+        let timeout = Timespec {
+            tv_sec: 0,
+            tv_nsec: rest.subsec_nanos().into(),
+        };
+        match poll(&mut watched, Some(&timeout)) {
+            Ok(_) => {}
+            Err(Errno::INTR) => continue,
+            Err(cause) => return Err(cause.into()),
+        }
+        let (of_sockets, of_errands) = watched.split_at(sockets.len());
+        if let Some(place) = of_sockets.iter().position(|it| !it.revents().is_empty()) {
+            return Ok(Some(place));
+        }
+        for (ready, errands) in of_errands.iter().zip(errands) {
+            if !ready.revents().is_empty() {
+                errands.do_next(scratch);
+            }
+        }
+    }
+    Ok(None)
 }
