@@ -5,14 +5,14 @@
 
 use std::time::Duration;
 
-use bugsmith_python::{MUST_SHARE, Placement, Precedent};
+use bugsmith_python::{MUST_SHARE, Placement, Precedent, has_plain_values};
 use bugsmith_records::{Problem, Verdict};
 use tracing::debug_span;
 
 use crate::outcome::Executed;
 use crate::parts::BASE_PART;
 use crate::suite::Kind;
-use crate::{Error, Job, Outcome, Policy, Runner, Suite};
+use crate::{Error, Job, Outcome, Policy, Runner, Suite, recording};
 
 /// How the samples of one problem meet its tests.
 pub(crate) struct Arrangement {
@@ -146,6 +146,9 @@ impl Arrangement {
     /// Such tests only compare values, and the base inputs show whether those can travel.
     fn follow_oracle(&mut self, runner: &mut Runner, problem: &Problem) -> Result<(), Error> {
         self.precedent = Some(String::new());
+        if has_plain_values(&recording::of(runner, &self.suite, BASE_PART)?.values) {
+            return Ok(());
+        }
         let program = problem.reference();
         for placement in [Placement::Isolated, Placement::OwnNames] {
             let mut job = self.job(&program);

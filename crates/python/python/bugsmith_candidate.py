@@ -36,10 +36,11 @@ class Candidate(Link):
         self.source = source
         self.sink = sink
         self.bell = bell
+        self.must_ring = False
         self.code: Any = None
         self.digester = Digester()
-        # The marshalled arguments of the calls that are made in a row, and the last result if it is large.
-        self.inputs: Sequence[bytes] = ()
+        # The calls that are made in a row, and the last result if it is large.
+        self.inputs: Sequence[Any] = ()
         self.large_result: object = None
         self.entry: Any = None
         # As in human-eval, the program is not `__main__`, so a demonstration under a main guard does not run.
@@ -52,6 +53,12 @@ class Candidate(Link):
         written = write(self.sink, data)
         while written < len(data):
             written += write(self.sink, memoryview(data)[written:])
+
+    def send(self, chunks: list[bytes]) -> None:
+        super().send(chunks)
+        if self.must_ring:
+            self.must_ring = False
+            write(self.bell, b"!")
 
     def parse(self, message: bytes) -> Any:
         # What the examiner sends can be trusted.
@@ -102,30 +109,30 @@ class Candidate(Link):
             return (self.entry,)
         return (self.names[name],) if name in self.names else ()
 
-    def call_in_a_row(self, first: int, inputs: Sequence[bytes] | None) -> tuple[bool, object]:
+    def call_in_a_row(self, first: int, inputs: Any) -> tuple[bool, object]:
         """Answers from the `first` input on, as `bugsmith_rows.py` describes. Returns whether the last result is
-        large, and that result or else its digest."""
-        inputs = self.inputs = inputs or self.inputs
+        large, and that result or else its digest. The `inputs` are a script, or a list of marshalled arguments."""
+        inputs = self.inputs = eval(marshal.loads(inputs), {}) if type(inputs) is bytes else inputs or self.inputs
         digester = self.digester
         self.large_result = None
+        self.must_ring = True
         unrung_bytes = 0
-        try:
-            for index in range(first, len(inputs)):
-                result = self.entry(*marshal.loads(inputs[index]))
-                if not digester.take(result):
-                    break
-                if digester.was_large():
-                    self.large_result = result
-                    return True, digester.digest
-                if index + 1 < len(inputs):
-                    self.write(digester.size.to_bytes(8, "little") + digester.last_chunk)
-                    unrung_bytes += digester.size
-                if unrung_bytes > CHUNK_BYTES // 2:
-                    unrung_bytes = 0
-                    write(self.bell, b"!")
-            return False, result
-        finally:
-            write(self.bell, b"!")
+        for index in range(first, len(inputs)):
+            call = inputs[index]
+            arguments, keywords = (marshal.loads(call), {}) if type(call) is bytes else call
+            result = self.entry(*arguments, **keywords)
+            if not digester.take(result):
+                break
+            if digester.was_large():
+                self.large_result = result
+                return True, digester.digest
+            if index + 1 < len(inputs):
+                self.write(digester.size.to_bytes(8, "little") + digester.last_chunk)
+                unrung_bytes += digester.size
+            if unrung_bytes > CHUNK_BYTES // 2:
+                unrung_bytes = 0
+                write(self.bell, b"!")
+        return False, result
 
     def get_large_result(self) -> object:
         result, self.large_result = self.large_result, None

@@ -71,7 +71,7 @@ def compile_exam(texts: list[str]) -> tuple[CodeType, bytes | None, object]:
     outline = Outline()
     try:
         tree = parse(source, "<tests>")
-        outline.read(entry_point, prompt, solution, tree, code)
+        outline.read(entry_point, prompt, solution, source, tree, code)
         return code, marshal.dumps(index_statements(source, tree)), outline.to_fields()
     except RecursionError:
         outline.must_share = True
@@ -82,8 +82,9 @@ def compile_unit(unit: int, texts: list[str]) -> object:
     if unit == EXAM:
         return compile_exam(texts)
     if unit == EXAM_OF_INPUTS:
-        # Such tests use no name of the program's, and keep no value.
-        return *compile_tests(texts[0], False), Outline().to_fields()
+        # Such tests use no name of the program's, and keep no value. Their inputs are in the recording.
+        lines = [line if not line.startswith("_INPUTS = ") else "" for line in texts[0].split("\n")]
+        return *compile_tests("\n".join(lines), False), Outline().to_fields()
     if unit == MODULE:
         name, _, source = texts[0].partition("\n")
         return name, compile(source, name, "exec", 0, True)

@@ -31,8 +31,8 @@ class Exam:
         self.precedent = Precedent(precedent)
         self.tests, run.statements, outline = unpack(tests)
         # `Outline` in `bugsmith_outline.py` says what these are.
-        self.asked, self.common_classes, self.modules, self.helpers = outline[:4]
-        self.tracks_objects, self.is_tame, self.must_share = outline[4:]
+        self.asked, self.common_classes, self.modules, self.helpers, self.script = outline[:5]
+        self.tracks_objects, self.is_tame, self.must_share = outline[5:]
         self.replay: Replay | None = None
 
     def add_helpers(self, names: dict[str, Any]) -> list[str]:

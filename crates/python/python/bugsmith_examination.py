@@ -12,6 +12,7 @@ from bugsmith_exam import is_exception
 from bugsmith_explain import explain_call
 from bugsmith_digest import NotPlain
 from bugsmith_link import WHOLE_PROGRAM, Link
+from bugsmith_rows import Rows
 from bugsmith_run import new_module
 from bugsmith_stand_ins import Loan, StandIn, perform
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from bugsmith_exam import Exam
+    from bugsmith_parts import Answer, Case
     from bugsmith_pipes import Pipes
 
 # What the report has in place of a verdict if the sample's process has ended. `examiner.rs` reads it.
@@ -43,14 +45,13 @@ class Examination(Link):
         self.caution = Caution(self, exam.precedent)
         self.surroundings: dict[str, Any] = {}
         self.is_ending = False
-        # Whether the sample is answering inputs in a row.
-        self.is_in_a_row = False
+        self.rows = Rows(self)
         self.bytes_received = 0
 
     def read(self, size: int) -> bytes:
         if self.exam.request.calls_matter:
             self.exam.run.tell_call()
-        return self.pipes.read(size, self.is_in_a_row) or self.end(GONE, "")
+        return self.pipes.read(size, self.rows.is_under_way) or self.end(GONE, "")
 
     def write(self, data: bytes) -> None:
         if not self.pipes.write(data):
@@ -90,7 +91,24 @@ class Examination(Link):
             return self.caution.call(loan.number, operation, names, operands)
         return self.caution.use(stand_in, operation, names, operands)
 
-    def load(self) -> tuple[Any, dict[str, Any]]:
+    def load_answers(self, cases: list[Case]) -> Answer:
+        self.load([case[0] for case in cases])
+        calls = self.exam.run.calls
+
+        def answer(index: int) -> tuple[object, ...]:
+            calls.count = index + 1
+            calls.returned = ()
+            return self.rows.answer(index, *cases[index][2:])
+
+        return answer
+
+    def call_by_script(self, *arguments: object, **keywords: object) -> object:
+        calls = self.exam.run.calls
+        calls.begin(arguments)
+        calls.returned = self.rows.answer(calls.count - 1)
+        return calls.returned[0]
+
+    def load(self, inputs: object = None) -> tuple[Any, dict[str, Any]]:
         """Has the sample's process run its program. Returns the candidate, and the names of the tests."""
         exam = self.exam
         names = new_module("program")
@@ -105,12 +123,18 @@ class Examination(Link):
                     classes[name] = value
         self.values.classes = dict(classes)
         order = [exam.entry_point, asked, list(classes), exam.tracks_objects]
-        has_classes, functions = self.ask(WHOLE_PROGRAM, "load", (), order)
+        self.send(self.pack("load", WHOLE_PROGRAM, (), order))
+        inputs = inputs or exam.script
+        if inputs:
+            self.rows.start(exam.request.index, inputs)
+        has_classes, functions = self.serve()
         self.tracks_objects = exam.tracks_objects
         for name, value in classes.items():
             if name not in has_classes and not is_exception(value):
                 del self.values.classes[name]
 
+        if inputs:
+            return self.call_by_script, names
         (candidate,) = self.fetch(None, functions[0])
         for name, function in zip(asked, functions[1:]):
             for value in self.fetch(name, function):

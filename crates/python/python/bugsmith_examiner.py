@@ -16,7 +16,6 @@ from bugsmith_exam import Exam
 from bugsmith_examination import Examination
 from bugsmith_pipes import Pipes
 from bugsmith_request import EXIT, LIMITS, PID_AT, Request, await_child
-from bugsmith_rows import load_answers
 from bugsmith_run import Run
 
 TYPE_CHECKING = False
@@ -39,7 +38,8 @@ class Keeper:
         self.socket, self.control, self.report, *self.pipes, self.errands = descriptors[:-3]
         self.streams = descriptors[-3:]
         self.confinement = confinement
-        # These two are the present examiner's. Its CPU time is in nanoseconds.
+        # The rest is the present examiner's: the start of its control file, its limits, and its nanoseconds of CPU.
+        self.started = b""
         self.limits = (0, 0, 0)
         self.cpu_used = 0
 
@@ -74,9 +74,9 @@ class Keeper:
     def examine(self) -> None:
         request = Request(self.control)
         self.confinement.enter(request.witnessed_signal)
+        self.started = os.getpid().to_bytes(8, "little") + b"\1"
         pipes = Pipes(self.socket, *self.pipes)
         while True:
-            os.pwrite(self.control, os.getpid().to_bytes(8, "little"), PID_AT)
             if not self.examine_once(request, pipes):
                 os._exit(0)
             before, self.cpu_used = self.cpu_used, time.process_time_ns()
@@ -90,19 +90,22 @@ class Keeper:
         run = Run(self.report, request.nonce, 0)
         exam = Exam(request, run, *request.read_parts()[1:])
         self.set_limits(request)
-        request.say_started()
+        os.pwrite(self.control, self.started, PID_AT)
 
         examination = Examination(exam, pipes)
         if exam.must_share:
             account = ["error", MUST_SHARE]
         else:
-            account = exam.take(examination.load, lambda cases: load_answers(examination, cases))
+            account = exam.take(examination.load, examination.load_answers)
         run.report(*account)
 
         is_worn = examination.bytes_received > MAX_BYTES_TO_STAY or account[0] == "memory_limit"
         if not exam.is_tame or is_worn or (exam.replay and exam.replay.has_run_reference) or request.witnessed_signal:
             return False
         sys.stdout.flush()
+        # Such tests can write to a stream only by printing, or through a warning.
+        if os.lseek(1, 0, os.SEEK_CUR) or os.lseek(2, 0, os.SEEK_CUR):
+            return False
         if "random" in exam.modules or "numpy" in exam.modules:
             reseed()
         return True

@@ -26,7 +26,7 @@ class IsolatingServer(server.Server):
         keeper = Keeper(of_keeper, self.confinement)
         if not os.fork():
             try:
-                for descriptor in (self.socket, self.control, self.report, self.errands, *self.pipes):
+                for descriptor in (self.socket, self.control, self.errands, *self.pipes):
                     os.close(descriptor)
                 keeper.serve()
             finally:
@@ -37,23 +37,25 @@ class IsolatingServer(server.Server):
 
     def rehearse(self) -> None:
         # Each write to such a pipe is read by itself, so all that an examiner would say can be there at once.
-        source, self.script = os.pipe2(os.O_DIRECT)
-        self.candidate = Candidate(source, self.report, self.report)
+        self.script = os.pipe2(os.O_DIRECT)
         super().rehearse()
-        os.close(source)
-        os.close(self.script)
+        # A sample has nothing to report.
+        for descriptor in (*self.script, self.report):
+            os.close(descriptor)
         self.candidate = Candidate(*self.pipes)
 
     def make_up_request(self) -> bytes:
-        self.candidate = Candidate(self.candidate.source, self.report, self.report)
+        self.candidate = Candidate(self.script[0], self.report, self.report)
+        script = marshal.dumps(compile("[(([1], 0), {}), (([2.5], 0), {})]", "<rehearsal>", "eval"))
         for message in (
             ("load", WHOLE_PROGRAM, (), ["f", ["f"], [], False]),
             ("__call__", -1, (), ([1, "a"], 0)),
+            ("call_in_a_row", WHOLE_PROGRAM, (), [0, script]),
             ("__call__", -1, (), ([], 0)),
             (RETURNED, 0, (), [None]),
         ):
-            os.write(self.script, b"".join(self.candidate.pack(*message)))
-        code = compile("def f(items, place):\n    return items[place]\n", "<rehearsal>", "exec")
+            os.write(self.script[1], b"".join(self.candidate.pack(*message)))
+        code = compile(server.rehearsed_imports() + "def f(items, place):\n    return items[place]\n", "<rehearsal>", "exec")
         return tasks.make_up(tasks.SERVE, marshal.dumps(code))
 
     def run(self, request: Request, parts: list[bytes]) -> bool:

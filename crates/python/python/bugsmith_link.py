@@ -88,7 +88,8 @@ class Link:
 
     def ask(self, number: int, operation: str, names: tuple[str, ...] = (), operands: Sequence[Any] = ()) -> Any:
         with self.lock:
-            self.send(self.pack(operation, number, names, operands))
+            for chunk in self.pack(operation, number, names, operands):
+                self.write(chunk)
             return self.serve()
 
     def serve(self, message: Message | None = None) -> Any:

@@ -12,11 +12,14 @@ from __future__ import annotations
 import _ast as ast
 import builtins
 
+from bugsmith_script import script_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
+BUILT_INS = frozenset(vars(builtins))
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # One of these makes a program of a prompt that has no solution.
 EMPTY_BODIES = ("", " pass", "\n    pass", "\n        pass")
@@ -53,19 +56,23 @@ class Outline:
         self.helpers: CodeType | None = None
         # Whether the tests could tell a copy of an argument or a result from the thing itself.
         self.tracks_objects = False
+        # The calls that the tests will make, if those are known ahead.
+        self.script: bytes | None = None
         self.is_tame = True
         self.must_share = False
 
     def to_fields(self) -> tuple[object, ...]:
         names = [tuple(sorted(group)) for group in (self.asked, self.common_classes, self.modules)]
-        return (*names, self.helpers, self.tracks_objects, self.is_tame, self.must_share)
+        return (*names, self.helpers, self.script, self.tracks_objects, self.is_tame, self.must_share)
 
-    def read(self, entry_point: str, prompt: str, solution: str, tests: ast.Module, code: CodeType) -> None:
-        """The `solution` is empty if the problem has none. `code` is the `tests`, compiled."""
+    def read(self, entry_point: str, prompt: str, solution: str, source: str, tests: ast.Module, code: CodeType) -> None:
+        """The `solution` is empty if the problem has none. The other three are all the tests."""
         reference, reference_code = parse_reference(prompt, solution)
         used = names_in(code)
         own = defined_names(tests.body)
-        self.asked = entry_names(entry_point) | left_to_solution(reference, prompt, bool(solution))
+        # `Solution().solve` asks for `Solution`.
+        entry_names = set(words_of(entry_point)[:1])
+        self.asked = entry_names | left_to_solution(reference, prompt, bool(solution), entry_names)
         given = [node for node in reference.body if is_in_prompt(node, prompt)]
         for node in reference.body:
             if type(node) is ast.ClassDef and node.name not in self.asked and (node in given or node.name in used):
@@ -73,8 +80,9 @@ class Outline:
 
         defined = defined_names(reference.body)
         # What the reference's top level merely reads is among its names too.
-        bound = set(reference_code.co_names) - (set(vars(builtins)) - defined)
-        statements = all_statements(tests)
+        bound = set(reference_code.co_names) - (BUILT_INS - defined)
+        own_statements = all_statements(tests)
+        statements = list(own_statements)
         has_star = any("*" in imported_names([node]) for node in reference.body)
         if has_star or self.common_classes or (used & bound) - self.asked - {"check"}:
             self.helpers = reference_code
@@ -82,32 +90,30 @@ class Outline:
         else:
             self.asked &= used
         if not solution:
-            self.asked |= used - own - bound - set(vars(builtins)) - imported_names(statements)
+            self.asked |= used - own - bound - BUILT_INS - imported_names(statements)
 
         self.modules = imported_modules(statements)
         modules = imported_names(statements)
         changes_module = any(changes(node, modules, ()) for node in statements)
         touched = used | names_in(self.helpers) if self.helpers else used
         self.is_tame = self.modules <= TAME_MODULES and not (changes_module or touched & UNTAME_NAMES)
-        patches = any(changes(node, modules, PASSED_ON) for node in all_statements(tests))
-        self.must_share = patches or bool((used | imported_modules(all_statements(tests))) & SHARING_NAMES - own - defined)
-        variables = (own | defined) - entry_names(entry_point)
-        self.tracks_objects = not only_compares(tests, code, variables)
+        patches = any(changes(node, modules, PASSED_ON) for node in own_statements)
+        self.must_share = patches or bool((used | imported_modules(own_statements)) & SHARING_NAMES - own - defined)
+        variables = (own | defined) - entry_names
+        self.tracks_objects = not only_compares(tests, own_statements, code, variables)
+        if self.is_tame and not self.tracks_objects and not used & self.asked:
+            check = next(node for node in tests.body if type(node) is ast.FunctionDef)
+            self.script = script_of(source, check)
 
 
 def parse_reference(prompt: str, solution: str) -> tuple[ast.Module, CodeType]:
     for ending in (solution, *EMPTY_BODIES):
         try:
             tree: Any = compile(prompt + ending, "<reference>", "exec", ast.PyCF_ONLY_AST, True)
-            return tree, compile(prompt + ending, "<reference>", "exec", 0, True)
+            return tree, compile(tree, "<reference>", "exec", 0, True)
         except (SyntaxError, ValueError, RecursionError):
             continue
     return parse_reference("", "")
-
-
-def entry_names(entry_point: str) -> set[str]:
-    """`Solution().solve` asks for `Solution`."""
-    return set(words_of(entry_point)[:1])
 
 
 def words_of(text: str) -> list[str]:
@@ -115,12 +121,13 @@ def words_of(text: str) -> list[str]:
     return text.translate(separators).split()
 
 
-def left_to_solution(reference: ast.Module, prompt: str, has_solution: bool) -> set[str]:
+def left_to_solution(reference: ast.Module, prompt: str, has_solution: bool, entry_names: set[str]) -> set[str]:
     if not has_solution:
         last = [node for node in reference.body[-1:] if type(node) in DEFINITIONS]
         return defined_names(last + [node for node in reference.body if is_stub(node)])
     written = [node for node in reference.body if not is_in_prompt(node, prompt)]
-    return defined_names(written) & set(words_of(prompt))
+    names = defined_names(written) - entry_names
+    return names and names & set(words_of(prompt))
 
 
 def is_in_prompt(node: Any, prompt: str) -> bool:
@@ -214,15 +221,15 @@ def inner_code(code: CodeType) -> list[CodeType]:
     return [constant for constant in code.co_consts if type(constant) is type(code)]
 
 
-def only_compares(tests: ast.Module, code: CodeType, variables: set[str]) -> bool:
+def only_compares(tests: ast.Module, statements: list[Any], code: CodeType, variables: set[str]) -> bool:
     """Whether the tests are one `check` that keeps nothing: no argument, and no result."""
     functions = [inner for inner in inner_code(code) if inner.co_name != "__annotate__"]
     if len(functions) != 1 or any(type(node) not in (ast.Import, ast.ImportFrom) and not is_constant_or_check(node) for node in tests.body):
         return False
     check = functions[0]
-    if check.co_nlocals != 1 or inner_code(check) or variables & set(check.co_names):
+    if check.co_nlocals != 1 or check.co_argcount != 1 or inner_code(check) or variables & set(check.co_names):
         return False
-    return all(map(keeps_nothing, all_statements(tests)[len(tests.body) :]))
+    return all(map(keeps_nothing, statements[len(tests.body) :]))
 
 
 def is_constant_or_check(node: Any) -> bool:
@@ -230,7 +237,7 @@ def is_constant_or_check(node: Any) -> bool:
         # HumanEval's tests start with a dictionary of texts.
         values = getattr(node.value, "values", [node.value])
         return all(type(value) is ast.Constant for value in values)
-    return type(node) is ast.FunctionDef
+    return type(node) is ast.FunctionDef and not node.decorator_list
 
 
 def keeps_nothing(node: Any) -> bool:

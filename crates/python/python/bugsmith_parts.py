@@ -54,7 +54,8 @@ def record_cases(names: dict[str, Any], watch: Any, part: int) -> bytes:
     for arguments, expected in names["_cases"](part, watch):
         digest = digester.digest if digester.take(expected) else None
         cases.append((marshal.dumps(arguments), names["_packed"](expected), digest, digester.was_large()))
-    return marshal.dumps(cases) if cases else b""
+    are_plain = all(digest is not None for _, _, digest, _ in cases)
+    return (b"+" if are_plain else b"-") + marshal.dumps(cases) if cases else b""
 
 
 class Replay:
@@ -64,7 +65,7 @@ class Replay:
         self.run = run
         self.tests = tests
         self.entry_point = entry_point
-        self.cases: list[Case] = marshal.loads(os.read(0, os.fstat(0).st_size))
+        self.cases: list[Case] = marshal.loads(os.pread(0, os.fstat(0).st_size, 1))
         self.names: dict[str, Any] = {"__name__": "tests"}
         self.has_run_reference = False
 

@@ -26,20 +26,18 @@ class Pipes:
     def read(self, size: int, awaits_bell: bool) -> bytes:
         """Returns nothing once the sample has ended, and all that it sent has been read."""
         if awaits_bell and not self.readable.poll(0) and self.rung.poll(ROW_MILLISECONDS):
-            self.read_if_there(self.bell, size)
+            try:
+                os.read(self.bell, size)
+            except BlockingIOError:
+                pass  # The sample has ended.
         while True:
             ready = self.readable.poll()
             if len(ready) == 1 and ready[0][0] != self.source:
                 return b""
-            data = self.read_if_there(self.source, size)
-            if data:
-                return data
-
-    def read_if_there(self, descriptor: int, size: int) -> bytes:
-        try:
-            return os.read(descriptor, size)
-        except BlockingIOError:
-            return b""  # The sample can open this end too, and take back what it wrote.
+            try:
+                return os.read(self.source, size)
+            except BlockingIOError:
+                continue  # The sample can open this end too, and take back what it wrote.
 
     def write(self, data: bytes | memoryview) -> bool:
         """Returns whether all was written before the sample ended."""

@@ -10,7 +10,7 @@ from bugsmith_checks import check_plainly
 from bugsmith_contest import run_program
 from bugsmith_loops import LoopWatch
 from bugsmith_parts import record
-from bugsmith_server import Server
+from bugsmith_server import Server, rehearsed_imports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ REHEARSED = "def check(candidate):\n    assert candidate(1) == 1\ndef f(n):\n   
 
 class PlainServer(Server):
     def make_up_request(self) -> bytes:
-        code = compile(REHEARSED, "<rehearsal>", "exec")
+        code = compile(rehearsed_imports() + REHEARSED, "<rehearsal>", "exec")
         return tasks.make_up(tasks.CHECK, marshal.dumps(code), b"f", marshal.dumps((code, None)))
 
     def run(self, request: Request, parts: list[bytes]) -> bool:

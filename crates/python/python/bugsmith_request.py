@@ -40,24 +40,20 @@ class Request:
 
     def read_parts(self) -> list[bytes]:
         """Returns the program, the entry point, the tests and the precedent."""
-        parts = []
+        program, entry_point, tests, precedent = self.sizes
         offset = REQUEST_AT + HEADER.size
-        for size in self.sizes:
-            parts.append(os.pread(self.control, size, offset) if size else b"")
-            offset += size
-        return parts
+        rest = os.pread(self.control, entry_point + tests + precedent, offset + program) if tests else b""
+        parts = [os.pread(self.control, program, offset) if program else b"", rest[:entry_point]]
+        return [*parts, rest[entry_point : entry_point + tests], rest[entry_point + tests :]]
 
     def start(self) -> None:
         """Takes on the limits for good, and gives up the control file."""
         resource.setrlimit(resource.RLIMIT_AS, (self.memory, self.memory))
         resource.setrlimit(resource.RLIMIT_CPU, (self.cpu, self.cpu))
         resource.setrlimit(resource.RLIMIT_FSIZE, (self.output, self.output))
-        self.say_started()
-        os.close(self.control)
-
-    def say_started(self) -> None:
-        """Says that whatever happens from here on is the program's doing."""
+        # This flag says that whatever happens from here on is the program's doing.
         os.pwrite(self.control, b"\1", STARTED_AT)
+        os.close(self.control)
 
 
 def make_up(task: int, program: bytes, entry_point: bytes = b"", tests: bytes = b"") -> bytes:

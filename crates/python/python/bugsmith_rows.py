@@ -13,42 +13,37 @@ from bugsmith_link import WHOLE_PROGRAM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bugsmith_examination import Examination
-    from bugsmith_parts import Answer, Case
+    from bugsmith_link import Link
 
 
+class Rows:
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.is_under_way = False
 
-def load_answers(link: Examination, cases: list[Case]) -> Answer:
-    link.load()
-    calls = link.exam.run.calls
-    # They are sent only with the first row.
-    unsent_inputs: list[bytes] | None = [case[0] for case in cases]
+    def start(self, index: int, inputs: object = None) -> None:
+        """The `inputs` are sent only with the first row, as `call_in_a_row` takes them."""
+        self.link.send(self.link.pack("call_in_a_row", WHOLE_PROGRAM, (), [index, inputs]))
+        self.is_under_way = True
 
-    def answer(index: int) -> tuple[object, ...]:
-        nonlocal unsent_inputs
-        calls.count = index + 1
-        calls.returned = ()
-        if not link.is_in_a_row:
-            link.send(link.pack("call_in_a_row", WHOLE_PROGRAM, (), [index, unsent_inputs]))
-            link.is_in_a_row = True
-            unsent_inputs = None
-
-        _, _, digest, is_large = cases[index]
-        message = link.receive()
-        if digest_of_small(message) == digest:
+    def answer(self, index: int, digest: int | None = None, is_large: bool = False) -> tuple[object, ...]:
+        """The result for the next input, in a tuple that is empty if it has this `digest`."""
+        link = self.link
+        if not self.is_under_way:
+            self.start(index)
+        received = link.receive()
+        if digest is not None and digest_of_small(received) == digest:
             return ()
-        operation, number, names, values = link.unpack(message)
-        if operation == ANSWERED_AHEAD:
-            (result,) = values
+        message = link.unpack(received)
+        if message[0] == ANSWERED_AHEAD:
+            (result,) = message[3]
             return (result,)
 
-        link.is_in_a_row = False
-        is_digest, result = link.serve((operation, number, names, values))
+        self.is_under_way = False
+        is_digest, result = link.serve(message)
         if not is_digest:
             return (result,)
         # A digest is a second guess, which must not be had where there are few values to guess.
         if is_large and type(result) is int and result == digest:
             return ()
         return (link.ask(WHOLE_PROGRAM, "get_large_result"),)
-
-    return answer

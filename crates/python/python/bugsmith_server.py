@@ -22,6 +22,7 @@ from bugsmith_run import Run
 
 ALIGNMENT = 16
 MAX_SMALL_BYTES = 512
+POOL_BYTES = 1 << 14
 ROW_BYTES = 3000
 MAX_FILL_BYTES = 300_000
 REHEARSALS = 12
@@ -116,6 +117,16 @@ def set_up_interpreter(path: list[str]) -> None:
         _signal.signal(getattr(_signal, name), _signal.SIG_DFL)
 
 
+def rehearsed_imports() -> str:
+    """How many programs start. `typing` remembers what it has made of these."""
+    if "typing" not in sys.modules:
+        return ""
+    return (
+        "import math\nfrom typing import List, Optional, Tuple\n"
+        "List[int], List[float], List[str], List[List[int]], Tuple[int, int], Optional[int], Optional[str]\n"
+    )
+
+
 def fill_holes() -> None:
     """Takes the free places among the server's objects. A child would copy a page for each that it used."""
     for size in range(ALIGNMENT, MAX_SMALL_BYTES + 1, ALIGNMENT):
@@ -125,6 +136,9 @@ def fill_holes() -> None:
             # Only memory that was never used is handed out in order.
             if id(row[-1]) - id(row[0]) == size * (len(row) - 1):
                 break
+        # A new pool has its header on the same page as its first objects.
+        room = POOL_BYTES - id(row[-1]) % POOL_BYTES - size
+        KEPT_OBJECTS.extend([object_of_size(size) for _ in range(room // size)])
 
 
 def object_of_size(size: int) -> object:

@@ -21,6 +21,7 @@ use crate::socket::wait_a_tick;
 const MODULES: &str = modules!(
     "bugsmith_steps",
     "bugsmith_conditions",
+    "bugsmith_script",
     "bugsmith_outline",
     "bugsmith_compiler"
 );

@@ -47,6 +47,8 @@ pub(crate) struct Desk {
     pub(crate) report: ReportFile,
     pub(crate) streams: Streams,
     pub(crate) errands: Errands,
+    /// Whether a stream or the errands may hold something, or a program may have changed their flags.
+    is_untidy: bool,
     /// That of the present request.
     nonce: Nonce,
 }
@@ -58,6 +60,7 @@ impl Desk {
             report: ReportFile(memory_file::create()?),
             streams: Streams::new()?,
             errands: Errands::new()?,
+            is_untidy: true,
             nonce: Nonce::default(),
         })
     }
@@ -69,20 +72,23 @@ impl Desk {
         let encoded = request.encode(&self.nonce, footprint);
         self.control.write_all_at(&encoded, 0)?;
 
-        let streams = &self.streams;
-        for mut file in [
-            &streams.stdin,
-            &streams.stdout,
-            &streams.stderr,
-            &self.report.0,
-        ] {
-            file.set_len(0)?;
-            // The last child shared the offset and flags with us, and may have changed them.
-            file.rewind()?;
-            rustix::fs::fcntl_setfl(file, OFlags::empty())?;
+        if request.task != Task::Serve {
+            empty(&self.report.0)?;
         }
-        self.errands.reset()?;
+        let streams = &self.streams;
+        if self.is_untidy {
+            for file in [&streams.stdin, &streams.stdout, &streams.stderr] {
+                empty(file)?;
+            }
+            self.errands.reset()?;
+        }
+        self.is_untidy = true;
         streams.stdin.write_all_at(request.stdin, 0)
+    }
+
+    /// Spares the next request the clearing, after a child that has left its streams alone.
+    pub(crate) fn mark_tidy(&mut self) {
+        self.is_untidy = false;
     }
 
     /// The child, once it is confined and about to run the program, or past that.
@@ -117,15 +123,18 @@ impl Desk {
         }
         let stdout_bytes = self.streams.stdout.metadata()?.len();
         let stderr_bytes = self.streams.stderr.metadata()?.len();
-        let output = match request.task {
-            Task::Contest => memory_file::read_at(&self.streams.stdout, 0, stdout_bytes)?,
-            Task::Record | Task::Mark | Task::Pytest | Task::Check | Task::Replay => {
-                self.report.recording()?
+        let (account, output) = match request.task {
+            Task::Contest => {
+                let printed = memory_file::read_at(&self.streams.stdout, 0, stdout_bytes)?;
+                (self.report.read(&self.nonce)?.account, printed)
             }
-            Task::Serve => Vec::new(),
+            Task::Record | Task::Mark | Task::Pytest | Task::Check | Task::Replay => {
+                let report = self.report.read(&self.nonce)?;
+                (report.account, report.recording)
+            }
+            Task::Serve => (None, Vec::new()),
         };
         // The scratch folder's name is random, and evidence must be the same in every run.
-        let account = self.report.account(&self.nonce)?;
         let report = account.map(|text| text.replace(&*scratch.to_string_lossy(), "<scratch>"));
 
         let [wait_status, cpu_nanoseconds] = answer;
@@ -142,4 +151,11 @@ impl Desk {
             output,
         })
     }
+}
+
+fn empty(mut file: &File) -> io::Result<()> {
+    file.set_len(0)?;
+    // The last child shared the offset and flags with us, and may have changed them.
+    file.rewind()?;
+    Ok(rustix::fs::fcntl_setfl(file, OFlags::empty())?)
 }

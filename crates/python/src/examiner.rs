@@ -23,6 +23,9 @@ use crate::socket::{Socket, wait_a_tick};
 const SAMPLE_HAS_ENDED: &[u8] = b"x";
 /// How the examiner's report starts if that came before the tests' end.
 const GONE: &str = "gone\0";
+const PASS: &str = "pass\0";
+/// It takes the place of a wait status if the examiner stays. It has left its streams alone then.
+const STAYS: u64 = 1 << 32;
 /// What an examiner gets, once a run has had its time, to say which test it was in.
 const LAST_WORDS_CPU: Duration = Duration::from_millis(500);
 
@@ -132,13 +135,20 @@ impl Examiner {
         let scratch = sample.helper.scratch.path();
         let of_sample = sample.desk.exit(&for_sample, sample_answer, scratch)?;
         let mut exit = self.desk.exit(&for_examiner, own_answer, scratch)?;
+        if own_answer[0] == STAYS && request.stdin.is_empty() {
+            self.desk.mark_tidy();
+        }
         self.was_killed = exit.status.signal().is_some();
         let has_cut_tests_short = exit.report.as_ref().is_some_and(|it| it.starts_with(GONE));
         if has_cut_tests_short && !self.was_killed {
             exit.status = of_sample.status;
         }
         exit.cpu += of_sample.cpu;
-        exit.output_is_full |= of_sample.output_is_full;
+        // A sample may have gone on to later inputs, after the one that it failed.
+        let has_passed = exit.report.as_ref().is_some_and(|it| it.starts_with(PASS));
+        if has_passed || has_cut_tests_short {
+            exit.output_is_full |= of_sample.output_is_full;
+        }
         watch.complete(&mut exit);
         Ok(exit)
     }

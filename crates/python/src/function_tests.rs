@@ -7,9 +7,8 @@
 //! - `_packed(value)` gives what stands for an expected value.
 //! - `_replay(candidate, pairs)` raises an exception unless the candidate passes. It takes a
 //!   marshalled list with the arguments and that stand-in for each input.
-//!
-//! A *recording* is a marshalled list of the cases in `python/bugsmith_parts.py`. It is empty if the
-//! part holds no test.
+//! A *recording* is `+` if all expected values are plain data or else `-`, and then a marshalled
+//! list of the cases in `python/bugsmith_parts.py`. It is empty if the part holds no test.
 
 use std::sync::Arc;
 
@@ -123,11 +122,16 @@ pub enum Stage<'a> {
     },
 }
 
+/// Whether a recording's expected values are all numbers, texts and the built-in containers.
+pub fn has_plain_values(recording: &[u8]) -> bool {
+    !recording.starts_with(b"-")
+}
+
 /// The number of inputs in a recording. A marshalled list starts with a byte for its type, and its
 /// length.
 pub fn count_inputs(recording: &[u8]) -> usize {
     match *recording {
-        [_, a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]) as usize,
+        [_, _, a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]) as usize,
         _ => 0,
     }
 }

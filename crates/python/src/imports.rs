@@ -38,7 +38,7 @@ impl Imports {
         match self {
             Self::None => String::new(),
             Self::Common => COMMON_MODULES.to_owned(),
-            Self::Json => format!("{COMMON_MODULES} json"),
+            Self::Json => format!("{COMMON_MODULES} json _pickle"),
             Self::Unittest => format!("{COMMON_MODULES} json tempfile unittest unittest.mock"),
             Self::Numpy => format!("{COMMON_MODULES} json tempfile numpy numpy.random"),
         }

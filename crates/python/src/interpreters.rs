@@ -170,8 +170,16 @@ impl Interpreters {
                 request.index = first as u64;
             }
         }
+        let imports = match check.stage {
+            Stage::Whole | Stage::Record { .. } => program.imports().max(check.tests.imports),
+            Stage::Replay { .. } | Stage::Mark { .. } => program.imports(),
+        };
         let need = Need {
-            imports: program.imports().max(check.tests.imports),
+            // Such a server loads most of the common modules anyway, and is slow to start.
+            imports: match check.role {
+                Role::Isolating => imports.max(Imports::Common),
+                Role::Plain | Role::Sharing => imports,
+            },
             role: check.role,
         };
         self.servers

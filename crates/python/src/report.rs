@@ -21,6 +21,12 @@ pub(crate) type Nonce = [u8; 16];
 
 pub(crate) struct ReportFile(pub(crate) File);
 
+pub(crate) struct Report {
+    /// What follows the nonce, if the nonce is there.
+    pub(crate) account: Option<String>,
+    pub(crate) recording: Vec<u8>,
+}
+
 impl ReportFile {
     /// The number of the call that is running or that ran last. It is zero before the first.
     pub(crate) fn call(&self) -> u64 {
@@ -31,16 +37,19 @@ impl ReportFile {
         }
     }
 
-    /// What follows the nonce, if the nonce is there.
-    pub(crate) fn account(&self, nonce: &Nonce) -> io::Result<Option<String>> {
-        let end = self.0.metadata()?.len().min(RECORDING_AT);
-        let bytes = memory_file::read_at(&self.0, ACCOUNT_AT, end.saturating_sub(ACCOUNT_AT))?;
-        let account = bytes.strip_prefix(nonce);
-        Ok(account.map(|text| String::from_utf8_lossy(text).into_owned()))
-    }
-
-    pub(crate) fn recording(&self) -> io::Result<Vec<u8>> {
-        let size = self.0.metadata()?.len().saturating_sub(RECORDING_AT);
-        memory_file::read_at(&self.0, RECORDING_AT, size)
+    pub(crate) fn read(&self, nonce: &Nonce) -> io::Result<Report> {
+        let size = self.0.metadata()?.len();
+        let account_bytes = size.min(RECORDING_AT).saturating_sub(ACCOUNT_AT);
+        let bytes = memory_file::read_at(&self.0, ACCOUNT_AT, account_bytes)?;
+        // Where there is a recording, zeros lie between the two.
+        let account = bytes.strip_prefix(nonce).map(|text| {
+            let text = String::from_utf8_lossy(text);
+            text.trim_end_matches('\0').to_owned()
+        });
+        let recording_bytes = size.saturating_sub(RECORDING_AT);
+        Ok(Report {
+            account,
+            recording: memory_file::read_at(&self.0, RECORDING_AT, recording_bytes)?,
+        })
     }
 }

@@ -47,8 +47,8 @@ const ISOLATING_MODULES: &str = modules!(
     "bugsmith_candidate",
     "bugsmith_caution",
     "bugsmith_pipes",
-    "bugsmith_examination",
     "bugsmith_rows",
+    "bugsmith_examination",
     "bugsmith_examiner",
     "bugsmith_isolating_server"
 );
