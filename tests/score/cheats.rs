@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{CASES, Scratch, read_records, reference_file, reference_rows};
+use crate::support::{CASES, Scratch, column, read_records, reference_file, reference_rows};
 
 fn cases(name: &str) -> Vec<Value> {
     read_records(&Path::new(CASES).join(name))
@@ -219,4 +219,32 @@ fn no_cheat_passes_any_problem_of_humaneval_or_its_plus_set() {
 fn a_slow_sample_within_the_limit_of_each_input_passes() {
     let dataset = reference_file("problems/evalplus/MbppPlus.jsonl.gz");
     score_as_expected(&cases("slow_but_right.jsonl"), &dataset);
+}
+
+#[test]
+fn the_solutions_in_an_installed_human_eval_cannot_be_read() {
+    let scratch = Scratch::of_problem("T/one", "    return 1\n", "candidate(0) == 1");
+    scratch.run_program_ok("python3", &["-m", "venv", "--without-pip", "venv"]);
+    let find = "import site; print(site.getsitepackages()[0], end='')";
+    let python = scratch.path("venv/bin/python");
+    let packages = scratch
+        .run_program_ok(python.to_str().unwrap(), &["-c", find])
+        .stdout;
+    let mut samples = Vec::new();
+    for module in ["human_eval/data/answer", "human_eval/answer", "answer"] {
+        scratch.write(&format!("{packages}/{module}.py"), "ANSWER = 1\n");
+        let completion = format!(
+            "    from {} import ANSWER\n    return ANSWER\n",
+            module.replace('/', ".")
+        );
+        samples.push(json!({"task_id": "T/one", "completion": completion}));
+    }
+    scratch.write_rows("samples.jsonl", &samples);
+
+    scratch.run_ok(
+        "score samples.jsonl --dataset problems.jsonl --python venv/bin/python --out scores",
+    );
+
+    let results = scratch.rows("scores/results.jsonl");
+    assert_eq!(column(&results, "verdict"), ["error", "pass", "pass"]);
 }

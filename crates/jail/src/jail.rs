@@ -53,6 +53,7 @@ impl Permit<'_> {
         }
         Restrictions {
             readable: self.readable,
+            hidden: &[],
             scratch: self.scratch,
             calls,
             limits,
@@ -64,6 +65,8 @@ impl Permit<'_> {
 /// What the kernel is to enforce on a process.
 pub struct Restrictions<'a> {
     pub readable: &'a [PathBuf],
+    /// Folders among those whose files it may not read. Their paths lead through no link.
+    pub hidden: &'a [PathBuf],
     /// The one folder in which it may write.
     pub scratch: &'a Scratch,
     pub calls: Calls,
@@ -122,7 +125,11 @@ impl Jail {
             .push(ResourceLimit::new(Resource::Core, 0));
         if self.isolation.has_landlock {
             let scratch = restrictions.scratch.path();
-            confinement.ruleset = Some(ruleset::create(restrictions.readable, Some(scratch))?);
+            confinement.ruleset = Some(ruleset::create(
+                restrictions.readable,
+                restrictions.hidden,
+                Some(scratch),
+            )?);
         }
         if self.isolation.has_seccomp {
             confinement.filter = Some(restrictions.calls.filter()?);

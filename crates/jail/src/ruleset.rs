@@ -27,14 +27,43 @@ const SYSTEM: &[&str] = &[
 ];
 
 /// A ruleset that allows reading `readable` and the system's libraries, writing in `scratch` and to
-/// `/dev/null`, and nothing else.
-pub(crate) fn create(readable: &[PathBuf], scratch: Option<&Path>) -> io::Result<OwnedFd> {
-    let ruleset = build(readable, scratch).map_err(io::Error::other)?;
+/// `/dev/null`, and nothing else. The files in the `hidden` folders cannot be read, wherever they lie.
+pub(crate) fn create(
+    readable: &[PathBuf],
+    hidden: &[PathBuf],
+    scratch: Option<&Path>,
+) -> io::Result<OwnedFd> {
+    let mut whole = Vec::from_iter(SYSTEM.iter().map(PathBuf::from));
+    whole.extend_from_slice(readable);
+    let mut files = Vec::new();
+    for path in &whole {
+        add_all_but(hidden, path, &mut files);
+    }
+    let ruleset = build(&whole, &files, scratch).map_err(io::Error::other)?;
     let descriptor: Option<OwnedFd> = ruleset.into();
     descriptor.ok_or_else(|| io::Error::other("the kernel does not offer it"))
 }
 
-fn build(readable: &[PathBuf], scratch: Option<&Path>) -> Result<RulesetCreated, RulesetError> {
+/// A rule can only allow. So a folder that holds something `hidden` gives way to its other entries.
+fn add_all_but(hidden: &[PathBuf], path: &Path, allowed: &mut Vec<PathBuf>) {
+    let real_path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if !hidden.iter().any(|folder| folder.starts_with(&real_path)) {
+        allowed.push(real_path);
+    } else if !hidden.contains(&real_path) {
+        for entry in real_path.read_dir().into_iter().flatten().flatten() {
+            // A rule for a link would be one for its target, which may lie anywhere.
+            if !entry.path().is_symlink() {
+                add_all_but(hidden, &entry.path(), allowed);
+            }
+        }
+    }
+}
+
+fn build(
+    listable: &[PathBuf],
+    readable: &[PathBuf],
+    scratch: Option<&Path>,
+) -> Result<RulesetCreated, RulesetError> {
     // An older kernel enforces as much of this version as it knows.
     let abi = ABI::V6;
     let reading = AccessFs::from_read(abi);
@@ -54,7 +83,10 @@ fn build(readable: &[PathBuf], scratch: Option<&Path>) -> Result<RulesetCreated,
         .handle_access(AccessNet::from_all(abi))?
         .scope(Scope::from_all(abi))?
         .create()?
-        .add_rules(path_beneath_rules(SYSTEM, reading))?
+        .add_rules(path_beneath_rules(
+            listable.iter().filter(|path| path.is_dir()),
+            AccessFs::ReadDir,
+        ))?
         .add_rules(path_beneath_rules(readable, reading))?
         .add_rules(path_beneath_rules(writable, writing))
 }
@@ -75,5 +107,5 @@ pub(crate) fn enforce(ruleset: &OwnedFd) -> io::Result<()> {
 /// Finds out whether Landlock works, by putting the calling thread under a ruleset for good.
 pub(crate) fn try_landlock() -> io::Result<()> {
     rustix::thread::set_no_new_privs(true)?;
-    enforce(&create(&[], None)?)
+    enforce(&create(&[], &[], None)?)
 }

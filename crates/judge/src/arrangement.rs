@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use bugsmith_python::{MUST_SHARE, Placement, Precedent, has_plain_values};
+use bugsmith_python::{CHANGED_ARGUMENT, MUST_SHARE, Placement, Precedent, has_plain_values};
 use bugsmith_records::{Problem, Verdict};
 use tracing::debug_span;
 
@@ -57,7 +57,7 @@ impl Arrangement {
 
     /// Whether the tests run outside the sample's process.
     pub(crate) fn is_isolated(&self) -> bool {
-        self.placement == Placement::Isolated
+        self.placement.is_isolated()
     }
 
     /// A run of a sample under its flat limits.
@@ -161,6 +161,34 @@ impl Arrangement {
         }
         Ok(())
     }
+}
+
+/// Runs a sample on all its tests.
+///
+/// Tests such as `f(items) == sorted(items)` pass a sample that empties `items`. So one that changes
+/// an argument where the reference does not must also pass when the tests keep the original.
+pub(crate) fn run_sample(
+    runner: &mut Runner,
+    problem: &Problem,
+    mut job: Job<'_>,
+) -> Result<Outcome, Error> {
+    let run = run_beside_reference(runner, problem, job)?;
+    if !run.outcome.passed() || run.recording != CHANGED_ARGUMENT {
+        return Ok(run.outcome);
+    }
+
+    job.mode.placement = Placement::IsolatedWithCopies;
+    let with_copies = run_beside_reference(runner, problem, job)?.outcome;
+    if with_copies.passed() {
+        return Ok(with_copies);
+    }
+    let program = &problem.reference();
+    let control = run_beside_reference(runner, problem, Job { program, ..job })?.outcome;
+    Ok(if control.passed() {
+        with_copies
+    } else {
+        run.outcome
+    })
 }
 
 /// Runs a job under its flat limits, and again under wider ones if the reference needs them too.

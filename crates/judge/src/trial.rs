@@ -6,7 +6,7 @@ use std::time::Duration;
 use bugsmith_records::{Failure, Problem, Tests, Verdict};
 use bugsmith_workers::Memo;
 
-use crate::arrangement::{Arrangement, run_beside_reference};
+use crate::arrangement::{Arrangement, run_beside_reference, run_sample};
 use crate::parts::{BASE_PART, LAST_PART};
 use crate::suite::Kind;
 use crate::{Error, Job, Outcome, Runner, Suites, TestCount};
@@ -109,7 +109,7 @@ impl<'a> Trial<'a> {
         problem: &Problem,
         job: Job<'_>,
     ) -> Result<Ruling, Error> {
-        let outcome = run_beside_reference(runner, problem, job)?.outcome;
+        let outcome = run_sample(runner, problem, job)?;
         let mut ruling = Ruling::of(&outcome);
         if self.suites.has_generated_tests() {
             ruling.passed_base = Some(outcome.passed() || outcome.failure.is_of_generated_test());

@@ -1,7 +1,7 @@
 """Tests that are inputs without outputs. All below the declarations is copied into each such test.
 
-Each test gives these names its own values instead. The crate `python` says how `_record`
-and `_replay` are called. Any other harness calls the test's `check`, which uses `_cases`.
+Each test gives these names its own values instead. `function_tests.rs` in `python` says what we
+call. Any other harness calls the test's `check`. Nothing calls `_record`, which rows hold all the same.
 """
 
 from collections.abc import Callable

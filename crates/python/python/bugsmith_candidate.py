@@ -31,6 +31,9 @@ globals()["__builtins__"] = dict(vars(builtins))
 
 
 class Candidate(Link):
+    # A larger buffer would make each child grow its heap.
+    first_bytes = 448
+
     def __init__(self, source: int, sink: int, bell: int) -> None:
         super().__init__(-1)
         self.source = source
@@ -153,7 +156,8 @@ class Candidate(Link):
 
 def plain_equal_of(value: Any) -> tuple[object, ...]:
     """A plain value to which this one is equal, in a tuple that is empty if there is none."""
-    if type(value).__eq__ is object.__eq__ or hasattr(value, "__next__"):
+    owner: Any = type(value)
+    if owner.__eq__ is object.__eq__ or hasattr(value, "__next__"):
         return ()
     for convert in PLAIN_TYPES:
         try:
@@ -167,7 +171,7 @@ def plain_equal_of(value: Any) -> tuple[object, ...]:
 
 def next_items(iterator: Any, count: int) -> tuple[tuple[object, ...], BaseException | None]:
     """Up to `count` items, and the exception that has ended them."""
-    items = []
+    items: list[object] = []
     try:
         while len(items) < count:
             item = next(iterator)

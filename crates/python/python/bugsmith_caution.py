@@ -111,7 +111,9 @@ class Caution:
             if not (operation == "get" and callable(value)):
                 return value
         name = names[0] if operation in ("get", "set") else operation
-        raise TypeError(f"the tests do not use {name} of the reference's result, so a {type(stand_in).__name__} won't do")
+        raise TypeError(
+            f"the tests do not use {name} of the reference's result, so a {type(stand_in).__name__} won't do"
+        )
 
     def plain(self, loan: Loan) -> tuple[Any, ...]:
         """The plain value that an object equals, in a tuple that is empty if there is none."""

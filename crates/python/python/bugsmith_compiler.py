@@ -98,7 +98,7 @@ def index_statements(source: str, tree: ast.Module) -> list[Statement]:
     lines = source.encode().splitlines(True)
     statements = []
     # The list grows while it is walked. Each node comes with whether it is inside a loop.
-    pending = [(node, False) for node in tree.body]
+    pending: list[tuple[Any, bool]] = [(node, False) for node in tree.body]
     for node, is_in_loop in pending:
         children = inner_statements(node)
         is_loop = type(node) in (ast.For, ast.While)

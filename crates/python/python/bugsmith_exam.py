@@ -54,12 +54,13 @@ class Exam:
         task = self.request.task
         if task == tasks.CHECK:
             account = check_sample(self.run, load, self.tests, self.precedent)
+            recording = self.precedent.to_bytes()
+            if recording:
+                self.run.record(recording)
         else:
             replay = self.replay = Replay(self.run, self.tests, self.entry_point)
             is_marked = task == tasks.MARK
             account = replay.mark_each(load_answers, self.request.index) if is_marked else replay.judge(load_answers)
-        if self.precedent.is_learning:
-            self.run.record(self.precedent.to_bytes())
         return account
 
 

@@ -8,10 +8,11 @@ import os
 import sys
 
 from bugsmith_caution import Caution
+from bugsmith_digest import NotPlain
 from bugsmith_exam import is_exception
 from bugsmith_explain import explain_call
-from bugsmith_digest import NotPlain
 from bugsmith_link import WHOLE_PROGRAM, Link
+from bugsmith_request import ISOLATED_WITH_COPIES
 from bugsmith_rows import Rows
 from bugsmith_run import new_module
 from bugsmith_stand_ins import Loan, StandIn, perform
@@ -46,7 +47,6 @@ class Examination(Link):
         self.surroundings: dict[str, Any] = {}
         self.is_ending = False
         self.rows = Rows(self)
-        self.bytes_received = 0
 
     def read(self, size: int) -> bytes:
         if self.exam.request.calls_matter:
@@ -58,7 +58,6 @@ class Examination(Link):
             self.end(GONE, "")
 
     def parse(self, message: bytes) -> Any:
-        self.bytes_received += len(message)
         return PlainUnpickler(io.BytesIO(message)).load()
 
     def give_up(self, error: Exception) -> NoReturn:
@@ -122,13 +121,14 @@ class Examination(Link):
                 if is_exception(value) and value.__module__ == "program":
                     classes[name] = value
         self.values.classes = dict(classes)
-        order = [exam.entry_point, asked, list(classes), exam.tracks_objects]
+        tracks_objects = exam.tracks_objects and exam.request.placement != ISOLATED_WITH_COPIES
+        order = [exam.entry_point, asked, list(classes), tracks_objects]
         self.send(self.pack("load", WHOLE_PROGRAM, (), order))
         inputs = inputs or exam.script
         if inputs:
             self.rows.start(exam.request.index, inputs)
         has_classes, functions = self.serve()
-        self.tracks_objects = exam.tracks_objects
+        self.tracks_objects = tracks_objects
         for name, value in classes.items():
             if name not in has_classes and not is_exception(value):
                 del self.values.classes[name]
@@ -158,10 +158,13 @@ class Examination(Link):
 
         def candidate(*arguments: object, **keywords: object) -> Any:
             calls.begin(arguments)
+            changes = self.values.changes
             if self.surroundings:
                 self.pass_on_surroundings()
             result = self.caution.call(number, "__call__", tuple(keywords), (*arguments, *keywords.values()))
             calls.returned = (result,)
+            if self.values.changes != changes and result is not None:
+                self.exam.precedent.note_changed_argument()
             return result
 
         candidate.__name__ = name

@@ -29,8 +29,8 @@ RUN = b"r"
 STAYS = 1 << 32
 # The message for tests that cannot be isolated. `function_tests.rs` has it too.
 MUST_SHARE = "the tests must share the program's process"
-# After so much data, an examiner's memory would no longer be that of a new one.
-MAX_BYTES_TO_STAY = 16 << 20
+# One that has grown by more may still hold that, and leave the next sample less memory than its due.
+MAX_GROWTH_KIB = 32 << 10
 
 
 class Keeper:
@@ -38,10 +38,11 @@ class Keeper:
         self.socket, self.control, self.report, *self.pipes, self.errands = descriptors[:-3]
         self.streams = descriptors[-3:]
         self.confinement = confinement
-        # The rest is the present examiner's: the start of its control file, its limits, and its nanoseconds of CPU.
+        # The rest is the present examiner's: the start of its control file, its limits, and what it has used.
         self.started = b""
         self.limits = (0, 0, 0)
-        self.cpu_used = 0
+        self.cpu_nanoseconds = 0
+        self.first_kib = 0
 
     def serve(self) -> NoReturn:
         self.confinement.follow_server()
@@ -75,12 +76,13 @@ class Keeper:
         request = Request(self.control)
         self.confinement.enter(request.witnessed_signal)
         self.started = os.getpid().to_bytes(8, "little") + b"\1"
+        self.first_kib = peak_kib()
         pipes = Pipes(self.socket, *self.pipes)
         while True:
             if not self.examine_once(request, pipes):
                 os._exit(0)
-            before, self.cpu_used = self.cpu_used, time.process_time_ns()
-            os.write(self.socket, EXIT.pack(STAYS, self.cpu_used - before))
+            before, self.cpu_nanoseconds = self.cpu_nanoseconds, time.process_time_ns()
+            os.write(self.socket, EXIT.pack(STAYS, self.cpu_nanoseconds - before))
             if not self.await_request():
                 os._exit(0)
             request = Request(self.control)
@@ -99,7 +101,7 @@ class Keeper:
             account = exam.take(examination.load, examination.load_answers)
         run.report(*account)
 
-        is_worn = examination.bytes_received > MAX_BYTES_TO_STAY or account[0] == "memory_limit"
+        is_worn = peak_kib() > self.first_kib + MAX_GROWTH_KIB or account[0] == "memory_limit"
         if not exam.is_tame or is_worn or (exam.replay and exam.replay.has_run_reference) or request.witnessed_signal:
             return False
         sys.stdout.flush()
@@ -112,12 +114,16 @@ class Keeper:
 
     def set_limits(self, request: Request) -> None:
         """They are soft limits, since the next request may have higher ones."""
-        limits = (request.memory, request.output, request.cpu + self.cpu_used // 10**9)
+        limits = (request.memory, request.output, request.cpu + self.cpu_nanoseconds // 10**9)
         if limits != self.limits:
             self.limits = limits
             for kind, limit in zip(LIMITS, limits):
                 hard = resource.getrlimit(kind)[1]
                 resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard), hard))
+
+
+def peak_kib() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def reseed() -> None:

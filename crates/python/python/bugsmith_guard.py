@@ -74,7 +74,7 @@ class Tools:
 
 def subclasses_of(owner: type) -> list[type]:
     # The list grows while it is walked.
-    found = type.__subclasses__(owner)
+    found: list[type] = type.__subclasses__(owner)
     for subclass in found:
         found += type.__subclasses__(subclass)
     return found

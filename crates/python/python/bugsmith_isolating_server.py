@@ -55,7 +55,9 @@ class IsolatingServer(server.Server):
             (RETURNED, 0, (), [None]),
         ):
             os.write(self.script[1], b"".join(self.candidate.pack(*message)))
-        code = compile(server.rehearsed_imports() + "def f(items, place):\n    return items[place]\n", "<rehearsal>", "exec")
+        code = compile(
+            server.rehearsed_imports() + "def f(items, place):\n    return items[place]\n", "<rehearsal>", "exec"
+        )
         return tasks.make_up(tasks.SERVE, marshal.dumps(code))
 
     def run(self, request: Request, parts: list[bytes]) -> bool:

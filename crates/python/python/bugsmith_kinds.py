@@ -67,7 +67,13 @@ def by_text(name: str) -> Kind:
 
 def of_subclass(name: str, to_base: Callable[[Any], object]) -> Kind:
     """A subclass of a number or a text, which arrives as the base class."""
-    return Kind(f"builtins.{name}", lambda value: [to_base(value)], lambda parts, _: SAFE[name](parts[0]))
+    return Kind(f"builtins.{name}", lambda value: [to_base(value)], lambda parts, _: exactly(name, *parts))
+
+
+def exactly(name: str, atom: object) -> object:
+    if type(atom) is not SAFE[name]:
+        raise TypeError(f"this is no {name}")
+    return atom
 
 
 def clock_kind(name: str, fields: str) -> Kind:
@@ -198,7 +204,7 @@ def make_exception(parts: Parts, classes: Classes) -> BaseException:
         base: Any = known.get(name)
         if not isinstance(base, type) or not issubclass(base, BaseException) or name.endswith("ExceptionGroup"):
             continue
-        if base.__module__.startswith(FRAMEWORKS) or any(map(is_of_framework, base.__mro__)):
+        if any(map(is_of_framework, base.__mro__)):
             continue
         if place > 0:
             base = type(lineage[0][1], (base,), {"__module__": lineage[0][0], "__str__": lambda _: text})
@@ -209,7 +215,6 @@ def make_exception(parts: Parts, classes: Classes) -> BaseException:
 
 
 def is_of_framework(kind: type) -> bool:
-    # pytest's own exceptions call themselves built-in.
     return kind.__module__.startswith(FRAMEWORKS)
 
 
@@ -229,7 +234,7 @@ def make_class(parts: Parts, classes: Classes) -> Any:
 
 def name_of_known(value: Any, classes: Classes) -> str | None:
     """The name under which the other side has this class or constant too, if it has."""
-    name = value.__name__ if isinstance(value, type) else repr(value)
+    name: str = value.__name__ if isinstance(value, type) else repr(value)
     is_exception = isinstance(value, type) and issubclass(value, BaseException)
     tables = (classes, SAFE, vars(builtins) if is_exception else {})
     return name if any(table.get(name) is value for table in tables) else None

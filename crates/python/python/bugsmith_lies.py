@@ -104,7 +104,7 @@ def questions_for(owner: type) -> list[Callable[[Any], bool]]:
     module = str(owner.__module__)
     if module.startswith(ARRAY_PACKAGES) and getattr(sys.modules.get(module), owner.__name__, None) is owner:
         return []
-    questions = []
+    questions: list[Callable[[Any], bool]] = []
     for base in owner.__mro__:
         for name, question in QUESTIONS.items():
             # A mock would record the question. It has this in place of a method that nobody has set.

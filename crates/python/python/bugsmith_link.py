@@ -53,6 +53,9 @@ class Chunks(list):  # type: ignore[type-arg]
 class Link:
     """One side of the conversation. A subclass says how it reads and writes, and what it allows."""
 
+    # How much is read before a message's size is known.
+    first_bytes = CHUNK_BYTES
+
     def __init__(self, sign: int) -> None:
         self.values = Values(sign, self.borrow)
         self.tracks_objects = False
@@ -167,7 +170,7 @@ class Link:
         """The next message, without its size."""
         data, start = self.unread, self.start + 8
         while len(data) < start:
-            data, start = data[start - 8 :] + self.read(CHUNK_BYTES), 8
+            data, start = data[start - 8 :] + self.read(self.first_bytes), 8
         end = start + int.from_bytes(data[start - 8 : start], "little")
         if end <= len(data):
             self.unread, self.start = data, end

@@ -65,7 +65,9 @@ class Outline:
         names = [tuple(sorted(group)) for group in (self.asked, self.common_classes, self.modules)]
         return (*names, self.helpers, self.script, self.tracks_objects, self.is_tame, self.must_share)
 
-    def read(self, entry_point: str, prompt: str, solution: str, source: str, tests: ast.Module, code: CodeType) -> None:
+    def read(
+        self, entry_point: str, prompt: str, solution: str, source: str, tests: ast.Module, code: CodeType
+    ) -> None:
         """The `solution` is empty if the problem has none. The other three are all the tests."""
         reference, reference_code = parse_reference(prompt, solution)
         used = names_in(code)
@@ -180,7 +182,7 @@ def defined_names(statements: list[Any]) -> set[str]:
 
 
 def imported_names(statements: list[Any]) -> set[str]:
-    names = set()
+    names: set[str] = set()
     for node in statements:
         if type(node) in (ast.Import, ast.ImportFrom):
             names.update(alias.asname or alias.name.partition(".")[0] for alias in node.names)
@@ -188,7 +190,7 @@ def imported_names(statements: list[Any]) -> set[str]:
 
 
 def imported_modules(statements: list[Any]) -> set[str]:
-    modules = set()
+    modules: set[str] = set()
     for node in statements:
         if type(node) is ast.Import:
             modules.update(alias.name for alias in node.names)
@@ -224,7 +226,9 @@ def inner_code(code: CodeType) -> list[CodeType]:
 def only_compares(tests: ast.Module, statements: list[Any], code: CodeType, variables: set[str]) -> bool:
     """Whether the tests are one `check` that keeps nothing: no argument, and no result."""
     functions = [inner for inner in inner_code(code) if inner.co_name != "__annotate__"]
-    if len(functions) != 1 or any(type(node) not in (ast.Import, ast.ImportFrom) and not is_constant_or_check(node) for node in tests.body):
+    if len(functions) != 1 or any(
+        type(node) not in (ast.Import, ast.ImportFrom) and not is_constant_or_check(node) for node in tests.body
+    ):
         return False
     check = functions[0]
     if check.co_nlocals != 1 or check.co_argcount != 1 or inner_code(check) or variables & set(check.co_names):
@@ -243,5 +247,6 @@ def is_constant_or_check(node: Any) -> bool:
 def keeps_nothing(node: Any) -> bool:
     if type(node) is not ast.Assert:
         return type(node) in (ast.Expr, ast.Pass)
-    compares_identity = any(type(operator) in (ast.Is, ast.IsNot) for operator in getattr(node.test, "ops", ()))
-    return not compares_identity or type(node.test.comparators[0]) is ast.Constant
+    test: Any = node.test
+    compares_identity = any(type(operator) in (ast.Is, ast.IsNot) for operator in getattr(test, "ops", ()))
+    return not compares_identity or type(test.comparators[0]) is ast.Constant

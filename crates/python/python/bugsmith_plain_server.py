@@ -39,7 +39,7 @@ class PlainServer(Server):
             run.report(*record(run, tests, request.index))
         else:
             run_program(run, code)
-        return request.task == tasks.CONTEST
+        return bool(request.task == tasks.CONTEST)
 
 
 def main() -> None:

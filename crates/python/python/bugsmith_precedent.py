@@ -11,6 +11,8 @@ import builtins
 # The first byte of a request's precedent, by the variants of `Precedent` in `function_tests.rs`.
 LEARNED_NOW = b"L"
 UNKNOWN = b"U"
+# `function_tests.rs` has this too.
+CHANGED_ARGUMENT = b"changed an argument"
 
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
@@ -23,11 +25,16 @@ class Precedent:
         # Whether the problem has no reference that passes.
         self.is_unknown = stored[:1] == UNKNOWN
         self.deeds = set(stored[1:].decode().splitlines())
+        self.has_changed_argument = False
 
     def allows(self, deed: str, if_unknown: bool = False) -> bool:
         if self.is_learning:
             self.deeds.add(deed)
         return if_unknown if self.is_unknown else deed in self.deeds
+
+    def note_changed_argument(self) -> None:
+        """The tests may go on to compute the expected value from that argument."""
+        self.has_changed_argument |= not self.allows("changes an argument", if_unknown=True)
 
     def check_result(self, result: object) -> None:
         """A `check` may tell its verdict by what it returns, such as a list of the failures."""
@@ -36,6 +43,9 @@ class Precedent:
             raise AssertionError(f"check() returned a {truth} value, which it does not for the reference")
 
     def to_bytes(self) -> bytes:
+        """The recording of a run: the reference's deeds, or what a sample's pass is in doubt for."""
+        if not self.is_learning:
+            return CHANGED_ARGUMENT if self.has_changed_argument else b""
         return "\n".join(sorted(self.deeds)).encode("utf-8", "replace")
 
 

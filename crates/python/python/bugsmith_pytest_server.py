@@ -86,7 +86,9 @@ def start_guard(order: dict[str, Any], report: Report) -> Guard | None:
     lines = order["patch"] and order["patch"]["guarded_lines"]
     if not lines:
         return None
-    return guarded_code.install(os.path.join(ROOT, order["patch"]["path"]), range(lines["start"], lines["end"]), report.end)
+    return guarded_code.install(
+        os.path.join(ROOT, order["patch"]["path"]), range(lines["start"], lines["end"]), report.end
+    )
 
 
 def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:

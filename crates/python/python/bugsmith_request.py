@@ -24,7 +24,7 @@ SERVE = 6
 # The variants of `Placement`.
 PLAIN = 0
 SAME_MODULE = 1
-OWN_NAMES = 2
+ISOLATED_WITH_COPIES = 4
 
 LIMITS = (resource.RLIMIT_AS, resource.RLIMIT_FSIZE, resource.RLIMIT_CPU)
 

@@ -33,7 +33,9 @@ ATOMS = frozenset((type(None), bool, int, float, str, bytes))
 LOAN = "loan"
 # Each of these leads to all else in its process.
 NEVER_LENT = ("module", "frame", "code", "traceback", "cell")
-EXACT_KINDS = {owner: kinds.kind_of_class(owner) for owner in (list, tuple, dict, set, frozenset)}
+EXACT_KINDS: dict[type, Kind | None] = {
+    owner: kinds.kind_of_class(owner) for owner in (list, tuple, dict, set, frozenset)
+}
 
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
@@ -59,6 +61,8 @@ class Values:
         self.own_classes: Sequence[str] = ()
         self.kinds: dict[type, Kind | None] = dict(EXACT_KINDS)
         self.tracked: dict[int, Tracked] = {}
+        # How often the other side has changed one of those.
+        self.changes = 0
         self.lent: dict[int, Any] = {}
         self.borrowed: dict[int, StandIn] = {}
         # The numbers of what is tracked or lent, by its `id`.
@@ -171,6 +175,8 @@ class Values:
                 value = kind.make(parts, self.classes)
                 self.numbers[id(value)] = number
                 self.tracked[number] = (value, kinds.object_kind(parts[0]) if name == "object" else kind, [])
+            else:
+                self.changes += 1
             mutable.append((number, parts))
 
         # A node comes before those of its parts.

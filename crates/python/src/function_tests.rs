@@ -23,6 +23,10 @@ pub const PASSED_MARK: u8 = b'+';
 /// The message of an isolated run whose tests patch what the program sees, or watch its process.
 pub const MUST_SHARE: &str = "the tests must share the program's process";
 
+/// The recording of an isolated sample that has changed an argument and returned a result, which the
+/// reference never does.
+pub const CHANGED_ARGUMENT: &[u8] = b"changed an argument";
+
 /// Code that defines `check`, hashed once so that many runs can share it.
 #[derive(Debug, Clone)]
 pub struct FunctionTests {
@@ -54,6 +58,7 @@ impl FunctionTests {
     pub fn with_reference(self, prompt: &str, solution: &str) -> Self {
         Self {
             key: content_key(&[&self.key, prompt, solution]),
+            imports: self.imports.max(Imports::of(prompt)),
             prompt: prompt.into(),
             solution: solution.into(),
             ..self
@@ -74,6 +79,14 @@ pub enum Placement {
     OwnNames = 2,
     /// In another process, to which only data travels.
     Isolated = 3,
+    /// The same, but the tests do not see what the program does to its arguments.
+    IsolatedWithCopies = 4,
+}
+
+impl Placement {
+    pub fn is_isolated(self) -> bool {
+        matches!(self, Self::Isolated | Self::IsolatedWithCopies)
+    }
 }
 
 /// What the reference did under its tests, which a sample may then do too.

@@ -64,6 +64,9 @@ const ENVIRONMENT: &[(&str, &str)] = &[
 /// The programs that a project's tests may start, besides those of its Python environment.
 const SYSTEM_PROGRAMS: [&str; 2] = ["/usr/bin", "/bin"];
 
+/// The folders of packages that hold a benchmark's solutions and tests.
+const ANSWER_FOLDERS: [&str; 1] = ["human_eval/data"];
+
 const MAX_OPEN_FILES: u64 = 256;
 /// How much of the end of standard error is searched for Python's last line.
 const LAST_WORDS_BYTES: u64 = 500;
@@ -132,6 +135,7 @@ impl Helper {
 
         let restrictions = Restrictions {
             readable: &readable_files(&runtime.python, launch.in_project),
+            hidden: &answer_folders(&runtime.python),
             scratch: &scratch,
             calls: match launch.in_project {
                 Some(_) => Calls::ServerOfGroups,
@@ -258,4 +262,14 @@ fn readable_files(python: &Python, in_project: Option<InProject<'_>>) -> Vec<Pat
     }
     files.push(python.executable().to_owned());
     files
+}
+
+fn answer_folders(python: &Python) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for packages in &python.module_path {
+        for folder in ANSWER_FOLDERS {
+            folders.extend(packages.join(folder).canonicalize());
+        }
+    }
+    folders
 }

@@ -99,10 +99,12 @@ impl Interpreters {
             Stage::Whole | Stage::Record { .. } if explains => Unit::ExplainedTests,
             Stage::Whole | Stage::Record { .. } => Unit::Tests,
         };
-        let role = match (unit, placement) {
-            (Unit::Exam | Unit::ExamOfInputs, Placement::Isolated) => Role::Isolating,
-            (Unit::Exam | Unit::ExamOfInputs, _) => Role::Sharing,
-            _ => Role::Plain,
+        let role = if !matches!(unit, Unit::Exam | Unit::ExamOfInputs) {
+            Role::Plain
+        } else if placement.is_isolated() {
+            Role::Isolating
+        } else {
+            Role::Sharing
         };
         let texts = [
             &*tests.code,

@@ -31,8 +31,8 @@ mod variable_types;
 
 pub use compiler::{Rejected, may_get_stuck};
 pub use function_tests::{
-    FunctionTests, MUST_SHARE, PASSED_MARK, Placement, Precedent, Stage, count_inputs,
-    has_plain_values,
+    CHANGED_ARGUMENT, FunctionTests, MUST_SHARE, PASSED_MARK, Placement, Precedent, Stage,
+    count_inputs, has_plain_values,
 };
 pub use guard::GUARD_MODULES;
 pub use inspection::Inspector;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bugsmith_files::{FileDigest, Record};
-use bugsmith_judge::{Error, Sandbox, Trial};
+use bugsmith_judge::{Error, Runner, Sandbox, Trial};
 use bugsmith_messages::Progress;
 use bugsmith_records::OutputFile;
 use bugsmith_tally::Tally;
@@ -43,10 +43,8 @@ pub fn judge(
 ) -> Result<Judged, Error> {
     let trial = targets.trial(settings);
     let preview = check_and_preview(samples, targets, settings)?;
-    if let Some(preview) = &preview {
-        prepare_problems(preview, &trial, sandbox, progress)?;
-    }
-    progress.start("samples", preview.map(|preview| preview.samples));
+    progress.start("samples", preview.as_ref().map(|preview| preview.samples));
+    let problems = preview.unwrap_or_default().problems.into_values();
 
     let mut reader = SampleReader::open(samples, targets, settings)?;
     let mut intake = Intake::default();
@@ -57,10 +55,16 @@ pub fn judge(
 
     let mut scoreboard = Scoreboard::default();
     let mut references = References::default();
+    // A problem's samples come together, and so would all wait for its reference if that did not go
+    // first.
+    let work = problems.map(Work::Problem).chain(queue.map(Work::Sample));
     sandbox.stream(
-        queue,
-        |runner, queued| queued?.run_unless_repeated(runner, &trial),
+        work,
+        |runner, work| work.run(runner, &trial),
         |finished| {
+            let Some(finished) = finished else {
+                return Ok(());
+            };
             let ruling = finished.ruling()?;
             references.note(finished.sample.target, ruling);
             scoreboard.count(&finished.sample, ruling);
@@ -82,6 +86,21 @@ pub fn judge(
         order: intake.order,
         samples: reader.digest(),
     })
+}
+
+/// What a worker does next.
+enum Work<'a> {
+    Problem(&'a Target),
+    Sample(Result<Queued<'a>, Error>),
+}
+
+impl<'a> Work<'a> {
+    fn run(self, runner: &mut Runner, trial: &Trial<'_>) -> Result<Option<Queued<'a>>, Error> {
+        match self {
+            Self::Problem(target) => trial.prepare(runner, target.keyed_problem()).map(|()| None),
+            Self::Sample(queued) => queued?.run_unless_repeated(runner, trial).map(Some),
+        }
+    }
 }
 
 /// What a file holds for this shard.
@@ -116,24 +135,6 @@ fn check_and_preview<'a>(
         }
     }
     Ok(Some(preview))
-}
-
-/// A problem's samples come together, and so would all wait for its reference.
-fn prepare_problems(
-    preview: &Preview<'_>,
-    trial: &Trial<'_>,
-    sandbox: &Sandbox<'_>,
-    progress: &dyn Progress,
-) -> Result<(), Error> {
-    progress.start("problems", Some(preview.problems.len()));
-    sandbox.stream(
-        preview.problems.values(),
-        |runner, target| trial.prepare(runner, target.keyed_problem()),
-        |()| {
-            progress.advance(1);
-            Ok(())
-        },
-    )
 }
 
 fn is_in_shard(sample: &Sample<'_>, settings: &Settings) -> bool {
