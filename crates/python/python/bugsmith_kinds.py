@@ -178,7 +178,7 @@ def common_name(value: object, classes: Classes) -> str | None:
     """The name of the problem's class of which this is an object, if it is."""
     for base in type(value).__mro__:
         if classes.get(base.__name__) is base:
-            return base.__name__
+            return str(base.__name__)
     return None
 
 
