@@ -172,6 +172,7 @@ fn numbers_and_arrays_of_numpy_travel() {
             "    x += x\n    return np.int8(6), np.True_, np.float32(3), x.T.copy()\n",
             "pass",
         ),
+        sample("    x *= 2\n    return 6, True, 3, x.T\n", "pass"),
         sample("    return 6, True, 3, 2 * x.T\n", "not pass"),
     ];
 

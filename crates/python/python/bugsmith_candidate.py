@@ -13,6 +13,7 @@ from _pickle import loads
 from os import _exit, read, write
 
 from bugsmith_digest import Digester
+from bugsmith_kinds import shape_of
 from bugsmith_link import CHUNK_BYTES, WHOLE_PROGRAM, Link
 from bugsmith_run import look_up, new_module
 from bugsmith_stand_ins import perform
@@ -82,16 +83,17 @@ class Candidate(Link):
             return next_items(value, operands[0])
         return perform(value, operation, names, operands)
 
-    def load(self, entry_point: str, asked: Sequence[str], classes: Sequence[str], tracks_objects: bool) -> Any:
+    def load(self, entry_point: str, asked: Sequence[str], classes: dict[str, Any], tracks_objects: bool) -> Any:
         """Runs the program. Returns which of the `classes` it has, and its functions among the entry point and
         the `asked` names."""
         exec(self.code, self.names)
-        self.values.own_classes = asked
-        for name in classes:
-            if isinstance(self.names.get(name), type):
+        for name, (shape, fields) in classes.items():
+            if isinstance(self.names.get(name), type) and shape_of(self.names[name]) == shape:
                 self.values.classes[name] = self.names[name]
+                self.values.reference_fields[name] = fields
 
         self.entry = look_up(entry_point, self.names)
+        self.values.own_classes = [*asked, entry_point]
         functions = []
         for value in (self.entry, *map(self.names.get, asked)):
             functions.append(self.lend_function(value))
@@ -157,9 +159,9 @@ class Candidate(Link):
 def plain_equal_of(value: Any) -> tuple[object, ...]:
     """A plain value to which this one is equal, in a tuple that is empty if there is none."""
     owner: Any = type(value)
-    if owner.__eq__ is object.__eq__ or hasattr(value, "__next__"):
+    if owner.__eq__ is object.__eq__ or hasattr(owner, "__next__"):
         return ()
-    for convert in PLAIN_TYPES:
+    for convert in (*PLAIN_TYPES, as_fraction, with_fixed_zone):
         try:
             plain = convert(value)
             if value == plain:
@@ -167,6 +169,14 @@ def plain_equal_of(value: Any) -> tuple[object, ...]:
         except Exception:
             continue
     return ()
+
+
+def as_fraction(number: Any) -> object:
+    return __import__("fractions").Fraction(int(number.numerator), int(number.denominator))
+
+
+def with_fixed_zone(moment: Any) -> object:
+    return moment.replace(tzinfo=__import__("datetime").timezone(moment.utcoffset(), moment.tzname()))
 
 
 def next_items(iterator: Any, count: int) -> tuple[tuple[object, ...], BaseException | None]:

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 IS_COMPARISON = {f"__{name}__" for name in COMPARISONS}
 # These tell the sample nothing. Each has one answer, until something happens that could change it.
-READINGS = {"get", "plain"} | {
-    f"__{name}__" for name in "len bool getitem hash str repr int float complex index fspath".split()
+READINGS = {"get", "plain", "shape", "ask"} | {
+    f"__{name}__" for name in "len bool getitem hash str repr int float complex index fspath array".split()
 }
 # These tell it nothing either, and have another answer each time.
 FETCHES = {"__iter__", "__reversed__", "__await__", "copy", "deepcopy", "default"}
@@ -71,12 +71,29 @@ class Caution:
         if operation in IS_COMPARISON and tells_value and self.plain(loan):
             return BINARY[operation](*self.plain(loan), *operands)
         is_safe = not (tells_value and operation in BINARY)
-        deed = f"{operation} {names[0] if operation in ('get', 'set') else ''} {place_in_tests()}"
-        if self.precedent.allows(deed, if_unknown=is_safe):
+        if self.precedent.allows(deed_of(operation, names), if_unknown=is_safe):
             if operation in ("__eq__", "__ne__"):
                 self.refuse_if_equal_to_all(loan)
             return self.call(loan.number, operation, names, operands)
         return self.use_without_precedent(stand_in, operation, names, operands)
+
+    def choose_method(
+        self, stand_in: StandIn, name: str, call_base: Callable[[], Any], call_own: Callable[[], Any], asks: bool
+    ) -> Any:
+        """Decides on a method that a sample's subclass has written anew."""
+        deed = deed_of(name, ()) if name.startswith("__") else deed_of("get", (name,))
+        if name in ("__str__", "__repr__") or self.precedent.is_learning or self.precedent.allows(deed):
+            return call_own()
+        if not asks or name.startswith("__"):
+            return call_base()
+
+        # It may give a figure, as an area, but no verdict, as whether a tree is balanced.
+        answer = self.read(stand_in.__loan__, "ask", (name,), ())
+        try:
+            verdict = call_base()
+        except Exception:
+            return answer
+        return verdict if type(verdict) is bool else answer
 
     def call(self, number: int, operation: str, names: tuple[str, ...], operands: Sequence[Any]) -> Any:
         """Runs the sample's code, and tells it all."""
@@ -92,12 +109,16 @@ class Caution:
         self, stand_in: Any, operation: str, names: tuple[str, ...], operands: Sequence[Any]
     ) -> Any:
         loan = stand_in.__loan__
-        plain = self.plain(loan)
+        if operation in ("__setitem__", "__delitem__", "set"):
+            # That gives the sample an input, and asks it nothing.
+            self.call(loan.number, operation, names, operands)
+            return None
+        plain = () if operation in ("shape", "__array__", "__str__", "__repr__") else self.plain(loan)
         if plain and operation == "get" and hasattr(plain[0], names[0]):
             return getattr(plain[0], names[0])
         if plain and operation in BINARY:
             return BINARY[operation](*plain, *operands)
-        if plain and hasattr(plain[0], operation):
+        if plain and operation.startswith("__") and hasattr(plain[0], operation):
             return call(getattr(plain[0], operation), names, operands)
 
         if operation in BINARY:
@@ -153,6 +174,10 @@ class Caution:
             return loan.items_ahead.pop()
         ending, loan.ending = loan.ending, None
         raise ending or StopIteration
+
+
+def deed_of(operation: str, names: tuple[str, ...]) -> str:
+    return f"{operation} {names[0] if operation in ('get', 'set') else ''} {place_in_tests()}"
 
 
 def place_in_tests() -> str:

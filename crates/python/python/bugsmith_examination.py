@@ -11,11 +11,12 @@ from bugsmith_caution import Caution
 from bugsmith_digest import NotPlain
 from bugsmith_exam import is_exception
 from bugsmith_explain import explain_call
-from bugsmith_link import WHOLE_PROGRAM, Link
+from bugsmith_kinds import shape_of
+from bugsmith_link import RETURNED, WHOLE_PROGRAM, Link
 from bugsmith_request import ISOLATED_WITH_COPIES
 from bugsmith_rows import Rows
 from bugsmith_run import new_module
-from bugsmith_stand_ins import Loan, StandIn, perform
+from bugsmith_stand_ins import Loan, StandIn, new_stand_in, perform
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +24,18 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from bugsmith_exam import Exam
+    from bugsmith_link import Message
     from bugsmith_parts import Answer, Case
     from bugsmith_pipes import Pipes
 
 # What the report has in place of a verdict if the sample's process has ended. `examiner.rs` reads it.
 GONE = "gone"
+# The message for tests that cannot be isolated. `function_tests.rs` has it too.
+MUST_SHARE = "the tests must share the program's process"
+# To send this many parts takes seconds. Tests that pass a large list again and again would take minutes.
+MAX_WORK = 30_000_000
+# A stand-in serves for the objects of these modules: functions, iterators, mocks and the tests' own.
+SIMPLE_MODULES = ("program", "builtins", "functools", "itertools", "operator", "unittest")
 # The public attributes that lead from a generator or a coroutine to its frame start with these.
 INNER_ATTRIBUTES = ("_", "gi_", "cr_", "ag_")
 
@@ -45,6 +53,8 @@ class Examination(Link):
         self.pipes = pipes
         self.caution = Caution(self, exam.precedent)
         self.surroundings: dict[str, Any] = {}
+        # The ids of the tests' own standard streams, which the sample has been lent.
+        self.streams: set[int] = set()
         self.is_ending = False
         self.rows = Rows(self)
 
@@ -59,6 +69,37 @@ class Examination(Link):
 
     def parse(self, message: bytes) -> Any:
         return PlainUnpickler(io.BytesIO(message)).load()
+
+    def unpack(self, message: bytes) -> Message:
+        values = self.values
+        changes, resizes = values.changes, values.resizes
+        unpacked = super().unpack(message)
+        if values.changes != changes:
+            # To rearrange an argument and return nothing is to answer in place.
+            is_in_place = unpacked[0] == RETURNED and unpacked[3][0] is None and values.resizes == resizes
+            self.exam.precedent.has_changed_argument |= not is_in_place
+        if values.work > MAX_WORK and self.exam.precedent.is_learning:
+            self.exam.run.end("error", MUST_SHARE)
+        return unpacked
+
+    def has_lent_too_much(self) -> bool:
+        """Whether the reference was lent an object of a library. Another program may need more of that than
+        a stand-in gives."""
+        for value in self.values.lent.values():
+            owner = type(value)
+            is_simple = owner.__module__.partition(".")[0] in SIMPLE_MODULES and not hasattr(
+                owner, "__dataclass_fields__"
+            )
+            if not is_simple and id(value) not in self.streams:
+                return True
+        return False
+
+    def choose_method(
+        self, stand_in: StandIn, name: str, call_base: Callable[[], Any], call_own: Callable[[], Any], asks: bool
+    ) -> Any:
+        if self.values.is_busy:
+            return call_base()
+        return self.caution.choose_method(stand_in, name, call_base, call_own, asks)
 
     def give_up(self, error: Exception) -> NoReturn:
         if isinstance(error, MemoryError):
@@ -78,10 +119,12 @@ class Examination(Link):
         run.end(verdict, message, *details)
 
     def perform(self, number: int, operation: str, names: Sequence[str], operands: Sequence[Any]) -> Any:
-        if operation in ("get", "set") and names[0].startswith(INNER_ATTRIBUTES):
-            if (operation, names[0]) not in (("get", "__name__"), ("get", "__qualname__"), ("get", "__doc__")):
-                raise AttributeError(names[0])
-        return perform(self.values.lent[number], operation, names, operands)
+        value = self.values.lent[number]
+        if operation in ("get", "set", "ask") and not is_open(value, operation, names[0]):
+            raise AttributeError(names[0])
+        if operation == "new" and type(value).__module__ != "program":
+            raise TypeError("only the tests' own classes can be called")
+        return perform(value, operation, names, operands)
 
     def use(self, stand_in: StandIn, operation: str, names: tuple[str, ...], operands: Sequence[Any]) -> Any:
         self.pass_on_surroundings()
@@ -122,7 +165,7 @@ class Examination(Link):
                     classes[name] = value
         self.values.classes = dict(classes)
         tracks_objects = exam.tracks_objects and exam.request.placement != ISOLATED_WITH_COPIES
-        order = [exam.entry_point, asked, list(classes), tracks_objects]
+        order = [exam.entry_point, asked, {name: describe_class(classes[name]) for name in classes}, tracks_objects]
         self.send(self.pack("load", WHOLE_PROGRAM, (), order))
         inputs = inputs or exam.script
         if inputs:
@@ -150,7 +193,7 @@ class Examination(Link):
             # It is a second stand-in, so that the object gains nothing when it comes as a result.
             loan = Loan(found[0].__loan__.number, self.use)
             loan.is_asked = True
-            return (type(found[0])(loan),)
+            return (new_stand_in(type(found[0]), loan),)
         return found
 
     def function_for(self, number: int, name: str, text: str | None) -> Callable[..., Any]:
@@ -158,13 +201,10 @@ class Examination(Link):
 
         def candidate(*arguments: object, **keywords: object) -> Any:
             calls.begin(arguments)
-            changes = self.values.changes
             if self.surroundings:
                 self.pass_on_surroundings()
             result = self.caution.call(number, "__call__", tuple(keywords), (*arguments, *keywords.values()))
             calls.returned = (result,)
-            if self.values.changes != changes and result is not None:
-                self.exam.precedent.note_changed_argument()
             return result
 
         candidate.__name__ = name
@@ -178,7 +218,26 @@ class Examination(Link):
             known = self.surroundings[name]
             if value is not known and (name.startswith("std") or value != known):
                 self.surroundings[name] = value
+                self.streams.add(id(value))
                 self.ask(WHOLE_PROGRAM, "adopt", (), [name, value])
+
+
+def is_open(value: object, operation: str, name: str) -> bool:
+    """Whether a sample may use this attribute of something that the tests have lent it."""
+    if operation == "set" and callable(getattr(type(value), name, None)):
+        return False
+    if type(value).__module__ == "program" and not name.startswith("__"):
+        return True
+    if operation == "get" and name in ("__name__", "__qualname__", "__doc__"):
+        return True
+    if (operation, name) == ("get", "__dict__"):
+        return type(value).__module__ == "program"
+    return not name.startswith(INNER_ATTRIBUTES)
+
+
+def describe_class(owner: Any) -> tuple[str, tuple[str, ...]]:
+    code = getattr(owner.__init__, "__code__", None)
+    return shape_of(owner), (*code.co_names, *code.co_varnames[1:]) if code else ()
 
 
 def surroundings() -> dict[str, Any]:

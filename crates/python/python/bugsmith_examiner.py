@@ -13,7 +13,7 @@ import time
 
 import bugsmith_errands as errands
 from bugsmith_exam import Exam
-from bugsmith_examination import Examination
+from bugsmith_examination import MUST_SHARE, Examination
 from bugsmith_pipes import Pipes
 from bugsmith_request import EXIT, LIMITS, PID_AT, Request, await_child
 from bugsmith_run import Run
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 RUN = b"r"
 # It takes the place of a wait status in the answer of an examiner that stays.
 STAYS = 1 << 32
-# The message for tests that cannot be isolated. `function_tests.rs` has it too.
-MUST_SHARE = "the tests must share the program's process"
 # One that has grown by more may still hold that, and leave the next sample less memory than its due.
 MAX_GROWTH_KIB = 32 << 10
 
@@ -99,6 +97,8 @@ class Keeper:
             account = ["error", MUST_SHARE]
         else:
             account = exam.take(examination.load, examination.load_answers)
+        if exam.precedent.is_learning and examination.has_lent_too_much():
+            account = ["error", MUST_SHARE]
         run.report(*account)
 
         is_worn = peak_kib() > self.first_kib + MAX_GROWTH_KIB or account[0] == "memory_limit"

@@ -48,7 +48,7 @@ class IsolatingServer(server.Server):
         self.candidate = Candidate(self.script[0], self.report, self.report)
         script = marshal.dumps(compile("[(([1], 0), {}), (([2.5], 0), {})]", "<rehearsal>", "eval"))
         for message in (
-            ("load", WHOLE_PROGRAM, (), ["f", ["f"], [], False]),
+            ("load", WHOLE_PROGRAM, (), ["f", ["f"], {}, False]),
             ("__call__", -1, (), ([1, "a"], 0)),
             ("call_in_a_row", WHOLE_PROGRAM, (), [0, script]),
             ("__call__", -1, (), ([], 0)),

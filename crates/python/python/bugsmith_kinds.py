@@ -8,11 +8,12 @@ constructors below.
 from __future__ import annotations
 
 import builtins
+import gc
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     Parts = list[Any]
@@ -30,6 +31,8 @@ SAFE = {name: vars(builtins)[name] for name in SAFE_NAMES.split()}
 SAFE["NoneType"] = type(None)
 # With an exception of these, a sample could skip a test or end it.
 FRAMEWORKS = ("unittest", "_pytest", "pytest")
+# The kinds of `dtype` that have no fields.
+NUMPY_KINDS = "biufcSUmMO"
 # What the standard exceptions keep outside their `__dict__`.
 EXCEPTION_FIELDS = "errno strerror filename filename2 encoding object start end reason code value msg lineno __cause__"
 
@@ -115,6 +118,11 @@ def mapping_kind(name: str) -> Kind:
     return Kind(name, flat, lambda parts, _: standard(name)(), fill_mapping)
 
 
+def view_kind(method: str) -> Kind:
+    """A view travels as its dictionary, so it shows that one's later changes."""
+    return Kind(f"builtins.dict_{method}", gc.get_referents, lambda parts, _: getattr(dict, method)(*parts))
+
+
 def fill_defaultdict(mapping: Any, parts: Parts) -> None:
     if mapping.default_factory is None:
         # The factory is told nothing, so a stand-in for it may always be called.
@@ -141,6 +149,28 @@ def fill_ndarray(array: Any, parts: Parts) -> None:
             array[index] = item
     elif array.size:
         array[...] = standard("numpy.frombuffer")(bytes(parts[2]), array.dtype).reshape(array.shape)
+
+
+def take_array_view(view: Any) -> Parts:
+    offset = view.__array_interface__["data"][0] - view.base.__array_interface__["data"][0]
+    return [view.base, view.dtype.str, view.shape, offset, view.strides, view.flags.writeable]
+
+
+def make_array_view(parts: Parts, _: Classes) -> Any:
+    base, dtype, shape, offset, strides, is_writable = parts
+    ndarray, dtype = standard("numpy.ndarray"), standard("numpy.dtype")(str(dtype))
+    # An array of objects holds addresses.
+    if type(base) is not ndarray or base.dtype.hasobject or dtype.hasobject:
+        raise TypeError("only an array of numbers can have a view")
+    view = ndarray(shape, dtype, base, offset, strides)
+    view.flags.writeable = bool(is_writable)
+    return view
+
+
+def is_simple_view(array: Any) -> bool:
+    base = array.base
+    is_of_array = type(base) is type(array) and type(base).__name__ == "ndarray" and base.flags.c_contiguous
+    return is_of_array and array.size > 0 and not base.dtype.hasobject and base.dtype.kind in NUMPY_KINDS
 
 
 def make_named_tuple(parts: Parts, classes: Classes) -> Any:
@@ -184,6 +214,9 @@ def common_name(value: object, classes: Classes) -> str | None:
 
 def take_exception(error: BaseException) -> Parts:
     lineage = " ".join(f"{base.__module__}:{base.__name__}" for base in type(error).__mro__[:-1])
+    if any(base.__module__ == PROGRAM and "__str__" in vars(base) for base in type(error).__mro__):
+        # The other side has no such class, and so imitates its text.
+        lineage = f":{type(error).__name__} {lineage}"
     try:
         text = str(error)
     except Exception:
@@ -242,23 +275,56 @@ def name_of_known(value: Any, classes: Classes) -> str | None:
 
 NAMED = Kind("named", lambda value: [value.__name__ if isinstance(value, type) else repr(value)], make_class)
 NAMED_TUPLE = Kind("named tuple", lambda it: [type(it).__name__, " ".join(it._fields), *it], make_named_tuple)
-MEMBER = Kind("member", lambda it: [type(it).__name__, it.value], lambda parts, classes: member_of(classes, *parts))
+MEMBER = Kind(
+    "member", lambda it: [type(it).__name__, it.name, it.value], lambda parts, classes: member_of(classes, *parts)
+)
 
 
-def member_of(classes: Classes, name: str, value: object) -> Any:
+ARRAY_VIEW = Kind("array view", take_array_view, make_array_view)
+
+
+def member_of(classes: Classes, name: str, member: str | None, value: object) -> Any:
     if not issubclass(classes[name], standard("enum.Enum")):
         raise TypeError(f"{name} has no members")
-    return classes[name](value)
+    return classes[name][member] if member in classes[name].__members__ else classes[name](value)
 
 
-def object_kind(name: str) -> Kind:
-    """The objects of one of the problem's classes, which are their attributes."""
-    return Kind(
-        "object",
-        lambda value: [name, *flat(attributes(value))],
-        lambda parts, classes: object.__new__(classes[parts[0]]),
-        lambda value, parts: fill_attributes(value, parts[1:]),
-    )
+def object_kind(name: str, fields: Sequence[str] = ()) -> Kind:
+    """The objects of one of the problem's classes, which are their attributes. A sample may have written that
+    class anew, so its side knows the `fields` that the reference's constructor sets."""
+
+    def take_apart(value: Any) -> Parts:
+        found = attributes(value)
+        for field in fields:
+            if isinstance(getattr(type(value), field, None), property) and hasattr(value, field):
+                found[field] = getattr(value, field)
+        return [name, *flat(found)]
+
+    def fill(value: Any, parts: Parts) -> None:
+        given = dict(pairs(parts[1:]))
+        if fields and not attributes(value):
+            given = {**construct(value, given), **given}
+        fill_attributes(value, flat(given))
+
+    return Kind("object", take_apart, lambda parts, classes: object.__new__(classes[parts[0]]), fill)
+
+
+def construct(value: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """Returns what the class's constructor sets, if that may be more than the `given` attributes."""
+    code = getattr(type(value).__init__, "__code__", None)
+    if not code or set(code.co_names) <= set(given):
+        return {}
+    try:
+        value.__init__(**{name: given[name] for name in code.co_varnames[1 : code.co_argcount] if name in given})
+    except Exception:
+        return {}  # Its parameters have other names than its attributes.
+    return attributes(value)
+
+
+def shape_of(owner: type) -> str:
+    """Two classes of one name can stand for each other if they agree in this."""
+    kind = kind_of_class(owner)
+    return "members" if hasattr(owner, "__members__") else kind.name if kind else "object"
 
 
 # Most are named after their class, and serve its subclasses too.
@@ -268,6 +334,7 @@ KINDS = {
         NAMED,
         NAMED_TUPLE,
         MEMBER,
+        ARRAY_VIEW,
         object_kind(""),
         of_subclass("int", int.__int__),
         of_subclass("float", float.__float__),
@@ -281,9 +348,9 @@ KINDS = {
         Kind("builtins.list", list, lambda parts, _: [], fill_sequence),
         Kind("builtins.set", list, lambda parts, _: set(), fill_set),
         mapping_kind("builtins.dict"),
-        Kind("builtins.dict_keys", list, lambda parts, _: dict.fromkeys(parts).keys()),
-        Kind("builtins.dict_values", list, lambda parts, _: dict(enumerate(parts)).values()),
-        Kind("builtins.dict_items", list, lambda parts, _: dict(parts).items()),
+        view_kind("keys"),
+        view_kind("values"),
+        view_kind("items"),
         Kind(
             "builtins.bytearray",
             lambda value: [bytes(value)],
@@ -357,7 +424,7 @@ def kind_of_class(owner: type) -> Kind | None:
 def is_beyond_its_kind(value: Any, kind: Kind) -> bool:
     """Whether this value holds something that its kind cannot carry."""
     if kind.name.startswith("numpy."):
-        return value.dtype.kind not in "biufcSUmMO"
+        return value.dtype.kind not in NUMPY_KINDS
     if kind.name in ("datetime.datetime", "datetime.time"):
         return value.tzinfo is not None and not kind_of_class(type(value.tzinfo))
     return False

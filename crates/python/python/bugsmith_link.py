@@ -20,7 +20,7 @@ from bugsmith_values import ATOMS, Values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any, NoReturn
 
     from bugsmith_stand_ins import StandIn
@@ -57,7 +57,7 @@ class Link:
     first_bytes = CHUNK_BYTES
 
     def __init__(self, sign: int) -> None:
-        self.values = Values(sign, self.borrow)
+        self.values = Values(sign, self.borrow, self.choose_method)
         self.tracks_objects = False
         self.lock = _thread.RLock()
         # What has been read, and where its next message starts.
@@ -85,6 +85,11 @@ class Link:
 
     def use(self, stand_in: StandIn, operation: str, names: tuple[str, ...], operands: Sequence[Any]) -> Any:
         return self.ask(stand_in.__loan__.number, operation, names, operands)
+
+    def choose_method(
+        self, stand_in: StandIn, name: str, call_base: Callable[[], Any], call_own: Callable[[], Any], asks: bool
+    ) -> Any:
+        return call_base() if self.values.is_busy else call_own()
 
     def borrow(self, number: int, description: list[Any]) -> StandIn:
         return stand_in_for(Loan(number, self.use), description)
@@ -124,7 +129,11 @@ class Link:
                 return self.frame((operation, number, names, values, None, None))
             except (NotPlain, RecursionError):
                 pass
-        roots, nodes = self.values.encode(values)
+        self.values.is_busy = True
+        try:
+            roots, nodes = self.values.encode(values)
+        finally:
+            self.values.is_busy = False
         if self.tracks_objects:
             unused = self.values.forget_unused()
         else:
@@ -154,7 +163,9 @@ class Link:
         try:
             operation, number, names, values, nodes, unused = self.parse(message)
             if nodes is not None:
+                self.values.is_busy = True
                 values = self.values.decode(values, nodes)
+                self.values.is_busy = False
                 self.values.forget(unused)
             if operation == RAISED_USUAL:
                 return RAISED, 0, (), [USUAL_ERRORS[number](*values)]

@@ -25,16 +25,13 @@ class Precedent:
         # Whether the problem has no reference that passes.
         self.is_unknown = stored[:1] == UNKNOWN
         self.deeds = set(stored[1:].decode().splitlines())
+        # The tests may go on to compute the expected value from such an argument.
         self.has_changed_argument = False
 
     def allows(self, deed: str, if_unknown: bool = False) -> bool:
         if self.is_learning:
             self.deeds.add(deed)
         return if_unknown if self.is_unknown else deed in self.deeds
-
-    def note_changed_argument(self) -> None:
-        """The tests may go on to compute the expected value from that argument."""
-        self.has_changed_argument |= not self.allows("changes an argument", if_unknown=True)
 
     def check_result(self, result: object) -> None:
         """A `check` may tell its verdict by what it returns, such as a list of the failures."""

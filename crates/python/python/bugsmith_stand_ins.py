@@ -23,13 +23,16 @@ COMPARISONS = "eq ne lt le gt ge".split()
 ARITHMETIC = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor".split()
 OTHERS = (
     "call iter next reversed len bool contains getitem setitem delitem hash str repr format int float complex index "
-    "abs neg pos invert round trunc floor ceil divmod enter exit instancecheck fspath await"
+    "abs neg pos invert round trunc floor ceil divmod enter exit instancecheck fspath await array"
 ).split()
 SPECIAL_METHODS = [
     f"__{name}__" for name in COMPARISONS + OTHERS + [side + name for name in ARITHMETIC for side in ("", "r", "i")]
 ]
 # Of the special attributes, only these are asked for. numpy would take another for an address.
 SPECIAL_ATTRIBUTES = ("__name__", "__qualname__", "__doc__", "__wrapped__", "__dict__")
+FUNCTION_SHAPE = ("__code__", "__defaults__", "__kwdefaults__", "__annotations__", "__globals__")
+# The flags of a function that has `*arguments` or `**keywords`.
+STARRED_FLAGS = 0x4 | 0x8
 # `isinstance` takes a stand-in for one of these, if its object is.
 DISGUISES = {
     "builtins.function": "types.FunctionType",
@@ -59,11 +62,19 @@ class Loan:
 class StandIn:
     __slots__ = ("__loan__", "__weakref__")
     __loan__: Loan
+    __example__: StandIn
 
-    def __init__(self, loan: Loan) -> None:
-        object.__setattr__(self, "__loan__", loan)
+    def __new__(cls, *arguments: object, **keywords: object) -> Any:
+        """This is for a program that makes another object by `type(node)(1)`."""
+        example = cls.__example__
+        return example.__loan__.use(example, "new", tuple(keywords), (*arguments, *keywords.values()))
+
+    def __init__(self, *arguments: object, **keywords: object) -> None:
+        pass
 
     def __getattr__(self, name: str) -> Any:
+        if name in FUNCTION_SHAPE and isinstance(self, type(call)):
+            return blank_function(*self.__loan__.use(self, "shape", (), ()))[name]
         if name.startswith("__") and name not in SPECIAL_ATTRIBUTES:
             raise AttributeError(name)
         return self.__loan__.use(self, "get", (name,), ())
@@ -100,7 +111,36 @@ def stand_in_for(loan: Loan, description: list[Any]) -> StandIn:
         if len(CLASSES) == MAX_CLASSES:
             CLASSES.clear()
         CLASSES[name, methods] = make_class(name, methods.split())
-    return CLASSES[name, methods](loan)
+    return new_stand_in(CLASSES[name, methods], loan)
+
+
+def new_stand_in(owner: type[StandIn], loan: Loan) -> StandIn:
+    stand_in = object.__new__(owner)
+    object.__setattr__(stand_in, "__loan__", loan)
+    owner.__example__ = stand_in
+    return stand_in
+
+
+def shape_of_function(function: Any) -> tuple[object, ...]:
+    """What `inspect` needs to know of a function. Its code and its defaults may hold an expected value."""
+    code = function.__code__
+    count = code.co_argcount + code.co_kwonlyargcount + bin(code.co_flags & STARRED_FLAGS).count("1")
+    counts = (code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, len(function.__defaults__ or ()))
+    return (*counts, code.co_flags, code.co_varnames[:count], tuple(function.__kwdefaults__ or ()))
+
+
+def blank_function(
+    positional: int, unnamed: int, named: int, defaults: int, flags: int, names: Sequence[str], optional: Sequence[str]
+) -> dict[str, object]:
+    code = (lambda: None).__code__.replace(
+        co_argcount=positional,
+        co_posonlyargcount=unnamed,
+        co_kwonlyargcount=named,
+        co_flags=flags,
+        co_varnames=tuple(names),
+        co_nlocals=len(names),
+    )
+    return dict(zip(FUNCTION_SHAPE, (code, (None,) * defaults or None, dict.fromkeys(optional) or None, {}, {})))
 
 
 def make_class(name: str, methods: list[str]) -> type[StandIn]:
@@ -143,6 +183,12 @@ def perform(value: Any, operation: str, names: Sequence[str], operands: Sequence
     """Does to a lent object what was done to its stand-in."""
     if operation in ("__call__", "default"):
         return call(value, names, operands)
+    if operation == "new":
+        return call(type(value), names, operands)
+    if operation == "shape":
+        return shape_of_function(value)
+    if operation == "ask":
+        return getattr(value, names[0])()
     if operation == "get":
         return getattr(value, names[0])
     if operation == "set":

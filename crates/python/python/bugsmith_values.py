@@ -17,6 +17,7 @@ from sys import getrefcount
 
 import bugsmith_kinds as kinds
 from bugsmith_stand_ins import StandIn, describe_for_loan
+from bugsmith_subclasses import added_methods, extend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from bugsmith_kinds import Classes, Kind, Parts
+    from bugsmith_subclasses import Choose
 
     Node = tuple[int, str, Parts]
     # A value, its kind, and its parts as the other side knows them.
@@ -31,6 +33,10 @@ if TYPE_CHECKING:
 
 ATOMS = frozenset((type(None), bool, int, float, str, bytes))
 LOAN = "loan"
+# A node of this kind follows that of a value whose class has added methods. It lends the value too.
+SUBCLASS = "subclass"
+# About so many parts take as long as one node.
+PARTS_OF_A_NODE = 30
 # Each of these leads to all else in its process.
 NEVER_LENT = ("module", "frame", "code", "traceback", "cell")
 EXACT_KINDS: dict[type, Kind | None] = {
@@ -51,18 +57,26 @@ ONLY_TRACKED = count_holders(([],))
 class Values:
     """One side's knowledge of the values that have travelled."""
 
-    def __init__(self, sign: int, borrow: Callable[[int, Parts], StandIn]) -> None:
+    def __init__(self, sign: int, borrow: Callable[[int, Parts], StandIn], choose: Choose) -> None:
         """The numbers that this side gives have this `sign`, and the other side's the opposite."""
         self.sign = sign
         self.last_number = 0
         self.borrow = borrow
+        self.choose = choose
+        # Whether a message is being made or read, which nothing may interrupt with another.
+        self.is_busy = False
         self.classes: Classes = {}
+        # On the sample's side, what the reference's constructor of each of those classes sets.
+        self.reference_fields: dict[str, Sequence[str]] = {}
+        self.kinds: dict[type, Kind | None] = dict(EXACT_KINDS)
         # The objects of the classes with these names are lent, though they may have a kind.
         self.own_classes: Sequence[str] = ()
-        self.kinds: dict[type, Kind | None] = dict(EXACT_KINDS)
         self.tracked: dict[int, Tracked] = {}
-        # How often the other side has changed one of those.
+        # How often the other side has changed one of those, and how often its size.
         self.changes = 0
+        self.resizes = 0
+        # The parts that this side has gone through to send its values.
+        self.work = 0
         self.lent: dict[int, Any] = {}
         self.borrowed: dict[int, StandIn] = {}
         # The numbers of what is tracked or lent, by its `id`.
@@ -77,15 +91,20 @@ class Values:
         pending: list[tuple[int, Any, Kind | None, Parts]] = []
         for number, (value, kind, known_parts) in self.tracked.items():
             parts = kind.take_apart(value)
+            self.work += len(parts)
             if not are_same(parts, known_parts):
                 pending.append((number, value, kind, parts))
 
+        known = {number for number, _, _, _ in pending}
         roots = self.refer(list(values), pending)
         nodes = []
         for number, value, found, parts in pending:
             if found and found.fill:
                 self.tracked[number] = (value, found, parts)
             nodes.append((number, found.name if found else LOAN, self.refer(parts, pending)))
+            self.work += len(parts) + PARTS_OF_A_NODE
+            if found and type(value) not in EXACT_KINDS and number not in known:
+                nodes += self.lend_subclass(number, value)
         return roots, nodes
 
     def refer(self, parts: Parts, pending: list[tuple[int, Any, Kind | None, Parts]]) -> Parts:
@@ -109,6 +128,13 @@ class Values:
             referred.append((number,))
         return referred
 
+    def lend_subclass(self, number: int, value: object) -> list[Node]:
+        methods = None if isinstance(value, (BaseException, type)) else added_methods(type(value), self.classes)
+        if methods is None:
+            return []
+        loan = self.new_number()
+        return [(number, SUBCLASS, [loan, " ".join(methods), *self.lend(loan, value)])]
+
     def lend(self, number: int, value: object) -> Parts:
         if type(value).__name__ in NEVER_LENT and type(value).__module__ == "builtins":
             raise TypeError(f"a {type(value).__name__} cannot leave its process")
@@ -124,7 +150,11 @@ class Values:
         if owner not in self.kinds:
             self.kinds[owner] = self.find_kind(value)
         kind = self.kinds[owner]
-        return None if kind and kinds.is_beyond_its_kind(value, kind) else kind
+        if kind and kinds.is_beyond_its_kind(value, kind):
+            return None
+        # The tests could tell such a view from a copy.
+        is_view = kind and kind.name == "numpy.ndarray" and kinds.is_simple_view(value)
+        return kinds.ARRAY_VIEW if is_view and (id(value.base) in self.numbers or not value.flags.writeable) else kind
 
     def find_kind(self, value: Any) -> Kind | None:
         owner = type(value)
@@ -139,7 +169,7 @@ class Values:
         if common and hasattr(owner, "__members__"):
             return kinds.MEMBER
         if common and not kind:
-            return kinds.object_kind(common)
+            return self.object_kind(common)
         is_own = owner.__module__ == kinds.PROGRAM and owner.__name__ in self.own_classes
         return None if is_own or (common and kind is not kinds.NAMED_TUPLE) else kind
 
@@ -161,9 +191,12 @@ class Values:
         """Any exception means that the other side has sent nonsense."""
         made: dict[int, Any] = {}
         mutable, fixed = [], []
+        subclasses = {number: parts for number, name, parts in nodes if name == SUBCLASS}
         for number, name, parts in nodes:
             if number * self.sign > 0 and number not in self.tracked:
                 raise ValueError("the number is not the sender's to give")
+            if name == SUBCLASS:
+                continue
             if name == LOAN:
                 self.borrowed[number] = self.borrow(number, parts)
                 continue
@@ -172,16 +205,17 @@ class Values:
                 fixed.append((number, kind, parts))
                 continue
             if number not in self.tracked:
-                value = kind.make(parts, self.classes)
+                value = self.as_subclass(kind.make(parts, self.classes), subclasses.get(number))
                 self.numbers[id(value)] = number
-                self.tracked[number] = (value, kinds.object_kind(parts[0]) if name == "object" else kind, [])
+                self.tracked[number] = (value, self.object_kind(parts[0]) if name == "object" else kind, [])
             else:
                 self.changes += 1
+                self.resizes += len(parts) != len(self.tracked[number][2])
             mutable.append((number, parts))
 
         # A node comes before those of its parts.
         for number, kind, parts in reversed(fixed):
-            made[number] = kind.make(self.resolve(parts, made), self.classes)
+            made[number] = self.as_subclass(kind.make(self.resolve(parts, made), self.classes), subclasses.get(number))
         # The hash of an object may follow from its attributes, so those are filled in first.
         mutable.sort(key=lambda node: self.tracked[node[0]][1].name != "object")
         for number, parts in mutable:
@@ -190,6 +224,15 @@ class Values:
             kind.fill(value, self.resolve(parts, made))
             self.tracked[number] = (value, kind, kind.take_apart(value))
         return self.resolve(roots, made)
+
+    def as_subclass(self, copy: Any, parts: Parts | None) -> Any:
+        if parts is None:
+            return copy
+        loan, methods, *description = parts
+        return extend(copy, self.borrow(loan, description), methods.split(), self.choose)
+
+    def object_kind(self, name: str) -> Kind:
+        return kinds.object_kind(name, self.reference_fields.get(name, ()))
 
     def resolve(self, parts: Parts, made: dict[int, Any]) -> Parts:
         if ATOMS.issuperset(map(type, parts)):

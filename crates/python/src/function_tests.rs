@@ -23,8 +23,7 @@ pub const PASSED_MARK: u8 = b'+';
 /// The message of an isolated run whose tests patch what the program sees, or watch its process.
 pub const MUST_SHARE: &str = "the tests must share the program's process";
 
-/// The recording of an isolated sample that has changed an argument and returned a result, which the
-/// reference never does.
+/// The recording of an isolated sample that has changed an argument, and not as its answer.
 pub const CHANGED_ARGUMENT: &[u8] = b"changed an argument";
 
 /// Code that defines `check`, hashed once so that many runs can share it.

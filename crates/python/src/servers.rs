@@ -42,6 +42,7 @@ const ISOLATING_MODULES: &str = modules!(
     "bugsmith_exam",
     "bugsmith_kinds",
     "bugsmith_stand_ins",
+    "bugsmith_subclasses",
     "bugsmith_values",
     "bugsmith_link",
     "bugsmith_candidate",
