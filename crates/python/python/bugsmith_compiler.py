@@ -12,7 +12,7 @@ import marshal
 import sys
 
 from bugsmith_conditions import add_watching
-from bugsmith_outline import Outline, inner_statements
+from bugsmith_outline import Code, Outline, inner_statements, parse
 from bugsmith_steps import add_counting
 
 TYPE_CHECKING = False
@@ -34,10 +34,6 @@ MODULE = 7
 
 # The most characters of a statement that the index holds.
 MAX_STATEMENT = 2000
-
-
-def parse(source: str, name: str) -> Any:
-    return compile(source, name, "exec", ast.PyCF_ONLY_AST, True)
 
 
 def compile_program(source: str, unit: int) -> CodeType:
@@ -70,9 +66,9 @@ def compile_exam(texts: list[str]) -> tuple[CodeType, bytes | None, object]:
     code = compile(source, "<tests>", "exec", 0, True)
     outline = Outline()
     try:
-        tree = parse(source, "<tests>")
-        outline.read(entry_point, prompt, solution, source, tree, code)
-        return code, marshal.dumps(index_statements(source, tree)), outline.to_fields()
+        tests = Code(source, "<tests>", code)
+        outline.read(entry_point, prompt, solution, tests)
+        return code, marshal.dumps(index_statements(source, tests.tree)), outline.to_fields()
     except RecursionError:
         outline.must_share = True
         return code, None, outline.to_fields()

@@ -43,6 +43,18 @@ UNTAME_NAMES = frozenset(
 )
 
 
+class Code:
+    """The tests or the reference."""
+
+    def __init__(self, source: str, file_name: str, code: CodeType | None = None) -> None:
+        self.source = source
+        self.tree = parse(source, file_name)
+        self.code = code or compile(self.tree, file_name, "exec", 0, True)
+        self.statements = all_statements(self.tree)
+        self.names = names_in(self.code)
+        self.defined = defined_names(self.tree.body)
+
+
 class Outline:
     """`to_fields` gives what `Exam` in `bugsmith_exam.py` reads."""
 
@@ -65,57 +77,62 @@ class Outline:
         names = [tuple(sorted(group)) for group in (self.asked, self.common_classes, self.modules)]
         return (*names, self.helpers, self.script, self.tracks_objects, self.is_tame, self.must_share)
 
-    def read(
-        self, entry_point: str, prompt: str, solution: str, source: str, tests: ast.Module, code: CodeType
-    ) -> None:
-        """The `solution` is empty if the problem has none. The other three are all the tests."""
-        reference, reference_code = parse_reference(prompt, solution)
-        used = names_in(code)
-        own = defined_names(tests.body)
+    def read(self, entry_point: str, prompt: str, solution: str, tests: Code) -> None:
+        """The `solution` is empty if the problem has none."""
+        reference = parse_reference(prompt, solution)
         # `Solution().solve` asks for `Solution`.
         entry_names = set(words_of(entry_point)[:1])
-        self.asked = entry_names | left_to_solution(reference, prompt, bool(solution), entry_names)
-        given = [node for node in reference.body if is_in_prompt(node, prompt)]
-        for node in reference.body:
-            if type(node) is ast.ClassDef and node.name not in self.asked and (node in given or node.name in used):
-                self.common_classes.add(node.name)
+        self.asked = entry_names | left_to_solution(reference.tree, prompt, bool(solution), entry_names)
+        for node in reference.tree.body:
+            if type(node) is ast.ClassDef and node.name not in self.asked:
+                if is_in_prompt(node, prompt) or node.name in tests.names:
+                    self.common_classes.add(node.name)
 
-        defined = defined_names(reference.body)
         # What the reference's top level merely reads is among its names too.
-        bound = set(reference_code.co_names) - (BUILT_INS - defined)
-        own_statements = all_statements(tests)
-        statements = list(own_statements)
-        has_star = any("*" in imported_names([node]) for node in reference.body)
-        if has_star or self.common_classes or (used & bound) - self.asked - {"check"}:
-            self.helpers = reference_code
-            statements += all_statements(reference)
+        bound = set(reference.code.co_names) - (BUILT_INS - reference.defined)
+        has_star = "*" in imported_names(reference.tree.body)
+        running = [tests]
+        if has_star or self.common_classes or (tests.names & bound) - self.asked - {"check"}:
+            self.helpers = reference.code
+            running.append(reference)
         else:
-            self.asked &= used
+            self.asked &= tests.names
         if not solution:
-            self.asked |= used - own - bound - BUILT_INS - imported_names(statements)
+            self.asked |= tests.names - tests.defined - bound - BUILT_INS - imported_names(tests.statements)
 
+        defined = tests.defined | reference.defined
+        self.read_effects(running, defined)
+        self.tracks_objects = not only_compares(tests, defined - entry_names)
+        if self.is_tame and not self.tracks_objects and not tests.names & self.asked:
+            check = next(node for node in tests.tree.body if type(node) is ast.FunctionDef)
+            self.script = script_of(tests.source, check)
+
+    def read_effects(self, running: list[Code], defined: set[str]) -> None:
+        """Finds what the code that is `running` in the tests' process does to it. The tests come first."""
+        statements = [node for code in running for node in code.statements]
         self.modules = imported_modules(statements)
-        modules = imported_names(statements)
-        changes_module = any(changes(node, modules, ()) for node in statements)
-        touched = used | names_in(self.helpers) if self.helpers else used
-        self.is_tame = self.modules <= TAME_MODULES and not (changes_module or touched & UNTAME_NAMES)
-        patches = any(changes(node, modules, PASSED_ON) for node in own_statements)
-        self.must_share = patches or bool((used | imported_modules(own_statements)) & SHARING_NAMES - own - defined)
-        variables = (own | defined) - entry_names
-        self.tracks_objects = not only_compares(tests, own_statements, code, variables)
-        if self.is_tame and not self.tracks_objects and not used & self.asked:
-            check = next(node for node in tests.body if type(node) is ast.FunctionDef)
-            self.script = script_of(source, check)
+        imported = imported_names(statements)
+        changes_module = any(changes(node, imported, ()) for node in statements)
+        has_untame_name = any(code.names & UNTAME_NAMES for code in running)
+        self.is_tame = self.modules <= TAME_MODULES and not changes_module and not has_untame_name
+
+        tests = running[0]
+        patches = any(changes(node, imported, PASSED_ON) for node in tests.statements)
+        mentioned = tests.names | imported_modules(tests.statements)
+        self.must_share = patches or bool(mentioned & (SHARING_NAMES - defined))
 
 
-def parse_reference(prompt: str, solution: str) -> tuple[ast.Module, CodeType]:
+def parse(source: str, file_name: str) -> Any:
+    return compile(source, file_name, "exec", ast.PyCF_ONLY_AST, True)
+
+
+def parse_reference(prompt: str, solution: str) -> Code:
     for ending in (solution, *EMPTY_BODIES):
         try:
-            tree: Any = compile(prompt + ending, "<reference>", "exec", ast.PyCF_ONLY_AST, True)
-            return tree, compile(tree, "<reference>", "exec", 0, True)
+            return Code(prompt + ending, "<reference>")
         except (SyntaxError, ValueError, RecursionError):
             continue
-    return parse_reference("", "")
+    return Code("", "<reference>")
 
 
 def words_of(text: str) -> list[str]:
@@ -223,25 +240,24 @@ def inner_code(code: CodeType) -> list[CodeType]:
     return [constant for constant in code.co_consts if type(constant) is type(code)]
 
 
-def only_compares(tests: ast.Module, statements: list[Any], code: CodeType, variables: set[str]) -> bool:
+def only_compares(tests: Code, variables: set[str]) -> bool:
     """Whether the tests are one `check` that keeps nothing: no argument, and no result."""
-    functions = [inner for inner in inner_code(code) if inner.co_name != "__annotate__"]
-    if len(functions) != 1 or any(
-        type(node) not in (ast.Import, ast.ImportFrom) and not is_constant_or_check(node) for node in tests.body
-    ):
+    functions = [inner for inner in inner_code(tests.code) if inner.co_name != "__annotate__"]
+    if len(functions) != 1 or not all(map(only_declares, tests.tree.body)):
         return False
     check = functions[0]
     if check.co_nlocals != 1 or check.co_argcount != 1 or inner_code(check) or variables & set(check.co_names):
         return False
-    return all(map(keeps_nothing, statements[len(tests.body) :]))
+    return all(map(keeps_nothing, tests.statements[len(tests.tree.body) :]))
 
 
-def is_constant_or_check(node: Any) -> bool:
+def only_declares(node: Any) -> bool:
     if type(node) in (ast.Assign, ast.Expr):
         # HumanEval's tests start with a dictionary of texts.
         values = getattr(node.value, "values", [node.value])
         return all(type(value) is ast.Constant for value in values)
-    return type(node) is ast.FunctionDef and not node.decorator_list
+    is_plain_function = type(node) is ast.FunctionDef and not node.decorator_list
+    return is_plain_function or type(node) in (ast.Import, ast.ImportFrom)
 
 
 def keeps_nothing(node: Any) -> bool:

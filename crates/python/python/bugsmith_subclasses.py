@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from bugsmith_kinds import Classes
+    from bugsmith_kind import Classes
     from bugsmith_stand_ins import StandIn
 
     # It decides between the base class's method and the value's own. It takes the stand-in, the method's name,

@@ -15,7 +15,10 @@ import builtins
 from _operator import is_
 from sys import getrefcount
 
+import bugsmith_arrays as arrays
 import bugsmith_kinds as kinds
+import bugsmith_objects as objects
+from bugsmith_kind import PROGRAM
 from bugsmith_stand_ins import StandIn, describe_for_loan
 from bugsmith_subclasses import added_methods, extend
 
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from bugsmith_kinds import Classes, Kind, Parts
+    from bugsmith_kind import Classes, Kind, Parts
     from bugsmith_subclasses import Choose
 
     Node = tuple[int, str, Parts]
@@ -153,25 +156,25 @@ class Values:
         if kind and kinds.is_beyond_its_kind(value, kind):
             return None
         # The tests could tell such a view from a copy.
-        is_view = kind and kind.name == "numpy.ndarray" and kinds.is_simple_view(value)
-        return kinds.ARRAY_VIEW if is_view and (id(value.base) in self.numbers or not value.flags.writeable) else kind
+        is_view = kind is arrays.ARRAY and arrays.is_simple_view(value)
+        return arrays.ARRAY_VIEW if is_view and (id(value.base) in self.numbers or not value.flags.writeable) else kind
 
     def find_kind(self, value: Any) -> Kind | None:
         owner = type(value)
         kind = kinds.kind_of_class(owner)
         if isinstance(value, BaseException):
-            if owner.__module__ == kinds.PROGRAM:
+            if owner.__module__ == PROGRAM:
                 # It may come back.
                 self.classes.setdefault(owner.__name__, owner)
             return kind
 
-        common = kinds.common_name(value, self.classes)
+        common = objects.common_name(value, self.classes)
         if common and hasattr(owner, "__members__"):
-            return kinds.MEMBER
+            return objects.MEMBER
         if common and not kind:
             return self.object_kind(common)
-        is_own = owner.__module__ == kinds.PROGRAM and owner.__name__ in self.own_classes
-        return None if is_own or (common and kind is not kinds.NAMED_TUPLE) else kind
+        is_own = owner.__module__ == PROGRAM and owner.__name__ in self.own_classes
+        return None if is_own or (common and kind is not objects.NAMED_TUPLE) else kind
 
     def forget_unused(self) -> list[int]:
         """Stops tracking what nothing else here holds, and returns its numbers."""
@@ -232,7 +235,7 @@ class Values:
         return extend(copy, self.borrow(loan, description), methods.split(), self.choose)
 
     def object_kind(self, name: str) -> Kind:
-        return kinds.object_kind(name, self.reference_fields.get(name, ()))
+        return objects.object_kind(name, self.reference_fields.get(name, ()))
 
     def resolve(self, parts: Parts, made: dict[int, Any]) -> Parts:
         if ATOMS.issuperset(map(type, parts)):

@@ -40,6 +40,9 @@ const SHARING_MODULES: &str = modules!(
 const ISOLATING_MODULES: &str = modules!(
     "bugsmith_precedent",
     "bugsmith_exam",
+    "bugsmith_kind",
+    "bugsmith_objects",
+    "bugsmith_arrays",
     "bugsmith_kinds",
     "bugsmith_stand_ins",
     "bugsmith_subclasses",
