@@ -114,14 +114,30 @@ fn a_build_proves_rows_with_such_tests_too() {
     scratch.copy_case("odd_tests.jsonl");
 
     scratch
-        .run_ok("build humaneval --input odd_tests.jsonl --recipe wide --probe-prefixes --out set");
+        .run_ok("build humaneval --input odd_tests.jsonl --recipe wide --same-type-variables --probe-prefixes --out set");
 
     let rows = scratch.rows("set/instances.jsonl");
     for problem in cases("odd_tests.jsonl") {
         let has_row = rows.iter().any(|row| row["task_id"] == problem["task_id"]);
         assert!(has_row, "{problem}");
     }
+    assert_eq!(scratch.json("set/manifest.json")["packages"], json!({}));
     scratch.run_ok("verify set");
+}
+
+#[test]
+fn a_sample_recurses_nearly_as_deep_as_python_allows() {
+    let mut samples = Vec::new();
+    for (task_id, depth, result) in [
+        ("integer", 992, "x + 1"),
+        ("mocks with a plain check", 991, "time.time() + x"),
+    ] {
+        let completion = format!(
+            "    return down({depth}) + {result}\ndef down(n):\n    return n and down(n - 1)\n"
+        );
+        samples.push(json!({"task_id": task_id, "completion": completion, "expect": "pass"}));
+    }
+    score_as_expected(&samples, &format!("{CASES}/kinds_of_answer.jsonl"));
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub(crate) struct Arrangement {
     precedent: Option<String>,
     /// The reference's run on all the tests, if it took one to arrange them.
     pub(crate) reference: Option<Outcome>,
-    /// What replaces the problem's usual time limit.
+    /// What replaces the problem's usual time limit: the user's, or what a slow reference needs.
     timeout: Option<Duration>,
 }
 
@@ -138,6 +138,12 @@ impl Arrangement {
     }
 
     fn adopt(&mut self, placement: Placement, reference: Executed) {
+        // A sample would otherwise spend the flat limit first, as its reference has.
+        let flat = self.job("").limits;
+        if reference.outcome.cpu > flat.cpu {
+            let policy = Policy::for_samples(&self.suite, flat);
+            self.timeout = Some(policy.limits_beside(&reference.outcome, flat.memory).cpu);
+        }
         self.placement = placement;
         self.precedent = Some(String::from_utf8_lossy(&reference.recording).into_owned());
         self.reference = Some(reference.outcome);

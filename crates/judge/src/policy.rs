@@ -119,7 +119,7 @@ impl Policy {
     }
 
     /// The limits of the programs beside a `reference` whose last run had this much `memory`.
-    fn limits_beside(self, reference: &Outcome, memory: u64) -> Limits {
+    pub(crate) fn limits_beside(self, reference: &Outcome, memory: u64) -> Limits {
         let limits = match self {
             Self::Mutants => return mutants::tight_limits(reference, memory),
             Self::ProjectMutants => return project::mutant_limits(reference, memory),

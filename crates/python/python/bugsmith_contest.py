@@ -7,13 +7,12 @@ import builtins
 import gc
 import sys
 
-from bugsmith_run import Run, describe, new_module
+from bugsmith_run import HIDDEN_FRAMES, Run, describe, hide_frames, new_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
 
-MAX_RECURSION_LIMIT = 2**31 - 1
 # With these, the interpreter's exit can print in ways that no object's class shows.
 UNSEEN_FINALIZERS = frozenset(("ctypes", "weakref"))
 
@@ -86,16 +85,4 @@ def discount_own_frames() -> None:
         depth += 1
         frame = frame.f_back
 
-    get_limit = sys.getrecursionlimit
-    set_limit = sys.setrecursionlimit
-
-    def getrecursionlimit() -> int:
-        return get_limit() - depth
-
-    def setrecursionlimit(limit: int) -> None:
-        # A limit that Python refuses must be refused here too.
-        has_room = type(limit) is int and 0 < limit < MAX_RECURSION_LIMIT - depth
-        set_limit(limit + depth if has_room else limit)
-
-    setrecursionlimit(get_limit())
-    vars(sys).update(getrecursionlimit=getrecursionlimit, setrecursionlimit=setrecursionlimit)
+    hide_frames(depth - HIDDEN_FRAMES)

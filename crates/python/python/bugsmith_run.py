@@ -19,6 +19,10 @@ CALL_AT = 0
 REPORT_AT = 8
 RECORDING_AT = 1 << 16
 
+MAX_RECURSION_LIMIT = 2**31 - 1
+# A server hides so many of its frames. The evidence of a RecursionError depends on how many are left.
+HIDDEN_FRAMES = 3
+
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
 
@@ -127,6 +131,23 @@ class Run:
 def look_up(name: str, names: dict[str, Any]) -> Any:
     # Looking a name up is quick. `eval` handles the rest, and raises the usual NameError.
     return names[name] if name in names else eval(name, names)
+
+
+def hide_frames(depth: int) -> None:
+    """Keeps so many frames out of the limit on recursion, also out of one that a program sets."""
+    get_limit = sys.getrecursionlimit
+    set_limit = sys.setrecursionlimit
+
+    def getrecursionlimit() -> int:
+        return get_limit() - depth
+
+    def setrecursionlimit(limit: int) -> None:
+        # A limit that Python refuses must be refused here too.
+        has_room = type(limit) is int and 0 < limit < MAX_RECURSION_LIMIT - depth
+        set_limit(limit + depth if has_room else limit)
+
+    setrecursionlimit(get_limit())
+    vars(sys).update(getrecursionlimit=getrecursionlimit, setrecursionlimit=setrecursionlimit)
 
 
 def new_module(name: str) -> dict[str, Any]:

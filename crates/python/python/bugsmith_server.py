@@ -18,7 +18,7 @@ import bugsmith_errands as errands
 import bugsmith_semaphores as semaphores
 from bugsmith_confinement import Confinement
 from bugsmith_request import EXIT, Request, await_child
-from bugsmith_run import Run
+from bugsmith_run import HIDDEN_FRAMES, Run, hide_frames
 
 ALIGNMENT = 16
 MAX_SMALL_BYTES = 512
@@ -36,6 +36,7 @@ class Server:
         self.socket, self.control, self.report, self.errands = map(int, arguments[:4])
         refusals, witness, placeholder, modules, *path = arguments[4:]
         set_up_interpreter(path)
+        hide_frames(HIDDEN_FRAMES)
         errands.install(self.errands)
         semaphores.install()
         self.confinement = Confinement(bytes.fromhex(refusals), bytes.fromhex(witness), int(placeholder))

@@ -39,7 +39,10 @@ impl ImportLog {
 
     pub fn add(&mut self, code: &str) {
         for module in imported_modules(code) {
-            self.modules.insert(module.to_owned());
+            // An inspector imports modules of the fork server.
+            if !module.starts_with("bugsmith_") {
+                self.modules.insert(module.to_owned());
+            }
         }
     }
 
