@@ -7,6 +7,7 @@
 //! - `_packed(value)` gives what stands for an expected value.
 //! - `_replay(candidate, pairs)` raises an exception unless the candidate passes. It takes a
 //!   marshalled list with the arguments and that stand-in for each input.
+//!
 //! A *recording* is `+` if all expected values are plain data or else `-`, and then a marshalled
 //! list of the cases in `python/bugsmith_parts.py`. It is empty if the part holds no test.
 

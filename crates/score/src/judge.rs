@@ -57,7 +57,9 @@ pub fn judge(
     let mut references = References::default();
     // A problem's samples come together, and so would all wait for its reference if that did not go
     // first.
-    let work = problems.map(Work::Problem).chain(queue.map(Work::Sample));
+    let work = problems
+        .map(Work::Problem)
+        .chain(queue.map(Box::new).map(Work::Sample));
     sandbox.stream(
         work,
         |runner, work| work.run(runner, &trial),
@@ -91,14 +93,14 @@ pub fn judge(
 /// What a worker does next.
 enum Work<'a> {
     Problem(&'a Target),
-    Sample(Result<Queued<'a>, Error>),
+    Sample(Box<Result<Queued<'a>, Error>>),
 }
 
 impl<'a> Work<'a> {
     fn run(self, runner: &mut Runner, trial: &Trial<'_>) -> Result<Option<Queued<'a>>, Error> {
         match self {
             Self::Problem(target) => trial.prepare(runner, target.keyed_problem()).map(|()| None),
-            Self::Sample(queued) => queued?.run_unless_repeated(runner, trial).map(Some),
+            Self::Sample(queued) => (*queued)?.run_unless_repeated(runner, trial).map(Some),
         }
     }
 }
