@@ -14,7 +14,8 @@ fn text<'a>(row: &'a Value, field: &str) -> &'a str {
     row[field].as_str().unwrap()
 }
 
-/// Scores the `samples`, and asserts that each passes if and only if its `expect` starts with `pass`.
+/// Scores the `samples`, and asserts that each passes if and only if its `expect` starts with
+/// `pass`.
 #[track_caller]
 fn score_as_expected(samples: &[Value], dataset: &str) -> Vec<Value> {
     let scratch = Scratch::new();

@@ -27,7 +27,8 @@ const SYSTEM: &[&str] = &[
 ];
 
 /// A ruleset that allows reading `readable` and the system's libraries, writing in `scratch` and to
-/// `/dev/null`, and nothing else. The files in the `hidden` folders cannot be read, wherever they lie.
+/// `/dev/null`, and nothing else. The files in the `hidden` folders cannot be read, wherever they
+/// lie.
 pub(crate) fn create(
     readable: &[PathBuf],
     hidden: &[PathBuf],

@@ -61,7 +61,8 @@ impl RunWatch {
     }
 }
 
-/// The clocks of processes that work together: their CPU time, and the time for which all have slept.
+/// The clocks of processes that work together: their CPU time, and the time for which all have
+/// slept.
 ///
 /// The wall clock counts only while they sleep, since waiting for a processor is not their fault.
 pub struct Watch {

@@ -171,8 +171,8 @@ impl Arrangement {
 
 /// Runs a sample on all its tests.
 ///
-/// Tests such as `f(items) == sorted(items)` pass a sample that empties `items`. So one that changes
-/// an argument must also pass when the tests keep the original, if the reference does.
+/// Tests such as `f(items) == sorted(items)` pass a sample that empties `items`. So one that
+/// changes an argument must also pass when the tests keep the original, if the reference does.
 pub(crate) fn run_sample(
     runner: &mut Runner,
     problem: &Problem,

@@ -47,7 +47,8 @@ impl Runner {
         Ok(None)
     }
 
-    /// Tests the `job`'s program up to the `last_wanted_part`, or further if no part so far has held a test.
+    /// Tests the `job`'s program up to the `last_wanted_part`, or further if no part so far has
+    /// held a test.
     ///
     /// `input_cpu` replaces the least CPU time that each input gets.
     pub(crate) fn run_parts(

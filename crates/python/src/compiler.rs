@@ -1,8 +1,8 @@
 //! A long-lived CPython that turns source into marshalled code.
 //!
 //! `python/bugsmith_compiler.py` is its other half. A request is a [`Unit`], the number of its
-//! texts, and each text after its size. The answer is whether it compiled, a size, and then the code
-//! or the error.
+//! texts, and each text after its size. The answer is whether it compiled, a size, and then the
+//! code or the error.
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;

@@ -47,7 +47,8 @@ pub(crate) struct Desk {
     pub(crate) report: ReportFile,
     pub(crate) streams: Streams,
     pub(crate) errands: Errands,
-    /// Whether a stream or the errands may hold something, or a program may have changed their flags.
+    /// Whether a stream or the errands may hold something, or a program may have changed their
+    /// flags.
     is_untidy: bool,
     /// That of the present request.
     nonce: Nonce,

@@ -2,8 +2,8 @@
 //!
 //! Workers share a [`Runtime`], and each has its own [`Interpreters`]: a compiler and fork servers.
 //! Each run is a fresh child of one of those. To follow one through the source, read
-//! `interpreters.rs`, `server.rs` and `python/bugsmith_server.py` in that order. A model's sample runs
-//! apart from its tests, which starts at `examiner.rs`.
+//! `interpreters.rs`, `server.rs` and `python/bugsmith_server.py` in that order. A model's sample
+//! runs apart from its tests, which starts at `examiner.rs`.
 //!
 //! [`probes`], an [`Inspector`] and `pytest/` are what only Python can do.
 

@@ -6,7 +6,8 @@
 //! | 8 | The request's nonce, and then the child's account of how the run ended |
 //! | 65,536 | A recording of expected values, a mark for each input or a precedent, if one was asked for |
 //!
-//! A program that shares a process with its tests can write to this file too, so an account counts only if it starts with the nonce.
+//! A program that shares a process with its tests can write to this file too, so an account counts
+//! only if it starts with the nonce.
 
 use std::fs::File;
 use std::io;

@@ -40,8 +40,8 @@ impl Socket {
     }
 }
 
-/// Waits for up to a tick, and does the `errands` that come meanwhile. Returns the place of the first
-/// of the `sockets` that can be read: its process has answered, or has died.
+/// Waits for up to a tick, and does the `errands` that come meanwhile. Returns the place of the
+/// first of the `sockets` that can be read: its process has answered, or has died.
 pub(crate) fn wait_a_tick(
     sockets: &[&Socket],
     errands: &[&Errands],
