@@ -55,9 +55,18 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+def has_been_busy(pid):
+    """Whether a process has had a tenth of a second of CPU time, which no reference here takes."""
+    try:
+        user_ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11]
+    except (OSError, IndexError):
+        return False
+    return int(user_ticks) >= os.sysconf("SC_CLK_TCK") / 10
+
+
 def wait_for_a_running_program(pid=None):
-    """Returns all that the process has started: the command, its servers, and a program of one of those."""
-    wait_until(lambda: len(generations(pid)) == 3)
+    """Returns all that the process has started: the command, its servers, a program of one of those, and its tests."""
+    wait_until(lambda: any(has_been_busy(child) for children in generations(pid)[2:3] for child in children))
     return set().union(*generations(pid))
 
 

@@ -12,7 +12,8 @@ from bugsmith import FailingTest, Result
 def test_a_result_has_the_verdict_and_the_failing_test(scorer):
     failure = FailingTest(test="assert candidate([3, 4], 2) == 5", expected="5", actual="7", message="AssertionError")
 
-    assert scorer.score([RIGHT, WRONG]) == [Result(True, "pass"), Result(False, "fail", failure)]
+    results = [Result(True, "pass", isolated=True), Result(False, "fail", failure, isolated=True)]
+    assert scorer.score([RIGHT, WRONG]) == results
 
 
 def test_what_a_program_does_is_never_an_exception(scorer):
