@@ -68,8 +68,10 @@ class Caution:
             return self.link.ask(loan.number, operation)
 
         tells_value = not all(issubclass(type(operand), StandIn) for operand in operands)
-        if operation in IS_COMPARISON and tells_value and self.plain(loan):
-            return BINARY[operation](*self.plain(loan), *operands)
+        if operation in IS_COMPARISON and tells_value:
+            plain = self.plain(loan)
+            if plain:
+                return BINARY[operation](*plain, *operands)
         is_safe = not (tells_value and operation in BINARY)
         if self.precedent.allows(deed_of(operation, names), if_unknown=is_safe):
             if operation in ("__eq__", "__ne__"):
@@ -131,7 +133,7 @@ class Caution:
             value = self.read(loan, operation, names, operands)
             if not (operation == "get" and callable(value)):
                 return value
-        name = names[0] if operation in ("get", "set") else operation
+        name = names[0] if operation == "get" else operation
         raise TypeError(
             f"the tests do not use {name} of the reference's result, so a {type(stand_in).__name__} won't do"
         )
@@ -159,7 +161,7 @@ class Caution:
             is_equal = self.link.ask(loan.number, "__eq__", (), ["\0 nothing is equal to this"])
         except Exception:
             return  # Many classes expect to be compared with their own kind alone.
-        if is_equal is not NotImplemented and type(is_equal) in (bool, int) and is_equal:
+        if type(is_equal) in (bool, int) and is_equal:
             if not self.precedent.allows("equals everything"):
                 raise AssertionError("the result is equal to everything")
 

@@ -201,8 +201,7 @@ class Examination(Link):
 
         def candidate(*arguments: object, **keywords: object) -> Any:
             calls.begin(arguments)
-            if self.surroundings:
-                self.pass_on_surroundings()
+            self.pass_on_surroundings()
             result = self.caution.call(number, "__call__", tuple(keywords), (*arguments, *keywords.values()))
             calls.returned = (result,)
             return result

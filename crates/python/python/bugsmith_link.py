@@ -96,8 +96,7 @@ class Link:
 
     def ask(self, number: int, operation: str, names: tuple[str, ...] = (), operands: Sequence[Any] = ()) -> Any:
         with self.lock:
-            for chunk in self.pack(operation, number, names, operands):
-                self.write(chunk)
+            self.send(self.pack(operation, number, names, operands))
             return self.serve()
 
     def serve(self, message: Message | None = None) -> Any:

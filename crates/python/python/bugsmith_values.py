@@ -183,7 +183,7 @@ class Values:
         for number in list(self.tracked):
             if count_holders(self.tracked[number]) <= ONLY_TRACKED:
                 unused.append(number)
-                del self.numbers[id(self.tracked.pop(number)[0])]
+                self.forget([number])
         return unused
 
     def forget(self, numbers: Sequence[int]) -> None:
