@@ -14,7 +14,7 @@ import tempfile
 from enum import Enum
 from pathlib import Path
 
-from benchlib import (
+from benchmarks.common import (
     SANDBOX_OPTIONS,
     Row,
     read_rows,

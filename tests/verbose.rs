@@ -29,7 +29,7 @@ fn a_build_names_each_program_with_its_limits_its_time_and_the_cache() {
     let [line, second_look] = lines_with(&cold, endless)[..] else {
         panic!("the mutant did not run twice:\n{}", cold.stderr);
     };
-    assert!(second_look.contains(":watched: "), "{second_look}");
+    assert!(second_look.contains(":generous: "), "{second_look}");
     for part in [
         "max_cpu=",
         "max_steps=10000",

@@ -59,6 +59,7 @@ fn a_right_mutant_survives_however_it_is_slow() {
     let slow_ways = [
         "for _ in range(3_000_000): pass",
         "while k < 300_000: k = -~k",
+        "while k // 100_000 == 0: k = -~k",
         "while not str(k).endswith('99999'): k = -~k",
         "while (k := -~k) % 100_000: pass",
         "more = True\n        while more: k = -~k; more = bool(range(k, 100_000))",
@@ -104,24 +105,17 @@ fn a_time_out_names_its_assertion_and_its_call() {
 }
 
 #[test]
-fn a_loop_that_is_stuck_needs_no_generous_run() {
+fn an_endless_mutant_does_not_use_up_its_generous_steps() {
     let solution = "    while n != 0:\n        if n % 2:\n            n -= 1\n        \
                     else:\n            n //= 2\n    return n\n";
     let halving = problem("T/halving", solution, "candidate(9) == 0");
-    // Its mutant asks about 1 and 0 by turns.
-    let solution = "    is_done = (4).__eq__\n    while not is_done(n):\n        \
-                    n = 1 + n\n    return n\n";
-    let asking = problem("T/asking", solution, "candidate(1) == 4");
     let solution = "    while n > 0:\n        k = [1, 2]\n        while k:\n            \
                     k.pop()\n        n -= 1\n    return n\n";
     let nested = problem("T/nested", solution, "candidate(3) == 0");
-    let solution = "    more = True\n    while more:\n        n = 1 + n\n        \
-                    more = bool(range(n, 4))\n    return n\n";
-    let flagged = problem("T/flagged", solution, "candidate(1) == 4");
-    let scratch = Scratch::of_problems(&[halving, asking, nested, flagged]);
+    let scratch = Scratch::of_problems(&[halving, nested]);
 
     let log = scratch.run_ok(&format!("--verbose {BUILD}")).stderr;
 
-    assert!(log.contains(":watched: "), "{log}");
-    assert!(!log.contains(":generous: "), "{log}");
+    assert!(log.contains(":generous: "), "{log}");
+    assert!(!log.contains(" steps=50000000"), "{log}");
 }

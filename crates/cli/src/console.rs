@@ -4,6 +4,7 @@
 //! is the one place that keeps their escape codes from the terminal.
 
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use bugsmith_messages::printable;
 use bugsmith_pipeline::{Error, Progress};
@@ -11,16 +12,23 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use crate::heartbeat::Heartbeat;
+
 const BAR_TEMPLATE: &str =
     "{prefix:>12.bold} {bar:40.cyan/blue} {human_pos}/{human_len}, {eta} left";
 const SPINNER_TEMPLATE: &str = "{prefix:>12.bold} {spinner} {human_pos}, {elapsed}";
 
+/// Without a terminal, progress is told after each such pause.
+const PAUSE: Duration = Duration::from_secs(60);
+
+/// What takes the place of the bar without a terminal.
+static HEARTBEAT: Mutex<Option<Heartbeat>> = Mutex::new(None);
 /// The progress bar that is on the screen. Whatever prints must first get it out of the way.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// Prints a result. A reader that has left, such as `head`, is no error.
 pub(crate) fn print(text: &str) -> Result<(), Error> {
-    clear_bar();
+    clear_progress();
     let text = printable(text.trim_end_matches('\n'));
     if let Err(cause) = writeln!(io::stdout(), "{text}")
         && cause.kind() != io::ErrorKind::BrokenPipe
@@ -52,10 +60,15 @@ pub(crate) struct Console;
 
 impl Progress for Console {
     fn start(&self, phase: &str, total: Option<usize>) {
-        clear_bar();
         if !io::stderr().is_terminal() {
+            // It goes on from phase to phase, so that many short ones add up to a pause too.
+            let mut heartbeat = HEARTBEAT.lock();
+            heartbeat
+                .get_or_insert_with(|| Heartbeat::start(PAUSE, write_to_stderr))
+                .enter(phase, total);
             return;
         }
+        clear_progress();
         let new_bar = match total {
             Some(total) => ProgressBar::new(total as u64).with_style(style(BAR_TEMPLATE)),
             None => ProgressBar::new_spinner().with_style(style(SPINNER_TEMPLATE)),
@@ -66,6 +79,9 @@ impl Progress for Console {
     fn advance(&self, items: usize) {
         if let Some(bar) = &*BAR.lock() {
             bar.inc(items as u64);
+        }
+        if let Some(heartbeat) = &*HEARTBEAT.lock() {
+            heartbeat.advance(items);
         }
     }
 
@@ -80,7 +96,7 @@ impl Progress for Console {
 
 impl Drop for Console {
     fn drop(&mut self) {
-        clear_bar();
+        clear_progress();
     }
 }
 
@@ -93,7 +109,8 @@ fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
-fn clear_bar() {
+fn clear_progress() {
+    *HEARTBEAT.lock() = None;
     if let Some(bar) = BAR.lock().take() {
         bar.finish_and_clear();
     }

@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod exit;
 mod hang_up;
+mod heartbeat;
 mod run_args;
 mod server_args;
 mod values;

@@ -13,6 +13,7 @@ pub struct Exit {
     pub slept: Duration,
     /// The number of the last call that began. It is zero if none did, or if calls do not matter.
     pub last_call: u64,
+    /// Whether it ran out of time, or was sure to.
     pub timed_out: bool,
     /// Whether it was seen to be stopped by a signal.
     pub was_stopped: bool,

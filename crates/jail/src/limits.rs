@@ -22,8 +22,6 @@ pub struct Limits {
     pub output: u64,
     /// CPU time, and time asleep, from the start of one call of the candidate to that of the next.
     pub cpu_per_call: Option<Duration>,
-    /// Whether the run times out as soon as a loop is seen to be stuck. Steps must be limited too.
-    pub ends_when_stuck: bool,
 }
 
 impl Default for Limits {
@@ -35,7 +33,6 @@ impl Default for Limits {
             memory: 2 << 30,
             output: 16 << 20,
             cpu_per_call: None,
-            ends_when_stuck: false,
         }
     }
 }

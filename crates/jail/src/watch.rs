@@ -57,7 +57,7 @@ impl RunWatch {
         exit.slowest_call = self.slowest_call;
         exit.slept = self.run.slept;
         exit.was_stopped = self.run.saw_it_stopped;
-        exit.timed_out = self.has_seen_end || exit.cpu > self.run.limit;
+        exit.timed_out |= self.has_seen_end || exit.cpu > self.run.limit;
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use bugsmith_python::{CHANGED_ARGUMENT, MUST_SHARE, Placement, Precedent, has_plain_values};
 use bugsmith_records::{Problem, Verdict};
+use bugsmith_workers::Memo;
 use tracing::debug_span;
 
 use crate::outcome::Executed;
@@ -24,6 +25,8 @@ pub(crate) struct Arrangement {
     pub(crate) reference: Option<Outcome>,
     /// What replaces the problem's usual time limit: the user's, or what a slow reference needs.
     timeout: Option<Duration>,
+    /// For each part that has been recorded, the reference's run if it failed.
+    recorded_parts: Memo<u64, Option<Outcome>>,
 }
 
 impl Arrangement {
@@ -40,6 +43,7 @@ impl Arrangement {
             precedent: None,
             reference: None,
             timeout,
+            recorded_parts: Memo::default(),
         };
         match arrangement.suite.kind {
             Kind::Function(_) => arrangement.follow_function(runner, problem)?,
@@ -58,6 +62,18 @@ impl Arrangement {
     /// Whether the tests run outside the sample's process.
     pub(crate) fn is_isolated(&self) -> bool {
         self.placement.is_isolated()
+    }
+
+    /// How the reference fails to give the expected values of a part, if it does.
+    pub(crate) fn failing_reference(
+        &self,
+        runner: &mut Runner,
+        part: u64,
+    ) -> Result<Option<Outcome>, Error> {
+        self.recorded_parts.get_or_make(part, || {
+            let reference = &recording::of(runner, &self.suite, part)?.reference;
+            Ok((!reference.passed()).then(|| reference.clone()))
+        })
     }
 
     /// A run of a sample under its flat limits.
@@ -159,7 +175,7 @@ impl Arrangement {
         for placement in [Placement::Isolated, Placement::OwnNames] {
             let mut job = self.job(&program);
             job.mode.placement = placement;
-            let base = runner.run_parts(job, self.timeout, BASE_PART)?;
+            let base = runner.run_base(job, self.timeout)?;
             if base.outcome.passed() {
                 self.placement = placement;
                 break;

@@ -70,7 +70,7 @@ fn is_setback(outcome: &Outcome) -> bool {
 }
 
 impl Runner {
-    /// Counts the inputs for a program that had this `outcome` in [`run_parts`](Self::run_parts).
+    /// Counts the inputs for a program that had this `outcome` part by part.
     /// It is `None` if the reference fails on any part.
     pub(crate) fn count_in_parts(
         &mut self,

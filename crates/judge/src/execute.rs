@@ -1,7 +1,9 @@
 //! Runs a job as its kind of tests requires.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
+use bugsmith_jail::Exit;
 use bugsmith_python::{FunctionTests, Interpreters, Program};
 use bugsmith_records::{Failure, Verdict};
 
@@ -40,7 +42,7 @@ fn compile_then(
     job: Job<'_>,
     run: impl FnOnce(&mut Interpreters, Program) -> Result<Executed, Error>,
 ) -> Result<Executed, Error> {
-    match interpreters.compile(job.program, job.limits)? {
+    match interpreters.compile(job.program, job.limits, job.mode.looks)? {
         Ok(mut program) => {
             program.heap_seed = job.mode.heap_seed;
             run(interpreters, program)
@@ -91,7 +93,36 @@ fn run_function(
     })
 }
 
-/// Runs a contest program in a new child for each test, until it does not pass one.
+/// A contest program's runs on one input after another. One child may make several of them.
+struct Runs<'a> {
+    inputs: Vec<&'a str>,
+    started: usize,
+    unread: VecDeque<Exit>,
+}
+
+impl<'a> Runs<'a> {
+    fn on(inputs: Vec<&'a str>) -> Self {
+        Self {
+            inputs,
+            started: 0,
+            unread: VecDeque::new(),
+        }
+    }
+
+    fn next(&mut self, interpreters: &mut Interpreters, program: &Program) -> Result<Exit, Error> {
+        if self.unread.is_empty()
+            && let Some([first, later @ ..]) = self.inputs.get(self.started..)
+        {
+            self.unread = interpreters.run_on_inputs(program, first, later)?.into();
+            self.started += self.unread.len();
+        }
+        self.unread
+            .pop_front()
+            .ok_or_else(|| Error::fault("run a program", "it has no more inputs"))
+    }
+}
+
+/// Runs a contest program on each test, until it does not pass one.
 fn run_stdio(
     interpreters: &mut Interpreters,
     mut program: Program,
@@ -101,10 +132,11 @@ fn run_stdio(
     let mut slowest = Duration::ZERO;
     let mut most_steps = 0;
     let mut last_pass = None;
+    let mut runs = Runs::on(tests.list.iter().map(|test| test.input.as_str()).collect());
     for test in tests.list.iter() {
         let output_room = OUTPUT_FACTOR * test.output.len() as u64;
         program.limits.output = job.limits.output.max(output_room);
-        let exit = interpreters.run_on_input(&program, &test.input)?;
+        let exit = runs.next(interpreters, &program)?;
         let mut outcome = ruling::by_output(&exit, test, tests.comparison, job.mode.is_probed);
 
         slowest = slowest.max(outcome.cpu);
@@ -119,15 +151,16 @@ fn run_stdio(
     last_pass.ok_or_else(|| Error::fault("judge a program", "it has no tests"))
 }
 
-/// Runs a contest program in a new child for each input, until it runs out of time.
+/// Runs a contest program on each input, until it runs out of time.
 fn run_unanswered(
     interpreters: &mut Interpreters,
     program: &Program,
     inputs: &[String],
 ) -> Result<Executed, Error> {
     let mut replies = vec![Reply::TooCostly; inputs.len()];
-    for (input, reply) in inputs.iter().zip(&mut replies) {
-        let exit = interpreters.run_on_input(program, input)?;
+    let mut runs = Runs::on(inputs.iter().map(String::as_str).collect());
+    for reply in &mut replies {
+        let exit = runs.next(interpreters, program)?;
         if exit.timed_out {
             break;
         }

@@ -2,7 +2,7 @@
 
 use bugsmith_files::content_key;
 use bugsmith_jail::Limits;
-use bugsmith_python::{Placement, Precedent, Stage};
+use bugsmith_python::{Looks, Placement, Precedent, Stage};
 use serde::Serialize;
 
 use crate::Suite;
@@ -24,6 +24,8 @@ pub struct RunMode<'a> {
     /// A project's tests import the changed file anew, where they would otherwise swap one
     /// function's code. That takes many times as long.
     pub reimports: bool,
+    /// When an endless program is found out before its limit. A project's tests always wait.
+    pub looks: Looks,
     /// The program is a prefix, and a test on which one of its probes runs is left open.
     pub(crate) is_probed: bool,
     /// Unless it is zero, objects get their addresses in an order that is drawn from it.

@@ -31,6 +31,7 @@ mod ruling;
 mod runner;
 mod sandbox;
 mod shared;
+mod shared_parts;
 mod source_hashes;
 mod suite;
 mod suites;
@@ -38,6 +39,7 @@ mod trial;
 
 pub use baseline::Baseline;
 pub use bugsmith_jail::Limits;
+pub use bugsmith_python::Looks;
 pub use contest::{Finding, TimeLimit};
 pub use counting::TestCount;
 pub use error::Error;

@@ -1,13 +1,13 @@
 //! Judges a mutant beside its reference, quickly, and without taking a slow one for a wrong one.
 //!
 //! Nearly every mutant ends within tight limits. One that does not is either endless, which is
-//! common, or only slow. So it is run again with its loops watched, which finds most endless ones
-//! at once. Only the rest are given generous limits, and that run decides.
+//! common, or only slow. So it is run again with generous limits, and that run decides. It
+//! ends as soon as a loop is proved endless.
 
 use std::time::Duration;
 
 use bugsmith_jail::Limits;
-use bugsmith_python::may_get_stuck;
+use bugsmith_python::Looks;
 use bugsmith_records::Verdict;
 use tracing::debug_span;
 
@@ -22,11 +22,6 @@ const TIGHT_CALL_CPU_FACTOR: u32 = 40;
 const TIGHT_MIN_CALL_CPU: Duration = Duration::from_millis(500);
 /// A mutant that doubles a list without end reaches this long before its limit on time.
 const TIGHT_MEMORY_FACTOR: u64 = 4;
-
-/// The watch needs steps of its own to see that a loop is stuck.
-const WATCH_STEPS: u64 = 50_000;
-/// A watched step is many times slower than a plain one.
-const WATCH_CPU_FACTOR: u32 = 4;
 
 const GENEROUS_STEP_FACTOR: u64 = 50;
 /// Even the cheapest steps then take about the 3 s that human-eval allows.
@@ -66,15 +61,8 @@ impl MutantLimits {
             return Ok(tight);
         }
 
-        if may_get_stuck(job.program) {
-            job.limits = watching_limits(self.tight);
-            let watched = debug_span!("watched").in_scope(|| runner.run(job))?;
-            if watched.is_stuck {
-                return Ok(watched);
-            }
-        }
-
         job.limits = self.generous;
+        job.mode.looks = Looks::BySteps;
         debug_span!("generous").in_scope(|| runner.run(job))
     }
 }
@@ -88,15 +76,6 @@ pub(crate) fn tight_limits(reference: &Outcome, memory: u64) -> Limits {
         .with_cpu_per_call(at_least(TIGHT_MIN_CALL_CPU, call_cpu))
         .with_cpu(at_least(MIN_TOTAL_CPU, reference.cpu * TOTAL_CPU_FACTOR))
         .with_memory(Limits::LARGE_MEMORY.min(memory * TIGHT_MEMORY_FACTOR))
-}
-
-fn watching_limits(tight: Limits) -> Limits {
-    let steps = tight.steps.unwrap_or(0).saturating_add(WATCH_STEPS);
-    Limits {
-        ends_when_stuck: true,
-        cpu_per_call: tight.cpu_per_call.map(|cpu| cpu * WATCH_CPU_FACTOR),
-        ..tight.with_steps(steps)
-    }
 }
 
 fn generous_limits(reference: &Outcome, tight: Limits) -> Limits {

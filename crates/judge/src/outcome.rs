@@ -20,8 +20,6 @@ pub struct Outcome {
     /// The CPU time of the slowest call of the candidate. It is zero for calls of a few
     /// milliseconds, and unless that time was limited.
     pub(crate) slowest_call: Duration,
-    /// Whether it timed out in a loop that came no closer to its end.
-    pub(crate) is_stuck: bool,
 }
 
 impl Outcome {
@@ -33,7 +31,6 @@ impl Outcome {
             steps: 0,
             cpu: Duration::ZERO,
             slowest_call: Duration::ZERO,
-            is_stuck: false,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Judges a sample against tests that are inputs, whose expected values a reference computes.
 //!
 //! Such tests come in parts: the base inputs, and then the plus inputs, dealt out into four. Each
-//! part is a run of its own. So the reference computes only the parts that some sample reaches.
+//! part is a run of its own.  So a sample that fails a base input needs no more.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use bugsmith_records::{Failure, Verdict};
 use tracing::debug_span;
 
 use crate::shared::Recording;
-use crate::{Error, Job, Outcome, Runner, Suite, recording};
+use crate::{Error, Job, Outcome, Runner, recording};
 
 pub(crate) const BASE_PART: u64 = 0;
 pub(crate) const LAST_PART: u64 = 4;
@@ -35,48 +35,68 @@ pub(crate) struct PartsOutcome {
     pub(crate) failing_reference: Option<Outcome>,
 }
 
-impl Runner {
-    /// How the reference fails on the first part for which it gives no expected values, if any.
-    pub(crate) fn find_failing_part(&mut self, suite: &Suite) -> Result<Option<Outcome>, Error> {
-        for part in BASE_PART..=LAST_PART {
-            let recording = recording::of(self, suite, part)?;
-            if !recording.reference.passed() {
-                return Ok(Some(recording.reference.clone()));
-            }
-        }
-        Ok(None)
-    }
+/// What came of a program on one part.
+#[derive(Debug, Clone)]
+pub(crate) enum PartOutcome {
+    Ran(Outcome),
+    HasNoTest,
+    ReferenceFails(Outcome),
+}
 
-    /// Tests the `job`'s program up to the `last_wanted_part`, or further if no part so far has
-    /// held a test.
+impl Runner {
+    /// Tests the `job`'s program on the base inputs, or further if no part so far has held a test.
     ///
     /// `input_cpu` replaces the least CPU time that each input gets.
-    pub(crate) fn run_parts(
+    pub(crate) fn run_base(
         &mut self,
         job: Job<'_>,
         input_cpu: Option<Duration>,
-        last_wanted_part: u64,
     ) -> Result<PartsOutcome, Error> {
+        PartsOutcome::collect(BASE_PART, |part| self.run_part(job, input_cpu, part))
+    }
+
+    pub(crate) fn run_part(
+        &mut self,
+        job: Job<'_>,
+        input_cpu: Option<Duration>,
+        part: u64,
+    ) -> Result<PartOutcome, Error> {
+        let _span = debug_span!("part", number = part).entered();
+        let recording = recording::of(self, job.suite, part)?;
+        if !recording.reference.passed() {
+            return Ok(PartOutcome::ReferenceFails(recording.reference.clone()));
+        }
+        if recording.values.is_empty() {
+            return Ok(PartOutcome::HasNoTest);
+        }
+        let job = job.at_stage(Stage::Replay {
+            part,
+            recording: &recording.values,
+        });
+        let outcome = self.run(job.with_limits(limits_beside(&recording, input_cpu)))?;
+        Ok(PartOutcome::Ran(outcome))
+    }
+}
+
+impl PartsOutcome {
+    /// Asks for one part after another: up to the first failure, or to the `last_wanted_part`, or
+    /// further if no part so far has held a test.
+    pub(crate) fn collect(
+        last_wanted_part: u64,
+        mut outcome_of: impl FnMut(u64) -> Result<PartOutcome, Error>,
+    ) -> Result<Self, Error> {
         let mut passed_base = false;
         let mut last_pass = None;
         for part in BASE_PART..=LAST_PART {
-            let _span = debug_span!("part", number = part).entered();
-            let recording = recording::of(self, job.suite, part)?;
-            if !recording.reference.passed() {
-                return Ok(without_test(recording.reference.clone(), passed_base));
-            }
-
-            if !recording.values.is_empty() {
-                let stage = Stage::Replay {
-                    part,
-                    recording: &recording.values,
-                };
-                let job = job.at_stage(stage);
-                let outcome = self.run(job.with_limits(limits_beside(&recording, input_cpu)))?;
-                if !outcome.passed() {
-                    return Ok(PartsOutcome::new(outcome, passed_base));
+            match outcome_of(part)? {
+                PartOutcome::ReferenceFails(reference) => {
+                    return Ok(without_test(reference, passed_base));
                 }
-                last_pass = Some(outcome);
+                PartOutcome::Ran(outcome) if !outcome.passed() => {
+                    return Ok(Self::new(outcome, passed_base));
+                }
+                PartOutcome::Ran(outcome) => last_pass = Some(outcome),
+                PartOutcome::HasNoTest => {}
             }
             passed_base = last_pass.is_some();
             if passed_base && part >= last_wanted_part {
@@ -85,13 +105,11 @@ impl Runner {
         }
 
         match last_pass {
-            Some(outcome) => Ok(PartsOutcome::new(outcome, passed_base)),
+            Some(outcome) => Ok(Self::new(outcome, passed_base)),
             None => Ok(without_test(error("it takes none of the inputs"), false)),
         }
     }
-}
 
-impl PartsOutcome {
     fn new(outcome: Outcome, passed_base: bool) -> Self {
         Self {
             outcome,

@@ -84,12 +84,25 @@ impl PrefixProbe {
         buggy: &str,
         cuts: &[Cut],
     ) -> Result<Vec<Liveness>, Error> {
+        let Some((&last_cut, shorter_cuts)) = cuts.split_last() else {
+            return Ok(Vec::new());
+        };
+        let longest = {
+            let _span = debug_span!("probe", suffix_bytes = last_cut.suffix_bytes).entered();
+            self.run(runner, &self.program(buggy, last_cut))?
+        };
+
         let mut found = Vec::new();
         let mut result = ProbeResult::Undecided;
-        for &cut in cuts {
+        for (index, &cut) in cuts.iter().enumerate() {
             let _span = debug_span!("probe", suffix_bytes = cut.suffix_bytes).entered();
-            // A longer prefix would only take seconds to be caught in the same loop.
-            if result != ProbeResult::IsEndless {
+            if result == ProbeResult::IsEndless {
+                // A longer prefix is caught in the same loop.
+            } else if index == shorter_cuts.len() {
+                result = longest;
+            } else if longest == ProbeResult::Passes {
+                result = self.assume_alive(runner, &self.program(buggy, cut))?;
+            } else {
                 result = self.run(runner, &self.program(buggy, cut))?;
             }
             found.push(match result {
@@ -110,6 +123,13 @@ impl PrefixProbe {
     fn program(&self, whole: &str, cut: Cut) -> String {
         let (prefix, _) = cut.split(whole);
         probed_prefix(whole, prefix.len(), self.blocks)
+    }
+
+    /// For a prefix of one that passes. The lines between the two stand where it has a probe, so it
+    /// cannot fail.
+    fn assume_alive(&self, runner: &mut Runner, program: &str) -> Result<ProbeResult, Error> {
+        let compiled = runner.run(Job::new(program, &Suite::compile_only()))?;
+        Ok(ProbeResult::of(&compiled))
     }
 
     fn control_passes(&self, runner: &mut Runner, program: String) -> Result<bool, Error> {

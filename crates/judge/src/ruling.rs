@@ -15,7 +15,7 @@ const MAX_SHOWN_CHARS: usize = 1000;
 pub(crate) fn by_report(exit: &Exit) -> Outcome {
     let report = ChildReport::parse(exit.report.as_deref().unwrap_or_default());
     let steps = report.steps;
-    let is_stuck = report.is_stuck;
+
     // An examiner whose sample has ended gives no verdict, but tells which test was running.
     let running_test = report.verdict.is_none().then(|| report.failure.clone());
     let Ending {
@@ -34,7 +34,6 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
         steps,
         cpu: exit.cpu,
         slowest_call: exit.slowest_call,
-        is_stuck,
     }
 }
 
@@ -101,8 +100,7 @@ pub(crate) fn by_output(
 struct ChildReport {
     /// It is `None` if the child did not live to write a report.
     verdict: Option<Verdict>,
-    /// A loop that is stuck takes the place of a verdict.
-    is_stuck: bool,
+
     steps: u64,
     failure: Failure,
 }
@@ -125,7 +123,7 @@ impl ChildReport {
 
         Self {
             verdict: serde_json::from_value(verdict.into()).ok(),
-            is_stuck: verdict == "stuck",
+
             steps: steps.parse().unwrap_or(0),
             failure,
         }
@@ -161,7 +159,7 @@ fn rule_on(exit: &Exit, report: ChildReport) -> Ending {
 
     // Steps and time share one wording, since the machine can decide which runs out first.
     let is_out_of_steps = report.verdict == Some(Verdict::Timeout);
-    if exit.timed_out || is_out_of_steps || report.is_stuck {
+    if exit.timed_out || is_out_of_steps {
         return Ending::new(Verdict::Timeout, "did not end within its limit");
     }
     if exit.output_is_full || signal == Some(libc::SIGXFSZ) {

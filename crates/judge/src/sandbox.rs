@@ -94,6 +94,11 @@ impl<'a> Sandbox<'a> {
         &self.shared.runtime.python
     }
 
+    /// How many programs run at once.
+    pub fn jobs(&self) -> usize {
+        self.jobs
+    }
+
     /// The names of the protections in force.
     pub fn isolation(&self) -> &[String] {
         self.shared.runtime.jail.isolation()

@@ -89,6 +89,18 @@ impl Suite {
         ))
     }
 
+    /// The same with only the first test, if these are a contest's.
+    pub(crate) fn with_first_test_only(&self) -> Option<Self> {
+        let Kind::Stdio(tests) = &self.kind else {
+            return None;
+        };
+        let suite = Self::stdio([tests.list.first()?.clone()], tests.comparison)?;
+        Some(Self {
+            limits: self.limits,
+            ..suite
+        })
+    }
+
     /// About how much memory the tests take.
     pub(crate) fn bytes(&self) -> usize {
         match &self.kind {

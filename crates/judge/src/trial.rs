@@ -8,6 +8,7 @@ use bugsmith_workers::Memo;
 
 use crate::arrangement::{Arrangement, run_beside_reference, run_sample};
 use crate::parts::{BASE_PART, LAST_PART};
+use crate::shared_parts::SharedParts;
 use crate::suite::Kind;
 use crate::{Error, Job, Outcome, Runner, Suites, TestCount};
 
@@ -52,6 +53,7 @@ pub struct Trial<'a> {
     timeout: Option<Duration>,
     counts_tests: bool,
     arrangements: Memo<Arc<str>, Arc<Arrangement>>,
+    parts: SharedParts,
 }
 
 /// A problem, with a key that is the same wherever its reference and its tests are.
@@ -71,6 +73,7 @@ impl<'a> Trial<'a> {
             timeout,
             counts_tests,
             arrangements: Memo::with_budget(MAX_ARRANGED_BYTES, bytes_of),
+            parts: SharedParts::default(),
         }
     }
 
@@ -92,7 +95,7 @@ impl<'a> Trial<'a> {
         let arrangement = self.arrange(runner, keyed)?;
         let job = arrangement.job(program);
         let mut ruling = match job.suite.kind {
-            Kind::Oracle(_) => self.run_in_parts(runner, job)?,
+            Kind::Oracle(_) => self.run_in_parts(runner, &arrangement, program)?,
             Kind::Function(_)
             | Kind::Stdio(_)
             | Kind::Pytest(_)
@@ -126,8 +129,21 @@ impl<'a> Trial<'a> {
         Ok(ruling)
     }
 
-    fn run_in_parts(&self, runner: &mut Runner, job: Job<'_>) -> Result<Ruling, Error> {
-        let parts = runner.run_parts(job, self.timeout, LAST_PART)?;
+    /// Helps other workers with the samples that they are judging. It is for one that has no more.
+    pub fn help(&self, runner: &mut Runner) -> Result<(), Error> {
+        self.parts.help(runner)
+    }
+
+    fn run_in_parts(
+        &self,
+        runner: &mut Runner,
+        arrangement: &Arc<Arrangement>,
+        program: &str,
+    ) -> Result<Ruling, Error> {
+        let job = arrangement.job(program);
+        let parts = self
+            .parts
+            .judge(runner, arrangement, program, self.timeout)?;
         let mut ruling = Ruling::of(&parts.outcome);
         ruling.passed_base = Some(parts.passed_base);
         ruling.failing_reference = parts.failing_reference.map(Box::new);
@@ -150,13 +166,22 @@ impl<'a> Trial<'a> {
         let job = arrangement.job(program);
         if let Kind::Oracle(_) = job.suite.kind {
             // Another model's samples may get further than these did.
-            if let Some(failure) = runner.find_failing_part(job.suite)? {
-                return Ok(failure);
+            for part in BASE_PART..=LAST_PART {
+                if let Some(failure) = arrangement.failing_reference(runner, part)? {
+                    return Ok(failure);
+                }
             }
-            let base = runner.run_parts(job, self.timeout, BASE_PART)?;
+            let base = runner.run_base(job, self.timeout)?;
             return Ok(base.failing_reference.unwrap_or(base.outcome));
         }
 
+        // A contest's answers are given, and the build has proved its reference on all of them. One
+        // test shows whether this machine can run it.
+        let first_test = job.suite.with_first_test_only();
+        let job = Job {
+            suite: first_test.as_ref().unwrap_or(job.suite),
+            ..job
+        };
         let mut outcome = match &arrangement.reference {
             Some(outcome) => outcome.clone(),
             None => run_beside_reference(runner, problem, job)?.outcome,

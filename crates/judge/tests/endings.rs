@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use bugsmith_judge::{Limits, Options, Reply, Sandbox};
+use bugsmith_judge::{Limits, Options, Reply, Sandbox, TimeLimit};
 use bugsmith_python::Python;
 use serde::Deserialize;
 
@@ -98,6 +98,45 @@ fn every_way_to_end_prints_what_plain_python_prints() {
             assert_eq!(compare(&cases, limits), cases.len());
         }
     }
+}
+
+#[test]
+fn no_input_sees_what_the_program_did_with_an_earlier_one() {
+    let programs = [
+        "print(int(input()) * 2)",
+        "print(open(0).read(), end='')",
+        "import sys\nprint(sys.stdin.buffer.readline())\nexit()",
+        "print(10 // int(input()))",
+        "n = int(input())\nprint(sum(1 for _ in range(n * 10_000)))",
+        "try: seen += 1\nexcept NameError: seen = 0\nprint(seen)",
+        "import sys\nprint(sys.getrecursionlimit())\nsys.setrecursionlimit(5000)",
+        "import sys\nprint(hasattr(sys, 'seen'))\nsys.seen = 1",
+        "import math\nprint(math.pi)\nmath.pi = 3",
+        "import random\nprint(random.random())",
+        "import decimal\nprint(decimal.Decimal(1) / 3)\ndecimal.getcontext().prec = 2",
+        "print(open('notes', 'a').tell())\nopen('notes', 'a').write('x')",
+        "open(1, 'w').write(input())",
+        "print('x' * 6000, input())",
+    ];
+    let inputs = ["1\n7\n", "2\n", "0\n", "5\n", "1\n", "20\n", "3\n"].map(String::from);
+    let limits = TimeLimit::new(Duration::from_secs(2)).for_replies(100_000);
+    let sandbox = Sandbox::new(Python::find(None).unwrap(), &Options::default(), ()).unwrap();
+
+    let compared = sandbox.map(programs, |runner, program| {
+        let mut alone = Vec::new();
+        for input in inputs.chunks(1) {
+            alone.extend(runner.replies(program, input, limits)?);
+        }
+        assert_eq!(
+            runner.replies(program, &inputs, limits)?,
+            alone,
+            "{program}"
+        );
+        Ok(())
+    });
+
+    compared.unwrap();
+    assert!(sandbox.runs() < 2 * programs.len() * inputs.len());
 }
 
 #[test]

@@ -11,7 +11,6 @@ import _warnings
 import marshal
 import sys
 
-from bugsmith_conditions import add_watching
 from bugsmith_outline import Code, Outline, inner_statements, parse
 from bugsmith_steps import add_counting
 
@@ -25,13 +24,14 @@ if TYPE_CHECKING:
 # The variants of `Unit` in `compiler.rs`.
 PROGRAM = 0
 COUNTED_PROGRAM = 1
-WATCHED_PROGRAM = 2
-TESTS = 3
-EXPLAINED_TESTS = 4
-EXAM = 5
-EXAM_OF_INPUTS = 6
-MODULE = 7
+TESTS = 2
+EXPLAINED_TESTS = 3
+EXAM = 4
+EXAM_OF_INPUTS = 5
+MODULE = 6
 
+# A level of optimisation.
+WITHOUT_DOCSTRINGS = 2
 # The most characters of a statement that the index holds.
 MAX_STATEMENT = 2000
 
@@ -40,8 +40,6 @@ def compile_program(source: str, unit: int) -> CodeType:
     if unit != PROGRAM:
         try:
             tree = parse(source, "<program>")
-            if unit == WATCHED_PROGRAM:
-                add_watching(tree)
             add_counting(tree)
             return compile(tree, "<program>", "exec", 0, True)
         except RecursionError:
@@ -83,7 +81,7 @@ def compile_unit(unit: int, texts: list[str]) -> object:
         return *compile_tests("\n".join(lines), False), Outline().to_fields()
     if unit == MODULE:
         name, _, source = texts[0].partition("\n")
-        return name, compile(source, name, "exec", 0, True)
+        return name, compile(source, name, "exec", 0, True, WITHOUT_DOCSTRINGS)
     if unit in (TESTS, EXPLAINED_TESTS):
         return compile_tests(texts[0], unit == EXPLAINED_TESTS)
     return compile_program(texts[0], unit)

@@ -8,7 +8,6 @@ import sys
 import bugsmith_request as tasks
 from bugsmith_checks import check_plainly
 from bugsmith_contest import run_program
-from bugsmith_loops import LoopWatch
 from bugsmith_parts import record
 from bugsmith_server import Server, rehearsed_imports
 
@@ -29,8 +28,6 @@ class PlainServer(Server):
         run = self.new_run(request)
         if request.task != tasks.CONTEST:
             tests, run.statements = marshal.loads(parts[2])
-        if request.watches_loops:
-            LoopWatch(run).install()
 
         request.start()
         if request.task == tasks.CHECK:
@@ -38,7 +35,7 @@ class PlainServer(Server):
         elif request.task == tasks.RECORD:
             run.report(*record(run, tests, request.index))
         else:
-            run_program(run, code)
+            run_program(run, code, marshal.loads(parts[2]) if parts[2] else [])
         return bool(request.task == tasks.CONTEST)
 
 

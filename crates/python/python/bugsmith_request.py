@@ -9,7 +9,7 @@ import struct
 PID_AT = 0
 STARTED_AT = 8
 REQUEST_AT = 16
-HEADER = struct.Struct("<16s16Q")
+HEADER = struct.Struct("<16s18Q")
 # A server's answer: the child's wait status, and its CPU time in nanoseconds.
 EXIT = struct.Struct("<2Q")
 
@@ -33,10 +33,11 @@ class Request:
     def __init__(self, control: int) -> None:
         self.control = control
         header = HEADER.unpack(os.pread(control, HEADER.size, REQUEST_AT))
-        self.nonce, self.memory, self.output, self.cpu, self.steps = header[:5]
-        self.task, self.placement, self.index, self.calls_matter, self.call_to_name = header[5:10]
-        self.watches_loops, self.witnessed_signal, self.heap_seed = header[10:13]
-        self.sizes = header[13:]
+        self.nonce, self.memory, self.output, self.cpu, self.steps, self.milliseconds = header[:6]
+        self.task, self.placement, self.index, self.calls_matter, self.call_to_name = header[6:11]
+        self.looks_by_steps, self.witnessed_signal, self.heap_seed = header[11:14]
+        self.sizes = header[14:18]
+        self.kit_size = header[18]
 
     def read_parts(self) -> list[bytes]:
         """Returns the program, the entry point, the tests and the precedent."""
@@ -45,6 +46,9 @@ class Request:
         rest = os.pread(self.control, entry_point + tests + precedent, offset + program) if tests else b""
         parts = [os.pread(self.control, program, offset) if program else b"", rest[:entry_point]]
         return [*parts, rest[entry_point : entry_point + tests], rest[entry_point + tests :]]
+
+    def read_kit(self) -> bytes:
+        return os.pread(self.control, self.kit_size, REQUEST_AT + HEADER.size + sum(self.sizes))
 
     def start(self) -> None:
         """Takes on the limits for good, and gives up the control file."""
@@ -59,8 +63,8 @@ class Request:
 def make_up(task: int, program: bytes, entry_point: bytes = b"", tests: bytes = b"") -> bytes:
     """A control file whose request leaves the limits as they are."""
     limits = [resource.getrlimit(kind)[1] % 2**63 for kind in LIMITS]
-    sizes = (len(program), len(entry_point), len(tests), 0)
-    header = HEADER.pack(b"", *limits, 0, task, PLAIN, 0, True, 0, 0, 0, 0, *sizes)
+    sizes = (len(program), len(entry_point), len(tests), 0, 0)
+    header = HEADER.pack(b"", *limits, 0, 0, task, PLAIN, 0, True, 0, 0, 0, 0, *sizes)
     return bytes(REQUEST_AT) + header + program + entry_point + tests
 
 

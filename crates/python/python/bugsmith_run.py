@@ -11,8 +11,11 @@ from bugsmith_explain import SHOWN, Calls, explain, explain_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any, NoReturn
+
+    # It gives the steps of the present call in parts, between which something else may be done.
+    DivideSteps = Callable[["Run"], list[Iterator[object]]]
 
 # The places in the report file, which `report.rs` describes.
 CALL_AT = 0
@@ -51,11 +54,12 @@ def steps_to_walk(arguments: tuple[Any, ...]) -> int:
 class Run:
     """One child's run: its budget of steps, and the way to report its end."""
 
-    def __init__(self, file: int, nonce: bytes, steps: int) -> None:
+    def __init__(self, file: int, nonce: bytes, steps: int, divide_steps: DivideSteps | None = None) -> None:
         self.file = file
         self.nonce = nonce
         # The job's limit for each call. It is zero if steps are not counted.
         self.allowed = steps
+        self.divide_steps = divide_steps
         # What the present call was given, and an iterator that yields once for each step left.
         self.granted = steps
         self.budget = repeat(True, steps)
@@ -65,6 +69,8 @@ class Run:
         self.statements: bytes | None = None
         # The call at whose start the run ends, to say which one it is. Calls count from 1.
         self.call_to_name = 0
+        # Whether the report is to stay as it is.
+        self.is_silent = False
         self.renew(())
 
     def before_call(self, arguments: tuple[object, ...]) -> None:
@@ -85,7 +91,8 @@ class Run:
             self.budget = repeat(True, self.granted)
             # The step after the last one calls `end`. That ends the process, since a loop could
             # catch an exception and go on. If the stack is too full for it, the next step tries.
-            steps = chain(self.budget, map(self.end, repeat("timeout")))
+            parts = self.divide_steps(self) if self.divide_steps else [self.budget]
+            steps = chain(*parts, map(self.end, repeat("timeout")))
             vars(builtins).update(__steps__=steps, __compress__=compress)
 
     def steps_of_call(self) -> int:
@@ -98,6 +105,8 @@ class Run:
 
     def report(self, verdict: str, *details: str) -> None:
         """Writes the report that `ChildReport` in `judge`'s `ruling.rs` reads."""
+        if self.is_silent:
+            return
         fields = [verdict, str(self.steps())]
         for detail in details:
             fields.append(detail[: SHOWN + 1].replace("\0", "\\x00"))

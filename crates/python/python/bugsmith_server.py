@@ -17,6 +17,7 @@ import bugsmith_confinement as confinement
 import bugsmith_errands as errands
 import bugsmith_semaphores as semaphores
 from bugsmith_confinement import Confinement
+from bugsmith_looks import Looks
 from bugsmith_request import EXIT, Request, await_child
 from bugsmith_run import HIDDEN_FRAMES, Run, hide_frames
 
@@ -69,6 +70,8 @@ class Server:
         jail.enter(request.witnessed_signal)
         if request.heap_seed:
             shuffle_heap(request.heap_seed)
+        if request.kit_size and not request.looks_by_steps:
+            Looks(request).await_signals()
         return self.run(request, request.read_parts())
 
     def serve(self) -> None:
@@ -95,7 +98,8 @@ class Server:
                 os._exit(1)
 
     def new_run(self, request: Request) -> Run:
-        run = Run(self.report, request.nonce, request.steps)
+        divide_steps = Looks(request).between_steps if request.looks_by_steps else None
+        run = Run(self.report, request.nonce, request.steps, divide_steps)
         run.call_to_name = request.call_to_name
         return run
 

@@ -27,6 +27,11 @@ STATEMENT = ast.Expr(STEP, **AT)
 LEAVES = frozenset((ast.Name, ast.Constant, ast.Load, ast.Store, str, int, type(None)))
 
 
+def at_line_of(node: Any) -> dict[str, Any]:
+    """A look finds the running loop by its line."""
+    return {"lineno": node.lineno, "col_offset": 0}
+
+
 def add_counting(tree: ast.Module) -> None:
     # The list grows while it is walked, so that no depth of nesting needs recursion.
     pending: list[Any] = [tree]
@@ -40,9 +45,10 @@ def add_counting(tree: ast.Module) -> None:
         pending += node.__dict__.values()
 
         if kind is ast.For or (kind is ast.comprehension and not node.is_async):
-            node.iter = ast.Call(COMPRESS, [node.iter, STEPS], [], **AT)
+            node.iter = ast.Call(COMPRESS, [node.iter, STEPS], [], **at_line_of(node.iter))
         elif kind is ast.While or kind is ast.AsyncFor:
-            node.body = [STATEMENT, *node.body]
+            step = ast.Compare(STEP.left, STEP.ops, STEP.comparators, **at_line_of(node))
+            node.body = [ast.Expr(step, **at_line_of(node)), *node.body]
         elif kind is ast.FunctionDef or kind is ast.AsyncFunctionDef:
             # A docstring must stay first.
             first = node.body[0]

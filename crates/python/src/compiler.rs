@@ -20,7 +20,6 @@ use crate::socket::wait_a_tick;
 
 const MODULES: &str = modules!(
     "bugsmith_steps",
-    "bugsmith_conditions",
     "bugsmith_script",
     "bugsmith_outline",
     "bugsmith_compiler"
@@ -43,24 +42,16 @@ pub(crate) enum Unit {
     Program = 0,
     /// A program that counts its own steps.
     CountedProgram = 1,
-    /// A program that also tells of its loops and conditions.
-    WatchedProgram = 2,
-    Tests = 3,
+    Tests = 2,
     /// Tests with an index of their statements, from which a failure is explained.
-    ExplainedTests = 4,
+    ExplainedTests = 3,
     /// Explained tests with their outline, which says how they meet a sample. The texts are the
     /// tests, the entry point, the prompt and the solution.
-    Exam = 5,
+    Exam = 4,
     /// The same for tests with an oracle, which need only the first text.
-    ExamOfInputs = 6,
+    ExamOfInputs = 5,
     /// One of our own modules, after a line that has its name.
-    Module = 7,
-}
-
-/// Whether [`Limits::ends_when_stuck`](bugsmith_jail::Limits::ends_when_stuck) could end this
-/// program. Only `while` loops are watched.
-pub fn may_get_stuck(program: &str) -> bool {
-    program.contains("while")
+    Module = 6,
 }
 
 /// Why a source gave no code.
@@ -118,15 +109,11 @@ impl Compiler {
             }
         }
 
-        let mut modules = vec![MARSHALLED_LIST];
-        modules.extend((texts.len() as u32).to_le_bytes());
+        let mut modules = Vec::new();
         for text in texts {
-            let code = self.compile_module(runtime, text)?;
-            modules.push(MARSHALLED_BYTES);
-            modules.extend((code.len() as u32).to_le_bytes());
-            modules.extend_from_slice(&code);
+            modules.push(self.compile_module(runtime, text)?);
         }
-        Ok(modules)
+        Ok(marshalled_list(&modules))
     }
 
     fn compile_module(
@@ -174,6 +161,18 @@ impl Compiler {
             Err(cause) => explain_death(helper, cause),
         }
     }
+}
+
+/// What Python's `marshal` reads as a list of these `items`.
+pub(crate) fn marshalled_list(items: &[impl AsRef<[u8]>]) -> Vec<u8> {
+    let mut list = vec![MARSHALLED_LIST];
+    list.extend((items.len() as u32).to_le_bytes());
+    for item in items {
+        list.push(MARSHALLED_BYTES);
+        list.extend((item.as_ref().len() as u32).to_le_bytes());
+        list.extend_from_slice(item.as_ref());
+    }
+    list
 }
 
 fn start(runtime: &Runtime) -> Result<Helper, Error> {

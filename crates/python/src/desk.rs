@@ -14,6 +14,7 @@ use rustix::fs::OFlags;
 use rustix::process::{Pid, Signal};
 use rustix::rand::{GetRandomFlags, getrandom};
 
+use crate::looks::{self, Looks};
 use crate::report::{Nonce, ReportFile};
 use crate::request::{Request, Task};
 
@@ -52,6 +53,8 @@ pub(crate) struct Desk {
     is_untidy: bool,
     /// That of the present request.
     nonce: Nonce,
+    /// Whether the present child has been invited to look.
+    pub(crate) was_invited: bool,
 }
 
 impl Desk {
@@ -63,6 +66,7 @@ impl Desk {
             errands: Errands::new()?,
             is_untidy: true,
             nonce: Nonce::default(),
+            was_invited: false,
         })
     }
 
@@ -84,6 +88,7 @@ impl Desk {
             self.errands.reset()?;
         }
         self.is_untidy = true;
+        self.was_invited = false;
         streams.stdin.write_all_at(request.stdin, 0)
     }
 
@@ -99,6 +104,18 @@ impl Desk {
         let [pid, started_flag] = words.map(u64::from_le_bytes);
         let pid = i32::try_from(pid).ok().and_then(Pid::from_raw);
         Ok(pid.filter(|_| started_flag != 0))
+    }
+
+    /// Lets the child look for an endless loop, if its `request` says so. That must be done once a
+    /// tick.
+    pub(crate) fn invite_look(&mut self, request: &Request<'_>) -> io::Result<()> {
+        if request.looks == Looks::ByTime
+            && let Some(child) = self.started_child()?
+        {
+            self.was_invited = true;
+            looks::invite(child);
+        }
+        Ok(())
     }
 
     /// Returns whether there was a child to kill.
@@ -139,13 +156,14 @@ impl Desk {
         let report = account.map(|text| text.replace(&*scratch.to_string_lossy(), "<scratch>"));
 
         let [wait_status, cpu_nanoseconds] = answer;
+        let status = ExitStatus::from_raw(wait_status as i32);
         Ok(Exit {
-            status: ExitStatus::from_raw(wait_status as i32),
+            status,
             cpu: Duration::from_nanos(cpu_nanoseconds),
             slowest_call: Duration::ZERO,
             slept: Duration::ZERO,
             last_call: self.report.call(),
-            timed_out: false,
+            timed_out: looks::has_proved_endless(status, &self.streams.stderr, &self.nonce),
             was_stopped: false,
             output_is_full: stdout_bytes.max(stderr_bytes) >= request.output_limit(),
             report,

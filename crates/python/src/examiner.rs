@@ -16,6 +16,7 @@ use rustix::fs::{OFlags, fcntl_setfl};
 
 use crate::desk::Desk;
 use crate::helper::Helper;
+use crate::looks::Looks;
 use crate::request::{RUN, Request, Task};
 use crate::socket::{Socket, wait_a_tick};
 
@@ -105,15 +106,19 @@ impl Examiner {
     /// Runs the `request`'s program and its tests. Their times add up.
     pub(crate) fn run(
         &mut self,
-        sample: SampleSide<'_>,
+        mut sample: SampleSide<'_>,
         request: &Request<'_>,
     ) -> io::Result<Exit> {
         let for_sample = Request {
             witnessed_signal: request.witnessed_signal,
+            looks: request.looks,
+            kit: request.kit,
             ..Request::new(Task::Serve, request.program, request.limits)
         };
         let for_examiner = Request {
             program: &[],
+            looks: Looks::Never,
+            kit: &[],
             // It always explains, and tells of its calls only if they have a limit.
             explain: false,
             ..*request
@@ -125,7 +130,7 @@ impl Examiner {
         sample.helper.socket.send(RUN)?;
 
         let mut watch = RunWatch::new(request.limits);
-        let has_answered = self.await_sample(&sample, &mut watch)?;
+        let has_answered = self.await_sample(&mut sample, request, &mut watch)?;
         let sample_answer = sample.helper.socket.receive_numbers()?;
         if !has_answered {
             self.await_examiner(&sample.helper.scratch, &mut watch)?;
@@ -142,6 +147,7 @@ impl Examiner {
         let has_cut_tests_short = exit.report.as_ref().is_some_and(|it| it.starts_with(GONE));
         if has_cut_tests_short && !self.was_killed {
             exit.status = of_sample.status;
+            exit.timed_out = of_sample.timed_out;
         }
         exit.cpu += of_sample.cpu;
         // A sample may have gone on to later inputs, after the one that it failed.
@@ -161,16 +167,22 @@ impl Examiner {
 
     /// Waits until the sample has ended, which it does by itself only if it cuts its tests short.
     /// Returns whether the examiner has answered before that.
-    fn await_sample(&self, sample: &SampleSide<'_>, watch: &mut RunWatch) -> io::Result<bool> {
+    fn await_sample(
+        &self,
+        sample: &mut SampleSide<'_>,
+        request: &Request<'_>,
+        watch: &mut RunWatch,
+    ) -> io::Result<bool> {
         let Helper {
             socket, scratch, ..
         } = sample.helper;
-        let errands = [&sample.desk.errands, &self.desk.errands];
         loop {
+            let errands = [&sample.desk.errands, &self.desk.errands];
             let is_over = match wait_a_tick(&[socket, &self.socket], &errands, scratch)? {
                 Some(0) => return Ok(false),
                 Some(_) => break,
                 None => {
+                    sample.desk.invite_look(request)?;
                     let mut processes = Vec::from_iter(sample.desk.started_child()?);
                     processes.extend(self.desk.started_child()?);
                     watch.is_over(&processes, self.desk.report.call())

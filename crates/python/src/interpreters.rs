@@ -8,9 +8,11 @@ use bugsmith_records::Project;
 use crate::compiler::{Compiler, Rejected, Unit};
 use crate::function_tests::{FunctionTests, Placement, Precedent, Stage};
 use crate::imports::Imports;
+use crate::looks::{Looks, kit_for};
 use crate::pytest::{PytestOrder, PytestReport, PytestServers};
 use crate::request::{Request, Task};
 use crate::runtime::Runtime;
+use crate::series;
 use crate::servers::{Need, Role, Servers};
 
 /// A compiler and fork servers. Each is started when it is first needed.
@@ -26,6 +28,9 @@ pub struct Interpreters {
 pub struct Program {
     code: Arc<[u8]>,
     imports: Imports,
+    looks: Looks,
+    kit: Vec<u8>,
+    may_run_again: bool,
     /// Whether steps are limited must stay as it was compiled.
     pub limits: Limits,
     /// Unless it is zero, objects get their addresses in an order that is drawn from it.
@@ -62,23 +67,29 @@ impl Interpreters {
         }
     }
 
-    /// Compiles a program, with the counting that its `limits` need.
+    /// Compiles a program, with the counting that its `limits` need and the kit for its `looks`.
     pub fn compile(
         &mut self,
         source: &str,
         limits: Limits,
+        looks: Looks,
     ) -> Result<Result<Program, Rejected>, Error> {
-        let unit = if limits.ends_when_stuck {
-            Unit::WatchedProgram
-        } else if limits.steps.is_some() {
+        let unit = if limits.steps.is_some() {
             Unit::CountedProgram
         } else {
             Unit::Program
         };
         let compiled = self.compiler.compile(&self.runtime, unit, &[source])?;
+        let kit = match looks {
+            Looks::Never => Vec::new(),
+            Looks::ByTime | Looks::BySteps => kit_for(source, &self.runtime, &mut self.compiler)?,
+        };
         Ok(compiled.map(|code| Program {
             code,
+            looks: if kit.is_empty() { Looks::Never } else { looks },
+            kit,
             imports: Imports::of(source),
+            may_run_again: series::may_run_again(source),
             limits,
             heap_seed: 0,
         }))
@@ -133,16 +144,29 @@ impl Interpreters {
         }
     }
 
-    /// Runs a whole program, which reads `input`.
-    pub fn run_on_input(&mut self, program: &Program, input: &str) -> Result<Exit, Error> {
+    /// Runs a whole program on the `first` input, and on some of the `later` ones if one child can
+    /// take them. Returns an exit for each of those.
+    pub fn run_on_inputs(
+        &mut self,
+        program: &Program,
+        first: &str,
+        later: &[&str],
+    ) -> Result<Vec<Exit>, Error> {
+        // Only a build counts steps. A model's sample gets a fresh child for each test.
+        let is_series =
+            program.may_run_again && program.limits.steps.is_some() && program.heap_seed == 0;
+        let later_inputs = series::encode_later_inputs(if is_series { later } else { &[] });
         let mut request = program.request(Task::Contest);
-        request.stdin = input.as_bytes();
+        request.stdin = first.as_bytes();
+        request.tests = &later_inputs;
         let need = Need {
             imports: program.imports(),
             role: Role::Plain,
         };
-        self.servers
-            .run(&self.runtime, &mut self.compiler, need, request)
+        let exit = self
+            .servers
+            .run(&self.runtime, &mut self.compiler, need, request)?;
+        Ok(series::split(exit, request.output_limit()))
     }
 
     /// Runs a program and its tests.
@@ -209,6 +233,8 @@ impl Program {
     fn request(&self, task: Task) -> Request<'_> {
         Request {
             heap_seed: self.heap_seed,
+            looks: self.looks,
+            kit: &self.kit,
             ..Request::new(task, &self.code, self.limits)
         }
     }

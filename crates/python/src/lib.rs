@@ -17,6 +17,7 @@ mod helper;
 mod imports;
 mod inspection;
 mod interpreters;
+mod looks;
 mod packages;
 pub mod probes;
 mod pytest;
@@ -24,12 +25,13 @@ mod python;
 mod report;
 mod request;
 mod runtime;
+mod series;
 mod server;
 mod servers;
 mod socket;
 mod variable_types;
 
-pub use compiler::{Rejected, may_get_stuck};
+pub use compiler::Rejected;
 pub use function_tests::{
     CHANGED_ARGUMENT, FunctionTests, MUST_SHARE, PASSED_MARK, Placement, Precedent, Stage,
     count_inputs, has_plain_values,
@@ -37,6 +39,7 @@ pub use function_tests::{
 pub use guard::GUARD_MODULES;
 pub use inspection::Inspector;
 pub use interpreters::{Check, Interpreters, Program};
+pub use looks::Looks;
 pub use packages::ImportLog;
 pub use pytest::{
     Call, FunctionInProject, ImportedModule, Manner, Observe, PytestOrder, PytestReport,

@@ -5,23 +5,17 @@ use bugsmith_syntax::{ProbedBlocks, string_literal, with_probes};
 use crate::function_tests::FunctionTests;
 
 const FUNCTION_HARNESS: &str = include_str!("../python/bugsmith_prefix.py");
-const FUNCTION_PROBE: &str = "__reached__()";
+/// The harness or the child of a contest program defines it.
+pub(crate) const PROBE: &str = "__reached__()";
 /// The tests get this error from a probe that runs only after its call has returned, as one in a
 /// generator does.
 pub const LATE_PROBE: &str = "ProbeReached";
 /// What a contest program's probe prints last, before it ends the program.
 pub const REACHED_MARK: char = '\0';
-/// It uses no name that a program is likely to have bound.
-const CONTEST_PROBE: &str = "__import__('sys').stdout.flush(); \
-    __import__('os').write(1, b'\\0'); __import__('os')._exit(0)";
 
 /// The first `prefix_bytes` of a `whole` program, with a probe in each of its open `blocks`.
 pub fn probed_prefix(whole: &str, prefix_bytes: usize, blocks: ProbedBlocks) -> String {
-    let probe = match blocks {
-        ProbedBlocks::InFunctions | ProbedBlocks::InFunctionsOfFile => FUNCTION_PROBE,
-        ProbedBlocks::All => CONTEST_PROBE,
-    };
-    with_probes(whole, prefix_bytes, probe, blocks)
+    with_probes(whole, prefix_bytes, PROBE, blocks)
 }
 
 /// A function's `tests`, in which the reference answers each call that comes to a probe.

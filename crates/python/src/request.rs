@@ -5,10 +5,10 @@
 //! | 8 | the server | The child's process id |
 //! | 8 | the child | A flag that it sets once it is confined |
 //! | 16 | us | A random nonce |
-//! | 4 × 8 | us | The limits on memory, output, CPU seconds and steps |
+//! | 5 × 8 | us | The limits on memory, output, CPU seconds, steps and a call's milliseconds |
 //! | 8 × 8 | us | The task, and how it is to be observed |
-//! | 4 × 8 | us | The sizes of the four parts that follow |
-//! | the rest | us | The program, the entry point, the tests and the precedent |
+//! | 5 × 8 | us | The sizes of the five parts that follow |
+//! | the rest | us | The program, the entry point, the tests, the precedent and the kit for looks |
 //!
 //! The child closes that file before the program starts, so what it holds can be trusted.
 
@@ -16,6 +16,7 @@ use bugsmith_jail::{Limits, within_hard_limit};
 use rustix::process::Resource;
 
 use crate::function_tests::{Placement, Precedent};
+use crate::looks::Looks;
 use crate::report::Nonce;
 
 /// The kernel's limit on CPU time is this much above the run's. The watch acts long before it,
@@ -56,7 +57,7 @@ pub(crate) struct Request<'a> {
     /// Marshalled code.
     pub(crate) program: &'a [u8],
     pub(crate) limits: Limits,
-    /// Marshalled code. A contest program has none.
+    /// Marshalled code. A contest program has none, or its later inputs.
     pub(crate) tests: &'a [u8],
     pub(crate) entry_point: &'a str,
     pub(crate) placement: Placement,
@@ -72,6 +73,9 @@ pub(crate) struct Request<'a> {
     pub(crate) witnessed_signal: Option<i32>,
     /// Give objects their addresses in an order that is drawn from this seed, unless it is zero.
     pub(crate) heap_seed: u64,
+    pub(crate) looks: Looks,
+    /// It is empty if the child never looks.
+    pub(crate) kit: &'a [u8],
 }
 
 impl<'a> Request<'a> {
@@ -91,6 +95,8 @@ impl<'a> Request<'a> {
             call_to_name: None,
             witnessed_signal: None,
             heap_seed: 0,
+            looks: Looks::Never,
+            kit: &[],
         }
     }
 
@@ -106,6 +112,7 @@ impl<'a> Request<'a> {
         let cpu_seconds = limits.cpu.as_secs().min(MAX_CPU_SECONDS) + SPARE_CPU_SECONDS;
         let calls_matter = self.explain || limits.steps.is_some() || limits.cpu_per_call.is_some();
 
+        let call_cpu = limits.cpu_per_call.unwrap_or(limits.cpu).min(limits.cpu);
         let precedent = self.precedent.encode();
 
         // To the child, zero means none.
@@ -114,18 +121,20 @@ impl<'a> Request<'a> {
             self.output_limit(),
             within_hard_limit(Resource::Cpu, cpu_seconds),
             limits.steps.map_or(0, |steps| steps.clamp(1, MAX_LIMIT)),
+            u64::try_from(call_cpu.as_millis()).unwrap_or(MAX_LIMIT),
             self.task as u64,
             self.placement as u64,
             self.index,
             calls_matter.into(),
             self.call_to_name.unwrap_or(0),
-            limits.ends_when_stuck.into(),
+            (self.looks == Looks::BySteps).into(),
             self.witnessed_signal.unwrap_or(0) as u64,
             self.heap_seed,
             self.program.len() as u64,
             self.entry_point.len() as u64,
             self.tests.len() as u64,
             precedent.len() as u64,
+            self.kit.len() as u64,
         ];
         [
             &EMPTY_CHILD_STATE,
@@ -135,6 +144,7 @@ impl<'a> Request<'a> {
             self.entry_point.as_bytes(),
             self.tests,
             precedent.as_bytes(),
+            self.kit,
         ]
         .concat()
     }

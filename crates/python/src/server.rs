@@ -14,6 +14,7 @@ use crate::desk::Desk;
 use crate::examiner::{Examiner, SampleSide};
 use crate::helper::{Helper, InProject, Launch};
 use crate::imports::Imports;
+use crate::looks::Looks;
 use crate::request::{RUN, Request};
 use crate::runtime::Runtime;
 use crate::socket::wait_a_tick;
@@ -106,8 +107,24 @@ impl Server {
         })
     }
 
-    /// Runs one child, and removes the files that it left.
+    /// Runs a child, and another if a look may have changed the end of the first.
     pub(crate) fn run(&mut self, request: &Request<'_>) -> Result<Exit, Error> {
+        let exit = self.run_child(request)?;
+        // A look takes a few frames, which the deepest call of a recursion does not have.
+        let has_looked = self.desk.was_invited || request.looks == Looks::BySteps;
+        let report = exit.report.as_deref().unwrap_or_default();
+        if has_looked && report.contains("RecursionError") && self.is_fit() {
+            return self.run_child(&Request {
+                looks: Looks::Never,
+                kit: &[],
+                ..*request
+            });
+        }
+        Ok(exit)
+    }
+
+    /// Runs one child, and removes the files that it left.
+    fn run_child(&mut self, request: &Request<'_>) -> Result<Exit, Error> {
         let exit = match &mut self.examiner {
             Some(examiner) => {
                 let sample = SampleSide {
@@ -142,6 +159,7 @@ impl Server {
             if watch.is_over(&child, self.desk.report.call()) && self.desk.kill_child()? {
                 break;
             }
+            self.desk.invite_look(request)?;
         }
         let mut exit = self
             .desk

@@ -18,6 +18,7 @@ const COMMON_MODULES: &str = modules!(
     "bugsmith_request",
     "bugsmith_explain",
     "bugsmith_run",
+    "bugsmith_looks",
     "bugsmith_bodies",
     "bugsmith_checks",
     "bugsmith_digest",
@@ -25,7 +26,7 @@ const COMMON_MODULES: &str = modules!(
     "bugsmith_server"
 );
 const PLAIN_MODULES: &str = modules!(
-    "bugsmith_loops",
+    "bugsmith_series",
     "bugsmith_contest",
     "bugsmith_plain_server"
 );

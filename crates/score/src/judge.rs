@@ -59,7 +59,8 @@ pub fn judge(
     // first.
     let work = problems
         .map(Work::Problem)
-        .chain(queue.map(Box::new).map(Work::Sample));
+        .chain(queue.map(Box::new).map(Work::Sample))
+        .chain((1..sandbox.jobs()).map(|_| Work::Help));
     sandbox.stream(
         work,
         |runner, work| work.run(runner, &trial),
@@ -94,6 +95,8 @@ pub fn judge(
 enum Work<'a> {
     Problem(&'a Target),
     Sample(Box<Result<Queued<'a>, Error>>),
+    /// The samples have run out, and some may still be under way.
+    Help,
 }
 
 impl<'a> Work<'a> {
@@ -101,6 +104,7 @@ impl<'a> Work<'a> {
         match self {
             Self::Problem(target) => trial.prepare(runner, target.keyed_problem()).map(|()| None),
             Self::Sample(queued) => (*queued)?.run_unless_repeated(runner, trial).map(Some),
+            Self::Help => trial.help(runner).map(|()| None),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use bugsmith_files::content_key;
-use bugsmith_judge::{Error, Job, Limits, Policy, Runner, Suites};
+use bugsmith_judge::{Error, Job, Limits, Looks, Policy, Runner, Suites};
 use bugsmith_records::{Dataset, Row, Verdict};
 use bugsmith_workers::Memo;
 
@@ -69,6 +69,8 @@ impl Prover {
         let suite = self.suites.get(&row.problem)?;
         let mut job = Job::new(&clean_program, &suite);
         job.mode.reimports = true;
+        // The check must not rest on the same proofs as the build.
+        job.mode.looks = Looks::Never;
         let clean = self
             .clean_runs
             .get_or_make(keys[0].clone(), || self.run_clean(runner, row, job))?;

@@ -1,20 +1,19 @@
-#!/usr/bin/env python3
-"""Times the cold, confined build from three modules of toolz beside mutmut 3 on the same modules and tests.
+"""A build from three modules of toolz, beside mutmut 3 on the same modules and tests. It downloads toolz."""
 
-Run it with a Python that has `pip install mutmut==3.10.0 pytest`. It downloads toolz's source distribution.
-"""
+from __future__ import annotations
 
 import json
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from benchlib import JOBS, SANDBOX_OPTIONS, release_binary, repeat
+from .common import JOBS, SANDBOX_OPTIONS, BenchmarkError, Setting, note
+from .table import Result
 
 VERSION = "1.2.0"
 MODULES = ["itertoolz", "dicttoolz", "recipes"]
@@ -47,7 +46,7 @@ def megabytes_below(pid: int) -> float:
     return own + sum(map(megabytes_below, children))
 
 
-def measure(command: "list[str]", folder: Path) -> Run:
+def measure(command: list[str], folder: Path) -> Run:
     """Runs a command, and looks at its memory ten times a second."""
     readings = [0.0]
     start = time.perf_counter()
@@ -60,11 +59,11 @@ def measure(command: "list[str]", folder: Path) -> Run:
 
     threading.Thread(target=watch, daemon=True).start()
     if process.wait():
-        sys.exit(f"{command} failed")
+        raise BenchmarkError(f"{command} failed")
     return Run(time.perf_counter() - start, 0, max(readings))
 
 
-def run_bugsmith(binary: str, project: Path, options: "list[str]") -> Run:
+def run_bugsmith(binary: str, project: Path, options: list[str]) -> Run:
     out = project.parent / "set"
     command = [binary, "build", "repo", ".", "--out", str(out), "--no-cache"]
     command += ["--recipe", "wide", *options, *SANDBOX_OPTIONS]
@@ -92,26 +91,25 @@ def run_mutmut(project: Path) -> Run:
     return run
 
 
-def main() -> None:
-    binary = release_binary()
-    with tempfile.TemporaryDirectory() as scratch:
-        download = ["pip", "download", "--quiet", "--no-deps", "--no-binary", "toolz", f"toolz=={VERSION}"]
-        subprocess.run([sys.executable, "-m", *download], cwd=scratch, check=True)
-        shutil.unpack_archive(Path(scratch, f"toolz-{VERSION}.tar.gz"), scratch)
-        project = Path(scratch, f"toolz-{VERSION}")
-
-        every_mutant = repeat(lambda: run_bugsmith(binary, project, NO_CAP))
-        peer = repeat(lambda: run_mutmut(project))
-        capped = repeat(lambda: run_bugsmith(binary, project, []))
-
-    peer_rate = peer.runs[0].mutants / peer.seconds
-    for name, series in [("mutmut", peer), ("every mutant", every_mutant), ("default cap", capped)]:
-        mutants = series.runs[0].mutants
-        rate = mutants / series.seconds
-        megabytes = max(run.megabytes for run in series.runs)
-        print(f"{name:14}{mutants} mutants in {series.describe(1)}, at most {megabytes:.0f} MB")
-        print(f"{'':14}{rate:.1f} a second, {rate / peer_rate:.1f} times mutmut's")
+def for_100_mutants(runs: list[Run]) -> list[float]:
+    """The two tools make other mutants."""
+    return [100 * run.seconds / run.mutants for run in runs]
 
 
-if __name__ == "__main__":
-    main()
+def toolz(setting: Setting) -> list[Result]:
+    download = ["pip", "download", "--quiet", "--no-deps", "--no-binary", "toolz", f"toolz=={VERSION}"]
+    subprocess.run([sys.executable, "-m", *download], cwd=setting.scratch, check=True)
+    shutil.unpack_archive(setting.scratch / f"toolz-{VERSION}.tar.gz", setting.scratch)
+    project = setting.scratch / f"toolz-{VERSION}"
+
+    run_ours = partial(run_bugsmith, setting.binary, project)
+    capped, uncapped, theirs = setting.take_turns(
+        partial(run_ours, []), partial(run_ours, NO_CAP), partial(run_mutmut, project)
+    )
+    note(f"mutmut ran {theirs[0].mutants} mutants in {max(run.megabytes for run in theirs):.0f} MB")
+    results = []
+    for cap, ours in (("with the default cap", capped), ("without a cap", uncapped)):
+        work = f"100 of toolz's {ours[0].mutants} mutants, {cap}"
+        megabytes = max(run.megabytes for run in ours)
+        results.append(Result(work, for_100_mutants(ours), "mutmut", for_100_mutants(theirs), megabytes))
+    return results

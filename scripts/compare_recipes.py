@@ -1,10 +1,9 @@
 #!/usr/bin/env python3
-"""Measures what buggy-FixEval's recipe `plus` gains over `wide`, and what it costs.
+"""Measures what buggy-FixEval's recipe `plus` gains over `wide`.
 
-Usage: bench_fixeval_plus.py CODENET_SUBSET.tar.gz TESTS [--untimed]
+Usage: compare_recipes.py CODENET_SUBSET.tar.gz TESTS
 
-Run it with a Python that has numpy, which some contestants' programs need. The cold builds that are
-timed take most of its half hour, and --untimed leaves them out.
+Run it with a Python that has numpy, which some contestants' programs need.
 """
 
 from __future__ import annotations
@@ -18,18 +17,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchlib import (
-    LONG_RUNS,
-    SANDBOX_OPTIONS,
-    CommandRun,
-    Row,
-    Series,
-    most_megabytes,
-    read_rows,
-    release_binary,
-    run_command,
-    write_rows,
-)
+from benchmarks.common import SANDBOX_OPTIONS, Row, read_rows, release_binary, run_command, write_rows
 
 # One user in so many is left out of the builds whose tests are then tried on that user's programs.
 USERS_PER_HELD_OUT_USER = 4
@@ -176,29 +164,10 @@ def report_held_out(bench: Bench, codenet: Path) -> None:
     print(f"unseen accepted programs that only a generated test fails: {count}", *refused, sep="\n")
 
 
-def report_time(bench: Bench, codenet: Path) -> None:
-    """The two recipes take turns, so that a change in the machine's speed meets both."""
-    wide: Series[CommandRun] = Series([])
-    plus: Series[CommandRun] = Series([])
-    digests = set()
-    for _ in range(LONG_RUNS):
-        for recipe, series in (("wide", wide), ("plus", plus)):
-            options = [*bench.with_tests(recipe), "--no-cache"]
-            series.runs.append(run_command(bench.command(recipe, codenet, options)))
-        files = sorted((bench.work / "plus").glob("*.jsonl"))
-        digests.add(hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest())
-
-    for recipe, series in (("wide", wide), ("plus", plus)):
-        print(f"cold {recipe}: {series.describe(0)}, {most_megabytes(series):.0f} MB")
-    print(f"plus takes {plus.seconds / wide.seconds:.2f} times as long as wide")
-    print(f"different outputs in {LONG_RUNS} builds of plus: {len(digests)}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("codenet", type=Path)
     parser.add_argument("tests", type=Path)
-    parser.add_argument("--untimed", action="store_true")
     arguments = parser.parse_args()
 
     codenet = arguments.codenet.resolve()
@@ -207,8 +176,6 @@ def main() -> None:
         report_held_out(bench, codenet)
         report_yield(bench, codenet)
         report_beside_judge_tests(bench, codenet)
-        if not arguments.untimed:
-            report_time(bench, codenet)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,4 @@
-#!/usr/bin/env python3
-"""Benchmarks `build fixeval`.
-
-Usage: bench_fixeval.py paper|wide|scale CODENET_SUBSET.tar.gz [TESTS]
-
-paper, wide  the cold build of that recipe, beside a plain script that starts an interpreter for
-             each of the same runs
-scale        reading, pairing and the distance filter, on the corpus grown 1, 10 and 100 times
-"""
+"""`build fixeval`: beside a script that starts an interpreter for each run, and on a corpus that is grown."""
 
 from __future__ import annotations
 
@@ -25,19 +17,22 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchlib import (
+from .builds import build
+from .common import (
+    CODENET,
     JOBS,
     SANDBOX_OPTIONS,
     CommandRun,
     Row,
-    describe_times,
+    Setting,
     instances_with_evidence,
     most_megabytes,
     read_rows,
-    release_binary,
-    repeat,
+    reference_file,
     run_command,
+    seconds_of,
 )
+from .table import Result
 
 TOLERANCE = 1e-6
 
@@ -75,23 +70,16 @@ class Problem:
 @dataclass
 class PlainRun:
     seconds: float
-    slowest_program_seconds: float
 
 
-def compare_with_plain_script(bugsmith: str, recipe: str, inputs: list[str], out: Path) -> None:
-    build = [bugsmith, "build", "fixeval", *inputs, "--recipe", recipe]
-    build += ["--out", str(out), "--no-cache", *SANDBOX_OPTIONS]
-    ours = repeat(lambda: run_command(build))
-
+def paper(setting: Setting) -> list[Result]:
+    out = setting.scratch / "set"
+    run_ours = partial(build, setting.binary, ["fixeval", "--codenet", str(reference_file(CODENET))], out)
+    run_ours()
     programs = sorted(programs_run(out))
-    problems = read_problems(out)
-    plain = repeat(lambda: run_plain_script(programs, problems))
-
-    slowest = [run.slowest_program_seconds for run in plain.runs]
-    print(f"programs      {len(programs)}")
-    print(f"plain script  {plain.describe(1)}")
-    print(f"bugsmith      {ours.describe()}, {plain.seconds / ours.seconds:.1f} times as fast")
-    print(f"the slowest program alone takes the script {describe_times(slowest, 's', 1)}")
+    ours, theirs = setting.take_turns(run_ours, partial(run_plain_script, programs, read_problems(out)))
+    work = f"buggy-FixEval, `paper`, {len(programs)} programs"
+    return [Result(work, seconds_of(ours), "A Python for each run", seconds_of(theirs), most_megabytes(ours))]
 
 
 def read_problems(folder: Path) -> dict[str, Problem]:
@@ -141,18 +129,16 @@ def run_plain_script(programs: list[Program], problems: dict[str, Problem]) -> P
     """Nothing is confined here, so give it only a corpus that you trust."""
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(JOBS) as pool:
-        times = list(pool.map(partial(time_program, problems, scratch), programs))
-    return PlainRun(time.perf_counter() - start, max(times))
+        list(pool.map(partial(run_program, problems, scratch), programs))
+    return PlainRun(time.perf_counter() - start)
 
 
-def time_program(problems: dict[str, Problem], folder: str, program: Program) -> float:
-    """Runs a program on its tests until one fails, and returns the seconds that this took."""
-    start = time.perf_counter()
+def run_program(problems: dict[str, Problem], folder: str, program: Program) -> None:
+    """Runs a program on its tests until one fails."""
     problem = problems[program.task_id]
     for test in problem.tests:
         if not passes(program, test, problem.limit_seconds, folder):
             break
-    return time.perf_counter() - start
 
 
 def passes(program: Program, test: Row, limit_seconds: float, folder: str) -> bool:
@@ -187,20 +173,20 @@ def tokens_match(expected: str, actual: str) -> bool:
         return False
 
 
-def time_growing_corpus(bugsmith: str, codenet: str, scratch: Path) -> None:
-    files = read_archive(codenet)
-    grown = scratch / "grown.tar.gz"
-    out = scratch / "set"
+def pairing(setting: Setting) -> list[Result]:
+    """Times everything from reading the archive to writing, but runs no program."""
+    files = read_archive(str(reference_file(CODENET)))
+    grown = setting.scratch / "grown.tar.gz"
+    out = setting.scratch / "set"
 
+    results = []
     for copies in (1, 10, MOST_COPIES):
         write_grown_archive(files, copies, grown)
-        builds = repeat(lambda: build_without_running(bugsmith, grown, out))
+        [ours] = setting.take_turns(partial(build_without_running, setting.binary, grown, out))
         pairs = json.loads((out / "manifest.json").read_text())["funnel"]["candidates"]
-        print(
-            f"{copies:3} times  {metadata_rows(copies):>10,} rows  {pairs:>7,} pairs  "
-            f"{builds.describe()}  {pairs / builds.seconds:>6,.0f} pairs/s  "
-            f"{most_megabytes(builds):.0f} MB"
-        )
+        work = f"Finding {pairs:,} pairs in {metadata_rows(copies):,} rows of metadata"
+        results.append(Result(work, seconds_of(ours), megabytes=most_megabytes(ours)))
+    return results
 
 
 def build_without_running(bugsmith: str, codenet: Path, out: Path) -> CommandRun:
@@ -269,24 +255,3 @@ def filler_row(number: int, problem: str) -> str:
     language = "Python,Python (3.8.2),py" if number % 4 == 0 else "C++,C++14 (GCC 5.4.1),cpp"
     date = 1_500_000_000 + number
     return f"t{number:09},{problem},v{number:09},{date},{language},Accepted,17,2940,412,"
-
-
-def main() -> None:
-    if len(sys.argv) not in (3, 4) or sys.argv[1] not in ("paper", "wide", "scale"):
-        sys.exit(__doc__)
-    benchmark = sys.argv[1]
-    codenet = str(Path(sys.argv[2]).resolve())
-    inputs = ["--codenet", codenet]
-    if len(sys.argv) == 4:
-        inputs += ["--tests", str(Path(sys.argv[3]).resolve())]
-    bugsmith = release_binary()
-
-    with tempfile.TemporaryDirectory() as scratch:
-        if benchmark == "scale":
-            time_growing_corpus(bugsmith, codenet, Path(scratch))
-        else:
-            compare_with_plain_script(bugsmith, benchmark, inputs, Path(scratch, "set"))
-
-
-if __name__ == "__main__":
-    main()

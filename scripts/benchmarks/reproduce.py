@@ -1,15 +1,9 @@
-#!/usr/bin/env python3
-"""Times `reproduce run` on 50 recorded candidates for gson, beside a `javac` and a `java` for each.
-
-It needs BUGSMITH_JAVA (see setup_java.sh) and BUGSMITH_REFERENCE_DATA. The plain processes are not
-confined. It exits 1 if the two disagree on a candidate.
-"""
+"""`reproduce run` on 50 recorded candidates for gson, beside a `javac` and a `java` for each."""
 
 from __future__ import annotations
 
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,16 +11,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchlib import (
+from .common import (
     JOBS,
+    BenchmarkError,
     Row,
+    Setting,
     read_compressed_rows,
     read_rows,
-    release_binary,
-    repeat,
+    reference_file,
     run_command,
+    seconds_of,
     write_rows,
 )
+from .table import Result
 
 BUG = "google_gson-2134"
 RECORDED_RUN = "debian-starcoder"
@@ -61,11 +58,11 @@ class PlainRun:
 
 def recorded_row(file_name: str) -> Row:
     """The bug's row in a file of LIBRO's data. A report belongs to no run."""
-    path = Path(os.environ["BUGSMITH_REFERENCE_DATA"], "libro", file_name)
+    path = reference_file(f"libro/{file_name}")
     for row in read_compressed_rows(path):
         if row["bug_id"] == BUG and row.get("run", RECORDED_RUN) == RECORDED_RUN:
             return row
-    sys.exit(f"{path} has no row for {BUG}")
+    raise BenchmarkError(f"{path} has no row for {BUG}")
 
 
 def write_inputs(scratch: Path) -> None:
@@ -127,37 +124,29 @@ def run_plain_processes(project: Project, samples: list[Row]) -> PlainRun:
 
         start = time.perf_counter()
         if not javac_succeeds(project.libraries, scratch / "classes", runner, *sources):
-            sys.exit("the project does not compile")
+            raise BenchmarkError("the project does not compile")
         with ThreadPoolExecutor(JOBS) as pool:
             outcomes = list(pool.map(partial(plain_outcome, project, scratch), samples))
         return PlainRun(time.perf_counter() - start, outcomes)
 
 
-def main() -> None:
-    bugsmith = release_binary()
+def gson(setting: Setting) -> list[Result]:
+    if "BUGSMITH_JAVA" not in os.environ:
+        raise BenchmarkError("set BUGSMITH_JAVA to a folder that setup_java.sh has filled")
     java = Path(os.environ["BUGSMITH_JAVA"]).resolve()
     project = Project(java / BUG / "buggy", (java / "junit4.classpath").read_text().strip())
 
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        write_inputs(scratch)
-        command: list[str | Path] = [bugsmith, "reproduce", "run", "--original"]
-        command += ["--report", scratch / "report", "--samples", scratch / "samples"]
-        command += ["--project", project.folder, "--classpath", project.libraries]
-        command += ["--jobs", str(JOBS), "--out", scratch / "out"]
-        ours = repeat(lambda: run_command(command))
-        samples = read_rows(scratch / "out/runs.jsonl")[0]["samples"]
+    scratch = setting.scratch
+    write_inputs(scratch)
+    command: list[str | Path] = [setting.binary, "reproduce", "run", "--original"]
+    command += ["--report", scratch / "report", "--samples", scratch / "samples"]
+    command += ["--project", project.folder, "--classpath", project.libraries]
+    command += ["--jobs", str(JOBS), "--out", scratch / "out"]
+    run_command(command)
+    samples = read_rows(scratch / "out/runs.jsonl")[0]["samples"]
 
-    peer = repeat(lambda: run_plain_processes(project, samples))
-
-    outcomes = peer.runs[0].outcomes
-    agreements = sum(theirs == sample["buggy"] for theirs, sample in zip(outcomes, samples))
-    print(f"candidates      {len(samples)}, of which javac and java judge {agreements} as we do")
-    print(f"javac and java  {peer.describe(1)}")
-    print(f"bugsmith        {ours.describe(1)}, {ours.seconds / peer.seconds:.2f} of that")
-    if agreements != len(samples):
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()
+    ours, theirs = setting.take_turns(partial(run_command, command), partial(run_plain_processes, project, samples))
+    if theirs[0].outcomes != [sample["buggy"] for sample in samples]:
+        raise BenchmarkError("javac and java judge a candidate otherwise")
+    work = f"{len(samples)} candidate tests for gson"
+    return [Result(work, seconds_of(ours), "`javac` and `java` for each", seconds_of(theirs))]

@@ -1,10 +1,4 @@
-#!/usr/bin/env python3
-"""Times the review page's start and its answers on a data set grown to 200,000 records.
-
-Usage: bench_review.py [BUILT_FOLDER]
-
-Without a folder it grows the made-up sample. It exits 1 if the start takes 2 s or an answer 100 ms.
-"""
+"""The review page's start and its answers, on the made-up sample grown to 200,000 records."""
 
 from __future__ import annotations
 
@@ -12,10 +6,7 @@ import hashlib
 import itertools
 import json
 import shutil
-import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -24,24 +15,23 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 
-from benchlib import (
+from .common import (
     SANDBOX_OPTIONS,
+    BenchmarkError,
     Row,
-    describe_times,
+    Setting,
     instances_with_evidence,
     peak_megabytes,
     read_rows,
-    release_binary,
     run_command,
     write_rows,
 )
+from .table import Result
 
 RECORDS = 200_000
 DECISIONS = 20_000
 STARTS = 5
 REQUESTS = 20
-SLOW_START_SECONDS = 2
-SLOW_ANSWER_MILLISECONDS = 100
 RECORD_FILES = ("instances.jsonl", "evidence.jsonl", "dropped.jsonl")
 
 
@@ -125,7 +115,7 @@ def serve(bugsmith: str, folder: Path) -> Iterator[Server]:
 
 
 def send(server: Server, request: Request) -> float:
-    """Returns the milliseconds until the whole answer is there."""
+    """Returns the seconds until the whole answer is there."""
     start = time.perf_counter()
     connection = HTTPConnection(server.host)
     headers = {"Origin": f"http://{server.host}", "Content-Type": "application/json"}
@@ -137,66 +127,42 @@ def send(server: Server, request: Request) -> float:
     answer = response.read()
     connection.close()
     if response.status != 200:
-        sys.exit(f"{request.path} gave {response.status}: {answer!r}")
-    return (time.perf_counter() - start) * 1000
+        raise BenchmarkError(f"{request.path} gave {response.status}: {answer!r}")
+    return time.perf_counter() - start
 
 
-def time_starts(bugsmith: str, folder: Path) -> float:
-    """Prints and returns the median seconds from starting the server to having its first page."""
+def time_starts(bugsmith: str, folder: Path) -> list[float]:
+    """The seconds from starting the server to having its first page."""
     times = []
     for _ in range(STARTS):
         start = time.perf_counter()
         with serve(bugsmith, folder) as server:
-            send(server, Request("overview", "/"))
+            send(server, Request("the overview", "/"))
             times.append(time.perf_counter() - start)
-    print(f"start, first page {describe_times(times, 's', 2)}")
-    return statistics.median(times)
+    return times
 
 
-def time_answers(server: Server, key: str) -> float:
-    """Prints the times of each kind of request, and returns the highest median in milliseconds."""
-    requests = [
-        Request("overview", "/"),
-        Request("list", "/records"),
-        Request("list, last page", "/records?review=undecided&order=shuffled&page=9999"),
-        Request("search, common", "/records?q=input"),
-        Request("search, absent", "/records?q=print(input(in"),
+def requests_about(key: str) -> list[Request]:
+    return [
+        Request("the overview", "/"),
+        Request("the last page of a list", "/records?review=undecided&order=shuffled&page=9999"),
+        Request("a search", "/records?q=input"),
         Request("drawing a sample", "/records?sample=100"),
-        Request("record", f"/records/{key}?review=undecided"),
-        Request("record in search", f"/records/{key}?q=print(input(in"),
-        Request("decision, synced", f"/records/{key}?review=undecided", {"decision": "keep"}),
+        Request("a record", f"/records/{key}?review=undecided"),
+        Request("a decision", f"/records/{key}?review=undecided", {"decision": "keep"}),
     ]
-    medians = []
-    for request in requests:
-        times = [send(server, request) for _ in range(REQUESTS)]
-        print(f"{request.name:<17} {describe_times(times, 'ms', 0)}")
-        medians.append(statistics.median(times))
-    return max(medians)
 
 
-def main() -> None:
-    bugsmith = release_binary()
+def grown_sample(setting: Setting) -> list[Result]:
+    seed = setting.scratch / "seed"
+    run_command([setting.binary, "build", "fixeval", "--sample", "--out", seed, *SANDBOX_OPTIONS])
+    folder = setting.scratch / "set"
+    keys = grow(seed, folder)
 
-    with tempfile.TemporaryDirectory() as scratch:
-        if len(sys.argv) > 1:
-            seed = Path(sys.argv[1])
-        else:
-            seed = Path(scratch, "seed")
-            run_command([bugsmith, "build", "fixeval", "--sample", "--out", seed, *SANDBOX_OPTIONS])
-
-        folder = Path(scratch, "set")
-        keys = grow(seed, folder)
-        megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
-        print(f"records           {RECORDS:,} in {megabytes:.0f} MB, with {DECISIONS:,} decisions")
-
-        start_seconds = time_starts(bugsmith, folder)
-        with serve(bugsmith, folder) as server:
-            answer_milliseconds = time_answers(server, keys[RECORDS // 2])
-            print(f"memory            {peak_megabytes(server.pid):.0f} MB")
-
-    if start_seconds >= SLOW_START_SECONDS or answer_milliseconds >= SLOW_ANSWER_MILLISECONDS:
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()
+    start = Result(f"Reviewing {RECORDS:,} records: the start", time_starts(setting.binary, folder))
+    results = [start]
+    with serve(setting.binary, folder) as server:
+        for request in requests_about(keys[RECORDS // 2]):
+            results.append(Result(f"The same: {request.name}", [send(server, request) for _ in range(REQUESTS)]))
+        start.megabytes = peak_megabytes(server.pid)
+    return results

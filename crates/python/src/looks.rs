@@ -1,0 +1,87 @@
+//! Has a child look for a proof that its program is endless. `python/bugsmith_looks.py` is the
+//! other half.
+//!
+//! The child gets a *kit* with its request: the program's source, and the modules that prove.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::process::ExitStatus;
+
+use bugsmith_jail::Error;
+use rustix::process::{Pid, Signal, kill_process};
+use serde::Serialize;
+
+use crate::compiler::{Compiler, marshalled_list};
+use crate::helper::modules;
+use crate::report::Nonce;
+use crate::runtime::Runtime;
+
+const MODULES: &str = modules!(
+    "bugsmith_spans",
+    "bugsmith_states",
+    "bugsmith_operations",
+    "bugsmith_source",
+    "bugsmith_expressions",
+    "bugsmith_statements",
+    "bugsmith_proof",
+    "bugsmith_foresight"
+);
+
+/// A child that has the proof exits with this status, and leaves its nonce on standard error.
+const ENDLESS_STATUS: i32 = 199;
+
+/// When a run looks for an endless loop.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub enum Looks {
+    /// It waits for its limit.
+    Never,
+    /// From its first tick on. It then ends early only with the verdict that waiting would give.
+    #[default]
+    ByTime,
+    /// Whenever the steps of a call have doubled, so at the same points on every machine. An
+    /// endless loop then times out, even if it would fill the memory or the output first.
+    BySteps,
+}
+
+/// The kit for a program, which is empty if it has no loop that could be proved endless.
+pub(crate) fn kit_for(
+    source: &str,
+    runtime: &Runtime,
+    compiler: &mut Compiler,
+) -> Result<Vec<u8>, Error> {
+    if !source.contains("while") && !extends_list_in_own_loop(source) {
+        return Ok(Vec::new());
+    }
+    let modules = compiler.compile_modules(runtime, &[MODULES])?;
+    Ok(marshalled_list(&[source.as_bytes(), &modules]))
+}
+
+/// Whether there is something like `for item in items:` and `items.append(item)`.
+fn extends_list_in_own_loop(source: &str) -> bool {
+    for line in source.lines() {
+        if let Some(header) = line.trim_start().strip_prefix("for ")
+            && let Some((_, rest)) = header.split_once(" in ")
+            && let Some((list, _)) = rest.split_once(':')
+            && ["append", "extend", "insert"]
+                .iter()
+                .any(|method| source.contains(&format!("{}.{method}", list.trim())))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Lets a child look, if it is time. One that has no kit ignores this signal, as any process does.
+pub(crate) fn invite(child: Pid) {
+    // This fails if it has ended in the meantime.
+    let _ = kill_process(child, Signal::URG);
+}
+
+/// Whether a child has ended because it would have run out of time.
+pub(crate) fn has_proved_endless(status: ExitStatus, stderr: &File, nonce: &Nonce) -> bool {
+    let mut written = Nonce::default();
+    status.code() == Some(ENDLESS_STATUS)
+        && stderr.read_exact_at(&mut written, 0).is_ok()
+        && written == *nonce
+}
