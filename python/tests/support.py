@@ -14,7 +14,8 @@ def sample(completion):
 
 RIGHT = sample("\n    return total - discount")
 WRONG = sample("\n    return total")
-ENDLESS = sample("\n    while True:\n        pass")
+# No proof ends it before its limit.
+ENDLESS = sample("\n    for _ in range(10**12):\n        pass")
 
 
 def returning(number):

@@ -22,7 +22,7 @@ fn a_concurrent_or_killed_build_leaves_the_output_whole_and_no_process() {
     let temporary = scratch.path("tmp");
     let endless = problem(
         "T/slow",
-        "    open('running', 'w')\n    while True: pass\n",
+        "    open('running', 'w')\n    for _ in range(10**12): pass\n",
         "candidate(1)",
     );
     scratch.write_rows("slow.jsonl", &[endless]);

@@ -10,7 +10,8 @@ use super::{run_on_samples, sample_of_first_instance, suffix_samples};
 use crate::support::{Exit, Scratch, count_processes_in, parse_rows, problem, wait_until};
 
 const STREAM: &str = "score - --dataset set --stream";
-const ENDLESS: &str = "\n    while True: pass";
+/// No proof ends it before its limit.
+const ENDLESS: &str = "\n    for _ in range(10**12): pass";
 
 /// A stream whose input stays open.
 struct Conversation {

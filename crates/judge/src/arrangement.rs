@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use bugsmith_python::{CHANGED_ARGUMENT, MUST_SHARE, Placement, Precedent, has_plain_values};
-use bugsmith_records::{Problem, Verdict};
+use bugsmith_records::Problem;
 use bugsmith_workers::Memo;
 use tracing::debug_span;
 
@@ -220,7 +220,7 @@ pub(crate) fn run_beside_reference(
     mut job: Job<'_>,
 ) -> Result<Executed, Error> {
     let run = runner.run_or_recall(job)?;
-    if !matches!(run.outcome.verdict, Verdict::Timeout | Verdict::MemoryLimit) {
+    if !run.outcome.has_reached_limit() {
         return Ok(run);
     }
 

@@ -80,7 +80,8 @@ fn run_function(
     // its arguments. So another child runs the tests up to the start of that call. An examiner
     // outlives the child, and has told both.
     let is_unnamed = !outcome.passed() && outcome.failure.test.is_none() && exit.last_call > 0;
-    if is_unnamed && check.explains && !mode.placement.is_isolated() {
+    let is_tried_again = mode.is_first_try && outcome.has_reached_limit();
+    if is_unnamed && check.explains && !is_tried_again && !mode.placement.is_isolated() {
         check.call_to_name = Some(exit.last_call);
         let named = ruling::by_report(&interpreters.run_with_tests(program, &check)?).failure;
         outcome.failure.test = named.test;

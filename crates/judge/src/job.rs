@@ -26,6 +26,8 @@ pub struct RunMode<'a> {
     pub reimports: bool,
     /// When an endless program is found out before its limit. A project's tests always wait.
     pub looks: Looks,
+    /// Another run follows if this one reaches a limit, so that need not be explained.
+    pub(crate) is_first_try: bool,
     /// The program is a prefix, and a test on which one of its probes runs is left open.
     pub(crate) is_probed: bool,
     /// Unless it is zero, objects get their addresses in an order that is drawn from it.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bugsmith_jail::Limits;
 use bugsmith_python::Looks;
-use bugsmith_records::Verdict;
+
 use tracing::debug_span;
 
 use crate::baseline::round_up;
@@ -54,14 +54,15 @@ impl MutantLimits {
     /// Runs a mutant as often as it takes to be sure of its outcome.
     pub fn judge(self, runner: &mut Runner, mutant: Job<'_>) -> Result<Outcome, Error> {
         let mut job = mutant.with_limits(self.tight);
+        job.mode.is_first_try = true;
         let tight = runner.run(job)?;
         // A project's mutant counts only if a test shows its bug, so its end is not waited for.
-        let has_ended = !matches!(tight.verdict, Verdict::Timeout | Verdict::MemoryLimit);
-        if has_ended || job.suite.needs_failing_test() {
+        if !tight.has_reached_limit() || job.suite.needs_failing_test() {
             return Ok(tight);
         }
 
         job.limits = self.generous;
+        job.mode.is_first_try = false;
         job.mode.looks = Looks::BySteps;
         debug_span!("generous").in_scope(|| runner.run(job))
     }

@@ -39,6 +39,11 @@ impl Outcome {
         exceptions::missing_module(self.failure.message.as_deref()?)
     }
 
+    /// Whether more time or memory could have helped.
+    pub(crate) fn has_reached_limit(&self) -> bool {
+        matches!(self.verdict, Verdict::Timeout | Verdict::MemoryLimit)
+    }
+
     /// Whether the program passed every test.
     pub fn passed(&self) -> bool {
         self.verdict == Verdict::Pass

@@ -180,6 +180,17 @@ impl<'a> Sandbox<'a> {
     }
 }
 
+impl Drop for Sandbox<'_> {
+    /// Each interpreter takes a few milliseconds to end, so they do it together.
+    fn drop(&mut self) {
+        let runners = std::mem::take(self.idle.get_mut());
+        let _ = bugsmith_workers::map(self.jobs, runners, |runner| {
+            drop(runner);
+            Ok::<_, Error>(())
+        });
+    }
+}
+
 /// A runner that goes back to the idle ones when it is dropped, with its interpreters still warm.
 struct Lease<'a> {
     /// It is `None` until it is first needed, if no runner was idle.

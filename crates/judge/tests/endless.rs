@@ -68,3 +68,40 @@ fn a_loop_that_only_looks_endless_ends_as_it_does_without_looks() {
         run_cases(false, looks, |_, _| {});
     }
 }
+
+#[test]
+fn a_loop_of_arithmetic_times_out_exactly_where_its_steps_would_end() {
+    let sandbox = Sandbox::new(Python::find(None).unwrap(), &Options::default(), ()).unwrap();
+    let suite = Suite::function("def check(candidate):\n    assert candidate()\n", "f");
+    let limits = Limits::default().with_steps(300_000);
+    // The number wanders and never repeats, so nothing can be proved of it.
+    let program_of = |rounds: u64| {
+        format!(
+            "def f():
+    n, odd, i = 14, [], 0
+    while n > 1 and not i == {rounds}:
+        if n % 2 == 0:
+            n = n / 2
+        else:
+            n = n * 3 + 2
+            odd.append(int(abs(-n) % 1000) // 7)
+        i += 1
+    return odd
+"
+        )
+    };
+
+    for (rounds, verdict) in [
+        (299_999, Verdict::Pass),
+        (300_000, Verdict::Timeout),
+        (400_000, Verdict::Timeout),
+    ] {
+        let program = program_of(rounds);
+        let mut job = Job::new(&program, &suite).with_limits(limits);
+        job.mode.looks = Looks::BySteps;
+        let outcome = sandbox.run(job).unwrap();
+        assert_eq!(outcome.verdict, verdict, "{rounds} rounds");
+        // A child that has handed its loop over reports no steps.
+        assert!(rounds < 400_000 || outcome.steps == 0);
+    }
+}

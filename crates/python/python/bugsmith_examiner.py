@@ -15,8 +15,9 @@ import bugsmith_errands as errands
 from bugsmith_exam import Exam
 from bugsmith_examination import MUST_SHARE, Examination
 from bugsmith_pipes import Pipes
-from bugsmith_request import EXIT, LIMITS, PID_AT, Request, await_child
+from bugsmith_request import EXIT, LIMITS, PID_AT, STAYS, Request, await_child
 from bugsmith_run import Run
+from bugsmith_stay import peak_kib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from bugsmith_confinement import Confinement
 
 RUN = b"r"
-# It takes the place of a wait status in the answer of an examiner that stays.
-STAYS = 1 << 32
 # One that has grown by more may still hold that, and leave the next sample less memory than its due.
 MAX_GROWTH_KIB = 32 << 10
 
@@ -120,10 +119,6 @@ class Keeper:
             for kind, limit in zip(LIMITS, limits):
                 hard = resource.getrlimit(kind)[1]
                 resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard), hard))
-
-
-def peak_kib() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def reseed() -> None:

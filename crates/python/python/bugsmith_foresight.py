@@ -14,7 +14,8 @@ import os
 import resource
 import sys
 
-from bugsmith_proof import Proof
+from bugsmith_numeric import describe_loop
+from bugsmith_proof import Proof, real_state
 from bugsmith_source import Source, nodes_in
 from bugsmith_spans import INF
 from bugsmith_states import Budget
@@ -48,15 +49,15 @@ class Reading:
             sys.stdout.flush()
             self.output = os.fstat(1).st_size
         self.bits = 0
-        for value in proof.real_state().values():
+        for value in real_state(proof.loop, proof.frame).values():
             for number in value[-8:] if type(value) in (list, tuple) else [value]:
                 if type(number) is int:
                     self.bits = max(self.bits, number.bit_length())
 
 
 class Foresight:
-    def __init__(self, text: str, allowance: Allowance, end: Callable[[], None]) -> None:
-        """`end` ends the run as one that is out of time."""
+    def __init__(self, text: str, allowance: Allowance, end: Callable[..., None]) -> None:
+        """`end` ends the run as one that is out of time, or with the description of a loop to run on."""
         self.source = Source(text)
         self.allowance = allowance
         self.end = end
@@ -110,7 +111,9 @@ class Foresight:
     def on_event(self, frame: FrameType, event: str, _: object) -> None:
         self.lines_left -= 1
         if frame is self.traced and event == "line" and frame.f_lineno in self.heads:
-            self.attempt(self.heads.pop(frame.f_lineno), frame, [])
+            loop = self.heads.pop(frame.f_lineno)
+            if not self.attempt(loop, frame, []):
+                self.hand_over(loop, frame)
         if self.proof or not self.heads or self.lines_left <= 0 or (frame is self.traced and event == "return"):
             self.stop_tracing()
 
@@ -139,6 +142,14 @@ class Foresight:
             pass  # There is no proof, and the program runs on.
         self.allowance.charge(started)
         return self.proof is not None
+
+    def hand_over(self, loop: Any, frame: FrameType) -> None:
+        steps_left = self.allowance.steps_to_hand_over()
+        if steps_left:
+            try:
+                self.end(describe_loop(loop, real_state(loop, frame), steps_left))
+            except Exception:
+                pass  # It does more than arithmetic, and the program runs on.
 
     def weigh(self, proof: Proof) -> None:
         """Ends the run if nothing that grows in its endless loop would end it first."""

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # A child that is sure to run out of time exits with this status, and leaves its nonce on standard error.
 ENDLESS_STATUS = 199
+# With this one, the description of a loop that bugsmith is to run follows the nonce.
+NUMERIC_STATUS = 198
 
 FIRST_LOOK_SECONDS = 0.01
 # A program runs so many times as long as the last proof took before the next is tried.
@@ -36,6 +38,9 @@ STEPS_A_UNIT = 4
 MAX_UNITS = 60_000
 
 FIRST_LOOK_STEPS = 16
+STEPS_FACTOR = 4
+# Proofs have had their turn by then.
+HAND_OVER_STEPS = 1 << 16
 # After so many looks by steps, the next waits for a call that takes longer than any before it.
 MAX_EARLY_LOOKS = 100
 
@@ -53,11 +58,18 @@ class Allowance:
         self.time = request.steps if self.counts_steps else request.milliseconds / 1000
         # A shorter time does not show a pace.
         self.shortest_stretch = 8192 if self.counts_steps else FIRST_LOOK_SECONDS
+        self.hands_over = request.hands_over
         self.run: Run | None = None
-        self.next_look = FIRST_LOOK_SECONDS
+        self.next_look = process_time() + FIRST_LOOK_SECONDS
 
     def clock(self) -> float:
         return self.run.steps_of_call() if self.run else process_time()
+
+    def steps_to_hand_over(self) -> int:
+        """The steps that the present call has left, if it is time to have bugsmith run its loop. Else zero."""
+        if not self.run or not self.hands_over or self.clock() < HAND_OVER_STEPS:
+            return 0
+        return self.run.granted - self.run.steps_of_call()
 
     def charge(self, started: float) -> None:
         """Puts the next look off, after a proof that was tried from that time on."""
@@ -85,12 +97,12 @@ class Looks:
             self.look(frame, FIRST_UNITS + int(seconds * UNITS_A_SECOND))
 
     def between_steps(self, run: Run) -> list[Iterator[object]]:
-        """The steps of one call, with a look whenever their number has doubled."""
+        """The steps of one call, with a look whenever their number has grown by a factor."""
         self.allowance.run = run
         parts: list[Iterator[object]] = []
         taken = 0
         while taken < run.granted:
-            steps = max(taken, FIRST_LOOK_STEPS)
+            steps = max(taken * (STEPS_FACTOR - 1), FIRST_LOOK_STEPS)
             # An iterator over a function ends when that returns None, and so yields nothing here.
             parts += [islice(run.budget, steps), iter(self.on_step, None)]
             taken += steps
@@ -123,6 +135,7 @@ class Looks:
             exec(code, vars(module))
         return module.Foresight(source.decode(), self.allowance, self.end)
 
-    def end(self) -> None:
-        os.pwrite(2, self.nonce, 0)
-        os._exit(ENDLESS_STATUS)
+    def end(self, numeric_loop: str = "") -> None:
+        os.ftruncate(2, 0)
+        os.pwrite(2, self.nonce + numeric_loop.encode(), 0)
+        os._exit(NUMERIC_STATUS if numeric_loop else ENDLESS_STATUS)

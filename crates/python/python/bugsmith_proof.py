@@ -38,6 +38,21 @@ class InnerLoopIsEndless(Exception):
     """No run comes to the end of the round."""
 
 
+def real_state(loop: Any, frame: FrameType) -> State:
+    """The present values of the names in a loop."""
+    code = frame.f_code
+    # At the top level, a comprehension's variables are not the module's.
+    own = (*code.co_varnames, *code.co_cellvars, *code.co_freevars) if code.co_name != "<module>" else ()
+    variables = frame.f_locals
+    state = {}
+    for node in nodes_in(loop):
+        if type(node) is ast.Name and node.id in own:
+            state[node.id] = variables.get(node.id, UNKNOWN)
+        elif type(node) is ast.Name:
+            state[node.id] = frame.f_globals.get(node.id, frame.f_builtins.get(node.id, UNKNOWN))
+    return state
+
+
 class Proof:
     """Any exception from its methods means that there is none."""
 
@@ -47,7 +62,6 @@ class Proof:
         self.frame = frame
         self.budget = budget
         names = [node for node in nodes_in(loop) if type(node) is ast.Name]
-        self.names = {node.id for node in names}
         self.assigned = {node.id for node in names if type(node.ctx) is not ast.Load}
         # The name of the list that a `for` loop runs through.
         self.list_name = loop.iter.id if hasattr(loop, "iter") else ""
@@ -55,22 +69,9 @@ class Proof:
         # Whether the loop may fill the memory or the output, or make an integer too large for a float.
         self.grows = True
 
-    def real_state(self) -> State:
-        code = self.frame.f_code
-        own = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
-        variables = self.frame.f_locals
-        state = {}
-        for name in sorted(self.names):
-            # At the top level, a comprehension's variables are not the module's.
-            if name in own and code.co_name != "<module>":
-                state[name] = variables.get(name, UNKNOWN)
-            else:
-                state[name] = self.frame.f_globals.get(name, self.frame.f_builtins.get(name, UNKNOWN))
-        return state
-
     def from_head(self) -> None:
         """The frame is about to start a round."""
-        state = self.real_state()
+        state = real_state(self.loop, self.frame)
         if self.list_name:
             state[NEXT] = self.next_index(state[self.list_name])
         self.prove(state)
@@ -90,7 +91,7 @@ class Proof:
             raise CannotTell
 
         exits = Exits()
-        state = self.worker.block(block[index:], self.real_state(), exits)
+        state = self.worker.block(block[index:], real_state(self.loop, self.frame), exits)
         for block, index in reversed(path[:-1]):
             if type(block[index]) is not ast.If:
                 raise CannotTell

@@ -13,6 +13,8 @@ import os
 import sys
 from time import process_time_ns
 
+from bugsmith_stateless import is_stateless
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
@@ -25,21 +27,6 @@ SERIES = "series"
 # A later input gets no more, since it is run in vain if the program has failed an earlier one.
 LATER_STEPS = 20_000
 MAX_NANOSECONDS = 30_000_000
-
-# No use of these changes what a later run sees, except through the names of `sys` and `builtins`.
-STATELESS_MODULES = frozenset(
-    "array bisect cmath collections copy fractions functools heapq itertools math numpy operator queue re scipy "
-    "statistics string sys typing".split()
-)
-STATEFUL_NAMES = frozenset(
-    "__import__ __builtins__ setattr delattr modules settrace setprofile seterr set_printoptions reconfigure "
-    "set_int_max_str_digits".split()
-)
-
-# The instructions that set or delete an attribute. Their numbers differ between versions.
-ATTRIBUTE_CHANGES = frozenset(compile("a.b = c; del a.b", "", "exec").co_code[::2]).difference(
-    compile("a.b; c", "", "exec").co_code[::2]
-)
 
 # A program may replace built-ins; the functions below keep the real ones.
 globals()["__builtins__"] = dict(vars(builtins))
@@ -54,7 +41,6 @@ class Series:
         self.results: list[str] = []
         self.started = process_time_ns()
         self.recursion_limit = sys.getrecursionlimit()
-        self.known_modules = 0
         self.stdin = os.dup(0)
         self.shared = self.shared_names()
 
@@ -99,24 +85,7 @@ class Series:
         self.started = process_time_ns()
 
     def has_left_nothing(self) -> bool:
-        # A later input may be the first to import a module.
-        if len(sys.modules) != self.known_modules and not is_stateless(self.code):
+        if len(self.results) == 1 and not is_stateless(self.code):
             return False
-        self.known_modules = len(sys.modules)
         # Values that are the same object are not compared.
         return self.shared == [vars(sys), vars(builtins)] and not os.listdir()
-
-
-def is_stateless(code: CodeType) -> bool:
-    # The list grows while it is walked.
-    codes = [code]
-    for each in codes:
-        codes += [constant for constant in each.co_consts if type(constant) is type(code)]
-        # Each instruction has two bytes. An attribute may be one of a module or of a library's class.
-        if not ATTRIBUTE_CHANGES.isdisjoint(each.co_code[::2]) and each.co_varnames[:1] != ("self",):
-            return False
-        for name in each.co_names:
-            module = name.partition(".")[0]
-            if name in STATEFUL_NAMES or (module in sys.modules and module not in STATELESS_MODULES):
-                return False
-    return True

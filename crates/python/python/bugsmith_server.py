@@ -1,4 +1,4 @@
-"""The fork server, which makes one fresh child for each run.
+"""The fork server, which makes a fresh child for each run, unless the last one has stayed.
 
 `server.rs` is its other half, and `request.rs` describes a request. The server never reads one, so
 every child starts from the same memory, whatever ran before it.
@@ -20,6 +20,7 @@ from bugsmith_confinement import Confinement
 from bugsmith_looks import Looks
 from bugsmith_request import EXIT, Request, await_child
 from bugsmith_run import HIDDEN_FRAMES, Run, hide_frames
+from bugsmith_stay import Stay
 
 ALIGNMENT = 16
 MAX_SMALL_BYTES = 512
@@ -56,7 +57,7 @@ class Server:
         harmless = self.confinement.harmless_copy()
         for _ in range(REHEARSALS):
             os.pwrite(self.control, self.make_up_request(), 0)
-            self.work(os.dup(self.control), harmless)
+            self.work(os.dup(self.socket), os.dup(self.control), harmless)
 
     def make_up_request(self) -> bytes:
         raise NotImplementedError
@@ -65,14 +66,32 @@ class Server:
         """Does a child's task. Returns whether the interpreter is then to exit in its own way."""
         raise NotImplementedError
 
-    def work(self, control: int, jail: Confinement) -> bool:
+    def may_stay(self, request: Request, parts: list[bytes]) -> bool:
+        """Whether a child can do this task and then another."""
+        return False
+
+    def work(self, socket: int, control: int, jail: Confinement) -> bool:
         request = Request(control)
         jail.enter(request.witnessed_signal)
         if request.heap_seed:
             shuffle_heap(request.heap_seed)
-        if request.kit_size and not request.looks_by_steps:
-            Looks(request).await_signals()
-        return self.run(request, request.read_parts())
+        stay = None
+        while True:
+            parts = request.read_parts()
+            request.stays = self.may_stay(request, parts)
+            if stay:
+                stay.take_over(request)
+            elif request.stays:
+                stay = Stay(request, socket)
+            else:
+                os.close(socket)
+
+            if request.kit_size and not request.looks_by_steps:
+                Looks(request).await_signals()
+            exits_by_itself = self.run(request, parts)
+            if not stay or not stay.await_request():
+                return exits_by_itself
+            request = Request(control)
 
     def serve(self) -> None:
         # What `os.fork` does besides is for a process that has threads, and would touch many pages.
@@ -80,16 +99,16 @@ class Server:
         fill_holes()
         # The first answer only says that the server is ready.
         os.write(self.socket, EXIT.pack(0, 0))
-        while os.read(self.socket, 1):
+        has_answered = True
+        while not has_answered or os.read(self.socket, 1):
             pid = fork()
             if pid < 0:
                 raise OSError("cannot fork")
             if pid:
-                await_child(pid, self.socket, self.control)
+                has_answered = await_child(pid, self.socket, self.control)
                 continue
             try:
-                os.close(self.socket)
-                if self.work(self.control, self.confinement):
+                if self.work(self.socket, self.control, self.confinement):
                     return
                 os._exit(0)
             except BaseException:

@@ -276,7 +276,10 @@ def remainder(left: Span, right: Span) -> Span:
         return left
     if right.low > -left.low and left.high < 0:
         return add_whole(left, right)
-    return Span(0, right.high - 1)
+    if right.low != right.high:
+        return Span(0, right.high - 1)
+    residue = left.residue.plus(Residue(right.low, 0))
+    return Span(residue.rest, right.high - 1, int, residue)
 
 
 def unite(first: Span, second: Span) -> Span:

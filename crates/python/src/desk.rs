@@ -118,6 +118,11 @@ impl Desk {
         Ok(())
     }
 
+    /// The description of a loop that the child has left for us to run.
+    pub(crate) fn handed_over_loop(&self, exit: &Exit) -> Option<Vec<u8>> {
+        looks::handed_over_loop(exit.status, &self.streams.stderr, &self.nonce)
+    }
+
     /// Returns whether there was a child to kill.
     pub(crate) fn kill_child(&self) -> io::Result<bool> {
         let child = self.started_child()?;

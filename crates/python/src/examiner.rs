@@ -17,7 +17,7 @@ use rustix::fs::{OFlags, fcntl_setfl};
 use crate::desk::Desk;
 use crate::helper::Helper;
 use crate::looks::Looks;
-use crate::request::{RUN, Request, Task};
+use crate::request::{RUN, Request, STAYS, Task};
 use crate::socket::{Socket, wait_a_tick};
 
 /// Tells the examiner that the sample's process has ended.
@@ -25,8 +25,7 @@ const SAMPLE_HAS_ENDED: &[u8] = b"x";
 /// How the examiner's report starts if that came before the tests' end.
 const GONE: &str = "gone\0";
 const PASS: &str = "pass\0";
-/// It takes the place of a wait status if the examiner stays. It has left its streams alone then.
-const STAYS: u64 = 1 << 32;
+
 /// What an examiner gets, once a run has had its time, to say which test it was in.
 const LAST_WORDS_CPU: Duration = Duration::from_millis(500);
 
@@ -140,6 +139,7 @@ impl Examiner {
         let scratch = sample.helper.scratch.path();
         let of_sample = sample.desk.exit(&for_sample, sample_answer, scratch)?;
         let mut exit = self.desk.exit(&for_examiner, own_answer, scratch)?;
+        // An examiner that stays has left its streams alone.
         if own_answer[0] == STAYS && request.stdin.is_empty() {
             self.desk.mark_tidy();
         }

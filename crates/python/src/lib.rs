@@ -1,7 +1,7 @@
 //! Runs Python programs in confined CPython processes. It knows no data set, and gives no verdict.
 //!
 //! Workers share a [`Runtime`], and each has its own [`Interpreters`]: a compiler and fork servers.
-//! Each run is a fresh child of one of those. To follow one through the source, read
+//! Each run is a child of one of those. To follow one through the source, read
 //! `interpreters.rs`, `server.rs` and `python/bugsmith_server.py` in that order. A model's sample
 //! runs apart from its tests, which starts at `examiner.rs`.
 //!
@@ -18,6 +18,7 @@ mod imports;
 mod inspection;
 mod interpreters;
 mod looks;
+mod numeric_loop;
 mod packages;
 pub mod probes;
 mod pytest;

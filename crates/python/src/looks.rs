@@ -4,15 +4,16 @@
 //! The child gets a *kit* with its request: the program's source, and the modules that prove.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
+
 use std::process::ExitStatus;
 
-use bugsmith_jail::Error;
+use bugsmith_jail::{Error, Limits, memory_file};
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Serialize;
 
 use crate::compiler::{Compiler, marshalled_list};
 use crate::helper::modules;
+use crate::numeric_loop::NumericLoop;
 use crate::report::Nonce;
 use crate::runtime::Runtime;
 
@@ -24,11 +25,16 @@ const MODULES: &str = modules!(
     "bugsmith_expressions",
     "bugsmith_statements",
     "bugsmith_proof",
+    "bugsmith_numeric",
     "bugsmith_foresight"
 );
 
 /// A child that has the proof exits with this status, and leaves its nonce on standard error.
 const ENDLESS_STATUS: i32 = 199;
+/// With this one, a [`NumericLoop`] follows the nonce.
+const NUMERIC_STATUS: i32 = 198;
+/// A longer description would not be quick to run.
+const MAX_NUMERIC_BYTES: u64 = 8192;
 
 /// When a run looks for an endless loop.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -38,7 +44,7 @@ pub enum Looks {
     /// From its first tick on. It then ends early only with the verdict that waiting would give.
     #[default]
     ByTime,
-    /// Whenever the steps of a call have doubled, so at the same points on every machine. An
+    /// Whenever the steps of a call have grown fourfold, so at the same points on every machine. An
     /// endless loop then times out, even if it would fill the memory or the output first.
     BySteps,
 }
@@ -80,8 +86,30 @@ pub(crate) fn invite(child: Pid) {
 
 /// Whether a child has ended because it would have run out of time.
 pub(crate) fn has_proved_endless(status: ExitStatus, stderr: &File, nonce: &Nonce) -> bool {
-    let mut written = Nonce::default();
-    status.code() == Some(ENDLESS_STATUS)
-        && stderr.read_exact_at(&mut written, 0).is_ok()
-        && written == *nonce
+    status.code() == Some(ENDLESS_STATUS) && last_words(stderr, nonce).is_some()
+}
+
+/// The loop in which a child has ended, for us to run on.
+pub(crate) fn handed_over_loop(
+    status: ExitStatus,
+    stderr: &File,
+    nonce: &Nonce,
+) -> Option<Vec<u8>> {
+    if status.code() != Some(NUMERIC_STATUS) {
+        return None;
+    }
+    last_words(stderr, nonce)
+}
+
+fn last_words(stderr: &File, nonce: &Nonce) -> Option<Vec<u8>> {
+    let size = stderr.metadata().ok()?.len().min(MAX_NUMERIC_BYTES);
+    let written = memory_file::read_at(stderr, 0, size).ok()?;
+    written.strip_prefix(nonce).map(Vec::from)
+}
+
+/// Whether the loop with this `description` would reach the limit on steps.
+pub(crate) fn runs_out_of_steps(description: &[u8], limits: Limits) -> bool {
+    let steps = limits.steps.unwrap_or(0);
+    let numeric_loop = serde_json::from_slice::<NumericLoop>(description);
+    numeric_loop.is_ok_and(|it| it.runs_out_of_steps(steps, limits.memory))
 }

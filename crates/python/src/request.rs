@@ -6,11 +6,11 @@
 //! | 8 | the child | A flag that it sets once it is confined |
 //! | 16 | us | A random nonce |
 //! | 5 × 8 | us | The limits on memory, output, CPU seconds, steps and a call's milliseconds |
-//! | 8 × 8 | us | The task, and how it is to be observed |
+//! | 9 × 8 | us | The task, and how it is to be observed |
 //! | 5 × 8 | us | The sizes of the five parts that follow |
 //! | the rest | us | The program, the entry point, the tests, the precedent and the kit for looks |
 //!
-//! The child closes that file before the program starts, so what it holds can be trusted.
+//! The child closes that file before a model's sample starts, so what it holds can be trusted.
 
 use bugsmith_jail::{Limits, within_hard_limit};
 use rustix::process::Resource;
@@ -28,6 +28,9 @@ const MAX_LIMIT: u64 = i64::MAX as u64;
 
 /// The byte on a socket that asks for a run.
 pub(crate) const RUN: &[u8] = b"r";
+
+/// It takes the place of a wait status in the answer of a process that stays for the next request.
+pub(crate) const STAYS: u64 = 1 << 32;
 
 /// The start of the control file, before the server and the child have written to it.
 const EMPTY_CHILD_STATE: [u8; 16] = [0; 16];
@@ -74,6 +77,8 @@ pub(crate) struct Request<'a> {
     /// Give objects their addresses in an order that is drawn from this seed, unless it is zero.
     pub(crate) heap_seed: u64,
     pub(crate) looks: Looks,
+    /// Whether a look by steps may end the child, and leave its loop for us to run.
+    pub(crate) hands_over: bool,
     /// It is empty if the child never looks.
     pub(crate) kit: &'a [u8],
 }
@@ -96,6 +101,7 @@ impl<'a> Request<'a> {
             witnessed_signal: None,
             heap_seed: 0,
             looks: Looks::Never,
+            hands_over: true,
             kit: &[],
         }
     }
@@ -128,6 +134,7 @@ impl<'a> Request<'a> {
             calls_matter.into(),
             self.call_to_name.unwrap_or(0),
             (self.looks == Looks::BySteps).into(),
+            self.hands_over.into(),
             self.witnessed_signal.unwrap_or(0) as u64,
             self.heap_seed,
             self.program.len() as u64,

@@ -18,9 +18,7 @@ const MAX_INPUT_BYTES: usize = 4096;
 /// Whether the text leaves it open that a child can run this program again. The child looks closer.
 pub(crate) fn may_run_again(source: &str) -> bool {
     // In a series, a probe raises an exception.
-    let may_catch_probe =
-        source.contains(PROBE) && (source.contains("try") || source.contains("with"));
-    !may_catch_probe && !source.contains("random")
+    !source.contains(PROBE) || !(source.contains("try") || source.contains("with"))
 }
 
 /// Those of the `later` inputs that a child gets beside its first. It is empty if there are none.

@@ -14,8 +14,8 @@ use crate::desk::Desk;
 use crate::examiner::{Examiner, SampleSide};
 use crate::helper::{Helper, InProject, Launch};
 use crate::imports::Imports;
-use crate::looks::Looks;
-use crate::request::{RUN, Request};
+use crate::looks::{self, Looks};
+use crate::request::{RUN, Request, STAYS};
 use crate::runtime::Runtime;
 use crate::socket::wait_a_tick;
 
@@ -32,6 +32,8 @@ pub(crate) struct Server {
     desk: Desk,
     /// Only a server that isolates samples has one.
     examiner: Option<Examiner>,
+    /// Whether we have killed a child that had just answered, so that another answer follows.
+    is_out_of_step: bool,
     /// The bytes of address space that the interpreter takes by itself.
     footprint: u64,
 }
@@ -104,12 +106,27 @@ impl Server {
             helper,
             desk,
             examiner,
+            is_out_of_step: false,
         })
     }
 
-    /// Runs a child, and another if a look may have changed the end of the first.
+    /// Runs a child, and another if a look has cut the first short in vain, or may have changed
+    /// its end.
     pub(crate) fn run(&mut self, request: &Request<'_>) -> Result<Exit, Error> {
-        let exit = self.run_child(request)?;
+        let mut exit = self.run_child(request)?;
+        if request.looks == Looks::BySteps
+            && let Some(description) = self.desk.handed_over_loop(&exit)
+        {
+            if looks::runs_out_of_steps(&description, request.limits) {
+                exit.timed_out = true;
+            } else {
+                exit = self.run_child(&Request {
+                    hands_over: false,
+                    ..*request
+                })?;
+            }
+        }
+
         // A look takes a few frames, which the deepest call of a recursion does not have.
         let has_looked = self.desk.was_invited || request.looks == Looks::BySteps;
         let report = exit.report.as_deref().unwrap_or_default();
@@ -143,7 +160,7 @@ impl Server {
 
     /// Whether it can serve another run.
     pub(crate) fn is_fit(&self) -> bool {
-        !self.examiner.as_ref().is_some_and(Examiner::was_killed)
+        !self.is_out_of_step && !self.examiner.as_ref().is_some_and(Examiner::was_killed)
     }
 
     fn run_alone(&mut self, request: &Request<'_>) -> io::Result<Exit> {
@@ -161,10 +178,10 @@ impl Server {
             }
             self.desk.invite_look(request)?;
         }
-        let mut exit = self
-            .desk
-            .exit(request, socket.receive_numbers()?, scratch.path())?;
+        let answer = socket.receive_numbers()?;
+        let mut exit = self.desk.exit(request, answer, scratch.path())?;
         watch.complete(&mut exit);
+        self.is_out_of_step = exit.timed_out && answer[0] == STAYS;
         Ok(exit)
     }
 }

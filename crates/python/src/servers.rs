@@ -19,6 +19,7 @@ const COMMON_MODULES: &str = modules!(
     "bugsmith_explain",
     "bugsmith_run",
     "bugsmith_looks",
+    "bugsmith_stay",
     "bugsmith_bodies",
     "bugsmith_checks",
     "bugsmith_digest",
@@ -26,6 +27,7 @@ const COMMON_MODULES: &str = modules!(
     "bugsmith_server"
 );
 const PLAIN_MODULES: &str = modules!(
+    "bugsmith_stateless",
     "bugsmith_series",
     "bugsmith_contest",
     "bugsmith_plain_server"
