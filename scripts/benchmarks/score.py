@@ -76,7 +76,8 @@ def completions_of_prefixes(setting: Setting) -> list[Result]:
     for instance, evidence in list(instances_with_evidence(dataset))[::2]:
         # The cuts of one mutant would otherwise be one program, which bugsmith runs once.
         completion = f"{evidence['suffix']}\n    # {len(samples)}"
-        samples.append({"instance_id": instance["instance_id"], "mode": "buggy", "completion": completion})
+        names = {"instance_id": instance["instance_id"], "task_id": instance["task_id"]}
+        samples.append({**names, "mode": "buggy", "completion": completion})
         sources.append(instance["buggy_prompt"] + completion)
     work = f"Scoring {len(samples)} distinct completions of buggy prefixes, {{endless}} of them endless"
     return [Scoring(setting, samples, dataset).beside("human-eval", work, sources)]

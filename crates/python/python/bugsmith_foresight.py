@@ -64,39 +64,40 @@ class Foresight:
         self.budget = Budget(0)
         self.proof: Proof | None = None
         self.reading: Reading | None = None
-        # The frame whose next rounds are awaited, and its loops by the lines at which a round starts.
-        self.traced: FrameType | None = None
-        self.heads: dict[int, Any] = {}
+        # The loops whose next round is awaited, by their frame and the line at which a round starts.
+        self.heads: dict[tuple[FrameType, int], Any] = {}
+        self.traced: list[FrameType] = []
         self.lines_left = 0
 
     def look(self, innermost: FrameType | None, units: int) -> None:
         """Spends up to so many `units` of work, now or within the program's next lines."""
         self.stop_tracing()
-        if self.proof:
+        frames = frames_around(innermost)
+        # The tests may have caught an OverflowError from the loop, and gone on.
+        if self.proof and self.proof.frame in frames:
             self.weigh(self.proof)
             return
+        self.proof = self.reading = None
         # A thread or a timer can end any loop.
         has_timer = any(_signal.getitimer(kind)[0] for kind in range(3))
         if has_timer or _thread._count() or sys.gettrace():
             return
 
         self.budget = Budget(units)
-        frame = innermost
-        for _ in range(MAX_FRAMES):
-            if frame is None:
-                break
+        for frame in frames:
             path = self.source.path_to(frame)
             whiles = [depth for depth, (block, index) in enumerate(path) if type(block[index]) is ast.While]
             if whiles and frame is not innermost and self.prove_in_call(frame, path, whiles[-1]):
                 return
-            if not self.heads:
-                self.heads = heads_in(path)
-                self.traced = frame if self.heads else None
-            frame = frame.f_back
+            for line, loop in heads_in(path).items():
+                self.heads[frame, line] = loop
 
-        if self.traced:
+        if self.heads:
             self.lines_left = MAX_TRACED_LINES
-            self.traced.f_trace = self.on_event
+            # Tracing slows every frame, so the lines of all count.
+            self.traced = frames
+            for frame in frames:
+                frame.f_trace = self.on_event
             sys.settrace(self.on_event)
 
     def prove_in_call(self, frame: FrameType, path: list[Place], depth: int) -> bool:
@@ -108,20 +109,22 @@ class Foresight:
             return self.attempt(loop, frame, inside)
         return not inside and self.source.only_reads([loop.test]) and self.attempt(loop, frame, [])
 
-    def on_event(self, frame: FrameType, event: str, _: object) -> None:
+    def on_event(self, frame: FrameType, event: str, _: object) -> Any:
         self.lines_left -= 1
-        if frame is self.traced and event == "line" and frame.f_lineno in self.heads:
-            loop = self.heads.pop(frame.f_lineno)
+        if event == "line" and (frame, frame.f_lineno) in self.heads:
+            loop = self.heads.pop((frame, frame.f_lineno))
             if not self.attempt(loop, frame, []):
                 self.hand_over(loop, frame)
-        if self.proof or not self.heads or self.lines_left <= 0 or (frame is self.traced and event == "return"):
+        if self.proof or not self.heads or self.lines_left <= 0:
             self.stop_tracing()
+        return self.on_event if self.heads else None
 
     def stop_tracing(self) -> None:
         if self.traced:
             sys.settrace(None)
-            self.traced.f_trace = None
-        self.traced = None
+        for frame in self.traced:
+            frame.f_trace = None
+        self.traced = []
         self.heads = {}
 
     def attempt(self, loop: Any, frame: FrameType, path: list[Place]) -> bool:
@@ -170,6 +173,15 @@ class Foresight:
             growth += [(before.memory, now.memory, allowance.memory), (before.output, now.output, allowance.output)]
         if all(latest + (latest - earlier) * stretches < limit * SAFE_SHARE for earlier, latest, limit in growth):
             self.end()
+
+
+def frames_around(frame: FrameType | None) -> list[FrameType]:
+    """From this one outwards."""
+    frames: list[FrameType] = []
+    while frame and len(frames) < MAX_FRAMES:
+        frames.append(frame)
+        frame = frame.f_back
+    return frames
 
 
 def heads_in(path: list[Place]) -> dict[int, Any]:

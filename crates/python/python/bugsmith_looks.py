@@ -30,7 +30,7 @@ NUMERIC_STATUS = 198
 
 FIRST_LOOK_SECONDS = 0.01
 # A program runs so many times as long as the last proof took before the next is tried.
-PAUSE_FACTOR = 50
+PAUSE_FACTOR = 100
 # A proof gets so many units of work, and more for each second that the program has run.
 FIRST_UNITS = 4000
 UNITS_A_SECOND = 20_000
@@ -78,9 +78,10 @@ class Allowance:
 
 
 class Looks:
-    def __init__(self, request: Request) -> None:
-        # It has the program's source, and the modules that look.
-        self.kit = request.read_kit()
+    def __init__(self, request: Request, modules: bytes) -> None:
+        """`modules` has the marshalled code that looks."""
+        self.modules = modules
+        self.source = request.read_source()
         self.nonce = request.nonce
         self.allowance = Allowance(request)
         self.foresight: Any = None
@@ -128,12 +129,11 @@ class Looks:
         self.is_busy = False
 
     def load(self) -> Any:
-        source, modules = marshal.loads(self.kit)
-        for name, code in map(marshal.loads, marshal.loads(modules)):
+        for name, code in map(marshal.loads, marshal.loads(self.modules)):
             module = sys.modules[name] = type(sys)(name)
             vars(module)["__builtins__"] = globals()["__builtins__"]
             exec(code, vars(module))
-        return module.Foresight(source.decode(), self.allowance, self.end)
+        return module.Foresight(self.source.decode(), self.allowance, self.end)
 
     def end(self, numeric_loop: str = "") -> None:
         os.ftruncate(2, 0)

@@ -12,6 +12,7 @@ import sys
 
 from bugsmith_spans import (
     EITHER,
+    HUGE,
     INF,
     NUMBERS,
     Arithmetic,
@@ -62,6 +63,8 @@ SEARCHES = ("fullmatch", "match", "search")
 COLLECTIONS = (*SEQUENCES, dict, set)
 # A larger integer is known by its bounds alone, since arithmetic on it is slow.
 MAX_BITS = 2048
+# With a larger exponent, memory may run out.
+MAX_HUGE_BITS = 1 << 20
 # A longer sequence is known by its ends alone once it grows, since each change would copy it.
 MAX_GROWING_ITEMS = 1000
 
@@ -78,6 +81,16 @@ def is_math(function: Any) -> bool:
 
 def lighten(value: Any) -> Any:
     return span_of(value) if type(value) is int and value.bit_length() > MAX_BITS else value
+
+
+def related(result: Span, name: str, left: Any, right: Any) -> Span:
+    """Notes how the new `result` of an operator stands to its left operand."""
+    if type(right) is int and left.kind is int and left is not EITHER:
+        if name in ("Add", "Sub"):
+            result.anchor, result.offset = left.anchor, left.offset + (right if name == "Add" else -right)
+        elif name in ("Div", "FloorDiv") and right > 1:
+            result.envelope = left.envelope
+    return result
 
 
 def negation(truth: Any) -> Any:
@@ -117,15 +130,18 @@ class Operations(Arithmetic):
         if type(left) in NUMBERS and type(right) in NUMBERS:
             if type(left) is Span or type(right) is Span:
                 self.budget.spend(6)
-                return self.apply(name, span_of(left), span_of(right)).simplest()
+                return related(self.apply(name, span_of(left), span_of(right)), name, left, right).simplest()
             if name in ("Pow", "LShift") and abs(right) > MAX_BITS:
-                raise CannotTell
+                is_huge = type(left) is type(right) is int and left > (name == "Pow") and 0 < right < MAX_HUGE_BITS
+                if not is_huge:
+                    raise CannotTell
+                return Span(HUGE, INF)
             return lighten(OPERATORS[name](left, right))
 
         if name == "Add" and kind_of(left) in SEQUENCES and kind_of(right) is kind_of(left):
             if type(left) is Growing or type(right) is Growing or len(left) + len(right) > MAX_GROWING_ITEMS:
                 self.budget.spend(8)
-                return concatenate(left, right)
+                return concatenate(left, right, self.budget)
             return left + right
         if name == "Mult" and type(right) in SEQUENCES:
             left, right = right, left
@@ -157,7 +173,7 @@ class Operations(Arithmetic):
                 if kind_of(first) in COLLECTIONS and (type(second) in NUMBERS or second is None):
                     return name == "NotEq"
                 if type(first) is Growing and type(second) is first.kind:
-                    may_match = compare("Eq", first.length, outline_of(second).length)
+                    may_match = compare("Eq", first.length, outline_of(second, self.budget).length)
                     return EITHER if may_match else name == "NotEq"
         if not self.is_real((left, right)):
             raise CannotTell
@@ -188,13 +204,18 @@ class Operations(Arithmetic):
 
         if type(place) is int and 0 <= place < len(items.head):
             return lighten(items.head[place])
-        if type(place) is not int or place >= 0:
-            if whole(place).flat().low < 0:
-                raise CannotTell
-            place = add_whole(whole(place), negate(items.length)).simplest()
-        if type(place) is not int or place >= 0:
+        from_end = place
+        if whole(place).flat().low >= 0:
+            from_end = add_whole(whole(place), negate(items.length)).simplest()
+        if type(from_end) is int and -len(items.tail) <= from_end < 0:
+            return lighten(items.tail[from_end])
+
+        furthest = whole(place).envelope
+        is_inside = compare("Lt", furthest, items.length) is True
+        if not is_inside or compare("GtE", furthest, negate(items.length)) is not True or not items.tail:
             raise CannotTell
-        return lighten(items.tail[place])
+        # Two reads may give two items.
+        return Span(items.any_item.low, items.any_item.high)
 
     def text_of(self, value: Any) -> Any:
         if self.is_real(value):
@@ -223,7 +244,7 @@ class Operations(Arithmetic):
         if not is_among(function, PURE_BUILTINS) and not is_math(function):
             raise CannotTell
         if function is len and len(arguments) == 1 and kind_of(arguments[0]) in COLLECTIONS:
-            return outline_of(arguments[0]).length.simplest()
+            return arguments[0].length.simplest() if type(arguments[0]) is Growing else len(arguments[0])
         if self.is_real(arguments) and self.is_real(keywords):
             return lighten(function(*arguments, **keywords))
         if keywords:
@@ -250,7 +271,10 @@ class Operations(Arithmetic):
             span = self.to_float(span)
             return Span(math.sqrt(span.low), math.sqrt(span.high), float)
         if name in ("int", "trunc", "round", "floor", "ceil"):
-            return self.round_off(round if name == "round" else getattr(math, name, math.trunc), span)
+            result = self.round_off(round if name == "round" else getattr(math, name, math.trunc), span)
+            if span.envelope.kind is int:
+                result.envelope = span.envelope
+            return result
         raise CannotTell
 
     def consume(self, function: Any, arguments: list[Any]) -> Any:

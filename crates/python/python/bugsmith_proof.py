@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from bugsmith_states import Budget, State
 
 MAX_PERIOD = 64
+# A remainder may repeat when no variable does. A proof that has ample work left tries these periods for that.
+REMAINDER_PERIODS = (2, 12)
+AMPLE_UNITS = 5000
 # The first rounds may still use what was assigned before the loop.
 FIRST_ROUNDS = 2
 # So many of a sequence's last items show whether it repeats.
@@ -116,7 +119,8 @@ class Proof:
             for period in range(1, MAX_PERIOD + 1):
                 latest = self.after(1, latest)
                 repeated = {name for name, mark in self.marks_of(latest).items() if marks.get(name) == mark}
-                if not any(repeated <= earlier for earlier in tried):
+                may_be_remainder = period in REMAINDER_PERIODS and self.budget.left > AMPLE_UNITS
+                if may_be_remainder or not any(repeated <= earlier for earlier in tried):
                     tried.append(repeated)
                     if self.holds_for(period, self.guess(first, latest)):
                         return
@@ -166,10 +170,11 @@ class Proof:
             if type(value) is int and type(before) is int and 0 < abs(value - before) < HUGE:
                 state[name] = with_slope(span_of(value), value - before)
             elif kind_of(value) in SEQUENCES and kind_of(before) is kind_of(value):
-                now, then = outline_of(value), outline_of(before)
+                now, then = outline_of(value, self.budget), outline_of(before, self.budget)
                 if now.length.low > then.length.low and not now.length.slope:
                     length = with_slope(now.length, now.length.low - then.length.low)
-                    replacement = Replacement(value, Growing(now.kind, length, now.head, now.tail), self.budget)
+                    growing = Growing(now.kind, length, now.head, now.tail).with_items(now.any_item)
+                    replacement = Replacement(value, growing, self.budget)
                     state = {name: replacement.within(value) for name, value in state.items()}
         return state
 
@@ -190,6 +195,7 @@ class Proof:
             # The attempt may have ended inside a call or a `for` loop.
             worker.functions.clear()
             worker.sources.clear()
+            worker.reading_calls = 0
             self.budget.spend(0)
         return False
 

@@ -42,7 +42,7 @@ class Request:
         self.task, self.placement, self.index, self.calls_matter, self.call_to_name = header[6:11]
         self.looks_by_steps, self.hands_over, self.witnessed_signal, self.heap_seed = header[11:15]
         self.sizes = header[15:19]
-        self.kit_size = header[19]
+        self.source_size = header[19]
         # Whether the child is to take another request after this one.
         self.stays = False
 
@@ -54,8 +54,8 @@ class Request:
         parts = [os.pread(self.control, program, offset) if program else b"", rest[:entry_point]]
         return [*parts, rest[entry_point : entry_point + tests], rest[entry_point + tests :]]
 
-    def read_kit(self) -> bytes:
-        return os.pread(self.control, self.kit_size, REQUEST_AT + HEADER.size + sum(self.sizes))
+    def read_source(self) -> bytes:
+        return os.pread(self.control, self.source_size, REQUEST_AT + HEADER.size + sum(self.sizes))
 
     def start(self) -> None:
         """Takes on the limits for good, and gives up the control file unless the child stays."""

@@ -37,6 +37,7 @@ class Server:
     def __init__(self, arguments: list[str]) -> None:
         self.socket, self.control, self.report, self.errands = map(int, arguments[:4])
         refusals, witness, placeholder, modules, *path = arguments[4:]
+        self.proving_modules = os.pread(self.control, os.fstat(self.control).st_size, 0)
         set_up_interpreter(path)
         hide_frames(HIDDEN_FRAMES)
         errands.install(self.errands)
@@ -86,8 +87,8 @@ class Server:
             else:
                 os.close(socket)
 
-            if request.kit_size and not request.looks_by_steps:
-                Looks(request).await_signals()
+            if request.source_size and not request.looks_by_steps:
+                Looks(request, self.proving_modules).await_signals()
             exits_by_itself = self.run(request, parts)
             if not stay or not stay.await_request():
                 return exits_by_itself
@@ -117,7 +118,7 @@ class Server:
                 os._exit(1)
 
     def new_run(self, request: Request) -> Run:
-        divide_steps = Looks(request).between_steps if request.looks_by_steps else None
+        divide_steps = Looks(request, self.proving_modules).between_steps if request.looks_by_steps else None
         run = Run(self.report, request.nonce, request.steps, divide_steps)
         run.call_to_name = request.call_to_name
         return run

@@ -43,6 +43,12 @@ def blocks_of(statement: Any) -> list[list[Any]]:
     return [block for block in blocks if type(block) is list]
 
 
+def line_before(code: Any, offset: int) -> int:
+    """From Python 3.10 on, the jump at the end of a loop may have no line of its own."""
+    lines = [line for start, _, line in code.co_lines() if start <= offset and line]
+    return int(lines[-1]) if lines else 0
+
+
 class Source:
     def __init__(self, text: str) -> None:
         self.tree = parse(text)
@@ -71,7 +77,7 @@ class Source:
         if code.co_filename != PROGRAM or type(scope) not in (ast.Module, ast.FunctionDef):
             return []
         path: list[Place] = []
-        line = frame.f_lineno or 0
+        line = frame.f_lineno or line_before(code, frame.f_lasti)
         blocks = [scope.body]  # type: ignore[union-attr]
         while blocks:
             block = blocks.pop()

@@ -71,6 +71,11 @@ class Span:
         self.kind = kind
         self.residue = residue.plus(Residue(slope, 0)) if slope else residue
         self.slope = slope
+        # A value that was just worked out may be known to be another plus `offset`, or to lie between zero and
+        # another. Bounds alone would lose that.
+        self.anchor = self
+        self.offset = 0
+        self.envelope = self
 
     def flat(self) -> Span:
         """Its bounds in any period."""
@@ -126,6 +131,8 @@ def magnitude(span: Span) -> Span:
 
 def compare(name: str, left: Span, right: Span) -> Any:
     """True, False or EITHER. The `name` is that of the operator in a syntax tree."""
+    if left.kind is int and left.anchor is right.anchor and left is not EITHER:
+        left, right = span_of(left.offset), span_of(right.offset)
     if left.kind is int and right.kind is int:
         left, right = add_whole(left, negate(right)), Span(0, 0)
     left, right = left.flat(), right.flat()

@@ -1,6 +1,6 @@
 """Works out statements on a state, along every path that a run could take.
 
-Only the loop itself may change an object. A function that it calls must just read.
+Only a call that is a statement of its own may change an object, since no other value is then under way.
 """
 
 from __future__ import annotations
@@ -27,6 +27,8 @@ MAX_PASSES = 12
 MAX_DEPTH = 8
 # A state holds a value under this name while it is being assigned. No variable has such a name.
 PENDING = "#pending"
+# The names of a caller's variables start with this.
+CALLER = "#"
 
 
 class Exits:
@@ -43,9 +45,11 @@ class Statements(Expressions):
         super().__init__(budget)
         self.source = source
         self.assigned = assigned
-        # The functions that are being worked out, and what the innermost may return.
+        # The functions that are being worked out, and how many of them are called inside an expression.
         self.functions: list[Any] = []
-        self.results: list[Any] = []
+        self.reading_calls = 0
+        # What the innermost may return, and in which states.
+        self.returns: list[tuple[Any, State]] = []
         # What the `for` loops that are under way take their items from.
         self.sources: list[Any] = []
         self.has_changed_object = False
@@ -71,6 +75,19 @@ class Statements(Expressions):
         return value
 
     def call_own(self, function: Any, arguments: list[Any]) -> Any:
+        self.reading_calls += 1
+        returns = self.returns_of(function, arguments, {})
+        self.reading_calls -= 1
+        return self.one_of([value for value, _ in returns])
+
+    def call_as_statement(self, function: Any, arguments: list[Any], state: State) -> None:
+        """The caller's variables go along, so that a change to an object reaches them."""
+        returns = self.returns_of(function, arguments, {CALLER + name: value for name, value in state.items()})
+        end: Any = merge([end for _, end in returns], self.budget)
+        for name in state:
+            state[name] = end[CALLER + name]
+
+    def returns_of(self, function: Any, arguments: list[Any], state: State) -> list[tuple[Any, State]]:
         node = self.source.function_of(function.__code__)
         parameters = [parameter.arg for parameter in node.args.posonlyargs + node.args.args]
         missing = len(parameters) - len(arguments)
@@ -83,14 +100,15 @@ class Statements(Expressions):
                 self.to_float(argument)
         arguments += map(self.outer, defaults[len(defaults) - missing :])
 
-        results: list[Any] = []
-        outer_results, self.results = self.results, results
+        returns: list[tuple[Any, State]] = []
+        outer_returns, self.returns = self.returns, returns
         self.functions.append(function)
-        if self.block(node.body, dict(zip(parameters, arguments)), Exits()) is not None:
-            results.append(None)
+        end = self.block(node.body, {**state, **dict(zip(parameters, arguments))}, Exits())
+        if end is not None:
+            returns.append((None, end))
         self.functions.pop()
-        self.results = outer_results
-        return self.one_of(results)
+        self.returns = outer_returns
+        return returns
 
     def block(self, statements: list[Any], state: State | None, exits: Exits) -> State | None:
         """Takes the `state` over. Returns that at the block's end, or None if no run comes so far."""
@@ -117,7 +135,7 @@ class Statements(Expressions):
             (exits.breaks if kind is ast.Break else exits.continues).append(state)
             return None
         if kind is ast.Return and self.functions:
-            self.results.append(node.value and self.value(node.value, state))
+            self.returns.append((node.value and self.value(node.value, state), state))
             return None
         self.simple_statement(node, state)
         return state
@@ -129,11 +147,19 @@ class Statements(Expressions):
         elif kind is ast.AugAssign:
             self.augment(node, state)
         elif kind is ast.Expr:
-            self.effect(node.value, state)
+            self.expression_statement(node.value, state)
         elif kind is ast.Import and [(alias.name, alias.asname) for alias in node.names] == [("math", None)]:
             state["math"] = math
         elif kind is not ast.Pass and (kind is not ast.Assert or self.test(node.test, state) is not True):
             raise CannotTell
+
+    def expression_statement(self, node: Any, state: State) -> None:
+        is_plain_call = type(node) is ast.Call and type(node.func) is ast.Name and not node.keywords
+        function = self.value(node.func, state) if is_plain_call else None
+        if type(function) is type(name_of):
+            self.call_as_statement(function, self.arguments(node, state, False), state)
+        else:
+            self.effect(node, state)
 
     def assign(self, target: Any, value: Any, state: State) -> None:
         if type(target) is ast.Name:
@@ -170,7 +196,7 @@ class Statements(Expressions):
         """A set or a dictionary that may have gained one."""
         if type(key) not in (Span, int, str):
             raise CannotTell
-        return Growing(kind_of(items), Span(max(outline_of(items).length.flat().low, 1), INF))
+        return Growing(kind_of(items), Span(max(outline_of(items, self.budget).length.flat().low, 1), INF))
 
     def effect(self, node: Any, state: State) -> Any:
         """The value of an expression that is all of its statement, and so may change an object."""
@@ -203,7 +229,7 @@ class Statements(Expressions):
     def replace(self, old: Any, new: Any, state: State) -> None:
         self.has_changed_object = True
         replacement = Replacement(old, new, self.budget)
-        if self.functions or self.has_read_outer_object or replacement.rebuild(self.sources) is not self.sources:
+        if self.reading_calls or self.has_read_outer_object or replacement.rebuild(self.sources) is not self.sources:
             raise CannotTell
         # What is put into an object must not hold that object.
         if type(new) is not set and replacement.rebuild(new) is not new:

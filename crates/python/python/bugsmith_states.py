@@ -26,6 +26,8 @@ HEAD_ITEMS = 2
 TAIL_ITEMS = 32
 # A tail whose items change is cut to this length, since each item takes a pass to settle.
 CHANGING_TAIL_ITEMS = 4
+# The items of a longer list are not looked through.
+MAX_BOUNDED_ITEMS = 2000
 # To look at so many items in C takes as long as one unit of work.
 ITEMS_A_UNIT = 25
 
@@ -61,29 +63,42 @@ class Growing:
         self.length = length
         self.head = head[:HEAD_ITEMS]
         self.tail = tail[-TAIL_ITEMS:]
+        # The bounds of all items, if they are integers.
+        self.any_item: Any = UNKNOWN
+
+    def with_items(self, any_item: Any) -> Growing:
+        self.any_item = any_item
+        return self
 
 
 def kind_of(value: Any) -> Any:
     return value.kind if type(value) is Growing else type(value)
 
 
-def outline_of(value: Any) -> Growing:
+def outline_of(value: Any, budget: Budget) -> Growing:
     if type(value) is Growing:
         return value
     if type(value) not in SEQUENCES:
         return Growing(type(value), span_of(len(value)))
-    return Growing(type(value), span_of(len(value)), tuple(value[:HEAD_ITEMS]), tuple(value[-TAIL_ITEMS:]))
+    outline = Growing(type(value), span_of(len(value)), tuple(value[:HEAD_ITEMS]), tuple(value[-TAIL_ITEMS:]))
+    if len(value) == 1 and type(value[0]) is Span and value[0].kind is int:
+        return outline.with_items(value[0].flat())
+    if 0 < len(value) <= MAX_BOUNDED_ITEMS and set(map(type, value)) == {int}:
+        budget.spend(len(value) // ITEMS_A_UNIT)
+        return outline.with_items(Span(min(value), max(value)))
+    return outline
 
 
-def concatenate(first: Any, second: Any) -> Growing:
+def concatenate(first: Any, second: Any, budget: Budget) -> Growing:
     """A collection that may double runs out of memory within a few rounds, so one part must be known."""
     are_growing = type(first) is Growing and type(second) is Growing
     if are_growing and (first is second or (first.head + first.tail and second.head + second.tail)):
         raise CannotTell
-    start, end = outline_of(first), outline_of(second)
+    start, end = outline_of(first, budget), outline_of(second, budget)
     head = start.head + end.head if start.length.simplest() == len(start.head) else start.head
     tail = start.tail + end.tail if end.length.simplest() == len(end.tail) else end.tail
-    return Growing(start.kind, add_whole(start.length, end.length), head, tail)
+    any_item = UNKNOWN if UNKNOWN in (start.any_item, end.any_item) else unite(start.any_item, end.any_item)
+    return Growing(start.kind, add_whole(start.length, end.length), head, tail).with_items(any_item)
 
 
 def are_same(first: Any, second: Any) -> bool:
@@ -174,7 +189,8 @@ class Merger:
             keeps_up = earlier.low >= first.low if first.slope > 0 else earlier.high <= first.high
             second = earlier if keeps_up else second.flat()
         both = widen(first, second) if self.widens else unite(first, second)
-        return old if type(old) is Span and both.fields() == old.fields() else self.changed(both)
+        # Even an equal span is made anew, since two names that shared the old one may now differ.
+        return both if type(old) is Span and both.fields() == old.fields() else self.changed(both)
 
     def mutables(self, old: Any, new: Any) -> Any:
         known = self.by_old.get(id(old)) or self.by_new.get(id(new))
@@ -198,12 +214,13 @@ class Merger:
                 return dict(zip(old, self.items(list(old.values()), list(new.values()))))
 
         self.has_changed |= type(old) is not Growing
-        first, second = outline_of(old), outline_of(new)
+        first, second = outline_of(old, self.budget), outline_of(new, self.budget)
         size = min(len(first.head), len(second.head))
         head = self.items(first.head[:size], second.head[:size])
         tail = self.tails(first.tail, second.tail)
         self.has_changed |= size < len(first.head) or len(tail) < len(first.tail)
-        return Growing(kind, self.numbers(first.length, second.length), head, tail)
+        length = self.numbers(first.length, second.length)
+        return Growing(kind, length, head, tail).with_items(self.values(first.any_item, second.any_item))
 
     def items(self, old: Any, new: Any) -> Any:
         are_flat = self.budget.holds_only_scalars(old) and self.budget.holds_only_scalars(new)

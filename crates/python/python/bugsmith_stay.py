@@ -30,6 +30,7 @@ class Stay:
         is_worn = now > MAX_NANOSECONDS or peak_kib() > self.first_kib + MAX_GROWTH_KIB
         if is_worn or now - self.started > MAX_RUN_NANOSECONDS:
             return False
+        # The look of this run must not meet the next program.
         _signal.signal(_signal.SIGURG, _signal.SIG_DFL)
         os.write(self.socket, EXIT.pack(STAYS, now - self.started))
         return bool(os.read(self.socket, 1))

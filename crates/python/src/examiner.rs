@@ -111,13 +111,13 @@ impl Examiner {
         let for_sample = Request {
             witnessed_signal: request.witnessed_signal,
             looks: request.looks,
-            kit: request.kit,
+            source: request.source,
             ..Request::new(Task::Serve, request.program, request.limits)
         };
         let for_examiner = Request {
             program: &[],
             looks: Looks::Never,
-            kit: &[],
+
             // It always explains, and tells of its calls only if they have a limit.
             explain: false,
             ..*request

@@ -8,7 +8,7 @@ use bugsmith_records::Project;
 use crate::compiler::{Compiler, Rejected, Unit};
 use crate::function_tests::{FunctionTests, Placement, Precedent, Stage};
 use crate::imports::Imports;
-use crate::looks::{Looks, kit_for};
+use crate::looks::{Looks, has_open_loop};
 use crate::pytest::{PytestOrder, PytestReport, PytestServers};
 use crate::request::{Request, Task};
 use crate::runtime::Runtime;
@@ -29,7 +29,7 @@ pub struct Program {
     code: Arc<[u8]>,
     imports: Imports,
     looks: Looks,
-    kit: Vec<u8>,
+    source: Arc<str>,
     may_run_again: bool,
     /// Whether steps are limited must stay as it was compiled.
     pub limits: Limits,
@@ -67,7 +67,7 @@ impl Interpreters {
         }
     }
 
-    /// Compiles a program, with the counting that its `limits` need and the kit for its `looks`.
+    /// Compiles a program, with the counting that its `limits` need .
     pub fn compile(
         &mut self,
         source: &str,
@@ -80,14 +80,15 @@ impl Interpreters {
             Unit::Program
         };
         let compiled = self.compiler.compile(&self.runtime, unit, &[source])?;
-        let kit = match looks {
-            Looks::Never => Vec::new(),
-            Looks::ByTime | Looks::BySteps => kit_for(source, &self.runtime, &mut self.compiler)?,
+        let looks = if has_open_loop(source) {
+            looks
+        } else {
+            Looks::Never
         };
         Ok(compiled.map(|code| Program {
             code,
-            looks: if kit.is_empty() { Looks::Never } else { looks },
-            kit,
+            looks,
+            source: source.into(),
             imports: Imports::of(source),
             may_run_again: series::may_run_again(source),
             limits,
@@ -234,7 +235,7 @@ impl Program {
         Request {
             heap_seed: self.heap_seed,
             looks: self.looks,
-            kit: &self.kit,
+            source: &self.source,
             ..Request::new(task, &self.code, self.limits)
         }
     }

@@ -1,23 +1,22 @@
 //! Has a child look for a proof that its program is endless. `python/bugsmith_looks.py` is the
 //! other half.
 //!
-//! The child gets a *kit* with its request: the program's source, and the modules that prove.
+//! A child that is to look gets its program's source. Its server holds the modules that prove, but
+//! has not loaded them, since that would make every fork slower.
 
 use std::fs::File;
 
 use std::process::ExitStatus;
 
-use bugsmith_jail::{Error, Limits, memory_file};
+use bugsmith_jail::{Limits, memory_file};
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Serialize;
 
-use crate::compiler::{Compiler, marshalled_list};
 use crate::helper::modules;
 use crate::numeric_loop::NumericLoop;
 use crate::report::Nonce;
-use crate::runtime::Runtime;
 
-const MODULES: &str = modules!(
+pub(crate) const PROVING_MODULES: &str = modules!(
     "bugsmith_spans",
     "bugsmith_states",
     "bugsmith_operations",
@@ -49,17 +48,9 @@ pub enum Looks {
     BySteps,
 }
 
-/// The kit for a program, which is empty if it has no loop that could be proved endless.
-pub(crate) fn kit_for(
-    source: &str,
-    runtime: &Runtime,
-    compiler: &mut Compiler,
-) -> Result<Vec<u8>, Error> {
-    if !source.contains("while") && !extends_list_in_own_loop(source) {
-        return Ok(Vec::new());
-    }
-    let modules = compiler.compile_modules(runtime, &[MODULES])?;
-    Ok(marshalled_list(&[source.as_bytes(), &modules]))
+/// Whether a program has a loop that could be proved endless.
+pub(crate) fn has_open_loop(source: &str) -> bool {
+    source.contains("while") || extends_list_in_own_loop(source)
 }
 
 /// Whether there is something like `for item in items:` and `items.append(item)`.
@@ -78,7 +69,7 @@ fn extends_list_in_own_loop(source: &str) -> bool {
     false
 }
 
-/// Lets a child look, if it is time. One that has no kit ignores this signal, as any process does.
+/// Lets a child look, if it is time. One that is not to look ignores this signal, as any process does.
 pub(crate) fn invite(child: Pid) {
     // This fails if it has ended in the meantime.
     let _ = kill_process(child, Signal::URG);

@@ -8,7 +8,7 @@
 //! | 5 × 8 | us | The limits on memory, output, CPU seconds, steps and a call's milliseconds |
 //! | 9 × 8 | us | The task, and how it is to be observed |
 //! | 5 × 8 | us | The sizes of the five parts that follow |
-//! | the rest | us | The program, the entry point, the tests, the precedent and the kit for looks |
+//! | the rest | us | The program, the entry point, the tests, the precedent and the source |
 //!
 //! The child closes that file before a model's sample starts, so what it holds can be trusted.
 
@@ -79,8 +79,8 @@ pub(crate) struct Request<'a> {
     pub(crate) looks: Looks,
     /// Whether a look by steps may end the child, and leave its loop for us to run.
     pub(crate) hands_over: bool,
-    /// It is empty if the child never looks.
-    pub(crate) kit: &'a [u8],
+    /// A child gets it only if it is to look.
+    pub(crate) source: &'a str,
 }
 
 impl<'a> Request<'a> {
@@ -102,7 +102,7 @@ impl<'a> Request<'a> {
             heap_seed: 0,
             looks: Looks::Never,
             hands_over: true,
-            kit: &[],
+            source: "",
         }
     }
 
@@ -119,6 +119,11 @@ impl<'a> Request<'a> {
         let calls_matter = self.explain || limits.steps.is_some() || limits.cpu_per_call.is_some();
 
         let call_cpu = limits.cpu_per_call.unwrap_or(limits.cpu).min(limits.cpu);
+        let source = if self.looks == Looks::Never {
+            ""
+        } else {
+            self.source
+        };
         let precedent = self.precedent.encode();
 
         // To the child, zero means none.
@@ -141,7 +146,7 @@ impl<'a> Request<'a> {
             self.entry_point.len() as u64,
             self.tests.len() as u64,
             precedent.len() as u64,
-            self.kit.len() as u64,
+            source.len() as u64,
         ];
         [
             &EMPTY_CHILD_STATE,
@@ -151,7 +156,7 @@ impl<'a> Request<'a> {
             self.entry_point.as_bytes(),
             self.tests,
             precedent.as_bytes(),
-            self.kit,
+            source.as_bytes(),
         ]
         .concat()
     }

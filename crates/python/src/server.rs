@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::fs::FileExt;
 use std::{fs, io};
 
 use bugsmith_jail::{ChildFilter, Error, Exit, PLACEHOLDER, ResourceLimit, RunWatch, fault, room};
@@ -42,6 +43,8 @@ pub(crate) struct Server {
 pub(crate) struct Design<'a> {
     /// Its code, as [`Launch`] takes it.
     pub(crate) modules: &'a [u8],
+    /// The code that only a child loads. The server finds it in the control file.
+    pub(crate) later_modules: &'a [u8],
     /// What its `main` takes after the descriptors and the filters.
     pub(crate) arguments: Vec<OsString>,
     pub(crate) has_examiner: bool,
@@ -57,6 +60,7 @@ impl<'a> Design<'a> {
         }
         Self {
             modules,
+            later_modules: &[],
             arguments,
             has_examiner: false,
             in_project: None,
@@ -68,6 +72,9 @@ impl Server {
     pub(crate) fn start(runtime: &Runtime, design: Design<'_>) -> Result<Self, Error> {
         let unstarted = fault("start Python");
         let desk = Desk::new().map_err(&unstarted)?;
+        desk.control
+            .write_all_at(design.later_modules, 0)
+            .map_err(&unstarted)?;
         let examiner = design.has_examiner.then(Examiner::new).transpose();
         let mut examiner = examiner.map_err(&unstarted)?;
 
@@ -133,7 +140,7 @@ impl Server {
         if has_looked && report.contains("RecursionError") && self.is_fit() {
             return self.run_child(&Request {
                 looks: Looks::Never,
-                kit: &[],
+
                 ..*request
             });
         }

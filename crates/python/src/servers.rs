@@ -7,6 +7,7 @@ use bugsmith_jail::{Error, Exit, run_undisturbed};
 use crate::compiler::Compiler;
 use crate::helper::modules;
 use crate::imports::Imports;
+use crate::looks::PROVING_MODULES;
 use crate::request::Request;
 use crate::runtime::Runtime;
 use crate::server::{Design, Server};
@@ -120,7 +121,9 @@ fn start(runtime: &Runtime, compiler: &mut Compiler, need: Need) -> Result<Serve
         Role::Isolating => ISOLATING_MODULES,
     };
     let modules = compiler.compile_modules(runtime, &[COMMON_MODULES, own_modules])?;
+    let later_modules = compiler.compile_modules(runtime, &[PROVING_MODULES])?;
     let design = Design {
+        later_modules: &later_modules,
         has_examiner: need.role == Role::Isolating,
         ..Design::of_programs(runtime, &modules, need.imports)
     };

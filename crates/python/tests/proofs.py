@@ -24,7 +24,14 @@ def number(draw, depth=2):
     forms += [f"({left} {operator} {draw.choice(NUMBERS[:7])})" for operator in ["*", "*", "%", ">>", "<<"]]
     forms += [f"{name}({left})" for name in ["abs", "int", "round", "-", "math.sqrt", "math.floor", "halve"]]
     forms += [f"min({left}, {right})", f"max({left}, {right})", f"sum([{left}, {right}])", f"({left} or {right})"]
-    forms += ["items[-1]", "other[-2]", f"items[{left}]", "len(other)", f"({left} * len(text))"]
+    forms += [
+        "items[-1]",
+        "other[-2]",
+        f"items[{left}]",
+        f"items[int({left} / 2)]",
+        "len(other)",
+        f"({left} * len(text))",
+    ]
     return draw.choice(forms)
 
 
@@ -45,11 +52,13 @@ def statement(draw, depth=1):
         return lines
     forms = [f"{name} = {number(draw)}", f"{name} += {number(draw, 1)}", f"{name} -= {draw.choice(NUMBERS)}"] * 3
     forms += [f"items.append({number(draw, 1)})", "text += 'xy'", "a, b = b, a", f"other[0] = {name}", "items.pop()"]
+    forms += [f"push(other, {name})", "c = a"]
     return [draw.choice(forms + ([] if depth else ["break", "continue", "return", "other = items"]))]
 
 
 def program(draw):
-    lines = ["def halve(n):", "    if n % 2:", "        return n", "    return n // 2", "def f():"]
+    lines = ["def halve(n):", "    if n % 2:", "        return n", "    return n // 2"]
+    lines += ["def push(row, n):", "    if n > 2:", "        return", "    row.append(n)", "def f():"]
     lines += [f"    {name} = {draw.choice(NUMBERS)}" for name in "abc"]
     lines += ["    items, text = [1, 2, 3], 'x'", f"    other = {draw.choice(['items', '[4, 5]'])}"]
     lines.append(f"    while {draw.choice([condition(draw), condition(draw), 'True'])}:")

@@ -147,6 +147,7 @@ impl PytestServers {
         let design = Design {
             modules: MODULES.as_bytes(),
             arguments,
+            later_modules: &[],
             has_examiner: false,
             in_project: Some(in_project),
         };
