@@ -181,3 +181,56 @@ fn a_contest_program_recurses_exactly_as_deep_as_in_plain_python() {
     let outcome = sandbox().run(job).unwrap();
     assert!(outcome.passed(), "{outcome:?}");
 }
+
+#[test]
+fn counted_runs_share_a_process_only_if_they_leave_nothing_behind() {
+    let sandbox = sandbox_with(|options| options.jobs = 1);
+    let limits = Limits::default().with_steps(10_000);
+    let witness =
+        "import math, string\ndef f():\n    return math.pi > 3, len('ab'), string.digits[0]";
+    let leaving = [
+        "import math\nmath.pi = 3",
+        "import math\nvars(math)['pi'] = 3",
+        "import math\nmath.__dict__['pi'] = 3",
+        "import builtins\nbuiltins.len = abs",
+        "__builtins__.__setattr__('len', abs)",
+        "import string\nsetattr(string, 'digits', 'x')",
+        "len = abs",
+    ];
+    for lines in leaving {
+        let program = format!("{lines}\ndef f(): pass");
+        for (program, check) in [
+            (&*program, "candidate()"),
+            (witness, "assert candidate() == (True, 2, '0')"),
+        ] {
+            let outcome = run(&sandbox, program, check, limits);
+            assert!(outcome.passed(), "after {lines}: {outcome:?}");
+        }
+    }
+
+    // The limits of the last run do not outlive it either.
+    let large = "def f():\n    return len(bytearray(200 << 20))";
+    let verdicts = [100 << 20, 1 << 30].map(|memory| {
+        run(
+            &sandbox,
+            "def f(): pass",
+            "candidate()",
+            limits.with_memory(100 << 20),
+        );
+        run(&sandbox, large, "candidate()", limits.with_memory(memory)).verdict
+    });
+    assert_eq!(verdicts, [Verdict::MemoryLimit, Verdict::Pass]);
+}
+
+#[test]
+fn a_program_that_leaves_no_memory_for_its_report_has_reached_that_limit() {
+    let sandbox = sandbox_with(|_| {});
+    let program =
+        "kept = None\ndef f():\n    global kept\n    for n in range(10**9): kept = [kept, [n]]";
+
+    for megabytes in [20, 21, 22, 23] {
+        let limits = Limits::default().with_memory(megabytes << 20);
+        let outcome = run(&sandbox, program, "candidate()", limits);
+        assert_eq!(outcome.verdict, Verdict::MemoryLimit, "{outcome:?}");
+    }
+}

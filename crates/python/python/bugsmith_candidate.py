@@ -69,6 +69,8 @@ class Candidate(Link):
         return loads(message)
 
     def give_up(self, error: Exception) -> NoReturn:
+        if isinstance(error, MemoryError):
+            raise error
         _exit(1)
 
     def perform(self, number: int, operation: str, names: Sequence[str], operands: Sequence[Any]) -> Any:

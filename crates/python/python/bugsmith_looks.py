@@ -23,9 +23,8 @@ if TYPE_CHECKING:
     from bugsmith_request import Request
     from bugsmith_run import Run
 
-# A child that is sure to run out of time exits with this status, and leaves its nonce on standard error.
+# `last_words.rs` says what these mean.
 ENDLESS_STATUS = 199
-# With this one, the description of a loop that bugsmith is to run follows the nonce.
 NUMERIC_STATUS = 198
 
 FIRST_LOOK_SECONDS = 0.01

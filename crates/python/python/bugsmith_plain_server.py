@@ -47,15 +47,12 @@ class PlainServer(Server):
             tests, run.statements = marshal.loads(parts[2])
 
         request.start()
-        try:
-            if request.task == tasks.CHECK:
-                run.report(*check_plainly(run, code, tests, parts[1].decode(), request.calls_matter))
-            elif request.task == tasks.RECORD:
-                run.report(*record(run, tests, request.index))
-            else:
-                run_program(run, code, marshal.loads(parts[2]) if parts[2] else [])
-        except MemoryError:
-            run.end_without_memory()
+        if request.task == tasks.CHECK:
+            run.report(*check_plainly(run, code, tests, parts[1].decode(), request.calls_matter))
+        elif request.task == tasks.RECORD:
+            run.report(*record(run, tests, request.index))
+        else:
+            run_program(run, code, marshal.loads(parts[2]) if parts[2] else [])
         return bool(request.task == tasks.CONTEST)
 
 

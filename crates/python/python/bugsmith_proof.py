@@ -90,6 +90,9 @@ class Proof:
             parts = [call.func.value, *call.args]
         later = node.body if type(node) in (ast.If, ast.While) else block[index + 1 :]
         is_alone = not later or later[0].lineno > parts[-1].end_lineno
+        # In `if f(): g()`, the line does not show which call is under way.
+        for outer in (self.loop, *(block[index] for block, index in path[:-1])):
+            is_alone = is_alone and outer.test.end_lineno < node.lineno
         if not is_alone or self.frame.f_lineno > node.end_lineno or not self.source.only_reads(parts):
             raise CannotTell
 

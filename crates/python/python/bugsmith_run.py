@@ -57,7 +57,6 @@ class Run:
     def __init__(self, file: int, nonce: bytes, steps: int, divide_steps: DivideSteps | None = None) -> None:
         self.file = file
         self.nonce = nonce
-        self.out_of_memory = nonce + b"memory_limit"
         # The job's limit for each call. It is zero if steps are not counted.
         self.allowed = steps
         self.divide_steps = divide_steps
@@ -118,12 +117,6 @@ class Run:
     def end(self, verdict: str, *details: str) -> NoReturn:
         """Reports, and ends the process."""
         self.report(verdict, *details)
-        _exit(0)
-
-    def end_without_memory(self) -> NoReturn:
-        """For a program that has left too little for a report."""
-        if not self.is_silent:
-            pwrite(self.file, self.out_of_memory, REPORT_AT)
         _exit(0)
 
     def account_of(self, error: BaseException, details: Sequence[str] = ()) -> list[str]:

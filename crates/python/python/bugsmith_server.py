@@ -22,6 +22,8 @@ from bugsmith_request import EXIT, Request, await_child
 from bugsmith_run import HIDDEN_FRAMES, Run, hide_frames
 from bugsmith_stay import Stay
 
+# `last_words.rs` has it too.
+NO_MEMORY_STATUS = 196
 ALIGNMENT = 16
 MAX_SMALL_BYTES = 512
 POOL_BYTES = 1 << 14
@@ -89,7 +91,12 @@ class Server:
 
             if request.source_size and not request.looks_by_steps:
                 Looks(request, self.proving_modules).await_signals()
-            exits_by_itself = self.run(request, parts)
+            try:
+                exits_by_itself = self.run(request, parts)
+            except MemoryError:
+                # The program has left too little for a report. These two calls need none.
+                os.pwrite(2, request.nonce, 0)
+                os._exit(NO_MEMORY_STATUS)
             if not stay or not stay.await_request():
                 return exits_by_itself
             request = Request(control)

@@ -14,6 +14,7 @@ use rustix::fs::OFlags;
 use rustix::process::{Pid, Signal};
 use rustix::rand::{GetRandomFlags, getrandom};
 
+use crate::last_words::LastWords;
 use crate::looks::{self, Looks};
 use crate::report::{Nonce, ReportFile};
 use crate::request::{Request, Task};
@@ -118,9 +119,8 @@ impl Desk {
         Ok(())
     }
 
-    /// The description of a loop that the child has left for us to run.
-    pub(crate) fn handed_over_loop(&self, exit: &Exit) -> Option<Vec<u8>> {
-        looks::handed_over_loop(exit.status, &self.streams.stderr, &self.nonce)
+    pub(crate) fn last_words(&self, status: ExitStatus) -> Option<LastWords> {
+        LastWords::read(status, &self.streams.stderr, &self.nonce)
     }
 
     /// Returns whether there was a child to kill.
@@ -158,17 +158,21 @@ impl Desk {
             Task::Serve => (None, Vec::new()),
         };
         // The scratch folder's name is random, and evidence must be the same in every run.
-        let report = account.map(|text| text.replace(&*scratch.to_string_lossy(), "<scratch>"));
+        let mut report = account.map(|text| text.replace(&*scratch.to_string_lossy(), "<scratch>"));
 
         let [wait_status, cpu_nanoseconds] = answer;
         let status = ExitStatus::from_raw(wait_status as i32);
+        let last_words = self.last_words(status);
+        if last_words == Some(LastWords::NoMemory) {
+            report.get_or_insert_with(|| "memory_limit".to_owned());
+        }
         Ok(Exit {
             status,
             cpu: Duration::from_nanos(cpu_nanoseconds),
             slowest_call: Duration::ZERO,
             slept: Duration::ZERO,
             last_call: self.report.call(),
-            timed_out: looks::has_proved_endless(status, &self.streams.stderr, &self.nonce),
+            timed_out: last_words == Some(LastWords::Endless),
             was_stopped: false,
             output_is_full: stdout_bytes.max(stderr_bytes) >= request.output_limit(),
             report,

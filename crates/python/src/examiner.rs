@@ -148,6 +148,8 @@ impl Examiner {
         if has_cut_tests_short && !self.was_killed {
             exit.status = of_sample.status;
             exit.timed_out = of_sample.timed_out;
+            // A sample has a report only if it has run out of memory.
+            exit.report = of_sample.report.or(exit.report);
         }
         exit.cpu += of_sample.cpu;
         // A sample may have gone on to later inputs, after the one that it failed.

@@ -17,6 +17,7 @@ mod helper;
 mod imports;
 mod inspection;
 mod interpreters;
+mod last_words;
 mod looks;
 mod numeric_loop;
 mod packages;

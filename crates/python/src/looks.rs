@@ -4,17 +4,12 @@
 //! A child that is to look gets its program's source. Its server holds the modules that prove, but
 //! has not loaded them, since that would make every fork slower.
 
-use std::fs::File;
-
-use std::process::ExitStatus;
-
-use bugsmith_jail::{Limits, memory_file};
+use bugsmith_jail::Limits;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Serialize;
 
 use crate::helper::modules;
 use crate::numeric_loop::NumericLoop;
-use crate::report::Nonce;
 
 pub(crate) const PROVING_MODULES: &str = modules!(
     "bugsmith_spans",
@@ -27,13 +22,6 @@ pub(crate) const PROVING_MODULES: &str = modules!(
     "bugsmith_numeric",
     "bugsmith_foresight"
 );
-
-/// A child that has the proof exits with this status, and leaves its nonce on standard error.
-const ENDLESS_STATUS: i32 = 199;
-/// With this one, a [`NumericLoop`] follows the nonce.
-const NUMERIC_STATUS: i32 = 198;
-/// A longer description would not be quick to run.
-const MAX_NUMERIC_BYTES: u64 = 8192;
 
 /// When a run looks for an endless loop.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -73,29 +61,6 @@ fn extends_list_in_own_loop(source: &str) -> bool {
 pub(crate) fn invite(child: Pid) {
     // This fails if it has ended in the meantime.
     let _ = kill_process(child, Signal::URG);
-}
-
-/// Whether a child has ended because it would have run out of time.
-pub(crate) fn has_proved_endless(status: ExitStatus, stderr: &File, nonce: &Nonce) -> bool {
-    status.code() == Some(ENDLESS_STATUS) && last_words(stderr, nonce).is_some()
-}
-
-/// The loop in which a child has ended, for us to run on.
-pub(crate) fn handed_over_loop(
-    status: ExitStatus,
-    stderr: &File,
-    nonce: &Nonce,
-) -> Option<Vec<u8>> {
-    if status.code() != Some(NUMERIC_STATUS) {
-        return None;
-    }
-    last_words(stderr, nonce)
-}
-
-fn last_words(stderr: &File, nonce: &Nonce) -> Option<Vec<u8>> {
-    let size = stderr.metadata().ok()?.len().min(MAX_NUMERIC_BYTES);
-    let written = memory_file::read_at(stderr, 0, size).ok()?;
-    written.strip_prefix(nonce).map(Vec::from)
 }
 
 /// Whether the loop with this `description` would reach the limit on steps.

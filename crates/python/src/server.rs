@@ -15,6 +15,7 @@ use crate::desk::Desk;
 use crate::examiner::{Examiner, SampleSide};
 use crate::helper::{Helper, InProject, Launch};
 use crate::imports::Imports;
+use crate::last_words::LastWords;
 use crate::looks::{self, Looks};
 use crate::request::{RUN, Request, STAYS};
 use crate::runtime::Runtime;
@@ -122,7 +123,7 @@ impl Server {
     pub(crate) fn run(&mut self, request: &Request<'_>) -> Result<Exit, Error> {
         let mut exit = self.run_child(request)?;
         if request.looks == Looks::BySteps
-            && let Some(description) = self.desk.handed_over_loop(&exit)
+            && let Some(LastWords::HandsOver(description)) = self.desk.last_words(exit.status)
         {
             if looks::runs_out_of_steps(&description, request.limits) {
                 exit.timed_out = true;

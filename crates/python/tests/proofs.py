@@ -36,6 +36,9 @@ def number(draw, depth=2):
 
 
 def condition(draw):
+    # An exit that comes only after many rounds is what a wrong proof would miss.
+    if draw.random() < 0.5:
+        return f"{number(draw, draw.randint(0, 1))} {draw.choice(['< 300', '> -300', '!= 100', '!= -100'])}"
     if draw.random() < 0.2:
         return f"{condition(draw)} {draw.choice(['and', 'or', 'and not'])} {condition(draw)}"
     comparisons = [f"{number(draw)} {operator} {number(draw, 1)}" for operator in ["<", "<=", ">", ">=", "==", "!="]]
@@ -52,6 +55,7 @@ def statement(draw, depth=1):
         return lines
     forms = [f"{name} = {number(draw)}", f"{name} += {number(draw, 1)}", f"{name} -= {draw.choice(NUMBERS)}"] * 3
     forms += [f"items.append({number(draw, 1)})", "text += 'xy'", "a, b = b, a", f"other[0] = {name}", "items.pop()"]
+    forms += [f"{name} {operator} {draw.choice(NUMBERS)}" for operator in ["+=", "+=", "-=", "*="] * 2]
     forms += [f"push(other, {name})", "c = a"]
     return [draw.choice(forms + ([] if depth else ["break", "continue", "return", "other = items"]))]
 
@@ -108,7 +112,7 @@ class Trial:
         assert not self.proof or is_foreseen, f"it ends with {ending!r} in round {self.rounds}:\n{self.text}"
 
 
-def main(seed=0, loops=2500):
+def main(seed=0, loops=4000):
     draw = random.Random(seed)
     proved = 0
     for _ in range(loops):
