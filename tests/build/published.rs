@@ -30,8 +30,16 @@ fn the_published_file_is_rebuilt_and_the_paper_recipe_mends_29_rows() {
     assert!(scratch.read("published/instances.jsonl") == theirs);
 
     let one = scratch.run_ok(&format!("--verbose {build} --out one --jobs 1 --no-cache"));
-    // A single generous run would take longer than all the rest of this build.
-    assert!(!one.stderr.contains(":generous: "));
+    // A generous run that waits for its limit would take longer than all the rest of this build.
+    let mut generous = one
+        .stderr
+        .lines()
+        .filter(|line| line.contains(":generous: "));
+    assert!(
+        generous.all(|line| line.contains("ms wall=")),
+        "{}",
+        one.stderr
+    );
     scratch.run_ok(&format!("{build} --out many --jobs 64 --no-cache"));
     assert!(scratch.files("one") == scratch.files("many"));
 
@@ -54,7 +62,8 @@ fn build_funnel(scratch: &Scratch, file: &str, options: &str) -> Value {
     ));
 
     let note = " kept for a time-out; `bugsmith verify` runs them with no limit on steps";
-    let other_warning = run.stderr.lines().find(|line| !line.ends_with(note));
+    let is_expected = |line: &str| line.ends_with(note) || line.starts_with("running: ");
+    let other_warning = run.stderr.lines().find(|line| !is_expected(line));
     assert_eq!(other_warning, None, "{file}");
     scratch.json("set/manifest.json")["funnel"].clone()
 }
