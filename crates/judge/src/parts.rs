@@ -1,7 +1,7 @@
 //! Judges a sample against tests that are inputs, whose expected values a reference computes.
 //!
 //! Such tests come in parts: the base inputs, and then the plus inputs, dealt out into four. Each
-//! part is a run of its own.  So a sample that fails a base input needs no more.
+//! part is a run of its own. So a sample that fails a base input needs no more.
 
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 """Interrupts a program that has run for a while, to look for an endless loop. `looks.rs` is its other half.
 
 The program is not changed for that, and the code that looks is loaded only at the first look. So a program
-that ends soon pays nothing.
+that ends soon pays only for a signal handler.
 """
 
 from __future__ import annotations

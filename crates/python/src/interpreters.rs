@@ -67,7 +67,7 @@ impl Interpreters {
         }
     }
 
-    /// Compiles a program, with the counting that its `limits` need .
+    /// Compiles a program, with the counting that its `limits` need.
     pub fn compile(
         &mut self,
         source: &str,

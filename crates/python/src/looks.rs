@@ -28,7 +28,7 @@ pub(crate) const PROVING_MODULES: &str = modules!(
 pub enum Looks {
     /// It waits for its limit.
     Never,
-    /// From its first tick on. It then ends early only with the verdict that waiting would give.
+    /// From its first tick on. It ends early only if, at its present pace, waiting would time out.
     #[default]
     ByTime,
     /// Whenever the steps of a call have grown fourfold, so at the same points on every machine. An
@@ -57,7 +57,8 @@ fn extends_list_in_own_loop(source: &str) -> bool {
     false
 }
 
-/// Lets a child look, if it is time. One that is not to look ignores this signal, as any process does.
+/// Lets a child look, if it is time. One that is not to look ignores this signal, as any
+/// process does.
 pub(crate) fn invite(child: Pid) {
     // This fails if it has ended in the meantime.
     let _ = kill_process(child, Signal::URG);
