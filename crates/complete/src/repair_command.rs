@@ -102,7 +102,7 @@ fn run_with_input(mut command: Command, input: &str, timeout: Duration) -> io::R
     let mut warden = Warden::start()?;
     command.process_group(0);
     let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).spawn()?;
-    warden.watch(&child)?;
+    warden.watch(child.id())?;
     let status = wait_within_limits(&mut child, &stdout, timeout)?;
     drop(warden);
 

@@ -12,6 +12,8 @@ use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet, sched_getaffinity, s
 use seccompiler::BpfProgram;
 
 use crate::filter::PLACEHOLDER;
+use crate::leader::{Leader, reap};
+use crate::namespaces::Namespaces;
 use crate::ruleset;
 
 /// The first descriptor after standard input, output and error.
@@ -41,7 +43,11 @@ impl Spawner {
         &self,
         mut command: Command,
         mut confinement: Confinement,
-    ) -> io::Result<Child> {
+    ) -> io::Result<Leader> {
+        let first_process = confinement
+            .namespaces
+            .as_ref()
+            .map(Namespaces::first_process);
         let parent = rustix::process::getpid();
         // The process runs on the processors of the thread that asks for it.
         let processors = sched_getaffinity(None).ok();
@@ -53,7 +59,21 @@ impl Spawner {
         self.orders
             .send(SpawnOrder { command, reply })
             .map_err(|_| io::ErrorKind::BrokenPipe)?;
-        answer.recv().map_err(io::Error::other)?
+        let forked = answer.recv().map_err(io::Error::other)?;
+        let forked = forked.map(|child| Pid::from_child(&child));
+        let Some(first_process) = first_process.and_then(|it| it.pid()) else {
+            return Ok(Leader::new(forked?, false));
+        };
+        match forked {
+            Ok(forked) => {
+                reap(forked)?;
+                Ok(Leader::new(first_process, true))
+            }
+            Err(cause) => {
+                reap(first_process)?;
+                Err(cause)
+            }
+        }
     }
 }
 
@@ -69,7 +89,8 @@ fn serve_orders(orders: Receiver<SpawnOrder>) {
 
 /// All that a new process takes on before it runs its command.
 pub(crate) struct Confinement {
-    /// Landlock's ruleset, if the system offers it.
+    pub(crate) namespaces: Option<Namespaces>,
+    /// Landlock's ruleset, if the system offers it and there are no namespaces.
     pub(crate) ruleset: Option<OwnedFd>,
     /// The seccomp filter, if the system offers it.
     pub(crate) filter: Option<BpfProgram>,
@@ -85,6 +106,12 @@ impl Confinement {
     /// order matters: Landlock and seccomp need `no_new_privs`, and the filter comes last because
     /// it refuses several of the calls before it.
     fn enter(&mut self, parent: Pid, processors: Option<&CpuSet>) -> io::Result<()> {
+        let mut parent = Some(parent);
+        if let Some(namespaces) = &self.namespaces {
+            namespaces.enter()?;
+            // It has no id in there.
+            parent = None;
+        }
         // Ctrl-C must reach bugsmith alone, or it would be recorded as a program's crash.
         rustix::process::setsid()?;
         if let Some(processors) = processors {
@@ -124,10 +151,10 @@ fn drop_capabilities() -> io::Result<()> {
 }
 
 /// Has the kernel kill the calling process when its parent ends.
-fn die_with(parent: Pid) -> io::Result<()> {
+fn die_with(parent: Option<Pid>) -> io::Result<()> {
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     // If the parent has ended already, that signal will never come.
-    if rustix::process::getppid() != Some(parent) {
+    if rustix::process::getppid() != parent {
         return Err(io::ErrorKind::BrokenPipe.into());
     }
     Ok(())

@@ -16,19 +16,19 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use bugsmith_files::Scratch;
-use rustix::fs::{AtFlags, FileType, Mode, OFlags, ResolveFlags, Timespec, Timestamps};
+use rustix::fs::{AtFlags, OFlags, Timespec, Timestamps};
 use rustix::io::{Errno, Result};
 use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType};
 
+use crate::entry::Entry;
+
 /// Two paths of the greatest length fit.
 const MAX_ERRAND_BYTES: usize = 9000;
-/// The bits that would run a file as its owner are left out.
-const PERMISSION_BITS: u32 = 0o1777;
 const NANOSECONDS: i64 = 1_000_000_000;
 
 /// The socket on which a process sends its errands.
@@ -84,67 +84,29 @@ impl Errands {
 fn perform(scratch: &Path, packet: &[u8]) -> Result<()> {
     let fields: Vec<&[u8]> = packet.split(|&byte| byte == 0).collect();
     match fields[..] {
-        [b"mode", path, mode] => Entry::find(scratch, path)?.set_mode(number(mode)?),
+        [b"mode", path, mode] => find(scratch, path)?.set_mode(number(mode)?),
         [b"times", path, accessed, modified] => {
             let times = Timestamps {
                 last_access: time(number(accessed)?),
                 last_modification: time(number(modified)?),
             };
-            let entry = Entry::find(scratch, path)?;
+            let entry = find(scratch, path)?;
             rustix::fs::utimensat(entry.folder, entry.name, &times, AtFlags::SYMLINK_NOFOLLOW)
         }
         [b"move", from, to] => {
-            let (from, to) = (Entry::find(scratch, from)?, Entry::find(scratch, to)?);
+            let (from, to) = (find(scratch, from)?, find(scratch, to)?);
             rustix::fs::renameat(from.folder, from.name, to.folder, to.name)
         }
         [b"link", from, to] => {
-            let (from, to) = (Entry::find(scratch, from)?, Entry::find(scratch, to)?);
+            let (from, to) = (find(scratch, from)?, find(scratch, to)?);
             rustix::fs::linkat(from.folder, from.name, to.folder, to.name, AtFlags::empty())
         }
         _ => Err(Errno::INVAL),
     }
 }
 
-/// A name in a folder that is the scratch folder or lies below it.
-///
-/// The process runs while we work, and could put a link in the place of any part of a path. So the
-/// folder is held open, and no call follows a link.
-struct Entry<'a> {
-    folder: OwnedFd,
-    name: &'a OsStr,
-}
-
-impl<'a> Entry<'a> {
-    fn find(scratch: &Path, path: &'a [u8]) -> Result<Self> {
-        let inside = Path::new(OsStr::from_bytes(path)).strip_prefix(scratch);
-        let inside = inside.map_err(|_| Errno::PERM)?;
-        // The scratch folder itself and a path that ends in `..` have no name.
-        let (Some(parent), Some(name)) = (inside.parent(), inside.file_name()) else {
-            return Err(Errno::PERM);
-        };
-
-        let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
-        let root = rustix::fs::open(scratch, flags, Mode::empty())?;
-        let folder = rustix::fs::openat2(
-            root,
-            Path::new(".").join(parent),
-            flags,
-            Mode::empty(),
-            ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS,
-        )?;
-        Ok(Self { folder, name })
-    }
-
-    fn set_mode(&self, mode: u32) -> Result<()> {
-        let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let file = rustix::fs::openat(&self.folder, self.name, flags, Mode::empty())?;
-        if FileType::from_raw_mode(rustix::fs::fstat(&file)?.st_mode) == FileType::Symlink {
-            return Err(Errno::OPNOTSUPP);
-        }
-        // Before Linux 6.6, this is the only way to set a mode without following a link.
-        let by_descriptor = format!("/proc/self/fd/{}", file.as_raw_fd());
-        rustix::fs::chmod(by_descriptor, Mode::from_raw_mode(mode & PERMISSION_BITS))
-    }
+fn find<'a>(scratch: &Path, path: &'a [u8]) -> Result<Entry<'a>> {
+    Entry::find(scratch, Path::new(OsStr::from_bytes(path)))
 }
 
 fn number<T: std::str::FromStr>(field: &[u8]) -> Result<T> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 pub struct Exit {
     pub status: ExitStatus,
     pub cpu: Duration,
-    /// The CPU time of the slowest call of the candidate, to the nearest tick of the watch.
+    /// The CPU time and the sleep of the slowest call of the candidate, to the nearest tick.
     pub slowest_call: Duration,
     pub slept: Duration,
     /// The number of the last call that began. It is zero if none did, or if calls do not matter.

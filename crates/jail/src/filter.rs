@@ -5,7 +5,7 @@
 //!
 //! Landlock does not govern `chmod`, `chown`, `utime`, extended attributes or, before Linux 6.2,
 //! `truncate`. So they are left off the list, as are sockets, `ptrace`, `io_uring`, namespaces and
-//! System V objects. `errands.rs` makes up for some of that.
+//! System V objects. `errands.rs` makes up for some of that, and `namespaces.rs` for most.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -81,13 +81,49 @@ const ALLOWED_HERE: &[c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const ALLOWED_HERE: &[c_long] = &[];
 
+/// What does no harm where a process sees only its own files, loopback and processes.
+#[rustfmt::skip]
+const ALLOWED_IN_NAMESPACES: &[c_long] = &[
+    // Files. All but its own are on mounts that cannot be changed.
+    SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_truncate, SYS_mknodat,
+    SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
+    SYS_preadv, SYS_pwritev, SYS_preadv2, SYS_pwritev2, SYS_splice, SYS_memfd_create,
+    SYS_inotify_init1, SYS_inotify_add_watch, SYS_inotify_rm_watch, SYS_fcntl, SYS_flock,
+    // Sockets.
+    SYS_socketpair, SYS_bind, SYS_listen, SYS_accept, SYS_accept4, SYS_connect, SYS_shutdown,
+    SYS_getpeername, SYS_getsockopt, SYS_setsockopt, SYS_sendmsg, SYS_sendmmsg, SYS_recvmsg,
+    SYS_recvmmsg,
+    // Processes.
+    SYS_prctl, SYS_setsid, SYS_setpgid, SYS_pidfd_open, SYS_pidfd_send_signal, SYS_tkill,
+    SYS_rt_sigqueueinfo, SYS_signalfd4, SYS_getpriority, SYS_setpriority, SYS_sched_getparam,
+    SYS_sched_getscheduler, SYS_sched_get_priority_min, SYS_sched_get_priority_max,
+    // Timers.
+    SYS_timerfd_create, SYS_timerfd_settime, SYS_timerfd_gettime, SYS_timer_create,
+    SYS_timer_settime, SYS_timer_delete,
+    // The older forms of some of these.
+    #[cfg(target_arch = "x86_64")] SYS_chmod,
+    #[cfg(target_arch = "x86_64")] SYS_chown,
+    #[cfg(target_arch = "x86_64")] SYS_lchown,
+    #[cfg(target_arch = "x86_64")] SYS_mknod,
+    #[cfg(target_arch = "x86_64")] SYS_inotify_init,
+    #[cfg(target_arch = "x86_64")] SYS_epoll_create,
+];
+/// Other families, such as `AF_VSOCK`, would lead out of a namespace.
+const SOCKET_FAMILIES: [c_int; 4] = [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK];
+/// The second byte of an `ioctl` says what it is for.
+const IOCTL_KIND_MASK: c_int = 0xff00;
+const TERMINAL_IOCTLS: c_int = 0x5400;
+const SOCKET_IOCTLS: c_int = 0x8900;
+
 /// The system calls that a new process may make.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Calls {
     /// Those of a compiler, or of a server that forks a child for each run.
     Server,
     /// Those of a server whose children each start a group, which the server kills.
     ServerOfGroups,
+    /// Those of a server that gets namespaces of its own, in the place of Landlock.
+    ServerInNamespaces,
     /// Those of a command that may start threads but no process, and may signal only itself.
     SingleProcess,
     /// Those of a command that may start processes, such as a build tool. `setsid` and `setpgid`
@@ -104,6 +140,7 @@ impl Calls {
                 allowed.always(&[SYS_prctl, SYS_setpgid]);
                 allowed
             }
+            Self::ServerInNamespaces => namespace_rules(),
             Self::SingleProcess => single_process_rules(),
             Self::Forking => forking_rules(),
         };
@@ -117,6 +154,8 @@ pub enum ChildFilter {
     SingleProcess,
     /// For a project's tests that start processes.
     Forking,
+    /// For a project's other tests, in namespaces. Those that start processes need no filter there.
+    ThreadsOnly,
     /// It kills the child, by SIGSYS, if that sends the signal that the placeholder stands for.
     Witness,
 }
@@ -124,15 +163,15 @@ pub enum ChildFilter {
 impl ChildFilter {
     pub(crate) fn filter(self) -> io::Result<BpfProgram> {
         match self {
-            Self::SingleProcess => for_child(),
+            Self::SingleProcess => without_processes(child_refusals()),
+            Self::ThreadsOnly => without_processes(Rules::default()),
             Self::Forking => child_refusals().into_refusal_list(),
             Self::Witness => for_witness(),
         }
     }
 }
 
-fn for_child() -> io::Result<BpfProgram> {
-    let mut refused = child_refusals();
+fn without_processes(mut refused: Rules) -> io::Result<BpfProgram> {
     // It may start a thread, but not a process.
     refused.when(SYS_clone, [Argument(0).masked_is(CLONE_THREAD, 0)]);
     refused.always(&[SYS_execve]);
@@ -176,6 +215,18 @@ fn forking_rules() -> Rules {
     #[cfg(target_arch = "x86_64")]
     allowed.always(&[SYS_fork, SYS_vfork, SYS_getpgrp]);
     allowed.when(SYS_clone, [Argument(0).masked_is(CLONE_NEWUSER, 0)]);
+    allowed
+}
+
+fn namespace_rules() -> Rules {
+    let mut allowed = forking_rules();
+    allowed.always(ALLOWED_IN_NAMESPACES);
+    allowed.when(SYS_socket, one_of(Argument(0), &SOCKET_FAMILIES));
+    let kinds = [TERMINAL_IOCTLS, SOCKET_IOCTLS];
+    allowed.when(
+        SYS_ioctl,
+        kinds.map(|kind| Argument(1).masked_is(IOCTL_KIND_MASK, kind)),
+    );
     allowed
 }
 

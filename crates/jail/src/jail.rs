@@ -4,7 +4,8 @@ use std::io;
 use std::os::fd::{OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use bugsmith_files::Scratch;
@@ -15,9 +16,11 @@ use crate::confine::{Confinement, ResourceLimit, Spawner};
 use crate::error::fault;
 use crate::filter::{self, Calls, ChildFilter};
 use crate::log::CommandLog;
+use crate::namespaces::Namespaces;
 use crate::protection::Isolation;
+use crate::view::View;
 use crate::watch::TICK;
-use crate::{Error, Process, Protection, Warden, memory_file, ruleset};
+use crate::{Error, Leader, Process, Protection, Warden, memory_file, ruleset};
 
 /// The size of any one file, the output included.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -53,6 +56,7 @@ impl Permit<'_> {
         }
         Restrictions {
             readable: self.readable,
+            listable: &[],
             hidden: &[],
             scratch: self.scratch,
             calls,
@@ -65,7 +69,9 @@ impl Permit<'_> {
 /// What the kernel is to enforce on a process.
 pub struct Restrictions<'a> {
     pub readable: &'a [PathBuf],
-    /// Folders among those whose files it may not read. Their paths lead through no link.
+    /// Folders in which it must find those by their names, and may read nothing else.
+    pub listable: &'a [PathBuf],
+    /// Folders among the readable ones whose files it may not read. Their paths lead through no link.
     pub hidden: &'a [PathBuf],
     /// The one folder in which it may write.
     pub scratch: &'a Scratch,
@@ -79,6 +85,8 @@ pub struct Restrictions<'a> {
 pub struct Jail {
     isolation: Isolation,
     spawner: Spawner,
+    /// Why there are no namespaces, once that has been tried.
+    namespace_trouble: OnceLock<Option<String>>,
 }
 
 impl Jail {
@@ -91,7 +99,11 @@ impl Jail {
     ) -> Result<Self, Error> {
         let isolation = Isolation::new(protections, allow_missing, progress)?;
         let spawner = Spawner::new().map_err(fault("start a thread"))?;
-        Ok(Self { isolation, spawner })
+        Ok(Self {
+            isolation,
+            spawner,
+            namespace_trouble: OnceLock::new(),
+        })
     }
 
     /// The names of the protections in force.
@@ -112,21 +124,52 @@ impl Jail {
         Ok(hex::encode(filter::to_bytes(&kind.filter()?)))
     }
 
+    /// Why this machine cannot give a process namespaces of its own, if it cannot.
+    pub fn why_no_namespaces(&self) -> Option<&str> {
+        let try_them = || self.try_namespaces().err().map(|cause| cause.to_string());
+        self.namespace_trouble.get_or_init(try_them).as_deref()
+    }
+
+    fn try_namespaces(&self) -> io::Result<()> {
+        if !Path::new("/proc/thread-self/children").exists() {
+            return Err(io::Error::other("/proc does not list a process's children"));
+        }
+        let shell = PathBuf::from("/bin/sh");
+        let mut command = Command::new(&shell);
+        command.args(["-c", ":"]).env_clear().stdin(Stdio::null());
+        let restrictions = Restrictions {
+            readable: &[shell],
+            listable: &[],
+            hidden: &[],
+            scratch: &Scratch::new()?,
+            calls: Calls::ServerInNamespaces,
+            limits: Vec::new(),
+            inherited: Vec::new(),
+        };
+        self.spawn(command, restrictions)?.stop()?;
+        Ok(())
+    }
+
     /// Starts `command` as it is, for a caller that talks to the process in a way of its own.
-    pub fn spawn(&self, command: Command, restrictions: Restrictions<'_>) -> io::Result<Child> {
+    pub fn spawn(&self, command: Command, restrictions: Restrictions<'_>) -> io::Result<Leader> {
+        let scratch = restrictions.scratch.path();
         let mut confinement = Confinement {
+            namespaces: None,
             ruleset: None,
             filter: None,
-            inherited: restrictions.inherited,
-            limits: restrictions.limits,
+            inherited: restrictions.inherited.clone(),
+            limits: restrictions.limits.clone(),
         };
         confinement
             .limits
             .push(ResourceLimit::new(Resource::Core, 0));
-        if self.isolation.has_landlock {
-            let scratch = restrictions.scratch.path();
+        if restrictions.calls == Calls::ServerInNamespaces {
+            let view = View::new(&restrictions, command.get_current_dir().unwrap_or(scratch))?;
+            confinement.namespaces = Some(Namespaces::new(view)?);
+        } else if self.isolation.has_landlock {
             confinement.ruleset = Some(ruleset::create(
                 restrictions.readable,
+                restrictions.listable,
                 restrictions.hidden,
                 Some(scratch),
             )?);
@@ -168,9 +211,9 @@ impl Jail {
         // One that may not fork needs it too: a thread that replaces the program takes away the
         // kernel's order to kill it with us.
         let mut warden = Warden::start()?;
-        let child = self.spawn(command, permit.restrictions())?;
-        warden.watch(&child)?;
-        Ok(Process::new(child, warden, socket, output, log))
+        let leader = self.spawn(command, permit.restrictions())?;
+        warden.watch(leader.id())?;
+        Ok(Process::new(leader, warden, socket, output, log))
     }
 }
 

@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::ErrorKind::{Interrupted, WouldBlock};
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{WaitId, WaitIdOptions, waitid};
 use rustix::rand::{GetRandomFlags, getrandom};
 
 use crate::error::fault;
 use crate::log::CommandLog;
 use crate::watch::{TICK, Watch};
-use crate::{Error, Warden, memory_file};
+use crate::{Error, Leader, Warden, memory_file};
 
 /// How much is kept of an answer, and of the output's end.
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -33,31 +33,30 @@ pub enum Answer {
 
 /// A confined process. Dropping it kills it and whatever it started.
 pub struct Process {
-    child: Child,
+    leader: Leader,
     /// It is gone once the process has been stopped.
     warden: Option<Warden>,
     socket: UnixStream,
     /// Standard output and standard error together.
     output: File,
-    /// It is known once the process has been stopped.
-    status: Option<ExitStatus>,
+
     log: CommandLog,
 }
 
 impl Process {
     pub(crate) fn new(
-        child: Child,
+        leader: Leader,
         warden: Warden,
         socket: UnixStream,
         output: File,
         log: CommandLog,
     ) -> Self {
         Self {
-            child,
+            leader,
             warden: Some(warden),
             socket,
             output,
-            status: None,
+
             log,
         }
     }
@@ -106,7 +105,7 @@ impl Process {
 
             if last_look.elapsed() >= TICK {
                 last_look = Instant::now();
-                if watch.is_over(&[self.pid()]) {
+                if watch.is_over(&[self.leader.pid()]) {
                     return Answer::Timeout;
                 }
             }
@@ -131,7 +130,7 @@ impl Process {
     }
 
     fn ends_within(&self, limit: Duration) -> rustix::io::Result<bool> {
-        if self.status.is_some() {
+        if self.leader.is_stopped() {
             return Ok(true);
         }
 
@@ -139,7 +138,7 @@ impl Process {
         // has been killed.
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let start = Instant::now();
-        while waitid(WaitId::Pid(self.pid()), options)?.is_none() {
+        while waitid(WaitId::Pid(self.leader.pid()), options)?.is_none() {
             std::thread::sleep(TICK);
             if start.elapsed() >= limit {
                 return Ok(false);
@@ -153,21 +152,14 @@ impl Process {
         memory_file::tail(&self.output, MAX_TEXT_BYTES as u64)
     }
 
-    /// Kills the whole group. It does so only once, since afterwards the id may be another's.
     fn stop(&mut self) -> io::Result<ExitStatus> {
-        if let Some(status) = self.status {
-            return Ok(status);
+        // This comes first, since the session's id is free for another once its leader is reaped.
+        let was_running = self.warden.take().is_some();
+        let status = self.leader.stop()?;
+        if was_running {
+            self.log.ended(status);
         }
-        let _ = kill_process_group(self.pid(), Signal::KILL);
-        self.warden = None;
-        let status = self.child.wait()?;
-        self.status = Some(status);
-        self.log.ended(status);
         Ok(status)
-    }
-
-    fn pid(&self) -> Pid {
-        Pid::from_child(&self.child)
     }
 }
 

@@ -7,6 +7,7 @@ use bugsmith_messages::Progress;
 use crate::{Error, filter, ruleset};
 
 const LANDLOCK: &str = "landlock";
+pub const NAMESPACES: &str = "namespaces";
 pub const SECCOMP: &str = "seccomp";
 const RLIMITS: &str = "rlimits";
 

@@ -32,24 +32,38 @@ pub fn check_and_clear(scratch: &Scratch, exit: &mut Exit) -> Result<(), Error> 
     let folder = scratch.path();
     let modified = folder.metadata().and_then(|folder| folder.modified());
     let was_used = modified.ok() != Some(SystemTime::UNIX_EPOCH);
-    // On a disk that has no room for a new file's name, an attempt leaves no trace in the folder.
-    if !was_used && !speaks_of_a_full_disk(exit) && free_bytes(folder) > 0 {
+    if !was_used && !may_have_lacked(folder, exit) {
         return Ok(());
     }
+    check(folder, 0, exit)?;
 
-    let own_bytes = bytes_in(folder);
+    scratch.empty().map_err(fault("empty its scratch folder"))?;
+    mark_unused(scratch);
+    Ok(())
+}
+
+/// On a disk that has no room for a new file's name, an attempt leaves no trace in the folder.
+pub(crate) fn may_have_lacked(folder: &Path, exit: &Exit) -> bool {
+    speaks_of_a_full_disk(exit) || free_bytes(folder) == 0
+}
+
+/// Fails if the run lacked room through no fault of its own. The `kept_bytes` were in the folder
+/// before it.
+pub(crate) fn check(folder: &Path, kept_bytes: u64, exit: &mut Exit) -> Result<(), Error> {
     let free = free_bytes(folder);
     // The free space does not show a user's quota, so a file is really written.
     let is_full = free < FULL_BYTES || !can_write_in(folder);
+    if !is_full && free >= NEEDED_BYTES {
+        return Ok(());
+    }
+
+    let own_bytes = bytes_in(folder).saturating_sub(kept_bytes);
     if is_full && own_bytes >= GREEDY_BYTES {
         exit.output_is_full = true;
     } else if is_full || free.saturating_add(own_bytes) < NEEDED_BYTES {
         let temporary_folder = folder.parent().unwrap_or(folder);
         return Err(Error::NoRoom(temporary_folder.to_owned()));
     }
-
-    scratch.empty().map_err(fault("empty its scratch folder"))?;
-    mark_unused(scratch);
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use landlock::{
 };
 
 /// What any dynamically linked program needs to read.
-const SYSTEM: &[&str] = &[
+pub(crate) const SYSTEM: &[&str] = &[
     "/lib",
     "/lib64",
     "/usr/lib",
@@ -31,6 +31,7 @@ const SYSTEM: &[&str] = &[
 /// lie.
 pub(crate) fn create(
     readable: &[PathBuf],
+    listable: &[PathBuf],
     hidden: &[PathBuf],
     scratch: Option<&Path>,
 ) -> io::Result<OwnedFd> {
@@ -40,6 +41,7 @@ pub(crate) fn create(
     for path in &whole {
         add_all_but(hidden, path, &mut files);
     }
+    whole.extend_from_slice(listable);
     let ruleset = build(&whole, &files, scratch).map_err(io::Error::other)?;
     let descriptor: Option<OwnedFd> = ruleset.into();
     descriptor.ok_or_else(|| io::Error::other("the kernel does not offer it"))
@@ -108,5 +110,5 @@ pub(crate) fn enforce(ruleset: &OwnedFd) -> io::Result<()> {
 /// Finds out whether Landlock works, by putting the calling thread under a ruleset for good.
 pub(crate) fn try_landlock() -> io::Result<()> {
     rustix::thread::set_no_new_privs(true)?;
-    enforce(&create(&[], &[], None)?)
+    enforce(&create(&[], &[], &[], None)?)
 }

@@ -52,9 +52,9 @@ impl Warden {
     }
 
     /// The `leader` must have started a group or a session of its own.
-    pub fn watch(&mut self, leader: &Child) -> io::Result<()> {
+    pub fn watch(&mut self, leader: u32) -> io::Result<()> {
         let pipe = self.0.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        pipe.write_all(format!("{}\n", leader.id()).as_bytes())
+        pipe.write_all(format!("{leader}\n").as_bytes())
     }
 }
 

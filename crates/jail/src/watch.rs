@@ -19,35 +19,49 @@ const MIN_SLEEP_LIMIT: Duration = Duration::from_secs(2);
 const UNKNOWN_STATE_FACTOR: u32 = 30;
 
 /// The clocks of one run: one for its whole run, and one for the present call of the candidate.
-pub struct RunWatch {
+pub struct RunWatch<'a> {
     run: Watch,
     has_seen_end: bool,
     call_limit: Option<Duration>,
+    /// The calls that have a limit of their own, by their numbers.
+    own_limits: &'a [Duration],
     /// The number of the call that was running at the latest look, and its clock.
     call: Option<(u64, Watch)>,
     slowest_call: Duration,
 }
 
-impl RunWatch {
+impl<'a> RunWatch<'a> {
     pub fn new(limits: Limits) -> Self {
         Self {
             run: Watch::new(limits.cpu),
             has_seen_end: false,
             call_limit: limits.cpu_per_call,
+            own_limits: &[],
             call: None,
             slowest_call: Duration::ZERO,
         }
+    }
+
+    /// Gives each call the limit at the place of its number, if there is one. The time before the
+    /// first call has the number 0.
+    pub fn with_call_limits(self, own_limits: &'a [Duration]) -> Self {
+        Self { own_limits, ..self }
     }
 
     /// Looks at the run's processes, which are in the call with this number. That must be done once
     /// a tick.
     pub fn is_over(&mut self, processes: &[Pid], call: u64) -> bool {
         self.has_seen_end |= self.run.is_over(processes);
-        if let Some(call_limit) = self.call_limit {
+        if let Some(call_limit) = self
+            .own_limits
+            .get(call as usize)
+            .copied()
+            .or(self.call_limit)
+        {
             self.call.take_if(|(number, _)| *number != call);
             let (_, watch) = self.call.get_or_insert((call, Watch::new(call_limit)));
             self.has_seen_end |= watch.is_over(processes);
-            self.slowest_call = self.slowest_call.max(watch.used);
+            self.slowest_call = self.slowest_call.max(watch.used + watch.slept);
         }
         self.has_seen_end
     }

@@ -14,6 +14,9 @@ pub enum Error {
     /// A problem's reference imports a module that the interpreter lacks.
     #[error("the reference or the tests of {task_id} need the Python module `{module}`")]
     MissingModule { module: String, task_id: String },
+    /// A project's tests fail, and the interpreter lacks these packages of their build.
+    #[error("the project's tests fail without what they loaded in its build: {}", .0.join(" "))]
+    MissingPackages(Vec<String>),
 }
 
 impl Error {
@@ -28,7 +31,7 @@ impl Diagnose for Error {
         match self {
             Self::File(error) => error.blame(),
             Self::Jail(error) => error.blame(),
-            Self::MissingModule { .. } => Blame::Machine,
+            Self::MissingModule { .. } | Self::MissingPackages(_) => Blame::Machine,
         }
     }
 
@@ -36,7 +39,7 @@ impl Diagnose for Error {
         match self {
             Self::File(error) => error.advice(),
             Self::Jail(error) => error.advice(),
-            Self::MissingModule { .. } => {
+            Self::MissingModule { .. } | Self::MissingPackages(_) => {
                 Some("Install it, or name an interpreter that has it with --python PATH.")
             }
         }

@@ -1,7 +1,9 @@
 //! Questions about a reference that only a look inside its run can answer.
 
 use bugsmith_jail::Limits;
-use bugsmith_python::{FunctionTests, Inspector, Manner, Observe, Stage, VariableTypes};
+use bugsmith_python::{
+    FunctionTests, Haste, Inspector, Manner, Observe, PytestReport, Stage, VariableTypes,
+};
 use bugsmith_records::Verdict;
 
 use crate::suite::Kind;
@@ -47,12 +49,15 @@ impl Runner {
             Kind::Pytest(function) => {
                 let limits = Limits::of_reference();
                 let manner = Manner {
+                    tests: None,
+                    haste: Haste::default(),
+                    differs_after_import: false,
                     observe: Observe::Types,
                     reimports: false,
                     is_guarded: false,
                 };
-                let report = function.run(&mut self.interpreters, program, limits, manner)?;
-                Ok(report.types)
+                let exit = function.run(&mut self.interpreters, program, limits, manner)?;
+                Ok(PytestReport::of(&exit.output).types)
             }
             Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => Ok(VariableTypes::default()),
         }

@@ -2,7 +2,7 @@
 
 use bugsmith_files::content_key;
 use bugsmith_jail::Limits;
-use bugsmith_python::{Looks, Placement, Precedent, Stage};
+use bugsmith_python::{Haste, Looks, Placement, Precedent, Stage};
 use serde::Serialize;
 
 use crate::Suite;
@@ -24,6 +24,11 @@ pub struct RunMode<'a> {
     /// A project's tests import the changed file anew, where they would otherwise swap one
     /// function's code. That takes many times as long.
     pub reimports: bool,
+    /// A project's tests to run, in the place of all that reach the function.
+    pub tests: Option<&'a [String]>,
+    pub haste: Haste<'a>,
+    /// A project's function differs only in lines that do not run at import.
+    pub(crate) differs_after_import: bool,
     /// When an endless program is found out before its limit. A project's tests always wait.
     pub looks: Looks,
     /// Another run follows if this one reaches a limit, so that need not be explained.

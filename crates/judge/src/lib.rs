@@ -6,7 +6,8 @@
 //! `Err` always means that nothing could be judged. Whatever the program does is a verdict.
 //!
 //! To follow one run through the source, read `runner.rs`, `execute.rs` and `ruling.rs` in that
-//! order. `mutants.rs`, `contest.rs` and `trial.rs` judge the programs that take more than one run.
+//! order. `mutants.rs`, `contest.rs`, `trial.rs` and `project/hunt.rs` judge the programs that take
+//! more than one run.
 
 mod arrangement;
 mod baseline;
@@ -48,7 +49,9 @@ pub use mutants::MutantLimits;
 pub use outcome::Outcome;
 pub use policy::Policy;
 pub use prefixes::PrefixProbe;
+pub use project::{Coverage, CoveredTest, Hunter, PytestRun, Quarry};
 pub use reply::Reply;
+pub use ruling::as_evidence;
 pub use runner::Runner;
 pub use sandbox::{Options, Sandbox};
 pub use suite::Suite;

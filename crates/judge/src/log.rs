@@ -38,3 +38,14 @@ pub(crate) fn run(job: Job<'_>, outcome: &Outcome, origin: Origin, start: Instan
         "ran"
     );
 }
+
+/// Logs a run of a project's unchanged tests.
+pub(crate) fn pytest(ending: &Outcome, origin: Origin, start: Instant) {
+    debug!(
+        ending = %ending.verdict,
+        cpu = %readable_time(ending.cpu),
+        wall = %readable_time(start.elapsed()),
+        cached = origin == Origin::Cache,
+        "ran pytest"
+    );
+}

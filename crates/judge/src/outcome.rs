@@ -17,7 +17,7 @@ pub struct Outcome {
     /// CPU time, which for a contest program is that of its slowest test, and for any other has
     /// its time asleep too. It varies between runs, so it stays out of data sets.
     pub cpu: Duration,
-    /// The CPU time of the slowest call of the candidate. It is zero for calls of a few
+    /// The CPU time and the sleep of the slowest call of the candidate. It is zero for calls of a few
     /// milliseconds, and unless that time was limited.
     pub(crate) slowest_call: Duration,
 }

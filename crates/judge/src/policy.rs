@@ -14,7 +14,7 @@ use crate::suite::Kind;
 use crate::{Error, Job, Outcome, Runner, Suite, mutants, project};
 
 /// The reference of mutants is first tried with this much memory.
-const SMALL_MEMORY: u64 = 128 << 20;
+pub(crate) const SMALL_MEMORY: u64 = 128 << 20;
 
 const SAMPLE_CPU_FACTOR: u32 = 4;
 const CONTEST_SAMPLE_CPU_FACTOR: u32 = 2;

@@ -143,6 +143,7 @@ impl PrefixProbe {
         let job_on = |suite| {
             let mut job = Job::new(program, suite);
             job.mode.is_probed = true;
+            job.mode.haste.stops_at_failure = true;
             job
         };
         match &self.subject {

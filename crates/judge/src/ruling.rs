@@ -42,7 +42,7 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
 pub(crate) fn by_report_with_sleep(exit: &Exit) -> Outcome {
     let mut outcome = by_report(exit);
     outcome.cpu += exit.slept;
-    outcome.slowest_call += exit.slept;
+
     outcome
 }
 
@@ -183,7 +183,7 @@ fn rule_on(exit: &Exit, report: ChildReport) -> Ending {
 }
 
 /// Makes a program's text fit to keep: short, and the same in every run.
-pub(crate) fn as_evidence(text: &str) -> String {
+pub fn as_evidence(text: &str) -> String {
     shorten(&without_addresses(text))
 }
 

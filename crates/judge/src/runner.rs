@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use bugsmith_python::{ImportLog, Interpreters, PytestOrder, PytestReport};
-use bugsmith_records::Project;
+use bugsmith_python::{ImportLog, Interpreters};
 
 use crate::execute::execute;
 use crate::log::{self, Origin};
@@ -35,36 +34,37 @@ impl Runner {
         Ok(self.run_or_recall(job)?.outcome)
     }
 
-    /// Runs tests of a project. It never uses the cache.
-    pub fn run_pytest(
-        &mut self,
-        project: &Project,
-        order: &PytestOrder<'_>,
-    ) -> Result<PytestReport, Error> {
-        Ok(self.interpreters.run_pytest(project, order)?)
-    }
-
     pub(crate) fn run_or_recall(&mut self, job: Job<'_>) -> Result<Executed, Error> {
         let start = Instant::now();
         if let Some(imports) = &self.shared.imports {
             note_imports(&mut imports.lock(), job);
         }
-        let Some(cache) = &self.shared.cache else {
-            let executed = execute(&mut self.interpreters, job)?;
-            log::run(job, &executed.outcome, Origin::Run, start);
-            return Ok(executed);
+        let shared = Arc::clone(&self.shared);
+        let key = || match job.suite.in_project() {
+            Some(function) => job.key(&shared.identity_in(&function.project)),
+            None => job.key(&shared.identity),
         };
+        let (executed, origin) = self.through_cache(key, |it| execute(it, job))?;
+        log::run(job, &executed.outcome, origin, start);
+        Ok(executed)
+    }
 
-        let key = job.key(&self.shared.identity);
+    /// Gives what the cache has under the `key`, or else stores there what comes of the `run`.
+    pub(crate) fn through_cache(
+        &mut self,
+        key: impl FnOnce() -> String,
+        run: impl FnOnce(&mut Interpreters) -> Result<Executed, Error>,
+    ) -> Result<(Executed, Origin), Error> {
+        let Some(cache) = &self.shared.cache else {
+            return Ok((run(&mut self.interpreters)?, Origin::Run));
+        };
+        let key = key();
         let stored = cache.lock().get(&key);
         if let Some(executed) = stored {
-            log::run(job, &executed.outcome, Origin::Cache, start);
-            return Ok(executed);
+            return Ok((executed, Origin::Cache));
         }
-        let executed = execute(&mut self.interpreters, job)?;
-        let executed = cache.lock().put(&key, executed);
-        log::run(job, &executed.outcome, Origin::Run, start);
-        Ok(executed)
+        let executed = run(&mut self.interpreters)?;
+        Ok((cache.lock().put(&key, executed), Origin::Run))
     }
 }
 
@@ -77,11 +77,7 @@ fn note_imports(log: &mut ImportLog, job: Job<'_>) {
             log.add(job.program);
         }
         Kind::Stdio(_) | Kind::Unanswered(_) => log.add(job.program),
-        Kind::Pytest(function) => {
-            if log.are_new(&function.key) {
-                log.add_in_project(job.program, &function.project);
-            }
-        }
-        Kind::Compile => {}
+        // A project's survey sees what its tests really load.
+        Kind::Pytest(_) | Kind::Compile => {}
     }
 }

@@ -72,6 +72,7 @@ impl<'a> Sandbox<'a> {
             cache: options.cache.as_deref().map(Cache::open).map(Mutex::new),
             recordings: Memo::with_budget(MAX_RECORDED_BYTES, |recording| recording.values.len()),
             imports: options.notes_imports.then(Mutex::default),
+            missing_packages: Memo::default(),
         });
 
         let jobs = options.jobs.max(1);
@@ -102,6 +103,16 @@ impl<'a> Sandbox<'a> {
     /// The names of the protections in force.
     pub fn isolation(&self) -> &[String] {
         self.shared.runtime.jail.isolation()
+    }
+
+    /// Why a project's tests get no namespaces of their own here, if they get none.
+    pub fn why_no_namespaces(&self) -> Option<&str> {
+        self.shared.runtime.jail.why_no_namespaces()
+    }
+
+    /// The packages in which a project's tests find these `modules`.
+    pub fn packages_for_project(&self, modules: Vec<&str>) -> Result<Packages, Error> {
+        Ok(self.shared.runtime.packages_for_project(modules)?)
     }
 
     /// The packages that the programs and tests so far import, or lack. It is `None` unless

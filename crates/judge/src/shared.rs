@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bugsmith_python::{ImportLog, Runtime};
+use bugsmith_records::Project;
 use bugsmith_workers::Memo;
 use parking_lot::Mutex;
 
@@ -19,6 +20,15 @@ pub(crate) struct Shared {
     pub(crate) recordings: Memo<(String, u64), Arc<Recording>>,
     /// There is none unless the options ask for it.
     pub(crate) imports: Option<Mutex<ImportLog>>,
+    /// What the interpreter lacks of each project's packages, by the project's key.
+    pub(crate) missing_packages: Memo<String, Vec<String>>,
+}
+
+impl Shared {
+    /// The same as `identity`, for the tests of a `project`.
+    pub(crate) fn identity_in(&self, project: &Project) -> String {
+        self.identity.clone() + &self.runtime.surroundings_of(project)
+    }
 }
 
 /// The inputs of one part with their expected values.

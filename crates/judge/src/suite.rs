@@ -64,13 +64,18 @@ impl Suite {
     /// Whether a wrong program is proved so only by a test that fails. A project's tests may reach
     /// a limit for many reasons of their own, so there that proves nothing.
     pub fn needs_failing_test(&self) -> bool {
-        match self.kind {
-            Kind::Pytest(_) => true,
+        self.in_project().is_some()
+    }
+
+    /// The function, if these are a project's tests.
+    pub fn in_project(&self) -> Option<&FunctionInProject> {
+        match &self.kind {
+            Kind::Pytest(function) => Some(function),
             Kind::Function(_)
             | Kind::Oracle(_)
             | Kind::Stdio(_)
             | Kind::Compile
-            | Kind::Unanswered(_) => false,
+            | Kind::Unanswered(_) => None,
         }
     }
 

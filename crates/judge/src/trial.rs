@@ -187,6 +187,9 @@ impl<'a> Trial<'a> {
             None => run_beside_reference(runner, problem, job)?.outcome,
         };
         runner.name_refusal(program, job.suite, &mut outcome)?;
+        if let Some(function) = job.suite.in_project().filter(|_| !outcome.passed()) {
+            runner.check_packages(&function.project)?;
+        }
         Ok(outcome)
     }
 

@@ -1,6 +1,12 @@
 //! A build from start to end: list the mutants, run them, and keep or drop each.
 
-use bugsmith_judge::{Baseline, Error, MutantLimits, Outcome, PrefixProbe, Sandbox, Suites};
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bugsmith_judge::{
+    Baseline, Coverage, Error, Hunter, MutantLimits, Outcome, PrefixProbe, Sandbox, Suites,
+};
 use bugsmith_messages::{JobError, Progress};
 use bugsmith_records::{
     Candidate, ContestTests, DatasetWriter, Decisions, Funnel, Problem, Project, Reason, Verdict,
@@ -41,6 +47,7 @@ pub struct Plan {
     problems: Vec<PlannedProblem>,
     recipe: Recipe,
     funnel_steps: &'static [Reason],
+    hunter: Option<Hunter>,
 }
 
 impl Plan {
@@ -77,7 +84,37 @@ impl Plan {
             problems: planned,
             recipe: recipe.clone(),
             funnel_steps,
+            hunter: None,
         })
+    }
+
+    /// Runs a project's mutants only on the tests that reach their lines, until one fails. Without
+    /// this, each is run on all its function's tests.
+    pub fn with_coverage(self, coverage: Arc<Coverage>) -> Self {
+        Self {
+            hunter: Some(Hunter::new(coverage)),
+            ..self
+        }
+    }
+
+    /// About how long one worker would take for the mutants. It is zero without a coverage.
+    pub fn estimate(&self) -> Duration {
+        let mut time = Duration::ZERO;
+        let mut measured = HashSet::new();
+        for planned in &self.problems {
+            let Some((hunter, function)) = self.hunter.as_ref().zip(planned.suite.in_project())
+            else {
+                continue;
+            };
+            if planned.needs_reference_run() && measured.insert(&function.tests.pytest) {
+                time += hunter.time_to_measure(function);
+            }
+            for &site in planned.sites_to_run.iter().take(planned.most_mutants) {
+                let lines = planned.lines_of(&planned.reference.mutants[site]);
+                time += hunter.time_to_judge(function, &lines);
+            }
+        }
+        time
     }
 
     /// A funnel with this plan's steps, in which no site has been counted yet.
@@ -102,13 +139,14 @@ impl Plan {
         let Self {
             mut problems,
             recipe,
+            hunter,
             ..
         } = self;
         if recipe.same_type_variables && recipe.bugs.contains(&Family::Variable) {
             problems = with_same_type_variables(problems, &recipe, sandbox, progress)?;
         }
 
-        let outcomes = prove::run_all(&problems, sandbox, decisions, progress)?;
+        let outcomes = prove::run_all(&problems, hunter.as_ref(), sandbox, decisions, progress)?;
         for (planned, outcomes) in problems.iter().zip(&outcomes) {
             warn_about_reference(planned, &outcomes.baseline, progress);
         }

@@ -1,8 +1,12 @@
 //! One problem of a plan: all that is known about it before anything runs.
 
+use std::ops::RangeInclusive;
+
 use bugsmith_judge::{Baseline, Job, Outcome, Suite};
 use bugsmith_records::Problem;
+use bugsmith_syntax::{line_start, statement_lines};
 
+use crate::mutant::Mutant;
 use crate::reference::Reference;
 use crate::sites::Sites;
 use crate::{Recipe, cap};
@@ -55,6 +59,19 @@ impl PlannedProblem {
     /// A project's tests are known to pass, so its reference is only the control of its mutants.
     pub(crate) fn needs_reference_run(&self) -> bool {
         self.problem.tests.in_project().is_none() || !self.sites_to_run.is_empty()
+    }
+
+    /// The lines of a project's file of which one must run for this `mutant` to show.
+    pub(crate) fn lines_of(&self, mutant: &Mutant) -> RangeInclusive<usize> {
+        let first_line = self.problem.tests.in_project().map_or(1, |it| it.line);
+        let program = &self.reference.program;
+        let start = line_start(program, first_line);
+        let changed = &mutant.edit.range;
+        let lines = statement_lines(
+            &program[start..],
+            changed.start - start..changed.end - start,
+        );
+        first_line + lines.start()..=first_line + lines.end()
     }
 
     pub(crate) fn job<'a>(&'a self, program: &'a str) -> Job<'a> {

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use bugsmith_judge::{Baseline, Error, MutantLimits, Outcome, Policy, Runner, Sandbox};
+use bugsmith_judge::{
+    Baseline, Error, Hunter, MutantLimits, Outcome, Policy, Quarry, Runner, Sandbox,
+};
 use bugsmith_messages::Progress;
 use bugsmith_records::Decisions;
 use tracing::debug_span;
@@ -29,13 +31,18 @@ enum Finished {
 /// Runs each reference, and the mutants of those that pass. Returns the outcomes of each problem.
 pub(crate) fn run_all(
     problems: &[PlannedProblem],
+    hunter: Option<&Hunter>,
     sandbox: &Sandbox<'_>,
     decisions: &Decisions,
     progress: &dyn Progress,
 ) -> Result<Vec<ProblemOutcomes>, Error> {
     progress.start("running", Some(count_runs(problems)));
 
-    let prover = Prover { problems, progress };
+    let prover = Prover {
+        problems,
+        hunter,
+        progress,
+    };
     let mut results = Results::new(problems, decisions);
     prover.run_each(sandbox, Schedule::new(problems.len()), &mut results)?;
 
@@ -115,6 +122,7 @@ impl<'a> Results<'a> {
 /// What the workers share.
 struct Prover<'a> {
     problems: &'a [PlannedProblem],
+    hunter: Option<&'a Hunter>,
     progress: &'a dyn Progress,
 }
 
@@ -152,7 +160,12 @@ impl Prover<'_> {
         let mut baseline = Baseline::unmeasured();
         if planned.needs_reference_run() {
             let program = &planned.reference.program;
-            baseline = Policy::for_mutants(&planned.suite).measure(runner, planned.job(program))?;
+            baseline = match self.hunter.zip(planned.suite.in_project()) {
+                Some((hunter, function)) => hunter.measure(runner, function)?,
+                None => {
+                    Policy::for_mutants(&planned.suite).measure(runner, planned.job(program))?
+                }
+            };
             runner.name_refusal(
                 &planned.problem.reference(),
                 &planned.suite,
@@ -201,7 +214,18 @@ impl Prover<'_> {
         .entered();
 
         let program = planned.reference.mutated(mutant);
-        let outcome = run.limits.judge(runner, planned.job(&program))?;
+        let job = planned.job(&program);
+        let outcome = match self.hunter.zip(planned.suite.in_project()) {
+            Some((hunter, function)) => {
+                let quarry = Quarry {
+                    job: job.with_limits(run.limits.tight()),
+                    function,
+                    lines: planned.lines_of(mutant),
+                };
+                hunter.judge(runner, &quarry)?
+            }
+            None => run.limits.judge(runner, job)?,
+        };
 
         Ok(Finished::Mutant {
             problem: run.problem,

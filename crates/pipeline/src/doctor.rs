@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bugsmith_downloads::Source;
 use bugsmith_files::{paths, sha256};
-use bugsmith_jail::Protection;
+use bugsmith_jail::{NAMESPACES, Protection};
 use bugsmith_judge::{Job, Options, Sandbox, Suite};
 
 use crate::Error;
@@ -90,6 +90,19 @@ pub fn doctor(
         )
     };
     observe(Observation::new("files", state, detail))?;
+
+    observe(match sandbox.why_no_namespaces() {
+        None => Observation::new(
+            NAMESPACES,
+            "ok",
+            "a project's tests get a loopback and processes of their own",
+        ),
+        Some(cause) => {
+            let detail =
+                format!("a project's tests can open no socket, and signal no process: {cause}");
+            Observation::new(NAMESPACES, "LIMITED", &detail)
+        }
+    })?;
 
     let has_numpy = passes(&sandbox, "import numpy\ndef f(): return 1")?;
     let state = if has_numpy { "ok" } else { "absent" };

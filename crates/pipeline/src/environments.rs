@@ -9,6 +9,9 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::{content_key, paths, whole_file};
+use bugsmith_jail::NAMESPACES;
+use bugsmith_judge::Sandbox;
+use bugsmith_messages::Progress;
 use bugsmith_python::Python;
 use bugsmith_records::{Manifest, files};
 
@@ -18,6 +21,19 @@ use crate::RunOptions;
 pub(crate) fn remember(snapshot_sha256: &str, python: &Python) {
     let command = python.command().as_os_str().as_encoded_bytes();
     let _ = whole_file::write(&note_of(snapshot_sha256), command);
+}
+
+/// Warns if the tests of a `dataset` had namespaces in its build, and get none here.
+pub(crate) fn compare(dataset: &Path, sandbox: &Sandbox<'_>, progress: &dyn Progress) {
+    let isolation = Manifest::read(dataset).ok().and_then(|it| it.isolation);
+    if isolation.is_some_and(|names| names.iter().any(|name| name == NAMESPACES))
+        && let Some(cause) = sandbox.why_no_namespaces()
+    {
+        progress.warn(&format!(
+            "this machine forbids the namespaces that the build had ({cause}), so a test that opens \
+             a socket or signals a process fails here on the unchanged code too"
+        ));
+    }
 }
 
 impl RunOptions {

@@ -12,7 +12,7 @@ use bugsmith_records::Dataset;
 use bugsmith_repo::swe_smith;
 
 use crate::running::Purpose;
-use crate::{Error, RunOptions};
+use crate::{Error, RunOptions, environments};
 
 /// The options of [`export`].
 #[derive(Debug, Clone)]
@@ -26,6 +26,8 @@ pub struct ExportOptions {
     /// For the Hub's card: the id of the problems' licence, such as `cc-by-4.0`. That of HumanEval
     /// and of CodeNet is known.
     pub license: Option<String>,
+    /// For SWE-smith's format: the Docker image in which its harness is to run each task.
+    pub image_name: Option<String>,
     /// For SWE-smith's format, the only one that runs programs.
     pub run: RunOptions,
 }
@@ -37,6 +39,7 @@ impl ExportOptions {
             format,
             out: out.into(),
             license: None,
+            image_name: None,
             run: RunOptions::default(),
         }
     }
@@ -66,6 +69,11 @@ pub struct Exported {
 
 /// Writes a row for each instance, or in SWE-smith's format for each mutant.
 pub fn export(options: &ExportOptions, progress: &dyn Progress) -> Result<Exported, Error> {
+    if options.image_name.is_some() && options.format != ExportFormat::SweSmith {
+        return Err(Error::input(
+            "only --format swe-smith has a field for --image-name",
+        ));
+    }
     let table_format = match options.format {
         ExportFormat::Parquet => Some(Format::Parquet),
         ExportFormat::Csv => Some(Format::Csv),
@@ -138,9 +146,12 @@ fn write_swe_smith_tasks(
     let run = options.run.for_dataset(dataset.path());
     let sandbox = run.sandbox(Purpose::Judging(None), progress)?;
 
+    environments::compare(dataset.path(), &sandbox, progress);
+
     let mut rows = 0;
-    swe_smith::tasks(dataset, &project, &sandbox, progress, |task| {
+    swe_smith::tasks(dataset, &project, &sandbox, progress, |mut task| {
         rows += 1;
+        task.image_name = options.image_name.clone();
         let line = serde_json::to_string(&task).map_err(Error::machine)?;
         writeln!(file, "{line}").map_err(FileError::writing(&options.out))?;
         Ok::<(), Error>(())

@@ -51,10 +51,11 @@ mod verify;
 pub use bugsmith_downloads::{FetchOptions, Fetched, fetch};
 pub use bugsmith_messages::{Blame, JobError as Error, Progress};
 pub use bugsmith_model::Server;
+pub use bugsmith_repo::Overview;
 pub use build::{
     Built, ContestFiles, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,
     OutputOptions, PublishedFile, RepoOptions, RepoRecipe, Submissions, build_fixeval,
-    build_humaneval, build_repo, save_corpus,
+    build_humaneval, build_repo, check_repo, save_corpus,
 };
 pub use complete::{CompleteOptions, complete};
 pub use diff::{DiffOptions, diff};

@@ -11,7 +11,7 @@ use bugsmith_tally::{KIND, RESULTS, SUMMARY, Summary, TALLIES, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::running::{self, Purpose};
-use crate::{Error, RunOptions, json};
+use crate::{Error, RunOptions, environments, json};
 
 /// The options of [`score`].
 #[derive(Debug, Clone)]
@@ -102,6 +102,8 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
             let targets = Targets::read(Subject::open(&options.dataset, progress)?)?;
             Ok((targets, OutputFolder::begin(&options.out, KIND)?))
         })?;
+
+    environments::compare(&options.dataset, &sandbox, progress);
 
     let mut results = folder.create(RESULTS)?;
     let judged = bugsmith_score::judge(

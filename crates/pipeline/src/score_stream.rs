@@ -8,7 +8,7 @@ use bugsmith_problems::Subject;
 use bugsmith_score::{Settings, Targets, judge_stream};
 
 use crate::running::Purpose;
-use crate::{Error, RunOptions};
+use crate::{Error, RunOptions, environments};
 
 /// The options of [`score_stream`].
 #[derive(Debug, Clone)]
@@ -49,6 +49,7 @@ pub fn score_stream(
         progress,
         || Ok(Targets::read(Subject::open(&options.dataset, progress)?)?),
     )?;
+    environments::compare(&options.dataset, &sandbox, progress);
     judge_stream(
         Box::new(input),
         &mut output,

@@ -9,7 +9,7 @@ use bugsmith_verify::{Check, Verification};
 use strum::VariantArray;
 
 use crate::running::Purpose;
-use crate::{Error, RunOptions};
+use crate::{Error, RunOptions, environments};
 
 /// The options of [`verify`].
 #[derive(Debug, Clone)]
@@ -48,6 +48,7 @@ pub fn verify(options: &VerifyOptions, progress: &dyn Progress) -> Result<Verifi
     run.use_cache = false;
     let sandbox = run.sandbox(Purpose::Judging(None), progress)?;
 
+    environments::compare(&options.dataset, &sandbox, progress);
     let ours = sandbox.python().version();
     if let Some(manifest) = dataset.manifest()
         && let Some(theirs) = &manifest.python_version

@@ -23,7 +23,8 @@ globals()["__builtins__"] = dict(vars(builtins))
 # The classes of these modules are watched too.
 FRAMEWORKS = (
     "unittest.case unittest.result unittest.suite unittest.loader doctest _pytest.runner _pytest.reports "
-    "_pytest.python_api _pytest.approx _pytest.raises bugsmith_run bugsmith_pytest_session"
+    "_pytest.python_api _pytest.approx _pytest.raises bugsmith_run bugsmith_pytest_session "
+    "bugsmith_pytest_report"
 ).split()
 TOOLS = "builtins unittest pytest math os.path numpy.testing pandas.testing bugsmith_lies bugsmith_bodies".split()
 OTHER_CLASSES = ("unittest.mock.NonCallableMock", "_pytest.python.Function", "_pytest.unittest.TestCaseFunction")

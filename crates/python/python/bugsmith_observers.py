@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import builtins
+import functools
 import os
 import resource
 import sys
-import threading
+from time import process_time
 
+from bugsmith_pytest_causes import ROOT
 from bugsmith_types import MAX_LINES, type_name
 
 TYPE_CHECKING = False
@@ -15,10 +17,11 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any, NoReturn
 
-    from bugsmith_pytest_session import Report
+    from bugsmith_pytest_report import Report
+    from bugsmith_pytest_session import Session
 
-# A `conftest.py` may change the current folder later.
-ROOT = os.getcwd()
+# These are loaded before any test could ask for them.
+MODULES_AT_START = set(sys.modules)
 
 
 class Observer:
@@ -27,10 +30,10 @@ class Observer:
     def __init__(self, order: dict[str, Any], report: Report) -> None:
         self.report = report
 
-    def after_collection(self) -> None:
+    def after_collection(self, session: Session) -> None:
         pass
 
-    def after_tests(self) -> None:
+    def after_tests(self, session: Session) -> None:
         pass
 
     def has_left_open(self, error: BaseException | None = None) -> bool:
@@ -39,7 +42,7 @@ class Observer:
 
 
 class Calls(Observer):
-    """Which functions run, and whether a process is started."""
+    """Which functions and lines run, and whether a process is started."""
 
     def __init__(self, order: dict[str, Any], report: Report) -> None:
         super().__init__(order, report)
@@ -51,42 +54,59 @@ class Calls(Observer):
         os.environ["BUGSMITH_PROJECT"] = ROOT
         self.python_path = os.environ["PYTHONPATH"]
         os.environ["PYTHONPATH"] = self.folder + os.pathsep + self.python_path
-        exec(order["reach_script"], {"__file__": script})
+        names: dict[str, Any] = {"__file__": script}
+        exec(order["reach_script"], names)
+        self.reach = names["REACH"]
 
-    def after_tests(self) -> None:
+    def after_tests(self, session: Session) -> None:
         self.finish()
 
     def finish(self) -> None:
-        sys.settrace(None)
-        threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
+        self.reach.stop()
         os.environ["PYTHONPATH"] = self.python_path
+        real_path = functools.lru_cache(None)(os.path.realpath)
+        by_file: dict[str, dict[str, set[int]]] = {}
         with open(os.path.join(self.folder, "calls"), encoding="utf-8") as log:
-            for line in log:
-                number, _, file = line[:-1].partition(" ")
-                path = os.path.relpath(os.path.realpath(file), ROOT)
-                self.report.add("called", {"path": path, "line": int(number)})
+            for entry in log:
+                kind, line, file = entry[:-1].split(" ", 2)
+                by_file.setdefault(real_path(file), {"call": set(), "line": set()})[kind].add(int(line))
+        for file, lines in by_file.items():
+            path = os.path.relpath(file, ROOT)
+            self.report.add("reached", {"path": path, "calls": list(lines["call"]), "lines": sorted(lines["line"])})
         if resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt:
             self.report.add("started_process", None)
 
 
 class CallsAtImport(Calls):
-    """The same, until the tests have been collected."""
+    """The same, until the tests have been collected, and then which files hold tests."""
 
-    def after_collection(self) -> None:
+    def after_collection(self, session: Session) -> None:
         self.finish()
+        self.report.add("collection_seconds", process_time())
+        for file in session.collection.test_files:
+            self.report.add("test_file", os.path.relpath(file, ROOT))
 
-    def after_tests(self) -> None:
+    def after_tests(self, session: Session) -> None:
         pass
 
 
 class Origins(Observer):
-    """Where plain pytest would find each of the project's top-level modules."""
+    """Where plain pytest would find each of the project's top-level modules, and what else it loads."""
 
     def __init__(self, order: dict[str, Any], report: Report) -> None:
         super().__init__(order, report)
         self.names = order["modules"]
 
-    def after_tests(self) -> None:
+    def after_tests(self, session: Session) -> None:
+        for name, module in list(sys.modules.items()):
+            # A module may make up any attribute that it is asked for.
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if isinstance(file, str) and not file.startswith(ROOT + os.sep) and name not in MODULES_AT_START:
+                self.report.add("loaded", name.partition(".")[0])
+        for plugin, _ in session.plugins.list_plugin_distinfo():
+            name = getattr(plugin, "__name__", type(plugin).__module__)
+            self.report.add("plugin", name.partition(".")[0])
+
         for name in self.names:
             # The path may also have a copy that the sandbox kept the tests from reading.
             files = [getattr(sys.modules.get(name), "__file__", None), first_on_path(name)]
@@ -128,7 +148,7 @@ class Types(Observer):
             return None
         return self.trace
 
-    def after_tests(self) -> None:
+    def after_tests(self, session: Session) -> None:
         sys.settrace(None)
         for line, types in self.types_by_line.items():
             self.report.add("types", {"line": line, "variables": {name: sorted(types[name]) for name in types}})

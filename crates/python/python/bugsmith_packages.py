@@ -1,11 +1,14 @@
 """Says which package each module is from, and imports none of them. `packages.rs` runs it.
 
-The arguments are the module path, and standard input has the modules' names.
+The arguments are the module path, `--`, and the folders of editable installs. Standard input has the
+modules' names.
 """
 
 import sys
 
-sys.path[:] = sys.argv[1:]
+# This script must import nothing from a user's checkout.
+sys.path[:] = sys.argv[1 : sys.argv.index("--")]
+ALL_FOLDERS = [folder for folder in sys.argv[1:] if folder != "--"]
 
 import os  # noqa: E402
 from importlib.machinery import BuiltinImporter, PathFinder  # noqa: E402
@@ -20,18 +23,28 @@ def is_standard(module: str) -> bool:
     return PathFinder.find_spec(module, folders) is not None
 
 
-def package_of(module: str) -> "dict[str, str | None] | None":
-    if not PathFinder.find_spec(module):
-        return None
-
+def packages_of(modules: "list[str]") -> "dict[str, dict[str, str | None] | None]":
     from importlib import metadata
 
-    for package in metadata.distributions():
-        files = package.read_text("RECORD") or package.read_text("top_level.txt") or ""
-        for line in files.splitlines():
-            if line.split("/")[0].split(".")[0] == module:
-                return {"name": package.metadata["Name"] or module, "version": package.version}
-    return {"name": module, "version": None}
+    # An editable install lists none of its modules, and is known by its name.
+    by_file: dict[str, metadata.Distribution] = {}
+    by_name: dict[str, metadata.Distribution] = {}
+    for package in metadata.distributions(path=ALL_FOLDERS):
+        listing = (package.read_text("RECORD") or "") + (package.read_text("top_level.txt") or "")
+        for name in {line.partition("/")[0].partition(".")[0] for line in listing.splitlines()}:
+            by_file.setdefault(name, package)
+            by_name.setdefault(name.partition("-")[0].lower(), package)
+
+    found: dict[str, dict[str, str | None] | None] = {}
+    for module in modules:
+        owner = by_file.get(module) or by_name.get(module.lower())
+        if not PathFinder.find_spec(module, ALL_FOLDERS):
+            found[module] = None
+        elif owner:
+            found[module] = {"name": owner.metadata["Name"] or module, "version": owner.version}
+        else:
+            found[module] = {"name": module, "version": None}
+    return found
 
 
 def main() -> None:
@@ -43,7 +56,7 @@ def main() -> None:
 
     import json
 
-    print(json.dumps({module: package_of(module) for module in modules}))
+    print(json.dumps(packages_of(modules)))
 
 
 main()

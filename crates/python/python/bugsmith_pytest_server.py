@@ -17,20 +17,25 @@ import signal
 import sys
 import threading
 import warnings
+from contextlib import suppress
 from importlib import import_module
 
 import bugsmith_errands as errands
 import bugsmith_guarded_code as guarded_code
 import bugsmith_observers as observers
+import bugsmith_seeds as seeds
 from bugsmith_confinement import Confinement
-from bugsmith_observers import ROOT
-from bugsmith_pytest_session import Report, Session
+from bugsmith_pytest_causes import ROOT
+from bugsmith_pytest_collection import Collection
+from bugsmith_pytest_report import Report
+from bugsmith_pytest_session import Session
 from bugsmith_request import EXIT, PID_AT, Request
 from bugsmith_swap import Functions, NeedsFreshStart, remember_compiled_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from resource import struct_rusage
     from typing import Any, NoReturn
 
     from bugsmith_guard import Guard
@@ -39,8 +44,11 @@ if TYPE_CHECKING:
 class Server:
     def __init__(self, arguments: list[str]) -> None:
         self.socket, self.control, self.report, errand_socket = map(int, arguments[:4])
-        errands.install(errand_socket)
-        refusals, witness, placeholder, refusals_with_processes = arguments[4:8]
+        # The first process of a namespace has this id. What it signals is then its own.
+        self.has_namespaces = os.getpid() == 1
+        if not self.has_namespaces:
+            errands.install(errand_socket)
+        _, witness, placeholder, refusals, refusals_with_processes = arguments[4:9]
         self.single = Confinement(bytes.fromhex(refusals), bytes.fromhex(witness), int(placeholder))
         self.forking = Confinement(bytes.fromhex(refusals_with_processes), bytes.fromhex(witness), int(placeholder))
         for descriptor in (self.socket, self.control, self.report, errand_socket):
@@ -60,14 +68,7 @@ class Server:
             if not pid:
                 return self.enter_child()
             os.pwrite(self.control, pid.to_bytes(8, "little"), PID_AT)
-
-            # Until the child is reaped, no other process can get the id of its group.
-            os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
-            try:
-                os.killpg(pid, signal.SIGKILL)
-            except OSError:
-                pass  # It died before it had a group, and so has started nothing.
-            _, status, usage = os.wait4(pid, 0)
+            status, usage = await_all(pid) if self.has_namespaces else await_group(pid)
             os.write(self.socket, EXIT.pack(status, int((usage.ru_utime + usage.ru_stime) * 1e9)))
         os._exit(0)
 
@@ -80,6 +81,35 @@ class Server:
         confinement.enter(request.witnessed_signal)
         request.start()
         return order, Report(self.report, request.nonce)
+
+
+def await_group(child: int) -> tuple[int, struct_rusage]:
+    """Waits for the child, and kills what it has started, which cannot leave its group."""
+    # Until the child is reaped, no other process can get the id of its group.
+    os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+    with suppress(OSError):
+        os.killpg(child, signal.SIGKILL)
+    return os.wait4(child, 0)[1:]
+
+
+def await_all(child: int) -> tuple[int, struct_rusage]:
+    """Waits for the child, and ends every other process of the namespace. Orphans become the server's."""
+    pid, status, usage = os.wait4(-1, 0)
+    while pid != child:
+        pid, status, usage = os.wait4(-1, 0)
+    with suppress(ProcessLookupError):
+        os.kill(-1, signal.SIGKILL)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return status, usage
+
+
+def has_child() -> bool:
+    try:
+        return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None
+    except ChildProcessError:
+        return False
 
 
 def start_guard(order: dict[str, Any], report: Report) -> Guard | None:
@@ -104,11 +134,12 @@ def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
     observer = observers.start(order, report)
     guard = start_guard(order, report)
 
-    session = Session(lambda: session.run_tests(order, report, observer, guard))
+    collection = Collection(order["tests"] if order["haste"]["collects_only_their_files"] else None)
+    session = Session(collection, lambda: session.run_tests(order, report, observer, guard))
     message = session.start_pytest(arguments)
     if observer.has_left_open():
         report.end("pass")
-    report.end("early_exit" if session.has_collected else "error", message)
+    report.end("early_exit" if session.plugins else "error", message)
 
 
 def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
@@ -119,8 +150,8 @@ def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
         nonlocal child_report
         functions.find_all()
         session.warm_up()
-        # A thread does not survive a fork, and temporary files do not survive the first run.
-        can_fork = threading.active_count() == 1 and not os.listdir(os.environ["TMPDIR"])
+        # A thread does not survive a fork, and a process would remember one run in the next.
+        can_fork = threading.active_count() == 1 and not has_child()
         order, child_report = server.serve()
         guard = start_guard(order, child_report)
         try:
@@ -134,7 +165,7 @@ def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
             child_report.end("needs_fresh_start")
         session.run_tests(order, child_report, observers.start(order, child_report), guard)
 
-    session = Session(serve)
+    session = Session(Collection(), serve)
     message = session.start_pytest(arguments)
     if child_report:
         child_report.end("early_exit", message)
@@ -170,9 +201,10 @@ def check_syntax(path: str, report: Report) -> None:
 
 
 def main() -> None:
-    server = Server(sys.argv[1:9])
-    kind, *arguments = sys.argv[9:]
+    server = Server(sys.argv[1:10])
+    kind, *arguments = sys.argv[10:]
     sys.argv[:] = ["pytest"]
+    seeds.install()
     # Python ignores SIGXFSZ, and would turn a signal from outside into an exception.
     for name in ("SIGXFSZ", "SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM"):
         signal.signal(getattr(signal, name), signal.SIG_DFL)

@@ -11,7 +11,7 @@ import os
 import sys
 import warnings
 from importlib.machinery import SourceFileLoader
-from types import CodeType, FunctionType, GeneratorType
+from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 
 from bugsmith_guarded_code import guard_functions
 
@@ -19,8 +19,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    Swap = tuple[FunctionType, CodeType]
+
 # Beyond this, compiling ahead would delay a short job by seconds.
 MAX_BYTES_COMPILED_AHEAD = 2 << 20
+# Where each kind of paused call has its code.
+PAUSED: dict[type, str] = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
 
 
 class NeedsFreshStart(Exception):
@@ -33,7 +37,8 @@ class Functions:
     def __init__(self, root: str) -> None:
         """It must be made before the project is imported."""
         self.root = root
-        self.by_place: dict[tuple[str, int], list[FunctionType]] = {}
+        # By their file, their first line and their name.
+        self.by_place: dict[tuple[str, int, str], list[FunctionType]] = {}
         self.imported_files: set[str] = set()
         # The code that came of those files, by its id. A decorator may give a function other code.
         self.imported_code: dict[int, CodeType] = {}
@@ -49,42 +54,68 @@ class Functions:
 
     def note_import(self, module: CodeType) -> None:
         self.imported_files.add(os.path.realpath(module.co_filename))
-        pending = [module]
-        for code in pending:
+        for code in with_inner_code(module):
             self.imported_code[id(code)] = code
-            pending += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
 
     def find_all(self) -> None:
         real_path = functools.lru_cache(None)(os.path.realpath)
         for value in gc.get_objects():
             if type(value) is FunctionType:
                 code = value.__code__
-                # A lambda among a function's defaults starts on the same line.
-                if code.co_filename.startswith(self.root) and not code.co_name.startswith("<"):
-                    place = (real_path(code.co_filename), code.co_firstlineno)
+                if code.co_filename.startswith(self.root):
+                    place = (real_path(code.co_filename), code.co_firstlineno, code.co_name)
                     self.by_place.setdefault(place, []).append(value)
-            elif type(value) is GeneratorType:
+            elif type(value) in PAUSED:
                 # It has yet to run, and keeps its code whatever becomes of its function.
-                self.imported_code.pop(id(value.gi_code), None)
+                self.imported_code.pop(id(getattr(value, PAUSED[type(value)])), None)
 
     def swap(self, path: str, function: dict[str, Any], is_guarded: bool) -> None:
         file = os.path.join(self.root, path)
         linecache.cache.pop(file, None)
-        live = self.by_place.get((file, function["line"]), [])
+        live = self.by_place.get((file, function["line"], function["name"]), [])
         if not live and file in self.imported_files:
             raise NeedsFreshStart
         if not live:
             # The tests import the file later, and it has the change. It only has to compile.
             compile_function(function, file, 0, False)
 
-        for value in live:
-            old = value.__code__
+        swaps = []
+        # A module may have been imported under two names.
+        for old in {id(value.__code__): value.__code__ for value in live}.values():
             new = compile_function(function, file, old.co_flags & __future__.annotations.compiler_flag, is_guarded)
-            # A decorator may have asked whether it is a generator.
-            is_alike = (new.co_flags, new.co_freevars) == (old.co_flags, old.co_freevars)
-            if not is_alike or id(old) not in self.imported_code:
+            swaps += self.pair_up(file, with_inner_code(old), with_inner_code(new))
+        for value, new in swaps:
+            replace_code(value, new)
+
+    def pair_up(self, file: str, old_parts: list[CodeType], new_parts: list[CodeType]) -> list[Swap]:
+        """A decorator has made its inner functions at import, and they get their new code too."""
+        has_same_parts = [old.co_name for old in old_parts] == [new.co_name for new in new_parts]
+        swaps = []
+        for place, old in enumerate(old_parts):
+            if id(old) not in self.imported_code:
                 raise NeedsFreshStart
-            value.__code__ = new
+            for value in self.by_place.get((file, old.co_firstlineno, old.co_name), []):
+                if value.__code__ is old and (has_same_parts or place == 0):
+                    swaps.append((value, new_parts[place]))
+                elif value.__code__ is old or id(value.__code__) not in self.imported_code:
+                    raise NeedsFreshStart
+        return swaps
+
+
+def replace_code(function: FunctionType, new: CodeType) -> None:
+    old = function.__code__
+    # A decorator may have asked whether it is a generator.
+    if (new.co_flags, new.co_freevars) != (old.co_flags, old.co_freevars):
+        raise NeedsFreshStart
+    function.__code__ = new
+
+
+def with_inner_code(outer: CodeType) -> list[CodeType]:
+    # The list grows while it is walked.
+    found = [outer]
+    for code in found:
+        found += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return found
 
 
 def compile_function(function: dict[str, Any], file: str, flags: int, is_guarded: bool) -> CodeType:
@@ -118,6 +149,9 @@ def inner_code(code: CodeType, name: str) -> CodeType:
     for constant in code.co_consts:
         if isinstance(constant, CodeType) and constant.co_name == name:
             return constant
+        # From 3.12 on, `def f[T]` lies in a scope of its own.
+        if isinstance(constant, CodeType) and constant.co_name == f"<generic parameters of {name}>":
+            return inner_code(constant, name)
     raise NeedsFreshStart
 
 

@@ -177,6 +177,7 @@ pub(crate) fn marshalled_list(items: &[impl AsRef<[u8]>]) -> Vec<u8> {
 
 fn start(runtime: &Runtime) -> Result<Helper, Error> {
     let launch = Launch {
+        errands: None,
         in_project: None,
         modules: MODULES.as_bytes(),
         streams: Streams::new().map_err(fault("start Python"))?,

@@ -173,7 +173,7 @@ impl Examiner {
         &self,
         sample: &mut SampleSide<'_>,
         request: &Request<'_>,
-        watch: &mut RunWatch,
+        watch: &mut RunWatch<'_>,
     ) -> io::Result<bool> {
         let Helper {
             socket, scratch, ..
@@ -200,7 +200,7 @@ impl Examiner {
     }
 
     /// Tells the examiner that the sample has ended, and waits until it has too.
-    fn await_examiner(&self, scratch: &Scratch, watch: &mut RunWatch) -> io::Result<()> {
+    fn await_examiner(&self, scratch: &Scratch, watch: &mut RunWatch<'_>) -> io::Result<()> {
         self.socket.send(SAMPLE_HAS_ENDED)?;
         let mut last_words = Watch::new(LAST_WORDS_CPU);
         while wait_a_tick(&[&self.socket], &[&self.desk.errands], scratch)?.is_none() {

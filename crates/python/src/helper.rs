@@ -8,17 +8,20 @@ use std::io;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
+use std::time::Instant;
 
 use bugsmith_files::Scratch;
-use bugsmith_jail::{Calls, Error, ResourceLimit, Restrictions, Warden, fault, memory_file};
-use rustix::process::{Pid, Resource, Signal};
+use bugsmith_jail::{
+    Calls, Errands, Error, Leader, ResourceLimit, Restrictions, Warden, fault, memory_file,
+};
+use rustix::process::{Pid, Resource};
 
 use crate::Python;
 use crate::desk::Streams;
-use crate::pytest::Checkout;
+use crate::pytest::InProject;
 use crate::runtime::Runtime;
-use crate::socket::Socket;
+use crate::socket::{READ_TIMEOUT, Socket, wait_a_tick};
 
 /// Joins the named files of `python/` into the one text that [`LOADER`] reads. Name each file after
 /// those that it imports.
@@ -61,13 +64,12 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("MKL_NUM_THREADS", "1"),
 ];
 
-/// The programs that a project's tests may start, besides those of its Python environment.
-const SYSTEM_PROGRAMS: [&str; 2] = ["/usr/bin", "/bin"];
-
 /// The folders of packages that hold a benchmark's solutions and tests.
 const ANSWER_FOLDERS: [&str; 1] = ["human_eval/data"];
 
 const MAX_OPEN_FILES: u64 = 256;
+/// A project's tests get as many as a shell gives them.
+const MAX_OPEN_FILES_IN_PROJECT: u64 = 1024;
 /// How much of the end of standard error is searched for Python's last line.
 const LAST_WORDS_BYTES: u64 = 500;
 
@@ -83,19 +85,23 @@ pub(crate) struct Launch<'a> {
     pub(crate) arguments: Vec<OsString>,
     /// A limit besides those that every helper has.
     pub(crate) limit: ResourceLimit,
+    /// A project may have errands when it is imported.
+    pub(crate) errands: Option<&'a Errands>,
     pub(crate) in_project: Option<InProject<'a>>,
 }
 
-/// Makes a helper run in a copy of a project, with all that the user's environment has installed.
-#[derive(Clone, Copy)]
-pub(crate) struct InProject<'a> {
-    pub(crate) checkout: &'a Checkout,
-    pub(crate) hash_seed: u32,
+/// How a helper's interpreter is started, and what it may do besides reading its own files.
+pub(crate) struct Place {
+    pub(crate) command: Command,
+    pub(crate) readable: Vec<PathBuf>,
+    /// The folders in which it finds those.
+    pub(crate) listable: Vec<PathBuf>,
+    pub(crate) calls: Calls,
 }
 
 /// A running helper. Dropping it kills it.
 pub(crate) struct Helper {
-    process: Child,
+    pub(crate) process: Leader,
     /// Only a project's tests may start processes, and so need one.
     warden: Option<Warden>,
     pub(crate) socket: Socket,
@@ -106,11 +112,23 @@ pub(crate) struct Helper {
 impl Helper {
     /// Returns once the helper has said that it is ready.
     pub(crate) fn start(runtime: &Runtime, launch: Launch<'_>) -> Result<Self, Error> {
+        let errands = launch.errands;
         let helper = Self::spawn(runtime, launch).map_err(fault("start Python"))?;
-        match helper.socket.receive_numbers() {
-            Ok(_) => Ok(helper),
+        match helper.await_readiness(errands) {
+            Ok(()) => Ok(helper),
             Err(cause) => Err(helper.fault("start Python", cause)),
         }
+    }
+
+    fn await_readiness(&self, errands: Option<&Errands>) -> io::Result<()> {
+        let start = Instant::now();
+        while wait_a_tick(&[&self.socket], errands.as_slice(), &self.scratch)?.is_none() {
+            if start.elapsed() > READ_TIMEOUT {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+        }
+        self.socket.receive_numbers()?;
+        Ok(())
     }
 
     fn spawn(runtime: &Runtime, launch: Launch<'_>) -> io::Result<Self> {
@@ -122,10 +140,16 @@ impl Helper {
         inherited.push(their_socket.as_raw_fd());
 
         let scratch = Scratch::new()?;
-        let mut command = match launch.in_project {
-            Some(in_project) => project_command(&runtime.python, scratch.path(), in_project)?,
-            None => python_command(runtime.python.executable(), &["-S", "-s"], scratch.path()),
+        let place = match launch.in_project {
+            Some(in_project) => in_project.prepare(runtime, scratch.path())?,
+            None => Place {
+                command: python_command(runtime.python.executable(), &["-S", "-s"], scratch.path()),
+                readable: Vec::new(),
+                listable: Vec::new(),
+                calls: Calls::Server,
+            },
         };
+        let mut command = place.command;
         command
             .arg(their_socket.as_raw_fd().to_string())
             .args(&launch.arguments)
@@ -133,16 +157,18 @@ impl Helper {
             .stdout(streams.stdout)
             .stderr(streams.stderr.try_clone()?);
 
+        let open_files = match launch.in_project {
+            Some(_) => MAX_OPEN_FILES_IN_PROJECT,
+            None => MAX_OPEN_FILES,
+        };
         let restrictions = Restrictions {
-            readable: &readable_files(&runtime.python, launch.in_project),
+            readable: &readable_files(&runtime.python, place.readable),
+            listable: &place.listable,
             hidden: &answer_folders(&runtime.python),
             scratch: &scratch,
-            calls: match launch.in_project {
-                Some(_) => Calls::ServerOfGroups,
-                None => Calls::Server,
-            },
+            calls: place.calls,
             limits: vec![
-                ResourceLimit::new(Resource::Nofile, MAX_OPEN_FILES),
+                ResourceLimit::new(Resource::Nofile, open_files),
                 launch.limit,
             ],
             inherited,
@@ -150,7 +176,7 @@ impl Helper {
         let mut warden = launch.in_project.map(|_| Warden::start()).transpose()?;
         let process = runtime.jail.spawn(command, restrictions)?;
         if let Some(warden) = &mut warden {
-            warden.watch(&process)?;
+            warden.watch(process.id())?;
         }
         Ok(Self {
             process,
@@ -162,7 +188,7 @@ impl Helper {
     }
 
     pub(crate) fn pid(&self) -> Pid {
-        Pid::from_child(&self.process)
+        self.process.pid()
     }
 
     /// The error for a failed `action`, with the last line that Python printed.
@@ -179,10 +205,7 @@ impl Helper {
     pub(crate) fn stop(&mut self) -> io::Result<ExitStatus> {
         // This comes first, since the session's id is free for another once its leader is reaped.
         self.warden = None;
-        if self.process.try_wait()?.is_none() {
-            let _ = rustix::process::kill_process_group(self.pid(), Signal::KILL);
-        }
-        self.process.wait()
+        self.process.stop()
     }
 }
 
@@ -193,7 +216,7 @@ impl Drop for Helper {
 }
 
 /// A command that runs [`LOADER`] in `scratch`, with an environment of its own.
-fn python_command(executable: &Path, flags: &[&str], scratch: &Path) -> Command {
+pub(crate) fn python_command(executable: &Path, flags: &[&str], scratch: &Path) -> Command {
     let mut command = Command::new(executable);
     command
         .args(flags)
@@ -211,51 +234,19 @@ fn python_command(executable: &Path, flags: &[&str], scratch: &Path) -> Command 
     command
 }
 
-/// The same in a project's root, with the interpreter as the user would start it.
-fn project_command(
-    python: &Python,
-    scratch: &Path,
-    in_project: InProject<'_>,
-) -> io::Result<Command> {
-    let programs = std::env::join_paths(program_folders(python)).map_err(io::Error::other)?;
-    let mut command = python_command(&python.command, &[], scratch);
-    command
-        .current_dir(in_project.checkout.root())
-        .env("PYTHONPATH", in_project.checkout.python_path()?)
-        .env("PYTHONHASHSEED", in_project.hash_seed.to_string())
-        // The home folder is another, and what `pip install --user` has put there is still needed.
-        .env("PYTHONUSERBASE", &python.user_base)
-        .env("PYTHONDONTWRITEBYTECODE", "1")
-        .env("LC_ALL", "C.UTF-8")
-        .env("PATH", programs)
-        // pytest names its temporary folders after the user.
-        .env("USER", "user");
-    Ok(command)
-}
-
-fn program_folders(python: &Python) -> Vec<PathBuf> {
-    let mut folders = Vec::new();
-    folders.extend(python.command.parent().map(Path::to_owned));
-    folders.extend(SYSTEM_PROGRAMS.map(PathBuf::from));
-    folders
-}
-
 /// What a helper needs to read. A folder that holds the user's home is never among it.
-fn readable_files(python: &Python, in_project: Option<InProject<'_>>) -> Vec<PathBuf> {
+fn readable_files(python: &Python, more: Vec<PathBuf>) -> Vec<PathBuf> {
     let home = std::env::home_dir()
         .and_then(|home| home.canonicalize().ok())
         .unwrap_or_else(|| "/".into());
 
-    let mut wanted = [python.module_path.clone(), python.libraries.clone()].concat();
-    if let Some(in_project) = in_project {
-        wanted.push(in_project.checkout.folder().to_owned());
-        wanted.extend(program_folders(python));
-    }
+    let wanted = [python.module_path.clone(), python.libraries.clone(), more].concat();
 
     let mut files = Vec::new();
     for path in wanted {
-        if let Ok(path) = path.canonicalize()
-            && !home.starts_with(&path)
+        if path
+            .canonicalize()
+            .is_ok_and(|real| !home.starts_with(real))
         {
             files.push(path);
         }

@@ -9,7 +9,7 @@ use crate::compiler::{Compiler, Rejected, Unit};
 use crate::function_tests::{FunctionTests, Placement, Precedent, Stage};
 use crate::imports::Imports;
 use crate::looks::{Looks, has_open_loop};
-use crate::pytest::{PytestOrder, PytestReport, PytestServers};
+use crate::pytest::{PytestOrder, PytestServers};
 use crate::request::{Request, Task};
 use crate::runtime::Runtime;
 use crate::series;
@@ -213,20 +213,18 @@ impl Interpreters {
             .run(&self.runtime, &mut self.compiler, need, request)
     }
 
-    /// Runs tests of a project, in this worker's copy of it.
+    /// Runs tests of a project, in this worker's copy of it. The exit's account is a pass if pytest
+    /// came to its end, and its output is for a [`PytestReport`](crate::PytestReport).
     pub fn run_pytest(
         &mut self,
         project: &Project,
         order: &PytestOrder<'_>,
-    ) -> Result<PytestReport, Error> {
-        // They are taken out, so that a copy which could not be patched is not used again.
-        let mut servers = match self.pytest.take() {
-            Some(servers) if servers.are_for(project, order.seed) => servers,
-            _ => Box::new(PytestServers::new(project, order.seed)?),
-        };
-        let exit = servers.run(&self.runtime, order)?;
-        self.pytest = Some(servers);
-        Ok(PytestReport::of(exit))
+    ) -> Result<Exit, Error> {
+        self.pytest
+            .take_if(|servers| !servers.are_for(project, order.hash_seed));
+        let new_servers = || Box::new(PytestServers::new(project, order.hash_seed));
+        let servers = self.pytest.get_or_insert_with(new_servers);
+        servers.run(&self.runtime, order, project.test_ids())
     }
 }
 

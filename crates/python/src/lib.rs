@@ -44,8 +44,8 @@ pub use interpreters::{Check, Interpreters, Program};
 pub use looks::Looks;
 pub use packages::ImportLog;
 pub use pytest::{
-    Call, FunctionInProject, ImportedModule, Manner, Observe, PytestOrder, PytestReport,
-    TestOutcome, TestResult, Uncollected,
+    FunctionInProject, Haste, ImportedModule, Manner, Observe, PytestOrder, PytestReport,
+    ROOT_IN_ID, Reach, TestOutcome, TestResult, Uncollected,
 };
 pub use python::{Python, Unusable};
 pub use runtime::Runtime;

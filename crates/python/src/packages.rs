@@ -8,10 +8,11 @@ use std::path::Path;
 use std::process::Command;
 
 use bugsmith_jail::{Error, fault, memory_file};
-use bugsmith_records::{Packages, Project};
+use bugsmith_records::Packages;
 use bugsmith_syntax::imported_modules;
 
-use crate::Python;
+use crate::pytest::Editable;
+use crate::{Python, Runtime};
 
 const FINDER: &str = include_str!("../python/bugsmith_packages.py");
 
@@ -29,14 +30,6 @@ impl ImportLog {
         self.known_tests.insert(key.to_owned())
     }
 
-    /// Notes a file of a `project`, whose own modules are no packages.
-    pub fn add_in_project(&mut self, code: &str, project: &Project) {
-        let mut modules = imported_modules(code);
-        modules.insert("pytest");
-        modules.retain(|module| !has_module(project, module));
-        self.modules.extend(modules.into_iter().map(str::to_owned));
-    }
-
     pub fn add(&mut self, code: &str) {
         for module in imported_modules(code) {
             // An inspector imports modules of the fork server.
@@ -48,42 +41,44 @@ impl ImportLog {
 
     /// The packages of those modules that are not in the standard library of this `python`.
     pub fn packages(&self, python: &Python) -> Result<Packages, Error> {
-        if self.modules.is_empty() {
-            return Ok(Packages::new());
-        }
-        self.ask(python)
-            .map_err(fault("ask Python for the versions of its packages"))
-    }
-
-    fn ask(&self, python: &Python) -> io::Result<Packages> {
-        let mut names = memory_file::create()?;
-        for module in &self.modules {
-            writeln!(names, "{module}")?;
-        }
-        names.rewind()?;
-
-        let output = Command::new(python.executable())
-            .args(["-E", "-S", "-B", "-c", FINDER])
-            .args(&python.module_path)
-            .stdin(names)
-            .output()?;
-        if !output.status.success() {
-            return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
-        }
-        Ok(serde_json::from_slice(&output.stdout)?)
+        find(
+            python,
+            self.modules.iter().map(String::as_str).collect(),
+            &[],
+        )
     }
 }
 
-/// Whether a top-level module is the project's own.
-fn has_module(project: &Project, module: &str) -> bool {
-    let roots = project.facts().import_roots.iter().map(Path::new);
-    for root in roots.chain([Path::new("")]) {
-        let stem = root.join(module);
-        let file = stem.with_extension("py");
-        let mut paths = project.snapshot().paths().map(Path::new);
-        if paths.any(|path| path == file || path.starts_with(&stem)) {
-            return true;
-        }
+impl Runtime {
+    /// The packages of these `modules` for a project's tests, which also find the editable ones.
+    pub fn packages_for_project(&self, modules: Vec<&str>) -> Result<Packages, Error> {
+        let folders = Vec::from_iter(self.editables().iter().flat_map(Editable::folders));
+        find(&self.python, modules, &folders)
     }
-    false
+}
+
+fn find(python: &Python, modules: Vec<&str>, more_folders: &[&Path]) -> Result<Packages, Error> {
+    if modules.is_empty() {
+        return Ok(Packages::new());
+    }
+    ask(python, &modules.join("\n"), more_folders)
+        .map_err(fault("ask Python for the versions of its packages"))
+}
+
+fn ask(python: &Python, modules: &str, more_folders: &[&Path]) -> io::Result<Packages> {
+    let mut names = memory_file::create()?;
+    names.write_all(modules.as_bytes())?;
+    names.rewind()?;
+
+    let output = Command::new(python.executable())
+        .args(["-E", "-S", "-B", "-c", FINDER])
+        .args(&python.module_path)
+        .arg("--")
+        .args(more_folders)
+        .stdin(names)
+        .output()?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
+    }
+    Ok(serde_json::from_slice(&output.stdout)?)
 }

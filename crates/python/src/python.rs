@@ -122,7 +122,7 @@ fn identity(module_path: &[PathBuf], executable: &Path, build: String) -> String
     content_key(&parts)
 }
 
-fn path_and_time(path: &Path) -> String {
+pub(crate) fn path_and_time(path: &Path) -> String {
     let modified = path.metadata().and_then(|file| file.modified()).ok();
     format!("{path:?} {modified:?}")
 }

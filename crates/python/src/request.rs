@@ -12,6 +12,8 @@
 //!
 //! The child closes that file before a model's sample starts, so what it holds can be trusted.
 
+use std::time::Duration;
+
 use bugsmith_jail::{Limits, within_hard_limit};
 use rustix::process::Resource;
 
@@ -60,6 +62,8 @@ pub(crate) struct Request<'a> {
     /// Marshalled code.
     pub(crate) program: &'a [u8],
     pub(crate) limits: Limits,
+    /// The calls that have a limit of their own, by their numbers.
+    pub(crate) call_limits: &'a [Duration],
     /// Marshalled code. A contest program has none, or its later inputs.
     pub(crate) tests: &'a [u8],
     pub(crate) entry_point: &'a str,
@@ -90,6 +94,7 @@ impl<'a> Request<'a> {
             task,
             program,
             limits,
+            call_limits: &[],
             tests: &[],
             entry_point: "",
             placement: Placement::Plain,

@@ -6,17 +6,21 @@
 use std::ffi::OsString;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::{fs, io};
 
-use bugsmith_jail::{ChildFilter, Error, Exit, PLACEHOLDER, ResourceLimit, RunWatch, fault, room};
-use rustix::process::{Pid, Resource};
+use bugsmith_jail::{
+    ChildFilter, Error, Exit, Inventory, PLACEHOLDER, ResourceLimit, RunWatch, fault, room,
+};
+use rustix::process::{Pid, Resource, Signal, kill_process};
 
 use crate::desk::Desk;
 use crate::examiner::{Examiner, SampleSide};
-use crate::helper::{Helper, InProject, Launch};
+use crate::helper::{Helper, Launch};
 use crate::imports::Imports;
 use crate::last_words::LastWords;
 use crate::looks::{self, Looks};
+use crate::pytest::InProject;
 use crate::request::{RUN, Request, STAYS};
 use crate::runtime::Runtime;
 use crate::socket::wait_a_tick;
@@ -34,8 +38,11 @@ pub(crate) struct Server {
     desk: Desk,
     /// Only a server that isolates samples has one.
     examiner: Option<Examiner>,
-    /// Whether we have killed a child that had just answered, so that another answer follows.
-    is_out_of_step: bool,
+    /// Only a server in a project has one. Any other's folder is emptied after each run.
+    inventory: Option<Inventory>,
+    /// Whether a run has changed a file for good, or we have killed a child that had just
+    /// answered, so that another answer follows.
+    is_spoilt: bool,
     /// The bytes of address space that the interpreter takes by itself.
     footprint: u64,
 }
@@ -101,10 +108,13 @@ impl Server {
                 Some(_) => USUAL_STACK,
                 None => STACK,
             },
+            errands: Some(&desk.errands),
             in_project: design.in_project,
         };
         let helper = Helper::start(runtime, launch)?;
         room::mark_unused(&helper.scratch);
+        let inventory = design.in_project.map(|_| Inventory::take(&helper.scratch));
+        let inventory = inventory.transpose().map_err(&unstarted)?;
         if let Some(examiner) = &mut examiner {
             examiner.forget_their_socket();
         }
@@ -114,7 +124,8 @@ impl Server {
             helper,
             desk,
             examiner,
-            is_out_of_step: false,
+            inventory,
+            is_spoilt: false,
         })
     }
 
@@ -162,13 +173,22 @@ impl Server {
             None => self.run_alone(request),
         };
         let mut exit = exit.map_err(|cause| self.helper.fault("run a program", cause))?;
-        room::check_and_clear(&self.helper.scratch, &mut exit)?;
+        match &mut self.inventory {
+            Some(inventory) => self.is_spoilt |= !inventory.restore(&mut exit)?,
+            None => room::check_and_clear(&self.helper.scratch, &mut exit)?,
+        }
         Ok(exit)
+    }
+
+    /// Gives new content to a file that a server in a project has at this `path` in its folder.
+    pub(crate) fn overwrite(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let inventory = self.inventory.as_mut().ok_or(io::ErrorKind::NotFound)?;
+        inventory.overwrite(&self.helper.scratch.path().join(path), bytes)
     }
 
     /// Whether it can serve another run.
     pub(crate) fn is_fit(&self) -> bool {
-        !self.is_out_of_step && !self.examiner.as_ref().is_some_and(Examiner::was_killed)
+        !self.is_spoilt && !self.examiner.as_ref().is_some_and(Examiner::was_killed)
     }
 
     fn run_alone(&mut self, request: &Request<'_>) -> io::Result<Exit> {
@@ -178,19 +198,38 @@ impl Server {
         } = &self.helper;
         socket.send(RUN)?;
 
-        let mut watch = RunWatch::new(request.limits);
+        let mut watch = RunWatch::new(request.limits).with_call_limits(request.call_limits);
         while wait_a_tick(&[socket], &[&self.desk.errands], scratch)?.is_none() {
-            let child = Vec::from_iter(self.desk.started_child()?);
-            if watch.is_over(&child, self.desk.report.call()) && self.desk.kill_child()? {
-                break;
+            let processes = self.running_processes()?;
+            if watch.is_over(&processes, self.desk.report.call()) {
+                for pid in processes {
+                    // This fails if it has ended by itself in the meantime.
+                    let _ = kill_process(pid, Signal::KILL);
+                }
             }
             self.desk.invite_look(request)?;
         }
         let answer = socket.receive_numbers()?;
         let mut exit = self.desk.exit(request, answer, scratch.path())?;
         watch.complete(&mut exit);
-        self.is_out_of_step = exit.timed_out && answer[0] == STAYS;
+        self.is_spoilt = exit.timed_out && answer[0] == STAYS;
         Ok(exit)
+    }
+
+    /// There are none until the child is confined.
+    fn running_processes(&self) -> io::Result<Vec<Pid>> {
+        let Some(child) = self.desk.started_child()? else {
+            return Ok(Vec::new());
+        };
+        // A project's tests may start more. In a namespace, the child's id is also not ours.
+        let mut processes = Vec::new();
+        if self.inventory.is_some() {
+            processes = self.helper.process.descendants();
+        }
+        if !self.helper.process.has_namespaces() && !processes.contains(&child) {
+            processes.push(child);
+        }
+        Ok(processes)
     }
 }
 

@@ -23,6 +23,9 @@ pub enum Error {
     /// It holds an example of what went wrong.
     #[error("none of the project's tests passes every time: {0}")]
     NoPassingTest(String),
+    /// It holds what became of the sites.
+    #[error("the build has no rows: {0}")]
+    NoRows(String),
     #[error("the tests import another copy of `{module}`, at {path}, so no mutant could fail them")]
     OtherCopy { module: String, path: String },
 }
@@ -51,6 +54,9 @@ impl Diagnose for Error {
             Self::Broken(_) | Self::NoPassingTest(_) => {
                 "Check that --python has what the tests need. A file that the snapshot leaves out \
                  needs --include, and `-- -o addopts=` drops the project's own options for pytest."
+            }
+            Self::NoRows(_) => {
+                "`--recipe wide` tries more kinds of bug, and `--check` lists the tests that are set aside."
             }
             Self::OtherCopy { .. } => {
                 "Uninstall that copy, or install the project itself with `pip install -e`."

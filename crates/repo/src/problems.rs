@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use bugsmith_judge::Coverage;
 use bugsmith_messages::Progress;
+use bugsmith_python::Reach;
 use bugsmith_records::{Problem, Project, ProjectTests, Tests};
 use bugsmith_syntax::{Definition, Source};
 
-use crate::survey::Reach;
 use crate::{Layout, Survey};
 
 /// Each row holds its file up to the function, so a larger file would fill a disk.
@@ -19,9 +20,13 @@ pub fn problems(
     survey: &Survey,
     progress: &dyn Progress,
 ) -> Vec<Problem> {
-    let callers = Callers::of(survey);
+    let callers = Callers::of(&survey.coverage);
     let mut problems = Vec::new();
-    for path in &layout.sources {
+    for path in layout
+        .sources
+        .iter()
+        .filter(|path| !survey.test_files.contains(*path))
+    {
         let Some(text) = project.snapshot().text(path) else {
             progress.warn(&format!("{path} is left out, since it is not UTF-8"));
             continue;
@@ -68,28 +73,28 @@ enum Caller {
 }
 
 struct Callers<'a> {
-    survey: &'a Survey,
+    coverage: &'a Coverage,
     /// For each file: the lines on which code starts that has run, each with a caller.
     by_file: HashMap<&'a str, BTreeSet<(usize, Caller)>>,
 }
 
 impl<'a> Callers<'a> {
-    fn of(survey: &'a Survey) -> Self {
+    fn of(coverage: &'a Coverage) -> Self {
         let mut callers = Self {
-            survey,
+            coverage,
             by_file: HashMap::new(),
         };
-        callers.add(Caller::Import, &survey.at_import);
-        for (index, (_, reach)) in survey.by_test.iter().enumerate() {
-            callers.add(Caller::Test(index), reach);
+        callers.add(Caller::Import, &coverage.at_import);
+        for (index, test) in coverage.tests.iter().enumerate() {
+            callers.add(Caller::Test(index), &test.reach);
         }
         callers
     }
 
     fn add(&mut self, caller: Caller, reach: &'a Reach) {
-        for call in &reach.calls {
-            let of_file = self.by_file.entry(&call.path).or_default();
-            of_file.insert((call.line, caller));
+        for file in &reach.files {
+            let of_file = self.by_file.entry(&file.path).or_default();
+            of_file.extend(file.calls.iter().map(|&line| (line as usize, caller)));
         }
     }
 
@@ -107,13 +112,13 @@ impl<'a> Callers<'a> {
             path: path.to_owned(),
             line: definition.first_line,
             runs_at_import: callers.contains(&Caller::Import),
-            starts_processes: self.survey.at_import.starts_processes,
+            starts_processes: self.coverage.at_import.starts_processes,
         };
-        for (index, (test, reach)) in self.survey.by_test.iter().enumerate() {
+        for (index, test) in self.coverage.tests.iter().enumerate() {
             // Any test may use what the function has left behind at import.
             if tests.runs_at_import || callers.contains(&Caller::Test(index)) {
-                tests.pytest.push(test.clone());
-                tests.starts_processes |= reach.starts_processes;
+                tests.pytest.push(test.id.clone());
+                tests.starts_processes |= test.reach.starts_processes;
             }
         }
         tests

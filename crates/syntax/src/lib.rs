@@ -20,6 +20,7 @@ mod literal;
 mod names;
 mod open_ends;
 mod operator;
+mod statement_lines;
 mod statements;
 #[cfg(test)]
 mod testing;
@@ -37,6 +38,7 @@ pub use literal::string_literal;
 pub use names::is_built_in;
 pub use open_ends::{ProbedBlocks, with_probes};
 pub use operator::{Operator, Site};
+pub use statement_lines::statement_lines;
 pub use statements::code_tokens;
 pub use tree::Source;
 

@@ -73,7 +73,7 @@ impl Prover {
         job.mode.looks = Looks::Never;
         let clean = self
             .clean_runs
-            .get_or_make(keys[0].clone(), || self.run_clean(runner, row, job))?;
+            .get_or_make(keys[0].clone(), || self.run_clean(runner, job))?;
 
         job.program = &buggy_program;
         job.limits = clean.buggy_limits;
@@ -87,16 +87,13 @@ impl Prover {
         }))
     }
 
-    fn run_clean(&self, runner: &mut Runner, row: &Row, job: Job<'_>) -> Result<CleanRun, Error> {
+    fn run_clean(&self, runner: &mut Runner, job: Job<'_>) -> Result<CleanRun, Error> {
         let _span = tracing::debug_span!("clean").entered();
         let baseline = Policy::for_verifying(job.suite, self.least_cpu).measure(runner, job)?;
-        if baseline.reference.missing_module() == Some("pytest")
-            && row.problem.tests.in_project().is_some()
+        if let Some(function) = job.suite.in_project()
+            && !baseline.reference.passed()
         {
-            return Err(Error::MissingModule {
-                module: "pytest".to_owned(),
-                task_id: "the project".to_owned(),
-            });
+            runner.check_packages(&function.project)?;
         }
         Ok(CleanRun {
             verdict: baseline.reference.verdict,
@@ -105,13 +102,26 @@ impl Prover {
     }
 }
 
-fn run_buggy(runner: &mut Runner, row: &Row, job: Job<'_>) -> Result<BuggyRun, Error> {
+fn run_buggy(runner: &mut Runner, row: &Row, mut job: Job<'_>) -> Result<BuggyRun, Error> {
     let _span = tracing::debug_span!("buggy").entered();
+    job.mode.haste.stops_at_failure = true;
     let outcome = runner.run(job)?;
-    let listed = row.evidence.iter().flat_map(|it| &it.failing_test.tests);
-    let failed: HashSet<&String> = outcome.failure.tests.iter().collect();
+    let listed = row.evidence.as_ref().map(|it| &it.failing_test.tests);
+    let mut unconfirmed = listed.cloned().unwrap_or_default();
+    unconfirmed.retain(|test| !outcome.failure.tests.contains(test));
+
+    // A build runs a killer alone. The first release ran it among all tests of the function.
+    job.mode.haste.stops_at_failure = false;
+    for tests in [listed.map(Vec::as_slice), None] {
+        if !unconfirmed.is_empty() {
+            let mut job = job;
+            job.mode.tests = tests;
+            let failed = HashSet::<String>::from_iter(runner.run(job)?.failure.tests);
+            unconfirmed.retain(|test| !failed.contains(test));
+        }
+    }
     Ok(BuggyRun {
-        listed_tests_that_do_not_fail: listed.filter(|test| !failed.contains(test)).count(),
+        listed_tests_that_do_not_fail: unconfirmed.len(),
         verdict: outcome.verdict,
         fails_only_generated_tests: outcome.failure.is_of_generated_test(),
     })

@@ -32,6 +32,9 @@ pub(crate) struct Export {
     /// The Hub's id of the problems' licence, such as cc-by-4.0 [default: HumanEval's or CodeNet's]
     #[arg(long, value_name = "ID")]
     license: Option<String>,
+    /// For swe-smith: the Docker image that has the project, which each row then names
+    #[arg(long, value_name = "NAME")]
+    image_name: Option<String>,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -52,6 +55,7 @@ impl Export {
     pub(crate) fn run(self) -> Result<Exit, Error> {
         let mut options = ExportOptions::new(&self.dataset, self.format()?, &self.out);
         options.license = self.license;
+        options.image_name = self.image_name;
         options.run = self.run.options();
         let exported = bugsmith_pipeline::export(&options, &Console)?;
         let rows = counted(exported.rows, "row", "rows");

@@ -15,6 +15,7 @@ mod fixeval;
 mod humaneval;
 mod published;
 mod repo;
+mod repo_plan;
 mod warnings;
 
 pub use corpus::{ContestFiles, Submissions};
@@ -25,5 +26,6 @@ pub use fixeval::{FixEvalOptions, FixEvalRecipe, build_fixeval, save_corpus};
 pub use humaneval::{HumanEvalOptions, HumanEvalRecipe, build_humaneval};
 pub use published::PublishedFile;
 
-pub(crate) use repo::build_snapshot;
-pub use repo::{RepoOptions, RepoRecipe, build_repo};
+pub(crate) use repo::build_project;
+pub use repo::{RepoOptions, RepoRecipe, build_repo, check_repo};
+pub(crate) use repo_plan::ProjectInput;

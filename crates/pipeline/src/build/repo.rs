@@ -1,15 +1,17 @@
 //! Builds a data set from a Python project and its own tests.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bugsmith_files::{FileDigest, paths};
-use bugsmith_messages::{Progress, WarningLog, counts};
-use bugsmith_mutate::{Plan, Recipe};
-use bugsmith_records::{BuildKind, IdScheme, Project, ProjectFacts, Snapshot, TestTotals, files};
-use bugsmith_repo::{Layout, Metadata, Survey, relative_paths, take_snapshot};
+use bugsmith_jail::NAMESPACES;
+use bugsmith_messages::{Progress, WarningLog};
+use bugsmith_mutate::Recipe;
+use bugsmith_records::{BuildKind, IdScheme, ProjectFacts, TestTotals, files};
+use bugsmith_repo::Overview;
 use strum::{Display, EnumString};
 
 use super::destination::Destination;
+use super::repo_plan::{ProjectInput, ProjectPlan};
 use super::{Built, HumanEvalOptions, OutputOptions};
 use crate::running::{self, Purpose};
 use crate::{Error, RunOptions, environments, json};
@@ -83,87 +85,78 @@ impl RepoOptions {
         self.output.path(&name, &self.recipe.to_string())
     }
 
-    fn folder_name(&self) -> String {
+    pub(super) fn folder_name(&self) -> String {
         paths::real_name(&self.project).unwrap_or_else(|| "project".to_owned())
     }
 }
 
 /// Mutates each function of a project, keeps the mutants that fail the tests which reach it, and
-/// cuts them into prefixes.
+/// cuts them into prefixes. It fails if it keeps none.
 pub fn build_repo(options: &RepoOptions, progress: &dyn Progress) -> Result<Built, Error> {
     let log = WarningLog::new(progress);
-    let included = relative_paths(&options.project, &options.included)?;
-    let mut facts = ProjectFacts {
-        included,
-        ..ProjectFacts::default()
-    };
-    let snapshot = take_snapshot(&options.project, &facts.included, &log)?;
-    facts.sources = relative_paths(&options.project, &options.sources)?;
-    facts.name = Metadata::of(&snapshot)
-        .name
-        .unwrap_or(options.folder_name());
-
-    // The tests run in a copy, and a data set has no path of the machine that made it.
-    let root = options.project.canonicalize().map_err(Error::input)?;
-    let root_prefix = format!("{}/", root.display());
-    for argument in &options.pytest_arguments {
-        facts
-            .pytest_arguments
-            .push(argument.replace(&root_prefix, ""));
-    }
-    build_snapshot(options, snapshot, facts, Some(&root), log)
+    build_project(options, ProjectInput::read(options, &log)?, log)
 }
 
-/// Builds from a `snapshot`, which was taken of the folder `root` if that is known. The `facts`
-/// have the project's name, its named sources and its arguments for pytest.
-pub(crate) fn build_snapshot(
+/// Says which of a project's tests [`build_repo`] would use. It runs no mutant, and writes nothing.
+pub fn check_repo(options: &RepoOptions, progress: &dyn Progress) -> Result<Overview, Error> {
+    let input = ProjectInput::read(options, progress)?;
+    let sandbox = options.run.sandbox(Purpose::Judging(None), progress)?;
+    Ok(input.plan(options, &sandbox, progress)?.overview)
+}
+
+pub(crate) fn build_project(
     options: &RepoOptions,
-    snapshot: Snapshot,
-    mut facts: ProjectFacts,
-    root: Option<&Path>,
+    input: ProjectInput,
     log: WarningLog<'_>,
 ) -> Result<Built, Error> {
-    let settings = &options.settings;
-    if let Some(most) = settings.max_per_problem {
-        counts::check_not_zero("the most instances of a problem", most)?;
-    }
-    let layout = Layout::find(&snapshot, &facts.sources)?;
-    facts.import_roots = layout.import_roots.clone();
-    facts.license = Metadata::of(&snapshot).license;
-    let project = Project::new(snapshot, facts.clone());
-
     let folder = options.folder();
-    let shard = options.output.shard;
-    let mut destination = Destination::claim(KIND, &folder, &options.output)?;
-    let decisions = options.output.read_decisions(&folder, log.listener())?;
+    let output = &options.output;
+    let mut destination = Destination::claim(KIND, &folder, output)?;
+    let decisions = output.read_decisions(&folder, log.listener())?;
     let sandbox = options
         .run
-        .sandbox(Purpose::Building(shard), log.listener())?;
+        .sandbox(Purpose::Building(output.shard), log.listener())?;
 
-    let survey = Survey::take(&project, &layout, root, &sandbox, &log)?;
-    let mut problems = bugsmith_repo::problems(&project, &layout, &survey, &log);
-    destination.record_order(problems.iter().map(|problem| problem.task_id.as_str()))?;
-    problems.retain(|problem| shard.is_none_or(|shard| shard.holds(&problem.task_id)));
-    let plan = Plan::of(
-        problems,
-        Some(project.clone()),
-        settings,
-        options.size_limit,
-    )?;
+    let ProjectPlan {
+        project,
+        survey,
+        task_ids,
+        plan,
+        overview,
+    } = input.plan(options, &sandbox, &log)?;
+    let is_rebuild = output.format_version.is_some();
+    if !is_rebuild {
+        log.note(&overview.to_string());
+    }
+    destination.record_order(task_ids.iter().map(String::as_str))?;
     let mut writer = destination.writer(plan.funnel(), IdScheme::Content, &decisions)?;
     plan.prove(&sandbox, &decisions, &mut writer, &log)?;
+    // A shard may well be empty, and a rebuild gives whatever its manifest describes.
+    if writer.funnel().kept == 0 && output.shard.is_none() && !is_rebuild {
+        return Err(overview.why_no_rows(writer.funnel()).into());
+    }
     let folder = &mut destination.folder;
     folder.write(files::SNAPSHOT, project.snapshot().archive())?;
     folder.write_rows(files::SUITE, &survey.suite)?;
 
     let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
     manifest.recipe = Some(options.recipe.to_string());
-    manifest.settings = json::to_settings(settings)?;
+    manifest.settings = json::to_settings(&options.settings)?;
+    if sandbox.why_no_namespaces().is_none() {
+        manifest
+            .isolation
+            .get_or_insert_default()
+            .push(NAMESPACES.to_owned());
+    }
     let sha256 = project.snapshot().sha256().to_owned();
     environments::remember(&sha256, sandbox.python());
-    let name = facts.name.clone();
+    let name = project.facts().name.clone();
     manifest.inputs.push(FileDigest { name, sha256 });
-    facts.tests = TestTotals::of(&survey.suite);
-    manifest.project = Some(facts);
+    manifest.packages = Some(survey.packages);
+    manifest.project = Some(ProjectFacts {
+        tests: TestTotals::of(&survey.suite),
+        plugins: survey.plugins,
+        ..project.facts().clone()
+    });
     destination.finish(writer, manifest, &decisions, log)
 }

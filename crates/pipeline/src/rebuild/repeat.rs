@@ -12,7 +12,7 @@ use bugsmith_records::{BuildKind, Manifest, Subset};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::build::build_snapshot;
+use crate::build::{ProjectInput, build_project};
 use crate::{
     Built, ContestFiles, Error, FixEvalOptions, HumanEvalOptions, OutputOptions, RepoOptions,
     RunOptions, Submissions, build_fixeval, build_humaneval,
@@ -161,7 +161,8 @@ impl Repeater<'_> {
         options.run = self.run.for_manifest(manifest);
         options.output = output(manifest, &decisions, out);
         let log = WarningLog::new(self.progress);
-        let built = build_snapshot(&options, snapshot, facts.clone(), None, log)?;
+        let input = ProjectInput::of_snapshot(snapshot, facts.clone(), None)?;
+        let built = build_project(&options, input, log)?;
         Ok(Repeated::Built(Box::new(built)))
     }
 

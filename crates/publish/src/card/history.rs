@@ -141,6 +141,16 @@ fn project_lines(project: &ProjectFacts) -> Vec<String> {
             lines.push(format!("- {label}: {}", markdown_code(&values.join(" "))));
         }
     }
+    if !project.plugins.is_empty() {
+        let plugins = project
+            .plugins
+            .iter()
+            .map(|it| markdown_code(&it.to_string()));
+        lines.push(format!(
+            "- Plugins of pytest: {}",
+            Vec::from_iter(plugins).join(", ")
+        ));
+    }
     lines.push(format!("- Tests used: {}", thousands(project.tests.used)));
     for (cause, &count) in &project.tests.set_aside {
         let count = thousands(count);
@@ -161,6 +171,10 @@ fn package_lines(packages: &Packages) -> Vec<String> {
             None => missing.push(markdown_code(module)),
         }
     }
+
+    // A package may have several modules.
+    installed.sort_by_key(|name| name.to_lowercase());
+    installed.dedup();
 
     let mut lines = Vec::new();
     if !installed.is_empty() {

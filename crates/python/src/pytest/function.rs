@@ -4,12 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bugsmith_files::content_key;
-use bugsmith_jail::{Error, Limits};
+use bugsmith_jail::{Error, Exit, Limits};
 use bugsmith_records::{Project, ProjectTests};
 use bugsmith_syntax::line_start;
 
-use super::order::{ChangedFunction, MAX_FILE_BYTES, Observe, Patch, PytestOrder};
-use super::report::PytestReport;
+use super::order::{ChangedFunction, Haste, MAX_FILE_BYTES, Observe, Patch, PytestOrder};
 use crate::interpreters::Interpreters;
 
 /// A function of a project, with the tests that reach it.
@@ -27,10 +26,15 @@ pub struct FunctionInProject {
 
 /// How a function's tests are run.
 #[derive(Debug, Clone, Copy)]
-pub struct Manner {
+pub struct Manner<'a> {
+    /// The tests to run, in the place of all that reach the function.
+    pub tests: Option<&'a [String]>,
+    pub haste: Haste<'a>,
     pub observe: Observe,
     /// Whether the changed file is always imported anew.
     pub reimports: bool,
+    /// Whether the program differs only in lines that do not run at import.
+    pub differs_after_import: bool,
     /// Whether the program may want to cheat, as a model's sample may.
     pub is_guarded: bool,
 }
@@ -55,6 +59,11 @@ impl FunctionInProject {
         })
     }
 
+    /// The file up to the function's end.
+    pub fn reference(&self) -> &str {
+        &self.text[..self.reference_bytes]
+    }
+
     /// The size of the function's whole file.
     pub fn file_bytes(&self) -> usize {
         self.text.len()
@@ -66,8 +75,8 @@ impl FunctionInProject {
         interpreters: &mut Interpreters,
         program: &str,
         limits: Limits,
-        manner: Manner,
-    ) -> Result<PytestReport, Error> {
+        manner: Manner<'_>,
+    ) -> Result<Exit, Error> {
         let rest_of_file = &self.text[self.reference_bytes..];
         // A sample may be the whole file already.
         let program = match program.trim_end().strip_suffix(rest_of_file.trim_end()) {
@@ -77,8 +86,10 @@ impl FunctionInProject {
         let text = format!("{program}{rest_of_file}");
         let function = self.changed_function(program);
 
-        let mut order = PytestOrder::only(&self.tests.pytest);
-        order.starts_afresh = manner.reimports || self.tests.runs_at_import || function.is_none();
+        let mut order = PytestOrder::only(manner.tests.unwrap_or(&self.tests.pytest));
+        let differs_at_import = self.tests.runs_at_import && !manner.differs_after_import;
+        order.haste = manner.haste;
+        order.starts_afresh = manner.reimports || differs_at_import || function.is_none();
         order.may_start_processes = self.tests.starts_processes;
         order.observe = manner.observe;
         order.limits = limits;
@@ -105,6 +116,7 @@ impl FunctionInProject {
         let start = line_start(prompt, self.tests.line);
         program.starts_with(prompt).then(|| ChangedFunction {
             line: self.tests.line,
+            name: self.tests.function_name(),
             class_name: self.tests.class_name(),
             text: &program[start..],
         })

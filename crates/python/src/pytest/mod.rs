@@ -1,13 +1,17 @@
 //! Runs a Python project's own tests with pytest, on a copy in which one file may be changed.
 
-mod checkout;
+mod editables;
 mod function;
 mod order;
 mod report;
 mod servers;
+mod workplace;
 
-pub(crate) use checkout::Checkout;
+pub(crate) use editables::{Editable, Siblings};
 pub use function::{FunctionInProject, Manner};
-pub use order::{Observe, PytestOrder};
-pub use report::{Call, ImportedModule, PytestReport, TestOutcome, TestResult, Uncollected};
+pub use order::{Haste, Observe, PytestOrder};
+pub use report::{
+    ImportedModule, PytestReport, ROOT_IN_ID, Reach, TestOutcome, TestResult, Uncollected,
+};
 pub(crate) use servers::PytestServers;
+pub(crate) use workplace::InProject;

@@ -1,6 +1,7 @@
 //! What one run of pytest is to do. `python/bugsmith_pytest_server.py` reads it as JSON.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use bugsmith_jail::Limits;
 use serde::Serialize;
@@ -13,7 +14,7 @@ pub(super) const MAX_FILE_BYTES: u64 = 64 << 20;
 /// What one run of pytest is to do.
 #[derive(Debug, Clone, Serialize)]
 pub struct PytestOrder<'a> {
-    /// The ids of the tests to run. They run in the suite's own order.
+    /// The ids of the tests to run, in this order.
     pub tests: &'a [String],
     /// Whether to run all tests but those, in their place.
     pub runs_all_others: bool,
@@ -21,14 +22,31 @@ pub struct PytestOrder<'a> {
     #[serde(skip)]
     pub starts_afresh: bool,
     pub may_start_processes: bool,
-    /// Python's hashes follow from it, and `random` is given it before each test.
+    /// Python's hashes follow from it, and so does what is drawn at import.
+    pub hash_seed: u32,
+    /// What each test draws follows from it.
     pub seed: u32,
+    pub haste: Haste<'a>,
     pub observe: Observe,
     /// The top-level modules for [`Observe::Origins`].
     pub modules: &'a [String],
     #[serde(skip)]
     pub limits: Limits,
     pub(super) patch: Option<Patch<'a>>,
+    /// The ids of all tests of the unchanged project, if the patch could change some.
+    pub(super) suite: &'a [String],
+}
+
+/// The ways in which a run can save time.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Haste<'a> {
+    /// The limit for collecting the tests, and then that for each. The rest get the usual one.
+    pub limits: &'a [Duration],
+    /// A failure that the sandbox has caused does not count for this.
+    pub stops_at_failure: bool,
+    pub skips_last_teardown: bool,
+    /// It matters only to a run that starts afresh.
+    pub collects_only_their_files: bool,
 }
 
 /// What a run finds out, besides which tests pass.
@@ -36,11 +54,11 @@ pub struct PytestOrder<'a> {
 #[serde(rename_all = "snake_case")]
 pub enum Observe {
     Nothing,
-    /// Which of the project's functions run, and whether a process is started.
+    /// Which of the project's functions and lines run, and whether a process is started.
     Calls,
-    /// The same, but only until the tests have been collected.
+    /// The same until the tests have been collected, and which files hold them.
     CallsAtImport,
-    /// From where plain pytest would import the project's modules.
+    /// From where plain pytest would import the project's modules, and which others are loaded.
     Origins,
     /// The types of the patched function's variables.
     Types,
@@ -64,6 +82,7 @@ pub(super) struct Patch<'a> {
 pub(super) struct ChangedFunction<'a> {
     /// The line on which its text starts.
     pub(super) line: usize,
+    pub(super) name: &'a str,
     pub(super) class_name: Option<&'a str>,
     pub(super) text: &'a str,
 }
@@ -74,13 +93,16 @@ impl<'a> PytestOrder<'a> {
         let mut limits = Limits::of_reference().with_memory(Limits::LARGE_MEMORY);
         limits.output = MAX_FILE_BYTES;
         // Each test has a limit of its own, and a suite may have any number of them.
-        limits.cpu = std::time::Duration::from_secs(24 * 60 * 60);
+        limits.cpu = Duration::from_secs(24 * 60 * 60);
         Self {
             tests,
             runs_all_others: false,
             starts_afresh: false,
             may_start_processes: true,
+            hash_seed: 0,
             seed: 0,
+            haste: Haste::default(),
+            suite: &[],
             observe: Observe::Nothing,
             modules: &[],
             limits,
@@ -107,6 +129,11 @@ impl<'a> PytestOrder<'a> {
         });
         self.starts_afresh = true;
         self
+    }
+
+    /// Stands for an order that has no patch.
+    pub fn key(&self) -> String {
+        json!([self, self.starts_afresh, self.limits]).to_string()
     }
 
     pub(super) fn to_json(&self) -> String {

@@ -1,25 +1,34 @@
-//! What came of one run of pytest, as `python/bugsmith_pytest_session.py` tells it.
+//! What a run of pytest has recorded, by `python/bugsmith_pytest_report.py`.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+use std::time::Duration;
 
-use bugsmith_jail::Exit;
 use serde::Deserialize;
 
 use crate::variable_types::VariableTypes;
 
-/// What came of one run of pytest.
-#[derive(Debug)]
+/// It stands in a test's id for the project's folder, which is another in each run.
+pub const ROOT_IN_ID: &str = "<project>";
+
+/// What a run of pytest has recorded.
+#[derive(Debug, Default)]
 pub struct PytestReport {
-    /// Its account is a pass if pytest got through all tests, whether or not they passed.
-    pub exit: Exit,
     pub results: Vec<TestResult>,
     /// The test in which the run ended, if it ended in one.
     pub unfinished_test: Option<String>,
     pub uncollected: Vec<Uncollected>,
     /// The rest is there only if it was to be [observed](super::Observe).
-    pub calls: Vec<Call>,
-    pub has_started_process: bool,
+    pub reach: Reach,
+    /// The CPU time that it took to import the project and to collect its tests.
+    pub collection_time: Duration,
+    /// The files that pytest takes for tests.
+    pub test_files: BTreeSet<String>,
     pub imported: Vec<ImportedModule>,
+    /// The top-level modules that were loaded from outside the project.
+    pub loaded: BTreeSet<String>,
+    /// Those of pytest's plugins.
+    pub plugins: BTreeSet<String>,
     pub types: VariableTypes,
 }
 
@@ -28,15 +37,16 @@ pub struct TestResult {
     /// Its id, as pytest takes it.
     pub test: String,
     pub outcome: TestOutcome,
-    /// A hash of the state in which it left `random`, if it has used that.
-    pub random_state: Option<i64>,
-    /// The exception, with its values.
+    /// The exception with its values, or the reason for a skip.
     pub message: Option<String>,
     /// The exception and the test's line, without the values of an assertion.
     pub summary: Option<String>,
-    /// Whether it failed in the way in which the sandbox says no.
-    #[serde(default)]
-    pub is_refused: bool,
+    /// It is there if the test failed in the way in which the sandbox says no.
+    pub refused_call: Option<String>,
+    /// Whether Hypothesis runs it, on many examples.
+    pub draws_examples: bool,
+    /// By the wall clock.
+    pub seconds: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -49,20 +59,46 @@ pub enum TestOutcome {
     Skipped,
 }
 
-/// A module or a class in which pytest could not collect the tests.
+/// A module or a class in which pytest has collected no tests.
 #[derive(Debug, Clone, Deserialize)]
 pub struct Uncollected {
     /// How the ids of its tests start.
     pub name: String,
     pub message: String,
+    /// Otherwise it has raised an error.
+    pub is_skipped: bool,
 }
 
-/// Some code of the project that has run: a function, a lambda or the body of a class.
-#[derive(Debug, Clone, Deserialize)]
-pub struct Call {
+/// What has run of a project.
+#[derive(Debug, Default)]
+pub struct Reach {
+    pub files: Vec<ReachedFile>,
+    pub starts_processes: bool,
+}
+
+impl Reach {
+    /// Those of these `lines` of a file that have run.
+    pub fn lines_among(&self, path: &str, lines: &RangeInclusive<usize>) -> &[u32] {
+        let Some(file) = self.files.iter().find(|file| file.path == path) else {
+            return &[];
+        };
+        let start = file
+            .lines
+            .partition_point(|&line| (line as usize) < *lines.start());
+        let end = file
+            .lines
+            .partition_point(|&line| line as usize <= *lines.end());
+        file.lines.get(start..end).unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ReachedFile {
     pub path: String,
-    /// The line on which that code starts.
-    pub line: usize,
+    /// The first line of each function, lambda or body of a class that has run.
+    pub calls: Vec<u32>,
+    /// The lines in those that have run, in order.
+    pub lines: Vec<u32>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -79,9 +115,13 @@ enum Event {
     Began(String),
     Ended(TestResult),
     Uncollected(Uncollected),
-    Called(Call),
+    Reached(ReachedFile),
     StartedProcess(()),
+    CollectionSeconds(f64),
+    TestFile(String),
     Imported(ImportedModule),
+    Loaded(String),
+    Plugin(String),
     Types {
         line: usize,
         variables: HashMap<String, BTreeSet<String>>,
@@ -89,21 +129,10 @@ enum Event {
 }
 
 impl PytestReport {
-    pub(crate) fn of(mut exit: Exit) -> Self {
-        let recording = std::mem::take(&mut exit.output);
-        let mut report = Self {
-            exit,
-            results: Vec::new(),
-            unfinished_test: None,
-            uncollected: Vec::new(),
-            calls: Vec::new(),
-            has_started_process: false,
-            imported: Vec::new(),
-            types: VariableTypes::default(),
-        };
-
+    pub fn of(recording: &[u8]) -> Self {
+        let mut report = Self::default();
         // The last line is torn if the child was killed.
-        let events = serde_json::Deserializer::from_slice(&recording).into_iter();
+        let events = serde_json::Deserializer::from_slice(recording).into_iter();
         for event in events.map_while(Result::ok) {
             report.add(event);
         }
@@ -118,16 +147,27 @@ impl PytestReport {
                 self.results.push(result);
             }
             Event::Uncollected(uncollected) => self.uncollected.push(uncollected),
-            Event::Called(call) => self.calls.push(call),
-            Event::StartedProcess(()) => self.has_started_process = true,
+            Event::Reached(file) => self.reach.files.push(file),
+            Event::StartedProcess(()) => self.reach.starts_processes = true,
+            Event::CollectionSeconds(seconds) => {
+                self.collection_time = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+            }
+            Event::TestFile(path) => self.test_files.extend([path]),
             Event::Imported(module) => self.imported.push(module),
+            Event::Loaded(module) => self.loaded.extend([module]),
+            Event::Plugin(module) => self.plugins.extend([module]),
             Event::Types { line, variables } => self.types.insert(line, variables),
         }
     }
 
+    /// The modules and classes that have raised an error when they were collected.
+    pub fn broken_modules(&self) -> impl Iterator<Item = &Uncollected> {
+        self.uncollected.iter().filter(|module| !module.is_skipped)
+    }
+
     /// The error that kept pytest from collecting this test, if one did.
     pub fn why_uncollected(&self, test: &str) -> Option<&str> {
-        for Uncollected { name, message } in &self.uncollected {
+        for Uncollected { name, message, .. } in self.broken_modules() {
             let rest = test.strip_prefix(name.as_str()).unwrap_or_default();
             if rest.starts_with([':', '/']) || matches!(name.as_str(), "" | ".") {
                 return Some(message);

@@ -1,15 +1,19 @@
-//! One worker's copy of a project, and its two fork servers.
+//! One worker's two fork servers for a project, each in a copy of its own.
 //!
 //! `python/bugsmith_pytest_server.py` is their other half, and says how they differ.
 
 use std::ffi::OsString;
+use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 use bugsmith_jail::{ChildFilter, Error, Exit, fault, run_undisturbed};
 use bugsmith_records::Project;
 
-use super::{Checkout, PytestOrder};
-use crate::helper::{InProject, modules};
+use super::order::Patch;
+use super::workplace::ROOT;
+use super::{InProject, PytestOrder};
+use crate::helper::modules;
 use crate::request::{Request, Task};
 use crate::runtime::Runtime;
 use crate::server::{Design, Server};
@@ -22,6 +26,11 @@ const MODULES: &str = modules!(
     "bugsmith_guard",
     "bugsmith_guarded_code",
     "bugsmith_types",
+    "bugsmith_seeds",
+    "bugsmith_hypothesis",
+    "bugsmith_pytest_report",
+    "bugsmith_pytest_causes",
+    "bugsmith_pytest_collection",
     "bugsmith_observers",
     "bugsmith_swap",
     "bugsmith_pytest_options",
@@ -36,46 +45,60 @@ const COLLECTION_CPU: Duration = Duration::from_secs(10);
 
 pub(crate) struct PytestServers {
     /// Each is started when it is first needed.
-    fresh: Option<Server>,
-    collected: Option<Server>,
-    checkout: Checkout,
-    /// The servers' seed of Python's hashes.
-    seed: u32,
+    fresh: Option<PatchedServer>,
+    collected: Option<PatchedServer>,
+    project: Project,
+    hash_seed: u32,
+}
+
+struct PatchedServer {
+    server: Server,
+    /// The one file of its copy that differs from the snapshot, if any does.
+    patched_path: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Fresh,
+    Collected,
 }
 
 impl PytestServers {
-    pub(crate) fn new(project: &Project, seed: u32) -> Result<Self, Error> {
-        Ok(Self {
+    pub(crate) fn new(project: &Project, hash_seed: u32) -> Self {
+        Self {
             fresh: None,
             collected: None,
-            checkout: Checkout::new(project).map_err(fault("copy the project"))?,
-            seed,
-        })
+            project: project.clone(),
+            hash_seed,
+        }
     }
 
-    pub(crate) fn are_for(&self, project: &Project, seed: u32) -> bool {
-        self.checkout.project.key() == project.key() && self.seed == seed
+    pub(crate) fn are_for(&self, project: &Project, hash_seed: u32) -> bool {
+        self.project.key() == project.key() && self.hash_seed == hash_seed
     }
 
+    /// The `suite` has the ids of all tests of the unchanged project.
     pub(crate) fn run(
         &mut self,
         runtime: &Runtime,
         order: &PytestOrder<'_>,
+        suite: &[String],
     ) -> Result<Exit, Error> {
-        let json = order.to_json();
-        let mut request = Request::new(Task::Pytest, json.as_bytes(), order.limits);
-
+        let mut order = order.clone();
         if !order.starts_afresh {
-            let exit = self.fork_undisturbed(runtime, Kind::Collected, order, request)?;
+            let exit = self.fork_undisturbed(runtime, Kind::Collected, &order)?;
             let report = exit.report.as_deref().unwrap_or_default();
             if !report.starts_with(NEEDS_FRESH_START) {
                 return Ok(exit);
             }
-            let limits = &mut request.limits;
+            let limits = &mut order.limits;
             limits.cpu = limits.cpu.saturating_add(COLLECTION_CPU);
             limits.cpu_per_call = limits.cpu_per_call.map(|cpu| cpu.max(COLLECTION_CPU));
         }
-        self.fork_undisturbed(runtime, Kind::Fresh, order, request)
+        if order.patch.is_some() {
+            order.suite = suite;
+        }
+        self.fork_undisturbed(runtime, Kind::Fresh, &order)
     }
 
     fn fork_undisturbed(
@@ -83,12 +106,13 @@ impl PytestServers {
         runtime: &Runtime,
         kind: Kind,
         order: &PytestOrder<'_>,
-        request: Request<'_>,
     ) -> Result<Exit, Error> {
+        let json = order.to_json();
         run_undisturbed(runtime.jail.has_seccomp(), |witnessed_signal| {
             let request = Request {
                 witnessed_signal,
-                ..request
+                call_limits: order.haste.limits,
+                ..Request::new(Task::Pytest, json.as_bytes(), order.limits)
             };
             self.fork(runtime, kind, order, &request)
         })
@@ -101,26 +125,27 @@ impl PytestServers {
         order: &PytestOrder<'_>,
         request: &Request<'_>,
     ) -> Result<Exit, Error> {
-        let unpatchable = fault("patch its copy of the project");
-        let mut server = match self.slot(kind).take() {
-            Some(server) => server,
-            None => {
-                // A server must import the unchanged project.
-                self.checkout.apply(None).map_err(&unpatchable)?;
-                self.start(runtime, kind)?
-            }
+        let mut patched = match self.slot(kind).take() {
+            Some(patched) => patched,
+            None => PatchedServer {
+                server: self.start(runtime, kind)?,
+                patched_path: None,
+            },
         };
+        patched
+            .apply(order.patch.as_ref(), &self.project)
+            .map_err(fault("patch its copy of the project"))?;
 
-        self.checkout
-            .apply(order.patch.as_ref())
-            .map_err(&unpatchable)?;
         runtime.count_run();
-        let exit = server.run(request)?;
-        *self.slot(kind) = Some(server);
+        let exit = patched.server.run(request)?;
+        // After a run that has changed a file of the copy, the next gets a new one.
+        if patched.server.is_fit() {
+            *self.slot(kind) = Some(patched);
+        }
         Ok(exit)
     }
 
-    fn slot(&mut self, kind: Kind) -> &mut Option<Server> {
+    fn slot(&mut self, kind: Kind) -> &mut Option<PatchedServer> {
         match kind {
             Kind::Fresh => &mut self.fresh,
             Kind::Collected => &mut self.collected,
@@ -128,21 +153,17 @@ impl PytestServers {
     }
 
     fn start(&self, runtime: &Runtime, kind: Kind) -> Result<Server, Error> {
-        let forking_child = runtime
-            .jail
-            .child_filter(ChildFilter::Forking)
-            .map_err(fault("start Python"))?;
-        let kind_name = match kind {
-            Kind::Fresh => "fresh",
-            Kind::Collected => "collected",
-        };
-        let mut arguments = vec![forking_child.into(), kind_name.into()];
-        let pytest_arguments = &self.checkout.project.facts().pytest_arguments;
+        let mut arguments = child_filters(runtime).map_err(fault("start Python"))?;
+        arguments.push(match kind {
+            Kind::Fresh => "fresh".into(),
+            Kind::Collected => "collected".into(),
+        });
+        let pytest_arguments = &self.project.facts().pytest_arguments;
         arguments.extend(pytest_arguments.iter().map(OsString::from));
 
         let in_project = InProject {
-            checkout: &self.checkout,
-            hash_seed: self.seed,
+            project: &self.project,
+            hash_seed: self.hash_seed,
         };
         let design = Design {
             modules: MODULES.as_bytes(),
@@ -155,8 +176,33 @@ impl PytestServers {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Kind {
-    Fresh,
-    Collected,
+/// The filter of a child that may start no process, and that of one that may.
+fn child_filters(runtime: &Runtime) -> io::Result<Vec<OsString>> {
+    let jail = &runtime.jail;
+    let filters = match jail.why_no_namespaces() {
+        None => [jail.child_filter(ChildFilter::ThreadsOnly)?, String::new()],
+        Some(_) => [
+            jail.child_filter(ChildFilter::SingleProcess)?,
+            jail.child_filter(ChildFilter::Forking)?,
+        ],
+    };
+    Ok(filters.map(OsString::from).into())
+}
+
+impl PatchedServer {
+    /// Undoes the last patch, and applies this one if there is one.
+    fn apply(&mut self, patch: Option<&Patch<'_>>, project: &Project) -> io::Result<()> {
+        let path = patch.map(|patch| patch.path);
+        if let Some(earlier) = self.patched_path.take_if(|it| Some(it.as_str()) != path) {
+            let original = project.snapshot().file(&earlier).unwrap_or_default();
+            self.server
+                .overwrite(&Path::new(ROOT).join(earlier), original)?;
+        }
+        if let Some(patch) = patch {
+            self.patched_path = Some(patch.path.to_owned());
+            let file = Path::new(ROOT).join(patch.path);
+            self.server.overwrite(&file, patch.text.as_bytes())?;
+        }
+        Ok(())
+    }
 }

@@ -120,6 +120,11 @@ impl<'a> DatasetWriter<'a> {
         self.dropped.write_row(&excluded)
     }
 
+    /// The counts so far.
+    pub fn funnel(&self) -> &Funnel {
+        &self.funnel
+    }
+
     /// Lists a problem whose reference fails its own tests.
     pub fn count_failed_reference(&mut self, task_id: &str) {
         self.funnel.failed_references.insert(task_id.to_owned());

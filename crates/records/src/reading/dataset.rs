@@ -7,7 +7,9 @@ use bugsmith_files::{Error, Record, RecordReader};
 use bugsmith_messages::Progress;
 
 use super::{ContestTests, LonePrefix, Project, Snapshot, follow_up};
-use crate::schema::{Evidence, Instance, Liveness, Manifest, Mode, Problem, StoredProblem, files};
+use crate::schema::{
+    Evidence, Instance, Liveness, Manifest, Mode, Problem, StoredProblem, SuiteTest, files,
+};
 
 /// The fields that an instance has and a plain problem lacks.
 const INSTANCE_FIELDS: [&str; 3] = ["instance_id", "clean_prompt", "buggy_prompt"];
@@ -144,7 +146,16 @@ impl Dataset {
             return Ok(None);
         };
         let snapshot = Snapshot::of_folder(&self.path, manifest)?;
-        Ok(Some(Project::new(snapshot, facts)))
+        let packages = manifest.packages.clone().unwrap_or_default();
+        Ok(Some(
+            Project::new(snapshot, facts).surveyed(&self.suite()?, packages),
+        ))
+    }
+
+    /// All tests of the project from which it was built.
+    pub fn suite(&self) -> Result<Vec<SuiteTest>, Error> {
+        let records = RecordReader::open(&self.path.join(files::SUITE))?;
+        records.map(|record| record?.parse()).collect()
     }
 
     /// The tests of the contest problems, which lie beside the instances. It may be empty.

@@ -7,6 +7,8 @@ use bugsmith_messages::{plural, thousands};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use super::Package;
+
 /// The tests of one function of a project. The problem's `test` holds this as JSON.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProjectTests {
@@ -52,9 +54,12 @@ pub struct ProjectFacts {
     pub import_roots: Vec<String>,
     pub pytest_arguments: Vec<String>,
     pub tests: TestTotals,
+    /// The plugins that pytest has loaded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plugins: Vec<Package>,
 }
 
-/// A line of `suite.jsonl`: one of a project's tests, or a module that pytest could not collect.
+/// A line of `suite.jsonl`: one of a project's tests, or a module that pytest has not collected.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SuiteTest {
     /// Its id, as pytest takes it.
@@ -62,11 +67,27 @@ pub struct SuiteTest {
     /// It is absent for a test that is used.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub set_aside: Option<SetAside>,
+    /// What happened to a test that is set aside: the exception, the refused call or the reason for
+    /// the skip. The first release did not write it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
 }
 
 impl SuiteTest {
-    pub fn new(test: String, set_aside: Option<SetAside>) -> Self {
-        Self { test, set_aside }
+    pub fn used(test: &str) -> Self {
+        Self {
+            test: test.to_owned(),
+            set_aside: None,
+            cause: None,
+        }
+    }
+
+    pub fn set_aside(test: &str, kind: SetAside, cause: impl Into<String>) -> Self {
+        Self {
+            test: test.to_owned(),
+            set_aside: Some(kind),
+            cause: Some(cause.into()),
+        }
     }
 }
 
@@ -93,7 +114,7 @@ impl SetAside {
             Self::Fails => "fails on the unchanged code",
             Self::Refused => "needs what the sandbox refuses",
             Self::Unfinished => "hangs, or ends pytest",
-            Self::Varies => "differs between runs, or draws random numbers without a seed",
+            Self::Varies => "has another result or id in another run",
             Self::NeedsOthers => "passes in the suite, but not alone",
         }
     }

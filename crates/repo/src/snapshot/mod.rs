@@ -1,10 +1,11 @@
 //! Chooses the files of a project's folder that go into its snapshot.
 //!
 //! A snapshot is published, so it holds the project and what its tests need, and nothing else. In a
-//! checkout `tracked` says what the project is, and elsewhere `hidden` does. `credentials` and
-//! `copies` then take out what must not be there in either case.
+//! checkout `tracked` says what the project is, and elsewhere `hidden` does. `built` adds to that,
+//! and `credentials` and `copies` take out what must not be there in either case.
 
 mod archive;
+mod built;
 mod copies;
 mod credentials;
 mod hidden;
@@ -19,9 +20,6 @@ use bugsmith_messages::{Progress, thousands};
 use bugsmith_records::Snapshot;
 
 use crate::layout::is_in_tests;
-
-/// Tools such as setuptools-scm write this file. Git ignores it, and its package imports it.
-const VERSION_FILE: &str = "_version.py";
 
 const MAX_NAMED_PATHS: usize = 10;
 
@@ -40,6 +38,15 @@ pub fn take_snapshot(
         None => hidden::list_without_unneeded(&root)?,
     };
     paths.retain(|path| !copies::is_copy_of_sources(&root, path));
+    let mut built = built::list(&root, &paths);
+    built.retain(|path| !copies::is_copy_of_sources(&root, path));
+    if !built.is_empty() {
+        progress.note(&format!(
+            "added to the snapshot as built files: {}",
+            some_names(&built)
+        ));
+    }
+    paths.extend(built);
 
     let mut named_credentials = BTreeSet::new();
     for name in included {
@@ -51,7 +58,6 @@ pub fn take_snapshot(
         }
         paths.extend(below);
     }
-    add_version_files(&root, &mut paths);
 
     let mut left_out = Vec::new();
     paths.retain(|path| {
@@ -103,7 +109,7 @@ fn real_root(folder: &Path) -> Result<PathBuf, Error> {
 fn add_version_files(root: &Path, paths: &mut BTreeSet<PathBuf>) {
     let mut version_files = Vec::new();
     for path in paths.iter().filter(|path| path.ends_with("__init__.py")) {
-        let version_file = path.with_file_name(VERSION_FILE);
+        let version_file = path.with_file_name(built::VERSION_FILE);
         if root.join(&version_file).is_file() {
             version_files.push(version_file);
         }
@@ -135,20 +141,23 @@ fn note_left_out(why: &str, paths: &[PathBuf], progress: &dyn Progress) {
     if paths.is_empty() {
         return;
     }
-    let mut names = Vec::new();
-    for path in paths.iter().take(MAX_NAMED_PATHS) {
-        names.push(path.display().to_string());
-    }
-    if paths.len() > MAX_NAMED_PATHS {
-        names.push(format!(
-            "and {} more",
-            thousands(paths.len() - MAX_NAMED_PATHS)
-        ));
-    }
     progress.note(&format!(
         "left out of the snapshot {why}: {}; --include adds one that the tests need",
-        names.join(", ")
+        some_names(paths)
     ));
+}
+
+fn some_names<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
+    let mut names: Vec<String> = paths
+        .into_iter()
+        .map(|it| it.display().to_string())
+        .collect();
+    if names.len() > MAX_NAMED_PATHS {
+        let more = thousands(names.len() - MAX_NAMED_PATHS);
+        names.truncate(MAX_NAMED_PATHS);
+        names.push(format!("and {more} more"));
+    }
+    names.join(", ")
 }
 
 /// The `paths` that a user has named, from the project's `root`.

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use bugsmith_pipeline::{Error, RepoOptions, RepoRecipe};
+use bugsmith_pipeline::{Error, Overview, RepoOptions, RepoRecipe};
 use clap::builder::RangedU64ValueParser;
 
 use super::mutant_args::MutantArgs;
 use super::output_args::OutputArgs;
 use super::summary::print_summary;
-use crate::console::Console;
+use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::run_args::RunArgs;
 
@@ -17,6 +17,7 @@ use crate::run_args::RunArgs;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
+  bugsmith build repo ../shop --python ../shop/.venv/bin/python --check
   bugsmith build repo ../shop --python ../shop/.venv/bin/python
   bugsmith build repo ../shop --recipe wide --source shop/prices.py -- -m 'not slow'
 
@@ -32,6 +33,9 @@ pub(crate) struct Repo {
     /// A file or folder that the tests need, although it is untracked, hidden or a credential
     #[arg(long = "include", value_name = "PATH")]
     included: Vec<PathBuf>,
+    /// Only say which tests would count and why, and how long the build would take
+    #[arg(long, conflicts_with = "shard")]
+    check: bool,
     /// Which rules make the rows
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
@@ -69,7 +73,11 @@ enum RecipeName {
 
 impl Repo {
     pub(super) fn run(self) -> Result<Exit, Error> {
-        print_summary(&bugsmith_pipeline::build_repo(&self.options(), &Console)?)?;
+        if self.check {
+            print_overview(&bugsmith_pipeline::check_repo(&self.options(), &Console)?)?;
+        } else {
+            print_summary(&bugsmith_pipeline::build_repo(&self.options(), &Console)?)?;
+        }
         Ok(Exit::Done)
     }
 
@@ -92,4 +100,17 @@ impl Repo {
         options.settings.seed = self.seed;
         options
     }
+}
+
+fn print_overview(overview: &Overview) -> Result<(), Error> {
+    let mut text = overview.to_string();
+    if !overview.set_aside.is_empty() {
+        text += "\n\nSet aside:";
+    }
+    for test in &overview.set_aside {
+        if let (Some(kind), Some(cause)) = (test.set_aside, &test.cause) {
+            text += &format!("\n  {}\n    {kind}: {cause}", test.test);
+        }
+    }
+    console::print(&text)
 }

@@ -6,13 +6,13 @@ use bugsmith_records::{Snapshot, SuiteTest};
 use bugsmith_syntax::{Source, chance_in, line_start};
 
 /// The tests whose own text names the clock or a source of entropy.
-pub(crate) struct ChanceTests {
+pub(super) struct ChanceTests {
     /// Their ids, without their parameters.
     ids: HashSet<String>,
 }
 
 impl ChanceTests {
-    pub(crate) fn find(suite: &[SuiteTest], snapshot: &Snapshot) -> Self {
+    pub(super) fn find(suite: &[SuiteTest], snapshot: &Snapshot) -> Self {
         let ids = suite.iter().map(|test| &test.test);
         let files: BTreeSet<&str> = ids.filter_map(|id| id.split("::").next()).collect();
 
@@ -35,7 +35,7 @@ impl ChanceTests {
         Self { ids }
     }
 
-    pub(crate) fn contains(&self, test: &str) -> bool {
+    pub(super) fn contains(&self, test: &str) -> bool {
         self.ids.contains(test.split('[').next().unwrap_or(test))
     }
 }
@@ -50,7 +50,7 @@ mod tests {
         let text = "from time import time\ndef test_a(): pass\nclass B:\n    @mark\n    \
                     def test_b(self, n):\n        assert time() % 2 < 1\n";
         let ids = ["t.py::test_a", "t.py::B::test_b[1]"];
-        let suite = ids.map(|id| SuiteTest::new(id.to_owned(), None));
+        let suite = ids.map(SuiteTest::used);
 
         let found = ChanceTests::find(&suite, &snapshot_of(&[("t.py", text)]));
         assert_eq!(ids.map(|id| found.contains(id)), [false, true]);

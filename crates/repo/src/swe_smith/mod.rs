@@ -3,17 +3,20 @@
 //! A build runs only the tests that reach a function. But a test that fails may leave state behind
 //! and so fail a later one. So here each mutant is really patched in, and the whole suite is run.
 
+mod patch;
+mod statement;
+
 use std::collections::{BTreeMap, HashSet};
 
-use bugsmith_files::{Error as FileError, RecordReader};
-use bugsmith_judge::{Limits, Outcome, Runner, Sandbox};
+use bugsmith_files::Error as FileError;
+use bugsmith_judge::{Limits, PytestRun, Runner, Sandbox};
 use bugsmith_messages::{Progress, counted};
-use bugsmith_python::{PytestOrder, PytestReport, TestOutcome};
-use bugsmith_records::{Dataset, Project, Row, SetAside, SuiteTest, files};
+use bugsmith_python::{PytestOrder, PytestReport, ROOT_IN_ID, TestOutcome};
+use bugsmith_records::{Dataset, Project, Row, SetAside};
 use serde::Serialize;
 
+use self::patch::patch;
 use crate::Error;
-use crate::patch::patch;
 use crate::survey::why_unfinished;
 
 /// So many digits of a mutant's key end its id.
@@ -32,6 +35,10 @@ pub struct Task {
     /// The tests that pass either way.
     #[serde(rename = "PASS_TO_PASS")]
     pub pass_to_pass: Vec<String>,
+    /// What fails, in words that do not give away the patch.
+    pub problem_statement: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_name: Option<String>,
     /// These two lead back to the data set.
     pub task_id: String,
     pub key: String,
@@ -43,6 +50,7 @@ enum LeftOut {
     BreaksCollection,
     Unfinished,
     Passes,
+    FailsUnreadably,
 }
 
 impl LeftOut {
@@ -51,6 +59,7 @@ impl LeftOut {
             Self::BreaksCollection => "pytest cannot collect the tests, and so runs none",
             Self::Unfinished => "the whole suite does not come to its end",
             Self::Passes => "no test fails when the whole suite runs",
+            Self::FailsUnreadably => "SWE-smith could not read the id of any test that fails",
         }
     }
 }
@@ -119,8 +128,7 @@ impl<'a> Suite<'a> {
     ) -> Result<Self, Error> {
         let mut used = Vec::new();
         let mut unfinished = Vec::new();
-        for record in RecordReader::open(&dataset.path().join(files::SUITE))? {
-            let test: SuiteTest = record?.parse()?;
+        for test in dataset.suite()? {
             match test.set_aside {
                 None => used.push(test.test),
                 Some(SetAside::Unfinished) => unfinished.push(test.test),
@@ -129,13 +137,20 @@ impl<'a> Suite<'a> {
         }
 
         let order = PytestOrder::all_but(&unfinished);
-        let reports = sandbox.map([()], |runner, ()| runner.run_pytest(project, &order))?;
-        let Some(report) = reports.first() else {
+        let runs = sandbox.map([()], |runner, ()| {
+            let run = runner.run_pytest(project, &order)?;
+            if with_outcome(&used, &run.report, TestOutcome::Passed).len() < used.len() {
+                runner.check_packages(project)?;
+            }
+            Ok(run)
+        })?;
+        let Some(run) = runs.first() else {
             return Err(Error::NoTests);
         };
-        if !Outcome::of_pytest(report).passed() {
-            return Err(why_unfinished(report, sandbox));
+        if !run.ending.passed() {
+            return Err(why_unfinished(run, sandbox));
         }
+        let report = &run.report;
 
         let passing = with_outcome(&used, report, TestOutcome::Passed);
         if passing.is_empty() {
@@ -150,8 +165,8 @@ impl<'a> Suite<'a> {
         Ok(Self {
             project,
             passing,
-            uncollected_modules: report.uncollected.len(),
-            limits: Outcome::of_pytest(report).limits_for_patches(),
+            uncollected_modules: report.broken_modules().count(),
+            limits: run.ending.limits_for_patches(),
             unfinished,
         })
     }
@@ -162,21 +177,28 @@ impl<'a> Suite<'a> {
         let mut order =
             PytestOrder::all_but(&self.unfinished).with_file(&mutant.path, &mutant.text);
         order.limits = self.limits;
-        let report = runner.run_pytest(self.project, &order)?;
+        let PytestRun { ending, report } = runner.run_pytest(self.project, &order)?;
 
-        let has_ended = Outcome::of_pytest(&report).passed();
+        let has_ended = ending.passed();
         let has_no_start = !has_ended && report.results.is_empty();
         let is_broken = has_no_start && report.unfinished_test.is_none();
-        if is_broken || report.uncollected.len() > self.uncollected_modules {
+        if is_broken || report.broken_modules().count() > self.uncollected_modules {
             return Ok(Tried::LeftOut(LeftOut::BreaksCollection));
         }
         if !has_ended {
             return Ok(Tried::LeftOut(LeftOut::Unfinished));
         }
-        let fail_to_pass = with_outcome(&self.passing, &report, TestOutcome::Failed);
+        let mut fail_to_pass = with_outcome(&self.passing, &report, TestOutcome::Failed);
         if fail_to_pass.is_empty() {
             return Ok(Tried::LeftOut(LeftOut::Passes));
         }
+
+        fail_to_pass.retain(|test| is_readable(test));
+        if fail_to_pass.is_empty() {
+            return Ok(Tried::LeftOut(LeftOut::FailsUnreadably));
+        }
+        let mut pass_to_pass = with_outcome(&self.passing, &report, TestOutcome::Passed);
+        pass_to_pass.retain(|test| is_readable(test));
 
         let repo = self.project.facts().name.clone();
         let digits = mutant.key.get(..KEY_DIGITS).unwrap_or(&mutant.key);
@@ -184,19 +206,26 @@ impl<'a> Suite<'a> {
             instance_id: format!("{repo}.{}__{digits}", mutant.family),
             repo,
             patch: mutant.patch,
+            problem_statement: statement::write(&fail_to_pass, &report, self.project.snapshot()),
+            image_name: None,
             fail_to_pass,
-            pass_to_pass: with_outcome(&self.passing, &report, TestOutcome::Passed),
+            pass_to_pass,
             task_id: mutant.task_id,
             key: mutant.key,
         })))
     }
 }
 
+/// SWE-smith reads an id up to its first space, and takes one that it does not find for a failure.
+fn is_readable(test: &str) -> bool {
+    !test.contains(char::is_whitespace) && !test.contains(ROOT_IN_ID)
+}
+
 /// Those of the `tests` that were run, and had this `outcome` by no doing of the sandbox.
 fn with_outcome(tests: &[String], report: &PytestReport, outcome: TestOutcome) -> Vec<String> {
     let results = report.results.iter();
     let matching: HashSet<&String> = results
-        .filter(|result| result.outcome == outcome && !result.is_refused)
+        .filter(|result| result.outcome == outcome && result.refused_call.is_none())
         .map(|result| &result.test)
         .collect();
     let mut tests = tests.to_vec();

@@ -1,5 +1,9 @@
 //! Judges a program for one function of a project, by the tests that reach that function.
 
+mod coverage;
+mod hunt;
+mod runs;
+
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -11,7 +15,11 @@ use bugsmith_python::{
 use bugsmith_records::{Failure, Verdict};
 
 use crate::baseline::round_up;
-use crate::{Error, Job, Outcome, ruling};
+use crate::{Error, Job, Outcome, RunMode, ruling};
+
+pub use self::coverage::{Coverage, CoveredTest};
+pub use self::hunt::{Hunter, Quarry};
+pub use self::runs::PytestRun;
 
 /// A mutant that runs past its limits is dropped, so tight ones can cost a row but not a truth.
 const MUTANT_CPU_FACTOR: u32 = 10;
@@ -19,12 +27,6 @@ const MUTANT_MIN_TEST_CPU: Duration = Duration::from_millis(250);
 const MUTANT_MEMORY_FACTOR: u64 = 2;
 
 impl Outcome {
-    /// How a run of pytest ended. It is a pass if pytest got through all tests, whether or not they
-    /// passed.
-    pub fn of_pytest(report: &PytestReport) -> Self {
-        ruling::by_report_with_sleep(&report.exit)
-    }
-
     /// The limits for the same tests on a patched project, if this run was on the unchanged one.
     pub fn limits_for_patches(&self) -> Limits {
         mutant_limits(self, 0).with_memory(Limits::default().memory)
@@ -42,31 +44,47 @@ pub(crate) fn judge(
         Observe::Nothing
     };
     let manner = Manner {
+        tests: job.mode.tests,
+        haste: job.mode.haste,
+        differs_after_import: job.mode.differs_after_import,
         observe,
         reimports: job.mode.reimports,
         is_guarded: job.mode.placement != Placement::Plain,
     };
-    let report = function.run(interpreters, job.program, job.limits, manner)?;
-    Ok(rule_on(report, &function.tests.pytest, job.mode.is_probed))
+    let exit = function.run(interpreters, job.program, job.limits, manner)?;
+    let tests = job.mode.tests.unwrap_or(&function.tests.pytest);
+    Ok(rule_on(PytestRun::of(exit.into()), tests, job.mode))
 }
 
 /// The outcome of a run that was to be of these `tests`.
-fn rule_on(report: PytestReport, tests: &[String], is_probed: bool) -> Outcome {
+fn rule_on(run: PytestRun, tests: &[String], mode: RunMode<'_>) -> Outcome {
+    let PytestRun {
+        ending: mut outcome,
+        mut report,
+    } = run;
     let failures = report
         .results
         .iter()
         .filter(|result| result.outcome == TestOutcome::Failed);
-    let refusals: Vec<bool> = failures.map(|result| result.is_refused).collect();
+    let refusals: Vec<bool> = failures
+        .map(|result| result.refused_call.is_some())
+        .collect();
     let only_refusals_failed = !refusals.is_empty() && !refusals.contains(&false);
 
-    let mut outcome = Outcome::of_pytest(&report);
+    if mode.haste.stops_at_failure && !only_refusals_failed {
+        // The run has gone on past these, to the failure that counts.
+        report
+            .results
+            .retain(|result| result.refused_call.is_none());
+    }
+
     if outcome.verdict == Verdict::Error {
         // pytest could not start, as when a `conftest.py` imports code that now raises.
         outcome.failure.tests = tests.to_vec();
         outcome.failure.test = tests.first().cloned();
     } else if !outcome.passed() {
         outcome.failure.test = report.unfinished_test;
-    } else if let Some((verdict, failure)) = failure_in(&report, tests, is_probed) {
+    } else if let Some((verdict, failure)) = failure_in(&report, tests, mode.is_probed) {
         outcome.verdict = verdict;
         outcome.failure = failure;
     }
@@ -75,6 +93,9 @@ fn rule_on(report: PytestReport, tests: &[String], is_probed: bool) -> Outcome {
     let message = outcome.failure.message.as_deref().unwrap_or_default();
     if exceptions::is_lack_of_memory(message) || only_refusals_failed {
         outcome.failure.tests.clear();
+    } else if mode.haste.stops_at_failure {
+        // A module that cannot be imported fails all its tests at once.
+        outcome.failure.tests.truncate(1);
     }
     outcome
 }

@@ -1,0 +1,136 @@
+//! Which of a project's tests can see a change in some lines, and which are likely to.
+//!
+//! The order of the tests decides which failure a row names. So it follows from what they reach,
+//! and never from a clock.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::Duration;
+
+use bugsmith_python::Reach;
+use bugsmith_records::ProjectTests;
+
+/// So many likely killers go first. The rest keep the suite's order, in which they share fixtures.
+const FIRST_TESTS: usize = 8;
+
+/// What each test that is used reaches when it runs alone.
+#[derive(Debug)]
+pub struct Coverage {
+    /// What happens while the tests are collected.
+    pub at_import: Reach,
+    pub collection_time: Duration,
+    /// In the suite's order.
+    pub tests: Vec<CoveredTest>,
+    places: HashMap<String, usize>,
+}
+
+#[derive(Debug)]
+pub struct CoveredTest {
+    pub id: String,
+    pub reach: Reach,
+    /// Whether Hypothesis runs it, on many examples.
+    pub draws_examples: bool,
+    /// With its fork, all its fixtures and the tracing.
+    pub time_alone: Duration,
+    pub time_in_suite: Duration,
+}
+
+/// The tests that could kill a mutant, the likeliest first.
+pub(crate) struct Killers<'a> {
+    pub(crate) tests: Vec<&'a CoveredTest>,
+    /// Whether the changed lines run at import, so that any test may use what they leave behind.
+    pub(crate) is_at_import: bool,
+}
+
+/// The least goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_costly: bool,
+    misses_the_lines: bool,
+    lacks_the_functions_name: bool,
+    lacks_the_modules_name: bool,
+    /// A test that calls little else is about this function, and quick.
+    functions_called: usize,
+}
+
+impl Coverage {
+    pub fn new(at_import: Reach, collection_time: Duration, tests: Vec<CoveredTest>) -> Self {
+        let mut places = HashMap::new();
+        for (place, test) in tests.iter().enumerate() {
+            places.insert(test.id.clone(), place);
+        }
+        Self {
+            at_import,
+            collection_time,
+            tests,
+            places,
+        }
+    }
+
+    /// Those that reach a `function`, in the suite's order.
+    pub(crate) fn tests_of<'a>(&'a self, function: &ProjectTests) -> Vec<&'a CoveredTest> {
+        let places = function.pytest.iter().filter_map(|id| self.places.get(id));
+        places.map(|&place| &self.tests[place]).collect()
+    }
+
+    /// For a change in these `lines` of a `function`, which ends on the `last_line`.
+    pub(crate) fn killers(
+        &self,
+        function: &ProjectTests,
+        last_line: usize,
+        lines: &RangeInclusive<usize>,
+    ) -> Killers<'_> {
+        let reaches = |reach: &Reach| !reach.lines_among(&function.path, lines).is_empty();
+        let is_at_import = function.runs_at_import && reaches(&self.at_import);
+        let mut candidates = self.tests_of(function);
+        candidates.retain(|test| is_at_import || reaches(&test.reach));
+
+        let module = Path::new(&function.path).file_stem().unwrap_or_default();
+        let module = module.to_string_lossy();
+        let mut ranked = candidates.clone();
+        ranked.sort_by_cached_key(|test| Rank {
+            is_costly: test.is_costly(),
+            misses_the_lines: !reaches(&test.reach),
+            lacks_the_functions_name: !test.is_named_after(function.function_name()),
+            lacks_the_modules_name: !test.is_named_after(&module),
+            functions_called: test.reach.files.iter().map(|file| file.calls.len()).sum(),
+        });
+
+        // Cases of one test that take one way through the function mostly pass or fail together.
+        let mut ways = HashSet::new();
+        ranked.retain(|test| {
+            let way = test
+                .reach
+                .lines_among(&function.path, &(function.line..=last_line));
+            ways.insert((test.without_parameters(), way))
+        });
+        ranked.truncate(FIRST_TESTS);
+
+        candidates.retain(|test| !ranked.iter().any(|first| first.id == test.id));
+        ranked.extend(candidates);
+        ranked.sort_by_key(|test| test.is_costly());
+        Killers {
+            tests: ranked,
+            is_at_import,
+        }
+    }
+}
+
+impl CoveredTest {
+    fn is_costly(&self) -> bool {
+        self.draws_examples || self.reach.starts_processes
+    }
+
+    fn without_parameters(&self) -> &str {
+        self.id.split('[').next().unwrap_or_default()
+    }
+
+    fn is_named_after(&self, name: &str) -> bool {
+        self.without_parameters().contains(name.trim_matches('_'))
+    }
+
+    pub(crate) fn file(&self) -> &str {
+        self.id.split("::").next().unwrap_or_default()
+    }
+}
