@@ -9,13 +9,18 @@ use bugsmith_records::{Failure, Verdict};
 
 use crate::outcome::Executed;
 use crate::reply::Reply;
+use crate::shared::Shared;
 use crate::suite::{Kind, StdioTests};
 use crate::{Error, Job, Outcome, project, ruling};
 
 /// Whatever its limit, a contest program may print so many times as much as a test expects.
 const OUTPUT_FACTOR: u64 = 4;
 
-pub(crate) fn execute(interpreters: &mut Interpreters, job: Job<'_>) -> Result<Executed, Error> {
+pub(crate) fn execute(
+    interpreters: &mut Interpreters,
+    shared: &Shared,
+    job: Job<'_>,
+) -> Result<Executed, Error> {
     match &job.suite.kind {
         Kind::Function(tests) | Kind::Oracle(tests) => {
             compile_then(interpreters, job, |interpreters, program| {
@@ -26,7 +31,7 @@ pub(crate) fn execute(interpreters: &mut Interpreters, job: Job<'_>) -> Result<E
             Ok(run_stdio(interpreters, program, tests, job)?.into())
         }),
         // pytest compiles the whole file itself.
-        Kind::Pytest(function) => Ok(project::judge(interpreters, function, job)?.into()),
+        Kind::Pytest(function) => Ok(project::judge(interpreters, shared, function, job)?.into()),
         Kind::Compile => compile_then(interpreters, job, |_, _| {
             Ok(Outcome::without_run(Verdict::Pass, Failure::default()).into())
         }),

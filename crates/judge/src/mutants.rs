@@ -51,11 +51,6 @@ impl MutantLimits {
         }
     }
 
-    /// Those of the first run, which is the only one in a project.
-    pub fn tight(self) -> Limits {
-        self.tight
-    }
-
     /// Runs a mutant as often as it takes to be sure of its outcome.
     pub fn judge(self, runner: &mut Runner, mutant: Job<'_>) -> Result<Outcome, Error> {
         let mut job = mutant.with_limits(self.tight);

@@ -20,6 +20,7 @@ pub struct Outcome {
     /// The CPU time and the sleep of the slowest call of the candidate. It is zero for calls of a few
     /// milliseconds, and unless that time was limited.
     pub(crate) slowest_call: Duration,
+    pub(crate) slept: Duration,
 }
 
 impl Outcome {
@@ -31,6 +32,7 @@ impl Outcome {
             steps: 0,
             cpu: Duration::ZERO,
             slowest_call: Duration::ZERO,
+            slept: Duration::ZERO,
         }
     }
 

@@ -34,6 +34,7 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
         steps,
         cpu: exit.cpu,
         slowest_call: exit.slowest_call,
+        slept: exit.slept,
     }
 }
 

@@ -44,7 +44,7 @@ impl Runner {
             Some(function) => job.key(&shared.identity_in(&function.project)),
             None => job.key(&shared.identity),
         };
-        let (executed, origin) = self.through_cache(key, |it| execute(it, job))?;
+        let (executed, origin) = self.through_cache(key, |it| execute(it, &shared, job))?;
         log::run(job, &executed.outcome, origin, start);
         Ok(executed)
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bugsmith_files::content_key;
 use bugsmith_messages::Progress;
@@ -20,11 +21,16 @@ use crate::{Error, Job, Outcome, Runner};
 /// Once so many bytes of recordings are in memory, they are all forgotten.
 const MAX_RECORDED_BYTES: usize = 128 << 20;
 
+/// Each job has interpreters of its own, so memory sets this limit.
+const MOST_SLEEPING_JOBS: usize = 16;
+
 /// How to set up a [`Sandbox`].
 #[derive(Debug, Clone)]
 pub struct Options {
     /// How many programs run at once.
     pub jobs: usize,
+    /// Whether more may, where they mostly sleep.
+    pub may_add_jobs: bool,
     /// The SQLite file of the verdict cache.
     pub cache: Option<PathBuf>,
     /// Whether to go on even where the system lacks a protection.
@@ -39,6 +45,7 @@ impl Default for Options {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             jobs,
+            may_add_jobs: false,
             cache: None,
             allow_missing_protections: false,
             notes_imports: false,
@@ -51,7 +58,9 @@ pub struct Sandbox<'a> {
     /// The runners that no thread is using.
     idle: Mutex<Vec<Runner>>,
     shared: Arc<Shared>,
-    jobs: usize,
+    jobs: AtomicUsize,
+    /// The most that `jobs` may become.
+    most_jobs: usize,
     /// It hears of a missing protection, and of trouble with the cache.
     progress: Box<dyn Progress + Send + 'a>,
 }
@@ -73,6 +82,7 @@ impl<'a> Sandbox<'a> {
             recordings: Memo::with_budget(MAX_RECORDED_BYTES, |recording| recording.values.len()),
             imports: options.notes_imports.then(Mutex::default),
             missing_packages: Memo::default(),
+            passing_together: Memo::default(),
         });
 
         let jobs = options.jobs.max(1);
@@ -83,7 +93,12 @@ impl<'a> Sandbox<'a> {
         let sandbox = Self {
             idle: Mutex::new(runners),
             shared,
-            jobs,
+            jobs: AtomicUsize::new(jobs),
+            most_jobs: if options.may_add_jobs {
+                jobs.max(MOST_SLEEPING_JOBS)
+            } else {
+                jobs
+            },
             progress: Box::new(progress),
         };
         sandbox.pass_on_warnings();
@@ -97,7 +112,15 @@ impl<'a> Sandbox<'a> {
 
     /// How many programs run at once.
     pub fn jobs(&self) -> usize {
-        self.jobs
+        self.jobs.load(Ordering::Relaxed)
+    }
+
+    /// Runs more programs at once from now on, if the options allow it and they sleep as this one has.
+    pub fn expect_runs_like(&self, outcome: &Outcome) {
+        let busy = outcome.cpu.saturating_sub(outcome.slept);
+        let factor = outcome.cpu.div_duration_f64(busy) as usize;
+        let jobs = self.jobs().saturating_mul(factor.max(1));
+        self.jobs.store(jobs.min(self.most_jobs), Ordering::Relaxed);
     }
 
     /// The names of the protections in force.
@@ -172,7 +195,7 @@ impl<'a> Sandbox<'a> {
                 result
             }
         };
-        bugsmith_workers::for_each(self.jobs, items, new_worker, sink)
+        bugsmith_workers::for_each(self.jobs(), items, new_worker, sink)
     }
 
     fn pass_on_warnings(&self) {
@@ -195,7 +218,7 @@ impl Drop for Sandbox<'_> {
     /// Each interpreter takes a few milliseconds to end, so they do it together.
     fn drop(&mut self) {
         let runners = std::mem::take(self.idle.get_mut());
-        let _ = bugsmith_workers::map(self.jobs, runners, |runner| {
+        let _ = bugsmith_workers::map(self.jobs(), runners, |runner| {
             drop(runner);
             Ok::<_, Error>(())
         });

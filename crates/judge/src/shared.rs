@@ -22,6 +22,8 @@ pub(crate) struct Shared {
     pub(crate) imports: Option<Mutex<ImportLog>>,
     /// What the interpreter lacks of each project's packages, by the project's key.
     pub(crate) missing_packages: Memo<String, Vec<String>>,
+    /// Whether some tests of a project pass in one run, by their key.
+    pub(crate) passing_together: Memo<String, bool>,
 }
 
 impl Shared {

@@ -1,6 +1,5 @@
 //! A build from start to end: list the mutants, run them, and keep or drop each.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -100,15 +99,13 @@ impl Plan {
     /// About how long one worker would take for the mutants. It is zero without a coverage.
     pub fn estimate(&self) -> Duration {
         let mut time = Duration::ZERO;
-        let mut measured = HashSet::new();
+
         for planned in &self.problems {
             let Some((hunter, function)) = self.hunter.as_ref().zip(planned.suite.in_project())
             else {
                 continue;
             };
-            if planned.needs_reference_run() && measured.insert(&function.tests.pytest) {
-                time += hunter.time_to_measure(function);
-            }
+
             for &site in planned.sites_to_run.iter().take(planned.most_mutants) {
                 let lines = planned.lines_of(&planned.reference.mutants[site]);
                 time += hunter.time_to_judge(function, &lines);

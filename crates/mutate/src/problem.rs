@@ -56,7 +56,7 @@ impl PlannedProblem {
         }
     }
 
-    /// A project's tests are known to pass, so its reference is only the control of its mutants.
+    /// A project's tests are known to pass, so its reference only sets the limits of its mutants.
     pub(crate) fn needs_reference_run(&self) -> bool {
         self.problem.tests.in_project().is_none() || !self.sites_to_run.is_empty()
     }

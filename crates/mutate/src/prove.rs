@@ -161,7 +161,7 @@ impl Prover<'_> {
         if planned.needs_reference_run() {
             let program = &planned.reference.program;
             baseline = match self.hunter.zip(planned.suite.in_project()) {
-                Some((hunter, function)) => hunter.measure(runner, function)?,
+                Some((hunter, function)) => hunter.baseline(function),
                 None => {
                     Policy::for_mutants(&planned.suite).measure(runner, planned.job(program))?
                 }
@@ -218,7 +218,7 @@ impl Prover<'_> {
         let outcome = match self.hunter.zip(planned.suite.in_project()) {
             Some((hunter, function)) => {
                 let quarry = Quarry {
-                    job: job.with_limits(run.limits.tight()),
+                    job,
                     function,
                     lines: planned.lines_of(mutant),
                 };

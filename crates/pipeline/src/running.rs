@@ -63,8 +63,9 @@ impl RunOptions {
             allow_missing_protections: self.allow_weak_sandbox,
             ..Options::default()
         };
-        if let Some(jobs) = self.jobs.or_else(processors_from_slurm) {
-            options.jobs = jobs;
+        match self.jobs.or_else(processors_from_slurm) {
+            Some(jobs) => options.jobs = jobs,
+            None => options.may_add_jobs = true,
         }
         if self.use_cache {
             let may_be_on_cluster = shard.is_some() || env::var_os("SLURM_JOB_ID").is_some();

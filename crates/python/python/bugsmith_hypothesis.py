@@ -15,6 +15,8 @@ SKIPPED_PHASES = ("shrink", "explain")
 
 
 class Hypothesis:
+    """A process has one."""
+
     def __init__(self) -> None:
         self.module: Any = None
 
@@ -40,11 +42,14 @@ class Hypothesis:
 
     def take_over(self) -> bool:
         """Returns whether the tests have imported it."""
-        if not self.module and "hypothesis.core" in sys.modules:
+        if not self.module and "hypothesis" in sys.modules and "hypothesis.core" in sys.modules:
             self.module = sys.modules["hypothesis"]
             ignore_the_clock(self.module)
             ignore_the_sources()
         return bool(self.module)
+
+
+HYPOTHESIS = Hypothesis()
 
 
 def ignore_the_clock(hypothesis: Any) -> None:

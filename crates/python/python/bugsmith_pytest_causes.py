@@ -48,6 +48,8 @@ def of_skip(report: Any) -> str:
     if hasattr(report, "wasxfail"):
         return without_paths(f"expected to fail: {report.wasxfail}".rstrip(": "))
     reason = report.longrepr[-1] if isinstance(report.longrepr, tuple) else report.longrepr
+    if reason == "Skipped":
+        return "no reason is given"
     return without_paths(str(reason).replace("Skipped: ", "", 1)).partition("\n")[0][:MAX_MESSAGE]
 
 

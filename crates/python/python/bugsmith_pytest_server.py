@@ -1,11 +1,12 @@
 """The fork server of a project's tests. `pytest/servers.rs` is its other half.
 
-It speaks the protocol of `bugsmith_server.py`, and is of one of two kinds:
+It speaks the protocol of `bugsmith_server.py`, and is of one of three kinds:
 
 - A *fresh* server has only imported pytest. Each child imports the project and collects its tests.
-- A *collected* server has done that once. Each child swaps one function's code, and runs the tests.
+- A *hasty* one has also imported the packages that the tests load. A child collects only some files.
+- A *collected* server has done all that once. Each child swaps one function's code, and runs the tests.
 
-In both, the file on the disk has the change too, for the tests that start a process or import late.
+In each, the file on the disk has the change too, for the tests that start a process or import late.
 """
 
 from __future__ import annotations
@@ -19,12 +20,14 @@ import threading
 import warnings
 from contextlib import suppress
 from importlib import import_module
+from importlib.machinery import SourceFileLoader
 
 import bugsmith_errands as errands
 import bugsmith_guarded_code as guarded_code
 import bugsmith_observers as observers
 import bugsmith_seeds as seeds
 from bugsmith_confinement import Confinement
+from bugsmith_hypothesis import HYPOTHESIS
 from bugsmith_pytest_causes import ROOT
 from bugsmith_pytest_collection import Collection
 from bugsmith_pytest_report import Report
@@ -36,6 +39,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from resource import struct_rusage
+    from types import CodeType
     from typing import Any, NoReturn
 
     from bugsmith_guard import Guard
@@ -121,8 +125,12 @@ def start_guard(order: dict[str, Any], report: Report) -> Guard | None:
     )
 
 
-def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
-    import_pytest_ahead()
+def serve_fresh(server: Server, arguments: list[str], packages: list[str], is_hasty: bool) -> NoReturn:
+    import_ahead(["pytest", *packages] if is_hasty else ["pytest"])
+    if is_hasty:
+        HYPOTHESIS.warm_up()
+    elif "hypothesis" in packages:
+        store_tables_of_hypothesis()
     # Many servers have only one run, for which compiling every file would be a waste.
     order, report = server.serve(lambda: remember_compiled_files(ROOT))
 
@@ -134,7 +142,7 @@ def serve_fresh(server: Server, arguments: list[str]) -> NoReturn:
     observer = observers.start(order, report)
     guard = start_guard(order, report)
 
-    collection = Collection(order["tests"] if order["haste"]["collects_only_their_files"] else None)
+    collection = Collection(order["tests"] if is_hasty else None)
     session = Session(collection, lambda: session.run_tests(order, report, observer, guard))
     message = session.start_pytest(arguments)
     if observer.has_left_open():
@@ -174,19 +182,34 @@ def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
     report.end("needs_fresh_start")
 
 
-def import_pytest_ahead() -> None:
-    """Saves each child the import, unless pytest itself uses the project's code."""
-    before = set(sys.modules)
-    try:
-        import_module("pytest")
-    except Exception:
-        pass  # The child will meet the error again, and report it.
+class ImportsProject(BaseException):
+    """A package that catches `ImportError` would go on as if the project were not there."""
 
-    new = set(sys.modules) - before
-    files = [getattr(sys.modules[name], "__file__", None) or "" for name in new]
-    if any(file.startswith(ROOT + os.sep) for file in files):
-        for name in new:
-            del sys.modules[name]
+
+def import_ahead(modules: list[str]) -> None:
+    """Saves each child these imports, but for those that use the project's code."""
+    compile_file = SourceFileLoader.source_to_code
+
+    def source_to_code(loader: Any, source: Any, path: Any, *arguments: Any, **keywords: Any) -> CodeType:
+        if str(path).startswith(ROOT + os.sep):
+            raise ImportsProject
+        return compile_file(loader, source, path, *arguments, **keywords)
+
+    SourceFileLoader.source_to_code = source_to_code  # type: ignore[assignment, method-assign]
+    for module in modules:
+        # A child that needs it will meet any error again, and report it.
+        with suppress(BaseException):
+            import_module(module)
+    SourceFileLoader.source_to_code = compile_file  # type: ignore[method-assign]
+
+
+def store_tables_of_hypothesis() -> None:
+    """It is left to a child, since a fresh server imports nothing that a project could set up otherwise."""
+    if not os.fork():
+        import_ahead(["hypothesis"])
+        HYPOTHESIS.warm_up()
+        os._exit(0)
+    os.wait()
 
 
 def check_syntax(path: str, report: Report) -> None:
@@ -202,7 +225,7 @@ def check_syntax(path: str, report: Report) -> None:
 
 def main() -> None:
     server = Server(sys.argv[1:10])
-    kind, *arguments = sys.argv[10:]
+    kind, packages, *arguments = sys.argv[10:]
     sys.argv[:] = ["pytest"]
     seeds.install()
     # Python ignores SIGXFSZ, and would turn a signal from outside into an exception.
@@ -211,4 +234,4 @@ def main() -> None:
 
     if kind == "collected":
         serve_collected(server, arguments)
-    serve_fresh(server, arguments)
+    serve_fresh(server, arguments, packages.split(), kind == "hasty")

@@ -10,7 +10,7 @@ from time import perf_counter
 import bugsmith_pytest_causes as causes
 import bugsmith_pytest_options as options
 import bugsmith_seeds as seeds
-from bugsmith_hypothesis import Hypothesis
+from bugsmith_hypothesis import HYPOTHESIS
 from bugsmith_pytest_collection import Collection, file_of
 
 TYPE_CHECKING = False
@@ -29,7 +29,6 @@ class Session:
     def __init__(self, collection: Collection, after_collection: Callable[[], object]) -> None:
         self.collection = collection
         self.after_collection = after_collection
-        self.hypothesis = Hypothesis()
         # It is there once the tests have been collected.
         self.plugins: Any = None
         self.running: RunningTest | None = None
@@ -55,7 +54,7 @@ class Session:
         """Has pytest look up once what it would otherwise look up in each child."""
         for item in self.collection.items:
             getattr(item, "location", None)
-        self.hypothesis.warm_up()
+        HYPOTHESIS.warm_up()
 
     def run_tests(self, order: dict[str, Any], report: Report, observer: Observer, guard: Guard | None) -> NoReturn:
         if observer.has_left_open():
@@ -77,7 +76,7 @@ class Session:
             self.running = RunningTest(test, item, report, observer)
             self.running.stops_at_failure = order["haste"]["stops_at_failure"]
             self.running.stops_before_teardown = order["haste"]["skips_last_teardown"] and not next_item
-            self.running.result["draws_examples"] = self.hypothesis.prepare(item, order["seed"])
+            self.running.result["draws_examples"] = HYPOTHESIS.prepare(item, order["seed"])
             seeds.sow(order["seed"], test)
             self.running.run(next_item)
         observer.after_tests(self)

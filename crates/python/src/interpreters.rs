@@ -224,7 +224,7 @@ impl Interpreters {
             .take_if(|servers| !servers.are_for(project, order.hash_seed));
         let new_servers = || Box::new(PytestServers::new(project, order.hash_seed));
         let servers = self.pytest.get_or_insert_with(new_servers);
-        servers.run(&self.runtime, order, project.test_ids())
+        servers.run(&self.runtime, project, order)
     }
 }
 

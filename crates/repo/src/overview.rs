@@ -38,7 +38,7 @@ struct MainCause {
     tests: usize,
     kind: SetAside,
     cause: String,
-    advice: String,
+    advice: Option<String>,
 }
 
 impl Overview {
@@ -104,7 +104,8 @@ impl Overview {
     }
 }
 
-fn advise(kind: SetAside, cause: &str, folder: Option<&Path>) -> String {
+/// The reason for a skip says what to do by itself.
+fn advise(kind: SetAside, cause: &str, folder: Option<&Path>) -> Option<String> {
     let is_in_folder = |path: &str| {
         Path::new(path).is_relative() && folder.is_some_and(|it| it.join(path).exists())
     };
@@ -115,13 +116,15 @@ fn advise(kind: SetAside, cause: &str, folder: Option<&Path>) -> String {
         for root in ["", "src/"] {
             let file = format!("{root}{}.py", module.replace('.', "/"));
             if is_in_folder(&file) {
-                return format!("Add it to the snapshot with --include {file}.");
+                return Some(format!("Add it to the snapshot with --include {file}."));
             }
         }
-        return format!("Install `{module}` in the environment of --python.");
+        return Some(format!(
+            "Install `{module}` in the environment of --python."
+        ));
     }
     if let Some(file) = quoted_after(NO_FILE, cause).filter(|file| is_in_folder(file)) {
-        return format!("Add it to the snapshot with --include {file}.");
+        return Some(format!("Add it to the snapshot with --include {file}."));
     }
 
     let advice = match kind {
@@ -132,12 +135,12 @@ fn advise(kind: SetAside, cause: &str, folder: Option<&Path>) -> String {
         SetAside::Uncollected | SetAside::Fails => {
             "If your own pytest passes it, it may need a file (--include) or one of your environment variables."
         }
-        SetAside::Skipped => "Nothing is lost, unless you can give it what it asks for.",
+        SetAside::Skipped => return None,
         SetAside::Unfinished => "Deselect it after `--`, since each build waits for it.",
         SetAside::Varies => "Keep its id and its result from depending on the clock or on chance.",
         SetAside::NeedsOthers => "Give it a fixture for what earlier tests leave behind.",
     };
-    advice.to_owned()
+    Some(advice.to_owned())
 }
 
 fn quoted_after<'a>(words: &str, text: &'a str) -> Option<&'a str> {
@@ -161,7 +164,9 @@ impl fmt::Display for Overview {
                 main.kind,
                 main.cause
             )?;
-            writeln!(f, "{:>9}  {}", "", main.advice)?;
+            if let Some(advice) = &main.advice {
+                writeln!(f, "{:>9}  {advice}", "")?;
+            }
         }
         let listed: usize = self.main_causes.iter().map(|main| main.tests).sum();
         if listed < self.set_aside.len() {

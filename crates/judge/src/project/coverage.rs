@@ -8,8 +8,11 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
+use bugsmith_jail::Limits;
 use bugsmith_python::Reach;
 use bugsmith_records::ProjectTests;
+
+use crate::policy::SMALL_MEMORY;
 
 /// So many likely killers go first. The rest keep the suite's order, in which they share fixtures.
 const FIRST_TESTS: usize = 8;
@@ -34,6 +37,8 @@ pub struct CoveredTest {
     /// With its fork, all its fixtures and the tracing.
     pub time_alone: Duration,
     pub time_in_suite: Duration,
+    /// The least of [`Self::MEMORIES`] with which it passes.
+    pub memory: u64,
 }
 
 /// The tests that could kill a mutant, the likeliest first.
@@ -110,6 +115,9 @@ impl Coverage {
         candidates.retain(|test| !ranked.iter().any(|first| first.id == test.id));
         ranked.extend(candidates);
         ranked.sort_by_key(|test| test.is_costly());
+        if let Some(first) = ranked.first().copied().filter(|_| is_at_import) {
+            ranked.sort_by_key(|test| test.file() != first.file());
+        }
         Killers {
             tests: ranked,
             is_at_import,
@@ -118,6 +126,8 @@ impl Coverage {
 }
 
 impl CoveredTest {
+    pub const MEMORIES: [u64; 3] = [SMALL_MEMORY, 2 << 30, Limits::LARGE_MEMORY];
+
     fn is_costly(&self) -> bool {
         self.draws_examples || self.reach.starts_processes
     }

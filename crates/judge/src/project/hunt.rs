@@ -1,26 +1,28 @@
 //! Looks for one test that kills a project's mutant, with as few runs of tests as it can.
 //!
-//! The tests that reach the changed lines run until one fails. In that order an earlier one may be
-//! to blame, so the killer must fail alone too. The unchanged function is the control: it goes
+//! The tests that reach the changed lines run until one fails. An earlier one may be to blame for
+//! that, so a killer must fail as the first of its run. The unchanged function is the control: it goes
 //! through the same steps, and must pass.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bugsmith_files::content_key;
+use bugsmith_jail::Limits;
 use bugsmith_python::{FunctionInProject, PytestOrder};
 use bugsmith_workers::Memo;
 use tracing::debug_span;
 
 use super::coverage::{Coverage, CoveredTest, Killers};
-use super::{MUTANT_MIN_TEST_CPU, mutant_limits, rule_on};
-use crate::policy::{SMALL_MEMORY, more_memory};
-use crate::{Baseline, Error, Job, Outcome, RunMode, Runner};
+use super::{MUTANT_MEMORY_FACTOR, MUTANT_MIN_TEST_CPU};
+use crate::policy::SMALL_MEMORY;
+use crate::{Baseline, Error, Job, Outcome, Runner};
 
 /// A test gets so many times what it took alone, where tracing has slowed it already.
 const TEST_TIME_FACTOR: u32 = 5;
 const MIN_COLLECTION_LIMIT: Duration = Duration::from_secs(2);
+/// After a fresh start, a test may be the first to import something.
+const MIN_FRESH_TEST_LIMIT: Duration = Duration::from_secs(1);
 
 /// For the estimate: about so many runs show that a mutant is killed, and about this share of the
 /// tests that reach a mutant are run.
@@ -30,10 +32,24 @@ const SHARE_OF_TESTS_RUN: f64 = 0.25;
 /// Judges the mutants of one project. All workers share it.
 pub struct Hunter {
     coverage: Arc<Coverage>,
-    /// By the key of the tests, which many functions have in common.
-    baselines: Memo<String, Baseline>,
-    /// Whether a test passes on the unchanged code, by the key of the function and the test's id.
-    controls: Memo<(String, String), bool>,
+    /// Whether each control has passed.
+    controls: Memo<Control, bool>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Control {
+    test: String,
+    start: Start,
+    /// The key of the function that is swapped. A fresh start is the same for all.
+    function: Option<String>,
+}
+
+/// How a run comes by the changed code. The quickest is first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Start {
+    Swap,
+    HastyImport,
+    PlainImport,
 }
 
 /// A mutant of a function, with the lines whose run could show it.
@@ -47,85 +63,71 @@ impl Hunter {
     pub fn new(coverage: Arc<Coverage>) -> Self {
         Self {
             coverage,
-            baselines: Memo::default(),
+
             controls: Memo::default(),
         }
     }
 
-    /// Runs all tests of a `function` together on the unchanged project, as a sample will meet them.
-    pub fn measure(
-        &self,
-        runner: &mut Runner,
-        function: &FunctionInProject,
-    ) -> Result<Baseline, Error> {
-        let tests = &function.tests.pytest;
-        self.baselines.get_or_make(content_key(tests), || {
-            let mut order = PytestOrder::only(tests);
-            order.may_start_processes = function.tests.starts_processes;
-            order.limits.memory = SMALL_MEMORY;
-            loop {
-                let run = runner.recall_pytest(&function.project, &order)?;
-                let reference = rule_on(run, tests, RunMode::default());
-                match more_memory(order.limits.memory, reference.verdict) {
-                    Some(memory) => order.limits.memory = memory,
-                    None => {
-                        return Ok(Baseline {
-                            limits: mutant_limits(&reference, order.limits.memory),
-                            reference,
-                            unrepeatable: None,
-                        });
-                    }
-                }
-            }
-        })
+    /// The limits for all tests of a `function` together. The survey has shown that they pass.
+    pub fn baseline(&self, function: &FunctionInProject) -> Baseline {
+        let tests = self.coverage.tests_of(&function.tests);
+        let start = if function.tests.runs_at_import {
+            Start::PlainImport
+        } else {
+            Start::Swap
+        };
+        let skipped = usize::from(start == Start::Swap);
+        let slowest = self
+            .call_limits(&tests, start)
+            .into_iter()
+            .skip(skipped)
+            .max();
+        Baseline {
+            limits: limits_for(&tests).with_cpu_per_call(slowest.unwrap_or_default()),
+            ..Baseline::unmeasured()
+        }
     }
 
     /// A failure in the outcome lists the one test that was seen to kill the mutant, if any was.
     pub fn judge(&self, runner: &mut Runner, quarry: &Quarry<'_>) -> Result<Outcome, Error> {
         let killers = self.killers(quarry.function, &quarry.lines);
-        let mut job = quarry.job;
-        job.mode.haste.stops_at_failure = true;
-        job.mode.haste.collects_only_their_files = killers.is_at_import;
-        job.mode.differs_after_import = !killers.is_at_import;
-
-        // Collecting is most of the cost of a fresh start, so one file's tests get the first try.
-        let (mut tests, mut later_tests) = (killers.tests, Vec::new());
-        if let Some(&first) = tests.first().filter(|_| killers.is_at_import) {
-            (tests, later_tests) = tests.iter().partition(|test| test.file() == first.file());
-        }
-        let mut outcome = self.run(runner, job, &tests)?;
-        if outcome.passed() && !later_tests.is_empty() {
-            tests = later_tests;
-            outcome = self.run(runner, job, &tests)?;
-        }
-
-        let failed = outcome.failure.tests.first();
-        let Some(place) = tests.iter().position(|test| Some(&test.id) == failed) else {
-            return Ok(outcome);
+        let mut start = if killers.is_at_import {
+            Start::HastyImport
+        } else {
+            Start::Swap
         };
-        let killer = tests[place];
-        if place > 0 {
-            outcome = debug_span!("alone").in_scope(|| self.run(runner, job, &[killer]))?;
-        }
-        if !outcome.failure.tests.is_empty()
-            && self.passes_control(runner, quarry.function, job, killer)?
-        {
-            return Ok(outcome);
-        }
+        let mut waiting = killers.tests.as_slice();
+        // Collecting is most of a hasty import's cost, so one file's tests get the first try.
+        let mut is_one_file = start == Start::HastyImport;
+        loop {
+            let mut tests = waiting;
+            if let Some(first) = waiting.first().filter(|_| is_one_file) {
+                let of_its_file = waiting.iter().take_while(|it| it.file() == first.file());
+                tests = &waiting[..of_its_file.count()];
+            }
+            let outcome = self.run(runner, quarry.job, tests, start)?;
+            if outcome.passed() && tests.len() < waiting.len() {
+                waiting = &waiting[tests.len()..];
+                is_one_file = false;
+                continue;
+            }
+            let failed = outcome.failure.tests.first();
+            let Some(place) = tests.iter().position(|test| Some(&test.id) == failed) else {
+                return Ok(outcome);
+            };
 
-        // A shortcut is to blame, so this run takes none.
-        let mut job = quarry.job;
-        job.mode.haste.stops_at_failure = true;
-        job.mode.reimports = true;
-        let limits = self.limits_of(&self.coverage.tests_of(&quarry.function.tests));
-        job.mode.haste.limits = &limits;
-        debug_span!("in order").in_scope(|| runner.run(job))
-    }
-
-    /// About how long one worker takes for [`Self::measure`].
-    pub fn time_to_measure(&self, function: &FunctionInProject) -> Duration {
-        let tests = self.coverage.tests_of(&function.tests);
-        tests.iter().map(|test| test.time_in_suite).sum()
+            if place > 0 || (start == Start::HastyImport && !is_one_file) {
+                waiting = &waiting[place..];
+            } else if self.passes_control(runner, quarry, tests[0], start)? {
+                return Ok(outcome);
+            } else if start == Start::PlainImport {
+                waiting = &waiting[1..];
+            } else {
+                // The shortcut may be to blame.
+                start = Start::PlainImport;
+            }
+            is_one_file = start == Start::HastyImport;
+        }
     }
 
     /// About how long one worker takes for [`Self::judge`].
@@ -155,23 +157,22 @@ impl Hunter {
     fn passes_control(
         &self,
         runner: &mut Runner,
-        function: &FunctionInProject,
-        mut job: Job<'_>,
+        quarry: &Quarry<'_>,
         test: &CoveredTest,
+        start: Start,
     ) -> Result<bool, Error> {
-        // A fresh start on the unchanged file is the same for every function.
-        let swapped = if job.mode.differs_after_import {
-            &function.key
-        } else {
-            ""
+        let control = Control {
+            test: test.id.clone(),
+            start,
+            function: (start == Start::Swap).then(|| quarry.function.key.clone()),
         };
-        self.controls
-            .get_or_make((swapped.to_owned(), test.id.clone()), || {
-                let _span = debug_span!("control").entered();
-                job.mode.haste.skips_last_teardown = true;
-                let program = function.reference();
-                Ok(self.run(runner, Job { program, ..job }, &[test])?.passed())
-            })
+        self.controls.get_or_make(control, || {
+            let _span = debug_span!("control").entered();
+            let mut job = quarry.job;
+            job.program = quarry.function.reference();
+            job.mode.haste.skips_last_teardown = true;
+            Ok(self.run(runner, job, &[test], start)?.passed())
+        })
     }
 
     fn run(
@@ -179,26 +180,42 @@ impl Hunter {
         runner: &mut Runner,
         job: Job<'_>,
         tests: &[&CoveredTest],
+        start: Start,
     ) -> Result<Outcome, Error> {
         let ids: Vec<String> = tests.iter().map(|test| test.id.clone()).collect();
-        let limits = self.limits_of(tests);
-        let mut job = job;
+        let call_limits = self.call_limits(tests, start);
+        let mut job = job.with_limits(limits_for(tests));
         job.mode.tests = Some(&ids);
-        job.mode.haste.limits = &limits;
+        job.mode.reimports = start != Start::Swap;
+        job.mode.differs_after_import = start == Start::Swap;
+        job.mode.haste.imports_hastily = start == Start::HastyImport;
+        job.mode.haste.limits = &call_limits;
+        job.mode.haste.stops_at_failure = true;
         runner.run(job)
     }
 
     /// The limit for collecting, and then that for each of the `tests`.
-    fn limits_of(&self, tests: &[&CoveredTest]) -> Vec<Duration> {
+    fn call_limits(&self, tests: &[&CoveredTest], start: Start) -> Vec<Duration> {
+        let floor = match start {
+            Start::Swap => MUTANT_MIN_TEST_CPU,
+            Start::HastyImport | Start::PlainImport => MIN_FRESH_TEST_LIMIT,
+        };
         let mut limits = vec![limit_beside(
             self.coverage.collection_time,
             MIN_COLLECTION_LIMIT,
         )];
         for test in tests {
-            limits.push(limit_beside(test.time_alone, MUTANT_MIN_TEST_CPU));
+            limits.push(limit_beside(test.time_alone, floor));
         }
         limits
     }
+}
+
+fn limits_for(tests: &[&CoveredTest]) -> Limits {
+    let needed = tests.iter().map(|test| test.memory).max();
+    PytestOrder::only(&[])
+        .limits
+        .with_memory(needed.unwrap_or(SMALL_MEMORY) * MUTANT_MEMORY_FACTOR)
 }
 
 /// It is the `floor` times a power of two, so that noise in a measurement seldom moves it.

@@ -7,6 +7,7 @@ mod runs;
 use std::collections::HashMap;
 use std::time::Duration;
 
+use bugsmith_files::content_key;
 use bugsmith_jail::Limits;
 use bugsmith_python::{
     FunctionInProject, Interpreters, Manner, Observe, Placement, PytestOrder, PytestReport,
@@ -15,6 +16,7 @@ use bugsmith_python::{
 use bugsmith_records::{Failure, Verdict};
 
 use crate::baseline::round_up;
+use crate::shared::Shared;
 use crate::{Error, Job, Outcome, RunMode, ruling};
 
 pub use self::coverage::{Coverage, CoveredTest};
@@ -35,6 +37,7 @@ impl Outcome {
 
 pub(crate) fn judge(
     interpreters: &mut Interpreters,
+    shared: &Shared,
     function: &FunctionInProject,
     job: Job<'_>,
 ) -> Result<Outcome, Error> {
@@ -43,17 +46,46 @@ pub(crate) fn judge(
     } else {
         Observe::Nothing
     };
-    let manner = Manner {
-        tests: job.mode.tests,
+    let mut manner = Manner {
+        tests: None,
         haste: job.mode.haste,
         differs_after_import: job.mode.differs_after_import,
         observe,
         reimports: job.mode.reimports,
         is_guarded: job.mode.placement != Placement::Plain,
     };
-    let exit = function.run(interpreters, job.program, job.limits, manner)?;
-    let tests = job.mode.tests.unwrap_or(&function.tests.pytest);
-    Ok(rule_on(PytestRun::of(exit.into()), tests, job.mode))
+    let mut tests = job.mode.tests.unwrap_or(&function.tests.pytest);
+    loop {
+        manner.tests = Some(tests);
+        let exit = function.run(interpreters, job.program, job.limits, manner)?;
+        let outcome = rule_on(PytestRun::of(exit.into()), tests, job.mode);
+
+        // Each test passes alone and in the whole suite. But among those of one function, a test
+        // may lack the one that clears up before it, and must then start a run of its own.
+        let failed = outcome.failure.test.as_ref();
+        match tests.iter().position(|test| Some(test) == failed) {
+            Some(place @ 1..)
+                if job.mode.tests.is_none() && !pass_together(interpreters, shared, function)? =>
+            {
+                tests = &tests[place..]
+            }
+            _ => return Ok(outcome),
+        }
+    }
+}
+
+/// Whether the tests of a `function` pass in one run on the unchanged project.
+fn pass_together(
+    interpreters: &mut Interpreters,
+    shared: &Shared,
+    function: &FunctionInProject,
+) -> Result<bool, Error> {
+    let tests = &function.tests.pytest;
+    let key = content_key(&[function.project.key(), &content_key(tests)]);
+    shared.passing_together.get_or_make(key, || {
+        let exit = interpreters.run_pytest(&function.project, &PytestOrder::only(tests))?;
+        Ok(rule_on(PytestRun::of(exit.into()), tests, RunMode::default()).passed())
+    })
 }
 
 /// The outcome of a run that was to be of these `tests`.

@@ -45,8 +45,8 @@ pub struct Haste<'a> {
     /// A failure that the sandbox has caused does not count for this.
     pub stops_at_failure: bool,
     pub skips_last_teardown: bool,
-    /// It matters only to a run that starts afresh.
-    pub collects_only_their_files: bool,
+    /// A fresh start finds the packages imported already, and collects only the files of its tests.
+    pub imports_hastily: bool,
 }
 
 /// What a run finds out, besides which tests pass.

@@ -1,7 +1,8 @@
-//! One worker's two fork servers for a project, each in a copy of its own.
+//! One worker's fork servers for a project, each in a copy of its own.
 //!
 //! `python/bugsmith_pytest_server.py` is their other half, and says how they differ.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
@@ -45,8 +46,7 @@ const COLLECTION_CPU: Duration = Duration::from_secs(10);
 
 pub(crate) struct PytestServers {
     /// Each is started when it is first needed.
-    fresh: Option<PatchedServer>,
-    collected: Option<PatchedServer>,
+    servers: HashMap<Kind, PatchedServer>,
     project: Project,
     hash_seed: u32,
 }
@@ -57,17 +57,17 @@ struct PatchedServer {
     patched_path: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
     Fresh,
+    Hasty,
     Collected,
 }
 
 impl PytestServers {
     pub(crate) fn new(project: &Project, hash_seed: u32) -> Self {
         Self {
-            fresh: None,
-            collected: None,
+            servers: HashMap::new(),
             project: project.clone(),
             hash_seed,
         }
@@ -77,13 +77,14 @@ impl PytestServers {
         self.project.key() == project.key() && self.hash_seed == hash_seed
     }
 
-    /// The `suite` has the ids of all tests of the unchanged project.
     pub(crate) fn run(
         &mut self,
         runtime: &Runtime,
+        project: &Project,
         order: &PytestOrder<'_>,
-        suite: &[String],
     ) -> Result<Exit, Error> {
+        // It may have been surveyed since.
+        self.project = project.clone();
         let mut order = order.clone();
         if !order.starts_afresh {
             let exit = self.fork_undisturbed(runtime, Kind::Collected, &order)?;
@@ -96,9 +97,14 @@ impl PytestServers {
             limits.cpu_per_call = limits.cpu_per_call.map(|cpu| cpu.max(COLLECTION_CPU));
         }
         if order.patch.is_some() {
-            order.suite = suite;
+            order.suite = project.test_ids();
         }
-        self.fork_undisturbed(runtime, Kind::Fresh, &order)
+        let kind = if order.haste.imports_hastily {
+            Kind::Hasty
+        } else {
+            Kind::Fresh
+        };
+        self.fork_undisturbed(runtime, kind, &order)
     }
 
     fn fork_undisturbed(
@@ -125,7 +131,7 @@ impl PytestServers {
         order: &PytestOrder<'_>,
         request: &Request<'_>,
     ) -> Result<Exit, Error> {
-        let mut patched = match self.slot(kind).take() {
+        let mut patched = match self.servers.remove(&kind) {
             Some(patched) => patched,
             None => PatchedServer {
                 server: self.start(runtime, kind)?,
@@ -140,24 +146,20 @@ impl PytestServers {
         let exit = patched.server.run(request)?;
         // After a run that has changed a file of the copy, the next gets a new one.
         if patched.server.is_fit() {
-            *self.slot(kind) = Some(patched);
+            self.servers.insert(kind, patched);
         }
         Ok(exit)
-    }
-
-    fn slot(&mut self, kind: Kind) -> &mut Option<PatchedServer> {
-        match kind {
-            Kind::Fresh => &mut self.fresh,
-            Kind::Collected => &mut self.collected,
-        }
     }
 
     fn start(&self, runtime: &Runtime, kind: Kind) -> Result<Server, Error> {
         let mut arguments = child_filters(runtime).map_err(fault("start Python"))?;
         arguments.push(match kind {
             Kind::Fresh => "fresh".into(),
+            Kind::Hasty => "hasty".into(),
             Kind::Collected => "collected".into(),
         });
+        let modules = Vec::from_iter(self.project.packages().keys().map(String::as_str));
+        arguments.push(modules.join(" ").into());
         let pytest_arguments = &self.project.facts().pytest_arguments;
         arguments.extend(pytest_arguments.iter().map(OsString::from));
 

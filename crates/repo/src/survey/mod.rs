@@ -58,6 +58,7 @@ impl Survey {
         }
         let [first, second] = suite_runs::run_twice(project, layout, sandbox, progress)?;
         origins::check(&second.report, layout, folder)?;
+        sandbox.expect_runs_like(&first.ending);
         let mut suite = causes::compare(&first, &second);
         let tests = alone::run_each(project, &mut suite, &first.report, sandbox, progress)?;
         if why_no_namespaces.is_some() {

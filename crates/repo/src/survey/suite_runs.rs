@@ -1,6 +1,6 @@
 //! Runs a project's whole suite, as plain pytest does.
 
-use bugsmith_judge::{PytestRun, Runner, Sandbox};
+use bugsmith_judge::{Outcome, PytestRun, Runner, Sandbox};
 use bugsmith_messages::Progress;
 use bugsmith_python::{Observe, PytestOrder, PytestReport};
 use bugsmith_records::{Project, SetAside, SuiteTest};
@@ -13,6 +13,7 @@ const MAX_UNFINISHED: usize = 20;
 
 /// A run of the whole suite that came to its end.
 pub(super) struct SuiteRun {
+    pub(super) ending: Outcome,
     pub(super) report: PytestReport,
     /// The tests that had to be left out for that.
     pub(super) unfinished: Vec<SuiteTest>,
@@ -61,8 +62,12 @@ fn run(
         order.tests = &left_out;
         let run = runner.recall_pytest(project, &order)?;
         if run.ending.passed() {
-            let report = run.report;
-            return Ok(SuiteRun { report, unfinished });
+            let PytestRun { ending, report } = run;
+            return Ok(SuiteRun {
+                ending,
+                report,
+                unfinished,
+            });
         }
         match &run.report.unfinished_test {
             Some(test) if unfinished.len() < MAX_UNFINISHED => {
