@@ -10,6 +10,7 @@ import sys
 from time import process_time
 
 from bugsmith_pytest_causes import ROOT
+from bugsmith_reach import Reach, ReachAtImport
 from bugsmith_types import MAX_LINES, type_name
 
 TYPE_CHECKING = False
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from bugsmith_pytest_report import Report
     from bugsmith_pytest_session import Session
 
+# `pytest/workplace.rs` has put `sitecustomize.py` there.
+REACH_FOLDER = os.path.join(os.path.dirname(ROOT), "reach")
 # These are loaded before any test could ask for them.
 MODULES_AT_START = set(sys.modules)
 
@@ -44,19 +47,14 @@ class Observer:
 class Calls(Observer):
     """Which functions and lines run, and whether a process is started."""
 
+    TRACER = Reach
+
     def __init__(self, order: dict[str, Any], report: Report) -> None:
         super().__init__(order, report)
-        self.folder = os.path.join(os.environ["TMPDIR"], ".bugsmith")
-        script = os.path.join(self.folder, "sitecustomize.py")
-        os.mkdir(self.folder)
-        with open(script, "w", encoding="utf-8") as file:
-            file.write(order["reach_script"])
         os.environ["BUGSMITH_PROJECT"] = ROOT
         self.python_path = os.environ["PYTHONPATH"]
-        os.environ["PYTHONPATH"] = self.folder + os.pathsep + self.python_path
-        names: dict[str, Any] = {"__file__": script}
-        exec(order["reach_script"], names)
-        self.reach = names["REACH"]
+        os.environ["PYTHONPATH"] = REACH_FOLDER + os.pathsep + self.python_path
+        self.reach = self.TRACER(ROOT, os.path.join(REACH_FOLDER, "log"))
 
     def after_tests(self, session: Session) -> None:
         self.finish()
@@ -64,27 +62,44 @@ class Calls(Observer):
     def finish(self) -> None:
         self.reach.stop()
         os.environ["PYTHONPATH"] = self.python_path
-        real_path = functools.lru_cache(None)(os.path.realpath)
-        by_file: dict[str, dict[str, set[int]]] = {}
-        with open(os.path.join(self.folder, "calls"), encoding="utf-8") as log:
-            for entry in log:
-                kind, line, file = entry[:-1].split(" ", 2)
-                by_file.setdefault(real_path(file), {"call": set(), "line": set()})[kind].add(int(line))
-        for file, lines in by_file.items():
-            path = os.path.relpath(file, ROOT)
-            self.report.add("reached", {"path": path, "calls": list(lines["call"]), "lines": sorted(lines["line"])})
+        notes = self.reach.notes
+        if os.path.exists(self.reach.log_path):
+            with open(self.reach.log_path, encoding="utf-8") as log:
+                notes = log.readlines() + notes
+
+        importer = ""
+        found: dict[tuple[str, str], dict[str, set[int]]] = {}
+        for note in notes:
+            kind, line, file = note[:-1].split(" ", 2)
+            if kind == "import":
+                importer = file and from_root(file)
+            else:
+                found.setdefault((from_root(file), importer), {"call": set(), "line": set()})[kind].add(int(line))
+        for (path, importer), lines in found.items():
+            calls = list(lines["call"])
+            self.report.add("reached", {"path": path, "importer": importer, "calls": calls, "lines": sorted(lines["line"])})
+
         if resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt:
             self.report.add("started_process", None)
+        if self.reach.is_heavy:
+            self.report.add("heavy", None)
+
+
+@functools.lru_cache(None)
+def from_root(file: str) -> str:
+    return os.path.relpath(os.path.realpath(file), ROOT)
 
 
 class CallsAtImport(Calls):
     """The same, until the tests have been collected, and then which files hold tests."""
 
+    TRACER = ReachAtImport
+
     def after_collection(self, session: Session) -> None:
         self.finish()
         self.report.add("collection_seconds", process_time())
         for file in session.collection.test_files:
-            self.report.add("test_file", os.path.relpath(file, ROOT))
+            self.report.add("test_file", from_root(file))
 
     def after_tests(self, session: Session) -> None:
         pass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from time import perf_counter
 
@@ -51,10 +52,14 @@ class Session:
         self.after_collection()
 
     def warm_up(self) -> None:
-        """Has pytest look up once what it would otherwise look up in each child."""
+        """Does once what each child would otherwise do."""
         for item in self.collection.items:
             getattr(item, "location", None)
         HYPOTHESIS.warm_up()
+        if "freezegun.api" in sys.modules:
+            # It searches every module for the clock, and remembers what it finds.
+            with suppress(Exception), sys.modules["freezegun.api"].freeze_time():
+                pass
 
     def run_tests(self, order: dict[str, Any], report: Report, observer: Observer, guard: Guard | None) -> NoReturn:
         if observer.has_left_open():

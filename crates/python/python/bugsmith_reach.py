@@ -1,6 +1,7 @@
-"""Writes down each of a project's functions and lines that run.
+"""Notes each of a project's functions and lines that run.
 
-It is saved as `sitecustomize.py`, so that it also runs in each Python that a test starts.
+It is also saved as `sitecustomize.py`, so that it runs in each Python that a test starts. Such a
+process leaves its notes in a log.
 """
 
 from __future__ import annotations
@@ -10,7 +11,8 @@ import sys
 import threading
 from dis import findlinestarts
 
-# A test may replace this with a mock.
+# A test may replace these with mocks.
+from os import open as open_descriptor
 from os import write
 
 TYPE_CHECKING = False
@@ -28,18 +30,25 @@ MAX_LINES_FOLLOWED = 20_000
 class Reach:
     def __init__(self, root: str, log_path: str) -> None:
         self.root = root
-        self.log = os.open(log_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        self.log_path = log_path
+        self.log: int | None = None
+        self.notes: list[str] = []
         # Two functions of different files can have equal code, so these are by its id.
         self.called: dict[int, CodeType] = {}
         self.followers: dict[int, Callable[..., Any] | None] = {}
+        self.is_heavy = False
+        os.register_at_fork(after_in_child=self.use_log)
         threading.settrace(self.trace)
         sys.settrace(self.trace)
+
+    def use_log(self) -> None:
+        self.log = open_descriptor(self.log_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 
     def trace(self, frame: FrameType, event: str, argument: object) -> Any:
         code = frame.f_code
         if id(code) not in self.followers:
             self.meet(code)
-        return self.followers[id(code)]
+        return self.followers.get(id(code))
 
     def meet(self, code: CodeType) -> None:
         self.called[id(code)] = code
@@ -61,6 +70,7 @@ class Reach:
                 self.note("line", frame.f_lineno, code)
             if followed < MAX_LINES_FOLLOWED:
                 return follow
+            self.is_heavy = True
             self.give_up(code)
             frame.f_trace = None
             return None
@@ -74,7 +84,11 @@ class Reach:
                 self.note("line", line, code)
 
     def note(self, kind: str, line: int | None, code: CodeType) -> None:
-        write(self.log, f"{kind} {line or 0} {code.co_filename}\n".encode("utf-8", "replace"))
+        note = f"{kind} {line or 0} {code.co_filename}\n"
+        if self.log is None:
+            self.notes.append(note)
+        else:
+            write(self.log, note.encode("utf-8", "replace"))
 
     def stop(self) -> None:
         # A test may trace by itself, and a recursion that goes too deep ends all tracing.
@@ -86,4 +100,32 @@ class Reach:
                 self.give_up(code)
 
 
-REACH = Reach(os.environ["BUGSMITH_PROJECT"], os.path.join(os.path.dirname(__file__), "calls"))
+class ReachAtImport(Reach):
+    """It also notes which of the project's files is being imported."""
+
+    importer = ""
+
+    def trace(self, frame: FrameType, event: str, argument: object) -> Any:
+        code = frame.f_code
+        if code.co_name != "<module>" or not code.co_filename.startswith(self.root):
+            return super().trace(frame, event, argument)
+        outer = self.importer
+        self.enter(code.co_filename)
+
+        def await_end(frame: FrameType, event: str, argument: object) -> Any:
+            if event == "return":
+                self.enter(outer)
+            return await_end
+
+        return await_end
+
+    def enter(self, importer: str) -> None:
+        self.importer = importer
+        self.notes.append(f"import 0 {importer}\n")
+        # What runs again is noted again, for this file.
+        self.followers.clear()
+
+
+if __name__ == "sitecustomize":
+    FOLDER = os.path.dirname(__file__)
+    Reach(os.environ["BUGSMITH_PROJECT"], os.path.join(FOLDER, "log")).use_log()

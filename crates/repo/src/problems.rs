@@ -25,7 +25,7 @@ pub fn problems(
     for path in layout
         .sources
         .iter()
-        .filter(|path| !survey.test_files.contains(*path))
+        .filter(|path| !survey.coverage.test_files.contains(*path))
     {
         let Some(text) = project.snapshot().text(path) else {
             progress.warn(&format!("{path} is left out, since it is not UTF-8"));

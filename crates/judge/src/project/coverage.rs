@@ -3,13 +3,13 @@
 //! The order of the tests decides which failure a row names. So it follows from what they reach,
 //! and never from a clock.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
 use bugsmith_jail::Limits;
-use bugsmith_python::Reach;
+use bugsmith_python::{PytestReport, Reach};
 use bugsmith_records::ProjectTests;
 
 use crate::policy::SMALL_MEMORY;
@@ -23,6 +23,8 @@ pub struct Coverage {
     /// What happens while the tests are collected.
     pub at_import: Reach,
     pub collection_time: Duration,
+    /// The files that pytest takes for tests.
+    pub test_files: BTreeSet<String>,
     /// In the suite's order.
     pub tests: Vec<CoveredTest>,
     places: HashMap<String, usize>,
@@ -44,7 +46,7 @@ pub struct CoveredTest {
 /// The tests that could kill a mutant, the likeliest first.
 pub(crate) struct Killers<'a> {
     pub(crate) tests: Vec<&'a CoveredTest>,
-    /// Whether the changed lines run at import, so that any test may use what they leave behind.
+    /// Whether the changed lines run at import, so that no swap would show the change.
     pub(crate) is_at_import: bool,
 }
 
@@ -60,14 +62,16 @@ struct Rank {
 }
 
 impl Coverage {
-    pub fn new(at_import: Reach, collection_time: Duration, tests: Vec<CoveredTest>) -> Self {
+    /// The `collection` has observed the calls at import.
+    pub fn new(collection: PytestReport, tests: Vec<CoveredTest>) -> Self {
         let mut places = HashMap::new();
         for (place, test) in tests.iter().enumerate() {
             places.insert(test.id.clone(), place);
         }
         Self {
-            at_import,
-            collection_time,
+            at_import: collection.reach,
+            collection_time: collection.collection_time,
+            test_files: collection.test_files,
             tests,
             places,
         }
@@ -86,17 +90,27 @@ impl Coverage {
         last_line: usize,
         lines: &RangeInclusive<usize>,
     ) -> Killers<'_> {
-        let reaches = |reach: &Reach| !reach.lines_among(&function.path, lines).is_empty();
-        let is_at_import = function.runs_at_import && reaches(&self.at_import);
+        let reaches = |test: &CoveredTest| !test.lines_among(&function.path, lines).is_empty();
+        let mut importers = HashSet::new();
+        for file in &self.at_import.files {
+            if file.path == function.path && !file.lines_among(lines).is_empty() {
+                importers.insert(file.importer.as_str());
+            }
+        }
+        let is_at_import = !importers.is_empty();
+        // What a file of tests has made at import is for its own tests. Any may use another's.
+        let is_for_all = importers
+            .iter()
+            .any(|file| !self.test_files.contains(*file));
         let mut candidates = self.tests_of(function);
-        candidates.retain(|test| is_at_import || reaches(&test.reach));
+        candidates.retain(|test| is_for_all || importers.contains(test.file()) || reaches(test));
 
         let module = Path::new(&function.path).file_stem().unwrap_or_default();
         let module = module.to_string_lossy();
         let mut ranked = candidates.clone();
         ranked.sort_by_cached_key(|test| Rank {
             is_costly: test.is_costly(),
-            misses_the_lines: !reaches(&test.reach),
+            misses_the_lines: !importers.contains(test.file()) && !reaches(test),
             lacks_the_functions_name: !test.is_named_after(function.function_name()),
             lacks_the_modules_name: !test.is_named_after(&module),
             functions_called: test.reach.files.iter().map(|file| file.calls.len()).sum(),
@@ -105,9 +119,7 @@ impl Coverage {
         // Cases of one test that take one way through the function mostly pass or fail together.
         let mut ways = HashSet::new();
         ranked.retain(|test| {
-            let way = test
-                .reach
-                .lines_among(&function.path, &(function.line..=last_line));
+            let way = test.lines_among(&function.path, &(function.line..=last_line));
             ways.insert((test.without_parameters(), way))
         });
         ranked.truncate(FIRST_TESTS);
@@ -129,7 +141,12 @@ impl CoveredTest {
     pub const MEMORIES: [u64; 3] = [SMALL_MEMORY, 2 << 30, Limits::LARGE_MEMORY];
 
     fn is_costly(&self) -> bool {
-        self.draws_examples || self.reach.starts_processes
+        self.draws_examples || self.reach.starts_processes || self.reach.is_heavy
+    }
+
+    fn lines_among(&self, path: &str, lines: &RangeInclusive<usize>) -> &[u32] {
+        let file = self.reach.files.iter().find(|file| file.path == path);
+        file.map_or(&[], |file| file.lines_among(lines))
     }
 
     fn without_parameters(&self) -> &str {

@@ -7,7 +7,6 @@ use bugsmith_jail::Limits;
 use serde::Serialize;
 use serde_json::json;
 
-const REACH_SCRIPT: &str = include_str!("../../python/bugsmith_reach.py");
 /// pytest keeps what tests print in a file, and our report on a large suite is a file too.
 pub(super) const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -137,10 +136,6 @@ impl<'a> PytestOrder<'a> {
     }
 
     pub(super) fn to_json(&self) -> String {
-        let mut order = json!(self);
-        if matches!(self.observe, Observe::Calls | Observe::CallsAtImport) {
-            order["reach_script"] = REACH_SCRIPT.into();
-        }
-        order.to_string()
+        json!(self).to_string()
     }
 }

@@ -74,31 +74,32 @@ pub struct Uncollected {
 pub struct Reach {
     pub files: Vec<ReachedFile>,
     pub starts_processes: bool,
-}
-
-impl Reach {
-    /// Those of these `lines` of a file that have run.
-    pub fn lines_among(&self, path: &str, lines: &RangeInclusive<usize>) -> &[u32] {
-        let Some(file) = self.files.iter().find(|file| file.path == path) else {
-            return &[];
-        };
-        let start = file
-            .lines
-            .partition_point(|&line| (line as usize) < *lines.start());
-        let end = file
-            .lines
-            .partition_point(|&line| line as usize <= *lines.end());
-        file.lines.get(start..end).unwrap_or_default()
-    }
+    /// Whether one function has run very many lines.
+    pub is_heavy: bool,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct ReachedFile {
     pub path: String,
+    /// The project's file whose import has run this, or nothing.
+    pub importer: String,
     /// The first line of each function, lambda or body of a class that has run.
     pub calls: Vec<u32>,
     /// The lines in those that have run, in order.
     pub lines: Vec<u32>,
+}
+
+impl ReachedFile {
+    /// Those of these `lines` that have run.
+    pub fn lines_among(&self, lines: &RangeInclusive<usize>) -> &[u32] {
+        let start = self
+            .lines
+            .partition_point(|&line| (line as usize) < *lines.start());
+        let end = self
+            .lines
+            .partition_point(|&line| line as usize <= *lines.end());
+        self.lines.get(start..end).unwrap_or_default()
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -117,6 +118,7 @@ enum Event {
     Uncollected(Uncollected),
     Reached(ReachedFile),
     StartedProcess(()),
+    Heavy(()),
     CollectionSeconds(f64),
     TestFile(String),
     Imported(ImportedModule),
@@ -149,6 +151,7 @@ impl PytestReport {
             Event::Uncollected(uncollected) => self.uncollected.push(uncollected),
             Event::Reached(file) => self.reach.files.push(file),
             Event::StartedProcess(()) => self.reach.starts_processes = true,
+            Event::Heavy(()) => self.reach.is_heavy = true,
             Event::CollectionSeconds(seconds) => {
                 self.collection_time = Duration::try_from_secs_f64(seconds).unwrap_or_default();
             }

@@ -32,6 +32,7 @@ const MODULES: &str = modules!(
     "bugsmith_pytest_report",
     "bugsmith_pytest_causes",
     "bugsmith_pytest_collection",
+    "bugsmith_reach",
     "bugsmith_observers",
     "bugsmith_swap",
     "bugsmith_pytest_options",

@@ -15,6 +15,7 @@ use crate::runtime::Runtime;
 
 /// The copy's folder in the scratch folder.
 pub(super) const ROOT: &str = "project";
+const REACH_SCRIPT: &str = include_str!("../../python/bugsmith_reach.py");
 /// The programs that tests may start, besides those of their Python environment.
 const SYSTEM_PROGRAMS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 
@@ -31,6 +32,9 @@ impl InProject<'_> {
         // pytest looks for settings in each folder above the root, until it finds some.
         fs::write(scratch.join("pytest.ini"), "")?;
         self.project.snapshot().unpack(&scratch.join(ROOT))?;
+
+        fs::create_dir(scratch.join("reach"))?;
+        fs::write(scratch.join("reach/sitecustomize.py"), REACH_SCRIPT)?;
 
         let python = &runtime.python;
         let mut programs = Vec::from_iter(python.command.parent().map(Path::to_owned));

@@ -36,8 +36,6 @@ pub struct Survey {
     pub plugins: Vec<Package>,
     /// How many tests passed in the first run of the whole suite.
     pub(crate) passed: usize,
-    /// The files that pytest takes for tests.
-    pub(crate) test_files: BTreeSet<String>,
 }
 
 impl Survey {
@@ -82,8 +80,7 @@ impl Survey {
             packages,
             plugins,
             passed: BTreeSet::from_iter(passes.map(|result| &result.test)).len(),
-            coverage: Arc::new(Coverage::new(report.reach, report.collection_time, tests)),
-            test_files: report.test_files,
+            coverage: Arc::new(Coverage::new(report, tests)),
         })
     }
 }
