@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs any or all of the benchmarks, and prints their rows of the table in docs/speed.md.
 
-Run it with a Python that has `pip install human-eval evalplus mutmut==3.10.0 pytest`. The inputs are in
+Run it with a Python that has `pip install human-eval evalplus`. The inputs are in
 BUGSMITH_REFERENCE_DATA, and `java` needs BUGSMITH_JAVA. The peers confine nothing, so use only data that you trust.
 It exits 1 if a benchmark cannot run, or if a peer's verdicts show ours wrong.
 """
@@ -12,6 +12,7 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks import builds, fixeval, plus, repo, reproduce, review, score, scorer
@@ -34,7 +35,7 @@ BENCHMARKS: dict[str, Callable[[Setting], list[Result]]] = {
     "fixeval-wide": builds.fixeval_wide,
     "fixeval-plus": builds.fixeval_plus,
     "pairing": fixeval.pairing,
-    "project": repo.toolz,
+    **{project.name: partial(repo.beside_mutmut, project) for project in repo.PROJECTS},
     "review": review.grown_sample,
     "client": scorer.beside_the_command,
     "java": reproduce.gson,

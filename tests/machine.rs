@@ -5,31 +5,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use serde_json::json;
 
-use crate::support::{BINARY, Exit, Run, Scratch, problem};
+use crate::support::{
+    BINARY, Exit, NOBODY, Run, Scratch, problem, without_namespaces, without_system_calls,
+};
 
 const BUILD: &str = "build humaneval --input problems.jsonl --out set";
-
-/// The id of the user and of the group `nobody`.
-const NOBODY: u32 = 65534;
-
-/// Runs `test` on a thread to which, as to its children, the kernel seems to lack `calls`.
-fn without_system_calls(calls: &[i64], test: impl FnOnce() + Send) {
-    let rules = calls.iter().map(|&call| (call, Vec::new())).collect();
-    let not_implemented = SeccompAction::Errno(libc::ENOSYS as u32);
-    let architecture = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, not_implemented, architecture);
-    let program: BpfProgram = filter.unwrap().try_into().unwrap();
-
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            seccompiler::apply_filter(&program).unwrap();
-            test();
-        });
-    });
-}
 
 /// The command for a build by a user other than root.
 fn build_as_ordinary_user(scratch: &Scratch) -> Command {
@@ -80,7 +62,7 @@ fn a_missing_protection_is_named_and_needs_the_flag() {
 
 #[test]
 fn an_ordinary_user_without_namespaces_is_confined_too() {
-    without_system_calls(&[libc::SYS_unshare, libc::SYS_setns], || {
+    without_namespaces(|| {
         let scratch = Scratch::new();
         scratch.write("secret", "");
         // This reference passes its test only if it is refused the file.

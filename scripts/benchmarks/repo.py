@@ -1,94 +1,117 @@
-"""A build from three modules of toolz, beside mutmut 3 on the same modules and tests. It downloads toolz."""
+"""Builds from whole projects, beside mutmut 3 on the same sources and tests. It downloads and installs them."""
 
 from __future__ import annotations
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
-import threading
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from .common import JOBS, SANDBOX_OPTIONS, BenchmarkError, Setting, note
+from .common import BenchmarkError, Setting, note, run_command
 from .table import Result
 
-VERSION = "1.2.0"
-MODULES = ["itertoolz", "dicttoolz", "recipes"]
-SOURCES = [f"toolz/{module}.py" for module in MODULES]
-TESTS = [f"toolz/tests/test_{module}.py" for module in MODULES]
-
-# No function has this many instances, so every mutant is run.
-NO_CAP = ["--max-per-problem", "1000000"]
+MUTMUT = "mutmut==3.10.0"
+# It is stopped after so long. It takes its quickest mutants first, so that flatters it.
+MUTMUT_SECONDS = 180
+# mutmut's exit code for a mutant that no test reaches. It runs those no more than we do.
+UNREACHED = 33
 # A mutant that is dropped for another reason has not been run.
 RUN_REASONS = {"survived", "unfinished", "syntax_error"}
+
+
+@dataclass
+class Project:
+    name: str
+    version: str
+    sources: str
+    # What its tests need, besides pytest.
+    packages: list[str] = field(default_factory=list)
+    # What mutmut must be told before the tests pass under it.
+    mutmut_arguments: list[str] = field(default_factory=list)
+
+
+PROJECTS = [
+    Project("itsdangerous", "2.2.0", "src", ["freezegun"]),
+    Project("python-dotenv", "1.2.5", "src", ["click", "ipython"]),
+    Project("pytest-httpserver", "1.2.1", "pytest_httpserver", ["requests", "toml"]),
+    Project(
+        "humanize",
+        "4.17.0",
+        "src",
+        ["freezegun", "pytest-benchmark", "pytest-codspeed"],
+        ["--benchmark-disable", "--deselect=tests/test_i18n.py::test_update_translations"],
+    ),
+    Project("natsort", "8.4.0", "natsort", ["hypothesis", "pytest-mock"]),
+    Project("cachetools", "8.0.5", "src"),
+]
 
 
 @dataclass
 class Run:
     seconds: float
     mutants: int
-    megabytes: float
+    megabytes: float = 0
 
 
-def megabytes_below(pid: int) -> float:
-    """The memory of a process and all below it. A page that several share counts once."""
-    try:
-        summary = Path(f"/proc/{pid}/smaps_rollup").read_text()
-        children = [
-            int(child) for tasks in Path(f"/proc/{pid}/task").glob("*/children") for child in tasks.read_text().split()
-        ]
-        own = int(summary.split("Pss:")[1].split()[0]) / 1000
-    except (OSError, IndexError):
-        return 0  # It has just ended.
-    return own + sum(map(megabytes_below, children))
+def install(project: Project, folder: Path) -> None:
+    """Puts its source distribution into `source`, and installs that with `-e` into `venv`."""
+    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+    pip = [str(folder / "venv/bin/pip"), "--quiet", "--disable-pip-version-check"]
+    requirement = f"{project.name}=={project.version}"
+    subprocess.run([*pip, "download", "--no-deps", "--no-binary", project.name, requirement], cwd=folder, check=True)
+    shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "unpacked")
+    next((folder / "unpacked").iterdir()).rename(folder / "source")
+    subprocess.run([*pip, "install", "-e", "source", "pytest", MUTMUT, *project.packages], cwd=folder, check=True)
 
 
-def measure(command: list[str], folder: Path) -> Run:
-    """Runs a command, and looks at its memory ten times a second."""
-    readings = [0.0]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-    def watch() -> None:
-        while process.returncode is None:
-            readings.append(megabytes_below(process.pid))
-            time.sleep(0.1)
-
-    threading.Thread(target=watch, daemon=True).start()
-    if process.wait():
-        raise BenchmarkError(f"{command} failed")
-    return Run(time.perf_counter() - start, 0, max(readings))
-
-
-def run_bugsmith(binary: str, project: Path, options: list[str]) -> Run:
-    out = project.parent / "set"
-    command = [binary, "build", "repo", ".", "--out", str(out), "--no-cache"]
-    command += ["--recipe", "wide", *options, *SANDBOX_OPTIONS]
-    for source in SOURCES:
-        command += ["--source", source]
-    run = measure([*command, "--", *TESTS], project)
+def run_bugsmith(binary: str, folder: Path) -> Run:
+    out = folder / "set"
+    options = ["--python", str(folder / "venv/bin/python"), "--recipe", "wide", "--no-cache"]
+    run = run_command([binary, "build", "repo", folder / "source", "--out", out, *options])
 
     funnel = json.loads((out / "manifest.json").read_text())["funnel"]
-    run.mutants = funnel["kept"] + sum(step["dropped"] for step in funnel["steps"] if step["reason"] in RUN_REASONS)
+    mutants = funnel["kept"] + sum(step["dropped"] for step in funnel["steps"] if step["reason"] in RUN_REASONS)
     shutil.rmtree(out)
-    return run
+    return Run(run.seconds, mutants, run.megabytes)
 
 
-def run_mutmut(project: Path) -> Run:
-    copy = shutil.copytree(project, project.parent / "for-mutmut")
+def run_mutmut(project: Project, folder: Path) -> Run:
+    copy = shutil.copytree(folder / "source", folder / "for-mutmut")
     with open(copy / "pyproject.toml", "a") as settings:
-        settings.write(f"\n[tool.mutmut]\npaths_to_mutate = {SOURCES}\nalso_copy = ['toolz']\n")
-        settings.write(f"pytest_add_cli_args_test_selection = {TESTS}\n")
-    run = measure([sys.executable, "-m", "mutmut", "run", "--max-children", str(JOBS)], copy)
+        settings.write(f"\n[tool.mutmut]\nsource_paths = ['{project.sources}']\n")
+        settings.write(f"pytest_add_cli_args = {project.mutmut_arguments}\n")
+    programs = folder / "venv/bin"
+    environment = {**os.environ, "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
 
+    start = time.perf_counter()
+    with open(folder / "mutmut.log", "w") as log:
+        command = [str(programs / "mutmut"), "run"]
+        process = subprocess.Popen(command, cwd=copy, env=environment, stdout=log, stderr=log, start_new_session=True)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(MUTMUT_SECONDS)
+    seconds = time.perf_counter() - start
+    # An interrupt has it write down its results.
+    for ending in (signal.SIGINT, signal.SIGKILL):
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, ending)
+            process.wait(5)
+
+    exit_codes = []
     for results in (copy / "mutants").rglob("*.py.meta"):
-        exit_codes = json.loads(results.read_text())["exit_code_by_key"].values()
-        run.mutants += sum(code is not None for code in exit_codes)
+        exit_codes += json.loads(results.read_text())["exit_code_by_key"].values()
     shutil.rmtree(copy)
-    return run
+    mutants = sum(code not in (None, UNREACHED) for code in exit_codes)
+    if not mutants:
+        raise BenchmarkError(f"mutmut ran no mutant of {project.name}: {(folder / 'mutmut.log').read_text()[-2000:]}")
+    note(f"mutmut ran {mutants} mutants of {project.name} in {seconds:.0f} s, and left {exit_codes.count(None)}")
+    return Run(seconds, mutants)
 
 
 def for_100_mutants(runs: list[Run]) -> list[float]:
@@ -96,20 +119,12 @@ def for_100_mutants(runs: list[Run]) -> list[float]:
     return [100 * run.seconds / run.mutants for run in runs]
 
 
-def toolz(setting: Setting) -> list[Result]:
-    download = ["pip", "download", "--quiet", "--no-deps", "--no-binary", "toolz", f"toolz=={VERSION}"]
-    subprocess.run([sys.executable, "-m", *download], cwd=setting.scratch, check=True)
-    shutil.unpack_archive(setting.scratch / f"toolz-{VERSION}.tar.gz", setting.scratch)
-    project = setting.scratch / f"toolz-{VERSION}"
-
-    run_ours = partial(run_bugsmith, setting.binary, project)
-    capped, uncapped, theirs = setting.take_turns(
-        partial(run_ours, []), partial(run_ours, NO_CAP), partial(run_mutmut, project)
+def beside_mutmut(project: Project, setting: Setting) -> list[Result]:
+    folder = setting.scratch
+    install(project, folder)
+    ours, theirs = setting.take_turns(
+        partial(run_bugsmith, setting.binary, folder), partial(run_mutmut, project, folder)
     )
-    note(f"mutmut ran {theirs[0].mutants} mutants in {max(run.megabytes for run in theirs):.0f} MB")
-    results = []
-    for cap, ours in (("with the default cap", capped), ("without a cap", uncapped)):
-        work = f"100 of toolz's {ours[0].mutants} mutants, {cap}"
-        megabytes = max(run.megabytes for run in ours)
-        results.append(Result(work, for_100_mutants(ours), "mutmut", for_100_mutants(theirs), megabytes))
-    return results
+    work = f"100 of the {ours[0].mutants} mutants of {project.name} {project.version}"
+    megabytes = max(run.megabytes for run in ours)
+    return [Result(work, for_100_mutants(ours), "mutmut", for_100_mutants(theirs), megabytes)]

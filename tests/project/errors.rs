@@ -1,6 +1,6 @@
 //! Projects that cannot be used, and what their users are told.
 
-use super::{DOUBLE, TEST_DOUBLE, with_project};
+use super::{DOUBLE, TEST_DOUBLE, with_environment, with_project};
 use crate::support::{Exit, Scratch};
 
 #[test]
@@ -83,15 +83,7 @@ fn a_module_that_stands_in_for_another_is_no_other_copy() {
 #[ignore = "needs pytest"]
 fn tests_that_import_another_copy_are_refused_and_an_editable_install_is_not() {
     let scratch = with_project(&[("src/one.py", DOUBLE), ("tests/test_one.py", TEST_DOUBLE)]);
-    // This makes an environment that has our pytest, and prints the folder for its packages.
-    let script = "import pathlib, pytest, venv\nvenv.create('env')\n\
-                  [folder] = pathlib.Path('env').glob('lib/*/site-packages')\n\
-                  import shutil; ours = pathlib.Path(pytest.__file__).parent.parent\n\
-                  for name in 'pytest _pytest pluggy iniconfig packaging pygments'.split():\n  \
-                  shutil.copytree(ours / name, folder / name)\n\
-                  shutil.copy(ours / 'py.py', folder); print(folder)";
-    let made = scratch.run_program_ok("python3", &["-c", script]);
-    let packages = made.stdout.trim().to_owned();
+    let packages = with_environment(&scratch, "python3");
     let build = "build repo project --python env/bin/python --out set";
 
     let editable = scratch.path("project/src");

@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use super::{DOUBLE, TEST_DOUBLE, with_project};
-use crate::support::{Exit, Scratch, count_processes_in, wait_until};
+use crate::support::{Exit, Scratch, count_processes_in, wait_until, without_namespaces};
 
 /// A test whose child starts a session of its own, says so by a file, and never ends.
 const LOOPING_CHILD: &str = "\
@@ -15,7 +15,7 @@ def test_child():
     subprocess.run([sys.executable, '-c', code], cwd=__import__('tempfile').gettempdir())
 ";
 
-/// Only the process that collects the tests for all runs is allowed a new group.
+/// Without namespaces, only the process that collects the tests for all runs may start a group.
 const CONFTEST_WITH_CHILD: &str = "\
 import os, subprocess, sys
 try:
@@ -32,6 +32,11 @@ fn has_looping_child(scratch: &Scratch) -> bool {
 #[test]
 #[ignore = "needs pytest"]
 fn a_tests_child_ends_with_us_and_the_next_run_clears_the_folders() {
+    assert_child_ends_on_each_signal();
+    without_namespaces(assert_child_ends_on_each_signal);
+}
+
+fn assert_child_ends_on_each_signal() {
     for signal in ["INT", "TERM", "KILL"] {
         let scratch = with_project(&[("one.py", DOUBLE), ("test_one.py", LOOPING_CHILD)]);
         let mut command = scratch.bugsmith("build repo project --out set");
@@ -65,9 +70,13 @@ fn a_child_of_conftest_in_a_group_of_its_own_ends_with_the_build() {
         ("conftest.py", CONFTEST_WITH_CHILD),
     ]);
 
-    scratch
-        .run("build repo project --out set")
-        .expect(Exit::Done, "1  kept");
+    let build = || {
+        scratch
+            .run("build repo project --out set")
+            .expect(Exit::Done, "1  kept");
+        assert_eq!(count_processes_in(&scratch.path("")), 0);
+    };
 
-    assert_eq!(count_processes_in(&scratch.path("")), 0);
+    build();
+    without_namespaces(build);
 }

@@ -138,3 +138,46 @@ fn a_damaged_snapshot_is_bad_input() {
             .expect(Exit::Findings, "snapshot.tar has SHA-256");
     }
 }
+
+#[test]
+#[ignore = "needs pytest and git"]
+fn built_files_are_taken_although_git_ignores_them() {
+    let built = [
+        "pkg/_fast.abi3.so",
+        "pkg/locale/de/LC_MESSAGES/pkg.mo",
+        "pkg/version.py",
+    ];
+    let unneeded = [
+        "pkg/local_settings.py",
+        "pkg/one.abi3.so",
+        "build/lib/pkg/_fast.abi3.so",
+    ];
+    let scratch = with_project(&[
+        ("pkg/__init__.py", ""),
+        ("pkg/one.py", DOUBLE),
+        ("test_one.py", &TEST_DOUBLE.replace("one", "pkg.one")),
+        (
+            ".gitignore",
+            "*.so\nlocale\nversion.py\nlocal_settings.py\n",
+        ),
+    ]);
+    for path in [built, unneeded].concat() {
+        scratch.write(&format!("project/{path}"), "");
+    }
+
+    for set_up in ["true", "cd project && git init -q && git add ."] {
+        scratch.run_program_ok("sh", &["-c", set_up]);
+        scratch.run("build repo project --out set").expect(
+            Exit::Done,
+            &format!("as built files: {}\n", built.join(", ")),
+        );
+        let listed = scratch
+            .run_program("tar", &["tf", "set/snapshot.tar"])
+            .stdout;
+        assert!(built.iter().all(|path| listed.contains(path)), "{listed}");
+        assert!(
+            !unneeded.iter().any(|path| listed.contains(path)),
+            "{listed}"
+        );
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{DOUBLE, TEST_DOUBLE, check_patches, functions, with_project};
+use super::{DOUBLE, TEST_DOUBLE, check_patches, functions, set_aside, with_project};
 use crate::support::{Exit, Scratch};
 
 /// Each function has one flip, which only a run that sees its special case can catch.
@@ -146,7 +146,7 @@ fn imports_caches_fixtures_and_processes_hide_no_bug_and_plain_pytest_agrees() {
     }
     let expected = [
         ("Child.half", "test_half"),
-        ("Child.size", "test_half test_size"),
+        ("Child.size", "test_size"),
         ("adding", "test_decorated"),
         ("cached", "test_reads_cache"),
         ("count_down", "test_count_down"),
@@ -179,7 +179,7 @@ fn imports_caches_fixtures_and_processes_hide_no_bug_and_plain_pytest_agrees() {
     );
 }
 
-const UNSOUND_TESTS: &str = r#"import os, random, socket
+const UNSOUND_TESTS: &str = r#"import os, random
 import pytest
 from one import double
 
@@ -193,13 +193,14 @@ def test_seeded():
     random.random()
 def test_fails(): assert double(2) == 5
 def test_chance(): assert double(random.randint(1, 9)) > 0
-def test_entropy(): assert os.urandom(1)[0] % 2
-def test_network(): socket.socket()
+def test_entropy(): assert os.urandom(1)[0] % 4
+def test_raises(): int("x")
+def test_refused(): os.chroot(".")
 def test_writes_into_project(): open("litter.txt", "w")
 def test_exits(): os._exit(0)
 def test_first(): SEEN.append(1)
 def test_second(): assert SEEN
-@pytest.mark.skip
+@pytest.mark.skip(reason="not today")
 def test_skipped(): pass
 "#;
 
@@ -219,37 +220,22 @@ fn tests_that_prove_nothing_are_set_aside_and_the_project_is_left_as_it_was() {
         .run("build repo project --out set")
         .expect(
             Exit::Done,
-            "-2  refused       needs what the sandbox refuses",
+            "-1  refused       needs what the sandbox refuses",
         )
         .expect(Exit::Done, "pytest cannot collect 1 module");
 
     assert_eq!(scratch.files("project"), before);
-    let mut suite = scratch.rows("set/suite.jsonl");
-    // Whether it counts as failing or as varying is left to chance.
-    let entropy = suite.remove(4);
-    assert!(entropy["set_aside"].is_string(), "{entropy}");
-    let mut causes = Vec::new();
-    for row in suite {
-        let name = row["test"].as_str().unwrap().rsplit("::").next().unwrap();
-        causes.push(format!(
-            "{name} {}",
-            row["set_aside"].as_str().unwrap_or("used")
-        ));
-    }
     assert_eq!(
-        causes,
+        set_aside(&scratch),
         [
-            "test_double used",
-            "test_seeded used",
-            "test_fails fails",
-            "test_chance varies",
-            "test_network refused",
-            "test_writes_into_project refused",
-            "test_first used",
-            "test_second needs_others",
-            "test_skipped skipped",
-            "test_exits unfinished",
-            "test_absent.py uncollected",
+            "test_one.py::test_fails fails: AssertionError, at line 13: def test_fails(): assert double(2) == 5",
+            "test_one.py::test_entropy varies: in some runs, AssertionError, at line 15: def test_entropy(): assert os.urandom(1)[0] % 4",
+            "test_one.py::test_raises fails: ValueError: invalid literal for int() with base 10: 'x'",
+            "test_one.py::test_refused refused: `def test_refused(): os.chroot(\".\")` raised OSError: Function not implemented",
+            "test_one.py::test_second needs_others: AssertionError, at line 21: def test_second(): assert SEEN",
+            "test_one.py::test_skipped skipped: not today",
+            "test_one.py::test_exits unfinished: exited with status 0",
+            "test_absent.py uncollected: ModuleNotFoundError: No module named 'not_installed_anywhere'",
         ]
     );
     let evidence = scratch.rows("set/evidence.jsonl");
@@ -299,11 +285,12 @@ fn a_mutant_that_breaks_the_import_is_kept_but_has_no_patch_to_export() {
 #[test]
 #[ignore = "needs pytest"]
 fn a_mutant_that_only_the_sandbox_stops_is_not_kept() {
-    let module = "def double(n):\n    if n < 0:\n        open('log', 'w')\n    return 4\n";
+    let module = "def double(n):\n    if n < 0:\n        open('/log', 'w')\n    return 4\n";
     let scratch = with_project(&[("one.py", module), ("test_one.py", TEST_DOUBLE)]);
-    scratch.run_ok("build repo project --out set");
 
-    assert_eq!(scratch.rows("set/dropped.jsonl")[0]["reason"], "unfinished");
+    scratch
+        .run("build repo project --out set")
+        .expect(Exit::BadInput, "1 site in 1 function; 1 unfinished");
 }
 
 #[test]
@@ -313,8 +300,9 @@ fn a_rerun_after_a_change_gives_the_rows_of_a_cold_build() {
     scratch.run_ok("build repo project --out set");
 
     for (file, from, to, instances) in [
-        ("test_one.py", "double(2) == 4", "double(0) == 0", 0),
-        ("one.py", "n + n", "n + 1 - 1", 2),
+        ("one.py", "n + n", "n + n - 0", 1),
+        ("one.py", "n + n - 0", "n + 3 - 1", 2),
+        ("test_one.py", "== 4", "< 5", 1),
     ] {
         scratch.replace_in(&format!("project/{file}"), from, to);
         scratch.run_ok("build repo project --out set");

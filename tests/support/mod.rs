@@ -11,6 +11,7 @@ pub(crate) mod review_server;
 
 mod bomb;
 mod data;
+mod kernel;
 mod processes;
 mod run;
 mod scratch;
@@ -20,6 +21,7 @@ pub(crate) use data::{
     CASES, column, count_distinct, parse_rows, problem, read_records, reference_file,
     reference_rows,
 };
-pub(crate) use processes::{count_processes_in, wait_until};
+pub(crate) use kernel::{NOBODY, without_namespaces, without_system_calls};
+pub(crate) use processes::{KilledOnDrop, count_processes_in, wait_until};
 pub(crate) use run::{Exit, Run};
 pub(crate) use scratch::{BINARY, BUILD_MUTANTS, BUILD_PAIRS, Scratch};

@@ -9,7 +9,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const POLLING_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A process that does not outlive its test, even one that fails.
-pub(super) struct KilledOnDrop(pub(super) Child);
+pub(crate) struct KilledOnDrop(pub(crate) Child);
 
 impl Drop for KilledOnDrop {
     fn drop(&mut self) {

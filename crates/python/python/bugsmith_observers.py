@@ -77,12 +77,23 @@ class Calls(Observer):
                 found.setdefault((from_root(file), importer), {"call": set(), "line": set()})[kind].add(int(line))
         for (path, importer), lines in found.items():
             calls = list(lines["call"])
-            self.report.add("reached", {"path": path, "importer": importer, "calls": calls, "lines": sorted(lines["line"])})
+            self.report.add(
+                "reached", {"path": path, "importer": importer, "calls": calls, "lines": sorted(lines["line"])}
+            )
 
-        if resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt:
+        if resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt or has_child():
             self.report.add("started_process", None)
         if self.reach.is_heavy:
             self.report.add("heavy", None)
+
+
+def has_child() -> bool:
+    """Whether a process has been started and not waited for."""
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
 
 
 @functools.lru_cache(None)

@@ -109,13 +109,6 @@ def await_all(child: int) -> tuple[int, struct_rusage]:
     return status, usage
 
 
-def has_child() -> bool:
-    try:
-        return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None
-    except ChildProcessError:
-        return False
-
-
 def start_guard(order: dict[str, Any], report: Report) -> Guard | None:
     lines = order["patch"] and order["patch"]["guarded_lines"]
     if not lines:
@@ -159,7 +152,7 @@ def serve_collected(server: Server, arguments: list[str]) -> NoReturn:
         functions.find_all()
         session.warm_up()
         # A thread does not survive a fork, and a process would remember one run in the next.
-        can_fork = threading.active_count() == 1 and not has_child()
+        can_fork = threading.active_count() == 1 and not observers.has_child()
         order, child_report = server.serve()
         guard = start_guard(order, child_report)
         try:

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use bugsmith_jail::{ChildFilter, Error, Exit, fault, run_undisturbed};
 use bugsmith_records::Project;
+use strum::Display;
+use tracing::debug;
 
 use super::order::Patch;
 use super::workplace::ROOT;
@@ -58,7 +60,8 @@ struct PatchedServer {
     patched_path: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Display)]
+#[strum(serialize_all = "snake_case")]
 enum Kind {
     Fresh,
     Hasty,
@@ -114,6 +117,9 @@ impl PytestServers {
         kind: Kind,
         order: &PytestOrder<'_>,
     ) -> Result<Exit, Error> {
+        if order.patch.is_some() {
+            debug!(start = %kind, tests = order.tests.len(), "patched");
+        }
         let json = order.to_json();
         run_undisturbed(runtime.jail.has_seccomp(), |witnessed_signal| {
             let request = Request {
@@ -154,11 +160,7 @@ impl PytestServers {
 
     fn start(&self, runtime: &Runtime, kind: Kind) -> Result<Server, Error> {
         let mut arguments = child_filters(runtime).map_err(fault("start Python"))?;
-        arguments.push(match kind {
-            Kind::Fresh => "fresh".into(),
-            Kind::Hasty => "hasty".into(),
-            Kind::Collected => "collected".into(),
-        });
+        arguments.push(kind.to_string().into());
         let modules = Vec::from_iter(self.project.packages().keys().map(String::as_str));
         arguments.push(modules.join(" ").into());
         let pytest_arguments = &self.project.facts().pytest_arguments;
