@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import shutil
@@ -19,7 +20,7 @@ from .table import Result
 
 MUTMUT = "mutmut==3.10.0"
 # It is stopped after so long. It takes its quickest mutants first, so that flatters it.
-MUTMUT_SECONDS = 180
+MUTMUT_SECONDS = 240
 # mutmut's exit code for a mutant that no test reaches. It runs those no more than we do.
 UNREACHED = 33
 # A mutant that is dropped for another reason has not been run.
@@ -78,6 +79,8 @@ def run_bugsmith(binary: str, folder: Path) -> Run:
 
     funnel = json.loads((out / "manifest.json").read_text())["funnel"]
     mutants = funnel["kept"] + sum(step["dropped"] for step in funnel["steps"] if step["reason"] in RUN_REASONS)
+    rows = b"".join(file.read_bytes() for file in sorted(out.glob("*.jsonl")))
+    note(f"the rows have SHA-256 {hashlib.sha256(rows).hexdigest()}")
     shutil.rmtree(out)
     return Run(run.seconds, mutants, run.megabytes)
 

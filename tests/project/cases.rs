@@ -66,7 +66,15 @@ fn skipped_modules_count_and_plugins_that_fork_or_measure_are_stood_in_for() {
 
     let manifest = scratch.json("set/manifest.json");
     let plugins = column(manifest["project"]["plugins"].as_array().unwrap(), "name");
-    assert_eq!(plugins, ["hypothesis", "pytest-asyncio", "pytest-mock"]);
+    assert_eq!(
+        plugins,
+        [
+            "hypothesis",
+            "pytest-asyncio",
+            "pytest-mock",
+            "pytest-xdist"
+        ]
+    );
     let version = manifest["packages"]["pytest_mock"]["version"]
         .as_str()
         .unwrap();

@@ -88,7 +88,7 @@ const ALLOWED_IN_NAMESPACES: &[c_long] = &[
     SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_truncate, SYS_mknodat,
     SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
     SYS_preadv, SYS_pwritev, SYS_preadv2, SYS_pwritev2, SYS_splice, SYS_memfd_create,
-    SYS_inotify_init1, SYS_inotify_add_watch, SYS_inotify_rm_watch, SYS_fcntl, SYS_flock,
+    SYS_inotify_init1, SYS_inotify_add_watch, SYS_inotify_rm_watch,
     // Sockets.
     SYS_socketpair, SYS_bind, SYS_listen, SYS_accept, SYS_accept4, SYS_connect, SYS_shutdown,
     SYS_getpeername, SYS_getsockopt, SYS_setsockopt, SYS_sendmsg, SYS_sendmmsg, SYS_recvmsg,
@@ -219,7 +219,7 @@ fn forking_rules() -> Rules {
 }
 
 fn namespace_rules() -> Rules {
-    let mut allowed = forking_rules();
+    let mut allowed = with_locks(forking_rules());
     allowed.always(ALLOWED_IN_NAMESPACES);
     allowed.when(SYS_socket, one_of(Argument(0), &SOCKET_FAMILIES));
     let kinds = [TERMINAL_IOCTLS, SOCKET_IOCTLS];

@@ -47,6 +47,7 @@ pub use limits::Limits;
 pub use log::{readable_size, readable_time};
 pub use process::{Answer, Process};
 pub use protection::{NAMESPACES, Protection, SECCOMP};
+pub use view::OWN_FOLDER;
 pub use warden::Warden;
 pub use watch::{RunWatch, TICK, Watch};
 

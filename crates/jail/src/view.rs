@@ -1,5 +1,5 @@
 //! The files that a process in namespaces sees. All others are not there, so it can neither read
-//! them nor connect to a socket among them. Only its scratch folder can be changed.
+//! them nor connect to a socket among them. Only its own folders can be changed.
 #![allow(unsafe_code)]
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,6 +39,9 @@ const WRITABLE: [(&str, &str); 3] = [
     ("/var/tmp", "system-var-tmp"),
     ("/dev/shm", "system-shm"),
 ];
+/// The folder in its scratch folder in which a process in namespaces works. It could open the
+/// scratch folder itself to other users, and so gets only this.
+pub const OWN_FOLDER: &str = "own";
 /// The folder in the scratch folder on which the new root is put together.
 const BUILDING_SITE: &str = "system-root";
 /// The kernel follows no more than this in one path.
@@ -89,13 +92,15 @@ impl View {
             shown.links.insert(path.into(), target.into());
         }
         plan.show_read_only(&shown)?;
-        plan.show_writable(scratch, scratch)?;
+        let own = scratch.join(OWN_FOLDER);
+        fs::create_dir_all(&own)?;
+        plan.show_writable(&own, &own)?;
 
         for folder in restrictions.hidden {
             let path = plan.place(folder)?;
             plan.steps.push(Step::Hidden { path });
         }
-        plan.add_own_system(scratch)?;
+        plan.add_own_system(&own)?;
         Ok(Self {
             root: c_string(&plan.root)?,
             steps: plan.steps,

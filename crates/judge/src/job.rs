@@ -35,6 +35,8 @@ pub struct RunMode<'a> {
     pub(crate) is_first_try: bool,
     /// The program is a prefix, and a test on which one of its probes runs is left open.
     pub(crate) is_probed: bool,
+    /// It tells a run from an earlier one of the same job, which the cache would give again.
+    pub(crate) attempt: u32,
     /// Unless it is zero, objects get their addresses in an order that is drawn from it.
     pub(crate) heap_seed: u64,
     pub(crate) stage: Stage<'a>,

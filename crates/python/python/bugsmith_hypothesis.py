@@ -55,13 +55,14 @@ HYPOTHESIS = Hypothesis()
 def ignore_the_clock(hypothesis: Any) -> None:
     """This changes the class, since a test's own settings and a project's profile win over any default."""
     settings = hypothesis.settings
+    deadline = vars(settings)["deadline"]
     suppressed = vars(settings)["suppress_health_check"]
 
     def with_slowness(own: object) -> tuple[object, ...]:
         return (*suppressed.__get__(own, settings), hypothesis.HealthCheck.too_slow)
 
-    type.__setattr__(settings, "deadline", property(lambda own: None))
-    type.__setattr__(settings, "suppress_health_check", property(with_slowness))
+    type.__setattr__(settings, "deadline", property(lambda own: None, deadline.__set__))
+    type.__setattr__(settings, "suppress_health_check", property(with_slowness, suppressed.__set__))
 
 
 def ignore_the_sources() -> None:

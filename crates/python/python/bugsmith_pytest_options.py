@@ -10,9 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# These measure coverage, or fork, shuffle, repeat or time the tests. They need not be installed, so
-# what a project may use of them is stood in for.
-BLOCKED_PLUGINS = ("pytest_cov", "randomly", "rerunfailures", "timeout", "xdist", "xdist.looponfail")
+# These act without being asked: they measure coverage, or shuffle, repeat or time the tests.
+BLOCKED_PLUGINS = ("pytest_cov", "randomly", "rerunfailures", "timeout")
+# Neither they nor pytest-xdist need be installed, so what a project may use of them is stood in for.
 THEIR_MARKERS = ("flaky", "no_cover", "timeout", "xdist_group")
 THEIR_SETTINGS = ("reruns", "reruns_delay", "session_timeout", "timeout", "timeout_func_only", "timeout_method")
 
@@ -67,7 +67,7 @@ def pytest_configure(config: Any) -> None:
 
 
 def their_fixtures() -> object:
-    """What the blocked plugins give when they are idle. pytest is imported only after this module."""
+    """What those plugins give when they are idle. pytest is imported only after this module."""
     fixtures = type(sys)("bugsmith_fixtures")
     for name, value in {"cov": None, "no_cover": None, "worker_id": "master", "testrun_uid": "0"}.items():
         setattr(fixtures, name, fixture_of(name, value))

@@ -112,10 +112,12 @@ fn run_buggy(runner: &mut Runner, row: &Row, mut job: Job<'_>) -> Result<BuggyRu
 
     // A build runs a killer alone. The first release ran it among all tests of the function.
     job.mode.haste.stops_at_failure = false;
-    for tests in [listed.map(Vec::as_slice), None] {
+    let alone = listed.map(Vec::as_slice);
+    for (tests, imports_hastily) in [(alone, true), (alone, false), (None, false)] {
         if !unconfirmed.is_empty() {
             let mut job = job;
             job.mode.tests = tests;
+            job.mode.haste.imports_hastily = imports_hastily;
             let failed = HashSet::<String>::from_iter(runner.run(job)?.failure.tests);
             unconfirmed.retain(|test| !failed.contains(test));
         }

@@ -36,6 +36,8 @@ pub struct CoveredTest {
     pub reach: Reach,
     /// Whether Hypothesis runs it, on many examples.
     pub draws_examples: bool,
+    /// Whether its text names the clock or a source of entropy.
+    pub may_vary: bool,
     /// With its fork, all its fixtures and the tracing.
     pub time_alone: Duration,
     pub time_in_suite: Duration,
@@ -141,7 +143,7 @@ impl CoveredTest {
     pub const MEMORIES: [u64; 3] = [SMALL_MEMORY, 2 << 30, Limits::LARGE_MEMORY];
 
     fn is_costly(&self) -> bool {
-        self.draws_examples || self.reach.starts_processes || self.reach.is_heavy
+        self.may_vary || self.draws_examples || self.reach.starts_processes || self.reach.is_heavy
     }
 
     fn lines_among(&self, path: &str, lines: &RangeInclusive<usize>) -> &[u32] {

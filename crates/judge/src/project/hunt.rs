@@ -24,6 +24,9 @@ const MIN_COLLECTION_LIMIT: Duration = Duration::from_secs(2);
 /// After a fresh start, a test may be the first to import something.
 const MIN_FRESH_TEST_LIMIT: Duration = Duration::from_secs(1);
 
+/// A test that reads the clock may fail on a busy machine, and so must fail so many times more.
+const FURTHER_FAILURES: u32 = 2;
+
 /// For the estimate: about so many runs show that a mutant is killed, and about this share of the
 /// tests that reach a mutant are run.
 const RUNS_OF_A_KILL: u32 = 2;
@@ -118,6 +121,8 @@ impl Hunter {
 
             if place > 0 || (start == Start::HastyImport && !is_one_file) {
                 waiting = &waiting[place..];
+            } else if tests[0].may_vary && !self.fails_again(runner, quarry.job, tests[0], start)? {
+                waiting = &waiting[1..];
             } else if self.passes_control(runner, quarry, tests[0], start)? {
                 return Ok(outcome);
             } else if start == Start::PlainImport {
@@ -152,6 +157,22 @@ impl Hunter {
     fn killers(&self, function: &FunctionInProject, lines: &RangeInclusive<usize>) -> Killers<'_> {
         let last_line = function.reference().lines().count();
         self.coverage.killers(&function.tests, last_line, lines)
+    }
+
+    fn fails_again(
+        &self,
+        runner: &mut Runner,
+        mut job: Job<'_>,
+        test: &CoveredTest,
+        start: Start,
+    ) -> Result<bool, Error> {
+        for attempt in 1..=FURTHER_FAILURES {
+            job.mode.attempt = attempt;
+            if self.run(runner, job, &[test], start)?.passed() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn passes_control(

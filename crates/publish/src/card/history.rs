@@ -118,7 +118,12 @@ fn build_lines(build: &Manifest) -> Vec<String> {
         lines.extend(project_lines(project));
     }
     if let Some(packages) = &build.packages {
-        lines.extend(package_lines(packages));
+        let users = if build.project.is_some() {
+            "the tests load"
+        } else {
+            "programs import"
+        };
+        lines.extend(package_lines(packages, users));
     }
     for warning in build.warnings.iter().take(MAX_WARNINGS_SHOWN) {
         lines.push(format!("- Note: {}", markdown_text(warning)));
@@ -162,7 +167,7 @@ fn project_lines(project: &ProjectFacts) -> Vec<String> {
     lines
 }
 
-fn package_lines(packages: &Packages) -> Vec<String> {
+fn package_lines(packages: &Packages, users: &str) -> Vec<String> {
     let mut installed = Vec::new();
     let mut missing = Vec::new();
     for (module, package) in packages {
@@ -178,10 +183,7 @@ fn package_lines(packages: &Packages) -> Vec<String> {
 
     let mut lines = Vec::new();
     if !installed.is_empty() {
-        lines.push(format!(
-            "- Packages that programs import: {}",
-            installed.join(", ")
-        ));
+        lines.push(format!("- Packages that {users}: {}", installed.join(", ")));
     }
     if !missing.is_empty() {
         lines.push(format!(

@@ -5,7 +5,6 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
 use std::time::Duration;
 
 use bugsmith_jail::{ChildFilter, Error, Exit, fault, run_undisturbed};
@@ -14,7 +13,7 @@ use strum::Display;
 use tracing::debug;
 
 use super::order::Patch;
-use super::workplace::ROOT;
+use super::workplace::place_of;
 use super::{InProject, PytestOrder};
 use crate::helper::modules;
 use crate::request::{Request, Task};
@@ -200,12 +199,11 @@ impl PatchedServer {
         let path = patch.map(|patch| patch.path);
         if let Some(earlier) = self.patched_path.take_if(|it| Some(it.as_str()) != path) {
             let original = project.snapshot().file(&earlier).unwrap_or_default();
-            self.server
-                .overwrite(&Path::new(ROOT).join(earlier), original)?;
+            self.server.overwrite(&place_of(&earlier), original)?;
         }
         if let Some(patch) = patch {
             self.patched_path = Some(patch.path.to_owned());
-            let file = Path::new(ROOT).join(patch.path);
+            let file = place_of(patch.path);
             self.server.overwrite(&file, patch.text.as_bytes())?;
         }
         Ok(())

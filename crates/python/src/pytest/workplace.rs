@@ -1,20 +1,18 @@
 //! Where a project's tests run: a copy of the project in a scratch folder, and what they see
 //! besides.
 
-use std::env;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs, io};
 
-use bugsmith_jail::Calls;
+use bugsmith_jail::{Calls, OWN_FOLDER};
 use bugsmith_records::Project;
 
 use crate::helper::{Place, python_command};
 use crate::runtime::Runtime;
 
-/// The copy's folder in the scratch folder.
-pub(super) const ROOT: &str = "project";
+/// The copy's folder, in the process's own.
+const ROOT: &str = "project";
 const REACH_SCRIPT: &str = include_str!("../../python/bugsmith_reach.py");
 /// The programs that tests may start, besides those of their Python environment.
 const SYSTEM_PROGRAMS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
@@ -29,17 +27,19 @@ pub(crate) struct InProject<'a> {
 impl InProject<'_> {
     /// Copies the project into `scratch`. The interpreter is started as the user would start it.
     pub(crate) fn prepare(self, runtime: &Runtime, scratch: &Path) -> io::Result<Place> {
+        let own = &scratch.join(OWN_FOLDER);
+        fs::create_dir(own)?;
         // pytest looks for settings in each folder above the root, until it finds some.
-        fs::write(scratch.join("pytest.ini"), "")?;
-        self.project.snapshot().unpack(&scratch.join(ROOT))?;
+        fs::write(own.join("pytest.ini"), "")?;
+        self.project.snapshot().unpack(&own.join(ROOT))?;
 
-        fs::create_dir(scratch.join("reach"))?;
-        fs::write(scratch.join("reach/sitecustomize.py"), REACH_SCRIPT)?;
+        fs::create_dir(own.join("reach"))?;
+        fs::write(own.join("reach/sitecustomize.py"), REACH_SCRIPT)?;
 
         let python = &runtime.python;
         let mut programs = Vec::from_iter(python.command.parent().map(Path::to_owned));
         programs.extend(SYSTEM_PROGRAMS.map(PathBuf::from));
-        let mut command = self.command(runtime, scratch)?;
+        let mut command = self.command(runtime, own)?;
         command.env(
             "PATH",
             env::join_paths(&programs).map_err(io::Error::other)?,
@@ -63,8 +63,8 @@ impl InProject<'_> {
         })
     }
 
-    fn command(self, runtime: &Runtime, scratch: &Path) -> io::Result<Command> {
-        let [root, home, temporary] = [ROOT, "home", "tmp"].map(|name| scratch.join(name));
+    fn command(self, runtime: &Runtime, own: &Path) -> io::Result<Command> {
+        let [root, home, temporary] = [ROOT, "home", "tmp"].map(|name| own.join(name));
         fs::create_dir(&home)?;
         fs::create_dir(&temporary)?;
         // These put the copy before any that is installed.
@@ -84,7 +84,7 @@ impl InProject<'_> {
             // needed.
             .env("PYTHONUSERBASE", &runtime.python.user_base)
             .env("PYTHONDONTWRITEBYTECODE", "1")
-            .env("HYPOTHESIS_STORAGE_DIRECTORY", scratch.join("hypothesis"))
+            .env("HYPOTHESIS_STORAGE_DIRECTORY", own.join("hypothesis"))
             .env("HOME", home)
             .env("TMPDIR", temporary)
             .env("LC_ALL", "C.UTF-8")
@@ -92,4 +92,9 @@ impl InProject<'_> {
             .env("USER", "user");
         Ok(command)
     }
+}
+
+/// Where a file of the project lies in the scratch folder.
+pub(super) fn place_of(path: &str) -> PathBuf {
+    Path::new(OWN_FOLDER).join(ROOT).join(path)
 }

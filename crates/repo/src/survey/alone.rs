@@ -55,6 +55,7 @@ pub(super) fn run_each(
         };
         let seconds = seconds_in_suite.get(&id).copied().unwrap_or_default();
         Ok(Some(CoveredTest {
+            may_vary: chance_tests.contains(&id),
             id,
             draws_examples: run
                 .report

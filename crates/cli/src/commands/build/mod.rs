@@ -40,6 +40,9 @@ impl Build {
         Ok(match self {
             Self::Humaneval(command) => Shardable::from(&command.options()),
             Self::Fixeval(command) => Shardable::from(&command.options()?),
+            Self::Repo(command) if command.check => {
+                return Err(Error::input("--check builds nothing, and so has no shards"));
+            }
             Self::Repo(command) => Shardable::from(&command.options()),
         })
     }

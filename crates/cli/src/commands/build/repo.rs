@@ -35,7 +35,7 @@ pub(crate) struct Repo {
     included: Vec<PathBuf>,
     /// Only say which tests would count and why, and how long the build would take
     #[arg(long, conflicts_with = "shard")]
-    check: bool,
+    pub(super) check: bool,
     /// Which rules make the rows
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
