@@ -1,8 +1,8 @@
 //! Looks for one test that kills a project's mutant, with as few runs of tests as it can.
 //!
 //! The tests that reach the changed lines run until one fails. An earlier one may be to blame for
-//! that, so a killer must fail as the first of its run. The unchanged function is the control: it goes
-//! through the same steps, and must pass.
+//! that, so a killer must fail as the first of its run. The unchanged function is the control: it
+//! goes through the same steps, and must pass.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -66,7 +66,6 @@ impl Hunter {
     pub fn new(coverage: Arc<Coverage>) -> Self {
         Self {
             coverage,
-
             controls: Memo::default(),
         }
     }
@@ -74,17 +73,10 @@ impl Hunter {
     /// The limits for all tests of a `function` together. The survey has shown that they pass.
     pub fn baseline(&self, function: &FunctionInProject) -> Baseline {
         let tests = self.coverage.tests_of(&function.tests);
-        let start = if function.tests.runs_at_import {
-            Start::PlainImport
-        } else {
-            Start::Swap
-        };
-        let skipped = usize::from(start == Start::Swap);
-        let slowest = self
-            .call_limits(&tests, start)
-            .into_iter()
-            .skip(skipped)
-            .max();
+        let limits = self.call_limits(&tests, Start::Swap);
+        // The first limit is for collecting, which only such a function's runs do.
+        let is_swapped = !function.tests.runs_at_import;
+        let slowest = limits.into_iter().skip(usize::from(is_swapped)).max();
         Baseline {
             limits: limits_for(&tests).with_cpu_per_call(slowest.unwrap_or_default()),
             ..Baseline::unmeasured()

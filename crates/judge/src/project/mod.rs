@@ -63,14 +63,15 @@ pub(crate) fn judge(
         // Each test passes alone and in the whole suite. But among those of one function, a test
         // may lack the one that clears up before it, and must then start a run of its own.
         let failed = outcome.failure.test.as_ref();
-        match tests.iter().position(|test| Some(test) == failed) {
-            Some(place @ 1..)
-                if job.mode.tests.is_none() && !pass_together(interpreters, shared, function)? =>
-            {
-                tests = &tests[place..]
-            }
-            _ => return Ok(outcome),
+        let place = tests
+            .iter()
+            .position(|test| Some(test) == failed)
+            .unwrap_or(0);
+        if place == 0 || job.mode.tests.is_some() || pass_together(interpreters, shared, function)?
+        {
+            return Ok(outcome);
         }
+        tests = &tests[place..];
     }
 }
 
