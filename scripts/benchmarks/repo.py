@@ -47,10 +47,12 @@ PROJECTS = [
         "4.17.0",
         "src",
         ["freezegun", "pytest-benchmark", "pytest-codspeed"],
-        ["--benchmark-disable", "--deselect=tests/test_i18n.py::test_update_translations"],
+        ["--benchmark-disable", "-k", "not (test_update_translations or test_naturalsize or test_natural_list)"],
     ),
     Project("natsort", "8.4.0", "natsort", ["hypothesis", "pytest-mock"]),
     Project("cachetools", "8.0.5", "src"),
+    Project("sqlparse", "0.6.1", "sqlparse"),
+    Project("tabulate", "0.10.0", "tabulate", ["wcwidth"]),
 ]
 
 

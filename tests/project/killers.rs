@@ -131,3 +131,20 @@ fn what_tests_draw_is_seeded_and_a_second_build_runs_nothing() {
     assert!(!real_runs(&first).is_empty());
     assert_eq!(real_runs(&second), [""; 0]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_bug_that_an_earlier_test_hides_is_not_kept() {
+    let module = "LIMIT = None\ndef limit(n):\n    global LIMIT\n    if LIMIT is None:\n        \
+                  LIMIT = n + 1\n    result = LIMIT * 2\n    return result\n";
+    let tests = "import one\ndef test_sets():\n    one.LIMIT = 3\n    one.limit(0)\n\
+                 def test_limit(): assert one.limit(2) == 6\n";
+    let scratch = with_project(&[("one.py", module), ("test_one.py", tests)]);
+
+    scratch
+        .run("build repo project --out set")
+        .expect(Exit::Done, "-1  survived");
+
+    assert_eq!(scratch.rows("set/dropped.jsonl")[0]["change"]["from"], "+");
+    scratch.run_ok("verify set");
+}

@@ -11,6 +11,7 @@ from time import process_time
 
 from bugsmith_pytest_causes import ROOT
 from bugsmith_reach import Reach, ReachAtImport
+from bugsmith_shared_state import shared_state
 from bugsmith_types import MAX_LINES, type_name
 
 TYPE_CHECKING = False
@@ -54,10 +55,17 @@ class Calls(Observer):
         os.environ["BUGSMITH_PROJECT"] = ROOT
         self.python_path = os.environ["PYTHONPATH"]
         os.environ["PYTHONPATH"] = REACH_FOLDER + os.pathsep + self.python_path
+        self.state: dict[str, object] = {}
         self.reach = self.TRACER(ROOT, os.path.join(REACH_FOLDER, "log"))
+
+    def after_collection(self, session: Session) -> None:
+        self.state = shared_state()
 
     def after_tests(self, session: Session) -> None:
         self.finish()
+        now = shared_state()
+        if any(now.get(owner) != before for owner, before in self.state.items()):
+            self.report.add("left_state", None)
 
     def finish(self) -> None:
         self.reach.stop()

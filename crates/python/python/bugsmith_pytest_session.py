@@ -13,6 +13,7 @@ import bugsmith_pytest_options as options
 import bugsmith_seeds as seeds
 from bugsmith_hypothesis import HYPOTHESIS
 from bugsmith_pytest_collection import Collection, file_of
+from bugsmith_shared_state import find_project_modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class Session:
     def pytest_runtestloop(self, session: Any) -> None:
         self.plugins = session.config.pluginmanager
         self.collection.finish(session.items)
+        find_project_modules(self.collection.test_files)
         silence(self.plugins)
         self.after_collection()
 

@@ -113,7 +113,9 @@ impl Hunter {
 
             if place > 0 || (start == Start::HastyImport && !is_one_file) {
                 waiting = &waiting[place..];
-            } else if tests[0].may_vary && !self.fails_again(runner, quarry.job, tests[0], start)? {
+            } else if !self.fails_again(runner, quarry.job, tests[0], start)?
+                || self.is_hidden_in_suite(runner, quarry, tests[0], start)?
+            {
                 waiting = &waiting[1..];
             } else if self.passes_control(runner, quarry, tests[0], start)? {
                 return Ok(outcome);
@@ -158,13 +160,33 @@ impl Hunter {
         test: &CoveredTest,
         start: Start,
     ) -> Result<bool, Error> {
-        for attempt in 1..=FURTHER_FAILURES {
+        for attempt in (1..=FURTHER_FAILURES).filter(|_| test.may_vary) {
             job.mode.attempt = attempt;
             if self.run(runner, job, &[test], start)?.passed() {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Whether the `test` passes after the earlier ones that leave state behind. A sample meets the
+    /// tests in the suite's order, and would pass with this bug.
+    fn is_hidden_in_suite(
+        &self,
+        runner: &mut Runner,
+        quarry: &Quarry<'_>,
+        test: &CoveredTest,
+        start: Start,
+    ) -> Result<bool, Error> {
+        let all = self.coverage.tests_of(&quarry.function.tests);
+        let earlier = all.into_iter().take_while(|other| other.id != test.id);
+        let mut tests = Vec::from_iter(earlier.filter(|other| other.reach.leaves_state));
+        if tests.is_empty() {
+            return Ok(false);
+        }
+        tests.push(test);
+        let _span = debug_span!("after others").entered();
+        Ok(self.run(runner, quarry.job, &tests, start)?.passed())
     }
 
     fn passes_control(

@@ -34,6 +34,7 @@ const MODULES: &str = modules!(
     "bugsmith_pytest_causes",
     "bugsmith_pytest_collection",
     "bugsmith_reach",
+    "bugsmith_shared_state",
     "bugsmith_observers",
     "bugsmith_swap",
     "bugsmith_pytest_options",
