@@ -11,7 +11,7 @@ from time import process_time
 
 from bugsmith_pytest_causes import ROOT
 from bugsmith_reach import Reach, ReachAtImport
-from bugsmith_shared_state import shared_state
+from bugsmith_shared_state import changed_since, shared_state
 from bugsmith_types import MAX_LINES, type_name
 
 TYPE_CHECKING = False
@@ -63,9 +63,7 @@ class Calls(Observer):
 
     def after_tests(self, session: Session) -> None:
         self.finish()
-        now = shared_state()
-        if any(now.get(owner) != before for owner, before in self.state.items()):
-            self.report.add("left_state", None)
+        self.report.add("left_state", changed_since(self.state))
 
     def finish(self) -> None:
         self.reach.stop()

@@ -19,24 +19,33 @@ PROJECT_MODULES: list[str] = []
 def shared_state() -> dict[str, object]:
     """What a test most often leaves for later ones: the names of the project's modules and their classes,
     those of `sys` and `builtins`, and the environment."""
-    variables = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTEST_CURRENT_TEST")}
-    state: dict[str, object] = {"os.environ": variables, "sys": set(vars(sys)), "builtins": set(vars(builtins))}
+    state: dict[str, object] = {}
+    for name, text in os.environ.items():
+        if name not in ("PYTHONPATH", "PYTEST_CURRENT_TEST"):
+            state[f"os.environ.{name}"] = text
+    for module in (sys, builtins):
+        state.update({f"{module.__name__}.{name}": True for name in vars(module)})
     for name in PROJECT_MODULES:
         names = getattr(sys.modules.get(name), "__dict__", {})
-        state[name] = outline(names)
+        state.update(outline(name, names))
         for key, value in list(names.items()):
             if type(value) is type and vars(value).get("__module__") == name:
-                state[f"{name}:{key}"] = outline(vars(value))
+                state.update(outline(f"{name}.{key}", vars(value)))
     return state
 
 
-def outline(names: Any) -> list[tuple[str, int, int]]:
+def outline(owner: str, names: Any) -> dict[str, object]:
     """It differs once a name has another object, or a container another size."""
-    return [
-        (name, id(value), len(value) if type(value) in (dict, list, set) else 0)
+    return {
+        f"{owner}.{name}": (id(value), len(value) if type(value) in (dict, list, set) else 0)
         for name, value in list(names.items())
         if not str(name).startswith("__")
-    ]
+    }
+
+
+def changed_since(before: dict[str, object]) -> list[str]:
+    now = shared_state()
+    return sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
 
 
 def find_project_modules(test_files: set[str]) -> None:

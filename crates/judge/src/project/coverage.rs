@@ -85,6 +85,28 @@ impl Coverage {
         places.map(|&place| &self.tests[place]).collect()
     }
 
+    /// The tests of a `function` that come before this `test` and leave state behind.
+    ///
+    /// Nearly all may fill one cache. So of those that change the same names, only the first and
+    /// the last are taken.
+    pub(crate) fn leaving_state_before(
+        &self,
+        test: &CoveredTest,
+        function: &ProjectTests,
+    ) -> Vec<&CoveredTest> {
+        let all = self.tests_of(function);
+        let mut ends: HashMap<&[String], [usize; 2]> = HashMap::new();
+        for (place, other) in all.iter().take_while(|it| it.id != test.id).enumerate() {
+            let names = other.reach.left_state.as_slice();
+            if !names.is_empty() {
+                let [_, last] = ends.entry(names).or_insert([place; 2]);
+                *last = place;
+            }
+        }
+        let places = BTreeSet::from_iter(ends.into_values().flatten());
+        places.into_iter().map(|place| all[place]).collect()
+    }
+
     /// For a change in these `lines` of a `function`, which ends on the `last_line`.
     pub(crate) fn killers(
         &self,

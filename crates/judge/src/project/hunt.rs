@@ -178,9 +178,9 @@ impl Hunter {
         test: &CoveredTest,
         start: Start,
     ) -> Result<bool, Error> {
-        let all = self.coverage.tests_of(&quarry.function.tests);
-        let earlier = all.into_iter().take_while(|other| other.id != test.id);
-        let mut tests = Vec::from_iter(earlier.filter(|other| other.reach.leaves_state));
+        let mut tests = self
+            .coverage
+            .leaving_state_before(test, &quarry.function.tests);
         if tests.is_empty() {
             return Ok(false);
         }

@@ -76,8 +76,8 @@ pub struct Reach {
     pub starts_processes: bool,
     /// Whether one function has run very many lines.
     pub is_heavy: bool,
-    /// Whether a later test could find something that this run has changed.
-    pub leaves_state: bool,
+    /// The names under which a later test could find something that this run has changed.
+    pub left_state: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -121,7 +121,7 @@ enum Event {
     Reached(ReachedFile),
     StartedProcess(()),
     Heavy(()),
-    LeftState(()),
+    LeftState(Vec<String>),
     CollectionSeconds(f64),
     TestFile(String),
     Imported(ImportedModule),
@@ -155,7 +155,7 @@ impl PytestReport {
             Event::Reached(file) => self.reach.files.push(file),
             Event::StartedProcess(()) => self.reach.starts_processes = true,
             Event::Heavy(()) => self.reach.is_heavy = true,
-            Event::LeftState(()) => self.reach.leaves_state = true,
+            Event::LeftState(names) => self.reach.left_state = names,
             Event::CollectionSeconds(seconds) => {
                 self.collection_time = Duration::try_from_secs_f64(seconds).unwrap_or_default();
             }
