@@ -120,7 +120,10 @@ fn built_traps() -> Scratch {
             &format!("\u{feff}{}", DOUBLE.replace('\n', "\r\n")),
         ),
         ("test_library.py", TESTS),
-        ("pytest.ini", "[pytest]\nfilterwarnings = error\n"),
+        (
+            "pytest.ini",
+            "[pytest]\nfilterwarnings = error\naddopts = -p no:asyncio\n",
+        ),
     ]);
     scratch.run_ok("build repo project --out set");
     scratch

@@ -36,6 +36,8 @@ def say_libraries() -> None:
     say("library", os.path.join(sys.prefix, "pyvenv.cfg"))
     for prefix in (sys.prefix, sys.base_prefix, sys.base_exec_prefix):
         say("library", os.path.join(prefix, "lib"))
+        # conda's Python has its own time zones.
+        say("library", os.path.join(prefix, "share", "zoneinfo"))
 
     try:
         # This also loads the shared libraries that ctypes needs, so that they are found below.
