@@ -31,7 +31,8 @@ def test_every_kind_of_set_is_loaded_and_scored(kind, project, tmp_path):
             clean, buggy = scorer.score([{**sample, "mode": "clean"}, {**sample, "mode": "buggy"}])
 
             assert (clean.passed, buggy.passed) == (True, False)
-            assert buggy.failing_test.test == row["failing_test"].get("test")
+            # A project's evidence names the likeliest killer, which need not be the first in the suite.
+            assert row["failing_test"].get("test") in (buggy.failing_test.tests or [buggy.failing_test.test])
             assert bool(buggy.failing_test.tests) == (kind == "project")
 
 
