@@ -19,8 +19,8 @@ from pathlib import Path
 
 from benchmarks.common import SANDBOX_OPTIONS, Row, read_rows, release_binary, run_command, write_rows
 
-# One user in so many is left out of the builds whose tests are then tried on that user's programs.
-USERS_PER_HELD_OUT_USER = 4
+# The users are dealt out to so many groups. Each in turn is left out of a build, whose tests are then tried on it.
+GROUPS_OF_USERS = 3
 # A pair that is dropped for one of these was run, and its rejected program failed.
 AFTER_THE_REJECTED_PROGRAM = {
     "splice_syntax_error",
@@ -28,6 +28,7 @@ AFTER_THE_REJECTED_PROGRAM = {
     "misaligned_cut",
     "misaligned_names",
     "prefix_is_solution",
+    "one_answer",
     "duplicate",
 }
 
@@ -115,12 +116,12 @@ def report_beside_judge_tests(bench: Bench, codenet: Path) -> None:
         print(f"  missed by {name} tests alone: {len(missed)}")
 
 
-def is_held_out(user: str) -> bool:
-    return hashlib.sha256(user.encode()).digest()[0] % USERS_PER_HELD_OUT_USER == 0
+def group_of(user: str) -> int:
+    return hashlib.sha256(user.encode()).digest()[-1] % GROUPS_OF_USERS
 
 
-def hold_out(root: Path) -> list[Row]:
-    """Takes some users out of an unpacked CodeNet, and returns their programs as samples."""
+def hold_out(root: Path, group: int) -> list[Row]:
+    """Takes a group of users out of an unpacked CodeNet, and returns their programs as samples."""
     samples = []
     for table in sorted((root / "metadata").glob("p?????.csv")):
         with table.open(newline="") as file:
@@ -128,29 +129,30 @@ def hold_out(root: Path) -> list[Row]:
         with table.open("w", newline="") as file:
             writer = csv.DictWriter(file, list(rows[0]))
             writer.writeheader()
-            writer.writerows(row for row in rows if not is_held_out(row["user_id"]))
+            writer.writerows(row for row in rows if group_of(row["user_id"]) != group)
 
         for row in rows:
             program = root / "data" / table.stem / "Python" / f"{row['submission_id']}.py"
-            if is_held_out(row["user_id"]) and row["language"] == "Python":
+            if group_of(row["user_id"]) == group and row["language"] == "Python":
                 sample = {"task_id": table.stem, "solution": program.read_text()}
                 samples.append({**sample, "id": program.stem, "status": row["status"]})
                 program.unlink()
     return samples
 
 
-def report_held_out(bench: Bench, codenet: Path) -> None:
+def report_held_out(bench: Bench, codenet: Path, group: int) -> None:
     with tarfile.open(codenet) as archive:
         archive.extractall(bench.work / "unpacked", filter="data")
     root = bench.work / "unpacked" / "Project_CodeNet"
-    samples = hold_out(root)
+    samples = hold_out(root, group)
     wide = bench.build("held-wide", root, bench.with_tests("wide"))
     plus = bench.build("held-plus", root, bench.with_tests("plus"))
     shutil.rmtree(root)
 
-    in_both = task_ids_with_instances(wide) & task_ids_with_instances(plus)
-    rejected = [row for row in samples if row["status"] != "Accepted" and row["task_id"] in in_both]
+    print(f"without group {group + 1} of the users:")
     for folder in (wide, plus):
+        task_ids = task_ids_with_instances(folder)
+        rejected = [row for row in samples if row["status"] != "Accepted" and row["task_id"] in task_ids]
         passing = sum(result["passed"] for result in bench.score(rejected, folder))
         print(f"unseen rejected programs that pass {folder.name}: {share(passing, len(rejected))}")
 
@@ -159,7 +161,7 @@ def report_held_out(bench: Bench, codenet: Path) -> None:
     refused = []
     for result in bench.score(accepted, plus):
         if result["base_passed"] and not result["passed"]:
-            refused.append(f"  {result['task_id']} {result['id']}: {result['verdict']}")
+            refused.append(f"  {result['task_id']} {result['id']}: {result['failing_test']}")
     count = share(len(refused), len(accepted))
     print(f"unseen accepted programs that only a generated test fails: {count}", *refused, sep="\n")
 
@@ -173,7 +175,8 @@ def main() -> None:
     codenet = arguments.codenet.resolve()
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(release_binary(), Path(work), arguments.tests.resolve())
-        report_held_out(bench, codenet)
+        for group in range(GROUPS_OF_USERS):
+            report_held_out(bench, codenet, group)
         report_yield(bench, codenet)
         report_beside_judge_tests(bench, codenet)
 

@@ -221,7 +221,7 @@ fn a_licence_can_be_named_and_a_bare_file_is_told_apart() {
     }
     scratch
         .run("export set/instances.jsonl --out bare.csv")
-        .expect(Exit::Done, "20 columns are empty");
+        .expect(Exit::Done, "23 columns are empty");
 }
 
 #[test]

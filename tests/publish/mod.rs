@@ -1,5 +1,6 @@
 //! The way from a built data set to a published one, and the files that people bring.
 
+mod card;
 mod follow_up;
 mod hub;
 mod parquet;

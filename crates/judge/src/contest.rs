@@ -23,6 +23,8 @@ const FAR_PAST_CPU_FACTOR: u32 = 10;
 /// A test that needs more than this is not worth keeping.
 const REPLY_MEMORY: u64 = 128 << 20;
 const REPLY_BYTES: u64 = 16 << 10;
+const LARGE_REPLY_MEMORY: u64 = 256 << 20;
+const LARGE_REPLY_BYTES: u64 = 256 << 10;
 
 /// What the runs of a contest program show.
 #[derive(Debug, Clone, PartialEq)]
@@ -85,6 +87,14 @@ impl TimeLimit {
         limits.steps = limits.steps.min(Some(steps));
         limits.memory = REPLY_MEMORY;
         limits.output = REPLY_BYTES;
+        limits
+    }
+
+    /// The same for an input of the largest size.
+    pub fn for_large_replies(self, steps: u64) -> Limits {
+        let mut limits = self.for_replies(steps);
+        limits.memory = LARGE_REPLY_MEMORY;
+        limits.output = LARGE_REPLY_BYTES;
         limits
     }
 

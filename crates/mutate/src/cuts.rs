@@ -18,6 +18,8 @@ pub(crate) struct Cuts {
     first_line: usize,
     /// Those whose buggy prefix an earlier mutant has too, in order.
     repeats: Vec<Cut>,
+    /// Whether a cut was refused for leaving only closing brackets to write.
+    pub(crate) has_closing_cut: bool,
 }
 
 impl Cuts {
@@ -54,6 +56,8 @@ pub(crate) struct Cutter<'a> {
     clean: &'a str,
     cuts_inside_lines: bool,
     code: Vec<Token<'a>>,
+    /// A cut must lie before this offset.
+    task_end: usize,
     /// The line breaks at which a mutant may be cut.
     line_ends: Vec<usize>,
     /// A cut for each of `line_ends`.
@@ -63,12 +67,16 @@ pub(crate) struct Cutter<'a> {
 impl<'a> Cutter<'a> {
     pub(crate) fn new(clean: &'a str, recipe: &Recipe) -> Self {
         let code = code_tokens(clean);
-        let code_end = code.last().map_or(0, |token| token.range.end);
+        let is_task = |token: &&Token<'_>| !(token.is_closing() && recipe.refuses_closing_cuts());
+        let task_end = code
+            .iter()
+            .rfind(is_task)
+            .map_or(0, |token| token.range.end);
 
         let mut ends = Vec::new();
         for (line, end) in clean.split('\n').zip(line_ends(clean, 0)) {
             // A blank line is inside a string, and a cut after it would repeat the one before.
-            if end < code_end && !line.trim().is_empty() {
+            if end < task_end && !line.trim().is_empty() {
                 ends.push(end);
             }
         }
@@ -80,6 +88,7 @@ impl<'a> Cutter<'a> {
             clean,
             cuts_inside_lines: recipe.inline_cuts,
             code,
+            task_end,
             line_cuts: ends.iter().map(|&end| cut_at(clean, end)).collect(),
             line_ends: ends,
         }
@@ -93,11 +102,16 @@ impl<'a> Cutter<'a> {
         let line_end = self.line_ends.get(first_line).copied();
 
         let mut inline = None;
+        let mut has_closing_cut = false;
         if self.cuts_inside_lines
             && let Some(last) = self.last_token_of_inline_prefix(edit, shown_at, line_end)
             && let Some(next) = self.code.get(last + 1)
         {
-            inline = Some(cut_at(self.clean, self.code[last].range.end));
+            let end = self.code[last].range.end;
+            has_closing_cut = end >= self.task_end;
+            if !has_closing_cut {
+                inline = Some(cut_at(self.clean, end));
+            }
             // A cut at the end of this line would only add white space or a comment.
             if line_end.is_some_and(|end| end <= next.range.start) {
                 first_line += 1;
@@ -109,6 +123,7 @@ impl<'a> Cutter<'a> {
             at_line_ends: Arc::clone(&self.line_cuts),
             first_line,
             repeats: Vec::new(),
+            has_closing_cut,
         }
     }
 
@@ -291,6 +306,13 @@ mod tests {
             first_prefixes(Family::WhileToIf, "while a[:1]: b"),
             ["if a[:1]:"]
         );
+    }
+
+    #[test]
+    fn no_cut_leaves_only_closing_brackets() {
+        assert_eq!(first_prefixes(Family::Flip, "g([a + b])"), ["g([a -"]);
+        assert!(first_prefixes(Family::Constant, "g([a + 1])").is_empty());
+        assert!(first_prefixes(Family::Constant, "g(\n  1,\n)").is_empty());
     }
 
     #[test]

@@ -21,6 +21,7 @@ const FUNNEL_STEPS: &[Reason] = &[
     Reason::Unrepeatable,
     Reason::ReferenceFails,
     Reason::LastLine,
+    Reason::OnlyClosing,
     Reason::Duplicate,
     Reason::SyntaxError,
     Reason::Survived,
@@ -33,6 +34,7 @@ const PROJECT_FUNNEL_STEPS: &[Reason] = &[
     Reason::Unreached,
     Reason::ReferenceFails,
     Reason::LastLine,
+    Reason::OnlyClosing,
     Reason::Duplicate,
     Reason::SyntaxError,
     Reason::Survived,
@@ -116,7 +118,9 @@ impl Plan {
 
     /// A funnel with this plan's steps, in which no site has been counted yet.
     pub fn funnel(&self) -> Funnel {
-        let mut funnel = Funnel::new("sites", self.funnel_steps);
+        let mut steps = self.funnel_steps.to_vec();
+        steps.retain(|&step| step != Reason::OnlyClosing || self.recipe.refuses_closing_cuts());
+        let mut funnel = Funnel::new("sites", &steps);
         funnel.problems_read = self.problems.len();
         funnel
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use bugsmith_records::Revision;
 use bugsmith_syntax::Family;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +44,9 @@ pub struct Recipe {
     /// Whether a build finds out which buggy prefixes are dead.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub probe_prefixes: bool,
+    /// The first kept the cuts that leave only closing brackets to write.
+    #[serde(default = "Revision::first")]
+    pub revision: Revision,
 }
 
 /// Which operator a site flips in a run such as `a + b + c`.
@@ -67,6 +71,7 @@ impl Recipe {
             seed: 0,
             same_type_variables: false,
             probe_prefixes: false,
+            revision: Revision::LATEST,
         }
     }
 
@@ -94,6 +99,11 @@ impl Recipe {
             repeated_operator: RepeatedOperator::First,
             ..Self::paper()
         }
+    }
+
+    /// Whether a cut must leave more than closing brackets to write.
+    pub(crate) fn refuses_closing_cuts(&self) -> bool {
+        self.inline_cuts && !self.revision.is_first()
     }
 
     /// Whether this family's mutants are made with the defect of the published file.

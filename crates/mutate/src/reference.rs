@@ -75,6 +75,7 @@ impl<'a> Mutator<'a> {
             key: content_key(&["mutant", self.task_id, own_clean, &buggy[self.own_start..]]),
             family,
             change: Change {
+                kind: None,
                 family: family.to_string(),
                 from: self.program[edit.range.clone()].to_owned(),
                 to: edit.replacement.clone(),

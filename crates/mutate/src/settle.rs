@@ -106,7 +106,9 @@ fn fate_without_run(mutant: &Mutant, baseline: &Baseline) -> Fate {
         };
     }
 
-    let reason = if mutant.cuts.is_empty() {
+    let reason = if mutant.cuts.is_empty() && mutant.cuts.has_closing_cut {
+        Reason::OnlyClosing
+    } else if mutant.cuts.is_empty() {
         Reason::LastLine
     } else if mutant.is_repeat {
         Reason::Duplicate

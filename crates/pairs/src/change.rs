@@ -20,6 +20,7 @@ impl LocatedChange {
 
         let change = Change {
             family: Change::SUBMISSION.to_owned(),
+            kind: None,
             from: text_across(clean, common.middle(&clean_tokens)).to_owned(),
             to: text_across(buggy, common.middle(&buggy_tokens)).to_owned(),
         };

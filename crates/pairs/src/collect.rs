@@ -118,6 +118,7 @@ impl<'a, 'w> Collector<'a, 'w> {
             examined,
             splice,
             liveness,
+            kind,
         } = proved;
         let cut = &examined.cut;
         let groups = &mut self.current.prefix_groups;
@@ -130,7 +131,7 @@ impl<'a, 'w> Collector<'a, 'w> {
         }
 
         let row = examined.as_problem(problem);
-        let kept = examined.into_kept(problem, splice, liveness);
+        let kept = examined.into_kept(problem, splice, liveness, kind);
         self.current.instances += kept.cuts.len();
         Ok(self.writer.keep(&row, &kept)?)
     }

@@ -4,6 +4,7 @@ use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_syntax::without_comments;
 
 use crate::distance::distance;
+use crate::spacing::Spacing;
 
 /// How the place of the cut is chosen.
 #[derive(Clone, Copy)]
@@ -23,10 +24,13 @@ pub(crate) struct CutPair {
     pub(crate) distance: usize,
     /// Whether its halves were made to fit. Otherwise they may or may not.
     pub(crate) is_aligned: bool,
+    /// Whether it leaves some of the changes to the suffix, which then need not fit the prefix.
+    pub(crate) is_early: bool,
+    pub(crate) spacing: Spacing,
 }
 
 impl CutPair {
-    pub(crate) fn new(rejected: &str, accepted: &str, place: CutPlace) -> Self {
+    pub(crate) fn new(rejected: &str, accepted: &str, place: CutPlace, spacing: Spacing) -> Self {
         let rejected = without_comments(rejected);
         let accepted = without_comments(accepted);
 
@@ -36,23 +40,25 @@ impl CutPair {
         };
         let lines = match place {
             CutPlace::Half => half,
-            CutPlace::AfterChange => after_late_change(&rejected, &accepted, half),
+            CutPlace::AfterChange => after_late_change(&rejected, &accepted, half, spacing),
         };
 
         let rejected = CutProgram::after_lines(with_first_line_break(&rejected), lines.rejected);
         let accepted = CutProgram::after_lines(with_first_line_break(&accepted), lines.accepted);
         Self {
             is_aligned: false,
-            ..Self::aligned(rejected, accepted)
+            ..Self::aligned(rejected, accepted, spacing)
         }
     }
 
-    pub(crate) fn aligned(rejected: CutProgram, accepted: CutProgram) -> Self {
+    pub(crate) fn aligned(rejected: CutProgram, accepted: CutProgram, spacing: Spacing) -> Self {
         Self {
-            distance: distance(rejected.prefix(), accepted.prefix()),
+            distance: distance(rejected.prefix(), accepted.prefix(), spacing),
             rejected,
             accepted,
             is_aligned: true,
+            is_early: false,
+            spacing,
         }
     }
 
@@ -138,9 +144,14 @@ impl PrefixLines {
 
 /// Keeps the cut at `half` if the first change starts within both halves. Otherwise it moves the
 /// cut to the end of the last change that leaves something to complete.
-fn after_late_change(rejected: &str, accepted: &str, half: PrefixLines) -> PrefixLines {
-    let rejected = visible_lines(rejected);
-    let accepted = visible_lines(accepted);
+fn after_late_change(
+    rejected: &str,
+    accepted: &str,
+    half: PrefixLines,
+    spacing: Spacing,
+) -> PrefixLines {
+    let rejected = spacing.visible_lines(rejected);
+    let accepted = spacing.visible_lines(accepted);
     let mut changes = bugsmith_diffs::changes(&rejected, &accepted, None);
     changes.retain(|operation| operation.tag() != DiffTag::Equal);
 
@@ -160,13 +171,6 @@ fn after_late_change(rejected: &str, accepted: &str, half: PrefixLines) -> Prefi
     PrefixLines::through(last)
 }
 
-/// The lines of `code`, each without any white space.
-pub(crate) fn visible_lines(code: &str) -> Vec<String> {
-    code.lines()
-        .map(|line| line.chars().filter(|next| !next.is_whitespace()).collect())
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::CutPlace::{AfterChange, Half};
@@ -176,7 +180,7 @@ mod tests {
     fn prefixes(rejected: &str, accepted: &str, place: CutPlace) -> String {
         let rejected = rejected.replace(' ', "\n");
         let accepted = accepted.replace(' ', "\n");
-        let cut = CutPair::new(&rejected, &accepted, place);
+        let cut = CutPair::new(&rejected, &accepted, place, Spacing::NeverCounts);
         format!(
             "{} and {} at distance {}",
             cut.rejected.prefix().replace('\n', ""),

@@ -1,4 +1,5 @@
-//! The edit distance between two texts, in characters and without white space.
+//! The edit distance between two texts, in characters and without the white space that does not
+//! count.
 //!
 //! Every dropped pair records its exact distance, however large, and filling in the textbook table
 //! as `strsim` does would be most of a large build's time. So this is Myers's bit-parallel form of
@@ -7,18 +8,21 @@
 
 use bugsmith_syntax::Token;
 
+use crate::spacing::Spacing;
+
 /// How many rows of the table are filled in at once.
 const BLOCK_ROWS: usize = u64::BITS as usize;
 
-pub(crate) fn distance(one: &str, other: &str) -> usize {
-    let one = visible_characters(one);
-    let other = visible_characters(other);
+pub(crate) fn distance(one: &str, other: &str, spacing: Spacing) -> usize {
+    let one = visible_characters(one, spacing);
+    let other = visible_characters(other, spacing);
     let common = CommonEnds::of(&one, &other);
     levenshtein(common.middle(&one), common.middle(&other))
 }
 
-fn visible_characters(text: &str) -> Vec<char> {
-    text.chars().filter(|next| !next.is_whitespace()).collect()
+fn visible_characters(text: &str, spacing: Spacing) -> Vec<char> {
+    let visible = spacing.visible(text);
+    visible.chars().filter(|&next| next != '\n').collect()
 }
 
 /// How many items two lists share at their start, and how many of the rest at their end.
@@ -135,8 +139,8 @@ mod tests {
         let visible_one = one.replace([' ', '\n'], "");
         let visible_other = other.replace([' ', '\n'], "");
         let expected = strsim::levenshtein(&visible_one, &visible_other);
-        assert_eq!(distance(one, other), expected);
-        assert_eq!(distance(other, one), expected);
+        assert_eq!(distance(one, other, Spacing::NeverCounts), expected);
+        assert_eq!(distance(other, one, Spacing::NeverCounts), expected);
     }
 
     proptest! {

@@ -2,8 +2,10 @@
 
 use bugsmith_files::content_key;
 use bugsmith_judge::Outcome;
-use bugsmith_records::{Cut, Dropped, Kept, Liveness, PairFacts, Position, Problem, Reason, Tests};
-use bugsmith_syntax::line_and_column;
+use bugsmith_records::{
+    Change, ChangeKind, Cut, Dropped, Kept, Liveness, PairFacts, Position, Problem, Reason, Tests,
+};
+use bugsmith_syntax::{line_and_column, tokens};
 
 use crate::align::Alignment;
 use crate::change::LocatedChange;
@@ -42,15 +44,18 @@ impl ExaminedPair {
             &rejected.unwrap_or_default(),
             &accepted.unwrap_or_default(),
             place,
+            recipe.spacing(),
         );
         let facts = PairFacts {
             rejected_id: pair.rejected.id.to_string(),
             accepted_id: pair.accepted.id.to_string(),
             distance: unreadable.is_none().then_some(cut.distance),
             rejected_suffix: cut.rejected.suffix().to_owned(),
-            // These two are added as they become known.
+            statement_has_image: problem.statement.has_image() && !recipe.revision.is_first(),
+            // These are added as they become known.
             tests: Vec::new(),
             overruled: None,
+            respelt: false,
         };
         let key = match unreadable {
             // The key is of the whole programs, so that it stays the same under another cut.
@@ -82,13 +87,21 @@ impl ExaminedPair {
             }
             cuts.extend(alignment.after_all_changes());
             cuts.extend(alignment.inside_line());
+            if recipe.applies(Reason::OnlyClosing) {
+                cuts.extend(alignment.after_first_change());
+            }
         }
         cuts
     }
 
     /// The same pair with another cut.
-    pub(crate) fn with_cut(&self, cut: CutPair) -> Self {
+    pub(crate) fn with_cut(&self, cut: CutPair, recipe: &Recipe) -> Self {
         let mut facts = self.facts.clone();
+        let words =
+            |cut: &CutPair| Vec::from_iter(tokens(&cut.accepted.code).map(|it| it.text.to_owned()));
+        facts.respelt = !recipe.revision.is_first()
+            && cut.accepted.code != self.cut.accepted.code
+            && words(&cut) != words(&self.cut);
         facts.distance = Some(cut.distance);
         facts.rejected_suffix = cut.rejected.suffix().to_owned();
         Self {
@@ -144,6 +157,7 @@ impl ExaminedPair {
         problem: &PreparedProblem<'_>,
         splice: Outcome,
         liveness: Vec<Liveness>,
+        kind: Option<ChangeKind>,
     ) -> Box<Kept> {
         let cut = &self.cut;
         let clean = problem.with_docstring(&cut.accepted.code);
@@ -162,7 +176,10 @@ impl ExaminedPair {
             key: self.key,
             clean,
             buggy,
-            change: located.change,
+            change: Change {
+                kind,
+                ..located.change
+            },
             position,
             verdict: splice.verdict,
             failing_test: splice.failure,

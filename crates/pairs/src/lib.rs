@@ -16,6 +16,7 @@ mod cut;
 mod distance;
 mod examined;
 mod generate;
+mod kind;
 mod notes;
 mod pairing;
 mod prefix_groups;
@@ -25,6 +26,7 @@ mod recipe;
 mod renaming;
 mod rules;
 mod settle;
+mod spacing;
 mod test_sets;
 
 use bugsmith_judge::Error;

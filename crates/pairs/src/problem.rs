@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bugsmith_codenet::{ContestProblem, Corpus};
 use bugsmith_judge::{Finding, Job, Outcome, Runner, Suite, TimeLimit};
-use bugsmith_records::{IoTest, TestedProblem, Testing};
+use bugsmith_records::{Failure, IoTest, Revision, TestedProblem, Testing};
 use bugsmith_statement::Statement;
 use bugsmith_workers::Memo;
 use once_cell::sync::OnceCell;
@@ -32,6 +32,7 @@ pub(crate) struct PreparedProblem<'a> {
     pub(crate) docstring: String,
     /// Whether it is task A of its contest.
     pub(crate) is_first_task: bool,
+    revision: Revision,
     /// They are read when they are first needed, since they can be large and most problems of a
     /// build never need them.
     real_tests: OnceCell<TestSet>,
@@ -85,6 +86,7 @@ impl<'a> PreparedProblem<'a> {
             docstring: statement.docstring().trim_end().to_owned(),
             statement,
             is_first_task: source.is_first_task.unwrap_or(has_first_task_score),
+            revision: recipe.revision,
             real_tests: OnceCell::new(),
             generated: OnceCell::new(),
             findings: Memo::default(),
@@ -125,6 +127,18 @@ impl<'a> PreparedProblem<'a> {
         Ok(self.real_tests()?.list.iter().chain(generated))
     }
 
+    /// An input on which accepted programs differ, and no majority tells which of them is right.
+    pub(crate) fn dispute(&self) -> Option<&Failure> {
+        self.generated.get()?.dispute.as_ref()
+    }
+
+    /// Whether a program passes that ignores its input, although there is one.
+    pub(crate) fn is_solved_by_a_constant(&self) -> Result<bool, Error> {
+        let tests: Vec<&IoTest> = self.all_tests()?.collect();
+        let has_input = tests.iter().any(|test| !test.input.trim().is_empty());
+        Ok(has_input && Testing::have_one_answer(&tests, self.row.comparison))
+    }
+
     /// The same two sets for the sandbox, without one that is empty.
     pub(crate) fn runnable_tests(&self) -> Result<Vec<Suite>, Error> {
         let mut sets = Vec::from_iter(self.real_tests()?.runnable.clone());
@@ -154,17 +168,27 @@ impl<'a> PreparedProblem<'a> {
         if matches!(&finding, Finding::Sure(outcome) if outcome.passed())
             && let Some(generated) = self.generated.get()
             && let Some(tests) = &generated.tests.runnable
-            // A witness has answered each of them already, under tighter limits.
-            && !generated.witnesses.iter().any(|witness| witness == code)
+            && !generated.known_right.iter().any(|known| known == code)
         {
-            let question = Question {
-                code: code.to_owned(),
-                wanted,
-                is_on_generated_tests: true,
-            };
-            return self.answer(runner, question, tests);
+            return self.judge_on_generated_tests(runner, code, wanted, tests);
         }
         Ok(finding)
+    }
+
+    /// The `tests` are those that the problem has generated, or is about to get.
+    pub(crate) fn judge_on_generated_tests(
+        &self,
+        runner: &mut Runner,
+        code: &str,
+        wanted: Wanted,
+        tests: &Suite,
+    ) -> Result<Finding, Error> {
+        let question = Question {
+            code: code.to_owned(),
+            wanted,
+            is_on_generated_tests: true,
+        };
+        self.answer(runner, question, tests)
     }
 
     /// Without any real test, no program can be called right or wrong.
@@ -217,9 +241,13 @@ impl<'a> PreparedProblem<'a> {
     }
 
     fn testing(&self) -> Result<Testing, Error> {
-        let mut testing = Testing::of(self.all_tests()?);
+        let tests: Vec<&IoTest> = self.all_tests()?.collect();
+        let mut testing = Testing::of(tests.iter().copied());
+        testing.one_answer =
+            !self.revision.is_first() && Testing::have_one_answer(&tests, self.row.comparison);
         if let Some(generated) = self.generated.get() {
-            testing.agreeing_users = Some(generated.witnesses.len()).filter(|&users| users > 0);
+            testing.agreeing_users = Some(generated.users).filter(|&users| users > 0);
+            testing.promises = generated.promises.clone();
             testing.not_generated = generated.obstacle.clone();
         }
         for outcome in self.known_wrong.lock().values() {

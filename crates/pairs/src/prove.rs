@@ -2,7 +2,7 @@
 
 use bugsmith_judge::{Finding, Job, Outcome, PrefixProbe, Runner, Suite};
 use bugsmith_records::{Cut, Failure, Liveness, Reason, Verdict};
-use bugsmith_syntax::tokens;
+use bugsmith_syntax::{closing_brackets, tokens};
 use tracing::debug_span;
 
 use crate::align::{self, Alignment};
@@ -11,17 +11,20 @@ use crate::problem::{PreparedProblem, Wanted};
 use crate::{Error, Recipe};
 
 /// The reasons that only a run can give, in the order in which they apply.
-pub(crate) const REASONS: [Reason; 10] = [
+pub(crate) const REASONS: [Reason; 13] = [
     Reason::SyntaxError,
     Reason::Unrepeatable,
     Reason::TooCloseToCall,
     Reason::AcceptedFails,
+    Reason::Outvoted,
+    Reason::Disputed,
     Reason::RejectedPasses,
     Reason::SpliceSyntaxError,
     Reason::SplicePasses,
     Reason::MisalignedCut,
     Reason::MisalignedNames,
     Reason::PrefixIsSolution,
+    Reason::OneAnswer,
 ];
 
 /// Whether running a pair's programs shows a bug in its rejected prefix.
@@ -106,6 +109,19 @@ fn run_tests(
     let Finding::Sure(accepted) = finding else {
         return Ok(Proof::undecided("the accepted program", &finding));
     };
+    let dispute = problem.dispute();
+    let fails_generated_test = accepted.failure.is_of_generated_test();
+    if fails_generated_test && dispute.is_none() && recipe.applies(Reason::Outvoted) {
+        return Ok(Proof::fails(Reason::Outvoted, accepted));
+    }
+    if let Some(dispute) = dispute
+        && (accepted.passed() || fails_generated_test)
+    {
+        return Ok(Proof::Undecided {
+            reason: Reason::Disputed,
+            cause: Some(dispute.clone()),
+        });
+    }
     if !accepted.passed() {
         let reason = python2_or(Reason::AcceptedFails, cut);
         return Ok(Proof::fails(reason, accepted));
@@ -137,18 +153,28 @@ fn run_tests(
         return Ok(Proof::fails(flaw, splice));
     }
 
-    if recipe.applies(Reason::PrefixIsSolution) {
-        // A prefix that needs more steps than the whole program may take is a loop that was cut off
-        // from its exit. So only a sure pass counts.
+    // A prefix that needs more steps than the whole program may take is a loop that was cut off
+    // from its exit. So only a sure pass counts.
+    let closing = closing_brackets(cut.accepted.prefix());
+    let reason = if closing.is_empty() {
+        Reason::PrefixIsSolution
+    } else {
+        Reason::OnlyClosing
+    };
+    if recipe.applies(reason) {
+        let closed = format!("{}{closing}", cut.accepted.prefix());
         let finding = debug_span!("clean_prefix")
-            .in_scope(|| problem.judge(runner, cut.accepted.prefix(), Wanted::Right))?;
+            .in_scope(|| problem.judge(runner, &closed, Wanted::Right))?;
         if let Finding::Sure(prefix) = finding
             && prefix.passed()
         {
-            return Ok(Proof::fails(Reason::PrefixIsSolution, prefix));
+            return Ok(Proof::fails(reason, prefix));
         }
     }
 
+    if recipe.applies(Reason::OneAnswer) && problem.is_solved_by_a_constant()? {
+        return Ok(Proof::fails(Reason::OneAnswer, splice));
+    }
     Ok(Proof::Holds(splice))
 }
 

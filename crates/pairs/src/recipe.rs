@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use bugsmith_records::Reason;
+use bugsmith_records::{Reason, Revision};
 use serde::{Deserialize, Serialize};
 
 use crate::cut::CutPlace;
 use crate::pairing::Rejections;
+use crate::spacing::Spacing;
 
 /// The settings that decide which pairs become instances.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +32,13 @@ pub struct Recipe {
     /// Whether each buggy prefix is run alone, to find out if it is dead.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub probe_prefixes: bool,
+    /// Whether white space inside a string counts when two prefixes are compared.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spaces_in_strings: bool,
+    /// The first gave a change no kind, kept the cuts that leave only closing brackets, and
+    /// generated only small tests on which all accepted programs agree.
+    #[serde(default = "Revision::first")]
+    pub revision: Revision,
 }
 
 /// How tests are generated from a statement's constraints.
@@ -44,7 +52,7 @@ pub struct TestGeneration {
 }
 
 impl TestGeneration {
-    /// So many are asked, if there are so many.
+    /// No more can be asked for.
     pub const MAX_USERS: usize = 5;
 }
 
@@ -52,14 +60,14 @@ impl Default for TestGeneration {
     fn default() -> Self {
         Self {
             seed: 0,
-            min_users: 2,
+            min_users: 1,
         }
     }
 }
 
 impl Recipe {
     /// The rules that a recipe may leave out. All others always apply.
-    pub const OPTIONAL_RULES: [Reason; 8] = [
+    pub const OPTIONAL_RULES: [Reason; 9] = [
         Reason::NotFirstTask,
         Reason::RuntimeError,
         Reason::NotLastRejection,
@@ -68,18 +76,23 @@ impl Recipe {
         Reason::Renaming,
         Reason::NoControlFlow,
         Reason::PrefixIsSolution,
+        Reason::OneAnswer,
     ];
 
     /// The paper's rules. The three kinds of pair that its authors excluded by eye are rules too.
     pub fn paper() -> Self {
+        let mut rules = BTreeSet::from(Self::OPTIONAL_RULES);
+        rules.remove(&Reason::OneAnswer);
         Self {
             max_distance: 20,
             cut_after_change: false,
-            rules: Self::OPTIONAL_RULES.into(),
+            rules,
             aligned_cuts: false,
             needed_constraints: false,
             generate_tests: None,
             probe_prefixes: false,
+            spaces_in_strings: false,
+            revision: Revision::LATEST,
         }
     }
 
@@ -98,20 +111,37 @@ impl Recipe {
     }
 
     /// [`Recipe::wide`] with generated tests, aligned cuts, the constraints that are needed, and
-    /// probed prefixes.
+    /// probed prefixes. It has no problem that a constant solves, and sees spaces in strings.
     pub fn plus() -> Self {
+        let mut wide = Self::wide();
+        wide.rules.insert(Reason::OneAnswer);
         Self {
+            spaces_in_strings: true,
             aligned_cuts: true,
             needed_constraints: true,
             generate_tests: Some(TestGeneration::default()),
             probe_prefixes: true,
-            ..Self::wide()
+            ..wide
         }
     }
 
     /// Whether the rule that gives this reason applies.
     pub(crate) fn applies(&self, reason: Reason) -> bool {
-        self.rules.contains(&reason) || !Self::OPTIONAL_RULES.contains(&reason)
+        match reason {
+            Reason::OnlyClosing => self.aligned_cuts && !self.revision.is_first(),
+            Reason::Outvoted | Reason::Disputed => {
+                self.generate_tests.is_some() && !self.revision.is_first()
+            }
+            _ => self.rules.contains(&reason) || !Self::OPTIONAL_RULES.contains(&reason),
+        }
+    }
+
+    pub(crate) fn spacing(&self) -> Spacing {
+        if self.spaces_in_strings {
+            Spacing::CountsInStrings
+        } else {
+            Spacing::NeverCounts
+        }
     }
 
     pub(crate) fn cut_place(&self) -> CutPlace {

@@ -68,11 +68,17 @@ impl<'a> Renaming<'a> {
 mod tests {
     use super::*;
     use crate::cut::CutPlace;
+    use crate::spacing::Spacing;
 
     fn renames(buggy: &str, clean: &str) -> bool {
         let rejected = format!("{buggy}\npass");
         let accepted = format!("{clean}\npass");
-        is_renaming(&CutPair::new(&rejected, &accepted, CutPlace::Half))
+        is_renaming(&CutPair::new(
+            &rejected,
+            &accepted,
+            CutPlace::Half,
+            Spacing::NeverCounts,
+        ))
     }
 
     #[test]

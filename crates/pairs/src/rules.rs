@@ -2,10 +2,10 @@
 
 use bugsmith_codenet::Status;
 use bugsmith_records::Reason;
-use bugsmith_syntax::{code_tokens, tokens};
+use bugsmith_syntax::{code_tokens, only_closes, tokens};
 
 use crate::Recipe;
-use crate::cut::{CutPair, visible_lines};
+use crate::cut::CutPair;
 use crate::pairing::Pair;
 use crate::problem::PreparedProblem;
 use crate::renaming::is_renaming;
@@ -23,7 +23,7 @@ type Rule = (Reason, fn(&Case<'_>) -> bool);
 
 /// The rules in the order in which they apply, which is the cheapest first. [`Reason::explain`]
 /// puts each into words.
-pub(crate) const RULES: [Rule; 15] = [
+pub(crate) const RULES: [Rule; 16] = [
     (Reason::JudgeFault, |case| {
         case.pair.status == Status::JudgeFault
     }),
@@ -57,6 +57,9 @@ pub(crate) const RULES: [Rule; 15] = [
     (Reason::Renaming, |case| is_renaming(case.cut)),
     (Reason::SeveralAnswers, |case| {
         case.problem.statement.several_answers.is_some()
+    }),
+    (Reason::OnlyClosing, |case| {
+        only_closes(case.cut.accepted.suffix())
     }),
     (Reason::NoTests, |case| !case.problem.has_tests()),
 ];
@@ -97,7 +100,10 @@ fn uses_system(code: &str) -> bool {
 /// Programs of different lengths are cut at different lines. So their prefixes can differ even
 /// where every line of the buggy prefix is right.
 fn accepted_starts_with_buggy_prefix(cut: &CutPair) -> bool {
-    visible_lines(&cut.accepted.code).starts_with(&visible_lines(cut.rejected.prefix()))
+    let buggy_lines = cut.spacing.visible_lines(cut.rejected.prefix());
+    cut.spacing
+        .visible_lines(&cut.accepted.code)
+        .starts_with(&buggy_lines)
 }
 
 /// Output counts as control flow here.

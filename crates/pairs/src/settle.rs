@@ -1,15 +1,22 @@
 //! Takes one pair through every rule that does not depend on other pairs.
 
 use bugsmith_judge::{Outcome, Runner};
-use bugsmith_records::{Choice, Decisions, Dropped, Liveness, PairFacts, Reason};
+use bugsmith_records::{ChangeKind, Choice, Decisions, Dropped, Liveness, PairFacts, Reason};
 use tracing::debug_span;
 
 use crate::examined::ExaminedPair;
+use crate::kind::kind_of;
 use crate::pairing::Pair;
 use crate::problem::PreparedProblem;
 use crate::prove::{self, Proof, prove};
 use crate::rules::{Case, RULES};
 use crate::{Error, Recipe, generate};
+
+const OF_THE_SPLICE: [Reason; 3] = [
+    Reason::SpliceSyntaxError,
+    Reason::SplicePasses,
+    Reason::MisalignedNames,
+];
 
 /// What became of a pair, taken by itself.
 pub(crate) enum Settled {
@@ -24,6 +31,7 @@ pub(crate) struct ProvedPair {
     pub(crate) splice: Outcome,
     /// It is empty unless the recipe probes prefixes.
     pub(crate) liveness: Vec<Liveness>,
+    pub(crate) kind: Option<ChangeKind>,
 }
 
 impl Settled {
@@ -54,15 +62,18 @@ pub(crate) fn settle(
     let mut furthest: Option<Box<Dropped>> = None;
     let mut can_be_restored = false;
     for cut in examined.cuts_to_try(recipe) {
+        let is_early = cut.is_early;
         match settle_cut(
             runner,
             problem,
             pair,
-            examined.with_cut(cut),
+            examined.with_cut(cut, recipe),
             recipe,
             decisions,
         )? {
             Settled::Proved(proved) => return Ok(Settled::Proved(proved)),
+            // That the last resort does not fit says nothing about the pair.
+            Settled::Dropped(dropped) if is_early && OF_THE_SPLICE.contains(&dropped.reason) => {}
             Settled::Dropped(dropped) => {
                 if dropped.reason.is_heuristic() && dropped.later_reason.is_none() {
                     can_be_restored = true;
@@ -140,7 +151,12 @@ fn settle_cut(
             if recipe.probe_prefixes {
                 liveness = prove::probe(runner, problem, &examined.cut)?;
             }
+            let mut kind = None;
+            if !recipe.revision.is_first() {
+                kind = Some(kind_of(&examined.cut.accepted.code, &examined.cut.splice()));
+            }
             let proved = ProvedPair {
+                kind,
                 examined,
                 splice,
                 liveness,

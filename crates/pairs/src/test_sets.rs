@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use bugsmith_judge::Suite;
-use bugsmith_records::{Comparison, IoTest};
+use bugsmith_records::{Comparison, Failure, IoTest};
 
+#[derive(Default)]
 pub(crate) struct TestSet {
     pub(crate) list: Arc<[IoTest]>,
     /// The same tests for the sandbox. It is `None` if there are none.
@@ -27,7 +28,7 @@ impl TestSet {
         Self::new(list, comparison)
     }
 
-    fn new(list: Vec<IoTest>, comparison: Comparison) -> Self {
+    pub(crate) fn new(list: Vec<IoTest>, comparison: Comparison) -> Self {
         let list: Arc<[IoTest]> = list.into();
         Self {
             runnable: Suite::stdio(Arc::clone(&list), comparison),
@@ -37,28 +38,26 @@ impl TestSet {
 }
 
 /// What came of generating tests.
+#[derive(Default)]
 pub(crate) struct GeneratedTests {
     pub(crate) tests: TestSet,
-    /// The accepted programs that gave the answers, one for each user.
-    pub(crate) witnesses: Vec<String>,
+    /// The number of users whose accepted programs gave the answers.
+    pub(crate) users: usize,
+    /// The programs that have given each of these answers already, under tighter limits.
+    pub(crate) known_right: Vec<String>,
+    /// The sentences about the answer to which the answers were held.
+    pub(crate) promises: Vec<String>,
+    /// An input on which accepted programs differ, with no majority.
+    pub(crate) dispute: Option<Failure>,
     /// Why there are no tests.
     pub(crate) obstacle: Option<String>,
 }
 
 impl GeneratedTests {
-    pub(crate) fn new(tests: Vec<IoTest>, witnesses: Vec<String>, comparison: Comparison) -> Self {
-        Self {
-            tests: TestSet::new(tests, comparison),
-            witnesses,
-            obstacle: None,
-        }
-    }
-
     pub(crate) fn none(obstacle: String) -> Self {
         Self {
-            tests: TestSet::new(Vec::new(), Comparison::default()),
-            witnesses: Vec::new(),
             obstacle: Some(obstacle),
+            ..Self::default()
         }
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_files::{Error as FileError, digest_of, paths, whole_file};
 use bugsmith_messages::Progress;
-use bugsmith_publish::{Format, export_for_hub};
+use bugsmith_publish::{Format, License, export_for_hub};
 use bugsmith_records::Dataset;
 use bugsmith_repo::swe_smith;
 
@@ -23,9 +23,12 @@ pub struct ExportOptions {
     pub format: ExportFormat,
     /// The file to write, or the Hub's folder. Only an earlier export is replaced.
     pub out: PathBuf,
-    /// For the Hub's card: the id of the problems' licence, such as `cc-by-4.0`. That of HumanEval
-    /// and of CodeNet is known.
+    /// For the Hub's card: the id of the licence of all problems and tests, such as `cc-by-4.0`.
+    /// That of HumanEval and of CodeNet is known, but not that of supplied tests.
     pub license: Option<String>,
+    /// For the licence `other`: its name, and a file with its text.
+    pub license_name: Option<String>,
+    pub license_file: Option<PathBuf>,
     /// For SWE-smith's format: the Docker image in which its harness is to run each task.
     pub image_name: Option<String>,
     /// For SWE-smith's format, the only one that runs programs.
@@ -39,6 +42,8 @@ impl ExportOptions {
             format,
             out: out.into(),
             license: None,
+            license_name: None,
+            license_file: None,
             image_name: None,
             run: RunOptions::default(),
         }
@@ -79,12 +84,17 @@ pub fn export(options: &ExportOptions, progress: &dyn Progress) -> Result<Export
         ExportFormat::Csv => Some(Format::Csv),
         ExportFormat::SweSmith => None,
         ExportFormat::Hub => {
-            let license = options.license.as_deref();
+            let license = &License {
+                id: options.license.clone(),
+                name: options.license_name.clone(),
+                file: options.license_file.clone(),
+            };
             let rows = export_for_hub(&options.dataset, &options.out, license, progress)?;
             return Ok(Exported { rows });
         }
     };
-    if options.license.is_some() {
+    if options.license.is_some() || options.license_name.is_some() || options.license_file.is_some()
+    {
         return Err(Error::input("only --format hub has a card for --license"));
     }
     let dataset = Dataset::open_and_warn(&options.dataset, progress)?;

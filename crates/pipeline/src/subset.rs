@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use bugsmith_messages::Progress;
-use bugsmith_publish::{Staged, stage_subset};
-use bugsmith_records::Selection;
+use bugsmith_publish::{Staged, errata_of, stage_subset};
+use bugsmith_records::{Decisions, Selection};
 
 use crate::{Built, Error, build};
 
@@ -18,6 +18,8 @@ pub struct SubsetOptions {
     pub out: PathBuf,
     /// By default, it takes every instance.
     pub selection: Selection,
+    /// Reviewers' decisions. What they exclude is left out first.
+    pub decisions: Option<PathBuf>,
 }
 
 impl SubsetOptions {
@@ -26,6 +28,7 @@ impl SubsetOptions {
             dataset: dataset.into(),
             out: out.into(),
             selection: Selection::default(),
+            decisions: None,
         }
     }
 }
@@ -33,8 +36,17 @@ impl SubsetOptions {
 /// Writes the instances that the options choose as a whole data set, or as one for each part of a
 /// split. Returns what was written, in the order of the parts.
 pub fn subset(options: &SubsetOptions, progress: &dyn Progress) -> Result<Vec<Built>, Error> {
+    let mut selection = options.selection.clone();
+    if let Some(path) = &options.decisions {
+        let decisions = Decisions::read(path)?;
+        build::warn_of_torn_lines(&decisions, progress);
+        selection
+            .errata
+            .extend(errata_of(&options.dataset, &decisions, progress)?);
+    }
+
     let mut parts = Vec::new();
-    for staged in stage_subset(&options.dataset, &options.selection, &options.out, progress)? {
+    for staged in stage_subset(&options.dataset, &selection, &options.out, progress)? {
         parts.push(finish(staged, progress)?);
     }
     Ok(parts)

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bugsmith_files::Scratch;
 use bugsmith_messages::Progress;
-use bugsmith_records::Dataset;
+use bugsmith_publish::HubFolder;
+use bugsmith_records::{Dataset, Manifest};
 use bugsmith_verify::{Check, Verification};
 use strum::VariantArray;
 
@@ -15,7 +17,7 @@ use crate::{Error, RunOptions, environments};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct VerifyOptions {
-    /// A built folder, or a file of instances.
+    /// A built folder, a folder for the Hub, or a file of instances.
     pub dataset: PathBuf,
     /// The least CPU time that a buggy function gets. By default, it is 3 s.
     pub timeout: Duration,
@@ -43,14 +45,60 @@ pub struct Verified {
 
 /// Checks hashes, ids and rows, and proves each row again. What it finds is a result, not an error.
 pub fn verify(options: &VerifyOptions, progress: &dyn Progress) -> Result<Verified, Error> {
+    if options.dataset.is_dir()
+        && let Some(hub) = HubFolder::of(&Manifest::read(&options.dataset)?, &options.dataset)?
+    {
+        return verify_export(&hub, options, progress);
+    }
     let dataset = Dataset::open(&options.dataset)?;
+    prove(&dataset, dataset.manifest(), options, progress)
+}
+
+/// Proves the very rows and tests that are published.
+fn verify_export(
+    hub: &HubFolder,
+    options: &VerifyOptions,
+    progress: &dyn Progress,
+) -> Result<Verified, Error> {
+    let mut damage = Verification::default();
+    for detail in hub.manifest.damage(&options.dataset) {
+        damage.add_file_finding(Check::Hash, detail);
+    }
+
+    let scratch = Scratch::new().map_err(Error::machine)?;
+    let mut verification = match hub.unpack(&options.dataset, &scratch.path().join("rows")) {
+        Ok(rows) => {
+            let built = hub.parts.values().next();
+            prove(&Dataset::open(&rows)?, built, options, progress)?.verification
+        }
+        // A damaged file is this command's finding, and not its failure.
+        Err(cause) if !damage.findings.is_empty() => {
+            progress.warn(&format!("the rows were not checked: {cause}"));
+            Verification::default()
+        }
+        Err(cause) => return Err(cause.into()),
+    };
+    verification.findings.splice(..0, damage.findings);
+    Ok(Verified {
+        checks: Check::VARIANTS.to_vec(),
+        verification,
+    })
+}
+
+/// `built` is the manifest that tells how the rows were made, if any does.
+fn prove(
+    dataset: &Dataset,
+    built: Option<&Manifest>,
+    options: &VerifyOptions,
+    progress: &dyn Progress,
+) -> Result<Verified, Error> {
     let mut run = options.run.for_dataset(&options.dataset);
     run.use_cache = false;
     let sandbox = run.sandbox(Purpose::Judging(None), progress)?;
 
     environments::compare(&options.dataset, &sandbox, progress);
     let ours = sandbox.python().version();
-    if let Some(manifest) = dataset.manifest()
+    if let Some(manifest) = built
         && let Some(theirs) = &manifest.python_version
         && major_and_minor(theirs) != major_and_minor(ours)
     {
@@ -66,7 +114,7 @@ pub fn verify(options: &VerifyOptions, progress: &dyn Progress) -> Result<Verifi
     }
     Ok(Verified {
         checks,
-        verification: bugsmith_verify::verify(&dataset, &sandbox, options.timeout, progress)?,
+        verification: bugsmith_verify::verify(dataset, &sandbox, options.timeout, progress)?,
     })
 }
 

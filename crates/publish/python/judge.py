@@ -10,6 +10,7 @@ reward, use `bugsmith score`, which keeps the tests in another process.
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import re
@@ -18,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -117,12 +119,20 @@ def run_tests(row: Mapping[str, Any], program: str, seconds: float) -> float | N
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "program.py").write_bytes(program.encode(errors="surrogatepass"))
         slowest = 0.0
-        for test in row["tests"]:
+        for test in tests_of(row):
             printed, taken = run_python([RUN_CONTEST], test["input"], folder, seconds)
             if printed is None or not is_answer(test["output"].encode(), printed, row["comparison"]):
                 return None
             slowest = max(slowest, taken)
         return slowest
+
+
+def tests_of(row: Mapping[str, Any]) -> Any:
+    """A contest problem's tests. Where they are too large to repeat in every row, they lie beside this file."""
+    if "tests" in row:
+        return row["tests"]
+    with zipfile.ZipFile(Path(__file__).with_name("tests.zip")) as archive:
+        return json.loads(archive.read(row["task_id"] + ".json"))
 
 
 def run_function(row: Mapping[str, Any], program: str, seconds: float, is_guarded: bool) -> tuple[float | None, bool]:

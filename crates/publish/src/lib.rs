@@ -6,6 +6,6 @@ mod hub;
 mod subset;
 mod table;
 
-pub use hub::export_for_hub;
-pub use subset::{Staged, stage_subset, stage_subset_again};
+pub use hub::{HubFolder, License, export_for_hub};
+pub use subset::{Staged, errata_of, stage_subset, stage_subset_again};
 pub use table::{Format, export};

@@ -23,6 +23,27 @@ pub struct Differences {
     pub extended_files: Vec<String>,
 }
 
+impl Differences {
+    /// Adds those of another part of the same split, which mostly has the same ones.
+    pub fn include(&mut self, other: Self) {
+        for (ours, theirs) in [
+            (&mut self.input_differences, other.input_differences),
+            (
+                &mut self.interpreter_differences,
+                other.interpreter_differences,
+            ),
+            (&mut self.row_differences, other.row_differences),
+            (&mut self.extended_files, other.extended_files),
+        ] {
+            for difference in theirs {
+                if !ours.contains(&difference) {
+                    ours.push(difference);
+                }
+            }
+        }
+    }
+}
+
 /// Compares the `recorded` manifest with `ours`, which is that of the rebuild in `folder`.
 /// `own_folder` is where the recorded one lies, which may have the first rows too.
 pub fn compare(

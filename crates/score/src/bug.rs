@@ -57,6 +57,6 @@ fn change_label(change: &Change) -> String {
     if change.family.parse() == Ok(Family::Flip) {
         flip_label(&change.from, &change.to)
     } else {
-        change.family.clone()
+        change.group().to_owned()
     }
 }

@@ -2,6 +2,9 @@
 
 use scraper::node::Element;
 
+/// What stands in the place of an image.
+pub(crate) const IMAGE: &str = "[image]";
+
 /// Lists that nest deeper than this are indented no further.
 const MAX_LIST_INDENT: usize = 8;
 const LIST_INDENT: &str = "  ";
@@ -121,7 +124,7 @@ impl BlockWriter {
             // A table's row stays on one line.
             "br" if self.is_in_table() && !self.is_in_pre() => self.write_space(),
             "br" => self.text.push('\n'),
-            "img" => self.write("[image]"),
+            "img" => self.write(IMAGE),
             "pre" => {
                 if !self.is_in_pre() {
                     self.end_block();

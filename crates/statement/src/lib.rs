@@ -64,6 +64,11 @@ impl Statement {
         self.comparison.0
     }
 
+    /// Whether `text` has the mark that stands for an image.
+    pub fn has_image(&self) -> bool {
+        self.text.contains(blocks::IMAGE)
+    }
+
     /// Adds the constraints to `text`, if the problem cannot be solved without knowing them.
     pub fn add_needed_constraints(&mut self) {
         if !self.text.is_empty() && self.parts.leans_on_constraints() {

@@ -7,6 +7,7 @@
 //!
 //! All offsets are in bytes.
 
+mod brackets;
 mod chance;
 mod comments;
 mod definitions;
@@ -26,6 +27,7 @@ mod statements;
 mod testing;
 mod tree;
 
+pub use brackets::{closing_brackets, only_closes};
 pub use chance::{chance_in, may_depend_on_addresses};
 pub use comments::without_comments;
 pub use definitions::Definition;

@@ -1,6 +1,8 @@
 //! What a statement says of its inputs.
 
+use crate::expression::Expression;
 use crate::format::Format;
+use crate::promise::Promise;
 use crate::rule::Rule;
 use crate::variable::{Kind, VariableId};
 
@@ -10,6 +12,26 @@ pub struct Description {
     pub(crate) format: Format,
     pub(crate) variables: Vec<Variable>,
     pub(crate) constraints: Vec<Constraint>,
+    /// If an input has several cases, the format and the constraints are those of its first line
+    /// with any one of them.
+    pub(crate) cases: Option<Cases>,
+    pub(crate) promises: Vec<Promise>,
+}
+
+/// What holds for the cases of one input together.
+#[derive(Debug)]
+pub(crate) struct Cases {
+    /// The number of cases, which is alone on the first line.
+    pub(crate) count: VariableId,
+    pub(crate) totals: Vec<TotalOverCases>,
+}
+
+/// "The sum of N over all cases is at most 10^5."
+#[derive(Debug)]
+pub(crate) struct TotalOverCases {
+    pub(crate) sentence: String,
+    pub(crate) summand: Expression,
+    pub(crate) most: i128,
 }
 
 /// A name in the input format. It stands for one value, or for a list or a table of them.
@@ -29,6 +51,15 @@ pub(crate) struct Constraint {
 }
 
 impl Description {
+    /// An input that [`check`](Self::check) allows is valid only if its answer keeps these too.
+    pub fn promises(&self) -> &[Promise] {
+        &self.promises
+    }
+
+    pub(crate) fn promises_an_answer(&self) -> bool {
+        self.promises.iter().any(Promise::is_of_existence)
+    }
+
     pub(crate) fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id.0]
     }

@@ -163,6 +163,21 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
+    /// The comparison that holds where this one does not.
+    pub(crate) fn negated(self) -> Self {
+        let (left, relation, right) = match self.relation {
+            Relation::Less => (self.right, Relation::AtMost, self.left),
+            Relation::AtMost => (self.right, Relation::Less, self.left),
+            Relation::Equal => (self.left, Relation::Unequal, self.right),
+            Relation::Unequal => (self.left, Relation::Equal, self.right),
+        };
+        Self {
+            left,
+            relation,
+            right,
+        }
+    }
+
     /// Whether it holds for all numbers that are possible. It does if it names a missing cell.
     pub(crate) fn must_hold(&self, known: &dyn Quantities, bindings: Bindings) -> bool {
         let Some((left, right)) = self.sides(known, bindings) else {

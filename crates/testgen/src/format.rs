@@ -2,7 +2,7 @@
 
 use crate::expression::{Bindings, Expression, Place};
 use crate::interval::Operator;
-use crate::values::Values;
+use crate::values::{Value, Values};
 use crate::variable::{Cell, VariableId};
 
 /// The index of a repeated line. It is no letter that a statement could use.
@@ -33,6 +33,16 @@ pub(crate) struct Part {
     pub(crate) last: Option<Expression>,
     /// Whether each value is one character, with no space between it and its like.
     pub(crate) is_packed: bool,
+    /// A part of a query stands only in the queries of its form.
+    pub(crate) form: Option<QueryForm>,
+}
+
+/// The queries whose line starts with this `number`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct QueryForm {
+    /// The list of the numbers with which all queries start.
+    pub(crate) tag: VariableId,
+    pub(crate) number: i128,
 }
 
 #[derive(Debug)]
@@ -107,7 +117,7 @@ impl Format {
         }
         ends.extend(self.parts().filter_map(|part| part.last.as_ref()));
 
-        let mut sizes = Vec::new();
+        let mut sizes = Vec::from_iter(self.parts().filter_map(|part| Some(part.form?.tag)));
         for end in ends {
             end.for_each_part(&mut |part| {
                 if let Expression::Of(_, place) = part {
@@ -122,6 +132,15 @@ impl Format {
 impl Part {
     fn walk(&self, visitor: &mut impl Visitor, bindings: Bindings) -> Option<()> {
         let mut cell = self.place.cell(visitor.values(), bindings)?;
+        if let Some(QueryForm { tag, number }) = self.form {
+            let tag_cell = Cell {
+                variable: tag,
+                ..cell
+            };
+            if *visitor.values().get(tag_cell)? != Value::Number(number) {
+                return Some(());
+            }
+        }
         let Some(last) = &self.last else {
             return visitor.visit(cell, self.is_packed);
         };

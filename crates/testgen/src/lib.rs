@@ -21,22 +21,27 @@
 //! not understood stops the reading. Where a sentence is simplified, it is only ever made stricter.
 //!
 //! `read` turns words into a [`Description`], which is a `format` and a list of `rule`s. `check`
-//! holds an input against those, and `draw` makes inputs.
+//! holds an input against those, and `draw` makes inputs. A [`Promise`] about the answer is left to
+//! whoever runs them.
 
 mod check;
+mod content;
 mod description;
 mod draw;
 mod expression;
 mod format;
 mod interval;
 mod obstacle;
+mod promise;
 mod read;
 mod rule;
 mod values;
 mod variable;
+mod write;
 
 pub use check::Violation;
 pub use description::Description;
-pub use draw::{Drawer, Hints};
+pub use draw::{Drawer, Hints, Size, Slide};
 pub use obstacle::Obstacle;
+pub use promise::Promise;
 pub use read::Wording;

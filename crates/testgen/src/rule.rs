@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::expression::{Bindings, Comparison, Expression, Measure, Place};
+use crate::content::Content;
+use crate::expression::{Bindings, Comparison, Expression, Measure, Place, Relation};
 use crate::values::{Value, Values};
 use crate::variable::{Cell, VariableId};
 
@@ -37,6 +38,7 @@ pub(crate) enum Rule {
         is_descending: bool,
     },
     Graph(Graph),
+    Content(Content),
 }
 
 /// No value or tuple occurs twice.
@@ -94,6 +96,7 @@ impl Rule {
                 }
             }),
             Self::Graph(graph) => graph.holds(values),
+            Self::Content(content) => content.holds(values),
         }
     }
 
@@ -124,6 +127,16 @@ impl Rule {
             Self::Compare { any_of, .. } if any_of.len() == 1 => any_of.first(),
             _ => None,
         }
+    }
+
+    /// For a constraint under a condition: the comparisons that let an input off, and the one that
+    /// it must otherwise satisfy. Tuples that differ give neither a bound nor an order.
+    pub(crate) fn as_conditional(&self) -> Option<(&[Comparison], &Comparison)> {
+        let Self::Compare { any_of, .. } = self else {
+            return None;
+        };
+        let (last, escapes) = any_of.split_last()?;
+        (!escapes.is_empty() && last.relation != Relation::Unequal).then_some((escapes, last))
     }
 
     /// The rule that one of the comparisons holds. It is `None` if checking it would take a loop

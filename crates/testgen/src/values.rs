@@ -1,10 +1,8 @@
 //! The values of one input.
 
-use std::collections::BTreeMap;
-
 use crate::expression::{Measure, Quantities};
 use crate::interval::Interval;
-use crate::variable::{Cell, Kind, VariableId};
+use crate::variable::{Cell, Indices, Kind, VariableId};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Value {
@@ -54,24 +52,44 @@ impl Value {
     }
 }
 
+/// For each variable, its values in the order of their indices.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Values(BTreeMap<Cell, Value>);
+pub(crate) struct Values(Vec<Vec<(Indices, Value)>>);
 
 impl Values {
     pub(crate) fn get(&self, cell: Cell) -> Option<&Value> {
-        self.0.get(&cell)
+        let list = self.0.get(cell.variable.0)?;
+        Some(&list[place_of(cell.indices, list).ok()?].1)
     }
 
     pub(crate) fn set(&mut self, cell: Cell, value: Value) {
-        self.0.insert(cell, value);
+        if self.0.len() <= cell.variable.0 {
+            self.0.resize_with(cell.variable.0 + 1, Vec::new);
+        }
+        let list = &mut self.0[cell.variable.0];
+        match place_of(cell.indices, list) {
+            Ok(place) => list[place].1 = value,
+            Err(place) => list.insert(place, (cell.indices, value)),
+        }
     }
 
     pub(crate) fn remove(&mut self, cell: Cell) {
-        self.0.remove(&cell);
+        if let Some(list) = self.0.get_mut(cell.variable.0)
+            && let Ok(place) = place_of(cell.indices, list)
+        {
+            list.remove(place);
+        }
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Cell> {
+        let variables = (0..self.0.len()).map(VariableId);
+        variables
+            .flat_map(|variable| self.of(variable))
+            .map(|(cell, _)| cell)
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.0.len()
+        self.0.iter().map(Vec::len).sum()
     }
 
     /// A variable's values, in the order of their indices.
@@ -79,17 +97,29 @@ impl Values {
         &self,
         variable: VariableId,
     ) -> impl DoubleEndedIterator<Item = (Cell, &Value)> {
-        let first = Cell {
-            variable,
-            indices: [i64::MIN; 2],
-        };
-        let last = Cell {
-            variable,
-            indices: [i64::MAX; 2],
-        };
-        let values = self.0.range(first..=last);
-        values.map(|(&cell, value)| (cell, value))
+        let list = self.0.get(variable.0).map_or(&[][..], Vec::as_slice);
+        list.iter()
+            .map(move |&(indices, ref value)| (Cell { variable, indices }, value))
     }
+}
+
+/// Where `indices` are in a variable's `list`, or else where they belong. Most lists are filled in
+/// order and have no gaps, which spares the search.
+fn place_of(indices: Indices, list: &[(Indices, Value)]) -> Result<usize, usize> {
+    let (Some((first, _)), Some((last, _))) = (list.first(), list.last()) else {
+        return Err(0);
+    };
+    if indices > *last {
+        return Err(list.len());
+    }
+    let without_gaps = indices[0].wrapping_sub(first[0]) as usize;
+    if list
+        .get(without_gaps)
+        .is_some_and(|(own, _)| *own == indices)
+    {
+        return Ok(without_gaps);
+    }
+    list.binary_search_by_key(&indices, |&(own, _)| own)
 }
 
 impl Quantities for Values {

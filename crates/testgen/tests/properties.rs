@@ -57,6 +57,9 @@ const PIECES: &[&str] = &[
     "a permutation of ",
     "a multiple of ",
     "é",
+    "If ",
+    " if ",
+    " contains exactly one ",
 ];
 const FORMAT: &str = "N S\nA_1 ... A_N\nB_{1,1} ... B_{1,N}\n:\nB_{N,1} ... B_{N,N}";
 const BOUNDS: [&str; 2] = ["1 ≤ N, A_i, B_{i,j}, |S| ≤ 3", "S consists of a and b."];
@@ -92,7 +95,7 @@ proptest! {
     #[test]
     fn any_constraint_only_narrows_the_inputs(
         left in jumble(4),
-        sign in select(&["≤", "≠", " is "][..]),
+        sign in select(&["≤", "≠", " is ", " = 1, N ≤ ", " = 1 or N = "][..]),
         right in jumble(5),
     ) {
         let extra = format!("{left}{sign}{right}");

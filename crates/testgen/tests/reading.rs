@@ -3,7 +3,7 @@
 
 mod common;
 
-use bugsmith_testgen::{Description, Drawer, Hints, Obstacle};
+use bugsmith_testgen::{Description, Drawer, Hints, Obstacle, Size};
 
 use common::wording;
 
@@ -169,6 +169,77 @@ const CASES: &[Case] = &[
         allowed: &["4 2/1 2/3 4", "2 0"],
         refused: &["3 2/1 2/2 1", "3 1/2 2"],
     },
+    Case {
+        format: "T X Y",
+        constraints: &[
+            "1 ≤ T ≤ 2",
+            "If T = 1, then 1 ≤ X ≤ 5.",
+            "10 ≤ X ≤ 50 if T = 2.",
+            "0 ≤ Y ≤ 60",
+            "Y = 0 or X < Y",
+        ],
+        allowed: &["1 5 0", "2 10 11"],
+        refused: &["1 6 0", "2 9 0", "2 10 10"],
+    },
+    Case {
+        format: "m d",
+        constraints: &["2019-m-d is a valid date in the Gregorian calendar."],
+        allowed: &["1 31", "2 28"],
+        refused: &["2 29", "11 31", "13 1"],
+    },
+    Case {
+        format: "S",
+        constraints: &[
+            "4 ≤ N ≤ 9",
+            "S is a string of length N-1 consisting of L, R and x.",
+            "The first and last characters of S are R and L, respectively.",
+            "S contains exactly one x.",
+        ],
+        allowed: &["RxL", "RLLLRxRL"],
+        refused: &["LxL", "RxR", "RLL", "RxxL", "RLLLRxRLL"],
+    },
+    Case {
+        format: "N X\nA_1 ... A_N",
+        constraints: &[
+            "1 ≤ N, A_i ≤ 9",
+            "There exists an integer i such that A_i = X.",
+            r"\{A_1, ..., A_N\} ≠ \{1, 2\}",
+        ],
+        allowed: &["2 3/1 3"],
+        refused: &["2 2/1 3", "3 2/1 2 1"],
+    },
+    Case {
+        format: "T\n\\mathrm{case}_1\n:\n\\mathrm{case}_T | N\nA_1 ... A_N",
+        constraints: &[
+            "1 ≤ T, N, A_i ≤ 9",
+            "The sum of N over all test cases is at most 10.",
+            "Each case is given in the following format:",
+        ],
+        allowed: &["2/1/5/2/9 9"],
+        refused: &[
+            "2/1/5",
+            "1/1/5/1/5",
+            "2/1/5/1/10",
+            "2/5/1 1 1 1 1/6/1 1 1 1 1 1",
+        ],
+    },
+    Case {
+        format: "N Q\nQuery_1\n:\nQuery_Q | 1 x_i | 2 l_i r_i",
+        constraints: &[
+            "1 ≤ N, Q, x_i ≤ 9",
+            "1 ≤ l_i ≤ r_i ≤ N",
+            "There is at least one query of type 2.",
+            "Each query is given in one of the following formats:",
+        ],
+        allowed: &["3 2/1 9/2 1 3"],
+        refused: &[
+            "3 1/1 9",
+            "3 1/2 1",
+            "3 1/2 2 1",
+            "3 1/2 1 4",
+            "3 2/3/2 1 1",
+        ],
+    },
 ];
 
 #[test]
@@ -205,11 +276,12 @@ fn one_constraint_that_is_not_understood_stops_the_reading() {
         "A is different from B.",
         "A is even if B is odd.",
         "A ≤ 5 (unless B is 1)",
-        "If A = 1, B ≤ 5.",
-        "A = B or B = 1",
+        "If A is a square, B ≤ 5.",
+        "A = 1, 2 or B = 1",
         "A ≤ C",
         "A ≤ 8 (A = 2^k)",
-        "It is guaranteed that an answer exists.",
+        "The solution is unique.",
+        "The sum of A over all test cases is at most 9.",
         "The given graph is a tree.",
     ] {
         let read = Description::read(&wording("A B", &["1 ≤ A, B ≤ 9", sentence]));
@@ -241,6 +313,60 @@ fn a_variable_needs_both_bounds_and_a_string_its_letters() {
     }
 }
 
+#[test]
+fn a_promise_about_the_answer_is_handed_on() {
+    for (sentence, kept, broken) in [
+        (
+            "The correct answer is at most 2^{31}-1.",
+            "2147483647",
+            "2147483648",
+        ),
+        (
+            "It is guaranteed that the answer is less than 10^3.",
+            "999",
+            "1000",
+        ),
+        ("It is guaranteed that an answer exists.", "0", "\n"),
+    ] {
+        let wording = wording("A", &["1 ≤ A ≤ 9", sentence]);
+        let description = Description::read(&wording).unwrap();
+        let [promise] = description.promises() else {
+            panic!("{sentence}");
+        };
+        assert!(promise.is_kept_by(kept) && !promise.is_kept_by(broken));
+        assert!(Description::read_plain(&wording).is_err());
+    }
+}
+
+#[test]
+fn the_largest_input_is_valid_and_fits_its_bytes() {
+    let cases: [(&str, &[&str]); 6] = [
+        ("N\nA_1 ... A_N", &["1 ≤ A_i ≤ 10^9"]),
+        ("N\nA_1 ... A_N", &["A is a permutation of 1, ..., N."]),
+        ("N\nA_1 ... A_N", &["1 ≤ A_1 < A_2 < ... < A_N ≤ 10^9"]),
+        ("N\nl_1 r_1\n:\nl_N r_N", &["1 ≤ l_i < r_i ≤ 99"]),
+        (
+            "N\nS",
+            &["S is a string of length N consisting of a and b."],
+        ),
+        (
+            "N\na_1 b_1\n:\na_{N-1} b_{N-1}",
+            &["1 ≤ a_i, b_i ≤ N", "The given graph is a tree."],
+        ),
+    ];
+    for (format, constraints) in cases {
+        let constraints = [&["2 ≤ N ≤ 10^5"], constraints].concat();
+        let description = Description::read(&wording(format, &constraints)).unwrap();
+        let hints = Hints::default();
+        let mut drawer = Drawer::new(&description, &hints, 0);
+        for size in [Size::LongLists, Size::WideValues] {
+            let input = drawer.largest(size, 20_000).expect(format);
+            assert_eq!(description.check(&input), Ok(()), "{format}");
+            assert!((10_000..=20_000).contains(&input.len()), "{format}");
+        }
+    }
+}
+
 fn read_with_story(sentence: &str) -> Result<Description, Obstacle> {
     let mut wording = wording("A B", &["1 ≤ A, B ≤ 9"]);
     wording.story = vec![format!("Two friends play. {sentence} Who wins?")];
@@ -257,7 +383,7 @@ fn a_promise_in_the_story_is_followed_or_stops_the_reading() {
         assert!(description.check("2 2").is_err(), "{sentence}");
     }
     for sentence in [
-        "It is guaranteed that an answer exists.",
+        "It is guaranteed that the game is fair.",
         "You may assume that the game ends.",
         "Assume that B is a square.",
         "You are given two distinct integers A and B.",

@@ -55,7 +55,7 @@ impl Check {
 }
 
 impl Verification {
-    pub(crate) fn add_file_finding(&mut self, check: Check, detail: String) {
+    pub fn add_file_finding(&mut self, check: Check, detail: String) {
         self.findings.push(Finding {
             check,
             instance_id: None,

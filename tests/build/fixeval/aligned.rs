@@ -17,11 +17,11 @@ struct Case {
 
 const CASES: [Case; 5] = [
     Case {
-        rejected: "n = int(input())\nprint(n % 4 if n else 0)",
-        accepted: "n = int(input())\nprint(n % 3 if n else 0)",
+        rejected: "n = int(input())\nprint(n - 4 if n > 2 else n)",
+        accepted: "n = int(input())\nprint(n - 3 if n > 2 else n)",
         reason: "last_line",
-        prefix_end: "print(n % 4",
-        suffix: " if n else 0)",
+        prefix_end: "print(n - 4",
+        suffix: " if n > 2 else n)",
     },
     // A line is missing.
     Case {

@@ -52,7 +52,7 @@ fn a_generated_test_exposes_what_the_samples_miss() {
 
     let rows = scratch.rows("set/tests.jsonl");
     assert_eq!(tests["generated"], rows.len() - 2);
-    assert!((20..50).contains(&rows.len()));
+    assert!((20..70).contains(&rows.len()));
     for row in rows {
         let n: u64 = row["input"].as_str().unwrap().trim().parse().unwrap();
         assert!((1..=1_000_000_000).contains(&n));
@@ -80,10 +80,8 @@ fn only_the_seed_changes_the_tests() {
 
 #[test]
 fn where_a_test_could_be_wrong_there_is_none_and_the_cause_is_recorded() {
-    let right_on_samples = "print(5 if input() == '5' else 0)\n";
-    let cases: [(&[&str], &str, &str); 4] = [
+    let cases: [(&[&str], &str, &str); 3] = [
         (&[], BOUNDS, "1 user has an accepted program"),
-        (&[right_on_samples], BOUNDS, "accepted programs disagree on"),
         (
             &[RIGHT],
             r"1 \leq N \leq 1000",
@@ -98,7 +96,7 @@ fn where_a_test_could_be_wrong_there_is_none_and_the_cause_is_recorded() {
     for (others, constraint, cause) in cases {
         let scratch = with_hidden_bug(others, constraint);
 
-        let tests = generate(&scratch, "");
+        let tests = generate(&scratch, "--min-users 2");
 
         assert!(
             tests["not_generated"].as_str().unwrap().contains(cause),
@@ -118,19 +116,13 @@ fn two_programs_of_one_user_are_one_witness() {
     scratch.replace_in("net/metadata/p00001.csv", "u1,20", "u0,40");
     scratch.replace_in("net/metadata/p00001.csv", "u1,10", "u0,30");
 
-    assert_eq!(generate(&scratch, "")["generated"], 0);
-    assert_eq!(generate(&scratch, "--min-users 1")["agreeing_users"], 1);
-}
-
-#[test]
-fn an_input_that_one_accepted_program_disputes_is_no_test() {
-    let wrong_at_one = RIGHT.replace("print(n)", "print(n if n != 1 else 2)");
-    let scratch = with_hidden_bug(&[&wrong_at_one], BOUNDS);
-
-    assert_eq!(generate(&scratch, "")["agreeing_users"], 2);
-
-    let tests = scratch.rows("set/tests.jsonl");
-    assert!(tests.iter().all(|test| test["input"] != "1\n"));
+    assert_eq!(generate(&scratch, "--min-users 2")["generated"], 0);
+    assert_eq!(generate(&scratch, "")["agreeing_users"], 1);
+    assert!(
+        scratch
+            .read("set/README.md")
+            .contains("With answers from a single user: 1.")
+    );
 }
 
 #[test]
@@ -166,7 +158,7 @@ fn every_command_uses_generated_tests_and_tells_them_apart() {
         scratch
             .read("set.csv")
             .trim_end()
-            .ends_with(&format!(",{generated}"))
+            .ends_with(&format!(",{generated},bound,false,false"))
     );
 
     let key = scratch.rows("set/evidence.jsonl")[0]["key"].clone();

@@ -30,7 +30,7 @@ fn a_pair_becomes_an_instance_under_its_statement() {
     assert_eq!(evidence["distance"], 1);
     assert_eq!(
         evidence["change"],
-        json!({"family": "submission", "from": "2", "to": "3"})
+        json!({"family": "submission", "kind": "bound", "from": "2", "to": "3"})
     );
     assert_eq!(
         evidence["failing_test"],

@@ -9,7 +9,10 @@ mod inputs;
 mod instances;
 mod limits;
 mod reasons;
+mod strength;
+mod trivial;
 mod undecided;
+mod votes;
 
 use std::collections::BTreeMap;
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use bugsmith_messages::thousands;
+use bugsmith_messages::{counted, markdown_code, markdown_text, thousands};
 use bugsmith_pipeline::{DiffOptions, Error};
+use bugsmith_records::Reason;
 use bugsmith_verify::{Changed, Difference, OneSided};
 
 use crate::console::{self, Console};
@@ -60,8 +61,37 @@ fn describe(difference: &Difference) -> String {
     if !lines.is_empty() {
         lines.push(String::new());
     }
+    lines.extend(errata(difference));
     lines.push(totals(difference));
     lines.join("\n")
+}
+
+/// What reviewers have excluded, as Markdown for the notes of a release.
+fn errata(difference: &Difference) -> Vec<String> {
+    let mut excluded = Vec::from_iter(&difference.removed);
+    excluded.retain(|removed| removed.reason == Some(Reason::Excluded));
+    let Some([before, after]) = difference
+        .versions
+        .as_ref()
+        .filter(|_| !excluded.is_empty())
+    else {
+        return Vec::new();
+    };
+
+    let count = counted(excluded.len(), "instance", "instances");
+    let mut lines = vec![format!(
+        "## Errata\n\nVersion {after} leaves out {count} of version {before}, which reviewers excluded:\n"
+    )];
+    for removed in excluded {
+        let id = markdown_code(&removed.row.instance_id);
+        let reason = removed
+            .reviewers_reason
+            .as_deref()
+            .unwrap_or("no reason is recorded");
+        lines.push(format!("- {id}: {}", markdown_text(reason)));
+    }
+    lines.push(String::new());
+    lines
 }
 
 fn list_some<T>(lines: &mut Vec<String>, rows: &[T], describe_row: fn(&T) -> String) {

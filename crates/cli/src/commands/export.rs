@@ -29,9 +29,16 @@ pub(crate) struct Export {
     /// The file to write, or the Hub's folder. Only an earlier export is replaced
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// The Hub's id of the problems' licence, such as cc-by-4.0 [default: HumanEval's or CodeNet's]
+    /// The Hub's id of the licence of problems and tests, such as cc-by-4.0 [default: HumanEval's,
+    /// or CodeNet's if no tests were supplied]
     #[arg(long, value_name = "ID")]
     license: Option<String>,
+    /// With --license other: the licence's name, in lower case with hyphens
+    #[arg(long, value_name = "NAME")]
+    license_name: Option<String>,
+    /// With --license other: a file with its text
+    #[arg(long, value_name = "FILE")]
+    license_file: Option<PathBuf>,
     /// For swe-smith: the Docker image that has the project, which each row then names
     #[arg(long, value_name = "NAME")]
     image_name: Option<String>,
@@ -55,6 +62,8 @@ impl Export {
     pub(crate) fn run(self) -> Result<Exit, Error> {
         let mut options = ExportOptions::new(&self.dataset, self.format()?, &self.out);
         options.license = self.license;
+        options.license_name = self.license_name;
+        options.license_file = self.license_file;
         options.image_name = self.image_name;
         options.run = self.run.options();
         let exported = bugsmith_pipeline::export(&options, &Console)?;

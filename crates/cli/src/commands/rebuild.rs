@@ -18,12 +18,12 @@ Examples:
 
 Exits with 1 if an input is not found, or if the rows differ.")]
 pub(crate) struct Rebuild {
-    /// The manifest.json of a build or a subset, or its folder
+    /// The manifest.json of a build, a subset or an export for the Hub, or its folder
     manifest: PathBuf,
     /// A folder that holds the inputs and the decisions, under any names
     #[arg(long, value_name = "DIR")]
     inputs: PathBuf,
-    /// The folder to write
+    /// The folder to write. It gets a folder for each split, if an export has several
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
@@ -45,14 +45,14 @@ impl Rebuild {
 }
 
 fn describe(rebuilt: &Rebuilt) -> String {
-    let mut lines = vec![match &rebuilt.built {
-        Some(built) => format!(
-            "Wrote {}: {}",
-            built.folder.display(),
-            counted(built.funnel.instances, "instance", "instances")
-        ),
-        None => "Nothing was built.".to_owned(),
-    }];
+    let mut lines = Vec::new();
+    for built in rebuilt.built.iter().chain(&rebuilt.later_parts) {
+        let instances = counted(built.funnel.instances, "instance", "instances");
+        lines.push(format!("Wrote {}: {instances}", built.folder.display()));
+    }
+    if lines.is_empty() {
+        lines.push("Nothing was built.".to_owned());
+    }
 
     let sections = [
         ("The inputs differ:", &rebuilt.differences.input_differences),

@@ -29,6 +29,7 @@ Examples:
   bugsmith subset data-out/buggy-humaneval-plus --size 200 --balance family --out small
   bugsmith subset data-out/buggy-fixeval-plus --alive --min-tests 10 --out strong
   bugsmith subset data-out/buggy-fixeval-plus --split train=0.8,test=0.2 --out split
+  bugsmith subset data-out/buggy-fixeval-plus --decisions decisions.jsonl --out corrected
 
 The filters apply first, then --size, and then --split.")]
 pub(crate) struct Subset {
@@ -38,6 +39,9 @@ pub(crate) struct Subset {
     /// The folder to write. With --split, each part is a folder in it
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Leave out what these decisions exclude, and list it on the card as errata
+    #[arg(long, value_name = "FILE")]
+    decisions: Option<PathBuf>,
     /// Take only instances whose buggy program has one of these verdicts
     #[arg(long, value_name = "V", value_delimiter = ',')]
     #[arg(value_parser = values::stored_name::<Verdict>(VERDICTS))]
@@ -51,7 +55,7 @@ pub(crate) struct Subset {
     /// Draw so many instances at random
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     size: Option<usize>,
-    /// Spread them evenly over the families of bug, and within each over the problems
+    /// Spread them evenly over the families of bug or the kinds of pair, and within each over the problems
     #[arg(long, value_name = "BY", requires = "size")]
     #[arg(value_parser = values::stored_name::<Balance>(["family"]))]
     balance: Option<Balance>,
@@ -66,6 +70,7 @@ pub(crate) struct Subset {
 impl Subset {
     pub(crate) fn run(self) -> Result<Exit, Error> {
         let mut options = SubsetOptions::new(self.dataset, self.out);
+        options.decisions = self.decisions;
         let selection = &mut options.selection;
         selection.verdicts = self.verdict;
         selection.alive = self.alive;

@@ -26,7 +26,7 @@ Examples:
 
 The cache is never used. Exits with 1 if anything is found.")]
 pub(crate) struct Verify {
-    /// An output folder, or a file of instances
+    /// An output folder, a folder for the Hub, or a file of instances
     dataset: PathBuf,
     /// Print the findings as JSON
     #[arg(long)]

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use bugsmith_diffs::DiffTag;
+use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_syntax::{Token, TokenKind, tokens};
 
 use crate::distance::{CommonEnds, texts};
+use crate::spacing::Spacing;
 
 /// How many bytes each prefix has.
 pub(super) struct PrefixBytes {
@@ -15,20 +16,20 @@ pub(super) struct PrefixBytes {
 
 /// The first token ends after which the two programs agree, and by which a reader could see the
 /// bug.
-pub(super) fn cut(rejected: &str, accepted: &str) -> Option<PrefixBytes> {
+pub(super) fn cut(rejected: &str, accepted: &str, spacing: Spacing) -> Option<PrefixBytes> {
     let rejected_tokens: Vec<Token<'_>> = tokens(rejected).collect();
     let accepted_tokens: Vec<Token<'_>> = tokens(accepted).collect();
     let common = CommonEnds::of_tokens(&rejected_tokens, &accepted_tokens);
     let shown = tokens_until_shown(&rejected_tokens, &accepted_tokens)?;
     let most_left_over = common.at_end.min(rejected_tokens.len() - shown);
-    let accepted_text = without_spaces(accepted);
+    let accepted_text = spacing.visible(accepted);
 
     for left_over in (1..=most_left_over).rev() {
         let last_buggy = rejected_tokens[..rejected_tokens.len() - left_over].last()?;
         let last_clean = accepted_tokens[..accepted_tokens.len() - left_over].last()?;
         // `a /` is how `a // b` starts.
         let departs =
-            !accepted_text.starts_with(&without_spaces(&rejected[..last_buggy.range.end]));
+            !accepted_text.starts_with(&spacing.visible(&rejected[..last_buggy.range.end]));
         if departs && ![last_buggy.kind, last_clean.kind].contains(&TokenKind::Newline) {
             return Some(PrefixBytes {
                 rejected: last_buggy.range.end,
@@ -39,8 +40,29 @@ pub(super) fn cut(rejected: &str, accepted: &str) -> Option<PrefixBytes> {
     None
 }
 
-fn without_spaces(code: &str) -> String {
-    code.replace([' ', '\t'], "")
+/// The first token ends by which a reader could see a bug, though more changes follow.
+pub(super) fn early_cut(rejected: &str, accepted: &str, spacing: Spacing) -> Option<PrefixBytes> {
+    let rejected_tokens: Vec<Token<'_>> = tokens(rejected).collect();
+    let accepted_tokens: Vec<Token<'_>> = tokens(accepted).collect();
+    let shown = tokens_until_shown(&rejected_tokens, &accepted_tokens)?;
+
+    let changes = bugsmith_diffs::changes(&texts(&rejected_tokens), &texts(&accepted_tokens), None);
+    let is_at_cut = |change: &&DiffOp| {
+        change.tag() == DiffTag::Equal
+            && (change.old_range().start..=change.old_range().end).contains(&shown)
+    };
+    let same = changes.iter().find(is_at_cut)?;
+    let clean_count = same.new_range().start + shown - same.old_range().start;
+    let last_buggy = rejected_tokens[..shown].last()?;
+    let last_clean = accepted_tokens[..clean_count].last()?;
+
+    let buggy_prefix = spacing.visible(&rejected[..last_buggy.range.end]);
+    let departs = !spacing.visible(accepted).starts_with(&buggy_prefix);
+    let ends_line = [last_buggy.kind, last_clean.kind].contains(&TokenKind::Newline);
+    (departs && !ends_line).then_some(PrefixBytes {
+        rejected: last_buggy.range.end,
+        accepted: last_clean.range.end,
+    })
 }
 
 /// How many of the rejected tokens it takes to see one of the changes.

@@ -3,7 +3,8 @@
 use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_syntax::indents;
 
-use crate::cut::{PrefixLines, visible_lines};
+use crate::cut::PrefixLines;
+use crate::spacing::Spacing;
 
 /// What two lines must share to count as the same.
 struct ComparedLine {
@@ -25,9 +26,9 @@ pub(super) struct LineDiff {
 }
 
 impl LineDiff {
-    pub(super) fn between(rejected: &str, accepted: &str) -> Self {
-        let rejected = lines_of(rejected);
-        let accepted = lines_of(accepted);
+    pub(super) fn between(rejected: &str, accepted: &str, spacing: Spacing) -> Self {
+        let rejected = lines_of(rejected, spacing);
+        let accepted = lines_of(accepted, spacing);
         Self {
             operations: bugsmith_diffs::changes(&as_texts(&rejected), &as_texts(&accepted), None),
             rejected,
@@ -92,11 +93,11 @@ impl LineDiff {
 }
 
 /// The lines of a program in which each line starts with its line break.
-fn lines_of(code: &str) -> Vec<ComparedLine> {
+fn lines_of(code: &str, spacing: Spacing) -> Vec<ComparedLine> {
     let indents = indents(code);
     let starts = code.match_indices('\n').map(|(offset, _)| offset + 1);
     let mut lines = Vec::new();
-    for (visible, start) in visible_lines(code).into_iter().skip(1).zip(starts) {
+    for (visible, start) in spacing.visible_lines(code).into_iter().skip(1).zip(starts) {
         let found = indents.binary_search_by_key(&start, |indent| indent.start);
         let depth = found.ok().map(|index| indents[index].depth);
         lines.push(ComparedLine { visible, depth });

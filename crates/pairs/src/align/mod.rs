@@ -11,9 +11,11 @@ mod spelling;
 use bugsmith_records::Reason;
 use bugsmith_syntax::{open_blocks, reindent};
 
+use self::inline::PrefixBytes;
 use self::lines::LineDiff;
 use self::spelling::Spelling;
 use crate::cut::{CutPair, CutProgram, PrefixLines};
+use crate::spacing::Spacing;
 
 /// The time to compare two programs can grow with the square of their size.
 const MAX_PROGRAM_BYTES: usize = 20_000;
@@ -44,7 +46,7 @@ impl<'a> Alignment<'a> {
         let accepted = spelling.respell(&original.accepted.code);
         Some(Self {
             original,
-            diff: LineDiff::between(rejected, &accepted),
+            diff: LineDiff::between(rejected, &accepted, original.spacing),
             spelling,
             accepted,
         })
@@ -73,17 +75,33 @@ impl<'a> Alignment<'a> {
 
     /// The same, but at the end of a token.
     pub(crate) fn inside_line(&self) -> Option<CutPair> {
+        self.at_token_ends(inline::cut)
+    }
+
+    /// The cut at the end of the token by which the first change shows.
+    pub(crate) fn after_first_change(&self) -> Option<CutPair> {
+        let mut cut = self.at_token_ends(inline::early_cut)?;
+        cut.is_early = true;
+        Some(cut)
+    }
+
+    fn at_token_ends(
+        &self,
+        find: fn(&str, &str, Spacing) -> Option<PrefixBytes>,
+    ) -> Option<CutPair> {
         let rejected = &self.original.rejected.code;
-        let mut ends = inline::cut(rejected, &self.accepted)?;
+        let spacing = self.original.spacing;
+        let mut ends = find(rejected, &self.accepted, spacing)?;
         let mut accepted = self.accepted.clone();
         let blocks = open_blocks(&rejected[..ends.rejected]);
         if !agree(&blocks, &open_blocks(&accepted[..ends.accepted])) {
             accepted = reindent(&accepted, &blocks);
-            ends = inline::cut(rejected, &accepted)?;
+            ends = find(rejected, &accepted, spacing)?;
         }
         Some(CutPair::aligned(
             CutProgram::at_byte(rejected.clone(), ends.rejected),
             CutProgram::at_byte(accepted, ends.accepted),
+            spacing,
         ))
     }
 
@@ -94,7 +112,7 @@ impl<'a> Alignment<'a> {
         if !agree(&blocks, &open_blocks(accepted.prefix())) {
             accepted = CutProgram::after_lines(reindent(&accepted.code, &blocks), lines.accepted);
         }
-        CutPair::aligned(rejected, accepted)
+        CutPair::aligned(rejected, accepted, self.original.spacing)
     }
 }
 

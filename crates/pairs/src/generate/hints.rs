@@ -39,3 +39,19 @@ pub(super) fn gather<'a>(
     }
     hints
 }
+
+/// The numbers in a statement's story, in its order. Those below 3 come up often enough by chance.
+pub(super) fn named_numbers(story: &[String]) -> Vec<i128> {
+    let mut numbers = Vec::new();
+    for word in story
+        .iter()
+        .flat_map(|text| text.split(|next: char| !next.is_ascii_digit()))
+    {
+        if let Ok(number @ 3..) = word.parse::<i64>().map(i128::from)
+            && !numbers.contains(&number)
+        {
+            numbers.push(number);
+        }
+    }
+    numbers
+}

@@ -1,29 +1,38 @@
 //! Generates tests for a problem: inputs from its constraints, and answers from accepted programs.
 //!
-//! A wrong test is worse than none. So a problem gets none unless its statement is understood, its
-//! real tests bear that reading out, and the accepted programs of several users agree.
+//! A wrong test is worse than none. So a problem gets none unless its statement is understood, and
+//! its real tests bear that reading out. `voted` takes it from there: `pool` and `borders` gather
+//! inputs, a `hearing` has the `witnesses` `vote` on them, and `search` aims at rejected programs.
 
+mod borders;
+mod doubts;
+mod hearing;
 mod hints;
+mod pool;
 mod search;
 mod spread;
 mod stop;
+mod vote;
+mod voted;
 mod witnesses;
 
 use bugsmith_codenet::is_from_contest;
 use bugsmith_files::content_key;
-use bugsmith_judge::Runner;
+use bugsmith_judge::{Finding, Runner};
 use bugsmith_messages::counted;
-use bugsmith_records::IoTest;
+use bugsmith_records::{Failure, IoTest, Revision};
 use bugsmith_statement::StatementParts;
 use bugsmith_testgen::{Description, Drawer, Wording};
 use tracing::debug_span;
 
+use self::hearing::Hearing;
 use self::stop::Stop;
-use self::witnesses::Witnesses;
+use self::voted::Material;
+use self::witnesses::{Example, Witnesses};
 use crate::examined::ExaminedPair;
-use crate::problem::PreparedProblem;
+use crate::problem::{PreparedProblem, Wanted};
 use crate::rules::Case;
-use crate::test_sets::GeneratedTests;
+use crate::test_sets::{GeneratedTests, TestSet};
 use crate::{Error, Recipe, TestGeneration};
 
 /// Generates the problem's tests, unless that is done already or the recipe has none.
@@ -64,13 +73,13 @@ fn generate(
     settings: &TestGeneration,
 ) -> Result<GeneratedTests, Stop> {
     let real_tests = &problem.real_tests()?.list;
-    let description = describe(&problem.statement.parts, real_tests)?;
+    let description = describe(&problem.statement.parts, real_tests, recipe.revision)?;
 
-    let witnesses = Witnesses::find(runner, problem, &description)?;
-    if witnesses.count() < settings.min_users.max(1) {
+    let witnesses = Witnesses::find(runner, problem, &description, recipe.revision)?;
+    if witnesses.users() < settings.min_users.max(1) {
         return Err(Stop::Obstacle(format!(
             "{} an accepted program that can give answers, and {} must agree",
-            counted(witnesses.count(), "user has", "users have"),
+            counted(witnesses.users(), "user has", "users have"),
             settings.min_users
         )));
     }
@@ -79,9 +88,73 @@ fn generate(
     let hints = hints::gather(witnesses.programs().chain(&suspects), real_tests);
     let mut drawer = Drawer::new(&description, &hints, seed(problem, settings));
 
-    let spread = spread::choose(runner, &witnesses, &mut drawer)?;
-    let finds = search::expose(runner, &witnesses, &suspects, &mut drawer, &spread)?;
-    let mut examples = [spread.kept, finds].concat();
+    if recipe.revision.is_first() {
+        let spread = spread::choose(runner, &witnesses, &mut drawer)?;
+        let found = search::expose(runner, &witnesses, &suspects, &mut drawer, &spread)?;
+        return as_tests([spread.kept, found.agreed].concat(), &witnesses);
+    }
+
+    let material = Material {
+        witnesses: &witnesses,
+        promises: description.promises(),
+        suspects: &suspects,
+        named_numbers: &hints::named_numbers(&problem.statement.parts.story),
+    };
+    let mut hearing = Hearing::new(&witnesses, material.promises);
+    let examples = voted::examples(runner, &material, &mut drawer, &mut hearing)?;
+    let trusted = hearing.trusted();
+    if trusted.users() < settings.min_users && hearing.dispute.is_none() {
+        let message = "too few accepted programs are never outvoted".to_owned();
+        let defeat = hearing.defeats().into_iter().next();
+        hearing.dispute = defeat.map(|example| vote::dispute(&example.input, message));
+    }
+    if hearing.dispute.is_some() {
+        let cause = "accepted programs differ on an input, with no majority";
+        return Ok(GeneratedTests {
+            dispute: hearing.dispute,
+            ..GeneratedTests::none(cause.to_owned())
+        });
+    }
+
+    let mut generated = as_tests(examples, &trusted)?;
+    generated.promises = material
+        .promises
+        .iter()
+        .map(|one| one.sentence.clone())
+        .collect();
+    // A program may have been too slow to vote on an input on which another was outvoted.
+    if trusted.all.len() < witnesses.all.len() {
+        generated.known_right.clear();
+    }
+    generated.dispute = dispute_with_slow_program(runner, &trusted, &generated.tests)?;
+    Ok(generated)
+}
+
+/// A program that was too slow to vote can be outvoted by two users, but not by one.
+fn dispute_with_slow_program(
+    runner: &mut Runner,
+    witnesses: &Witnesses<'_>,
+    tests: &TestSet,
+) -> Result<Option<Failure>, Error> {
+    let Some(suite) = tests.runnable.as_ref().filter(|_| witnesses.users() == 1) else {
+        return Ok(None);
+    };
+    for code in &witnesses.slow {
+        let finding =
+            witnesses
+                .problem
+                .judge_on_generated_tests(runner, code, Wanted::Right, suite)?;
+        if let Finding::Sure(outcome) = finding
+            && !outcome.passed()
+        {
+            return Ok(Some(outcome.failure));
+        }
+    }
+    Ok(None)
+}
+
+/// All the `witnesses` give the answers of the `examples`.
+fn as_tests(mut examples: Vec<Example>, witnesses: &Witnesses<'_>) -> Result<GeneratedTests, Stop> {
     if examples.is_empty() {
         let cause = "the real tests hold every input that accepted programs answer quickly";
         return Err(Stop::Obstacle(cause.to_owned()));
@@ -94,22 +167,31 @@ fn generate(
     for (index, example) in examples.into_iter().enumerate() {
         tests.push(IoTest::generated(index + 1, example.input, example.output));
     }
-    Ok(GeneratedTests::new(
-        tests,
-        witnesses.programs().cloned().collect(),
-        problem.row.comparison,
-    ))
+    Ok(GeneratedTests {
+        tests: TestSet::new(tests, witnesses.problem.row.comparison),
+        users: witnesses.users(),
+        known_right: witnesses.programs().cloned().collect(),
+        ..GeneratedTests::default()
+    })
 }
 
 /// Reads the statement, and holds the reading against every real test.
-fn describe(parts: &StatementParts, real_tests: &[IoTest]) -> Result<Description, Stop> {
+fn describe(
+    parts: &StatementParts,
+    real_tests: &[IoTest],
+    revision: Revision,
+) -> Result<Description, Stop> {
     let wording = Wording {
         formats: parts.input_formats.clone(),
         constraints: [&parts.constraints[..], &parts.input_remarks].concat(),
         story: parts.story.clone(),
     };
-    let description =
-        Description::read(&wording).map_err(|obstacle| Stop::Obstacle(obstacle.to_string()))?;
+    let read = if revision.is_first() {
+        Description::read_plain(&wording)
+    } else {
+        Description::read(&wording)
+    };
+    let description = read.map_err(|obstacle| Stop::Obstacle(obstacle.to_string()))?;
 
     for test in real_tests.iter().filter(|test| is_from_contest(&test.name)) {
         if let Err(violation) = description.check(&test.input) {

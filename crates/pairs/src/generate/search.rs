@@ -19,6 +19,21 @@ const INPUTS_PER_ROUND: usize = 64;
 /// So many of the inputs that expose a program in one round are shown to all witnesses.
 const CHECKED_PER_ROUND: usize = 4;
 
+#[derive(Default)]
+pub(super) struct Found {
+    /// Each exposes a suspect, and all witnesses agree on it.
+    pub(super) agreed: Vec<Example>,
+    /// These seemed to expose one too, but the witnesses differ on them.
+    disputed: Vec<String>,
+}
+
+impl Found {
+    pub(super) fn inputs(mut self) -> Vec<String> {
+        self.disputed.truncate(MAX_FINDS);
+        [inputs_of(&self.agreed), self.disputed].concat()
+    }
+}
+
 /// Finds an example for each suspect that the spread does not expose, where it can.
 pub(super) fn expose(
     runner: &mut Runner,
@@ -26,11 +41,11 @@ pub(super) fn expose(
     suspects: &[String],
     drawer: &mut Drawer<'_>,
     spread: &Spread,
-) -> Result<Vec<Example>, Error> {
+) -> Result<Found, Error> {
     let mut search = Search {
         runner,
         witnesses,
-        finds: Vec::new(),
+        found: Found::default(),
     };
     let mut hidden = Vec::new();
     for suspect in suspects {
@@ -48,7 +63,7 @@ pub(super) fn expose(
         if round == ROUNDS_OF_ANY_SIZE {
             drawer.keep_small();
         }
-        if hidden.is_empty() || search.finds.len() >= MAX_FINDS {
+        if hidden.is_empty() || search.found.agreed.len() >= MAX_FINDS {
             break;
         }
         let inputs: Vec<String> = drawer.take(INPUTS_PER_ROUND).collect();
@@ -59,13 +74,13 @@ pub(super) fn expose(
             break;
         }
     }
-    Ok(search.finds)
+    Ok(search.found)
 }
 
 struct Search<'a> {
     runner: &'a mut Runner,
     witnesses: &'a Witnesses<'a>,
-    finds: Vec<Example>,
+    found: Found,
 }
 
 impl Search<'_> {
@@ -117,21 +132,31 @@ impl Search<'_> {
 
     /// Keeps the shortest that all witnesses agree on, and returns whether one of them is kept.
     fn keep_one(&mut self, mut exposing: Vec<Example>) -> Result<bool, Error> {
-        let is_kept = |example: &Example| self.finds.iter().any(|find| find.input == example.input);
+        let is_kept = |example: &Example| {
+            self.found
+                .agreed
+                .iter()
+                .any(|find| find.input == example.input)
+        };
         if exposing.iter().any(is_kept) {
             return Ok(true);
         }
-        if exposing.is_empty() || self.finds.len() >= MAX_FINDS {
+        if exposing.is_empty() || self.found.agreed.len() >= MAX_FINDS {
             return Ok(false);
         }
 
         exposing.sort_by_key(|example| example.input.len());
         exposing.truncate(CHECKED_PER_ROUND);
         let testimonies = self.witnesses.check(self.runner, &exposing)?;
+        for (example, &testimony) in exposing.iter().zip(&testimonies) {
+            if testimony == Testimony::Disputed && !self.found.disputed.contains(&example.input) {
+                self.found.disputed.push(example.input.clone());
+            }
+        }
         let Some(agreed) = testimonies.iter().position(|&one| one == Testimony::Agreed) else {
             return Ok(false);
         };
-        self.finds.push(exposing.swap_remove(agreed));
+        self.found.agreed.push(exposing.swap_remove(agreed));
         Ok(true)
     }
 }

@@ -1,4 +1,5 @@
-//! Chooses the tests that are meant for programs that nobody has written yet.
+//! Chooses the tests that are meant for programs that nobody has written yet, where all witnesses
+//! must agree. That is the way of the first revision.
 
 use std::collections::HashMap;
 
@@ -18,9 +19,8 @@ const TURN: usize = 3;
 const INPUTS_PER_DISPUTE: usize = 8;
 
 pub(super) struct Spread {
-    /// All witnesses agree on these.
     pub(super) kept: Vec<Example>,
-    /// Only the lead has answered these.
+    /// The search takes its first inputs from these.
     pub(super) left_over: Vec<Example>,
 }
 
@@ -68,7 +68,7 @@ pub(super) fn choose(
 }
 
 /// Most inputs of a problem may have the answer "No", and would tell few programs apart.
-fn rare_answers_first(examples: Vec<Example>) -> Vec<Example> {
+pub(super) fn rare_answers_first(examples: Vec<Example>) -> Vec<Example> {
     let mut times_seen = HashMap::<String, usize>::new();
     let mut by_turn = Vec::new();
     for example in examples {

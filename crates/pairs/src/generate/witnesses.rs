@@ -1,19 +1,26 @@
-//! The accepted programs that give the answers to generated inputs, one for each user.
+//! The accepted programs that give the answers to generated inputs.
 
 use std::collections::HashSet;
 
-use bugsmith_judge::{Finding, Reply, Runner};
+use bugsmith_codenet::Id;
+use bugsmith_judge::{Finding, Limits, Reply, Runner};
+use bugsmith_records::Revision;
 use bugsmith_testgen::{Description, Drawer, Hints};
 
+use super::doubts;
 use crate::cut::as_lines_after_docstring;
 use crate::problem::{PreparedProblem, Wanted};
 use crate::{Error, TestGeneration, pairing};
 
 /// So many accepted programs are tried, since some do not run here.
 const MAX_CANDIDATES: usize = 20;
+/// So many have a vote. The others are held to the tests that come of it.
+const MAX_WITNESSES: usize = 9;
 /// What a program gets for one input. It is a few milliseconds' worth, which keeps the search short
 /// and the tests quick for those who score with them.
 const STEPS: u64 = 100_000;
+/// If all programs take under so many on the lowest input, they get no more than twice that.
+const STEPS_OF_QUICK_START: u64 = 12_500;
 
 /// An input with its answer.
 #[derive(Clone)]
@@ -31,10 +38,26 @@ pub(super) enum Testimony {
     TooCostly,
 }
 
+#[derive(Clone)]
+pub(super) struct Witness {
+    pub(super) code: String,
+    /// A file of pairs may not say who wrote it.
+    pub(super) user: Option<Id>,
+    /// Whether it may round or overflow.
+    pub(super) is_inexact: bool,
+    /// The most steps that it takes on a real test.
+    pub(super) steps: u64,
+}
+
+#[derive(Clone)]
 pub(super) struct Witnesses<'a> {
     pub(super) problem: &'a PreparedProblem<'a>,
-    /// The first is the *lead*. It answers every input, and the others check those that are kept.
-    programs: Vec<String>,
+    /// The first is the *lead*. It answers every input, and the others check it.
+    pub(super) all: Vec<Witness>,
+    /// The programs that pass the real tests, but are slow even on the lowest input.
+    pub(super) slow: Vec<String>,
+    /// What a program gets for one small input.
+    steps: u64,
 }
 
 impl<'a> Witnesses<'a> {
@@ -43,58 +66,121 @@ impl<'a> Witnesses<'a> {
         runner: &mut Runner,
         problem: &'a PreparedProblem<'a>,
         description: &Description,
+        revision: Revision,
     ) -> Result<Self, Error> {
         let lowest: Vec<String> = Drawer::new(description, &Hints::default(), 0)
             .take(1)
             .collect();
         let mut witnesses = Self {
             problem,
-            programs: Vec::new(),
+            all: Vec::new(),
+            slow: Vec::new(),
+            steps: if revision.is_first() {
+                STEPS
+            } else {
+                2 * STEPS_OF_QUICK_START
+            },
+        };
+        let most = if revision.is_first() {
+            TestGeneration::MAX_USERS
+        } else {
+            MAX_WITNESSES
         };
 
-        let mut users = HashSet::new();
-        let mut tried = 0;
+        let mut tried = Vec::new();
         for (user, program) in pairing::accepted_programs(problem.source, &problem.pairs) {
-            if witnesses.count() == TestGeneration::MAX_USERS || tried == MAX_CANDIDATES {
+            if witnesses.all.len() == most || tried.len() == MAX_CANDIDATES {
                 break;
             }
-            if users.contains(&user) {
+            let own = witnesses.all.iter().filter(|other| other.user == user);
+            if own.count() >= most_of_one(user, revision) {
                 continue;
             }
             let Ok(text) = problem.corpus.text(program)? else {
                 continue;
             };
-
-            tried += 1;
             let code = as_lines_after_docstring(&text);
-            let finding = problem.judge_on_real_tests(runner, &code, Wanted::Right)?;
-            if matches!(finding, Finding::Sure(outcome) if outcome.passed())
-                && witnesses.replies(runner, &code, &lowest)? != [Reply::TooCostly]
-            {
-                users.insert(user);
-                witnesses.programs.push(code);
+            if !revision.is_first() && tried.contains(&(user, code.clone())) {
+                continue;
             }
+            tried.push((user, code.clone()));
+
+            let finding = problem.judge_on_real_tests(runner, &code, Wanted::Right)?;
+            if let Finding::Sure(outcome) = finding
+                && outcome.passed()
+            {
+                if !witnesses.make_room_for(runner, &code, &lowest)? {
+                    witnesses.slow.push(code);
+                } else {
+                    witnesses.all.push(Witness {
+                        is_inexact: doubts::is_inexact(&code),
+                        steps: outcome.steps,
+                        code,
+                        user,
+                    });
+                }
+            }
+        }
+        if !revision.is_first() {
+            // The lead finds the borders between answers, and is asked far more than the others.
+            witnesses
+                .all
+                .sort_by_key(|witness| (witness.is_inexact, witness.steps));
         }
         Ok(witnesses)
     }
 
-    pub(super) fn count(&self) -> usize {
-        self.programs.len()
+    /// Raises the limit on steps if `code` needs that. Returns whether it answers the `lowest` input.
+    fn make_room_for(
+        &mut self,
+        runner: &mut Runner,
+        code: &str,
+        lowest: &[String],
+    ) -> Result<bool, Error> {
+        let program = self.problem.with_docstring(code);
+        let mut answers_within = |steps| {
+            let limits = self.problem.time_limit().for_replies(steps);
+            Ok::<_, Error>(runner.replies(&program, lowest, limits)? != [Reply::TooCostly])
+        };
+        if self.steps < STEPS && answers_within(STEPS_OF_QUICK_START)? {
+            return Ok(true);
+        }
+        let answers = answers_within(STEPS)?;
+        if answers {
+            self.steps = STEPS;
+        }
+        Ok(answers)
+    }
+
+    /// Programs whose authors are not known count as those of one user.
+    pub(super) fn users(&self) -> usize {
+        HashSet::<_>::from_iter(self.all.iter().map(|witness| witness.user)).len()
+    }
+
+    pub(super) fn are_all_inexact(&self) -> bool {
+        self.all.iter().all(|witness| witness.is_inexact)
     }
 
     pub(super) fn programs(&self) -> impl Iterator<Item = &String> {
-        self.programs.iter()
+        self.all.iter().map(|witness| &witness.code)
     }
 
-    /// What any program of this problem does with the inputs.
+    pub(super) fn small_limits(&self) -> Limits {
+        self.problem.time_limit().for_replies(self.steps)
+    }
+
+    /// What any program of this problem does with small inputs.
     pub(super) fn replies(
         &self,
         runner: &mut Runner,
         code: &str,
         inputs: &[String],
     ) -> Result<Vec<Reply>, Error> {
-        let limits = self.problem.time_limit().for_replies(STEPS);
-        runner.replies(&self.problem.with_docstring(code), inputs, limits)
+        runner.replies(
+            &self.problem.with_docstring(code),
+            inputs,
+            self.small_limits(),
+        )
     }
 
     pub(super) fn ask_lead(
@@ -102,8 +188,8 @@ impl<'a> Witnesses<'a> {
         runner: &mut Runner,
         inputs: &[String],
     ) -> Result<Vec<Reply>, Error> {
-        match self.programs.first() {
-            Some(lead) => self.replies(runner, lead, inputs),
+        match self.all.first() {
+            Some(lead) => self.replies(runner, &lead.code, inputs),
             None => Ok(Vec::new()),
         }
     }
@@ -116,7 +202,7 @@ impl<'a> Witnesses<'a> {
     ) -> Result<Vec<Testimony>, Error> {
         let inputs = inputs_of(examples);
         let mut testimonies = vec![Testimony::Agreed; examples.len()];
-        for program in self.programs.iter().skip(1) {
+        for program in self.programs().skip(1) {
             let replies = self.replies(runner, program, &inputs)?;
             for (index, reply) in replies.iter().enumerate() {
                 if self.is_wrong(reply, &examples[index]) {
@@ -136,6 +222,16 @@ impl<'a> Witnesses<'a> {
             Reply::Fails => true,
             _ => false,
         }
+    }
+}
+
+/// How many programs of this `user` may be witnesses.
+fn most_of_one(user: Option<Id>, revision: Revision) -> usize {
+    match user {
+        _ if revision.is_first() => 1,
+        // They have one vote, but show a mistake if they differ.
+        Some(_) => 2,
+        None => MAX_WITNESSES,
     }
 }
 

@@ -61,13 +61,17 @@ impl OutputOptions {
                  another file",
             );
         }
-        for line in decisions.torn_lines() {
-            progress.warn(&format!(
-                "line {line} of the decisions is incomplete and is not applied; a kill leaves such \
-                 a line, but if it was typed, mend it"
-            ));
-        }
+        warn_of_torn_lines(&decisions, progress);
         Ok(decisions)
+    }
+}
+
+pub(crate) fn warn_of_torn_lines(decisions: &Decisions, progress: &dyn Progress) {
+    for line in decisions.torn_lines() {
+        progress.warn(&format!(
+            "line {line} of the decisions is incomplete and is not applied; a kill leaves such a \
+             line, but if it was typed, mend it"
+        ));
     }
 }
 

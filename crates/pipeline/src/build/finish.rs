@@ -45,6 +45,11 @@ pub(crate) fn finish(
     manifest.warnings.sort();
     manifest.warnings.dedup();
     manifest.funnel = Some(funnel.clone());
+    // Only the funnel of a whole build tells which modules accepted programs lack.
+    if manifest.shard.is_none() && manifest.subset.is_none() {
+        manifest.packages = manifest.packages_without_typos();
+    }
+    manifest.outputs = folder.outputs().clone();
 
     let card = card::render(&manifest, Statistics::of(folder.rows()?)?)?;
     folder.write(files::CARD, card.as_bytes())?;

@@ -103,9 +103,10 @@ pub fn build_humaneval(
 
     let settings = &options.settings;
     // With any other setting, an index would name another row than it does in the authors' file.
-    // Probes alone change no row.
+    // Probes alone change no row, and nor does a revision.
     let mut published = Recipe::published();
     published.probe_prefixes = settings.probe_prefixes;
+    published.revision = settings.revision;
     let id_scheme = if *settings == published {
         IdScheme::Published
     } else {

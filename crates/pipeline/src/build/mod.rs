@@ -26,6 +26,7 @@ pub use fixeval::{FixEvalOptions, FixEvalRecipe, build_fixeval, save_corpus};
 pub use humaneval::{HumanEvalOptions, HumanEvalRecipe, build_humaneval};
 pub use published::PublishedFile;
 
+pub(crate) use destination::warn_of_torn_lines;
 pub(crate) use repo::build_project;
 pub use repo::{RepoOptions, RepoRecipe, build_repo, check_repo};
 pub(crate) use repo_plan::ProjectInput;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_files::{Error as FileError, Scratch, paths};
 use bugsmith_messages::Progress;
+use bugsmith_publish::HubFolder;
 use bugsmith_rebuild::{Differences, Search, compare};
 use bugsmith_records::Manifest;
 
@@ -16,7 +17,7 @@ use crate::{Built, Error, RunOptions};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct RebuildOptions {
-    /// The `manifest.json` of a build or a subset, or its folder.
+    /// The `manifest.json` of a build, a subset or an export for the Hub, or its folder.
     pub manifest: PathBuf,
     /// A folder that holds the inputs and the decisions, under any names.
     pub inputs: PathBuf,
@@ -46,6 +47,8 @@ impl RebuildOptions {
 pub struct Rebuilt {
     /// Nothing is built if an input is not found.
     pub built: Option<Built>,
+    /// The other splits of an export for the Hub.
+    pub later_parts: Vec<Built>,
     pub differences: Differences,
 }
 
@@ -56,6 +59,34 @@ impl Rebuilt {
         self.built.is_some()
             && found.input_differences.is_empty()
             && found.row_differences.is_empty()
+    }
+
+    /// Makes the data set of the `recorded` manifest, which lies in `own_folder`, in `out`.
+    fn add(
+        &mut self,
+        repeater: &mut Repeater<'_>,
+        recorded: &Manifest,
+        own_folder: &Path,
+        out: &Path,
+    ) -> Result<(), Error> {
+        let built = match repeater.repeat(recorded, out)? {
+            Repeated::Built(built) => *built,
+            Repeated::LacksInputs(lacking) => {
+                self.differences.input_differences.extend(lacking);
+                return Ok(());
+            }
+        };
+        self.differences.include(compare(
+            recorded,
+            own_folder,
+            &built.manifest,
+            &built.folder,
+        )?);
+        match self.built {
+            None => self.built = Some(built),
+            Some(_) => self.later_parts.push(built),
+        }
+        Ok(())
     }
 }
 
@@ -78,19 +109,28 @@ pub fn rebuild(options: &RebuildOptions, progress: &dyn Progress) -> Result<Rebu
         run: &options.run,
         progress,
     };
-    match repeater.repeat(&recorded, &options.out)? {
-        Repeated::Built(built) => Ok(Rebuilt {
-            differences: compare(&recorded, &own_folder, &built.manifest, &built.folder)?,
-            built: Some(*built),
-        }),
-        Repeated::LacksInputs(input_differences) => Ok(Rebuilt {
-            built: None,
-            differences: Differences {
-                input_differences,
-                ..Differences::default()
-            },
-        }),
+    let mut rebuilt = Rebuilt::default();
+    let Some(hub) = HubFolder::of(&recorded, &options.manifest)? else {
+        rebuilt.add(&mut repeater, &recorded, &own_folder, &options.out)?;
+        return Ok(rebuilt);
+    };
+
+    for (name, part) in &hub.parts {
+        let out = match hub.parts.len() {
+            1 => options.out.clone(),
+            _ => options.out.join(name),
+        };
+        rebuilt.add(&mut repeater, part, &own_folder, &out)?;
+        if !rebuilt.differences.input_differences.is_empty() {
+            break;
+        }
     }
+    // The parts' manifests speak for the published rows only while those are as they were written.
+    if options.manifest.is_dir() {
+        let damage = recorded.damage_to_rows(&own_folder);
+        rebuilt.differences.row_differences.extend(damage);
+    }
+    Ok(rebuilt)
 }
 
 /// Returns the manifest and the folder in which it lies.
@@ -100,7 +140,7 @@ fn read_manifest(path: &Path) -> Result<(Manifest, PathBuf), Error> {
     } else {
         (Manifest::read_file(path)?, path.with_file_name("."))
     };
-    if manifest.funnel.is_none() {
+    if manifest.funnel.is_none() && HubFolder::of(&manifest, path)?.is_none() {
         let cause = format!(
             "is of no data set, but of another kind of output ({})",
             manifest.kind

@@ -33,25 +33,37 @@ const SNAPSHOT_WARNING: &str = "\
 const PAIRS: &str = "\
     The buggy prefix is the start of a rejected submission, and the clean prefix the start of the \
     same user's accepted one. Both follow the statement as a docstring. Programs read standard \
-    input, and `entry_point` is empty.";
+    input, and `entry_point` is empty. The method is that of the authors' buggy-FixEval, but these \
+    are not its rows, and scores on the two cannot be compared.";
 const GENERATED_TESTS: &str = "\
     Tests whose names start with `generated` are not the contest's. Their inputs were drawn from \
-    the statement's constraints, and accepted programs agree on their answers.";
+    the statement's constraints, and accepted programs gave their answers.";
 const ALIGNED_CUTS: &str = "\
     A cut may lie inside a line, and the accepted program may have been given the rejected one's \
     names and indentation.";
 const CODENET_CREDIT: &str = "\
     The submissions and statements are from IBM's Project CodeNet (Puri et al., 2021), under \
     CDLA-Permissive-2.0, and originate with the users and problem setters of AtCoder and AIZU. \
-    Judge tests are AtCoder's. Ready-made pairs, if the inputs above name any, are FixEval's \
+    Ready-made pairs, if the inputs above name any, are FixEval's \
     (Haque et al., 2022) or RunBugRun's (Prenner and Robbes, 2023).";
 const SAMPLE_CREDIT: &str =
     "The problems and submissions were made up for bugsmith, and are under its licence.";
 
+const PUBLIC_FOR_YEARS: &str = "\
+    The problems and their solutions have been public since 2021 or before, so most models have been \
+    trained on them. A model may recall a solution, and so pass with a clean prefix or overlook a \
+    bug. Compare the two prefixes with each other, and not with scores on new problems.";
+const MAYBE_PUBLIC: &str = "\
+    If this code was public before a model was trained, the model may recall it. That raises the \
+    score with a clean prefix, and may hide a bug from it.";
+
 pub(super) struct Description {
+    /// Only the authors' own file has the name of one of their sets.
     pub(super) title: String,
     /// What the rows are.
     pub(super) about: String,
+    /// Whether a model may have seen them.
+    pub(super) contamination: &'static str,
     /// Whose work they come from.
     pub(super) credit: String,
     /// The Hub's name for the licence of that work, if we know it.
@@ -73,7 +85,11 @@ fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
     let about = about_mutants(MUTANTS, manifest);
     if is_from_humaneval(&manifest.inputs)? {
         return Ok(Description {
-            title: "buggy-HumanEval".to_owned(),
+            title: match manifest.recipe.as_deref() {
+                Some("published") => "buggy-HumanEval".to_owned(),
+                _ => own_name("HumanEval", manifest),
+            },
+            contamination: PUBLIC_FOR_YEARS,
             about,
             credit: HUMANEVAL_CREDIT.to_owned(),
             license: Some("mit"),
@@ -81,6 +97,7 @@ fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
     }
     Ok(Description {
         title: "Buggy prefixes by mutation".to_owned(),
+        contamination: MAYBE_PUBLIC,
         about,
         credit: OTHER_CREDIT.to_owned(),
         license: None,
@@ -111,6 +128,7 @@ fn describe_project(manifest: &Manifest) -> Description {
     };
     Description {
         title: format!("Buggy prefixes from {name}"),
+        contamination: MAYBE_PUBLIC,
         about: format!(
             "{}\n\n{SNAPSHOT_WARNING}",
             about_mutants(FUNCTIONS, manifest)
@@ -132,18 +150,27 @@ fn describe_pairs(manifest: &Manifest) -> Description {
 
     if has_setting(manifest, "sample", true) {
         return Description {
-            title: "A made-up sample in the form of buggy-FixEval".to_owned(),
+            title: own_name("sample", manifest),
+            contamination: MAYBE_PUBLIC,
             about,
             credit: SAMPLE_CREDIT.to_owned(),
             license: Some("mit"),
         };
     }
     Description {
-        title: "buggy-FixEval".to_owned(),
+        title: own_name("CodeNet", manifest),
+        contamination: PUBLIC_FOR_YEARS,
         about,
         credit: CODENET_CREDIT.to_owned(),
         license: Some("cdla-permissive-2.0"),
     }
+}
+
+/// Such as `bugsmith-CodeNet-plus`.
+fn own_name(source: &str, manifest: &Manifest) -> String {
+    let mut recipe = manifest.recipe.clone().unwrap_or_default();
+    recipe.retain(|next| next.is_ascii_alphanumeric());
+    format!("bugsmith-{source}-{recipe}")
 }
 
 fn has_setting(manifest: &Manifest, name: &str, value: impl Into<Value>) -> bool {

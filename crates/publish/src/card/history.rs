@@ -7,6 +7,7 @@ use super::audit;
 
 /// The manifest has the others.
 const MAX_WARNINGS_SHOWN: usize = 20;
+const MAX_ERRATA_SHOWN: usize = 200;
 
 /// How the data set was drawn, if it is a subset, and how its rows were built.
 pub(super) fn sections(manifest: &Manifest) -> String {
@@ -19,6 +20,7 @@ pub(super) fn sections(manifest: &Manifest) -> String {
             child = &subset.parent.manifest;
         }
         lines.push("\nIds and keys are those of the whole data set.\n".to_owned());
+        lines.extend(errata_lines(manifest));
         lines.push("## How the whole was built\n".to_owned());
     } else {
         lines.push("## How it was built\n".to_owned());
@@ -62,8 +64,33 @@ fn subset_line(subset: &Subset) -> String {
     line
 }
 
+fn errata_lines(manifest: &Manifest) -> Vec<String> {
+    let errata = manifest.errata();
+    if errata.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![format!(
+        "## Errata\n\nReviewers have excluded {} of version `{}`, each with all its instances.\n",
+        counted(errata.len(), "bug", "bugs"),
+        manifest.of_build().version()
+    )];
+    lines.push("| Key | Reason |\n| --- | --- |".to_owned());
+    for (key, reason) in errata.iter().take(MAX_ERRATA_SHOWN) {
+        let reason = markdown_text(reason.unwrap_or("(none given)"));
+        lines.push(format!("| {} | {reason} |", markdown_text(key)));
+    }
+    if errata.len() > MAX_ERRATA_SHOWN {
+        lines.push("| … | `manifest.json` has all |".to_owned());
+    }
+    lines.push(String::new());
+    lines
+}
+
 fn as_options(selection: &Selection) -> String {
     let mut options = Vec::new();
+    if !selection.errata.is_empty() {
+        options.push("--decisions FILE".to_owned());
+    }
     for verdict in &selection.verdicts {
         options.push(format!("--verdict {verdict}"));
     }
@@ -117,7 +144,7 @@ fn build_lines(build: &Manifest) -> Vec<String> {
     if let Some(project) = &build.project {
         lines.extend(project_lines(project));
     }
-    if let Some(packages) = &build.packages {
+    if let Some(packages) = &build.packages_without_typos() {
         let users = if build.project.is_some() {
             "the tests load"
         } else {

@@ -6,12 +6,18 @@ use bugsmith_messages::{JobError as Error, Progress, markdown_code, markdown_tex
 use bugsmith_records::{BuildKind, Manifest};
 
 use super::description::Description;
-use super::history;
-use super::sections::{credit, introduction, quoted};
+use super::sections::{credit, has_supplied_tests, introduction, quoted};
 use super::statistics::Part;
+use super::{history, limitations};
+use crate::hub::{License, table_of};
 
 /// What the Hub calls a licence that nobody has named.
 const UNKNOWN_LICENSE: &str = "unknown";
+const TESTS_IN_ROWS: &str =
+    "| `tests` | Each test's `name`, standard `input` and expected `output` |";
+const TESTS_IN_ARCHIVE: &str = "\
+    | | The tests are in `tests.zip`, which must lie beside `judge.py`. Its `tests_of(row)` gives \
+    each one's `name`, standard `input` and expected `output` |";
 
 /// What the card is made from.
 pub(crate) struct HubCard<'a> {
@@ -22,28 +28,47 @@ pub(crate) struct HubCard<'a> {
     /// The modules that the rows' programs and tests import.
     pub(crate) modules: &'a BTreeSet<String>,
     /// It takes the place of the licence that we know.
-    pub(crate) license: Option<&'a str>,
+    pub(crate) license: &'a License,
+    /// Otherwise a contest's tests are in an archive.
+    pub(crate) rows_hold_tests: bool,
 }
 
 impl HubCard<'_> {
     pub(crate) fn render(&self, progress: &dyn Progress) -> Result<String, Error> {
         let description = Description::of(self.manifest)?;
-        let license = self.license.or(description.license);
-        if license.is_none() {
-            progress.warn("the licence of these problems is not known; name it with --license");
+        let mut known = description.license;
+        let mut unknown = "these problems";
+        if known.is_some() && has_supplied_tests(self.parts) {
+            known = None;
+            unknown = "the supplied tests";
         }
+        let license = self.license.id.as_deref().or(known);
+        if license.is_none() {
+            progress.warn(&format!(
+                "the licence of {unknown} is not known; name it with --license"
+            ));
+        }
+        let named = self.license.name.as_deref().or(self.license.id.as_deref());
+        let last_split = self.parts.last().map_or("", |part| &part.name);
 
         let mut data_files = String::new();
         for Part { name, .. } in self.parts {
             data_files += &format!("      - split: {}\n", quoted(name));
-            data_files += &format!("        path: data/{name}.parquet\n");
+            data_files += &format!("        path: {}\n", table_of(name));
         }
         let judging = match BuildKind::of(self.manifest) {
             // A project's set is refused before it gets a card.
             BuildKind::HumanEval | BuildKind::Repo => {
-                include_str!("../../cards/hub_functions.md")
+                include_str!("../../cards/hub_functions.md").to_owned()
             }
-            BuildKind::FixEval => include_str!("../../cards/hub_contests.md"),
+            BuildKind::FixEval => format!(
+                include_str!("../../cards/hub_contests.md"),
+                tests = if self.rows_hold_tests {
+                    TESTS_IN_ROWS
+                } else {
+                    TESTS_IN_ARCHIVE
+                }
+            ),
         };
 
         // The card is about all parts, and not about the one whose manifest this is.
@@ -55,15 +80,19 @@ impl HubCard<'_> {
         }
         Ok(format!(
             include_str!("../../cards/hub.md"),
-            license = license.unwrap_or(UNKNOWN_LICENSE),
+            license = self
+                .license
+                .front_matter(license.unwrap_or(UNKNOWN_LICENSE)),
             title = description.title,
             data_files = data_files,
             introduction = introduction(&description, self.parts),
-            split = quoted(self.parts.last().map_or("", |part| &part.name)),
+            split = quoted(last_split),
+            path = quoted(&table_of(last_split)),
+            limitations = limitations::section(&description, self.manifest.of_build(), self.parts),
             packages = self.packages_needed(),
             judging = judging,
             history = history::sections(&manifest),
-            credit = credit(&description),
+            credit = credit(&description, self.parts, named),
         ))
     }
 

@@ -4,6 +4,7 @@ mod audit;
 mod description;
 mod history;
 mod hub;
+mod limitations;
 mod sections;
 mod statistics;
 
@@ -38,15 +39,17 @@ pub fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Err
     };
     let parts = [Part {
         name: part.unwrap_or("All").to_owned(),
+        manifest: manifest.clone(),
         statistics,
     }];
     Ok(format!(
         include_str!("../../cards/card.md"),
         split = quoted(part.unwrap_or("test")),
         introduction = introduction(&description, &parts),
+        limitations = limitations::section(&description, manifest.of_build(), &parts),
         history = history::sections(manifest),
         own_files = own_files,
-        credit = credit(&description),
+        credit = credit(&description, &parts, None),
     ))
 }
 

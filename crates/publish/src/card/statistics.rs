@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use bugsmith_files::Error;
 use bugsmith_messages::{markdown_code, markdown_text, thousands};
 use bugsmith_problems::count_tests;
-use bugsmith_records::{Liveness, PrefixCounts, Row, Verdict};
+use bugsmith_records::{Liveness, Manifest, PrefixCounts, Row, TestOrigin, Verdict};
+use bugsmith_syntax::only_closes;
 use strum::VariantArray;
 
 const DEAD_PREFIXES: &str = "\
@@ -22,8 +23,15 @@ pub struct Statistics {
     prefix_characters: Vec<usize>,
     suffix_lines: Vec<usize>,
     families: BTreeMap<String, usize>,
+    /// Whether those are the kinds of pairs.
+    has_kinds: bool,
     verdicts: BTreeMap<Verdict, usize>,
     prefixes: PrefixCounts,
+    /// These four count instances.
+    pub(super) only_closing: usize,
+    pub(super) with_supplied_tests: usize,
+    respelt: usize,
+    with_image: usize,
 }
 
 impl Statistics {
@@ -47,9 +55,17 @@ impl Statistics {
                 .push(evidence.suffix.trim().lines().count());
             *self
                 .families
-                .entry(evidence.change.family.clone())
+                .entry(evidence.change.group().to_owned())
                 .or_default() += 1;
             *self.verdicts.entry(evidence.verdict).or_default() += 1;
+            self.only_closing += usize::from(only_closes(&evidence.suffix));
+            self.has_kinds |= evidence.change.kind.is_some();
+            if let Some(pair) = &evidence.pair {
+                let is_supplied = |name: &String| TestOrigin::of(name) == TestOrigin::Supplied;
+                self.with_supplied_tests += usize::from(pair.tests.iter().any(is_supplied));
+                self.respelt += usize::from(pair.respelt);
+                self.with_image += usize::from(pair.statement_has_image);
+            }
         }
     }
 
@@ -73,6 +89,7 @@ impl Statistics {
 /// A column of the table.
 pub(crate) struct Part {
     pub(crate) name: String,
+    pub(crate) manifest: Manifest,
     pub(crate) statistics: Statistics,
 }
 
@@ -98,9 +115,19 @@ pub(super) fn section(parts: &[Part]) -> String {
         verdicts.extend(statistics.verdicts.keys().copied());
         prefixes.include(statistics.prefixes);
     }
+    let has_kinds = parts.iter().any(|part| part.statistics.has_kinds);
     for family in families {
-        let label = format!("Instances of the family {}", markdown_code(family));
+        let noun = if has_kinds { "kind" } else { "family" };
+        let label = format!("Instances of the {noun} {}", markdown_code(family));
         table.count(&label, |one| one.families.get(family).copied().unwrap_or(0));
+    }
+    if has_kinds {
+        table.count("Instances whose clean program is respelt", |one| {
+            one.respelt
+        });
+        table.count("Instances whose statement has an image", |one| {
+            one.with_image
+        });
     }
     for verdict in verdicts {
         let label = format!("Instances whose bug ends in `{verdict}`");

@@ -63,6 +63,7 @@ pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<
             .min_tests
             .is_none_or(|fewest| problem.tests >= fewest);
         if let Some(evidence) = row.evidence
+            && !selection.errata.contains_key(&evidence.key)
             && is_alive_enough
             && has_enough_tests
             && (selection.verdicts.is_empty() || selection.verdicts.contains(&evidence.verdict))
@@ -98,7 +99,7 @@ impl Entry {
             id: evidence.instance_id,
             key: evidence.key,
             task_id: evidence.task_id,
-            family: evidence.change.family,
+            family: evidence.change.group().to_owned(),
             group: problem.statement.clone(),
             in_file: problem.in_file.clone(),
             suffix_bytes: evidence.suffix.len(),

@@ -7,6 +7,7 @@ mod by_file;
 mod copy;
 mod draw;
 mod entry;
+mod errata;
 mod folders;
 mod split;
 
@@ -21,6 +22,7 @@ use self::copy::copy_subset;
 use self::entry::Entry;
 use crate::card;
 
+pub use self::errata::errata_of;
 pub(crate) use self::folders::parts_of_split;
 pub(crate) use self::split::check_part_name;
 

@@ -86,7 +86,7 @@ static EVIDENCE: [Column; 16] = [
 ];
 
 /// Only a pair has these.
-static PAIR: [Column; 5] = [
+static PAIR: [Column; 8] = [
     text("rejected_id", |row| Some(pair(row)?.rejected_id.clone())),
     text("accepted_id", |row| Some(pair(row)?.accepted_id.clone())),
     number("distance", |row| pair(row)?.distance),
@@ -98,6 +98,13 @@ static PAIR: [Column; 5] = [
                 .filter(|&origin| origin == TestOrigin::Generated)
                 .count(),
         )
+    }),
+    text("kind", |row| {
+        Some(<&str>::from(evidence(row)?.change.kind?).to_owned())
+    }),
+    flag("respelt", |row| Some(labelled_pair(row)?.respelt)),
+    flag("statement_has_image", |row| {
+        Some(labelled_pair(row)?.statement_has_image)
     }),
 ];
 
@@ -115,6 +122,13 @@ const fn number(name: &'static str, read: fn(&Row) -> Option<usize>) -> Column {
     }
 }
 
+const fn flag(name: &'static str, read: fn(&Row) -> Option<bool>) -> Column {
+    Column {
+        name,
+        cell: Cell::Flag(read),
+    }
+}
+
 fn evidence(row: &Row) -> Option<&Evidence> {
     row.evidence.as_ref()
 }
@@ -125,4 +139,10 @@ fn failure(row: &Row) -> Option<&Failure> {
 
 fn pair(row: &Row) -> Option<&PairFacts> {
     evidence(row)?.pair.as_ref()
+}
+
+/// A build that gave its pairs no kind did not mark them either.
+fn labelled_pair(row: &Row) -> Option<&PairFacts> {
+    evidence(row)?.change.kind?;
+    pair(row)
 }

@@ -15,12 +15,13 @@ use super::columns::hub_columns_of;
 use super::parquet_table::{GROUP_BYTES, PRESENT, Table, rough_bytes, write_column, write_values};
 
 const TIME_LIMIT_FIELD: &str = "optional int64 time_limit_ms;";
-const CONTEST_FIELDS: &str = "
+const COMPARISON_FIELD: &str = "
     required group comparison {
         optional double absolute_error;
         optional double relative_error;
         optional boolean any_case;
-    }
+    }";
+const TESTS_FIELD: &str = "
     required group tests (LIST) {
         repeated group list {
             required group element {
@@ -38,6 +39,7 @@ const SAME_ROW: i16 = 1;
 /// Writes a data set folder to `out`, which messages call `path`. Returns the number of rows.
 pub(crate) fn write_hub_table(
     dataset: &Dataset,
+    rows_hold_tests: bool,
     out: &mut (dyn Write + Send),
     path: &Path,
 ) -> Result<usize, Error> {
@@ -45,18 +47,27 @@ pub(crate) fn write_hub_table(
     let is_contest = !contest_tests.is_empty();
     let mut fields = TIME_LIMIT_FIELD.to_owned();
     if is_contest {
-        fields += CONTEST_FIELDS;
+        fields += COMPARISON_FIELD;
     }
+    let has_tests = is_contest && rows_hold_tests;
+    if has_tests {
+        fields += TESTS_FIELD;
+    }
+    let new_group = || Group {
+        is_contest,
+        has_tests,
+        ..Group::default()
+    };
     let mut table = Table::new(out, path, hub_columns_of(dataset, is_contest), &fields)?;
 
-    let mut group = Group::default();
+    let mut group = new_group();
     for row in dataset.rows()? {
         group.add(row?, dataset, &contest_tests)?;
         if group.bytes > GROUP_BYTES {
-            std::mem::take(&mut group).write(&mut table, is_contest)?;
+            std::mem::replace(&mut group, new_group()).write(&mut table)?;
         }
     }
-    group.write(&mut table, is_contest)?;
+    group.write(&mut table)?;
     table.close()
 }
 
@@ -71,6 +82,9 @@ struct Judging {
 /// The rows of a row group, each with its judging.
 #[derive(Default)]
 struct Group {
+    is_contest: bool,
+    /// Whether the table has a column of tests.
+    has_tests: bool,
     rows: Vec<Row>,
     judgings: Vec<Rc<Judging>>,
     bytes: usize,
@@ -115,7 +129,10 @@ impl Group {
         {
             return Ok(Rc::clone(judging));
         }
-        let (tests, time_limit_ms) = contest.load(task_id)?;
+        let (mut tests, time_limit_ms) = contest.load(task_id)?;
+        if !self.has_tests {
+            tests.clear();
+        }
         Ok(Rc::new(Judging {
             time_limit_ms,
             comparison: contest.comparison(task_id),
@@ -123,19 +140,17 @@ impl Group {
         }))
     }
 
-    fn write<W: Write + Send>(
-        self,
-        table: &mut Table<'_, W>,
-        is_contest: bool,
-    ) -> Result<(), Error> {
+    fn write<W: Write + Send>(self, table: &mut Table<'_, W>) -> Result<(), Error> {
         table.write_group(&self.rows, |out| {
             let limits = self
                 .judgings
                 .iter()
                 .map(|judging| i64::try_from(judging.time_limit_ms).ok());
             write_column::<Int64Type>(out, limits)?;
-            if is_contest {
+            if self.is_contest {
                 self.write_comparisons(out)?;
+            }
+            if self.has_tests {
                 self.write_tests(out, |test| &test.name)?;
                 self.write_tests(out, |test| &test.input)?;
                 self.write_tests(out, |test| &test.output)?;

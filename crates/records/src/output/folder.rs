@@ -74,6 +74,11 @@ impl OutputFolder {
         Ok(())
     }
 
+    /// The SHA-256 of each file that has been finished, by name.
+    pub fn outputs(&self) -> &BTreeMap<String, String> {
+        &self.outputs
+    }
+
     /// Writes a whole file at once.
     pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let mut file = self.create(name)?;

@@ -43,7 +43,9 @@ pub(super) fn check_ours(path: &Path, kind: &str) -> Result<Option<Manifest>, Er
 }
 
 fn may_be_in_new_folder(name: &OsStr) -> bool {
-    name == files::DECISIONS || name == "lost+found" || name.to_string_lossy().contains(MARK)
+    // A fresh clone has the two of git.
+    let harmless = [files::DECISIONS, "lost+found", ".git", ".gitattributes"];
+    harmless.iter().any(|one| name == *one) || name.to_string_lossy().contains(MARK)
 }
 
 fn refusal(path: &Path, why: &str) -> Error {

@@ -6,10 +6,13 @@ use bugsmith_files::FileDigest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Funnel, Packages, ProjectFacts, Selection, Shard};
+use super::{BuildKind, Funnel, Packages, ProjectFacts, Selection, Shard, files};
 
 /// The version of the output folders that this release writes. It opens earlier ones too.
 pub const FORMAT_VERSION: u32 = 2;
+
+/// What AtCoder had installed beside Python.
+const MODULES_OF_JUDGE: [&str; 5] = ["networkx", "numba", "numpy", "scipy", "sklearn"];
 
 pub(crate) const TOOL: &str = "bugsmith";
 
@@ -76,6 +79,45 @@ impl Manifest {
             warnings: Vec::new(),
             subset: None,
         }
+    }
+
+    /// Names the rows: the start of their hash, and then of their tests' if those have a file.
+    pub fn version(&self) -> String {
+        let mut starts = Vec::new();
+        for (name, digits) in [(files::INSTANCES, 12), (files::TESTS, 6)] {
+            let hash = self.outputs.get(name).and_then(|hash| hash.get(..digits));
+            starts.extend(hash.filter(|start| start.chars().all(|it| it.is_ascii_hexdigit())));
+        }
+        starts.join("-")
+    }
+
+    /// The reviewers' reason for each record that this subset or one before it has left out.
+    pub fn errata(&self) -> BTreeMap<&str, Option<&str>> {
+        let mut errata = BTreeMap::new();
+        let mut manifest = self;
+        while let Some(subset) = &manifest.subset {
+            for (key, reason) in &subset.options.errata {
+                errata.insert(key.as_str(), reason.as_deref());
+            }
+            manifest = &subset.parent.manifest;
+        }
+        errata
+    }
+
+    /// Its packages without the modules that only rejected programs lack. Those are typos, as
+    /// `fracions` is, unless the contest's judge had them.
+    pub fn packages_without_typos(&self) -> Option<Packages> {
+        let mut packages = self.packages.clone()?;
+        if let Some(funnel) = &self.funnel
+            && BuildKind::of(self) == BuildKind::FixEval
+        {
+            packages.retain(|module, package| {
+                package.is_some()
+                    || funnel.accepted_lacking.contains_key(module)
+                    || MODULES_OF_JUDGE.contains(&module.as_str())
+            });
+        }
+        Some(packages)
     }
 
     /// The manifest of the build that made the rows: this one, unless it is a subset's.

@@ -17,6 +17,7 @@ mod packages;
 mod problem;
 mod project;
 mod reason;
+mod revision;
 mod rows;
 mod selection;
 mod shard;
@@ -41,8 +42,8 @@ pub use packages::{Package, Packages};
 pub use problem::{IoTest, Problem, TestCode, TestRow, Tests};
 pub use project::{ProjectFacts, ProjectTests, SetAside, SuiteTest, TestTotals};
 pub use reason::Reason;
-
-pub use rows::{Change, Evidence, Instance, Owner, PairFacts, Position};
+pub use revision::Revision;
+pub use rows::{Change, ChangeKind, Evidence, Instance, Owner, PairFacts, Position};
 pub use selection::{Balance, Selection, SplitPart};
 pub use shard::Shard;
 pub use stored_problem::StoredProblem;

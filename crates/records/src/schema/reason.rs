@@ -45,6 +45,10 @@ pub enum Reason {
     MisalignedNames,
     Unreached,
     Unfinished,
+    OnlyClosing,
+    Outvoted,
+    Disputed,
+    OneAnswer,
 }
 
 impl Reason {
@@ -85,6 +89,10 @@ impl Reason {
             Self::MisalignedNames => "the splice fails because its halves use different names",
             Self::Unreached => "no test reaches the function",
             Self::Unfinished => "the tests hit a limit, or end early",
+            Self::OnlyClosing => "the clean prefix lacks only closing brackets",
+            Self::Outvoted => "most accepted programs give another answer than this one",
+            Self::Disputed => "accepted programs differ on an input, with no majority",
+            Self::OneAnswer => "all tests of the problem have the same answer",
             Self::Excluded => "a reviewer excluded it",
         }
     }

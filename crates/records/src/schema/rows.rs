@@ -1,6 +1,7 @@
 //! The rows that a build keeps: instances, and the evidence for them.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::{Failure, Liveness, Reason, StoredProblem, Verdict};
 
@@ -46,7 +47,7 @@ impl Instance {
     }
 
     /// The fields that it has from its problem.
-    pub(crate) fn problem(&self) -> StoredProblem {
+    pub fn problem(&self) -> StoredProblem {
         StoredProblem {
             task_id: self.task_id.clone(),
             prompt: self.prompt.clone(),
@@ -62,13 +63,44 @@ impl Instance {
 pub struct Change {
     /// The name of a mutant's family of bug, or [`Change::SUBMISSION`] for a pair.
     pub family: String,
+    /// Only a pair has it, and not one of the first release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<ChangeKind>,
     pub from: String,
     pub to: String,
+}
+
+/// What a contestant got wrong, going by the syntax of the fix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Operator,
+    /// Where a range, a slice or a comparison by size ends.
+    Bound,
+    Constant,
+    Variable,
+    Call,
+    OutputText,
+    MissingStatement,
+    ExtraStatement,
+    /// Changes of more than one kind.
+    Several,
+    /// One change of none of these kinds, such as a keyword or a rewritten expression.
+    Other,
 }
 
 impl Change {
     /// The `family` of a pair, whose bug a person made and no rule of ours.
     pub const SUBMISSION: &str = "submission";
+
+    /// The name by which bugs are grouped: a pair's kind, or else the family.
+    pub fn group(&self) -> &str {
+        match self.kind {
+            Some(kind) => kind.into(),
+            None => &self.family,
+        }
+    }
 
     /// Whether it makes a mutant, and not a pair.
     pub fn is_mutation(&self) -> bool {
@@ -132,6 +164,12 @@ pub struct PairFacts {
     /// The rule that would have dropped the pair, had a reviewer not kept it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overruled: Option<Reason>,
+    /// Whether the clean program has other names than its author gave it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub respelt: bool,
+    /// Whether the statement has an image, which the prompt cannot show.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub statement_has_image: bool,
 }
 
 /// The field that says which problem a row belongs to. The rows of every data set file have it.

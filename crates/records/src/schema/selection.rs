@@ -1,5 +1,7 @@
 //! Which instances a subset takes from another data set.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Verdict;
@@ -9,6 +11,9 @@ use super::Verdict;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Selection {
+    /// The keys of the mutants and pairs that reviewers have excluded, each with their reason.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub errata: BTreeMap<String, Option<String>>,
     /// The verdicts that the buggy program may have. If there are none, any will do.
     pub verdicts: Vec<Verdict>,
     /// Whether the buggy prefix must be known to be alive.

@@ -70,6 +70,12 @@ pub struct Testing {
     /// How many users' accepted programs gave the answer to each generated test.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agreeing_users: Option<usize>,
+    /// The promises about the answer to which those programs' answers were held.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub promises: Vec<String>,
+    /// Whether all tests have the same answer, so that printing it passes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub one_answer: bool,
     /// Why no test was generated, if that was tried.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_generated: Option<String>,
@@ -82,6 +88,16 @@ pub struct Testing {
 }
 
 impl Testing {
+    /// Whether printing the first test's answer passes all `tests`.
+    pub fn have_one_answer(tests: &[&IoTest], comparison: Comparison) -> bool {
+        let Some(first) = tests.first() else {
+            return false;
+        };
+        tests
+            .iter()
+            .all(|test| comparison.accepts(&test.output, &first.output))
+    }
+
     /// Counts the tests. Nothing is known yet of what they catch.
     pub fn of<'a>(tests: impl IntoIterator<Item = &'a IoTest>) -> Self {
         let mut testing = Self::default();
@@ -103,6 +119,10 @@ pub struct TestStrength {
     pub instances: usize,
     pub instances_with_samples_only: usize,
     pub instances_with_generated_tests: usize,
+    /// Those of them whose answers come from the programs of a single user.
+    pub instances_answered_by_one_user: usize,
+    /// Those whose tests all have the same answer.
+    pub instances_with_one_answer: usize,
     /// Those on whose problem a rejected program passes every test.
     pub instances_that_pass_a_wrong_program: usize,
     /// The rejected programs that were run, of the problems that have an instance.
@@ -123,6 +143,12 @@ impl TestStrength {
         if testing.generated > 0 {
             self.instances_with_generated_tests += instances;
         }
+        if testing.generated > 0 && testing.agreeing_users == Some(1) {
+            self.instances_answered_by_one_user += instances;
+        }
+        if testing.one_answer {
+            self.instances_with_one_answer += instances;
+        }
         if passing > 0 {
             self.instances_that_pass_a_wrong_program += instances;
         }
@@ -132,6 +158,8 @@ impl TestStrength {
         self.instances += other.instances;
         self.instances_with_samples_only += other.instances_with_samples_only;
         self.instances_with_generated_tests += other.instances_with_generated_tests;
+        self.instances_answered_by_one_user += other.instances_answered_by_one_user;
+        self.instances_with_one_answer += other.instances_with_one_answer;
         self.instances_that_pass_a_wrong_program += other.instances_that_pass_a_wrong_program;
         self.known_wrong += other.known_wrong;
         self.known_wrong_passing += other.known_wrong_passing;
@@ -141,7 +169,7 @@ impl TestStrength {
 /// Two lines, without a line break after them.
 impl fmt::Display for TestStrength {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
+        write!(
             f,
             "Instances with the statement's samples as their only tests: {} of {}. With generated \
              tests: {}.",
@@ -149,9 +177,13 @@ impl fmt::Display for TestStrength {
             thousands(self.instances),
             thousands(self.instances_with_generated_tests),
         )?;
+        if self.instances_answered_by_one_user > 0 {
+            let instances = thousands(self.instances_answered_by_one_user);
+            write!(f, " With answers from a single user: {instances}.")?;
+        }
         write!(
             f,
-            "Programs that the judge rejected but these tests pass: {} of {}. Instances whose \
+            "\nPrograms that the judge rejected but these tests pass: {} of {}. Instances whose \
              problem has one: {}.",
             thousands(self.known_wrong_passing),
             thousands(self.known_wrong),

@@ -139,6 +139,20 @@ impl Estimate<'_> {
             }
         }
 
+        // A constraint under a condition is a bound once nothing lets the input off.
+        let rules = self.partial.description.rules();
+        for (escapes, comparison) in rules.filter_map(Rule::as_conditional) {
+            for (mention, bindings) in mentions(comparison, cell, self.partial.values) {
+                if !escapes
+                    .iter()
+                    .any(|one| one.may_hold(&self.further(), bindings))
+                    && let Some(plain) = self.further().plain_bounds(comparison, mention, bindings)
+                {
+                    bounds = bounds.intersection(plain);
+                }
+            }
+        }
+
         // A search is costly, so only the cell that is being drawn gets one.
         if self.steps_left == LOOK_AHEAD {
             for (comparison, bindings) in entangled {

@@ -1,6 +1,8 @@
 //! One attempt at an input.
 
 mod cell;
+mod contents;
+mod large;
 
 use fastrand::Rng;
 
@@ -21,14 +23,11 @@ const MAX_VERTICES: i128 = 120;
 pub(super) enum Failure {
     /// No draft can succeed, since nothing says what this variable may be.
     Unbounded(VariableId),
-    /// The values so far leave no room for the next, or the input has grown too large.
+    /// The values so far leave no room for the next.
     Stuck,
-}
-
-/// A cell's place on its line.
-struct Slot {
-    cell: Cell,
-    is_packed: bool,
+    TooLarge,
+    /// A large input would be about so long.
+    TooManyBytes(usize),
 }
 
 pub(super) struct Draft<'a> {
@@ -38,8 +37,9 @@ pub(super) struct Draft<'a> {
     rng: &'a mut Rng,
     /// The variables that must stay small, since the input grows with them.
     sizes: Vec<VariableId>,
-    /// The last line is the one that is being laid out.
-    lines: Vec<Vec<Slot>>,
+    /// The most cells, and the most lines.
+    room: usize,
+    lines: usize,
     cells: Vec<Cell>,
     values: Values,
     earlier_numbers: Vec<i128>,
@@ -54,18 +54,17 @@ impl Visitor for Draft<'_> {
         &self.values
     }
 
-    fn visit(&mut self, cell: Cell, is_packed: bool) -> Option<()> {
-        self.lines.last_mut()?.push(Slot { cell, is_packed });
+    fn visit(&mut self, cell: Cell, _is_packed: bool) -> Option<()> {
         self.cells.push(cell);
         if self.sizes.contains(&cell.variable) {
             self.failure = self.draw(cell).err();
         }
-        (self.failure.is_none() && self.cells.len() <= MAX_CELLS).then_some(())
+        (self.failure.is_none() && self.cells.len() <= self.room).then_some(())
     }
 
     fn end_line(&mut self) -> Option<()> {
-        self.lines.push(Vec::new());
-        (self.lines.len() <= MAX_CELLS).then_some(())
+        self.lines += 1;
+        (self.lines < self.room).then_some(())
     }
 }
 
@@ -82,7 +81,8 @@ impl<'a> Draft<'a> {
             style,
             rng,
             sizes: sizes(description),
-            lines: vec![Vec::new()],
+            room: MAX_CELLS,
+            lines: 0,
             cells: Vec::new(),
             values: Values::default(),
             earlier_numbers: Vec::new(),
@@ -95,9 +95,8 @@ impl<'a> Draft<'a> {
     pub(super) fn complete(mut self) -> Result<String, Failure> {
         let description = self.description;
         if description.format.walk(&mut self).is_none() {
-            return Err(self.failure.unwrap_or(Failure::Stuck));
+            return Err(self.failure.unwrap_or(Failure::TooLarge));
         }
-        self.lines.pop();
 
         self.draw_edges().ok_or(Failure::Stuck)?;
         for cell in self.drawing_order() {
@@ -106,7 +105,8 @@ impl<'a> Draft<'a> {
             }
         }
         self.sort_lists();
-        Ok(self.write())
+        self.mend_contents();
+        description.write(&self.values).ok_or(Failure::Stuck)
     }
 
     /// Single values come first, since they mostly bound the lists. Each has its turn at being the
@@ -116,12 +116,20 @@ impl<'a> Draft<'a> {
         let (mut singles, lists): (Vec<Cell>, Vec<Cell>) =
             self.cells.iter().copied().partition(is_single);
         self.rng.shuffle(&mut singles);
-        if matches!(self.style.aim, Aim::Anywhere) && self.rng.u8(..4) == 0 && self.is_free(&lists)
-        {
+        let has_lists_first = matches!(self.style.aim, Aim::Anywhere)
+            && self.rng.u8(..4) == 0
+            && self.is_free(&lists);
+        let mut order = if has_lists_first {
             [lists, singles].concat()
         } else {
             [singles, lists].concat()
-        }
+        };
+        // A value that must be one of some others needs no bounds. It is copied in the end.
+        order.retain(|cell| !self.is_among_others(cell.variable));
+        // A bound under a condition is known only after the values that the condition is about.
+        let in_conditions = in_conditions(self.description);
+        order.sort_by_key(|cell| !in_conditions.contains(&cell.variable));
+        order
     }
 
     /// Whether the first of the `cells` has bounds even now.
@@ -143,19 +151,19 @@ impl<'a> Draft<'a> {
 
         let vertices = graph
             .vertex_count(&self.values)
-            .filter(|&count| count <= MAX_VERTICES)?;
+            .filter(|&count| count <= MAX_VERTICES || self.room > MAX_CELLS)?;
         let is_connected = graphs
             .iter()
             .any(|graph| graph.property == GraphProperty::Connected);
         let mut rows = self.cells.clone();
         rows.retain(|cell| cell.variable == graph.ends[0]);
 
-        let edges = edges::edges(
-            vertices.try_into().ok()?,
-            rows.len(),
-            is_connected,
-            self.rng,
-        );
+        let vertices = vertices.try_into().ok()?;
+        let edges = if self.room > MAX_CELLS {
+            edges::many_edges(vertices, rows.len(), self.rng)?
+        } else {
+            edges::edges(vertices, rows.len(), is_connected, self.rng)
+        };
         for (row, edge) in rows.into_iter().zip(edges) {
             for (variable, vertex) in graph.ends.into_iter().zip(edge) {
                 self.values
@@ -189,28 +197,28 @@ impl<'a> Draft<'a> {
             }
         }
     }
-
-    fn write(&self) -> String {
-        let mut input = String::new();
-        for line in &self.lines {
-            for (index, slot) in line.iter().enumerate() {
-                if index > 0 && !(slot.is_packed && line[index - 1].is_packed) {
-                    input.push(' ');
-                }
-                let kind = self.description.variable(slot.cell.variable).kind;
-                if let Some(value) = self.values.get(slot.cell) {
-                    input += &value.write(kind);
-                }
-            }
-            input.push('\n');
-        }
-        input
-    }
 }
 
-/// The format's sizes, a graph's number of vertices, and what a string's length is equal to.
-fn sizes(description: &Description) -> Vec<VariableId> {
+/// The variables that the conditions of constraints are about.
+fn in_conditions(description: &Description) -> Vec<VariableId> {
+    let mut variables = Vec::new();
+    for (escapes, _) in description.rules().filter_map(Rule::as_conditional) {
+        for escape in escapes {
+            escape.for_each_part(&mut |part| {
+                if let Expression::Of(_, place) = part {
+                    variables.push(place.variable);
+                }
+            });
+        }
+    }
+    variables
+}
+
+/// The format's sizes, the number of cases or of a graph's vertices, and what a string's length is
+/// equal to.
+pub(super) fn sizes(description: &Description) -> Vec<VariableId> {
     let mut sizes = description.format.sizes();
+    sizes.extend(description.cases.as_ref().map(|cases| cases.count));
     for rule in description.rules() {
         if let Rule::Graph(graph) = rule {
             sizes.push(graph.order);

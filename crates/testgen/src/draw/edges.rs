@@ -1,6 +1,11 @@
 //! Chooses the edges of a graph.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
+
+const MAX_MANY_VERTICES: usize = 1_000_000;
+const TRIES_PER_EDGE: usize = 8;
 
 /// Edges on the vertices from 1 to `vertices`, without loops. If there are enough to connect them
 /// all, and `is_connected`, they do. No edge is repeated while another is left.
@@ -34,6 +39,29 @@ pub(super) fn edges(
         }
     }
     edges
+}
+
+/// The same for a large graph, which is connected if it can be. It is `None` for one that is so
+/// dense that free pairs are hard to hit.
+pub(super) fn many_edges(vertices: usize, count: usize, rng: &mut Rng) -> Option<Vec<[usize; 2]>> {
+    if !(2..=MAX_MANY_VERTICES).contains(&vertices) {
+        return None;
+    }
+    let mut edges = spanning_tree(vertices, rng);
+    let mut taken: HashSet<[usize; 2]> = edges.iter().copied().collect();
+    for _ in 0..count * TRIES_PER_EDGE {
+        if edges.len() >= count {
+            break;
+        }
+        let mut edge = [rng.usize(1..=vertices), rng.usize(1..=vertices)];
+        edge.sort_unstable();
+        if edge[0] != edge[1] && taken.insert(edge) {
+            edges.push(edge);
+        }
+    }
+    edges.truncate(count);
+    rng.shuffle(&mut edges);
+    (edges.len() == count).then_some(edges)
 }
 
 /// A path, a star or any tree. Each edge has its lower end first.

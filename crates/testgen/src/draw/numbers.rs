@@ -7,6 +7,8 @@ use crate::interval::Interval;
 
 /// How often a choice is tried that may fall outside the bounds.
 const TRIES: usize = 8;
+/// A `float` holds every whole number of so many bits.
+const FLOAT_BITS: u32 = 53;
 
 /// What a number may be chosen near to.
 pub(super) struct Neighbours<'a> {
@@ -22,7 +24,7 @@ pub(super) fn size(bounds: Interval, style: Style<'_>, rng: &mut Rng) -> i128 {
     let longest = bounds.high.min(bounds.low + style.growth);
     match style.aim {
         Aim::Lowest => bounds.low,
-        Aim::Highest => longest,
+        Aim::Highest | Aim::Uniform => longest,
         _ => rng
             .i128(bounds.low..=longest)
             .max(rng.i128(bounds.low..=longest)),
@@ -43,6 +45,20 @@ pub(super) fn number(
             if bounds.contains(literal) && !neighbours.earlier.contains(&literal) =>
         {
             return literal;
+        }
+        Aim::Uniform => {
+            let window = window(bounds, style.magnitude);
+            return rng.i128(window.low..=window.high);
+        }
+        Aim::Powers => {
+            for _ in 0..TRIES {
+                if let Some(power) = power(bounds, neighbours.earlier, rng)
+                    && let number = near(power, rng)
+                    && bounds.contains(number)
+                {
+                    return number;
+                }
+            }
         }
         Aim::Corners | Aim::Anywhere | Aim::Literal(_) | Aim::Variation(_) => {}
     }
@@ -138,4 +154,27 @@ fn round(window: Interval, rng: &mut Rng) -> Option<i128> {
         1 => about - about % 10_i128.pow(about.checked_ilog10()?),
         _ => i128::pow(base, about.checked_ilog(base)?),
     })
+}
+
+/// A number at which a logarithm, a root or a quotient is whole. If it is large, floating point
+/// cannot tell it from its neighbours.
+fn power(bounds: Interval, earlier: &[i128], rng: &mut Rng) -> Option<i128> {
+    let largest = bounds.absolute().high;
+    let about = if rng.bool() {
+        rng.i128(largest / 2..=largest)
+    } else {
+        of_any_length(bounds, rng).abs()
+    };
+    let other = rng.choice(earlier).map(|other| other.abs());
+    let base = match other {
+        Some(other) if other > 1 && rng.u8(..3) > 0 => other,
+        _ => pick(&[2, 2, 3, 10, 10], rng),
+    };
+    match rng.u8(..8) {
+        0 | 1 => Some(about.isqrt().pow(2)),
+        2 => Some(about.isqrt() * (about.isqrt() + 1) / pick(&[1, 2], rng)),
+        3 | 4 => Some(about - about % base),
+        5 if largest > 1 << FLOAT_BITS => Some((1 << FLOAT_BITS) + 1),
+        _ => base.checked_pow(about.checked_ilog(base)?),
+    }
 }

@@ -36,6 +36,11 @@ pub(super) enum Aim<'a> {
     Literal(i128),
     /// Most values are those of this example.
     Variation(&'a Values),
+    /// Each value is at or next to a power, a square or a large multiple of another.
+    Powers,
+    /// Each value within the magnitude is as likely as any other, and a string is as long as it
+    /// may be.
+    Uniform,
 }
 
 impl<'a> Style<'a> {
@@ -70,6 +75,16 @@ impl<'a> Style<'a> {
             _ => {}
         }
         style
+    }
+
+    /// A style for this `aim`, with values of any size.
+    pub(super) fn aiming(aim: Aim<'a>, rng: &mut Rng) -> Self {
+        Self {
+            aim,
+            magnitude: ANY,
+            growth: pick(&GROWTHS, rng),
+            repetition: 0.0,
+        }
     }
 
     pub(super) fn kept_small(mut self, rng: &mut Rng) -> Self {

@@ -66,6 +66,25 @@ pub(super) fn rules(chain: &Chain, scope: &Scope) -> Option<Vec<Rule>> {
     Some(rules)
 }
 
+/// Each link of the `chains` as one comparison.
+pub(super) fn comparisons(chains: &[Chain], scope: &Scope) -> Option<Vec<Comparison>> {
+    let mut all = Vec::new();
+    for chain in chains {
+        for (sides, &sign) in chain.lists.windows(2).zip(&chain.signs) {
+            // A list after an equals sign is a choice, and holds for one of its members alone.
+            if sign == Sign::Equal && sides[1].len() > 1 {
+                return None;
+            }
+            for left in &sides[0] {
+                for right in &sides[1] {
+                    all.push(comparison(left, sign, right, scope)?);
+                }
+            }
+        }
+    }
+    Some(all)
+}
+
 /// `K ≤ A + B ≤ 100` implies `K ≤ 100`, which would be hard to find from its two links.
 fn implied_upper_bounds(chain: &Chain, scope: &Scope) -> Option<Vec<Rule>> {
     let [earlier @ .., _, last] = &chain.lists[..] else {

@@ -1,6 +1,9 @@
 //! What a sentence says, while its names are still only names.
 
+use super::condition::Conditional;
+use super::contents::Contents;
 use super::math::{Chain, Name, Term};
+use crate::promise::PromiseKind;
 use crate::rule::GraphProperty;
 use crate::variable::Kind;
 
@@ -29,4 +32,11 @@ pub(super) enum Claim {
         last: Term,
     },
     Graph(GraphProperty),
+    Conditional(Conditional),
+    Contents(Contents),
+    Promise(PromiseKind),
+    TotalOverCases {
+        summand: Term,
+        most: i128,
+    },
 }

@@ -111,6 +111,7 @@ fn read_line(words: &[Word], scope: &Scope) -> Option<PartsOfLine> {
                 place: scope.place(name)?,
                 last: None,
                 is_packed: words[start].is_attached || next_is_attached,
+                form: None,
             });
             start += 1;
         }
@@ -130,6 +131,7 @@ fn read_run(words: &[Word], scope: &Scope) -> Option<Part> {
         place: first,
         last: Some(last_index),
         is_packed: words.get(1)?.is_attached,
+        form: None,
     })
 }
 

@@ -1,17 +1,23 @@
 //! Turns a statement's words into a [`Description`].
 //!
 //! 1. `notation` gives each of LaTeX's many spellings one form.
-//! 2. `layout` reads the input format, which declares the variables.
-//! 3. `sentence` turns each constraint into claims, with the help of `subject`, `predicate` and
-//!    `math`. `story` finds the claims that stand outside the constraints.
+//! 2. `layout` and `forms` read the input format, which declares the variables.
+//! 3. `sentence` turns each constraint into claims. A plain one needs only `subject`, `predicate`
+//!    and `math`, and the others `paraphrase`, `condition`, `contents` or `answer`. `story` finds
+//!    the claims that stand outside the constraints.
 //! 4. `resolve` turns claims into rules, once the claims have said which variables are text.
 
+mod answer;
 mod chain;
 mod claim;
+mod condition;
+mod contents;
+mod forms;
 mod graph;
 mod layout;
 mod math;
 mod notation;
+mod paraphrase;
 mod pattern;
 mod predicate;
 mod remarks;
@@ -22,8 +28,12 @@ mod story;
 mod subject;
 mod words;
 
-use self::claim::Sentence;
-use crate::description::{Constraint, Description};
+use self::claim::{Claim, Sentence};
+use self::forms::Layout;
+use self::math::Name;
+use self::scope::Scope;
+use crate::description::{Cases, Constraint, Description, TotalOverCases};
+use crate::promise::Promise;
 use crate::{Obstacle, draw};
 
 /// No real statement has so many constraints, and each costs time in every draw.
@@ -33,7 +43,7 @@ const MAX_RULES: usize = 300;
 /// The parts of a statement, as plain text with LaTeX.
 #[derive(Debug, Clone, Default)]
 pub struct Wording {
-    /// The preformatted blocks of the Input section. Only a statement with one can be read.
+    /// The preformatted blocks of the Input section.
     pub formats: Vec<String>,
     /// The paragraphs of the Constraints section and of the Input section.
     pub constraints: Vec<String>,
@@ -44,14 +54,42 @@ pub struct Wording {
 impl Description {
     /// Reads a statement, all or nothing.
     pub fn read(wording: &Wording) -> Result<Self, Obstacle> {
-        let [shown] = wording.formats.as_slice() else {
-            return Err(Obstacle::NoFormat);
+        let mut layout = match wording.formats.len() {
+            0 | 1 => only_block(wording)?,
+            _ => Layout::of_several_blocks(wording).ok_or(Obstacle::NoFormat)?,
         };
-        let Some((format, mut scope)) = layout::read(shown) else {
-            return Err(Obstacle::Format(shown.trim().to_owned()));
-        };
+        layout.scope.query_tag = layout.queries.first().map(|form| form.tag);
+        layout
+            .scope
+            .learn_length_name(&notation::sentences(&wording.constraints));
+        Self::read_sentences(wording, layout)
+    }
+
+    /// Reads only a statement with one block of format and plain constraints. The first release
+    /// read no others, and its data sets are rebuilt with this.
+    pub fn read_plain(wording: &Wording) -> Result<Self, Obstacle> {
+        let mut layout = only_block(wording)?;
+        layout.scope.is_plain = true;
+        Self::read_sentences(wording, layout)
+    }
+
+    fn read_sentences(wording: &Wording, layout: Layout) -> Result<Self, Obstacle> {
+        let Layout {
+            format,
+            mut scope,
+            cases,
+            queries,
+        } = layout;
 
         let mut sentences = Vec::new();
+        if let Some(tag) = scope.query_tag {
+            let name = Name::plain(scope.variable(tag).name.clone());
+            let numbers = queries.iter().map(|form| form.number.to_string()).collect();
+            sentences.push(Sentence {
+                text: "A query has one of the forms that are shown.",
+                claims: vec![Claim::OneOf(name, numbers)],
+            });
+        }
         for text in notation::sentences(&wording.constraints) {
             let Some(claims) = sentence::read(text, &scope) else {
                 return Err(Obstacle::Sentence(text.to_owned()));
@@ -77,7 +115,14 @@ impl Description {
             }
         }
 
+        let mut cases = cases.map(|count| Cases {
+            count,
+            totals: Vec::new(),
+        });
+        let promises = beyond_one_case(&sentences, &scope, cases.as_mut())?;
         let description = Self {
+            cases,
+            promises,
             format,
             variables: scope.into_variables(),
             constraints,
@@ -86,4 +131,44 @@ impl Description {
         draw::check_drawable(&description)?;
         Ok(description)
     }
+}
+
+fn only_block(wording: &Wording) -> Result<Layout, Obstacle> {
+    let [shown] = wording.formats.as_slice() else {
+        return Err(Obstacle::NoFormat);
+    };
+    Layout::of_one_block(shown).ok_or_else(|| Obstacle::Format(shown.trim().to_owned()))
+}
+
+/// Returns the promises about the answer, and gives the `cases` their totals.
+fn beyond_one_case(
+    sentences: &[Sentence<'_>],
+    scope: &Scope,
+    mut cases: Option<&mut Cases>,
+) -> Result<Vec<Promise>, Obstacle> {
+    let mut promises = Vec::new();
+    for Sentence { text, claims } in sentences {
+        for claim in claims {
+            let sentence = (*text).to_owned();
+            match claim {
+                Claim::Promise(kind) => promises.push(Promise {
+                    sentence,
+                    kind: *kind,
+                }),
+                Claim::TotalOverCases { summand, most } => {
+                    let (Some(cases), Some(summand)) = (&mut cases, scope.expression(summand))
+                    else {
+                        return Err(Obstacle::Sentence(sentence));
+                    };
+                    cases.totals.push(TotalOverCases {
+                        sentence,
+                        summand,
+                        most: *most,
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(promises)
 }

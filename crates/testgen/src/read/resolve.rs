@@ -92,6 +92,10 @@ impl<'a> Resolver<'a> {
             }
             Claim::Distinct(listed) => return self.distinct(listed),
             Claim::Permutation { list, first, last } => return self.permutation(list, first, last),
+            Claim::Conditional(conditional) => return conditional.rules(scope),
+            Claim::Contents(contents) => Rule::Content(contents.resolve(scope)?),
+            // Neither is about the values of one case.
+            Claim::Promise(_) | Claim::TotalOverCases { .. } => return Some(Vec::new()),
             Claim::Graph(_) => return None,
         };
         Some(vec![rule])

@@ -1,7 +1,11 @@
 //! The variables that an input format declares, and what a formula's names mean among them.
 
 use super::claim::{Claim, Sentence};
+use super::contents::Contents;
 use super::math::{self, Name, Term};
+use super::notation;
+use super::pattern::Pattern;
+use crate::content::Content;
 use crate::description::Variable;
 use crate::expression::{Expression, Measure, Place};
 use crate::interval::Operator;
@@ -10,11 +14,24 @@ use crate::variable::{Kind, VariableId};
 /// The subscripts of a list or a table that is named without any.
 const EVERY_INDEX: [char; 2] = ['i', 'j'];
 
+static LENGTH_NAME: [Pattern; 2] = [
+    Pattern::new(
+        r"^(?<string>\w) is a string of length (?<name>[A-Za-z])(?<less> ?- ?1)?(?: [a-z]|\.?$)",
+    ),
+    Pattern::new(r"^\|(?<string>\w)\| ?= ?(?<name>[A-Za-z])$"),
+];
+
 #[derive(Default)]
 pub(super) struct Scope {
     variables: Vec<Variable>,
     /// Every name of the format, in its order.
     shown: Vec<Name>,
+    /// A name that the format lacks, for the length of one of its strings.
+    length_name: Option<(String, Expression)>,
+    /// The list of the numbers with which queries start.
+    pub(super) query_tag: Option<VariableId>,
+    /// Whether only plain sentences are understood.
+    pub(super) is_plain: bool,
 }
 
 impl Scope {
@@ -29,6 +46,27 @@ impl Scope {
 
     pub(super) fn note_shown(&mut self, name: &Name) {
         self.shown.push(name.clone());
+    }
+
+    /// Lets the constraints speak of the `N` in "S is a string of length N", if the input has none.
+    pub(super) fn learn_length_name(&mut self, sentences: &[&str]) {
+        for sentence in sentences {
+            let text = notation::normalise(sentence);
+            if let Some(found) = LENGTH_NAME
+                .iter()
+                .find_map(|pattern| pattern.captures(&text))
+                && self.find(&found["name"]).is_none()
+                && let Some(place) = self.place(&Name::plain(found["string"].to_owned()))
+                && place.subscripts.is_empty()
+            {
+                let extra = Expression::Number(found.name("less").is_some().into());
+                let mut length = Expression::Of(Measure::Length, place);
+                if extra != Expression::Number(0) {
+                    length = Expression::binary(length, Operator::Add, extra);
+                }
+                self.length_name = Some((found["name"].to_owned(), length));
+            }
+        }
     }
 
     pub(super) fn into_variables(self) -> Vec<Variable> {
@@ -67,6 +105,13 @@ impl Scope {
             };
             if let Some(id) = self.variable_of(name) {
                 self.variables[id.0].kind = kind;
+            }
+        }
+        for claim in sentences.iter().flat_map(|sentence| &sentence.claims) {
+            if let Claim::Contents(Contents::Settled(Content::Among { single, others })) = claim
+                && let Some(&other) = others.first()
+            {
+                self.variables[single.0].kind = self.variable(other).kind;
             }
         }
     }
@@ -146,6 +191,11 @@ impl Scope {
         }
         if name.subscript.is_some() {
             return None;
+        }
+        if let Some((length_name, length)) = &self.length_name
+            && *length_name == name.letters
+        {
+            return Some(length.clone());
         }
 
         let letters: Vec<char> = name.letters.chars().collect();

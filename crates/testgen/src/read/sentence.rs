@@ -6,7 +6,7 @@ use super::pattern::Pattern;
 use super::predicate::{self, read_formulas};
 use super::scope::Scope;
 use super::subject::Subject;
-use super::{graph, math, remarks};
+use super::{answer, condition, contents, graph, math, paraphrase, remarks};
 
 /// Real constraints that can be understood are far shorter.
 const MAX_SENTENCE_BYTES: usize = 500;
@@ -22,6 +22,20 @@ static SAYS_NOTHING: Pattern = Pattern::new(
       | (there\ may\ be\ )?multiple\ \w+\ (may|can)\ (connect|join)\ the\ same\ pair\ of\ \w+
       | .*\ (is|are)\ not\ necessarily\ (distinct|different|connected)
     )? $",
+);
+/// Sentences that only lead from one block of the format to the next.
+static ABOUT_THE_FORMAT: Pattern = Pattern::new(
+    r"(?xi) ^ (
+        (the\ )?input\ is\ given\ from\ standard\ input\ in\ the\ format
+      | (the\ )?input\ consists\ of\ multiple\ test\ cases (\ and\ is\ given\ from\ [\w\ ]+)?
+      | the\ first\ line\ (of\ the\ input\ )?is(\ as\ follows)?
+      | then,\ \w\ (lines\ follow\ describing\ the\ \w\ test\ ?cases | test\ ?cases\ follow)
+      | each\ (of\ the\ \w\ lines | (test\ ?)?case | query)
+            \ (is\ (given\ )?(in|with)|has)\ (one\ of\ )?the\ (following\ )?(\w+\ )?(format|form)s?
+      | (in\ the\ [^,]+\ lines,\ )?(the\ i-th\ query,?\ )?query_\{?i\}?,?\ (in\ the\ [^,]+\ lines\ )?
+            is\ (given\ )?(in\ )?one\ of\ the\ following(\ (\w+\ )?(format|form)s)?
+      | which\ means\ \w_i\ ?=\ ?\d(,\ and)?
+    ) :? $",
 );
 static LEAD_IN: Pattern = Pattern::new(r"^(Here|Also|Additionally), |^It is guaranteed that ");
 static VERB: Pattern =
@@ -44,9 +58,32 @@ pub(super) fn read(sentence: &str, scope: &Scope) -> Option<Vec<Claim>> {
     if sentence.ends_with(" ..") {
         text = format!("{}..", text.trim_end_matches(DOTS));
     }
-    let text = remarks::strip(&text, scope);
-    let text = LEAD_IN.after(&text).unwrap_or(&text);
+    if scope.is_plain {
+        return read_plain(&without_remarks(&text, scope), scope);
+    }
 
+    let mut claims = Vec::new();
+    for text in paraphrase::of(&text) {
+        let text = without_remarks(&text, scope);
+        if ABOUT_THE_FORMAT.is_in(&text) {
+            continue;
+        }
+        let found = answer::read(&text, scope)
+            .or_else(|| contents::read(&text, scope))
+            .or_else(|| read_plain(&text, scope))
+            .or_else(|| condition::read(&text));
+        claims.extend(found?);
+    }
+    Some(claims)
+}
+
+fn without_remarks(text: &str, scope: &Scope) -> String {
+    let text = remarks::strip(text, scope);
+    LEAD_IN.after(&text).unwrap_or(&text).to_owned()
+}
+
+/// A sentence that says the same of every input, and nothing of its answer.
+fn read_plain(text: &str, scope: &Scope) -> Option<Vec<Claim>> {
     if SAYS_NOTHING.is_in(text) {
         return Some(Vec::new());
     }

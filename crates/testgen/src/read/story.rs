@@ -107,6 +107,7 @@ fn names_a_variable(text: &str, scope: &Scope) -> bool {
 fn are_about_input(claims: &[Claim], scope: &Scope) -> bool {
     claims.iter().all(|claim| match claim {
         Claim::Chain(chain) => super::chain::rules(chain, scope).is_some(),
+        Claim::Conditional(conditional) => conditional.rules(scope).is_some(),
         Claim::OneOf(..) => false,
         _ => true,
     })

@@ -24,6 +24,9 @@ pub use settings::Setting;
 pub struct Difference {
     /// It is empty unless both sides have a manifest.
     pub settings: Vec<Setting>,
+    /// The versions that the two cards have. They are absent unless both sides have a manifest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub versions: Option<[String; 2]>,
     /// The number of rows with the same content, whatever their ids.
     pub unchanged: usize,
     /// How many of those have another id.
@@ -52,6 +55,7 @@ pub fn diff(before: &Dataset, after: &Dataset) -> Result<Difference, Error> {
         && let Some(new) = after.manifest()
     {
         difference.settings = differing_settings(old, new);
+        difference.versions = Some([old.version(), new.version()]);
     }
 
     let old_tests = before.contest_tests()?;

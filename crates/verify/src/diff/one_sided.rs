@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use bugsmith_files::{Error, RecordReader};
-use bugsmith_records::{Dataset, Reason, files};
+use bugsmith_records::{Dataset, Decisions, Manifest, Reason, files};
 use serde::{Deserialize, Serialize};
 
 use super::brief::Brief;
@@ -15,6 +15,9 @@ pub struct OneSided {
     pub row: Brief,
     /// Why the other side dropped its mutant or pair, if it says.
     pub reason: Option<Reason>,
+    /// Why a reviewer excluded it there, in their own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewers_reason: Option<String>,
 }
 
 /// The part of a line of `dropped.jsonl` that matters here.
@@ -28,11 +31,31 @@ struct DroppedKey {
 pub(super) fn with_reasons(rows: Vec<Brief>, other: &Dataset) -> Result<Vec<OneSided>, Error> {
     let keys = rows.iter().filter_map(|row| row.key.as_deref()).collect();
     let reasons = read_reasons(other, &keys)?;
+    let errata = other.manifest().map(Manifest::errata).unwrap_or_default();
+    let mut decisions = Decisions::default();
+    if reasons.values().any(|&reason| reason == Reason::Excluded) {
+        decisions = Decisions::read_if_present(&other.path().join(files::DECISIONS))?;
+    }
 
     let mut one_sided = Vec::new();
     for row in rows {
-        let reason = row.key.as_ref().and_then(|key| reasons.get(key)).copied();
-        one_sided.push(OneSided { row, reason });
+        let key = row.key.as_deref().unwrap_or_default();
+        let mut reason = reasons.get(key).copied();
+        let mut reviewers_reason = None;
+        if let Some(given) = errata.get(key) {
+            reason = Some(Reason::Excluded);
+            reviewers_reason = given.map(str::to_owned);
+        } else if reason == Some(Reason::Excluded) {
+            reviewers_reason = decisions
+                .all_for(key)
+                .last()
+                .and_then(|it| it.reason.clone());
+        }
+        one_sided.push(OneSided {
+            row,
+            reason,
+            reviewers_reason,
+        });
     }
     Ok(one_sided)
 }

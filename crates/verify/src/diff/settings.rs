@@ -50,7 +50,10 @@ fn all_settings(manifest: &Manifest) -> Map<String, Value> {
         all.insert(format!("module {module}"), found.into());
     }
     if let Some(subset) = &manifest.subset {
-        all.insert("subset".into(), json!(subset.options));
+        // The rows that are removed show the errata.
+        let mut options = subset.options.clone();
+        options.errata.clear();
+        all.insert("subset".into(), json!(options));
         all.insert("part".into(), subset.part.clone().into());
     }
     for input in &manifest.inputs {

@@ -76,7 +76,7 @@ pub(crate) struct FixEval {
     /// For generated tests [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// So many users' accepted programs must agree on a generated test's answer [default: 2]
+    /// So many users' accepted programs must agree on a generated test's answer [default: 1]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=TestGeneration::MAX_USERS as i64))]
     min_users: Option<u8>,

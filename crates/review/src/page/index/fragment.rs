@@ -108,6 +108,8 @@ impl Fragment {
         let mut statement_lines = 0;
         if is_pair {
             statement_lines = fields.position.map_or(0, |position| position.header_line);
+            let kind = fields.change.and_then(|change| change.kind);
+            record.family = kind.map(|kind| <&str>::from(kind).into());
         } else {
             describe_mutant(&mut record, fields.change, fields.position);
         }

@@ -11,7 +11,7 @@ use crate::rule::Rule;
 use crate::values::Value;
 use crate::variable::{Cell, Kind};
 
-const MAX_TEXT_LENGTH: i128 = 400;
+const RANGE_UNDER_PROMISE: i128 = 7;
 /// So many strings are tried for a cell.
 const TEXT_CHOICES: usize = 40;
 /// So many numbers are chosen for a cell, and then so many next to the last are tried in turn.
@@ -28,9 +28,13 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn bounds(&self, measure: Measure, cell: Cell) -> Result<Interval, Failure> {
-        let bounds = self.partial().bounds(measure, cell);
+        let mut bounds = self.partial().bounds(measure, cell);
         if bounds.is_empty() {
             return Err(Failure::Stuck);
+        }
+        // In "the K-th divisor exists", the promise is K's bound, and programs check it.
+        if bounds.high == FAR && self.description.promises_an_answer() {
+            bounds.high = bounds.low.saturating_add(RANGE_UNDER_PROMISE);
         }
         // A bound that only follows from another missing one is a little short of `FAR`.
         if bounds.absolute().high > FAR / 1000 {
@@ -120,7 +124,7 @@ impl<'a> Draft<'a> {
         &[]
     }
 
-    fn alphabet(&self, cell: Cell) -> Option<&'a [char]> {
+    pub(super) fn alphabet(&self, cell: Cell) -> Option<&'a [char]> {
         for rule in self.description.rules() {
             if let Rule::Alphabet { place, letters } = rule
                 && place.bind_to(cell, &self.values).is_some()
@@ -218,8 +222,8 @@ impl<'a> Draft<'a> {
             }
             let length = numbers::size(bounds, style, self.rng);
             let length = self.with_its_remainder(cell, length, bounds);
-            if length > MAX_TEXT_LENGTH {
-                return Err(Failure::Stuck);
+            if length > self.room as i128 {
+                return Err(Failure::TooLarge);
             }
 
             let material = Material {

@@ -1,5 +1,9 @@
 //! Writes a folder that is ready to upload to the Hugging Face Hub.
 
+mod exported;
+mod license;
+mod test_archive;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -14,9 +18,14 @@ use crate::card::{self, HubCard, Part, Statistics};
 use crate::subset::{check_part_name, parts_of_split};
 use crate::table::write_hub_table;
 
+pub use self::exported::HubFolder;
+pub use self::license::License;
+
 /// The `kind` in the folder's manifest.
 const KIND: &str = "hub";
-const JUDGE: &str = include_str!("../python/judge.py");
+/// The setting in that manifest which holds the manifests of the splits.
+const PARTS: &str = "parts";
+const JUDGE: &str = include_str!("../../python/judge.py");
 /// The name of a data set that is no part of a split.
 const ONLY_SPLIT: &str = "test";
 
@@ -32,26 +41,40 @@ struct Source {
 pub fn export_for_hub(
     dataset: &Path,
     out: &Path,
-    license: Option<&str>,
+    license: &License,
     progress: &dyn Progress,
 ) -> Result<usize, Error> {
-    if let Some(license) = license {
-        check_license(license)?;
-    }
+    let license_text = license.check()?;
     let sources = open_sources(dataset, progress)?;
     let Some(first) = sources.first() else {
         return Err(FileError::input(dataset, "holds no data set").into());
     };
 
     let mut folder = OutputFolder::begin(out, KIND)?;
+    let datasets = Vec::from_iter(sources.iter().map(|source| &source.dataset));
+    let rows_hold_tests = !test_archive::is_needed(&datasets)?;
+    if !rows_hold_tests {
+        let mut file = folder.create(test_archive::NAME)?;
+        test_archive::write(&datasets, file.as_writer(), &out.join(test_archive::NAME))?;
+        folder.finish(file)?;
+    }
+    if let Some(text) = license_text {
+        folder.write(license::FILE, &text)?;
+    }
+
     let mut rows = 0;
     let mut parts = Vec::new();
     let mut modules = BTreeSet::new();
     for source in &sources {
-        let name = format!("data/{}.parquet", source.name);
+        let name = table_of(&source.name);
         let mut file = folder.create(&name)?;
         let shown = out.join(name);
-        rows += write_hub_table(&source.dataset, &mut file.as_writer(), &shown)?;
+        rows += write_hub_table(
+            &source.dataset,
+            rows_hold_tests,
+            &mut file.as_writer(),
+            &shown,
+        )?;
         folder.finish(file)?;
         parts.push(source.describe(&mut modules)?);
     }
@@ -61,6 +84,7 @@ pub fn export_for_hub(
         parts: &parts,
         modules: &modules,
         license,
+        rows_hold_tests,
     };
     folder.write(files::CARD, card.render(progress)?.as_bytes())?;
     folder.write("judge.py", judge_script().as_bytes())?;
@@ -78,15 +102,9 @@ fn judge_script() -> String {
     script
 }
 
-/// It goes into the card's YAML as it is.
-fn check_license(id: &str) -> Result<(), Error> {
-    let is_allowed = |next: char| matches!(next, 'a'..='z' | '0'..='9' | '.' | '-' | '+');
-    if !id.starts_with(|first: char| first.is_ascii_lowercase()) || !id.chars().all(is_allowed) {
-        return Err(Error::input(format!(
-            "{id:?} is no id of a licence on the Hub; those are in lower case, as mit and cc-by-4.0"
-        )));
-    }
-    Ok(())
+/// Where the rows of a split are.
+pub(crate) fn table_of(split: &str) -> String {
+    format!("data/{split}.parquet")
 }
 
 fn open_sources(path: &Path, progress: &dyn Progress) -> Result<Vec<Source>, Error> {
@@ -144,6 +162,7 @@ impl Source {
         }
         Ok(Part {
             name: self.name.clone(),
+            manifest: self.manifest.clone(),
             statistics,
         })
     }
@@ -162,6 +181,6 @@ fn manifest_of(sources: &[Source]) -> Result<Manifest, Error> {
         parts.insert(&source.name, &source.manifest);
     }
     let parts = serde_json::to_value(parts).map_err(Error::machine)?;
-    manifest.settings.insert("parts".to_owned(), parts);
+    manifest.settings.insert(PARTS.to_owned(), parts);
     Ok(manifest)
 }
