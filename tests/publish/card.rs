@@ -188,6 +188,13 @@ fn a_licence_is_one_that_the_hub_takes() {
     ] {
         export(options).expect(Exit::BadInput, message);
     }
+    export("").expect_exit(Exit::Done);
+    scratch.write("hub/LICENSE", "Mine.\n");
+    export("--license other --license-name ours --license-file terms.txt")
+        .expect(Exit::BadInput, "would be replaced");
+    assert_eq!(scratch.read("hub/LICENSE"), "Mine.\n");
+
+    fs::remove_file(scratch.path("hub/LICENSE")).unwrap();
     export("--license other --license-name ours-1.0 --license-file terms.txt")
         .expect_exit(Exit::Done);
 

@@ -1,5 +1,7 @@
 //! What a statement promises of the answer. No input can be held against that before it is run.
 
+use crate::interval::Interval;
+
 /// A promise about the answer, with the sentence that makes it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Promise {
@@ -9,8 +11,8 @@ pub struct Promise {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PromiseKind {
-    /// No number in the answer is larger.
-    AtMost(i128),
+    /// The answer has only such numbers.
+    Within(Interval),
     NotEmpty,
     /// There is an answer. Only a program that fails or prints nothing can show that there is none.
     Exists,
@@ -25,9 +27,10 @@ impl Promise {
     pub fn is_kept_by(&self, answer: &str) -> bool {
         let mut words = answer.split_whitespace();
         match self.kind {
-            PromiseKind::AtMost(most) => {
-                words.all(|word| word.parse::<i128>().is_ok_and(|number| number <= most))
-            }
+            PromiseKind::Within(bounds) => words.all(|word| {
+                word.parse::<i128>()
+                    .is_ok_and(|number| bounds.contains(number))
+            }),
             PromiseKind::NotEmpty | PromiseKind::Exists => words.next().is_some(),
         }
     }

@@ -177,9 +177,10 @@ const CASES: &[Case] = &[
             "10 ≤ X ≤ 50 if T = 2.",
             "0 ≤ Y ≤ 60",
             "Y = 0 or X < Y",
+            "If X = 2 or X = 3, Y = 0.",
         ],
         allowed: &["1 5 0", "2 10 11"],
-        refused: &["1 6 0", "2 9 0", "2 10 10"],
+        refused: &["1 3 9", "1 6 0", "2 9 0", "2 10 10"],
     },
     Case {
         format: "m d",
@@ -281,6 +282,10 @@ fn one_constraint_that_is_not_understood_stops_the_reading() {
         "A ≤ C",
         "A ≤ 8 (A = 2^k)",
         "The solution is unique.",
+        "The minimum of A and B is at most 5.",
+        "The absolute value of the answer is at most 5.",
+        "The answer is at most 5, and A + B is at most 15.",
+        "There exists an integer that divides A twice.",
         "The sum of A over all test cases is at most 9.",
         "The given graph is a tree.",
     ] {
@@ -325,6 +330,12 @@ fn a_promise_about_the_answer_is_handed_on() {
             "It is guaranteed that the answer is less than 10^3.",
             "999",
             "1000",
+        ),
+        ("The answer is between 1 and 50.", "50", "0"),
+        (
+            "The answer fits in a 32-bit signed integer.",
+            "-2147483648",
+            "2147483648",
         ),
         ("It is guaranteed that an answer exists.", "0", "\n"),
     ] {

@@ -95,3 +95,17 @@ fn programs_that_round_do_not_outvote_exact_ones() {
         );
     }
 }
+
+#[test]
+fn programs_that_all_round_give_no_answer_where_that_matters() {
+    let rounds = "n = int(input())\nm = n - int(n / 1000) * 1000\nprint(m)\n";
+
+    let scratch = build(&[rounds, rounds], "Print them.");
+
+    let tests = scratch.rows("set/tests.jsonl");
+    assert!(tests.len() > 20);
+    for test in tests {
+        let number: u64 = test["input"].as_str().unwrap().trim().parse().unwrap();
+        assert_eq!(test["output"], format!("{}\n", number % 1000));
+    }
+}

@@ -4,8 +4,13 @@
 use bugsmith_statement::StatementParts;
 use bugsmith_syntax::{TokenKind, tokens};
 
-/// Where an input has a number of so many digits, a product or a quotient of it may be rounded.
-const DIGITS_PAST_FLOATS: usize = 13;
+/// A whole number of so many digits may be rounded itself. So may a product with a small factor,
+/// and a product of two.
+const DIGITS_ROUNDED: usize = 16;
+const DIGITS_OF_ONE_FACTOR: usize = 13;
+const DIGITS_OF_TWO_FACTORS: usize = 9;
+/// A longer run of digits is a string.
+const MOST_DIGITS: usize = 19;
 const INEXACT_WORDS: [&str; 9] = [
     "/", "/=", "float", "sqrt", "log", "log2", "log10", "hypot", "numpy",
 ];
@@ -18,9 +23,22 @@ pub(super) fn is_inexact(code: &str) -> bool {
     })
 }
 
-pub(super) fn is_past_floats(input: &str) -> bool {
-    let mut numbers = input.split(|next: char| !next.is_ascii_digit());
-    numbers.any(|digits| digits.len() >= DIGITS_PAST_FLOATS)
+/// Whether an inexact program is likely to be wrong on an `input` that has this `answer`.
+pub(super) fn is_past_floats(input: &str, answer: &str) -> bool {
+    let has_large =
+        count_numbers(input, DIGITS_OF_ONE_FACTOR) + count_numbers(answer, DIGITS_ROUNDED);
+    has_large > 0 && !answer.contains('.')
+}
+
+/// Whether that is at least possible.
+pub(super) fn may_be_past_floats(input: &str, answer: &str) -> bool {
+    is_past_floats(input, answer) || count_numbers(input, DIGITS_OF_TWO_FACTORS) > 1
+}
+
+fn count_numbers(text: &str, least_digits: usize) -> usize {
+    let runs = text.split(|next: char| !next.is_ascii_digit());
+    runs.filter(|run| (least_digits..=MOST_DIGITS).contains(&run.len()))
+        .count()
 }
 
 /// Whether a problem asks for the least or the most, and `one` answer gets further than the

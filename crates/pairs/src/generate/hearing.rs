@@ -78,7 +78,7 @@ impl<'a> Hearing<'a> {
                 }
                 Ruling::Split(dispute) => self.note_dispute(dispute),
                 Ruling::Refused => self.refused += 1,
-                Ruling::TooCostly => {}
+                Ruling::Open => {}
             }
         }
         Ok(examples)

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use bugsmith_judge::{Reply, Runner};
+use bugsmith_syntax::{TokenKind, tokens};
 use bugsmith_testgen::Drawer;
 
+use super::borders;
 use super::witnesses::Witnesses;
-use super::{borders, doubts};
 use crate::Error;
 
 /// So many inputs have values of any size, so many have powers, and so many more are small. Large
@@ -14,6 +15,8 @@ use crate::Error;
 const DRAWN: usize = 32;
 const DRAWN_WITH_POWERS: usize = 10;
 const DRAWN_SMALL: usize = 48;
+/// So many numbers of the lowest and of the highest input are each moved to the other end.
+const CORNERS: usize = 3;
 /// If the lead cannot afford more than one input in so many, large values are not pursued.
 const INPUTS_PER_COSTLY: usize = 8;
 /// So many of the statement's numbers are tried, each with its two neighbours.
@@ -57,7 +60,8 @@ impl Pool {
                 }
             }
         }
-        inputs.extend(drawer.take(DRAWN));
+        let has_slow_steps = witnesses.programs().any(|code| has_slow_steps(code));
+        inputs.extend(drawer.take(if has_slow_steps { DRAWN / 4 } else { DRAWN }));
         pool.add(runner, witnesses, inputs)?;
 
         let costly = pool
@@ -65,11 +69,13 @@ impl Pool {
             .iter()
             .filter(|reply| **reply == Reply::TooCostly)
             .count();
-        let affords_large = costly * INPUTS_PER_COSTLY <= pool.replies.len();
+        let affords_large = !has_slow_steps && costly * INPUTS_PER_COSTLY <= pool.replies.len();
         let mut inputs = Vec::new();
         if affords_large {
+            for extreme in pool.inputs.iter().take(2) {
+                inputs.extend(other_corners(drawer, extreme));
+            }
             inputs.extend((0..DRAWN_WITH_POWERS).filter_map(|_| drawer.with_powers()));
-            leave_out_traps(&mut inputs, witnesses);
         }
         drawer.keep_small();
         inputs.extend(drawer.take(DRAWN_SMALL));
@@ -77,8 +83,7 @@ impl Pool {
         pool.balance(runner, witnesses, drawer)?;
 
         if affords_large {
-            let mut at_borders = borders::find(runner, witnesses, drawer, &pool.answered())?;
-            leave_out_traps(&mut at_borders, witnesses);
+            let at_borders = borders::find(runner, witnesses, drawer, &pool.answered())?;
             pool.notable.extend(at_borders.iter().cloned());
             pool.add(runner, witnesses, at_borders)?;
         }
@@ -162,11 +167,26 @@ impl Pool {
     }
 }
 
-/// Inputs that are aimed at floating point need an exact program to answer them.
-fn leave_out_traps(inputs: &mut Vec<String>, witnesses: &Witnesses<'_>) {
-    if witnesses.are_all_inexact() {
-        inputs.retain(|input| !doubts::is_past_floats(input));
+/// A factorial, or a power with a variable for its exponent, is one step however long it takes.
+fn has_slow_steps(code: &str) -> bool {
+    let mut previous = "";
+    for token in tokens(code) {
+        if token.text == "factorial" || (previous == "**" && token.kind == TokenKind::Name) {
+            return true;
+        }
+        previous = token.text;
     }
+    false
+}
+
+/// The lowest or the highest input, with one of its numbers at the other end.
+fn other_corners(drawer: &mut Drawer<'_>, extreme: &str) -> Vec<String> {
+    let mut inputs = Vec::new();
+    for slide in drawer.slides(extreme, CORNERS) {
+        let (low, high) = slide.range.clone().into_inner();
+        inputs.extend([low, high].into_iter().filter_map(|end| slide.at(end)));
+    }
+    inputs
 }
 
 /// The rare answers that need the highest values are the hardest to hit by chance.

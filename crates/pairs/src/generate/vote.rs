@@ -23,8 +23,8 @@ pub(super) enum Ruling {
     Split(Failure),
     /// Several users' programs all fail, or an answer breaks a promise. So the input is taken to be invalid.
     Refused,
-    /// No program is shown to be wrong, but not all have answered.
-    TooCostly,
+    /// No program is shown to be wrong, but not all have answered, or all may have rounded.
+    Open,
 }
 
 /// The replies to one input, of which each witness has one.
@@ -57,12 +57,12 @@ impl Vote<'_> {
         // Where numbers may be off a little, one answer can be near to more of the others.
         let lead_of = |answer: &&&str| Reverse(self.count_for(answer).in_favour);
         let Some(&answer) = answers.iter().min_by_key(lead_of) else {
-            return Ruling::TooCostly;
+            return Ruling::Open;
         };
         let outvoted = self.dissenters(answer);
         let Some(&dissenter) = outvoted.first() else {
-            if self.replies.contains(&Reply::TooCostly) {
-                return Ruling::TooCostly;
+            if self.replies.contains(&Reply::TooCostly) || self.may_all_round(answer) {
+                return Ruling::Open;
             }
             return Ruling::Unanimous(answer.to_owned());
         };
@@ -88,7 +88,11 @@ impl Vote<'_> {
             return in_favour > against + 1;
         }
         // One exact program has no majority, though it takes the vote from any number of others.
-        in_favour > against && in_favour > 1
+        in_favour > against && in_favour > 1 && !self.may_all_round(answer)
+    }
+
+    fn may_all_round(&self, answer: &str) -> bool {
+        self.witnesses.are_all_inexact() && doubts::is_past_floats(self.input, answer)
     }
 
     fn is_for(&self, answer: &str, reply: &Reply) -> bool {
@@ -112,8 +116,10 @@ impl Vote<'_> {
     }
 
     fn count(&self, is_in_favour: impl Fn(&Reply) -> bool) -> Count {
-        let needs_exactness =
-            doubts::is_past_floats(self.input) && !self.witnesses.are_all_inexact();
+        let first_answer = self.replies.iter().find_map(printed).unwrap_or_default();
+        let needs_exactness = !self.witnesses.are_all_inexact()
+            && self.replies.windows(2).any(|pair| pair[0] != pair[1])
+            && doubts::may_be_past_floats(self.input, first_answer);
         let mut by_user: Vec<(Option<Id>, bool)> = Vec::new();
         for (witness, reply) in self.witnesses.all.iter().zip(self.replies) {
             if *reply == Reply::TooCostly || (needs_exactness && witness.is_inexact) {

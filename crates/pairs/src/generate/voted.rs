@@ -20,8 +20,11 @@ const SPREAD: usize = 30;
 /// The commonest answer has no more tests than all others together, or else so many.
 const COMMONEST: usize = 16;
 /// A program that is slow on every input must pass them all too, and so must its prefixes.
-const TESTS_BESIDE_SLOW_PROGRAM: usize = 20;
-/// Failures on more than one input in so many show that the statement has been misread.
+const TESTS_BESIDE_SLOW_PROGRAM: usize = 12;
+/// It gets more if it is the only check on a single user's answers.
+const TESTS_CHECKED_BY_SLOW_PROGRAM: usize = 24;
+/// Failures on more than one input in so many are no accident. Without a promise, they show that
+/// the statement has been misread.
 const INPUTS_PER_REFUSAL: usize = 8;
 /// 100,000 values of one digit fit in the first.
 const LARGE_INPUTS: [(Size, usize); 2] = [(Size::LongLists, 250_000), (Size::WideValues, 30_000)];
@@ -59,11 +62,14 @@ pub(super) fn examples(
         *turn
     });
     let mut spread = choose(settled, &pool.notable);
-    if !witnesses.slow.is_empty() && spread.kept.len() > TESTS_BESIDE_SLOW_PROGRAM {
+    let most = match witnesses.users() {
+        _ if witnesses.slow.is_empty() => usize::MAX,
+        1 => TESTS_CHECKED_BY_SLOW_PROGRAM,
+        _ => TESTS_BESIDE_SLOW_PROGRAM,
+    };
+    if spread.kept.len() > most {
         spread.kept = rare_answers_first(spread.kept);
-        spread
-            .left_over
-            .extend(spread.kept.drain(TESTS_BESIDE_SLOW_PROGRAM..));
+        spread.left_over.extend(spread.kept.drain(most..));
     }
     for example in &spread.kept {
         drawer.add_example(&example.input);
@@ -99,8 +105,10 @@ fn check_refusals(material: &Material<'_>, hearing: &Hearing<'_>) -> Result<(), 
         let cause = format!("accepted programs fail on {refused} of {heard} inputs");
         return Err(Stop::Obstacle(cause));
     }
-    // A program that answers everything says nothing of where an answer exists.
-    if promises_an_answer(material.promises) && (refused == 0 || material.witnesses.users() < 2) {
+    // A program that answers nearly everything says nothing of where an answer exists.
+    if promises_an_answer(material.promises)
+        && (refused * INPUTS_PER_REFUSAL < heard || material.witnesses.users() < 2)
+    {
         let sentence = material.promises.iter().map(|one| one.sentence.as_str());
         let sentences = Vec::from_iter(sentence).join(" ");
         return Err(Stop::Obstacle(format!(

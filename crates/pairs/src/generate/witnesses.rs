@@ -100,7 +100,10 @@ impl<'a> Witnesses<'a> {
                 continue;
             };
             let code = as_lines_after_docstring(&text);
-            if !revision.is_first() && tried.contains(&(user, code.clone())) {
+            let is_repeat = |(other, text): &(Option<Id>, String)| {
+                *text == code && (*other == user || other.is_none() || user.is_none())
+            };
+            if !revision.is_first() && tried.iter().any(is_repeat) {
                 continue;
             }
             tried.push((user, code.clone()));
@@ -152,9 +155,11 @@ impl<'a> Witnesses<'a> {
         Ok(answers)
     }
 
-    /// Programs whose authors are not known count as those of one user.
+    /// A program whose author is not known counts as a user, since FixEval has one for each.
     pub(super) fn users(&self) -> usize {
-        HashSet::<_>::from_iter(self.all.iter().map(|witness| witness.user)).len()
+        let known = HashSet::<_>::from_iter(self.all.iter().filter_map(|witness| witness.user));
+        let unknown = self.all.iter().filter(|witness| witness.user.is_none());
+        known.len() + unknown.count()
     }
 
     pub(super) fn are_all_inexact(&self) -> bool {

@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bugsmith_files::Error;
+use bugsmith_files::{Error, digest_of};
 use serde::Serialize;
 
 use super::OutputFile;
@@ -135,7 +135,10 @@ impl OutputFolder {
 
         // Someone may have filled the folder while we worked.
         let earlier_files = match target::check_ours(&self.shown, &self.kind)? {
-            Some(earlier) => file_names(&earlier.outputs),
+            Some(earlier) => {
+                self.check_no_file_is_lost(&earlier)?;
+                file_names(&earlier.outputs)
+            }
             None => BTreeSet::new(),
         };
         let placement = Placement {
@@ -146,6 +149,19 @@ impl OutputFolder {
         };
         placement.carry_out().map_err(Error::writing(&self.shown))?;
         Ok(manifest)
+    }
+
+    /// A file that the `earlier` output lacked may have the name of one of the user's own.
+    fn check_no_file_is_lost(&self, earlier: &Manifest) -> Result<(), Error> {
+        for (name, sha256) in &self.outputs {
+            let path = self.target.join(name);
+            let is_users = name != files::MANIFEST && !earlier.outputs.contains_key(name);
+            if is_users && path.is_file() && digest_of(&path)?.sha256 != *sha256 {
+                let cause = "was not written by bugsmith, and would be replaced; move it away";
+                return Err(Error::input(&self.shown.join(name), cause));
+            }
+        }
+        Ok(())
     }
 }
 

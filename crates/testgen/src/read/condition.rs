@@ -27,15 +27,24 @@ pub(super) fn read(text: &str) -> Option<Vec<Claim>> {
     let found = CONDITION_FIRST
         .captures(text)
         .or(CONDITION_LAST.captures(text));
-    let (condition, then) = match &found {
-        Some(found) => (formulas(&found["if"])?, &found["then"]),
-        None => (Formulas::new(), text),
+    let (conditions, then) = match &found {
+        Some(found) => (either(&found["if"])?, &found["then"]),
+        None => (vec![Formulas::new()], text),
     };
-    let alternatives: Option<Vec<Formulas>> = then.split(" or ").map(formulas).collect();
-    Some(vec![Claim::Conditional(Conditional {
-        condition,
-        alternatives: alternatives?,
-    })])
+    let mut claims = Vec::new();
+    for condition in conditions {
+        let alternatives = either(then)?;
+        claims.push(Claim::Conditional(Conditional {
+            condition,
+            alternatives,
+        }));
+    }
+    Some(claims)
+}
+
+/// The formulas on each side of an "or".
+fn either(text: &str) -> Option<Vec<Formulas>> {
+    text.split(" or ").map(formulas).collect()
 }
 
 fn formulas(text: &str) -> Option<Formulas> {

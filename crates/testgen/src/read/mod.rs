@@ -33,6 +33,7 @@ use self::forms::Layout;
 use self::math::Name;
 use self::scope::Scope;
 use crate::description::{Cases, Constraint, Description, TotalOverCases};
+use crate::expression::Expression;
 use crate::promise::Promise;
 use crate::{Obstacle, draw};
 
@@ -156,8 +157,8 @@ fn beyond_one_case(
                     kind: *kind,
                 }),
                 Claim::TotalOverCases { summand, most } => {
-                    let (Some(cases), Some(summand)) = (&mut cases, scope.expression(summand))
-                    else {
+                    let summand = scope.expression(summand).filter(is_of_single_values);
+                    let (Some(cases), Some(summand)) = (&mut cases, summand) else {
                         return Err(Obstacle::Sentence(sentence));
                     };
                     cases.totals.push(TotalOverCases {
@@ -171,4 +172,10 @@ fn beyond_one_case(
         }
     }
     Ok(promises)
+}
+
+fn is_of_single_values(expression: &Expression) -> bool {
+    let mut has_index = false;
+    expression.for_each_part(&mut |part| has_index |= matches!(part, Expression::Index(_)));
+    !has_index
 }

@@ -3,7 +3,7 @@
 use super::pattern::Pattern;
 
 /// Each pattern is replaced by its text, in this order. A line break parts two sentences.
-static PARAPHRASES: [(Pattern, &str); 15] = [
+static PARAPHRASES: [(Pattern, &str); 16] = [
     // It repeats the sentence before, which must be understood in any case.
     (Pattern::new(r"^\(?That is, .*"), ""),
     (
@@ -15,6 +15,11 @@ static PARAPHRASES: [(Pattern, &str); 15] = [
         "",
     ),
     (Pattern::new(r"^(If [^,]+), then "), "$1, "),
+    // The names in a query have values only in the queries of their form.
+    (
+        Pattern::new(r"^(?:In|For) (?:an?|each) query of type \d, "),
+        "",
+    ),
     (Pattern::new(r"^All (\w+) values are "), "$1 are "),
     (
         Pattern::new(r"^\((\w_\d, ?(?:\w_\d, ?)?…,? ?\w_[^,()]+)\) (is a permutation)"),

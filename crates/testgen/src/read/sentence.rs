@@ -34,6 +34,7 @@ static ABOUT_THE_FORMAT: Pattern = Pattern::new(
             \ (is\ (given\ )?(in|with)|has)\ (one\ of\ )?the\ (following\ )?(\w+\ )?(format|form)s?
       | (in\ the\ [^,]+\ lines,\ )?(the\ i-th\ query,?\ )?query_\{?i\}?,?\ (in\ the\ [^,]+\ lines\ )?
             is\ (given\ )?(in\ )?one\ of\ the\ following(\ (\w+\ )?(format|form)s)?
+      | or
       | which\ means\ \w_i\ ?=\ ?\d(,\ and)?
     ) :? $",
 );
