@@ -53,8 +53,9 @@ pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part
         share(only_closing)
     ));
     if is_contest && build.settings.contains_key("revision") {
+        let bound = if one_answer == 0 { "" } else { "At most " };
         trivial.push(format!(
-            "| Printing a constant | At most {} |",
+            "| Printing a constant | {bound}{} |",
             share(one_answer)
         ));
     }
