@@ -209,6 +209,16 @@ impl Comparison {
         self.right.for_each_part(visit);
     }
 
+    pub(crate) fn variables(&self) -> Vec<VariableId> {
+        let mut variables = Vec::new();
+        self.for_each_part(&mut |part| {
+            if let Expression::Of(_, place) = part {
+                variables.push(place.variable);
+            }
+        });
+        variables
+    }
+
     fn sides(&self, known: &dyn Quantities, bindings: Bindings) -> Option<(Interval, Interval)> {
         let left = self.left.evaluate(known, bindings)?;
         Some((left, self.right.evaluate(known, bindings)?))

@@ -80,7 +80,8 @@ fn errata(difference: &Difference) -> Vec<String> {
 
     let count = counted(excluded.len(), "instance", "instances");
     let mut lines = vec![format!(
-        "## Errata\n\nVersion {after} leaves out {count} of version {before}, which reviewers excluded:\n"
+        "## Errata\n\nVersion {after} leaves out {count} of version {before}, \
+         which reviewers excluded:\n"
     )];
     for removed in excluded {
         let id = markdown_code(&removed.row.instance_id);

@@ -55,7 +55,8 @@ pub(crate) struct Subset {
     /// Draw so many instances at random
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     size: Option<usize>,
-    /// Spread them evenly over the families of bug or the kinds of pair, and within each over the problems
+    /// Spread them evenly over the families of bug or the kinds of pair, and
+    /// within each over the problems
     #[arg(long, value_name = "BY", requires = "size")]
     #[arg(value_parser = values::stored_name::<Balance>(["family"]))]
     balance: Option<Balance>,

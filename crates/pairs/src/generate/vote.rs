@@ -21,7 +21,8 @@ pub(super) enum Ruling {
     },
     /// Some program is wrong, and nothing tells which.
     Split(Failure),
-    /// Several users' programs all fail, or an answer breaks a promise. So the input is taken to be invalid.
+    /// The programs of several users all fail, or an answer breaks a promise. So the input is taken
+    /// to be invalid.
     Refused,
     /// No program is shown to be wrong, but not all have answered, or all may have rounded.
     Open,
@@ -87,12 +88,24 @@ impl Vote<'_> {
         if others.any(|other| doubts::is_better(other, answer, statement)) {
             return in_favour > against + 1;
         }
-        // One exact program has no majority, though it takes the vote from any number of others.
+        // One exact program is no majority, though it takes the vote from all that round.
         in_favour > against && in_favour > 1 && !self.may_all_round(answer)
     }
 
     fn may_all_round(&self, answer: &str) -> bool {
         self.witnesses.are_all_inexact() && doubts::is_past_floats(self.input, answer)
+    }
+
+    /// Whether no exact program has this reply, on an input that may be too much for the others.
+    fn seems_rounded(&self, reply: &Reply) -> bool {
+        let Some(answer) = printed(reply) else {
+            return false;
+        };
+        let mut all = self.witnesses.all.iter().zip(self.replies);
+        let is_exact = all.any(|(witness, own)| !witness.is_inexact && self.is_for(answer, own));
+        !is_exact
+            && !self.witnesses.are_all_inexact()
+            && doubts::may_be_past_floats(self.input, answer)
     }
 
     fn is_for(&self, answer: &str, reply: &Reply) -> bool {
@@ -116,13 +129,9 @@ impl Vote<'_> {
     }
 
     fn count(&self, is_in_favour: impl Fn(&Reply) -> bool) -> Count {
-        let first_answer = self.replies.iter().find_map(printed).unwrap_or_default();
-        let needs_exactness = !self.witnesses.are_all_inexact()
-            && self.replies.windows(2).any(|pair| pair[0] != pair[1])
-            && doubts::may_be_past_floats(self.input, first_answer);
         let mut by_user: Vec<(Option<Id>, bool)> = Vec::new();
         for (witness, reply) in self.witnesses.all.iter().zip(self.replies) {
-            if *reply == Reply::TooCostly || (needs_exactness && witness.is_inexact) {
+            if *reply == Reply::TooCostly || self.seems_rounded(reply) {
                 continue;
             }
             let is_own =

@@ -133,7 +133,8 @@ impl<'a> Witnesses<'a> {
         Ok(witnesses)
     }
 
-    /// Raises the limit on steps if `code` needs that. Returns whether it answers the `lowest` input.
+    /// Raises the limit on steps if `code` needs that. Returns whether it answers the `lowest`
+    /// input.
     fn make_room_for(
         &mut self,
         runner: &mut Runner,

@@ -102,7 +102,9 @@ impl Edit<'_> {
         let is_answer = !is_stored_in_list
             && matches!(piece.previous(), "=" | "return" | "else")
             && piece.surroundings().0.is_empty();
-        let is_argument = matches!(piece.surroundings(), ("(", word) if word.ends_with(char::is_alphanumeric) && !matches!(word, "print" | "write"));
+        let is_argument = piece
+            .callee()
+            .is_some_and(|name| !matches!(name, "print" | "write"));
         let is_text =
             |token: &Token<'_>| token.kind == TokenKind::String || matches!(token.text, "," | "+");
         self.all(is_text)
@@ -115,14 +117,12 @@ impl Edit<'_> {
     /// One name stands for another, or for a constant.
     fn replaces_one_value(&self) -> bool {
         let is_value = |token: &Token<'_>| is_name(token) || is_constant(token);
-        matches!((self.right.own, self.wrong.own), ([right], [wrong]) if is_value(right) && is_value(wrong))
+        self.right.own.len() == 1 && self.wrong.own.len() == 1 && self.all(is_value)
     }
 
     /// A whole argument is added or taken away.
     fn is_an_argument(&self) -> bool {
-        let (bracket, word) = self.right.surroundings();
-        bracket == "("
-            && word.ends_with(char::is_alphanumeric)
+        self.right.callee().is_some()
             && (self.right.own.is_empty() || self.wrong.own.is_empty())
             && (self.tokens().any(|token| token.text == ",")
                 || (self.right.previous() == "(" && self.right.next() == ")"))

@@ -51,6 +51,12 @@ impl<'a> Piece<'a> {
         self.open_brackets().first().copied().unwrap_or_default()
     }
 
+    /// The function in whose arguments it stands.
+    pub(super) fn callee(&self) -> Option<&str> {
+        let (bracket, word) = self.surroundings();
+        (bracket == "(" && word.ends_with(char::is_alphanumeric)).then_some(word)
+    }
+
     pub(super) fn is_in_statement_with(&self, words: &[&str]) -> bool {
         let mut others = self.before.iter().chain(self.after);
         others.any(|token| words.contains(&token.text))

@@ -50,9 +50,9 @@ const SAMPLE_CREDIT: &str =
     "The problems and submissions were made up for bugsmith, and are under its licence.";
 
 const PUBLIC_FOR_YEARS: &str = "\
-    The problems and their solutions have been public since 2021 or before, so most models have been \
-    trained on them. A model may recall a solution, and so pass with a clean prefix or overlook a \
-    bug. Compare the two prefixes with each other, and not with scores on new problems.";
+    The problems and their solutions have been public since 2021 or before, so a model may well \
+    have been trained on them. It may then recall a solution, and so pass with a clean prefix or \
+    overlook a bug. Compare the two prefixes with each other, and not with scores on new problems.";
 const MAYBE_PUBLIC: &str = "\
     If this code was public before a model was trained, the model may recall it. That raises the \
     score with a clean prefix, and may hide a bug from it.";

@@ -10,7 +10,7 @@ use super::edges;
 use super::hints::Hints;
 use super::style::{Aim, Style};
 use crate::description::Description;
-use crate::expression::{Expression, Measure, Relation};
+use crate::expression::{Comparison, Expression, Measure, Relation};
 use crate::format::Visitor;
 use crate::rule::{GraphProperty, Rule, rows_of};
 use crate::values::{Value, Values};
@@ -127,8 +127,18 @@ impl<'a> Draft<'a> {
         // A value that must be one of some others needs no bounds. It is copied in the end.
         order.retain(|cell| !self.is_among_others(cell.variable));
         // A bound under a condition is known only after the values that the condition is about.
-        let in_conditions = in_conditions(self.description);
-        order.sort_by_key(|cell| !in_conditions.contains(&cell.variable));
+        let mut in_conditions = Vec::new();
+        let mut under_conditions = Vec::new();
+        for (escapes, comparison) in self.description.rules().filter_map(Rule::as_conditional) {
+            in_conditions.extend(escapes.iter().flat_map(Comparison::variables));
+            under_conditions.extend(comparison.variables());
+        }
+        order.sort_by_key(|Cell { variable, .. }| {
+            (
+                !in_conditions.contains(variable),
+                under_conditions.contains(variable),
+            )
+        });
         order
     }
 
@@ -197,21 +207,6 @@ impl<'a> Draft<'a> {
             }
         }
     }
-}
-
-/// The variables that the conditions of constraints are about.
-fn in_conditions(description: &Description) -> Vec<VariableId> {
-    let mut variables = Vec::new();
-    for (escapes, _) in description.rules().filter_map(Rule::as_conditional) {
-        for escape in escapes {
-            escape.for_each_part(&mut |part| {
-                if let Expression::Of(_, place) = part {
-                    variables.push(place.variable);
-                }
-            });
-        }
-    }
-    variables
 }
 
 /// The format's sizes, the number of cases or of a graph's vertices, and what a string's length is
