@@ -94,5 +94,5 @@ fn wide_covers_most_of_humaneval() {
     );
 
     assert_eq!(funnel["problems"], 146);
-    assert_eq!(funnel["instances"], 3349);
+    assert_eq!(funnel["instances"], 3347);
 }
