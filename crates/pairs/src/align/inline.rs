@@ -27,14 +27,9 @@ pub(super) fn cut(rejected: &str, accepted: &str, spacing: Spacing) -> Option<Pr
     for left_over in (1..=most_left_over).rev() {
         let last_buggy = rejected_tokens[..rejected_tokens.len() - left_over].last()?;
         let last_clean = accepted_tokens[..accepted_tokens.len() - left_over].last()?;
-        // `a /` is how `a // b` starts.
-        let departs =
-            !accepted_text.starts_with(&spacing.visible(&rejected[..last_buggy.range.end]));
-        if departs && ![last_buggy.kind, last_clean.kind].contains(&TokenKind::Newline) {
-            return Some(PrefixBytes {
-                rejected: last_buggy.range.end,
-                accepted: last_clean.range.end,
-            });
+        let buggy_text = spacing.visible(&rejected[..last_buggy.range.end]);
+        if let Some(ends) = cut_after(last_buggy, last_clean, &buggy_text, &accepted_text) {
+            return Some(ends);
         }
     }
     None
@@ -56,8 +51,25 @@ pub(super) fn early_cut(rejected: &str, accepted: &str, spacing: Spacing) -> Opt
     let last_buggy = rejected_tokens[..shown].last()?;
     let last_clean = accepted_tokens[..clean_count].last()?;
 
-    let buggy_prefix = spacing.visible(&rejected[..last_buggy.range.end]);
-    let departs = !spacing.visible(accepted).starts_with(&buggy_prefix);
+    let buggy_text = spacing.visible(&rejected[..last_buggy.range.end]);
+    cut_after(
+        last_buggy,
+        last_clean,
+        &buggy_text,
+        &spacing.visible(accepted),
+    )
+}
+
+/// The cut after these two tokens, if the bug shows by then and they end no line. The texts are the
+/// visible ones of the buggy prefix and of the whole accepted program.
+fn cut_after(
+    last_buggy: &Token<'_>,
+    last_clean: &Token<'_>,
+    buggy_text: &str,
+    accepted_text: &str,
+) -> Option<PrefixBytes> {
+    // `a /` is how `a // b` starts.
+    let departs = !accepted_text.starts_with(buggy_text);
     let ends_line = [last_buggy.kind, last_clean.kind].contains(&TokenKind::Newline);
     (departs && !ends_line).then_some(PrefixBytes {
         rejected: last_buggy.range.end,

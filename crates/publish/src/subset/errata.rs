@@ -26,7 +26,7 @@ pub fn errata_of(
             continue;
         }
         disputed += usize::from(decisions.is_disputed(key));
-        if let Some(last) = decisions.all_for(key).last()
+        if let Some(last) = decisions.get(key)
             && last.decision == Choice::Exclude
         {
             errata.insert(key.to_owned(), last.reason.clone());

@@ -58,7 +58,7 @@ impl Decisions {
     }
 
     /// The decision that a build follows.
-    pub(crate) fn get(&self, key: &str) -> Option<&Decision> {
+    pub fn get(&self, key: &str) -> Option<&Decision> {
         self.all_for(key).last()
     }
 

@@ -142,6 +142,11 @@ impl<'a> Draft<'a> {
         order
     }
 
+    fn cells_of(&self, variable: VariableId) -> Vec<Cell> {
+        let cells = self.cells.iter().copied();
+        cells.filter(|cell| cell.variable == variable).collect()
+    }
+
     /// Whether the first of the `cells` has bounds even now.
     fn is_free(&self, cells: &[Cell]) -> bool {
         let is_bounded = |&cell: &Cell| self.bounds(Measure::Value, cell).is_ok();
@@ -165,8 +170,7 @@ impl<'a> Draft<'a> {
         let is_connected = graphs
             .iter()
             .any(|graph| graph.property == GraphProperty::Connected);
-        let mut rows = self.cells.clone();
-        rows.retain(|cell| cell.variable == graph.ends[0]);
+        let rows = self.cells_of(graph.ends[0]);
 
         let vertices = vertices.try_into().ok()?;
         let edges = if self.room > MAX_CELLS {

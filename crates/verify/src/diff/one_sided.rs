@@ -46,10 +46,7 @@ pub(super) fn with_reasons(rows: Vec<Brief>, other: &Dataset) -> Result<Vec<OneS
             reason = Some(Reason::Excluded);
             reviewers_reason = given.map(str::to_owned);
         } else if reason == Some(Reason::Excluded) {
-            reviewers_reason = decisions
-                .all_for(key)
-                .last()
-                .and_then(|it| it.reason.clone());
+            reviewers_reason = decisions.get(key).and_then(|it| it.reason.clone());
         }
         one_sided.push(OneSided {
             row,

@@ -64,11 +64,6 @@ impl Draft<'_> {
         }
     }
 
-    fn cells_of(&self, variable: VariableId) -> Vec<Cell> {
-        let cells = self.cells.iter().copied();
-        cells.filter(|cell| cell.variable == variable).collect()
-    }
-
     /// Replaces a letter by others of its alphabet, wherever it occurs.
     fn take_out(&mut self, variable: VariableId, item: &Value) {
         let Value::Text(unwanted) = item else {

@@ -114,7 +114,7 @@ impl Draft<'_> {
             let kind = self.description.variable(variable).kind;
             let lengths =
                 Vec::from_iter(self.values.of(variable).map(|(_, it)| it.write(kind).len()));
-            let cells = self.count_cells(variable);
+            let cells = self.cells_of(variable).len();
             if numbered.contains(&variable) {
                 bytes += cells * cells.to_string().len();
             } else {
@@ -125,13 +125,6 @@ impl Draft<'_> {
             }
         }
         bytes
-    }
-
-    fn count_cells(&self, variable: VariableId) -> usize {
-        self.cells
-            .iter()
-            .filter(|cell| cell.variable == variable)
-            .count()
     }
 
     fn copy_first_cells(&mut self) {
@@ -162,7 +155,7 @@ impl Draft<'_> {
                 lists.extend(graph.ends);
             } else if let Rule::Distinct(distinct) = rule {
                 let firsts = distinct.tuples.iter().filter_map(|tuple| tuple.first());
-                lists.extend(firsts.filter(|&&list| self.count_cells(list) > DRAWN_CELLS));
+                lists.extend(firsts.filter(|&&list| self.cells_of(list).len() > DRAWN_CELLS));
             }
         }
         lists
@@ -172,8 +165,7 @@ impl Draft<'_> {
     /// order.
     fn count_through(&mut self, lists: &[VariableId]) -> Result<(), Failure> {
         for &list in lists {
-            let mut cells = self.cells.clone();
-            cells.retain(|cell| cell.variable == list);
+            let cells = self.cells_of(list);
             let Some(&first) = cells
                 .first()
                 .filter(|&&first| self.values.get(first).is_none())
