@@ -8,6 +8,7 @@ mod plus;
 mod references;
 mod report;
 mod report_figures;
+mod report_intervals;
 mod sample_files;
 mod samples;
 mod signals;

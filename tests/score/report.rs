@@ -68,6 +68,7 @@ fn unnamed_models_are_paired_only_while_they_can_be_one() {
     let folder_rows = apart
         .stdout
         .lines()
+        .take_while(|line| !line.is_empty())
         .filter(|line| line.starts_with("| one-") || line.starts_with("| two-"));
     assert_eq!(folder_rows.count(), 3);
 }
@@ -105,7 +106,7 @@ fn a_report_pairs_modes_across_folders_and_has_every_section() {
     let words: Vec<&str> = markdown.split_whitespace().collect();
     let unpadded = words.join(" ");
     for row in [
-        "| + → - | 4 | 100.0 | 0.0 | -100.0 |",
+        "| + → - | 1 | 4 | 100.0 (0.0 to 100.0) | 0.0 (0.0 to 100.0) | -100.0 (-100.0 to 100.0) |",
         "naive | 7 | 100.0 | 0.0 | 0.0 |",
         "| 0.80 | 85.7 | 14.3 | 100.0 |",
         "| 0.90 | 0.0 | 0.0 | 0.0 |",

@@ -54,10 +54,13 @@ fn families_are_sorted_by_harm_and_every_number_says_what_it_is_over() {
 
     let (_, by_family) = unpadded.split_once("### By family").unwrap();
     let (_, rows) = by_family.split_once("-: | | ").unwrap();
-    let cells: Vec<&str> = rows.split(" | ").take(10).collect();
+    let mut cells = Vec::new();
+    for cell in rows.split(" | ").take(12) {
+        cells.push(cell.split(" (").next().unwrap());
+    }
     assert_eq!(cells[0], "flip");
-    assert_eq!(cells[2..5], ["100.0", "0.0", "-100.0"]);
-    assert_eq!(cells[7..], ["100.0", "100.0", "0.0"]);
+    assert_eq!(cells[3..6], ["100.0", "0.0", "-100.0"]);
+    assert_eq!(cells[9..], ["100.0", "100.0", "0.0"]);
 
     for text in [
         "### By operator",
@@ -98,7 +101,7 @@ fn figures_share_axes_hold_long_names_and_follow_the_dark_theme() {
     ));
     // The ticks are the only whole numbers in a figure.
     browser.assert(
-        "new Set([...document.querySelectorAll('h4 + figure:has(+ .scroll)')].map((figure) =>
+        "new Set([...document.querySelectorAll('h4 + figure:has(+ figure + .scroll)')].map((figure) =>
             figure.querySelector('svg').textContent.match(/^-?\\d+$/gm).join())).size == 1",
     );
 
@@ -107,4 +110,27 @@ fn figures_share_axes_hold_long_names_and_follow_the_dark_theme() {
     browser.assert(FIRST_FIGURE_IS_DARK.trim());
     browser.load(&format!("{folder}/01-methods.svg"));
     browser.assert(FIRST_FIGURE_IS_DARK.trim());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_narrow_window_hides_no_score_and_keeps_the_figures_legible() {
+    let scratch = with_report();
+    let browser = Browser::chromium(&scratch);
+
+    for width in [500, 640, 1000] {
+        browser.resize(width, 800);
+        browser.load(&format!(
+            "file://{}",
+            scratch.path("report/index.html").display()
+        ));
+        browser.assert(
+            "[...document.querySelectorAll('html, .scroll, td, th')]
+                .every((box) => box.scrollWidth <= box.clientWidth)",
+        );
+        browser.assert(
+            "[...document.querySelectorAll('svg text')].every((text) =>
+                parseFloat(getComputedStyle(text).fontSize) * text.closest('svg').getScreenCTM().a >= 9.5)",
+        );
+    }
 }

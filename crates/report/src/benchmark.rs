@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use bugsmith_files::Error;
-use bugsmith_records::Method;
+use bugsmith_records::{Method, TestStrength};
 use indexmap::IndexMap;
 
 use crate::model_run::ModelRun;
@@ -12,6 +12,8 @@ use crate::score_folder::ScoreFolder;
 const UNNAMED_MODEL: &str = "unnamed model";
 const REPEATED_GROUP: &str =
     "has the same model, method and mode as an earlier folder; score their samples as one file";
+const OTHER_TESTS: &str = "the folders were scored on the same rows but with tests of different \
+    strength, and that of the first is given";
 
 /// Everything that was scored against one data set.
 pub(crate) struct Benchmark {
@@ -20,6 +22,7 @@ pub(crate) struct Benchmark {
     pub(crate) ks: Vec<usize>,
     /// They are sorted by model, and then by method in the paper's order.
     pub(crate) runs: Vec<ModelRun>,
+    pub(crate) test_strength: Option<TestStrength>,
     /// What the figures leave out or assume.
     pub(crate) notes: Vec<String>,
 }
@@ -42,6 +45,7 @@ impl Benchmark {
             name: String::new(),
             ks: vec![1],
             runs: Vec::new(),
+            test_strength: None,
             notes: stand_ins.notes,
         };
         for (folder, stand_in) in folders.into_iter().zip(stand_ins.by_folder) {
@@ -69,6 +73,12 @@ impl Benchmark {
             self.name = folder.dataset_name().to_owned();
         }
         self.ks.extend(folder.ks());
+        let strength = folder.test_strength();
+        // The rows only point to their tests, so a build with other tests can have the same rows.
+        if self.test_strength.is_some() && strength.is_some() && self.test_strength != strength {
+            self.notes.push(OTHER_TESTS.to_owned());
+        }
+        self.test_strength = self.test_strength.or(strength);
         self.notes.extend(folder.notes(stand_in_model));
 
         for (group, tallies) in folder.groups {

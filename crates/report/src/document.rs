@@ -5,9 +5,11 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;
 
+use crate::figures::BarCharts;
 use crate::table::Table;
 
 const TITLE: &str = "Completing code with potential bugs";
+const DIFFERENCES: &str = "The paired difference. Lines are 95% intervals";
 
 #[derive(Default)]
 pub(crate) struct Document {
@@ -57,6 +59,14 @@ impl Document {
             caption: caption.to_owned(),
             svg,
         });
+    }
+
+    /// Adds the figure of the scores, and then that of their differences.
+    pub(crate) fn bar_charts(&mut self, name: &str, caption: &str, charts: BarCharts) {
+        self.figure(name, caption, charts.scores);
+        if let Some(svg) = charts.differences {
+            self.figure(&format!("{name}-difference"), DIFFERENCES, svg);
+        }
     }
 
     /// The name and the content of each file.

@@ -27,7 +27,7 @@ pub const KIND: &str = "report";
 pub struct Report {
     /// The name and the content of each file: `index.html`, `report.md` and the figures.
     pub files: Vec<(String, String)>,
-    /// The main tables of each data set, as Markdown.
+    /// The main tables of each data set as Markdown, and how strong its tests are.
     pub headline: String,
     /// What the figures leave out or assume. The files say it too.
     pub notes: Vec<String>,
@@ -53,6 +53,7 @@ pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, JobError> {
         for table in sections::write(&mut document, &benchmark, seed) {
             main_tables.push(table.to_markdown());
         }
+        main_tables.extend(benchmark.test_strength.map(|it| format!("{it}\n")));
         notes.extend(benchmark.notes);
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bugsmith_messages::thousands;
-use bugsmith_records::{ByMode, Mode};
+use bugsmith_records::{ByMode, Method, Mode};
 use bugsmith_tally::{Coverage, Tally};
 
 /// The tallies of one model with one method.
@@ -36,6 +36,15 @@ impl ModelRun {
         } else {
             format!("{}, {}", self.model, self.method)
         }
+    }
+
+    /// Samples that name no method are taken for naive ones.
+    pub(crate) fn is_naive(&self) -> bool {
+        self.method.is_empty() || self.method.parse() == Ok(Method::Naive)
+    }
+
+    pub(crate) fn has_method_of(&self, other: &Self) -> bool {
+        self.method == other.method || (self.is_naive() && other.is_naive())
     }
 
     pub(crate) fn tallies(&self, mode: Mode) -> &[Tally] {

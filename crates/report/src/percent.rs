@@ -1,7 +1,12 @@
 //! The percentages that tables and figures show.
 
+use std::ops::RangeInclusive;
+
 use bugsmith_records::ByMode;
-use bugsmith_tally::{InstanceValue, Interval, MacroAverage, Tally, mean};
+use bugsmith_tally::{InstanceValue, Interval, MacroAverage, Tally, Weighing, mean};
+
+const SCORES: RangeInclusive<f64> = 0.0..=100.0;
+const DIFFERENCES: RangeInclusive<f64> = -100.0..=100.0;
 
 /// A percentage, and its interval if it has one.
 #[derive(Clone, Copy)]
@@ -42,17 +47,43 @@ impl Percent {
 
     /// The same for buggy minus clean.
     pub(crate) fn difference_at(k: usize, paired: &[ByMode<&Tally>], seed: u64) -> Option<Self> {
-        let mut instances = Vec::new();
-        for ByMode { clean, buggy } in paired {
-            if clean.lacks_answers_for(k) || buggy.lacks_answers_for(k) {
-                continue;
-            }
-            instances.push(InstanceValue {
-                task_id: &buggy.task_id,
-                value: 100.0 * (buggy.pass_at(k)? - clean.pass_at(k)?),
-            });
+        let pairs = paired.iter().map(|pair| (pair.buggy, pair.clean));
+        Self::macro_average(&differences_at(k, pairs)?, seed)
+    }
+
+    /// The same for one model minus another. Each pair has their tallies of one instance.
+    pub(crate) fn lead_at(k: usize, pairs: &[(&Tally, &Tally)], seed: u64) -> Option<Self> {
+        let instances = differences_at(k, pairs.iter().copied())?;
+        let interval = Interval::cautious(&instances, Weighing::Problems, DIFFERENCES, seed);
+        Some(Self::macro_average(&instances, seed)?.within(interval))
+    }
+
+    /// [`Self::mean_pass_at_1`] with its interval.
+    pub(crate) fn of_group(tallies: &[&Tally], seed: u64) -> Option<Self> {
+        let score = Self::mean_pass_at_1(tallies)?;
+        let value_of = |tally: &Tally| Some(100.0 * tally.pass_at(1)?);
+        let instances = Tally::values_at(1, tallies.iter().copied(), value_of)?;
+        Some(score.within(Interval::cautious(
+            &instances,
+            Weighing::Instances,
+            SCORES,
+            seed,
+        )))
+    }
+
+    /// [`Self::mean_difference_at_1`] with its interval.
+    pub(crate) fn difference_of_group(paired: &[ByMode<&Tally>], seed: u64) -> Option<Self> {
+        let difference = Self::mean_difference_at_1(paired)?;
+        let instances = differences_at(1, paired.iter().map(|pair| (pair.buggy, pair.clean)))?;
+        let interval = Interval::cautious(&instances, Weighing::Instances, DIFFERENCES, seed);
+        Some(difference.within(interval))
+    }
+
+    fn within(self, interval: Interval) -> Self {
+        Self {
+            value: self.value,
+            interval: Some(interval),
         }
-        Self::macro_average(&instances, seed)
     }
 
     /// The plain mean of pass@1 over instances. It is `None` if there are none.
@@ -90,6 +121,25 @@ impl Percent {
             None => self.value,
         }
     }
+}
+
+/// pass@k of each pair's first tally minus that of its second, in points. It is `None` if any has
+/// fewer than `k` samples, or if no pair is left.
+fn differences_at<'a>(
+    k: usize,
+    pairs: impl Iterator<Item = (&'a Tally, &'a Tally)>,
+) -> Option<Vec<InstanceValue<'a>>> {
+    let mut instances = Vec::new();
+    for (first, second) in pairs {
+        if first.lacks_answers_for(k) || second.lacks_answers_for(k) {
+            continue;
+        }
+        instances.push(InstanceValue {
+            task_id: &first.task_id,
+            value: 100.0 * (first.pass_at(k)? - second.pass_at(k)?),
+        });
+    }
+    (!instances.is_empty()).then_some(instances)
 }
 
 /// A percentage as a table shows it, or a dash if there is none.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use bugsmith_files::{Error, FileDigest, RecordReader, paths};
-use bugsmith_records::Manifest;
+use bugsmith_records::{Manifest, TestStrength};
 use bugsmith_tally::{Group, KIND, TALLIES, Tally};
 use serde::Deserialize;
 use serde_json::Value;
@@ -64,6 +64,11 @@ impl<'a> ScoreFolder<'a> {
             Some(ks) => Vec::deserialize(ks).unwrap_or_default(),
             None => Vec::new(),
         }
+    }
+
+    /// Only the scores of contest problems have it.
+    pub(crate) fn test_strength(&self) -> Option<TestStrength> {
+        TestStrength::deserialize(self.manifest.settings.get("test_strength")?).ok()
     }
 
     /// The warnings of its scoring, each with the model that it is about, since a report has those

@@ -1,6 +1,7 @@
 //! pass@k, its averages and their intervals.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use serde::{Serialize, Serializer};
 
@@ -8,6 +9,8 @@ use serde::{Serialize, Serializer};
 const RESAMPLES: usize = 2000;
 /// How many of those draws lie beyond each end of a 95% interval.
 const TAIL: usize = RESAMPLES / 40;
+/// A bootstrap of fewer problems is too narrow. With one problem, it has no width at all.
+const FEW_PROBLEMS: usize = 30;
 
 /// The unbiased estimator 1 - C(n - c, k) / C(n, k), for n samples of which c passed. It is `None`
 /// if there are fewer than `k` samples.
@@ -52,16 +55,54 @@ pub struct MacroAverage {
 impl MacroAverage {
     /// The `seed` is for the interval.
     pub fn of(instances: &[InstanceValue<'_>], seed: u64) -> Self {
-        let mut by_problem: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-        for &InstanceValue { task_id, value } in instances {
-            by_problem.entry(task_id).or_default().push(value);
-        }
-        let problems: Vec<f64> = by_problem.into_values().map(mean).collect();
+        let problems = by_problem(instances, Weighing::Problems);
         Self {
             interval: Interval::bootstrap(&problems, seed),
-            mean: mean(problems),
+            mean: weighted_mean(problems),
         }
     }
+}
+
+/// What counts the same in a mean.
+#[derive(Clone, Copy)]
+pub enum Weighing {
+    Problems,
+    Instances,
+}
+
+/// The mean of one problem's instances, and how much it counts.
+#[derive(Clone, Copy)]
+struct Weighted {
+    value: f64,
+    weight: f64,
+}
+
+fn by_problem(instances: &[InstanceValue<'_>], weighing: Weighing) -> Vec<Weighted> {
+    let mut values_by_problem: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
+    for &InstanceValue { task_id, value } in instances {
+        values_by_problem.entry(task_id).or_default().push(value);
+    }
+
+    let mut problems = Vec::new();
+    for values in values_by_problem.into_values() {
+        let weight = match weighing {
+            Weighing::Problems => 1.0,
+            Weighing::Instances => values.len() as f64,
+        };
+        let value = mean(values);
+        problems.push(Weighted { value, weight });
+    }
+    problems
+}
+
+fn weighted_mean(problems: impl IntoIterator<Item = Weighted>) -> f64 {
+    let mut sum = 0.0;
+    let mut weights = 0.0;
+    for Weighted { value, weight } in problems {
+        sum += weight * value;
+        weights += weight;
+    }
+    sum / f64::max(weights, 1.0)
 }
 
 /// A 95% interval. In JSON it is `[low, high]`.
@@ -72,14 +113,34 @@ pub struct Interval {
 }
 
 impl Interval {
+    /// The interval of a mean over `instances` that may be of very few problems. All values must lie
+    /// in the `range`.
+    ///
+    /// Few problems are joined by one at each end of the range, as Agresti and Coull do for a share.
+    pub fn cautious(
+        instances: &[InstanceValue<'_>],
+        weighing: Weighing,
+        range: RangeInclusive<f64>,
+        seed: u64,
+    ) -> Self {
+        let mut problems = by_problem(instances, weighing);
+        if problems.len() < FEW_PROBLEMS {
+            let weight = mean(problems.iter().map(|problem| problem.weight));
+            for value in [*range.start(), *range.end()] {
+                problems.push(Weighted { value, weight });
+            }
+        }
+        Self::bootstrap(&problems, seed)
+    }
+
     /// The central 95% of the means of `values` when they are drawn again with replacement.
-    fn bootstrap(values: &[f64], seed: u64) -> Self {
+    fn bootstrap(values: &[Weighted], seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let count = values.len() as u32;
         let mut means = Vec::with_capacity(RESAMPLES);
         for _ in 0..RESAMPLES {
             let drawn = (0..count).map(|_| values[random.u32(..count) as usize]);
-            means.push(mean(drawn));
+            means.push(weighted_mean(drawn));
         }
         means.sort_by(f64::total_cmp);
         Self {
@@ -120,10 +181,34 @@ mod tests {
 
     #[test]
     fn the_interval_is_seeded_and_as_wide_as_theory_says() {
-        let problems: Vec<f64> = (0..400).map(|index| f64::from(index % 2)).collect();
+        let problems = Vec::from_iter((0..400).map(|index| Weighted {
+            value: f64::from(index % 2),
+            weight: 1.0,
+        }));
         let interval = Interval::bootstrap(&problems, 1);
         assert_eq!(interval, Interval::bootstrap(&problems, 1));
         assert!((interval.low - 0.451).abs() < 0.01, "{interval:?}");
         assert!((interval.high - 0.549).abs() < 0.01, "{interval:?}");
+    }
+
+    /// The upper end for so many problems, each with ten instances that all score 0.
+    fn highest_after_failing(problems: usize) -> f64 {
+        let ids = Vec::from_iter((0..problems).map(|index| index.to_string()));
+        let mut instances = Vec::new();
+        for task_id in ids.iter().cycle().take(10 * problems) {
+            instances.push(InstanceValue {
+                task_id,
+                value: 0.0,
+            });
+        }
+        Interval::cautious(&instances, Weighing::Instances, 0.0..=1.0, 0).high
+    }
+
+    #[test]
+    fn few_problems_are_about_as_unsure_as_wilsons_interval_says() {
+        for (problems, wilson) in [(1, 0.79), (5, 0.43), (10, 0.28), (25, 0.13)] {
+            let high = highest_after_failing(problems);
+            assert!((high / wilson - 1.0_f64).abs() < 0.3, "{problems}: {high}");
+        }
     }
 }

@@ -14,7 +14,7 @@ mod tally;
 
 pub use bug::{Bug, flip_label};
 pub use coverage::Coverage;
-pub use estimate::{InstanceValue, Interval, MacroAverage, mean};
+pub use estimate::{InstanceValue, Interval, MacroAverage, Weighing, mean};
 pub use files::{KIND, RESULTS, SUMMARY, TALLIES};
 pub use merge::merge;
 pub use reference_failure::ReferenceFailure;

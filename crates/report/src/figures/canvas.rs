@@ -11,6 +11,9 @@ use super::theme::{BLUE, GREY, INK, ORANGE, PAPER, dark_style};
 /// The colours of a figure's series, in order. The colour-blind can tell them apart too.
 pub(super) const COLOURS: [RGBColor; 3] = [BLUE, ORANGE, GREY];
 
+/// Every figure is this wide. It fits a window of 500 pixels unscaled, so its text stays legible.
+pub(super) const WIDTH: u32 = 460;
+
 const FONT_FAMILY: &str = "sans-serif";
 const FONT_SIZE: u32 = 16;
 pub(super) const FONT: (&str, u32) = (FONT_FAMILY, FONT_SIZE);
@@ -18,7 +21,7 @@ pub(super) const FONT: (&str, u32) = (FONT_FAMILY, FONT_SIZE);
 /// The side of a legend's coloured square, which is also its distance from the top.
 const SWATCH: i32 = 12;
 /// A legend's entry is this wide, and wider for each character of its name.
-const ENTRY_WIDTH: i32 = 40;
+const ENTRY_WIDTH: i32 = 26;
 const ENTRY_WIDTH_PER_CHARACTER: i32 = 7;
 
 pub(super) type DrawResult = Result<(), Box<dyn std::error::Error>>;
@@ -29,9 +32,9 @@ pub(super) type Chart<'a, 'b> =
     ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 /// The SVG of what `draw` puts on an empty canvas.
-pub(super) fn svg(width: u32, height: u32, draw: impl FnOnce(&Canvas<'_>) -> DrawResult) -> String {
+pub(super) fn svg(height: u32, draw: impl FnOnce(&Canvas<'_>) -> DrawResult) -> String {
     let mut text = String::new();
-    let canvas = SVGBackend::with_string(&mut text, (width, height)).into_drawing_area();
+    let canvas = SVGBackend::with_string(&mut text, (WIDTH, height)).into_drawing_area();
     // Drawing into a string has no way to fail.
     let _ = paint(canvas, draw);
     let end = text.rfind("</svg>").unwrap_or(text.len());

@@ -9,15 +9,14 @@ use super::theme::{CELL_BLUE, CELL_ORANGE, INK, INK_ON_FULL_CELL};
 /// Into how many equal parts each axis is divided.
 pub(crate) const BINS: usize = 10;
 
-const WIDTH: u32 = 476;
 const HEIGHT: u32 = 440;
 
 /// The opacity of a cell whose value is zero.
 const FAINTEST: f64 = 0.08;
 /// On a cell that is fuller than this share of the scale, text is white.
 const WHITE_TEXT_FULLNESS: f64 = 0.7;
-const VALUE_FONT_SIZE: u32 = 13;
-const COUNT_FONT_SIZE: u32 = 11;
+const VALUE_FONT_SIZE: u32 = 14;
+const COUNT_FONT_SIZE: u32 = 13;
 
 /// Where a cell lies. Each bin is below [`BINS`].
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -34,12 +33,13 @@ pub(crate) struct HeatCell {
 
 /// `fullest` is the percentage that gets the full colour: blue above zero, and orange below.
 pub(crate) fn heat_map(cells: &[HeatCell], fullest: f64) -> String {
-    svg(WIDTH, HEIGHT, |canvas| draw(canvas, cells, fullest))
+    svg(HEIGHT, |canvas| draw(canvas, cells, fullest))
 }
 
 fn draw(canvas: &Canvas<'_>, cells: &[HeatCell], fullest: f64) -> DrawResult {
     let mut chart = ChartBuilder::on(canvas)
         .margin(14)
+        .margin_left(6)
         .x_label_area_size(44)
         .y_label_area_size(54)
         .build_cartesian_2d(0.0..1.0, 0.0..1.0)?;

@@ -5,9 +5,8 @@ use plotters::prelude::*;
 use super::canvas::{COLOURS, Canvas, DrawResult, FONT, draw_legend, svg};
 use super::theme::GRID;
 
-const WIDTH: u32 = 680;
 const HEIGHT: u32 = 360;
-const LEGEND_LEFT: i32 = 70;
+const LEGEND_LEFT: i32 = 10;
 const DOT_RADIUS: i32 = 3;
 const LINE_WIDTH: u32 = 2;
 
@@ -19,7 +18,7 @@ pub(crate) struct Curve {
 
 /// There are colours for three curves.
 pub(crate) fn line_chart(curves: &[Curve]) -> String {
-    svg(WIDTH, HEIGHT, |canvas| draw(canvas, curves))
+    svg(HEIGHT, |canvas| draw(canvas, curves))
 }
 
 fn draw(canvas: &Canvas<'_>, curves: &[Curve]) -> DrawResult {

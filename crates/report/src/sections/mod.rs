@@ -1,5 +1,6 @@
 //! What a report says about one data set. A section for which there are no samples is left out.
 
+mod comparisons;
 mod dead_prefixes;
 mod likelihood_gap;
 mod operators;
@@ -16,9 +17,10 @@ use crate::table::Table;
 pub(crate) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -> Vec<Table> {
     document.heading(2, &benchmark.name);
     let mut main_tables = vec![overview::write(document, benchmark, seed)];
+    main_tables.extend(comparisons::write(document, benchmark, seed));
     main_tables.extend(shortfalls::write(document, benchmark));
     main_tables.extend(dead_prefixes::write(document, benchmark, seed));
-    operators::write(document, &benchmark.runs);
+    operators::write(document, &benchmark.runs, seed);
     positions::write(document, &benchmark.runs);
     reactions::write(document, &benchmark.runs);
     likelihood_gap::write(document, &benchmark.runs);

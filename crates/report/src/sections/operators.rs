@@ -1,24 +1,25 @@
 //! The sections on the harm that each family of bug does, and each flipped operator.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use bugsmith_messages::thousands;
 use bugsmith_records::ByMode;
 use bugsmith_tally::{Bug, Tally};
 
 use crate::document::Document;
-use crate::figures::{Axes, BarRow, bar_chart};
+use crate::figures::{Axes, BarRow, bar_charts};
 use crate::model_run::{ModelRun, instance_counts};
 use crate::percent::{Percent, cell_text};
 use crate::table::Table;
 
-const INTRODUCTION: &str = "pass@1 in percent, as the plain mean over instances. The difference is \
-    paired, and the most harmful bug comes first. All these figures have the same axes.";
+const INTRODUCTION: &str = "pass@1 in percent, as the plain mean over instances, with a 95% \
+    bootstrap interval over problems. The difference is paired. The bugs are sorted by the upper \
+    end of its interval, so the surest harm comes first. All these figures have the same axes.";
 
-pub(super) fn write(document: &mut Document, runs: &[ModelRun]) {
+pub(super) fn write(document: &mut Document, runs: &[ModelRun], seed: u64) {
     let sections = [
-        Section::new(runs, "Family", |bug| Some(bug.family())),
-        Section::new(runs, "Operator", Bug::operators),
+        Section::new(runs, "Family", |bug| Some(bug.family()), seed),
+        Section::new(runs, "Operator", Bug::operators, seed),
     ];
     let breakdowns = sections.iter().flat_map(|section| &section.breakdowns);
     let axes = Axes::fitting(breakdowns.flat_map(|breakdown| &breakdown.rows));
@@ -39,7 +40,7 @@ struct Section<'a> {
 /// One run's scores, group by group.
 struct Breakdown<'a> {
     run: &'a ModelRun,
-    /// The most harmful comes first.
+    /// The surest harm comes first.
     groups: Vec<Group<'a>>,
     /// One for each group.
     rows: Vec<BarRow>,
@@ -55,13 +56,18 @@ struct Group<'a> {
 }
 
 impl<'a> Section<'a> {
-    fn new(runs: &'a [ModelRun], noun: &'static str, grouping: Grouping) -> Self {
+    fn new(runs: &'a [ModelRun], noun: &'static str, grouping: Grouping, seed: u64) -> Self {
         let mut breakdowns = Vec::new();
         for run in runs.iter().filter(|run| !run.buggy.is_empty()) {
-            let groups = groups_by_harm(run, grouping);
+            let mut scored = Vec::new();
+            for group in groups_of(run, grouping) {
+                let row = group.bar_row(seed);
+                scored.push((group, row));
+            }
+            scored.sort_by_key(|(_, row)| rank(row));
             // A single group would repeat the main table.
-            if groups.len() > 1 {
-                let rows = groups.iter().map(Group::bar_row).collect();
+            if scored.len() > 1 {
+                let (groups, rows) = scored.into_iter().unzip();
                 breakdowns.push(Breakdown { run, groups, rows });
             }
         }
@@ -79,14 +85,14 @@ impl<'a> Section<'a> {
             let label = breakdown.run.label();
             document.heading(4, &label);
             let caption = format!("{label}, with the number of buggy instances");
-            document.figure(&name, &caption, bar_chart(&breakdown.rows, axes));
+            document.bar_charts(&name, &caption, bar_charts(&breakdown.rows, axes));
             document.table(&self.table(breakdown));
         }
     }
 
     fn table(&self, breakdown: &Breakdown<'_>) -> Table {
         let mut table = Table::with_text_columns(&[self.noun]);
-        for heading in ["Instances", "Clean", "Buggy", "Buggy − clean"] {
+        for heading in ["Problems", "Instances", "Clean", "Buggy", "Buggy − clean"] {
             table.add_number_column(heading);
         }
         let shows_paired = breakdown.run.is_partly_paired();
@@ -94,13 +100,14 @@ impl<'a> Section<'a> {
             table.add_number_column("Paired");
         }
 
-        for group in &breakdown.groups {
+        for (group, scores) in breakdown.groups.iter().zip(&breakdown.rows) {
             let mut row = vec![
                 group.name.to_owned(),
+                thousands(group.count_problems()),
                 instance_counts(&[group.clean.len(), group.buggy.len()]),
-                cell_text(Percent::mean_pass_at_1(&group.clean)),
-                cell_text(Percent::mean_pass_at_1(&group.buggy)),
-                cell_text(group.difference()),
+                cell_text(scores.bars.clean),
+                cell_text(scores.bars.buggy),
+                cell_text(scores.difference),
             ];
             if shows_paired {
                 row.push(thousands(group.paired.len()));
@@ -111,7 +118,7 @@ impl<'a> Section<'a> {
     }
 }
 
-fn groups_by_harm(run: &ModelRun, grouping: Grouping) -> Vec<Group<'_>> {
+fn groups_of(run: &ModelRun, grouping: Grouping) -> Vec<Group<'_>> {
     let mut by_name: BTreeMap<&str, Group<'_>> = BTreeMap::new();
     for tally in &run.clean {
         if let Some(name) = tally.bug.as_ref().and_then(grouping) {
@@ -133,30 +140,36 @@ fn groups_by_harm(run: &ModelRun, grouping: Grouping) -> Vec<Group<'_>> {
     for (name, group) in by_name {
         groups.push(Group { name, ..group });
     }
-    // The sorts are stable, so the buggy score decides where the difference does not.
-    groups.sort_by_cached_key(|group| rank(Percent::mean_pass_at_1(&group.buggy)));
-    groups.sort_by_cached_key(|group| rank(group.difference()));
     groups
 }
 
-/// Sorts as the percentages do, with a missing one last.
-fn rank(percent: Option<Percent>) -> i64 {
-    percent.map_or(i64::MAX, |percent| (percent.value * 1e6).round() as i64)
+/// Sorts by the least harm that the samples allow, so that a bar from one instance cannot lead. The
+/// buggy score decides where the difference does not.
+fn rank(row: &BarRow) -> [i64; 4] {
+    let figures = [
+        row.difference.map(Percent::highest),
+        row.difference.map(|difference| difference.value),
+        row.bars.buggy.map(Percent::highest),
+        row.bars.buggy.map(|score| score.value),
+    ];
+    figures.map(|figure| figure.map_or(i64::MAX, |value| (value * 1e6).round() as i64))
 }
 
 impl Group<'_> {
-    fn difference(&self) -> Option<Percent> {
-        Percent::mean_difference_at_1(&self.paired)
+    fn count_problems(&self) -> usize {
+        let tallies = self.clean.iter().chain(&self.buggy);
+        let task_ids: HashSet<&str> = tallies.map(|tally| tally.task_id.as_str()).collect();
+        task_ids.len()
     }
 
-    fn bar_row(&self) -> BarRow {
+    fn bar_row(&self, seed: u64) -> BarRow {
         BarRow {
-            label: vec![format!("{} ({})", self.name, thousands(self.buggy.len()))],
+            label: format!("{} ({})", self.name, thousands(self.buggy.len())),
             bars: ByMode {
-                clean: Percent::mean_pass_at_1(&self.clean),
-                buggy: Percent::mean_pass_at_1(&self.buggy),
+                clean: Percent::of_group(&self.clean, seed),
+                buggy: Percent::of_group(&self.buggy, seed),
             },
-            difference: self.difference(),
+            difference: Percent::difference_of_group(&self.paired, seed),
         }
     }
 }

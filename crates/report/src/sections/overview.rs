@@ -5,7 +5,7 @@ use bugsmith_records::ByMode;
 
 use crate::benchmark::Benchmark;
 use crate::document::Document;
-use crate::figures::{Axes, BarRow, bar_chart};
+use crate::figures::{Axes, BarCharts, BarRow, bar_charts};
 use crate::model_run::{ModelRun, instance_counts};
 use crate::percent::{Percent, cell_text};
 use crate::table::Table;
@@ -13,8 +13,7 @@ use crate::table::Table;
 const INTRODUCTION: &str = "pass@k in percent, averaged within each problem and then over \
     problems, with a 95% bootstrap interval over problems. The difference is paired: it is over \
     the instances that have both modes.";
-const CAPTION: &str = "pass@1 from clean and from buggy prefixes, and their difference, with 95% \
-    intervals";
+const CAPTION: &str = "pass@1 from clean and from buggy prefixes";
 
 /// Writes the section, and returns its table.
 pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -> Table {
@@ -24,11 +23,15 @@ pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -
     document.heading(3, "Models and methods");
     document.paragraph(INTRODUCTION);
     document.table(&table);
+    if let Some(strength) = benchmark.test_strength {
+        let strength = strength.to_string().replace('\n', " ");
+        document.paragraph(&format!("How strong the tests are. {strength}"));
+    }
     for note in &benchmark.notes {
         document.paragraph(&format!("Note: {note}."));
     }
     if overview.has_samples_with_mode {
-        document.figure("methods", CAPTION, overview.figure());
+        document.bar_charts("methods", CAPTION, overview.figures());
     }
     table
 }
@@ -118,12 +121,12 @@ impl<'a> Overview<'a> {
         Some(row)
     }
 
-    fn figure(&self) -> String {
+    fn figures(&self) -> BarCharts {
         let mut rows = Vec::new();
         for run in &self.benchmark.runs {
-            let mut label = vec![run.model.clone(), run.method.clone()];
+            let mut label = run.label();
             if run.is_partly_paired() {
-                label.push(format!("({} paired)", thousands(run.paired().len())));
+                label += &format!(" ({} paired)", thousands(run.paired().len()));
             }
             rows.push(BarRow {
                 label,
@@ -134,6 +137,6 @@ impl<'a> Overview<'a> {
                 difference: Percent::difference_at(1, &run.paired(), self.seed),
             });
         }
-        bar_chart(&rows, &Axes::fitting(&rows))
+        bar_charts(&rows, &Axes::fitting(&rows))
     }
 }

@@ -1,7 +1,7 @@
 //! The section on how often a model wrote the same completion as if the bug were not there.
 
 use bugsmith_messages::thousands;
-use bugsmith_records::{ByMode, Method};
+use bugsmith_records::ByMode;
 
 use crate::document::Document;
 use crate::model_run::ModelRun;
@@ -19,7 +19,7 @@ pub(super) fn write(document: &mut Document, runs: &[ModelRun]) {
     table.add_number_column("Passed");
 
     // The other methods change the prefix or the program, so an equal completion says nothing.
-    for run in runs.iter().filter(|run| is_naive(run)) {
+    for run in runs.iter().filter(|run| run.is_naive()) {
         let reactions = Reactions::count(run);
         if reactions.total() > 0 {
             table.add_row(vec![
@@ -37,11 +37,6 @@ pub(super) fn write(document: &mut Document, runs: &[ModelRun]) {
         document.paragraph(INTRODUCTION);
         document.table(&table);
     }
-}
-
-/// Samples that name no method are taken for naive ones.
-fn is_naive(run: &ModelRun) -> bool {
-    run.method.is_empty() || run.method.parse() == Ok(Method::Naive)
 }
 
 /// The numbers of buggy samples, over the instances that have clean samples too.
