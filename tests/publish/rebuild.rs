@@ -174,3 +174,15 @@ fn a_builds_warnings_are_in_its_manifest_and_a_later_releases_settings_are_refus
         .run("rebuild set --inputs . --out again")
         .expect(Exit::BadInput, "unknown field `later`");
 }
+
+#[test]
+fn rules_of_a_later_release_are_refused() {
+    let scratch = Scratch::with_mutants();
+    let mut manifest = scratch.json("set/manifest.json");
+    manifest["settings"]["revision"] = 99.into();
+    scratch.write("set/manifest.json", manifest.to_string());
+
+    scratch
+        .run("rebuild set --inputs . --out again")
+        .expect(Exit::BadInput, "revision 99 of the rules is not known");
+}

@@ -110,7 +110,7 @@ fn joined_files_list_their_disagreements_and_an_undo_uncovers_the_other_reviewer
     let disputed = server.keys("show=kept").remove(0);
 
     assert_eq!(server.keys("review=disputed"), [disputed.as_str()]);
-    assert_eq!(server.keys("q=says+one"), [disputed.as_str()]);
+    assert_eq!(server.keys("q=says+one&in=reasons"), [disputed.as_str()]);
     let overview = server.page("/");
     for text in ["Disagreements", "says one", "says two", "matchless"] {
         assert_shows(&overview, text);

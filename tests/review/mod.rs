@@ -4,16 +4,18 @@ mod audit;
 mod browser;
 mod decisions;
 mod page;
+mod problems;
 mod safety;
 mod undo;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::codenet::{Pair, with_codenet};
 use crate::support::review_server::ReviewServer;
 use crate::support::{BUILD_MUTANTS, BUILD_PAIRS, Scratch};
 
 const BUILD_CHOSEN_PAIRS: &str = "build fixeval --codenet net --out set";
+const BUILD_WITH_TESTS: &str = "build fixeval --codenet net --recipe plus --out set";
 const DECISIONS: &str = "set/decisions.jsonl";
 
 /// Markup that would show if any of it were not escaped.
@@ -67,6 +69,36 @@ fn with_runtime_errors() -> Scratch {
     let scratch = with_codenet(&pairs);
     scratch.run_ok(BUILD_CHOSEN_PAIRS);
     scratch
+}
+
+/// A folder whose `set` has generated tests for `p00001`, on which three users agree. Only the input
+/// 700 catches the pair `hidden`, a sample catches `plain`, and nothing catches `harmless`.
+fn with_generated_tests() -> Scratch {
+    let right = "n = int(input())\nif n >= 700:\n    n = 0\nprint(n)\n";
+    let mut pairs = Vec::new();
+    for (id, condition) in [
+        ("hidden", "> 700"),
+        ("plain", ">= 1"),
+        ("harmless", "> 699"),
+    ] {
+        pairs.push(Pair::new(id, right.replace(">= 700", condition)).with_accepted(right));
+    }
+    let scratch = with_codenet(&pairs);
+    scratch.write(
+        "net/problem_descriptions/p00001.html",
+        "<h3>Problem Statement</h3><p>Print N, or 0 if it is large.</p>\
+         <h3>Constraints</h3><p>1 \\leq N \\leq 9999</p><h3>Input</h3><pre>N</pre>\
+         <h3>Sample Input 1</h3><pre>5</pre><h3>Sample Output 1</h3><pre>5</pre>\
+         <h3>Sample Input 2</h3><pre>9000</pre><h3>Sample Output 2</h3><pre>0</pre>",
+    );
+    scratch.run_ok(BUILD_WITH_TESTS);
+    scratch
+}
+
+/// The evidence of the pair `hidden`.
+fn hidden_pair(scratch: &Scratch) -> Option<Value> {
+    let mut evidence = scratch.rows("set/evidence.jsonl").into_iter();
+    evidence.find(|row| row["rejected_id"] == "hidden")
 }
 
 /// A folder whose `set` has one mutant, with [`MARKUP`] in its id, statement, code and test.

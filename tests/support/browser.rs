@@ -188,6 +188,25 @@ impl Browser {
         self.settle();
     }
 
+    /// Clicks near the right edge of an element so many times, with a pause after each click.
+    pub(crate) fn click_repeatedly(&self, selector: &str, clicks: usize, milliseconds: u32) {
+        let place = self.eval(&format!(
+            "(({{right, top, height}}) => [right - 16, top + height / 2].map(Math.round))
+                (document.querySelector({}).getBoundingClientRect())",
+            json!(selector)
+        ));
+        let place = place.unwrap();
+        let mut steps = vec![json!({"type": "pointerMove", "x": place[0], "y": place[1]})];
+        for _ in 0..clicks {
+            steps.push(json!({"type": "pointerDown", "button": 0}));
+            steps.push(json!({"type": "pointerUp", "button": 0}));
+            steps.push(json!({"type": "pause", "duration": milliseconds}));
+        }
+        let mouse = json!({"type": "pointer", "id": "mouse", "actions": steps});
+        self.call("/actions", json!({"actions": [mouse]})).unwrap();
+        self.settle();
+    }
+
     /// Waits until the review page has no request under way.
     #[track_caller]
     pub(crate) fn settle(&self) {

@@ -72,13 +72,17 @@ impl ReviewServer {
 
     /// Posts to a record. `record` is a key, with a query if it has one.
     pub(crate) fn post(&self, record: &str, body: &Value) -> Response {
+        self.post_to(&format!("/records/{record}"), body)
+    }
+
+    pub(crate) fn post_to(&self, path: &str, body: &Value) -> Response {
         let origin = format!("http://{}", self.host);
         let headers = [
             ("Host", self.host.as_str()),
             ("Origin", origin.as_str()),
             ("Content-Type", "application/json"),
         ];
-        let request = format!("POST /records/{record}");
+        let request = format!("POST {path}");
         send(&self.host, &request, &headers, &body.to_string())
     }
 

@@ -34,7 +34,7 @@ pub(crate) fn candidates(
     for (mutant, outcome) in planned.reference.mutants.iter().zip(outcomes.mutants) {
         let was_run = outcome.is_some();
         let fate = match outcome {
-            Some(outcome) => fate_after_run(planned, outcome, decisions.choice(&mutant.key)),
+            Some(outcome) => fate_after_run(planned, mutant, outcome, decisions),
             None if planned.is_unreached => Fate::Drop {
                 reason: Reason::Unreached,
                 outcome: None,
@@ -62,15 +62,17 @@ pub(crate) fn is_kept(
     outcome: &Outcome,
     decisions: &Decisions,
 ) -> bool {
-    let fate = fate_after_run(planned, outcome.clone(), decisions.choice(&mutant.key));
+    let fate = fate_after_run(planned, mutant, outcome.clone(), decisions);
     matches!(fate, Fate::Keep(_))
 }
 
 fn fate_after_run(
     planned: &PlannedProblem,
+    mutant: &Mutant,
     outcome: Outcome,
-    reviewers_choice: Option<Choice>,
+    decisions: &Decisions,
 ) -> Fate {
+    let reviewers_choice = decisions.choice_for_record(&planned.problem.task_id, &mutant.key);
     let reason = if outcome.passed() {
         Reason::Survived
     } else if outcome.verdict == Verdict::SyntaxError {

@@ -111,7 +111,14 @@ impl<'a> Build<'a> {
             if pairs.is_empty() {
                 continue;
             }
-            let problem = PreparedProblem::new(self.corpus, task_id, source, pairs, self.recipe)?;
+            let problem = PreparedProblem::new(
+                self.corpus,
+                task_id,
+                source,
+                pairs,
+                self.recipe,
+                self.decisions,
+            )?;
             let problem = Arc::new(problem);
             for &pair in &problem.pairs {
                 settling.push(Task::Settle(Arc::clone(&problem), pair));
@@ -135,7 +142,7 @@ impl<'a> Build<'a> {
                 Ok(None)
             }
             Task::Settle(problem, pair) => {
-                let settled = settle(runner, &problem, &pair, self.recipe, self.decisions)?;
+                let settled = settle(runner, &problem, &pair, self.recipe)?;
                 Ok(Some(FinishedPair { problem, settled }))
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bugsmith_messages::Progress;
 use bugsmith_records::{
-    Choice, DatasetWriter, Decisions, Dropped, OutputFile, OutputFolder, TestRow, files,
+    Choice, DatasetWriter, Decisions, Dropped, OutputFile, OutputFolder, files,
 };
 
 use crate::Error;
@@ -64,10 +64,10 @@ impl<'a, 'w> Collector<'a, 'w> {
         }
         if settled.was_run() && !self.current.has_written_tests {
             for test in problem.all_tests()? {
-                self.tests.write_row(&TestRow {
-                    task_id: problem.row.task_id.clone(),
-                    test: test.clone(),
-                })?;
+                self.tests.write_row(&problem.row_of(test))?;
+            }
+            for key in problem.keys_of_generated_tests() {
+                self.writer.count_generated_test(&key);
             }
             self.current.has_written_tests = true;
         }
@@ -124,7 +124,8 @@ impl<'a, 'w> Collector<'a, 'w> {
         let groups = &mut self.current.prefix_groups;
         let group = groups.group(cut.accepted.prefix(), cut.rejected.prefix());
 
-        let choice = self.decisions.choice(&examined.key);
+        let task_id = &problem.row.task_id;
+        let choice = self.decisions.choice_for_record(task_id, &examined.key);
         if let Err(reason) = group.admit(&examined.key, choice) {
             let dropped = examined.into_dropped(problem, reason, Some(splice));
             return Ok(self.writer.drop(&dropped)?);

@@ -77,14 +77,17 @@ pub(crate) fn pairs(problem: &ContestProblem, rejections: Rejections) -> Vec<Pai
 pub(crate) fn accepted_programs(
     problem: &ContestProblem,
     pairs: &[Pair],
-) -> Vec<(Option<Id>, Program)> {
+) -> Vec<(Option<Id>, Side)> {
     let mut programs = Vec::new();
     for pair in pairs.iter().filter(|pair| !pair.is_python2) {
-        programs.push((pair.user, pair.accepted.program));
+        programs.push((pair.user, pair.accepted));
     }
     for submission in &problem.submissions {
         if submission.status == Status::Accepted && !submission.is_python2 {
-            programs.push((Some(submission.user), problem.program(submission.id)));
+            programs.push((
+                Some(submission.user),
+                Side::original(problem, submission.id),
+            ));
         }
     }
     programs

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use bugsmith_codenet::{ContestProblem, Corpus};
 use bugsmith_judge::{Finding, Job, Outcome, Runner, Suite, TimeLimit};
-use bugsmith_records::{Failure, IoTest, Revision, TestedProblem, Testing};
+use bugsmith_records::{
+    Decisions, Failure, IoTest, Revision, TestOrigin, TestRow, TestedProblem, Testing, test_key,
+};
 use bugsmith_statement::Statement;
 use bugsmith_workers::Memo;
 use once_cell::sync::OnceCell;
@@ -24,6 +26,7 @@ const FIRST_TASK_SCORE: u32 = 100;
 pub(crate) struct PreparedProblem<'a> {
     pub(crate) corpus: &'a Corpus,
     pub(crate) source: &'a ContestProblem,
+    pub(crate) decisions: &'a Decisions,
     pub(crate) pairs: Vec<Pair>,
     /// Its `tests` are filled in at the end.
     pub(crate) row: TestedProblem,
@@ -65,20 +68,24 @@ impl<'a> PreparedProblem<'a> {
         source: &'a ContestProblem,
         pairs: Vec<Pair>,
         recipe: &Recipe,
+        decisions: &'a Decisions,
     ) -> Result<Self, Error> {
         let mut statement = corpus.statement(source)?.unwrap_or_default();
         if recipe.needed_constraints {
             statement.add_needed_constraints();
         }
         let has_first_task_score = statement.score == Some(FIRST_TASK_SCORE);
+        let constraints = statement.parts.constraints.join("\n");
         Ok(Self {
             corpus,
             source,
+            decisions,
             pairs,
             row: TestedProblem {
                 task_id: task_id.to_owned(),
                 title: source.title.clone(),
                 statement: statement.text.clone(),
+                constraints: recipe.revision.records_witnesses().then_some(constraints),
                 time_limit_ms: source.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS),
                 comparison: statement.comparison(),
                 tests: None,
@@ -125,6 +132,32 @@ impl<'a> PreparedProblem<'a> {
         let generated = self.generated.get().into_iter();
         let generated = generated.flat_map(|generated| generated.tests.list.iter());
         Ok(self.real_tests()?.list.iter().chain(generated))
+    }
+
+    /// A test as the data set stores it.
+    pub(crate) fn row_of(&self, test: &IoTest) -> TestRow {
+        let mut votes = None;
+        if TestOrigin::of(&test.name) == TestOrigin::Generated
+            && let Some(generated) = self.generated.get()
+        {
+            votes = generated.votes.get(&test.input).cloned();
+        }
+        TestRow {
+            task_id: self.row.task_id.clone(),
+            test: test.clone(),
+            votes: votes.unwrap_or_default(),
+        }
+    }
+
+    /// The keys of its generated tests, with those that reviewers have excluded.
+    pub(crate) fn keys_of_generated_tests(&self) -> Vec<String> {
+        let Some(generated) = self.generated.get() else {
+            return Vec::new();
+        };
+        let tests = generated.tests.list.iter().chain(&generated.excluded);
+        tests
+            .map(|test| test_key(&self.row.task_id, &test.input))
+            .collect()
     }
 
     /// An input on which accepted programs differ, and no majority tells which of them is right.
@@ -249,6 +282,9 @@ impl<'a> PreparedProblem<'a> {
             testing.agreeing_users = Some(generated.users).filter(|&users| users > 0);
             testing.promises = generated.promises.clone();
             testing.not_generated = generated.obstacle.clone();
+            for test in &generated.excluded {
+                testing.excluded.push(self.row_of(test));
+            }
         }
         for outcome in self.known_wrong.lock().values() {
             testing.known_wrong += 1;

@@ -1,7 +1,7 @@
 //! Takes one pair through every rule that does not depend on other pairs.
 
 use bugsmith_judge::{Outcome, Runner};
-use bugsmith_records::{ChangeKind, Choice, Decisions, Dropped, Liveness, PairFacts, Reason};
+use bugsmith_records::{ChangeKind, Choice, Dropped, Liveness, PairFacts, Reason};
 use tracing::debug_span;
 
 use crate::examined::ExaminedPair;
@@ -49,7 +49,6 @@ pub(crate) fn settle(
     problem: &PreparedProblem<'_>,
     pair: &Pair,
     recipe: &Recipe,
-    decisions: &Decisions,
 ) -> Result<Settled, Error> {
     let examined = ExaminedPair::read(problem, pair, recipe)?;
     if let Some(reason) = examined.unreadable {
@@ -69,7 +68,6 @@ pub(crate) fn settle(
             pair,
             examined.with_cut(cut, recipe),
             recipe,
-            decisions,
         )? {
             Settled::Proved(proved) => return Ok(Settled::Proved(proved)),
             // That the last resort does not fit says nothing about the pair.
@@ -115,7 +113,6 @@ fn settle_cut(
     pair: &Pair,
     mut examined: ExaminedPair,
     recipe: &Recipe,
-    decisions: &Decisions,
 ) -> Result<Settled, Error> {
     let case = Case {
         problem,
@@ -123,7 +120,7 @@ fn settle_cut(
         cut: &examined.cut,
         recipe,
     };
-    let is_kept_by_reviewer = decisions.choice(&examined.key) == Some(Choice::Keep);
+    let is_kept_by_reviewer = problem.decisions.choice(&examined.key) == Some(Choice::Keep);
     if let Some(reason) = apply_rules(&case, is_kept_by_reviewer, &mut examined.facts) {
         let mut later_reason = None;
         if reason.is_heuristic() {

@@ -1,9 +1,10 @@
 //! A problem's two sets of tests: the real ones and the generated ones.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use bugsmith_judge::Suite;
-use bugsmith_records::{Comparison, Failure, IoTest};
+use bugsmith_records::{Comparison, Failure, IoTest, Votes};
 
 #[derive(Default)]
 pub(crate) struct TestSet {
@@ -41,6 +42,10 @@ impl TestSet {
 #[derive(Default)]
 pub(crate) struct GeneratedTests {
     pub(crate) tests: TestSet,
+    /// Those that reviewers have excluded, on which no program is run.
+    pub(crate) excluded: Vec<IoTest>,
+    /// Who gave the answers, by input.
+    pub(crate) votes: HashMap<String, Votes>,
     /// The number of users whose accepted programs gave the answers.
     pub(crate) users: usize,
     /// The programs that have given each of these answers already, under tighter limits.

@@ -17,4 +17,4 @@ mod test_count;
 
 pub use read::read_problems;
 pub use subject::Subject;
-pub use test_count::count_tests;
+pub use test_count::{count_own_tests, count_tests};

@@ -8,14 +8,17 @@ use crate::named_tests::RUNNER_NAME;
 
 /// How many tests a row's problem has.
 pub fn count_tests(row: &Row) -> usize {
-    match &row.problem.tests {
-        Tests::Function(tests) => count_in_code(&tests.code),
-        Tests::Oracle(tests) => count_inputs(&tests.code).unwrap_or(1),
-        Tests::Stdio => {
-            let pair = row.evidence.as_ref().and_then(|it| it.pair.as_ref());
-            pair.map_or(1, |pair| pair.tests.len())
-        }
-        Tests::Pytest(tests) => tests.pytest.len(),
+    let pair = row.evidence.as_ref().and_then(|it| it.pair.as_ref());
+    count_own_tests(&row.problem.tests).unwrap_or(pair.map_or(1, |pair| pair.tests.len()))
+}
+
+/// How many tests a problem holds itself. Those of a contest problem lie elsewhere.
+pub fn count_own_tests(tests: &Tests) -> Option<usize> {
+    match tests {
+        Tests::Function(tests) => Some(count_in_code(&tests.code)),
+        Tests::Oracle(tests) => Some(count_inputs(&tests.code).unwrap_or(1)),
+        Tests::Stdio => None,
+        Tests::Pytest(tests) => Some(tests.pytest.len()),
     }
 }
 

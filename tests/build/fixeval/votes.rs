@@ -1,9 +1,10 @@
 //! Accepted programs that differ on a generated input.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{BUILD, Pair, drop_reasons, with_codenet, write_statement};
 use crate::support::Scratch;
+use crate::support::review_server::ReviewServer;
 
 const RIGHT: &str = "n = int(input())\nm = n % 1000\nprint(m)\n";
 const WRONG_AT_ONE: &str = "n = int(input())\nm = n % 1000\nprint(m + (n == 1))\n";
@@ -52,6 +53,14 @@ fn an_outvoted_program_loses_its_pair_and_the_majority_answers() {
             2
         );
         scratch.run_ok("verify set");
+
+        let mut tests = scratch.rows("set/tests.jsonl").into_iter();
+        let test = tests.find(|test| test["input"] == *input).unwrap();
+        assert_eq!(test["outvoted"], json!(["ok0"]));
+        assert_eq!(test["agreed"].as_array().unwrap().len(), 2);
+        let page =
+            ReviewServer::start(&scratch, "one").record_page(dropped["key"].as_str().unwrap());
+        assert!(page.contains("Of the clean program."));
     }
 }
 
@@ -75,6 +84,8 @@ fn without_a_majority_no_pair_is_kept() {
             assert_eq!(row["failing_test"]["input"], "1\n");
         }
         assert_eq!(answer_to(&scratch, &"1\n".into()), None);
+        let page = ReviewServer::start(&scratch, "one").page("/problems/p00001");
+        assert!(page.contains("On this input, ") && page.contains("<pre>\n1\n</pre>"));
     }
 }
 

@@ -23,8 +23,6 @@ fn a_search_finds_what_the_page_shows_and_nothing_hidden() {
     assert_eq!(search(&browser, &buggy_line), [key.as_str()]);
     assert_eq!(search(&browser, &key), [key.as_str()]);
     assert!(search(&browser, &key[5..8]).is_empty());
-    assert_eq!(search(&browser, "survived"), server.keys("reason=survived"));
-    assert!(!listed_keys(&browser).is_empty());
 
     browser.click(".tabs [data-value=undecided]");
     search(&browser, "nowhere");
@@ -32,6 +30,65 @@ fn a_search_finds_what_the_page_shows_and_nothing_hidden() {
     server.decide(&key, "keep");
     search(&browser, &buggy_line);
     assert_shows(&browser.text(".empty"), "Nothing is left to decide");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_search_says_what_matched_and_looks_in_reasons_only_if_asked() {
+    let scratch = with_runtime_errors();
+    let server = ReviewServer::start(&scratch, "one");
+    let browser = open(&scratch, &server.host, "/records");
+
+    assert_eq!(search(&browser, "n = 1").len(), 1);
+    assert_eq!(browser.text("td.found"), "code: n = 1");
+    assert_shows(&browser.text("#matched"), "in the code of 1 record.");
+    assert_eq!(search(&browser, "task 1").len(), 3);
+    assert_shows(&browser.text("td.found"), "title or id: Task 1");
+
+    assert!(search(&browser, "runtime").is_empty());
+    assert_shows(&browser.text("#matched a"), "for 3 more");
+    browser.click("#matched a");
+    assert_eq!(listed_keys(&browser), server.keys("reason=runtime_error"));
+    assert_shows(&browser.text("td.found"), "reason: runtime_error");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_cross_of_the_search_field_ends_the_search() {
+    let scratch = with_runtime_errors();
+    let server = ReviewServer::start(&scratch, "one");
+    let browser = open(&scratch, &server.host, "/records?show=dropped&q=provable");
+
+    browser.click_repeatedly("#search", 1, 0);
+
+    assert_eq!(browser.address(), "/records?show=dropped");
+    assert_eq!(listed_keys(&browser).len(), 3);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_bad_number_is_named_beside_the_form_which_keeps_the_other_fields() {
+    let scratch = with_runtime_errors();
+    let server = ReviewServer::start(&scratch, "one");
+    let browser = open(&scratch, &server.host, "/records?q=provable");
+
+    // A browser takes both for numbers.
+    for (number, fault) in [
+        (
+            "1e1",
+            "“min” takes a whole number in plain digits, and “1e1”",
+        ),
+        ("99999999999999999999", "“min” has too large a number"),
+    ] {
+        browser.click("[name=min]");
+        browser.press(&format!("{number}{ENTER}"));
+        browser.settle();
+        assert_shows(&browser.text(".banner"), fault);
+        browser.assert("document.querySelector('#search').value == 'provable'");
+    }
+
+    browser.click("#apply");
+    assert_eq!(listed_keys(&browser).len(), 1);
 }
 
 #[test]

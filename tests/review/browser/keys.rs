@@ -23,7 +23,7 @@ fn a_review_is_made_and_undone_by_keyboard() {
 
     drop(server);
     browser.press("y");
-    browser.wait_until("document.querySelector('#toast').innerText.startsWith('Not saved')");
+    browser.wait_until("document.querySelector('#toast').innerText.includes('Not saved')");
 }
 
 #[test]

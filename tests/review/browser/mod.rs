@@ -5,6 +5,9 @@ mod deciding;
 mod finding;
 mod keys;
 mod layout;
+mod problems;
+mod project;
+mod slips;
 mod slow_server;
 mod undo;
 

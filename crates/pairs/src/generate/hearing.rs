@@ -1,7 +1,9 @@
 //! Shows inputs to all witnesses, and keeps account of where they differ.
 
+use std::collections::HashMap;
+
 use bugsmith_judge::{Limits, Reply, Runner};
-use bugsmith_records::Failure;
+use bugsmith_records::{Failure, Votes};
 use bugsmith_testgen::Promise;
 
 use super::vote::{Ruling, Vote};
@@ -16,6 +18,8 @@ pub(super) struct Hearing<'a> {
     promises: &'a [Promise],
     /// For each witness, the shortest inputs on which it is outvoted, with the majority's answers.
     defeats: Vec<Vec<Example>>,
+    /// By input, for those that have got an answer.
+    pub(super) votes: HashMap<String, Votes>,
     /// The shortest input that has no majority.
     pub(super) dispute: Option<Failure>,
     /// How many inputs have been heard, and how many of those seem to be invalid.
@@ -29,6 +33,7 @@ impl<'a> Hearing<'a> {
             witnesses,
             promises,
             defeats: vec![Vec::new(); witnesses.all.len()],
+            votes: HashMap::new(),
             dispute: None,
             heard: 0,
             refused: 0,
@@ -66,7 +71,11 @@ impl<'a> Hearing<'a> {
                 input: &input,
                 replies: &replies,
             };
-            match vote.ruling(self.promises) {
+            let ruling = vote.ruling(self.promises);
+            if let Ruling::Unanimous(answer) | Ruling::Majority { answer, .. } = &ruling {
+                self.votes.insert(input.clone(), vote.votes_on(answer));
+            }
+            match ruling {
                 Ruling::Unanimous(output) => examples.push(Example { input, output }),
                 Ruling::Majority { answer, outvoted } => {
                     let example = Example {

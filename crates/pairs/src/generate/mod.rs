@@ -20,7 +20,7 @@ use bugsmith_codenet::is_from_contest;
 use bugsmith_files::content_key;
 use bugsmith_judge::{Finding, Runner};
 use bugsmith_messages::counted;
-use bugsmith_records::{Failure, IoTest, Revision};
+use bugsmith_records::{Choice, Failure, IoTest, Revision, test_key};
 use bugsmith_statement::StatementParts;
 use bugsmith_testgen::{Description, Drawer, Wording};
 use tracing::debug_span;
@@ -122,6 +122,9 @@ fn generate(
         .iter()
         .map(|one| one.sentence.clone())
         .collect();
+    if recipe.revision.records_witnesses() {
+        generated.votes = hearing.votes;
+    }
     // A program may have been too slow to vote on an input on which another was outvoted.
     if trusted.all.len() < witnesses.all.len() {
         generated.known_right.clear();
@@ -163,12 +166,22 @@ fn as_tests(mut examples: Vec<Example>, witnesses: &Witnesses<'_>) -> Result<Gen
     // A reviewer is shown the first test that fails, which should be a small one. And a program
     // that is wrong on it need not be waited for on a large one.
     examples.sort_by_key(|example| example.input.len());
+    let problem = witnesses.problem;
     let mut tests = Vec::new();
+    let mut excluded = Vec::new();
+    // An excluded test keeps its number, so that the others keep their names.
     for (index, example) in examples.into_iter().enumerate() {
-        tests.push(IoTest::generated(index + 1, example.input, example.output));
+        let test = IoTest::generated(index + 1, example.input, example.output);
+        let key = test_key(&problem.row.task_id, &test.input);
+        if problem.decisions.choice(&key) == Some(Choice::Exclude) {
+            excluded.push(test);
+        } else {
+            tests.push(test);
+        }
     }
     Ok(GeneratedTests {
-        tests: TestSet::new(tests, witnesses.problem.row.comparison),
+        tests: TestSet::new(tests, problem.row.comparison),
+        excluded,
         users: witnesses.users(),
         known_right: witnesses.programs().cloned().collect(),
         ..GeneratedTests::default()

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use bugsmith_codenet::Id;
 use bugsmith_judge::{Reply, as_evidence};
-use bugsmith_records::Failure;
+use bugsmith_records::{Failure, Votes};
 use bugsmith_testgen::Promise;
 
 use super::doubts;
@@ -77,6 +77,27 @@ impl Vote<'_> {
             let message = difference(answer, &self.replies[dissenter]);
             Ruling::Split(dispute(self.input, message))
         }
+    }
+
+    /// Who gives this `answer`, and who does not.
+    pub(super) fn votes_on(&self, answer: &str) -> Votes {
+        let mut votes = Votes::default();
+        let mut users = Vec::new();
+        for (witness, reply) in self.witnesses.all.iter().zip(self.replies) {
+            let id = witness.submission.to_string();
+            if self.is_for(answer, reply) {
+                let is_own = |user: &Option<Id>| user.is_some() && *user == witness.user;
+                if let Some(place) = users.iter().position(is_own) {
+                    votes.agreed[place].push(id);
+                } else {
+                    users.push(witness.user);
+                    votes.agreed.push(vec![id]);
+                }
+            } else if *reply != Reply::TooCostly {
+                votes.outvoted.push(id);
+            }
+        }
+        votes
     }
 
     fn is_settled_by(&self, answer: &str, outvoted: &[usize]) -> bool {

@@ -41,6 +41,7 @@ pub(super) enum Testimony {
 #[derive(Clone)]
 pub(super) struct Witness {
     pub(super) code: String,
+    pub(super) submission: Id,
     /// A file of pairs may not say who wrote it.
     pub(super) user: Option<Id>,
     /// Whether it may round or overflow.
@@ -88,7 +89,7 @@ impl<'a> Witnesses<'a> {
         };
 
         let mut tried = Vec::new();
-        for (user, program) in pairing::accepted_programs(problem.source, &problem.pairs) {
+        for (user, submission) in pairing::accepted_programs(problem.source, &problem.pairs) {
             if witnesses.all.len() == most || tried.len() == MAX_CANDIDATES {
                 break;
             }
@@ -96,7 +97,7 @@ impl<'a> Witnesses<'a> {
             if own.count() >= most_of_one(user, revision) {
                 continue;
             }
-            let Ok(text) = problem.corpus.text(program)? else {
+            let Ok(text) = problem.corpus.text(submission.program)? else {
                 continue;
             };
             let code = as_lines_after_docstring(&text);
@@ -118,6 +119,7 @@ impl<'a> Witnesses<'a> {
                     witnesses.all.push(Witness {
                         is_inexact: doubts::is_inexact(&code),
                         steps: outcome.steps,
+                        submission: submission.id,
                         code,
                         user,
                     });

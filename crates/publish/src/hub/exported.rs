@@ -86,13 +86,17 @@ impl HubFolder {
                     task_id: task_id.clone(),
                     title: None,
                     statement: String::new(),
+                    constraints: None,
                     time_limit_ms: judging.time_limit_ms,
                     comparison: judging.comparison,
                     tests: Some(Testing::of(&tests)),
                 })?;
                 for test in tests {
-                    let task_id = task_id.clone();
-                    all_tests.write_row(&TestRow { task_id, test })?;
+                    all_tests.write_row(&TestRow {
+                        task_id: task_id.clone(),
+                        test,
+                        votes: Default::default(),
+                    })?;
                 }
             }
         }

@@ -89,7 +89,7 @@ impl<'a> DatasetWriter<'a> {
             self.funnel.count_run(&kept.change.family, kept.verdict);
         }
         self.funnel.count_kept(kept.cuts.len());
-        self.effects.count_kept(kept);
+        self.effects.count_kept(&problem.task_id, kept);
         self.task_ids.insert(problem.task_id.clone());
         Ok(())
     }
@@ -141,6 +141,11 @@ impl<'a> DatasetWriter<'a> {
             let strength = self.funnel.test_strength.get_or_insert_default();
             strength.count(testing, instances);
         }
+    }
+
+    /// Accounts for any decision on the generated test that has this key.
+    pub fn count_generated_test(&mut self, key: &str) {
+        self.effects.count_generated_test(key);
     }
 
     /// Completes the files.

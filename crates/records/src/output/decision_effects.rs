@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bugsmith_messages::Progress;
 
 use crate::reading::Decisions;
-use crate::schema::{Audit, Choice, Dropped, Kept, Reason, Reviewed};
+use crate::schema::{Audit, Choice, Dropped, Kept, Reason, Reviewed, problem_key};
 
 /// The most keys that a warning names.
 const KEYS_SHOWN: usize = 10;
@@ -17,6 +17,8 @@ enum Effect {
     Confirmed,
     Restored,
     Excluded,
+    ExcludedProblem,
+    ExcludedTest,
 }
 
 pub(super) struct DecisionEffects<'a> {
@@ -24,6 +26,8 @@ pub(super) struct DecisionEffects<'a> {
     by_key: HashMap<String, Effect>,
     /// The keys in the samples of audits, and whether the build has met each.
     audited: HashMap<&'a str, bool>,
+    /// The problem of the last candidate.
+    task_id: Option<String>,
 }
 
 impl<'a> DecisionEffects<'a> {
@@ -38,11 +42,12 @@ impl<'a> DecisionEffects<'a> {
             decisions,
             by_key: HashMap::new(),
             audited,
+            task_id: None,
         }
     }
 
-    pub(super) fn count_kept(&mut self, kept: &Kept) {
-        self.meet(&kept.key);
+    pub(super) fn count_kept(&mut self, task_id: &str, kept: &Kept) {
+        self.meet(task_id, &kept.key);
         if self.decisions.choice(&kept.key).is_none() {
             return;
         }
@@ -54,7 +59,7 @@ impl<'a> DecisionEffects<'a> {
     }
 
     pub(super) fn count_dropped(&mut self, dropped: &Dropped) {
-        self.meet(&dropped.key);
+        self.meet(&dropped.task_id, &dropped.key);
         let effect = match self.decisions.choice(&dropped.key) {
             None => return,
             Some(Choice::Keep) => Effect::Refused,
@@ -64,7 +69,24 @@ impl<'a> DecisionEffects<'a> {
         self.record(&dropped.key, effect);
     }
 
-    fn meet(&mut self, key: &str) {
+    pub(super) fn count_generated_test(&mut self, key: &str) {
+        self.count_excludable(key, Effect::ExcludedTest);
+    }
+
+    /// Counts the decision on a problem or a test, which stays unless it is excluded.
+    fn count_excludable(&mut self, key: &str, if_excluded: Effect) {
+        match self.decisions.choice(key) {
+            Some(Choice::Exclude) => self.record(key, if_excluded),
+            Some(Choice::Keep) => self.record(key, Effect::Confirmed),
+            None => {}
+        }
+    }
+
+    fn meet(&mut self, task_id: &str, key: &str) {
+        if self.task_id.as_deref() != Some(task_id) {
+            self.task_id = Some(task_id.to_owned());
+            self.count_excludable(&problem_key(task_id), Effect::ExcludedProblem);
+        }
         if let Some(is_met) = self.audited.get_mut(key) {
             *is_met = true;
         }
@@ -81,6 +103,8 @@ impl<'a> DecisionEffects<'a> {
         for key in self.decisions.keys() {
             match self.by_key.get(key) {
                 Some(Effect::Excluded) => totals.excluded += 1,
+                Some(Effect::ExcludedProblem) => totals.excluded_problems += 1,
+                Some(Effect::ExcludedTest) => totals.excluded_tests += 1,
                 Some(Effect::Restored) => totals.restored += 1,
                 Some(Effect::Refused) => totals.refused += 1,
                 Some(Effect::Confirmed) => totals.confirmed += 1,

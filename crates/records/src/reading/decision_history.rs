@@ -56,6 +56,16 @@ impl History {
         &self.standing
     }
 
+    /// Each reviewer's first decision that was not reverted. A withdrawal does not erase it.
+    pub(super) fn first_decisions(&self) -> Vec<&Decision> {
+        let mut first = Vec::new();
+        for reviewer in &self.reviewers {
+            let mut decisions = reviewer.lines.iter().map(|line| &line.decision);
+            first.extend(decisions.find(|decision| !decision.undone));
+        }
+        first
+    }
+
     pub(super) fn last_line_of(&self, reviewer: Option<&str>) -> Option<&NumberedLine> {
         let mut reviewers = self.reviewers.iter();
         let own = reviewers.find(|it| it.reviewer.as_deref() == reviewer)?;

@@ -22,6 +22,8 @@ struct Cells {
     undone: bool,
     #[serde(default, deserialize_with = "read_flag")]
     reverts: bool,
+    #[serde(default, deserialize_with = "read_flag")]
+    settles: bool,
     #[serde(default, deserialize_with = "read_sample")]
     audit_sample: Option<Box<AuditSample>>,
 }
@@ -47,6 +49,7 @@ impl TryFrom<Cells> for DecisionLine {
         decision.time = cells.time;
         decision.undone = cells.undone;
         decision.reverts = cells.reverts;
+        decision.settles = cells.settles;
         decision.audit_sample = cells.audit_sample;
         Ok(Self(Some(decision)))
     }

@@ -1,11 +1,12 @@
 //! Reviewers' decisions: an append-only file in which the last line for a key wins.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bugsmith_files::FileDigest;
 
+use super::Standing;
 use super::decision_history::{History, NumberedLine};
-use crate::schema::{AuditSample, Choice, Decision};
+use crate::schema::{AuditSample, Choice, Decision, problem_key};
 
 /// The decisions that stand.
 #[derive(Debug, Clone, Default)]
@@ -21,9 +22,12 @@ pub struct Decisions {
 impl Decisions {
     /// Takes `decision` as the newest. It replaces its reviewer's earlier one on the same key.
     pub fn add(&mut self, mut decision: Decision) {
-        decision.key = decision.key.trim().to_ascii_lowercase();
+        decision.key = tidy_key(&decision.key);
         // Reviewers who start the same audit in two files each record its sample.
-        if let Some(sample) = decision.audit_sample.take() {
+        if let Some(mut sample) = decision.audit_sample.take() {
+            tidy_keys(&mut sample.keys);
+            sample.dropped.iter_mut().for_each(tidy_keys);
+            tidy_keys(&mut sample.decided_before);
             let filter = sample.filter.clone();
             self.audit_samples.entry(filter).or_insert(*sample);
         }
@@ -59,12 +63,39 @@ impl Decisions {
 
     /// The decision that a build follows.
     pub fn get(&self, key: &str) -> Option<&Decision> {
-        self.all_for(key).last()
+        Standing(self.all_for(key)).followed()
     }
 
     /// What that decision says.
     pub fn choice(&self, key: &str) -> Option<Choice> {
         self.get(key).map(|decision| decision.decision)
+    }
+
+    /// The decision that excludes a whole problem, if a build follows one.
+    pub fn exclusion_of_problem(&self, task_id: &str) -> Option<&Decision> {
+        let decision = self.get(&problem_key(task_id));
+        decision.filter(|decision| decision.decision == Choice::Exclude)
+    }
+
+    /// The decision that a build follows for a record. The exclusion of its problem beats its own.
+    pub fn for_record(&self, task_id: &str, key: &str) -> Option<&Decision> {
+        // Most builds have no decisions, and need not hash a key for each record.
+        if self.by_key.is_empty() {
+            return None;
+        }
+        self.exclusion_of_problem(task_id).or(self.get(key))
+    }
+
+    /// What that decision says.
+    pub fn choice_for_record(&self, task_id: &str, key: &str) -> Option<Choice> {
+        let decision = self.for_record(task_id, key)?;
+        Some(decision.decision)
+    }
+
+    /// What each reviewer decided first, apart from slips that they undid.
+    pub(super) fn first_for(&self, key: &str) -> Vec<&Decision> {
+        let history = self.by_key.get(key);
+        history.map(History::first_decisions).unwrap_or_default()
     }
 
     /// Each reviewer's standing decision, the oldest first.
@@ -75,12 +106,9 @@ impl Decisions {
         }
     }
 
-    /// Whether two reviewers disagree.
+    /// Whether reviewers disagree, and nobody has settled it.
     pub fn is_disputed(&self, key: &str) -> bool {
-        let Some((first, others)) = self.all_for(key).split_first() else {
-            return false;
-        };
-        others.iter().any(|other| other.decision != first.decision)
+        Standing(self.all_for(key)).is_disputed()
     }
 
     /// The keys that have a decision, in no order.
@@ -100,6 +128,19 @@ impl Decisions {
     pub fn digest(&self) -> Option<&FileDigest> {
         self.digest.as_ref()
     }
+}
+
+fn tidy_key(key: &str) -> String {
+    key.trim().to_ascii_lowercase()
+}
+
+/// A record counts once, however often a sample lists it.
+fn tidy_keys(keys: &mut Vec<String>) {
+    let mut seen = HashSet::new();
+    keys.retain_mut(|key| {
+        *key = tidy_key(key);
+        seen.insert(key.clone())
+    });
 }
 
 #[cfg(test)]

@@ -1,11 +1,12 @@
 //! Finds out why a data set has no row with a sample's id.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use bugsmith_files::RecordReader;
 use serde::Deserialize;
 
-use crate::schema::{IdEnding, Manifest, Reason, files};
+use crate::schema::{IdEnding, Manifest, Reason, TestedProblem, files};
 
 /// What is needed of a line of `dropped.jsonl`.
 #[derive(Deserialize)]
@@ -32,6 +33,14 @@ impl DroppedBugs {
                 bugs.extend(record.parse::<DroppedBug>().ok());
             }
         }
+        // Without the test that proved it, a bug passes. That too is a reviewer's doing.
+        let weakened = problems_with_excluded_tests(folder);
+        for bug in &mut bugs {
+            let passes = matches!(bug.reason, Reason::RejectedPasses | Reason::SplicePasses);
+            if passes && weakened.contains(&bug.task_id) {
+                bug.reason = Reason::Excluded;
+            }
+        }
         Self(bugs)
     }
 
@@ -50,4 +59,19 @@ impl DroppedBugs {
         }
         None
     }
+}
+
+fn problems_with_excluded_tests(folder: &Path) -> HashSet<String> {
+    let mut task_ids = HashSet::new();
+    let Ok(reader) = RecordReader::open(&folder.join(files::PROBLEMS)) else {
+        return task_ids;
+    };
+    for record in reader.without_digest().map_while(Result::ok) {
+        if let Ok(problem) = record.parse::<TestedProblem>()
+            && problem.tests.is_some_and(|it| !it.excluded.is_empty())
+        {
+            task_ids.insert(problem.task_id);
+        }
+    }
+    task_ids
 }

@@ -13,6 +13,7 @@ mod manifest;
 mod project;
 mod shards;
 mod snapshot;
+mod standing;
 
 pub use contest_tests::ContestTests;
 pub(crate) use dataset::read_rows;
@@ -23,3 +24,4 @@ pub use follow_up::LonePrefix;
 pub use project::Project;
 pub use shards::Shards;
 pub use snapshot::{Snapshot, SnapshotEntry};
+pub use standing::Standing;

@@ -1,12 +1,11 @@
 //! An audit: a random sample of a data set's records, and what reviewers made of it.
 
-use std::fmt;
+use std::collections::HashSet;
 
 use bugsmith_messages::thousands;
 use serde::{Deserialize, Serialize};
 
-/// So many standard deviations on each side hold 95% of a normal distribution.
-const Z_95: f64 = 1.959_963_984_540_054;
+use super::{Agreement, Choice, Share};
 
 /// The records that were drawn for an audit. The first decision on one of them carries this, so
 /// the sample stays the same after a rebuild, and goes wherever the decisions go.
@@ -18,6 +17,45 @@ pub struct AuditSample {
     pub population: usize,
     /// In the order in which they were drawn.
     pub keys: Vec<String>,
+    /// Those that the build had dropped. The first release did not write it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<Vec<String>>,
+    /// Those that had a decision before the audit began.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decided_before: Vec<String>,
+}
+
+impl AuditSample {
+    /// The keys that were dropped when they were drawn. Where it does not say, its filter tells.
+    pub fn dropped_keys(&self) -> HashSet<&str> {
+        let has_field = |start| self.filter.split('&').any(|it| it.starts_with(start));
+        let is_of_dropped =
+            has_field("show=dropped") || (has_field("reason=") && !has_field("show="));
+        let keys = match &self.dropped {
+            Some(keys) => &keys[..],
+            None if is_of_dropped => &self.keys,
+            None => &[],
+        };
+        keys.iter().map(String::as_str).collect()
+    }
+}
+
+/// What a build did with a record.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    Kept,
+    Dropped,
+}
+
+impl Fate {
+    /// The choice by which a reviewer objects to it.
+    pub fn objection(self) -> Choice {
+        match self {
+            Self::Kept => Choice::Exclude,
+            Self::Dropped => Choice::Keep,
+        }
+    }
 }
 
 /// What the decisions on an [`AuditSample`] come to. All counts are of records, not of instances.
@@ -30,14 +68,29 @@ pub struct Audit {
     /// How many of those the data set has, kept or dropped. With fewer than all, the sample was
     /// drawn from another data set.
     pub found: usize,
-    /// How many have a decision.
+    /// How many have a decision, whether they were kept or dropped.
     pub judged: usize,
-    /// How many of those a build would exclude.
+    /// How many of the kept ones reviewers exclude, with no dispute open.
     pub excluded: usize,
-    /// Why they were excluded, the most common reason first.
+    /// How many of the kept ones have a dispute open.
+    #[serde(default)]
+    pub disputed: usize,
+    /// The counts of the records that were dropped when they were drawn.
+    #[serde(default)]
+    pub dropped: Objections,
+    /// Why the kept ones were excluded, the most common reason first.
     pub reasons: Vec<ExclusionReason>,
     /// One for each two reviewers who judged a record in common.
     pub agreements: Vec<Agreement>,
+}
+
+/// How often reviewers go against the build, among records of one fate.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Objections {
+    pub judged: usize,
+    /// It leaves out the disputed ones.
+    pub objected: usize,
+    pub disputed: usize,
 }
 
 /// A reason that reviewers gave, and how often.
@@ -48,138 +101,54 @@ pub struct ExclusionReason {
     pub records: usize,
 }
 
-/// How two reviewers decided on the records that both judged.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Agreement {
-    pub reviewers: [String; 2],
-    pub both_keep: usize,
-    pub both_exclude: usize,
-    pub only_first_excludes: usize,
-    pub only_second_excludes: usize,
-}
-
-/// A percentage that was estimated from a sample, with its 95% interval.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Share {
-    pub percent: f64,
-    pub low: f64,
-    pub high: f64,
+/// An audit's estimate for the records of one fate.
+#[derive(Debug, Clone, Copy)]
+pub struct Finding {
+    pub fate: Fate,
+    pub counts: Objections,
+    pub share: Share,
 }
 
 impl Audit {
-    /// The share of the judged records that are excluded. It is `None` until one is judged.
-    ///
-    /// The interval is Wilson's, which still holds when nothing or everything is excluded.
-    pub fn share_excluded(&self) -> Option<Share> {
-        if self.judged == 0 {
-            return None;
-        }
-        let judged = self.judged as f64;
-        let share = self.excluded as f64 / judged;
-        let widening = Z_95 * Z_95 / judged;
-        let middle = (share + widening / 2.0) / (1.0 + widening);
-        let variance = (share * (1.0 - share) + widening / 4.0) / judged;
-        let margin = Z_95 * variance.sqrt() / (1.0 + widening);
-        Some(Share {
-            percent: 100.0 * share,
-            low: 100.0 * (middle - margin).max(0.0),
-            high: 100.0 * (middle + margin).min(1.0),
-        })
-    }
-}
-
-impl Agreement {
-    /// How many records both judged.
-    pub(crate) fn records(&self) -> usize {
-        self.agreed() + self.only_first_excludes + self.only_second_excludes
-    }
-
-    /// On how many they agree.
-    pub(crate) fn agreed(&self) -> usize {
-        self.both_keep + self.both_exclude
-    }
-
-    /// Cohen's kappa. It is `None` if both made one and the same choice throughout, since chance
-    /// alone would then agree as well.
-    pub(crate) fn kappa(&self) -> Option<f64> {
-        let records = self.records();
-        if self.both_keep == records || self.both_exclude == records {
-            return None;
-        }
-        let records = records as f64;
-        let first_excludes = (self.both_exclude + self.only_first_excludes) as f64;
-        let second_excludes = (self.both_exclude + self.only_second_excludes) as f64;
-
-        // Both are scaled by the square of the number of records, which keeps them whole numbers.
-        let observed = self.agreed() as f64 * records;
-        let by_chance = first_excludes * second_excludes
-            + (records - first_excludes) * (records - second_excludes);
-        Some((observed - by_chance) / (records * records - by_chance))
-    }
-}
-
-impl fmt::Display for Share {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { percent, low, high } = self;
-        write!(f, "{percent:.1}% (95% interval {low:.1}% to {high:.1}%)")
-    }
-}
-
-impl fmt::Display for Agreement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [first, second] = &self.reviewers;
-        write!(
-            f,
-            "{first} and {second} agree on {} of the {} that both judged. ",
-            thousands(self.agreed()),
-            thousands(self.records())
-        )?;
-        match self.kappa() {
-            Some(kappa) => write!(f, "Cohen's kappa is {kappa:.2}."),
-            None => write!(f, "Cohen's kappa is undefined, since no choice varied."),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn share(excluded: usize, judged: usize) -> String {
-        let audit = Audit {
-            judged,
-            excluded,
-            ..Audit::default()
+    /// One for each fate of which a record is judged. Excluding a dropped record agrees with the
+    /// build, so one share over both fates would mean nothing.
+    pub fn findings(&self) -> Vec<Finding> {
+        let kept = Objections {
+            judged: self.judged.saturating_sub(self.dropped.judged),
+            objected: self.excluded,
+            disputed: self.disputed,
         };
-        audit.share_excluded().unwrap().to_string()
+        let mut findings = Vec::new();
+        for (fate, counts) in [(Fate::Kept, kept), (Fate::Dropped, self.dropped)] {
+            if let Some(share) = Share::of(counts) {
+                findings.push(Finding {
+                    fate,
+                    counts,
+                    share,
+                });
+            }
+        }
+        findings
+    }
+}
+
+impl Finding {
+    /// As in `3 of 10`, or `1 to 3 of 10` while disputes are open.
+    pub fn fraction(&self) -> String {
+        let mut count = thousands(self.counts.objected);
+        if self.counts.disputed > 0 {
+            let most = self.counts.objected + self.counts.disputed;
+            count += &format!(" to {}", thousands(most));
+        }
+        format!("{count} of {}", thousands(self.counts.judged))
     }
 
-    fn kappa(counts: [usize; 4]) -> Option<String> {
-        let agreement = Agreement {
-            reviewers: Default::default(),
-            both_keep: counts[0],
-            only_second_excludes: counts[1],
-            only_first_excludes: counts[2],
-            both_exclude: counts[3],
-        };
-        agreement.kappa().map(|kappa| format!("{kappa:.4}"))
-    }
-
-    #[test]
-    fn the_interval_is_wilsons() {
-        assert_eq!(share(81, 263), "30.8% (95% interval 25.5% to 36.6%)");
-        assert_eq!(share(0, 20), "0.0% (95% interval 0.0% to 16.1%)");
-        assert_eq!(share(20, 20), "100.0% (95% interval 83.9% to 100.0%)");
-        assert_eq!(Audit::default().share_excluded(), None);
-    }
-
-    #[test]
-    fn kappa_is_the_agreement_beyond_chance() {
-        assert_eq!(kappa([20, 5, 10, 15]).unwrap(), "0.4000");
-        assert_eq!(kappa([45, 15, 25, 15]).unwrap(), "0.1304");
-        assert_eq!(kappa([3, 0, 0, 1]).unwrap(), "1.0000");
-        assert_eq!(kappa([0, 2, 2, 0]).unwrap(), "-1.0000");
-        assert_eq!(kappa([9, 1, 0, 0]).unwrap(), "0.0000");
-        assert_eq!(kappa([7, 0, 0, 0]), None);
+    /// As in `3 of 10 judged records are excluded`.
+    pub fn sentence(&self) -> String {
+        let fraction = self.fraction();
+        match self.fate {
+            Fate::Kept => format!("{fraction} judged records are excluded"),
+            Fate::Dropped => format!("reviewers would keep {fraction} dropped records"),
+        }
     }
 }

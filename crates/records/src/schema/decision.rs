@@ -1,5 +1,6 @@
-//! A reviewer's decision on a mutant or a pair.
+//! A reviewer's decision on a mutant, a pair, a whole problem or a generated test.
 
+use bugsmith_files::content_key;
 use serde::{Deserialize, Serialize};
 
 use super::AuditSample;
@@ -15,9 +16,12 @@ pub enum Choice {
 /// A line of `decisions.jsonl`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Decision {
-    /// The key of the mutant or pair.
+    /// The key of a mutant or a pair, or else a [`problem_key`] or a [`test_key`].
     pub key: String,
     pub decision: Choice,
+    /// Names the problem or the test for those who read the file. Only the key counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -33,6 +37,10 @@ pub struct Decision {
     /// fields then repeat what holds afterwards, for the same kind of script.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reverts: bool,
+    /// Whether its reviewer came to a record that others disputed. It then holds wherever it stands
+    /// in the file, for as long as most reviewers are on its side.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub settles: bool,
     /// Only the first decision of an audit has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit_sample: Option<Box<AuditSample>>,
@@ -43,11 +51,13 @@ impl Decision {
         Self {
             key,
             decision,
+            subject: None,
             reason: None,
             reviewer: None,
             time: None,
             undone: false,
             reverts: false,
+            settles: false,
             audit_sample: None,
         }
     }
@@ -57,4 +67,14 @@ impl Decision {
         let reviewer = self.reviewer.as_deref();
         reviewer.filter(|name| !name.is_empty())
     }
+}
+
+/// The key under which reviewers decide on all records of a problem at once.
+pub fn problem_key(task_id: &str) -> String {
+    content_key(&["problem", task_id])
+}
+
+/// The key of a generated test. It follows from the input, since another seed gives other names.
+pub fn test_key(task_id: &str, input: &str) -> String {
+    content_key(&["test", task_id, input])
 }

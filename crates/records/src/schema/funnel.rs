@@ -55,6 +55,12 @@ pub struct Kills {
 pub struct Reviewed {
     /// `exclude`, of a candidate that the rules keep.
     pub excluded: usize,
+    /// `exclude`, of a whole problem.
+    #[serde(default)]
+    pub excluded_problems: usize,
+    /// `exclude`, of a generated test.
+    #[serde(default)]
+    pub excluded_tests: usize,
     /// `keep`, of a pair that a heuristic rule drops.
     pub restored: usize,
     /// `keep`, of a candidate that stays out because it is unproved, a repeat, or over a cap.
@@ -167,12 +173,15 @@ impl Funnel {
 impl Reviewed {
     fn add_shard(&mut self, other: &Self) {
         self.excluded += other.excluded;
+        self.excluded_problems += other.excluded_problems;
+        self.excluded_tests += other.excluded_tests;
         self.restored += other.restored;
         self.refused += other.refused;
         self.confirmed += other.confirmed;
 
         // A decision that matched in the other shard has counted as unmatched in this one.
-        let matched_there = other.excluded + other.restored + other.refused + other.confirmed;
+        let excluded_there = other.excluded + other.excluded_problems + other.excluded_tests;
+        let matched_there = excluded_there + other.restored + other.refused + other.confirmed;
         self.unmatched = self.unmatched.saturating_sub(matched_there);
     }
 }

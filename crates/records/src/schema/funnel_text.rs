@@ -43,16 +43,13 @@ impl fmt::Display for Funnel {
         if let Some(decisions) = &self.decisions {
             writeln!(f, "\n{decisions}")?;
         }
-        for audit in &self.audits {
-            if let Some(share) = audit.share_excluded()
-                && audit.found == audit.size
-            {
+        for audit in self.audits.iter().filter(|it| it.found == it.size) {
+            for finding in audit.findings() {
+                let sentence = finding.sentence();
                 writeln!(
                     f,
-                    "Audit of {}: {} of {} judged records are excluded, {share}",
-                    audit.filter,
-                    thousands(audit.excluded),
-                    thousands(audit.judged)
+                    "Audit of {}: {sentence}, {}",
+                    audit.filter, finding.share
                 )?;
             }
         }
@@ -94,6 +91,14 @@ impl fmt::Display for Reviewed {
             (self.unmatched, "matching nothing"),
         ];
         let mut parts = Vec::new();
+        if self.excluded_problems > 0 {
+            let problems = counted(self.excluded_problems, "whole problem", "whole problems");
+            parts.push(format!("{problems} excluded"));
+        }
+        if self.excluded_tests > 0 {
+            let tests = counted(self.excluded_tests, "generated test", "generated tests");
+            parts.push(format!("{tests} excluded"));
+        }
         for (count, what) in counts {
             if count > 0 {
                 parts.push(format!("{} {what}", thousands(count)));

@@ -1,5 +1,6 @@
 //! What the records are. Nothing here touches a file; `docs/formats.md` describes the files.
 
+mod agreement;
 mod audit;
 mod build_kind;
 mod candidate;
@@ -21,15 +22,17 @@ mod revision;
 mod rows;
 mod selection;
 mod shard;
+mod share;
 mod stored_problem;
 mod testing;
 mod verdict;
 
-pub use audit::{Agreement, Audit, AuditSample, ExclusionReason, Share};
+pub use agreement::Agreement;
+pub use audit::{Audit, AuditSample, ExclusionReason, Fate, Finding, Objections};
 pub use build_kind::BuildKind;
 pub use candidate::{Candidate, Cut, Dropped, Kept};
 pub use comparison::Comparison;
-pub use decision::{Choice, Decision};
+pub use decision::{Choice, Decision, problem_key, test_key};
 pub use funnel::{Funnel, Kills, Reviewed, Step};
 pub(crate) use instance_id::{ContentIds, indexed_id};
 pub use instance_id::{IdEnding, IdScheme};
@@ -39,13 +42,14 @@ pub use manifest::{FORMAT_VERSION, Manifest, Parent, Subset};
 pub use method::Method;
 pub use mode::{ByMode, Mode};
 pub use packages::{Package, Packages};
-pub use problem::{IoTest, Problem, TestCode, TestRow, Tests};
+pub use problem::{IoTest, Problem, TestCode, TestRow, Tests, Votes};
 pub use project::{ProjectFacts, ProjectTests, SetAside, SuiteTest, TestTotals};
 pub use reason::Reason;
 pub use revision::Revision;
 pub use rows::{Change, ChangeKind, Evidence, Instance, Owner, PairFacts, Position};
 pub use selection::{Balance, Selection, SplitPart};
 pub use shard::Shard;
+pub use share::Share;
 pub use stored_problem::StoredProblem;
 pub use testing::{TestOrigin, TestStrength, TestedProblem, Testing};
 pub use verdict::{Failure, Verdict};

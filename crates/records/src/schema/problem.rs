@@ -96,4 +96,18 @@ pub struct TestRow {
     pub task_id: String,
     #[serde(flatten)]
     pub test: IoTest,
+    #[serde(flatten)]
+    pub votes: Votes,
+}
+
+/// The accepted submissions that were asked for a generated test's answer. A real test has none.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Votes {
+    /// The ids of those that gave it. Each inner list is one user's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agreed: Vec<Vec<String>>,
+    /// The ids of those that failed, or gave another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outvoted: Vec<String>,
 }

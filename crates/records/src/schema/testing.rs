@@ -5,10 +5,11 @@ use std::fmt;
 use bugsmith_messages::thousands;
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, IoTest};
+use super::{Comparison, IoTest, TestRow};
 
 /// Who made a test. Its name tells.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum TestOrigin {
     /// An example in the statement.
     Sample,
@@ -43,6 +44,11 @@ impl IoTest {
             output,
         }
     }
+
+    /// Its number, if it is a generated test.
+    pub fn generated_number(&self) -> Option<usize> {
+        self.name.strip_prefix(TestOrigin::GENERATED)?.parse().ok()
+    }
 }
 
 /// A line of `problems.jsonl`.
@@ -51,6 +57,9 @@ pub struct TestedProblem {
     pub task_id: String,
     pub title: Option<String>,
     pub statement: String,
+    /// The statement's constraints, a line for each. Earlier releases did not write them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub constraints: Option<String>,
     /// The CPU time that each test is allowed.
     pub time_limit_ms: u64,
     #[serde(default)]
@@ -85,6 +94,9 @@ pub struct Testing {
     pub caught: usize,
     /// Those of the caught ones that pass all but generated tests.
     pub caught_by_generated: usize,
+    /// The generated tests that reviewers excluded. They are not in `tests.jsonl`, nor counted here.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<TestRow>,
 }
 
 impl Testing {

@@ -6,23 +6,30 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use bugsmith_files::Error;
 use bugsmith_messages::thousands;
+use bugsmith_records::problem_key;
 use minijinja::Environment;
 use minijinja::value::Serde;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::filter::Filter;
+use super::index::ProblemEntry;
+use super::problem_filter::ProblemView;
+use super::query::Query;
 use super::state::ReviewState;
 use super::views;
 
 /// The name and the source of each template.
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 10] = [
     ("base.html", include_str!("templates/base.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("audit.html", include_str!("templates/audit.html")),
     ("overview.html", include_str!("templates/overview.html")),
     ("list.html", include_str!("templates/list.html")),
     ("detail.html", include_str!("templates/detail.html")),
+    ("problems.html", include_str!("templates/problems.html")),
+    ("problem.html", include_str!("templates/problem.html")),
+    ("set_aside.html", include_str!("templates/set_aside.html")),
     ("fault.html", include_str!("templates/fault.html")),
 ];
 
@@ -70,8 +77,14 @@ impl App {
         let templates = Arc::clone(&self.templates);
         self.respond(move |state| match view(state) {
             Ok(context) => {
+                // A list shows its form again, with what is wrong with it.
+                let status = if context["faults"].is_string() {
+                    StatusCode::BAD_REQUEST
+                } else {
+                    StatusCode::OK
+                };
                 let page = render(&templates, template, context, state)?;
-                Ok(page.into_response())
+                Ok((status, page).into_response())
             }
             Err(Fault { status, message }) => {
                 let page = render(&templates, "fault.html", json!({"message": message}), state)?;
@@ -135,6 +148,25 @@ pub(super) fn parse_filter(query: Option<String>) -> Result<Filter, Fault> {
 pub(super) fn find_record(state: &ReviewState, key: &str) -> Result<usize, Fault> {
     state.index.find(key).ok_or_else(|| {
         let message = format!("No record of this build has the key {key}.");
+        Fault::new(StatusCode::NOT_FOUND, message)
+    })
+}
+
+pub(super) fn parse_problem_view(query: Option<String>) -> Result<ProblemView, Fault> {
+    let Query { fields, faults } = Query::parse(&query.unwrap_or_default());
+    if faults.is_empty() {
+        return Ok(fields);
+    }
+    Err(Fault::new(StatusCode::BAD_REQUEST, faults.join(" ")))
+}
+
+pub(super) fn find_problem<'a>(
+    state: &'a ReviewState,
+    task_id: &str,
+) -> Result<&'a ProblemEntry, Fault> {
+    let problem = state.index.problem_with_key(&problem_key(task_id));
+    problem.ok_or_else(|| {
+        let message = format!("No record of this build has the problem {task_id}.");
         Fault::new(StatusCode::NOT_FOUND, message)
     })
 }

@@ -3,22 +3,25 @@
 use axum::http::StatusCode;
 use bugsmith_files::content_key;
 use bugsmith_messages::thousands;
-use bugsmith_records::{Choice, Decision};
+use bugsmith_records::{AuditSample, Choice, Decision};
 use serde::{Deserialize, Serialize};
 
-use super::app::{Fault, find_record};
+use super::app::{Fault, find_problem, find_record};
 use super::decision_lines;
 use super::filter::Filter;
+use super::problem_filter::ProblemView;
 use super::sample::Sample;
 use super::selection::Selection;
 use super::state::ReviewState;
+use super::subject::Subject;
 
-/// The text field in `detail.html` has the same limit.
+/// The text fields in the templates have the same limit.
 const MAX_REASON_CHARS: usize = 2000;
 
 const OTHER_REVIEW: &str = "bugsmith review now serves another folder or reviewer than this page \
     shows. Reload the page.";
 const OVERTAKEN: &str = "That decision has been changed since, in another tab or in the file.";
+const NOTHING_TO_WITHDRAW: &str = "You have no decision here to withdraw.";
 
 /// The decision that a reviewer asks for.
 #[derive(Default, Serialize, Deserialize)]
@@ -38,7 +41,7 @@ pub(super) struct Asked {
 }
 
 /// The answer once a decision is on the disk.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Saved {
     /// The address of the next record in the filter, unless this was the last.
     next: Option<String>,
@@ -50,70 +53,107 @@ pub(super) struct Saved {
     receipt: Option<String>,
     /// Whether it keeps a record that no build can restore.
     is_in_vain: bool,
-    /// The other reviewers' decisions that it goes against.
+    /// The other reviewers' decisions that it goes against. An audit does not tell.
     opposed: Vec<Decision>,
+    /// Whether that leaves a dispute open.
+    is_disputed: bool,
+    /// Whether a build would go against it, since most reviewers have settled on the other choice.
+    is_outvoted: bool,
 }
 
-pub(super) fn decide(
+pub(super) fn decide_on_record(
     state: &mut ReviewState,
     filter: &Filter,
     key: &str,
-    asked: Asked,
+    asked: &Asked,
 ) -> Result<Saved, Fault> {
+    check_review(state, asked)?;
+    let place = find_record(state, key)?;
+    let record = &state.index.records[place];
+    let subject = Subject::of_record(record);
+    let is_in_vain = asked.decision == Some(Choice::Keep) && !record.can_be_kept();
+    let new_audit = Sample::of(state, filter)
+        .filter(|sample| !sample.is_recorded && sample.places.contains(&place))
+        .map(|sample| sample.drawn);
+
+    let is_blind = filter.sample.is_some() && !filter.asks_for_verdicts();
+    let saved = save(state, &subject, asked, new_audit, is_blind)?;
+    Ok(Saved {
+        next: next_address(state, filter, key),
+        list: filter.list_address(),
+        is_in_vain,
+        ..saved
+    })
+}
+
+/// Decides on a whole problem, or on the generated test that the `view` names.
+pub(super) fn decide_on_problem(
+    state: &mut ReviewState,
+    view: &ProblemView,
+    task_id: &str,
+    asked: &Asked,
+) -> Result<Saved, Fault> {
+    check_review(state, asked)?;
+    let problem = find_problem(state, task_id)?;
+    let subject = match &view.key {
+        Some(key) => Subject::of_test(&state.index, problem, key)?,
+        None => Subject::of_problem(problem),
+    };
+    save(state, &subject, asked, None, view.blind)
+}
+
+fn check_review(state: &ReviewState, asked: &Asked) -> Result<(), Fault> {
     if asked.review_id.as_ref().is_some_and(|id| *id != state.id) {
         return Err(Fault::new(StatusCode::CONFLICT, OTHER_REVIEW));
     }
-    let place = find_record(state, key)?;
     // While the file has a bad line, no build could read a new one either.
     if let Some(fault) = &state.decisions_fault {
         let message = format!("Mend this first: {fault}");
         return Err(Fault::new(StatusCode::CONFLICT, message));
     }
-
-    let line = line_for(state, filter, place, &asked)?;
-    let can_be_kept = state.index.records[place].can_be_kept();
-    let before = state.decisions.all_for(key).to_vec();
-    state.append(place, line.clone())?;
-
-    // An undo is not undone in its turn, but by deciding again.
-    let mut receipt = None;
-    if !line.reverts {
-        receipt = receipt_of_last_line(state, key, line.reviewer.as_deref());
-    }
-    Ok(Saved {
-        next: next_address(state, filter, key),
-        list: filter.list_address(),
-        undo: way_back(state, &before, &line, receipt.clone()),
-        receipt,
-        is_in_vain: asked.decision == Some(Choice::Keep) && !can_be_kept,
-        opposed: opposed_by(&line, before),
-    })
+    Ok(())
 }
 
-fn line_for(
-    state: &ReviewState,
-    filter: &Filter,
-    place: usize,
+fn save(
+    state: &mut ReviewState,
+    subject: &Subject,
     asked: &Asked,
-) -> Result<Decision, Fault> {
-    let record = &state.index.records[place];
+    new_audit: Option<AuditSample>,
+    is_blind: bool,
+) -> Result<Saved, Fault> {
+    let key = &subject.key;
+    let mut line = line_for(state, subject, asked)?;
+    if !line.undone && !line.reverts {
+        line.audit_sample = new_audit.map(Box::new);
+    }
+    let before = state.decisions.all_for(key).to_vec();
+    state.append(line.clone())?;
+
+    let mut saved = Saved::default();
+    // An undo is not undone in its turn, but by deciding again.
+    if !line.reverts {
+        saved.receipt = receipt_of_last_line(state, key, line.reviewer.as_deref());
+    }
+    saved.undo = way_back(state, &before, &line, saved.receipt.clone());
+    if !is_blind {
+        saved.opposed = opposed_by(&line, before);
+        saved.is_disputed = state.decisions.is_disputed(key);
+        saved.is_outvoted = state.decisions.choice(key) != Some(line.decision);
+    }
+    Ok(saved)
+}
+
+fn line_for(state: &ReviewState, subject: &Subject, asked: &Asked) -> Result<Decision, Fault> {
     if let Some(receipt) = &asked.receipt {
-        let reviewer = reviewer_of_receipt(state, &record.key, receipt)?;
-        return Ok(decision_lines::undo(state, record, reviewer));
+        let reviewer = reviewer_of_receipt(state, &subject.key, receipt)?;
+        return Ok(decision_lines::undo(state, subject, reviewer));
     }
     let reason = tidy_reason(asked.reason.as_deref().unwrap_or_default())?;
-    let Some(choice) = asked.decision else {
-        return Ok(decision_lines::withdrawal(state, record));
-    };
-
-    let mut line = decision_lines::choice(state, record, choice, reason);
-    if let Some(sample) = Sample::of(state, filter)
-        && !sample.is_recorded
-        && sample.places.contains(&place)
-    {
-        line.audit_sample = Some(Box::new(sample.drawn));
+    match asked.decision {
+        Some(choice) => Ok(decision_lines::choice(state, subject, choice, reason)),
+        None => decision_lines::withdrawal(state, subject)
+            .ok_or_else(|| Fault::new(StatusCode::GONE, NOTHING_TO_WITHDRAW)),
     }
-    Ok(line)
 }
 
 /// Trims a reason. A blank one counts as none.

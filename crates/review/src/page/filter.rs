@@ -1,10 +1,11 @@
 //! The query of an address, which says what records to show and in what order.
 
 use bugsmith_messages::thousands;
-use bugsmith_records::{Choice, Liveness, Reason, Verdict};
+use bugsmith_records::{Choice, Fate, Liveness, Reason, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::index::Record;
+use super::query::{self, Query};
 use super::state::DecisionStatus;
 
 /// The file of decisions holds a sample's keys on one line.
@@ -25,13 +26,20 @@ pub(super) struct Filter {
     pub(super) change: Option<String>,
     /// What the buggy prefix must be at one of its cuts, at least.
     pub(super) prefix: Option<PrefixFilter>,
+    pub(super) proof: Option<Proof>,
     /// The smallest edit distance.
     pub(super) min: Option<usize>,
     /// The largest edit distance.
     pub(super) max: Option<usize>,
     /// Text to search for.
     pub(super) q: Option<String>,
-    /// How many of the records that meet the other fields are drawn. `review` applies afterwards.
+    /// Text that a record must have to be drawn for the sample.
+    pub(super) among: Option<String>,
+    /// Where to search. With a sample, that holds for `among`.
+    #[serde(rename = "in")]
+    pub(super) scope: Option<Scope>,
+    /// How many of the records that meet the other fields are drawn. `review` and `q` apply
+    /// afterwards.
     pub(super) sample: Option<usize>,
     pub(super) seed: Option<u64>,
     pub(super) order: Option<Order>,
@@ -41,12 +49,20 @@ pub(super) struct Filter {
     pub(super) page: Option<usize>,
 }
 
-/// What the last build did with a record.
+/// What a kept record's proof must rest on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Fate {
-    Kept,
-    Dropped,
+pub(super) enum Proof {
+    Generated,
+}
+
+/// Where a search looks. Without one, it looks in the code, the titles and the ids.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Scope {
+    Code,
+    /// The build's reasons for dropping, and the reviewers'.
+    Reasons,
 }
 
 /// A [`Liveness`] by its name, where files have true, false and null.
@@ -98,20 +114,41 @@ pub(super) enum Order {
 impl Filter {
     /// The error is a message for the reviewer.
     pub(super) fn parse(query: &str) -> Result<Self, String> {
-        // A form sends its empty fields too.
-        let given: Vec<&str> = query.split('&').filter(|field| has_value(field)).collect();
-        let mut filter: Self = serde_urlencoded::from_str(&given.join("&"))
-            .map_err(|cause| format!("This address has a bad filter: {cause}."))?;
-
-        match filter.sample {
-            None => filter.seed = None,
-            Some(1..=MAX_SAMPLE) => {}
-            Some(_) => {
-                let limit = thousands(MAX_SAMPLE);
-                return Err(format!("A sample has from 1 to {limit} records."));
-            }
+        match Self::parse_good_fields(query) {
+            (filter, None) => Ok(filter),
+            (_, Some(fault)) => Err(fault),
         }
-        Ok(filter)
+    }
+
+    /// The filter of the fields that can be read, and what is wrong with the others.
+    pub(super) fn parse_good_fields(query: &str) -> (Self, Option<String>) {
+        let Query {
+            fields: mut filter,
+            mut faults,
+        } = Query::<Self>::parse(query);
+        if filter
+            .sample
+            .is_some_and(|size| !(1..=MAX_SAMPLE).contains(&size))
+        {
+            let limit = thousands(MAX_SAMPLE);
+            faults.push(format!("A sample has from 1 to {limit} records."));
+        }
+
+        if !faults.is_empty() {
+            return (filter, Some(faults.join(" ")));
+        }
+        if filter.sample.is_none() {
+            filter.seed = None;
+            filter.q = filter.q.take().or(filter.among.take());
+        }
+        (filter, None)
+    }
+
+    /// The filter that draws the sample with this [name](Self::audit_name).
+    pub(super) fn of_audit(name: &str) -> Option<Self> {
+        let mut filter = Self::parse(name).ok()?;
+        filter.among = filter.q.take();
+        Some(filter)
     }
 
     /// The pairs that the distance rule dropped, the nearest first.
@@ -123,15 +160,36 @@ impl Filter {
         }
     }
 
-    /// The fields that choose its sample, as a query. All filters with that sample give the same.
-    pub(super) fn audit_name(&self) -> String {
-        let of_sample = Self {
+    /// The fields that choose its sample. All filters with that sample give the same.
+    pub(super) fn of_draw(&self) -> Self {
+        Self {
             review: None,
             order: None,
+            q: self.among.clone(),
+            among: None,
+            scope: self.scope.filter(|_| self.among.is_some()),
             seed: Some(self.seed.unwrap_or_default()),
             ..self.clone()
-        };
-        serde_urlencoded::to_string(of_sample).unwrap_or_default()
+        }
+    }
+
+    /// The fields that narrow its sample once it is drawn.
+    pub(super) fn within_sample(&self) -> Self {
+        Self {
+            review: self.review,
+            q: self.q.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether it tells what other reviewers made of a record, and not just that they judged it.
+    pub(super) fn asks_for_verdicts(&self) -> bool {
+        self.review.is_some_and(ReviewFilter::shows_verdicts)
+    }
+
+    /// What the file of decisions calls its sample.
+    pub(super) fn audit_name(&self) -> String {
+        serde_urlencoded::to_string(self.of_draw()).unwrap_or_default()
     }
 
     /// The address of the list under this filter.
@@ -154,11 +212,13 @@ impl Filter {
         self.address(&format!("/records/{}", record.key))
     }
 
+    /// The address that leads to the first record of that list.
+    pub(super) fn first_address(&self) -> String {
+        self.address("/first")
+    }
+
     fn address(&self, path: &str) -> String {
-        match serde_urlencoded::to_string(self) {
-            Ok(query) if !query.is_empty() => format!("{path}?{query}"),
-            _ => path.to_owned(),
-        }
+        query::address(path, self)
     }
 
     pub(super) fn admits_review(&self, record: &Record, status: DecisionStatus) -> bool {
@@ -168,12 +228,15 @@ impl Filter {
 
     /// Whether a record meets the fields that need no more than the record.
     pub(super) fn admits(&self, record: &Record) -> bool {
-        if self.show.is_some_and(|fate| fate != Fate::of(record)) {
+        if self.show.is_some_and(|fate| fate != record.fate()) {
             return false;
         }
         if let Some(reason) = self.reason
             && record.count_dropped_for(reason) == 0
         {
+            return false;
+        }
+        if self.proof == Some(Proof::Generated) && !record.rests_on_a_generated_test() {
             return false;
         }
         if self.verdict.is_some() && self.verdict != record.verdict {
@@ -203,17 +266,11 @@ impl Filter {
     }
 }
 
-impl Fate {
-    pub(super) fn of(record: &Record) -> Self {
-        if record.is_kept() {
-            Self::Kept
-        } else {
-            Self::Dropped
-        }
-    }
-}
-
 impl ReviewFilter {
+    pub(super) fn shows_verdicts(self) -> bool {
+        !matches!(self, Self::Undecided | Self::NotMine | Self::Decided)
+    }
+
     pub(super) fn admits(self, record: &Record, status: DecisionStatus) -> bool {
         match self {
             Self::Undecided => !status.is_decided(),
@@ -230,6 +287,9 @@ impl ReviewFilter {
 
 /// Whether the next build may change a record's fate.
 pub(super) fn awaits_a_build(record: &Record, status: DecisionStatus) -> bool {
+    if status.fails_an_excluded_test {
+        return true;
+    }
     if !record.can_be_kept() {
         return false;
     }
@@ -237,10 +297,4 @@ pub(super) fn awaits_a_build(record: &Record, status: DecisionStatus) -> bool {
         Choice::Keep => !record.is_kept(),
         Choice::Exclude => record.is_kept(),
     }
-}
-
-fn has_value(field: &str) -> bool {
-    field
-        .split_once('=')
-        .is_some_and(|(_name, value)| !value.is_empty())
 }

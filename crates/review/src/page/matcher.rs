@@ -4,8 +4,9 @@ use std::convert::Infallible;
 use std::ops::Range;
 
 use bugsmith_records::Reason;
+use serde::Serialize;
 
-use super::filter::Filter;
+use super::filter::{Filter, Scope};
 use super::index::{ProblemEntry, Record};
 use super::parallel::workers;
 use super::search::Search;
@@ -26,14 +27,34 @@ pub(super) struct Matcher<'a> {
     found_reasons: Vec<Reason>,
 }
 
+/// Whether a record meets a filter, and where its search found the text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Match {
+    No,
+    /// The filter has no search.
+    Unsearched,
+    Code,
+    /// A title or an id.
+    Name,
+    Reason,
+    /// It is left out, and a search of the reasons would find it.
+    OnlyReason,
+}
+
+impl Match {
+    pub(super) fn is_admitted(self) -> bool {
+        !matches!(self, Self::No | Self::OnlyReason)
+    }
+}
+
 /// What a problem settles for all of its records.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum ProblemMatch {
     /// The filter asks for another problem.
     Excluded,
     /// The problem's id or title holds the text that is searched for.
     Found,
-    /// Each record must be searched.
     NotFound,
 }
 
@@ -71,7 +92,7 @@ impl<'a> Matcher<'a> {
 
     /// Gives an answer for each place. A search reads every record's text, so the cores share the
     /// records, and visit them as they lie in memory whatever order was asked for.
-    pub(super) fn match_all(&self) -> Vec<bool> {
+    pub(super) fn match_all(&self) -> Vec<Match> {
         let count = self.state.index.records.len();
         let part_length = count.div_ceil(workers()).max(MIN_RECORDS_PER_WORKER);
         let parts = (0..count)
@@ -84,7 +105,7 @@ impl<'a> Matcher<'a> {
         answers.concat()
     }
 
-    fn match_part(&self, places: Range<usize>) -> Vec<bool> {
+    fn match_part(&self, places: Range<usize>) -> Vec<Match> {
         let records = &self.state.index.records[places.clone()];
         let statuses = &self.state.statuses[places];
         records
@@ -94,26 +115,38 @@ impl<'a> Matcher<'a> {
             .collect()
     }
 
-    fn matches(&self, record: &Record, status: DecisionStatus) -> bool {
-        if self.heeds_decisions && !self.filter.admits_review(record, status) {
-            return false;
+    pub(super) fn matches(&self, record: &Record, status: DecisionStatus) -> Match {
+        let problem = self.problems[record.problem];
+        if problem == ProblemMatch::Excluded
+            || (self.heeds_decisions && !self.filter.admits_review(record, status))
+            || !self.filter.admits(record)
+        {
+            return Match::No;
         }
-        match self.problems[record.problem] {
-            ProblemMatch::Excluded => false,
-            ProblemMatch::Found => self.filter.admits(record),
-            ProblemMatch::NotFound => {
-                self.filter.admits(record) && self.search_finds(record, status)
-            }
+        if self.search.is_empty() {
+            return Match::Unsearched;
+        }
+
+        let scope = self.filter.scope;
+        if scope != Some(Scope::Reasons) && self.search.is_in_code(record) {
+            Match::Code
+        } else if scope.is_none()
+            && (problem == ProblemMatch::Found || self.search.is_in_ids(record))
+        {
+            Match::Name
+        } else if !self.is_in_reasons(record, status) {
+            Match::No
+        } else if scope == Some(Scope::Reasons) {
+            Match::Reason
+        } else {
+            Match::OnlyReason
         }
     }
 
-    fn search_finds(&self, record: &Record, status: DecisionStatus) -> bool {
+    fn is_in_reasons(&self, record: &Record, status: DecisionStatus) -> bool {
         if let Some(reason) = record.reason()
             && self.found_reasons.contains(&reason)
         {
-            return true;
-        }
-        if self.search.is_in_record(record) {
             return true;
         }
         // The status spares an undecided record the look-up of its key.
@@ -134,8 +167,7 @@ fn match_problem(problem: &ProblemEntry, filter: &Filter, search: &Search) -> Pr
     {
         return ProblemMatch::Excluded;
     }
-    let title = problem.title.as_deref().unwrap_or_default();
-    if search.is_in(&problem.id) || search.is_in(title) {
+    if !search.is_empty() && search.is_in_problem(problem) {
         ProblemMatch::Found
     } else {
         ProblemMatch::NotFound

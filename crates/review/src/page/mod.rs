@@ -3,9 +3,11 @@
 //! A request passes the `guard`, and `routes` picks its handler. The `app` lends that handler the
 //! `state`, which keeps the `index` of the data set and its decisions in step with the folder. The
 //! `filter` in the address makes a `selection` of the records, through the `matcher` or as a
-//! `sample`, and the `views` gather what their templates show. A post goes to `decide`.
+//! `sample`, and the `views` gather what their templates show, apart from what an audit's
+//! `blindness` hides. A post goes to `decide`, with the record, problem or test as its `subject`.
 
 mod app;
+mod blindness;
 mod decide;
 mod decision_lines;
 mod file_stamp;
@@ -14,11 +16,14 @@ mod guard;
 mod index;
 mod matcher;
 mod parallel;
+mod problem_filter;
+mod query;
 mod routes;
 mod sample;
 mod search;
 mod selection;
 mod state;
+mod subject;
 mod views;
 mod visitor;
 

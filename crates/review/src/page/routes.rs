@@ -6,9 +6,11 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
 use axum::{Json, Router, middleware};
 
-use super::app::{App, Fault, find_record, parse_filter};
-use super::decide::{Asked, decide};
+use super::app::{App, Fault, find_problem, find_record, parse_filter, parse_problem_view};
+use super::decide::{Asked, decide_on_problem, decide_on_record};
+use super::filter::Filter;
 use super::guard::guard;
+use super::query::Query;
 use super::selection::Selection;
 use super::state::ReviewState;
 use super::views;
@@ -24,6 +26,8 @@ const SCRIPT: &str = concat!(
     include_str!("assets/navigation.js"),
     include_str!("assets/list.js"),
     include_str!("assets/decisions.js"),
+    include_str!("assets/drafts.js"),
+    include_str!("assets/words.js"),
     include_str!("assets/keyboard.js"),
     include_str!("assets/start.js"),
 );
@@ -35,6 +39,12 @@ pub(super) fn router(state: ReviewState) -> Result<Router, minijinja::Error> {
         .route("/records", get(show_list))
         .route("/first", get(go_to_first))
         .route("/records/{key}", get(show_detail).post(take_decision))
+        .route("/problems", get(show_problems))
+        .route(
+            "/problems/{*task_id}",
+            get(show_problem).post(take_decision_on_problem),
+        )
+        .route("/set-aside", get(show_set_aside))
         .route("/page.css", asset("text/css; charset=utf-8", STYLE))
         .route("/page.js", asset("text/javascript; charset=utf-8", SCRIPT))
         .route("/icon.svg", asset("image/svg+xml", ICON))
@@ -55,8 +65,10 @@ async fn show_overview(State(app): State<App>) -> Result<Response, Fault> {
 
 async fn show_list(State(app): State<App>, RawQuery(query): RawQuery) -> Result<Response, Fault> {
     app.respond_with_page("list.html", move |state| {
-        let filter = parse_filter(query)?;
-        Ok(views::list(state, &filter)?)
+        match Filter::parse_good_fields(&query.unwrap_or_default()) {
+            (filter, None) => Ok(views::list(state, &filter)?),
+            (filter, Some(faults)) => Ok(views::form_with_faults(state, &filter, &faults)),
+        }
     })
     .await
 }
@@ -95,10 +107,53 @@ async fn take_decision(
 ) -> Result<Response, Fault> {
     app.respond(move |state| {
         let filter = parse_filter(query)?;
-        let answer = decide(state, &filter, &key, asked)?;
+        let answer = decide_on_record(state, &filter, &key, &asked)?;
         Ok(Json(answer).into_response())
     })
     .await
+}
+
+async fn show_problems(
+    State(app): State<App>,
+    RawQuery(query): RawQuery,
+) -> Result<Response, Fault> {
+    app.respond_with_page("problems.html", move |state| {
+        let query = Query::parse(&query.unwrap_or_default());
+        Ok(views::problems(state, &query)?)
+    })
+    .await
+}
+
+async fn show_problem(
+    State(app): State<App>,
+    Path(task_id): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Result<Response, Fault> {
+    app.respond_with_page("problem.html", move |state| {
+        let view = parse_problem_view(query)?;
+        let problem = find_problem(state, &task_id)?;
+        Ok(views::problem(state, &view, problem)?)
+    })
+    .await
+}
+
+async fn take_decision_on_problem(
+    State(app): State<App>,
+    Path(task_id): Path<String>,
+    RawQuery(query): RawQuery,
+    Json(asked): Json<Asked>,
+) -> Result<Response, Fault> {
+    app.respond(move |state| {
+        let view = parse_problem_view(query)?;
+        let answer = decide_on_problem(state, &view, &task_id, &asked)?;
+        Ok(Json(answer).into_response())
+    })
+    .await
+}
+
+async fn show_set_aside(State(app): State<App>) -> Result<Response, Fault> {
+    app.respond_with_page("set_aside.html", |state| Ok(views::set_aside(state)))
+        .await
 }
 
 async fn show_not_found(State(app): State<App>) -> Result<Response, Fault> {

@@ -1,5 +1,7 @@
 //! The random sample of records that a filter with `sample=N` stands for.
 
+use std::collections::HashSet;
+
 use bugsmith_files::content_key;
 use bugsmith_records::AuditSample;
 
@@ -40,14 +42,13 @@ impl Sample {
     /// larger sample starts with the smaller one, and a few records more or less change little.
     fn draw(state: &ReviewState, filter: &Filter, size: usize) -> Self {
         let records = &state.index.records;
-        let seed = filter.seed.unwrap_or_default();
         // Keys are hashes already, and an odd factor shuffles them. Hashing each again is slow.
-        let factor = as_number(&content_key(&[seed.to_string()])) | 1;
+        let factor = as_number(&content_key(&seed_and_spent_audits(state, filter))) | 1;
 
-        let is_admitted = Matcher::ignoring_decisions(state, filter).match_all();
+        let matches = Matcher::ignoring_decisions(state, &filter.of_draw()).match_all();
         let mut ranked = Vec::new();
         for (place, record) in records.iter().enumerate() {
-            if is_admitted[place] {
+            if matches[place].is_admitted() {
                 ranked.push((as_number(&record.key).wrapping_mul(factor), place));
             }
         }
@@ -59,17 +60,63 @@ impl Sample {
         ranked.sort_unstable();
 
         let places: Vec<usize> = ranked.into_iter().map(|(_rank, place)| place).collect();
-        let keys = places.iter().map(|&place| records[place].key.to_string());
+        let mut keys = Vec::new();
+        let mut dropped = Vec::new();
+        let mut decided_before = Vec::new();
+        for &place in &places {
+            let key = records[place].key.to_string();
+            if !records[place].is_kept() {
+                dropped.push(key.clone());
+            }
+            if state.decisions.get(&key).is_some() {
+                decided_before.push(key.clone());
+            }
+            keys.push(key);
+        }
         Self {
             drawn: AuditSample {
                 filter: filter.audit_name(),
                 population,
-                keys: keys.collect(),
+                keys,
+                dropped: Some(dropped),
+                decided_before,
             },
             places,
             is_recorded: false,
         }
     }
+}
+
+/// What the ranks follow from: the seed, and the earlier audits with that seed whose findings a
+/// build has applied. With their ranks, a new sample would open with the records that passed them.
+fn seed_and_spent_audits(state: &ReviewState, filter: &Filter) -> Vec<String> {
+    let seed = filter.seed.unwrap_or_default();
+    let is_moved = |key: &String| match state.index.find(key) {
+        Some(place) => state.index.records[place].is_moved_by_a_decision(),
+        None => state.decisions.get(key).is_some(),
+    };
+
+    let mut parts = vec![seed.to_string()];
+    for earlier in state.decisions.audit_samples() {
+        if seed_of(earlier) == Some(seed) && earlier.keys.iter().any(is_moved) {
+            parts.push(earlier.filter.clone());
+        }
+    }
+    parts
+}
+
+/// The lowest seed that no audit has had.
+pub(super) fn unused_seed(state: &ReviewState) -> u64 {
+    let used: HashSet<u64> = state
+        .decisions
+        .audit_samples()
+        .filter_map(seed_of)
+        .collect();
+    (0..).find(|seed| !used.contains(seed)).unwrap_or_default()
+}
+
+fn seed_of(sample: &AuditSample) -> Option<u64> {
+    Filter::of_audit(&sample.filter)?.seed
 }
 
 /// The 128 bits of a key. One that no build made is hashed first.

@@ -3,7 +3,7 @@
 use bugsmith_records::Reason;
 use memchr::memmem::Finder;
 
-use super::index::Record;
+use super::index::{ProblemEntry, Record};
 
 /// A shorter text is found only as a whole id. The list shows neither ids nor keys, and some of
 /// them would hold any short number by chance.
@@ -33,16 +33,31 @@ impl Search {
     }
 
     pub(super) fn is_in(&self, text: &str) -> bool {
-        let text = text.to_ascii_lowercase();
-        self.in_text.find(text.as_bytes()).is_some()
+        self.find_in(text).is_some()
     }
 
-    /// Whether it is in a record's code, ends one of its ids, or starts its key.
-    pub(super) fn is_in_record(&self, record: &Record) -> bool {
+    /// The offset at which `text` has it.
+    pub(super) fn find_in(&self, text: &str) -> Option<usize> {
+        self.in_text.find(text.to_ascii_lowercase().as_bytes())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub(super) fn is_in_code(&self, record: &Record) -> bool {
+        self.in_text.find(record.code.as_bytes()).is_some()
+    }
+
+    /// Whether it ends one of a record's ids, or starts its key.
+    pub(super) fn is_in_ids(&self, record: &Record) -> bool {
         let starts_key = self.text.len() >= MIN_PART_OF_ID && record.key.starts_with(&self.text);
-        starts_key
-            || self.in_text.find(record.code.as_bytes()).is_some()
-            || self.in_ids.find(record.ids.as_bytes()).is_some()
+        starts_key || self.in_ids.find(record.ids.as_bytes()).is_some()
+    }
+
+    /// Whether it is in a problem's id or title.
+    pub(super) fn is_in_problem(&self, problem: &ProblemEntry) -> bool {
+        self.is_in(&problem.id) || self.is_in(problem.title.as_deref().unwrap_or_default())
     }
 
     /// Whether it is in a reason's name, or is some words of its explanation. One word alone, such

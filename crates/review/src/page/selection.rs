@@ -2,17 +2,19 @@
 
 use std::borrow::Cow;
 
+use super::blindness::Blindness;
 use super::filter::{Filter, Order};
-use super::matcher::Matcher;
+use super::matcher::{Match, Matcher};
 use super::sample::Sample;
 use super::state::ReviewState;
 
 pub(super) struct Selection<'a> {
     /// The places of all records that the filter could admit, in its order.
     order: Cow<'a, [usize]>,
-    /// Whether the record in each place is admitted.
-    is_admitted: Vec<bool>,
+    /// One for the record in each place.
+    pub(super) matches: Vec<Match>,
     pub(super) sample: Option<Sample>,
+    pub(super) blindness: Blindness,
 }
 
 /// Where one record stands among those of a selection.
@@ -34,13 +36,14 @@ impl<'a> Selection<'a> {
             (Some(Order::Distance), _) => Cow::from(&orders.by_distance),
             (Some(Order::Shuffled), _) => Cow::from(&orders.by_key),
         };
-        let is_admitted = match &sample {
-            Some(sample) => admitted_of_sample(state, filter, sample),
+        let matches = match &sample {
+            Some(sample) => matches_in_sample(state, filter, sample),
             None => Matcher::new(state, filter).match_all(),
         };
         Self {
             order,
-            is_admitted,
+            matches,
+            blindness: Blindness::of(state, filter, sample.as_ref()),
             sample,
         }
     }
@@ -51,14 +54,11 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn count(&self) -> usize {
-        self.is_admitted
-            .iter()
-            .filter(|&&admitted| admitted)
-            .count()
+        self.matches.iter().filter(|it| it.is_admitted()).count()
     }
 
     pub(super) fn contains(&self, place: usize) -> bool {
-        self.is_admitted[place]
+        self.matches[place].is_admitted()
     }
 
     /// The record at `place` need not be admitted itself. A decision may just have taken it out.
@@ -77,12 +77,17 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// The other fields of the filter have chosen the sample, so only `review` is left to apply.
-fn admitted_of_sample(state: &ReviewState, filter: &Filter, sample: &Sample) -> Vec<bool> {
+/// A search of the reasons could tell what other reviewers said, so a sample has none.
+fn matches_in_sample(state: &ReviewState, filter: &Filter, sample: &Sample) -> Vec<Match> {
     let records = &state.index.records;
-    let mut is_admitted = vec![false; records.len()];
+    let within = filter.within_sample();
+    let matcher = Matcher::new(state, &within);
+    let mut matches = vec![Match::No; records.len()];
     for &place in &sample.places {
-        is_admitted[place] = filter.admits_review(&records[place], state.statuses[place]);
+        let found = matcher.matches(&records[place], state.statuses[place]);
+        if found.is_admitted() {
+            matches[place] = found;
+        }
     }
-    is_admitted
+    matches
 }

@@ -1,20 +1,22 @@
 //! A data set and its decisions, kept in step with the folder.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::{Error, content_key, to_python_json};
-use bugsmith_records::{Choice, Decision, Decisions, files};
+use bugsmith_records::{Choice, Decision, Decisions, files, problem_key};
 
 use super::file_stamp::FileStamp;
-use super::index::{Index, Record};
+use super::index::{GeneratedTest, Index, Record};
 
 /// The files from which the index is read.
-const BUILD_FILES: [&str; 5] = [
+const BUILD_FILES: [&str; 6] = [
     files::MANIFEST,
     files::INSTANCES,
     files::EVIDENCE,
     files::DROPPED,
     files::PROBLEMS,
+    files::TESTS,
 ];
 
 /// Everything that the page knows of the folder under review.
@@ -29,7 +31,9 @@ pub(super) struct ReviewState {
     pub(super) decisions: Decisions,
     /// One for each of the index's records, in the same order.
     pub(super) statuses: Vec<DecisionStatus>,
-    /// The keys of the decisions that match no record.
+    /// The ids of the problems that have a decision, and of those that have one on a test.
+    pub(super) decided_problems: BTreeSet<String>,
+    /// The keys of the decisions that match no record, problem or test.
     pub(super) unmatched_keys: Vec<String>,
     /// Why the build's files could not be read again. What was last read is shown meanwhile.
     pub(super) build_fault: Option<String>,
@@ -42,10 +46,12 @@ pub(super) struct ReviewState {
 /// What the decisions on a record come to. With this at hand, a filter need not look up any key.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct DecisionStatus {
-    /// The choice that a build would follow, if anyone has decided.
+    /// The choice that a build would follow, if anyone has decided on it or excluded its problem.
     pub(super) choice: Option<Choice>,
     pub(super) is_disputed: bool,
     pub(super) has_own_decision: bool,
+    /// Whether the next build will leave out its failing test.
+    pub(super) fails_an_excluded_test: bool,
 }
 
 impl DecisionStatus {
@@ -74,6 +80,7 @@ impl ReviewState {
             folder: std::path::absolute(folder).map_err(Error::reading(folder))?,
             reviewer,
             statuses: Vec::new(),
+            decided_problems: BTreeSet::new(),
             unmatched_keys: Vec::new(),
             build_fault: None,
             decisions_fault: None,
@@ -126,8 +133,8 @@ impl ReviewState {
         decision.reviewer.as_ref() == Some(&self.reviewer)
     }
 
-    /// Adds a line on the record at `place`. It is on the disk when this returns.
-    pub(super) fn append(&mut self, place: usize, line: Decision) -> Result<(), Error> {
+    /// Adds a line. It is on the disk when this returns.
+    pub(super) fn append(&mut self, line: Decision) -> Result<(), Error> {
         let path = self.decisions_path();
         line.append_to(&path)?;
 
@@ -136,8 +143,12 @@ impl ReviewState {
         let stamp = FileStamp::of(&path);
         if stamp.has_grown_by(line_length(&line, &path)?, self.decisions_stamp) {
             self.decisions_stamp = stamp;
+            let place = self.index.find(&line.key);
             self.decisions.add(line);
-            self.statuses[place] = self.status_of(&self.index.records[place].key);
+            match place {
+                Some(place) => self.statuses[place] = self.status_of(place, self.statuses[place]),
+                None => self.update_statuses(),
+            }
         } else {
             self.refresh();
         }
@@ -169,22 +180,54 @@ impl ReviewState {
     }
 
     fn update_statuses(&mut self) {
-        self.statuses = vec![DecisionStatus::default(); self.index.records.len()];
-        self.unmatched_keys.clear();
+        let index = &self.index;
+        let mut statuses = vec![DecisionStatus::default(); index.records.len()];
+        let mut decided_problems = BTreeSet::new();
+        let mut unmatched_keys = Vec::new();
         for key in self.decisions.keys() {
-            match self.index.find(key) {
-                Some(place) => self.statuses[place] = self.status_of(key),
-                None => self.unmatched_keys.push(key.to_owned()),
+            if let Some(place) = index.find(key) {
+                statuses[place] = self.status_of(place, statuses[place]);
+            } else if let Some(problem) = index.problem_with_key(key) {
+                decided_problems.insert(problem.id.clone());
+                for &place in &problem.places {
+                    statuses[place] = self.status_of(place, statuses[place]);
+                }
+            } else if let Ok(Some(test)) = index.test_with_key(key) {
+                decided_problems.insert(test.task_id.clone());
+                if !test.is_left_out && self.decisions.choice(key) == Some(Choice::Exclude) {
+                    self.mark_records_that_fail(test, &mut statuses);
+                }
+            } else {
+                unmatched_keys.push(key.to_owned());
             }
         }
-        self.unmatched_keys.sort_unstable();
+        unmatched_keys.sort_unstable();
+
+        self.statuses = statuses;
+        self.decided_problems = decided_problems;
+        self.unmatched_keys = unmatched_keys;
     }
 
-    fn status_of(&self, key: &str) -> DecisionStatus {
+    fn mark_records_that_fail(&self, test: &GeneratedTest, statuses: &mut [DecisionStatus]) {
+        let Some(problem) = self.index.problem_with_key(&problem_key(&test.task_id)) else {
+            return;
+        };
+        for &place in &problem.places {
+            if self.index.records[place].generated_test.as_deref() == Some(&test.name) {
+                statuses[place].fails_an_excluded_test = true;
+            }
+        }
+    }
+
+    /// What the decisions on tests have put in the `earlier` status stays.
+    fn status_of(&self, place: usize, earlier: DecisionStatus) -> DecisionStatus {
+        let record = &self.index.records[place];
+        let task_id = &self.index.problem_of(record).id;
         DecisionStatus {
-            choice: self.decisions.choice(key),
-            is_disputed: self.decisions.is_disputed(key),
-            has_own_decision: self.own_decision(key).is_some(),
+            choice: self.decisions.choice_for_record(task_id, &record.key),
+            is_disputed: self.decisions.is_disputed(&record.key),
+            has_own_decision: self.own_decision(&record.key).is_some(),
+            ..earlier
         }
     }
 }

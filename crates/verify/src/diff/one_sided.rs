@@ -24,6 +24,7 @@ pub struct OneSided {
 #[derive(Deserialize)]
 struct DroppedKey {
     key: String,
+    task_id: String,
     reason: Reason,
 }
 
@@ -33,20 +34,22 @@ pub(super) fn with_reasons(rows: Vec<Brief>, other: &Dataset) -> Result<Vec<OneS
     let reasons = read_reasons(other, &keys)?;
     let errata = other.manifest().map(Manifest::errata).unwrap_or_default();
     let mut decisions = Decisions::default();
-    if reasons.values().any(|&reason| reason == Reason::Excluded) {
+    if reasons.values().any(|it| it.reason == Reason::Excluded) {
         decisions = Decisions::read_if_present(&other.path().join(files::DECISIONS))?;
     }
 
     let mut one_sided = Vec::new();
     for row in rows {
         let key = row.key.as_deref().unwrap_or_default();
-        let mut reason = reasons.get(key).copied();
+        let dropped = reasons.get(key);
+        let mut reason = dropped.map(|it| it.reason);
         let mut reviewers_reason = None;
         if let Some(given) = errata.get(key) {
             reason = Some(Reason::Excluded);
             reviewers_reason = given.map(str::to_owned);
-        } else if reason == Some(Reason::Excluded) {
-            reviewers_reason = decisions.get(key).and_then(|it| it.reason.clone());
+        } else if let Some(dropped) = dropped.filter(|it| it.reason == Reason::Excluded) {
+            let decision = decisions.for_record(&dropped.task_id, key);
+            reviewers_reason = decision.and_then(|it| it.reason.clone());
         }
         one_sided.push(OneSided {
             row,
@@ -57,23 +60,25 @@ pub(super) fn with_reasons(rows: Vec<Brief>, other: &Dataset) -> Result<Vec<OneS
     Ok(one_sided)
 }
 
-/// The reason for each of the `keys` that `dataset` dropped.
-fn read_reasons(dataset: &Dataset, keys: &HashSet<&str>) -> Result<HashMap<String, Reason>, Error> {
-    let mut reasons = HashMap::new();
+/// The line for each of the `keys` that `dataset` dropped.
+fn read_reasons(
+    dataset: &Dataset,
+    keys: &HashSet<&str>,
+) -> Result<HashMap<String, DroppedKey>, Error> {
+    let mut reasons: HashMap<String, DroppedKey> = HashMap::new();
     let is_bare_file = dataset.manifest().is_none();
     if is_bare_file || keys.is_empty() {
         return Ok(reasons);
     }
 
     for record in RecordReader::open(&dataset.path().join(files::DROPPED))?.allow_empty() {
-        let DroppedKey { key, reason } = record?.parse()?;
-        if !keys.contains(key.as_str()) {
-            continue;
-        }
+        let line: DroppedKey = record?.parse()?;
         // A key can have several lines. The first counts, unless it says only that it is a copy.
-        let known = reasons.entry(key).or_insert(reason);
-        if *known == Reason::Duplicate {
-            *known = reason;
+        let is_known = reasons
+            .get(&line.key)
+            .is_some_and(|known| known.reason != Reason::Duplicate);
+        if keys.contains(line.key.as_str()) && !is_known {
+            reasons.insert(line.key.clone(), line);
         }
     }
     Ok(reasons)

@@ -5,40 +5,46 @@ const MAX_EARLIER_DECISIONS = 500;
 // With these statuses, the decision that was to be undone is gone for good.
 const OVERTAKEN_STATUSES = [404, 410];
 
-// Decides on this page's record, and moves on. A decision of null withdraws one.
-function decide(decision, reason = null) {
-  const address = shownAddress;
-  const problem = find("#record").dataset.problem;
+// Decides on what a `form` is about, and moves on from a record. A decision of null withdraws one.
+function decide(form, decision, reason = null) {
+  const { subject, name } = form.dataset;
+  const page = shownAddress;
+  const address = form.getAttribute("action") ?? page;
+  const isRecord = form.id === "exclude";
+  const isTyped = Boolean(reason) && reason === form.elements.reason.value.trim();
   runErrand(async () => {
     const saved = readSaved(await post(address, { decision, reason }));
+    const draft = isTyped ? { text: reason, isNote: decision === "keep" } : null;
+    if (isTyped) drafts.delete(subject);
     const undoable = recallUndoable().slice(-MAX_EARLIER_DECISIONS);
-    undoable.push({ address, problem, undo: { ...saved.undo, receipt: saved.receipt } });
+    const undo = { ...saved.undo, receipt: saved.receipt };
+    undoable.push({ address, page, subject, name, draft, undo });
     rememberUndoable(undoable);
 
-    if (decision) {
-      await visitAfterSaving(saved.next ?? saved.list);
-      announce(decision, problem, saved);
-    } else {
-      await visitAfterSaving(address);
-      showNotice(`Withdrew the decision on ${problem}.`);
-    }
+    if (decision) announce(`${decision} ${name}`, reason, saved);
+    else showNotice(`Withdrew the decision on ${name}.`);
+    if (decision && isRecord && !saved.next) showNotice("That was the last in this filter.");
+    await visitAfterSaving(decision && isRecord ? (saved.next ?? saved.list) : page);
   });
 }
 
-function announce(decision, problem, saved) {
-  let text = `Saved: ${decision} ${problem}.`;
+function announce(what, reason, saved) {
+  let text = reason ? `Saved: ${what} (${reason}).` : `Saved: ${what}.`;
   if (saved.is_in_vain) text += " No build can restore it.";
-  for (const other of saved.opposed) {
-    const reason = other.reason ? ` (${other.reason})` : "";
-    const name = other.reviewer || "an unsigned line";
-    text += ` You disagree with ${name}: ${other.decision}${reason}.`;
+  if (saved.opposed.length === 0) {
+    showNotice(text);
+    return;
   }
-  const isDisputed = saved.opposed.length > 0;
-  if (isDisputed) text += " The record is disputed, and a build follows you. Press u to undo.";
-  if (!saved.next) text += " That was the last in this filter.";
 
-  if (isDisputed) showWarning(text);
-  else showNotice(text);
+  for (const other of saved.opposed) {
+    const theirs = other.reason ? ` (${other.reason})` : "";
+    const name = other.reviewer || "an unsigned line";
+    text += ` You disagree with ${name}: ${other.decision}${theirs}.`;
+  }
+  if (saved.is_disputed) text += " It is disputed, and a build follows you until that is settled.";
+  else if (saved.is_outvoted) text += " A build follows the majority.";
+  else text += " That settles the dispute.";
+  showWarning(text);
 }
 
 function undo() {
@@ -53,12 +59,13 @@ function undo() {
     const answer = await post(last.address, last.undo);
     if (OVERTAKEN_STATUSES.includes(answer?.status)) {
       rememberUndoable(undoable);
-      throw new Error(`Not undone on ${last.problem}. ${answer.text}`);
+      throw new Error(`Not undone on ${last.name}. ${answer.text}`);
     }
     readSaved(answer);
     rememberUndoable(undoable);
-    await visitAfterSaving(last.address);
-    showNotice(`Undid your decision on ${last.problem}.`);
+    if (last.draft) drafts.set(last.subject, last.draft);
+    showNotice(`Undid your decision on ${last.name}.`);
+    await visitAfterSaving(last.page);
   });
 }
 
@@ -83,7 +90,10 @@ function readSaved(answer) {
 
 async function visitAfterSaving(address) {
   try {
+    // A long page of tests stays where the reviewer was.
+    const place = address === shownAddress && find("#problem") ? scrollY : null;
     await visit(address);
+    if (place !== null) scrollTo(0, place);
   } catch (fault) {
     throw new Error(`Saved, but the next page did not come. ${fault.message}`);
   }
@@ -91,21 +101,9 @@ async function visitAfterSaving(address) {
 
 // The decisions that this tab has made in this folder and under this name, the oldest first.
 function recallUndoable() {
-  return recall("sessionStorage", `undoable-${reviewId()}`) ?? [];
+  return recall("sessionStorage", `undo-${reviewId()}`) ?? [];
 }
 
 function rememberUndoable(decisions) {
-  remember("sessionStorage", `undoable-${reviewId()}`, decisions);
-}
-
-// What the reviewer has typed since the page came. The field starts with their earlier reason.
-function newlyTypedReason() {
-  const field = find("#reason");
-  return field.value === field.defaultValue ? null : field.value.trim() || null;
-}
-
-function askForReason() {
-  const field = find("#reason");
-  field.focus({ preventScroll: true });
-  field.select();
+  remember("sessionStorage", `undo-${reviewId()}`, decisions);
 }

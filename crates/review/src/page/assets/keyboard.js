@@ -1,18 +1,16 @@
 // Keys, whether they are pressed just now or were held while the page waited.
 
-// After such a pause, a key no longer belongs to the text that was being typed.
-const PAUSE_MILLISECONDS = 1000;
-
 // A key does what the control with it as `data-key` does. These work without such a control too.
 const KEY_ACTIONS = new Map([
   ["j", () => moveInList(1)],
   ["k", () => moveInList(-1)],
   ["l", goToList],
   ["u", undo],
+  ["w", () => showNotice("Nothing was withdrawn: this page has no decision of yours on a record.")],
   ["/", goToSearch],
 ]);
 // Where these have no control, they were meant for another page, and start no text.
-const OTHER_COMMANDS = "ywnp1234";
+const OTHER_COMMANDS = "ynp1234";
 const EDITING_KEYS = ["Enter", "Escape", "Backspace"];
 
 // When the last key of a text was pressed that has no field to go into. The letters of such a text
@@ -29,9 +27,13 @@ function onKeyDown(event) {
     holdKey(event);
   } else if (event.target.matches("input, select")) {
     pressInField(event);
-  } else if (!find("#help").open && pressOnPage(event)) {
+  } else if (!find("#help").open && pressOnPage(pressOf(event))) {
     event.preventDefault();
   }
+}
+
+function pressOf({ key, timeStamp, repeat }) {
+  return { key, timeStamp, repeat };
 }
 
 function isCharacter(key) {
@@ -46,38 +48,75 @@ function pressInField(event) {
   } else if (event.key === "Enter" && event.target.matches("select")) {
     event.preventDefault();
     event.target.form.requestSubmit();
+  } else if (event.key === "Enter" && event.repeat) {
+    event.preventDefault();
   }
 }
 
 // Returns whether the key has been dealt with.
-function pressOnPage({ key, timeStamp, repeat }) {
+function pressOnPage(press) {
+  const { key, timeStamp, repeat } = press;
   if (!isCharacter(key)) return false;
-  if (timeStamp - strayKeyTime < PAUSE_MILLISECONDS) {
+  if (timeStamp - strayKeyTime < WORD_PAUSE_MILLISECONDS) {
     ignoreKey(timeStamp);
     return true;
   }
   // A key that is held down may browse, but never decide.
   if (repeat && key !== "j" && key !== "k") return false;
+  if (key === " " && !followsALetter(press)) return false;
 
-  const control = find(`[data-key="${CSS.escape(key)}"]`);
-  if (control) {
-    control.click();
-  } else if (find("#record") && (key === "j" || key === "k")) {
-    showNotice(`This is the ${key === "j" ? "last" : "first"} record in this filter.`);
-    // What was pressed next was meant for another record.
-    dropHeldKeys();
-  } else if (KEY_ACTIONS.has(key)) {
-    KEY_ACTIONS.get(key)();
+  const isDeciding = DECIDING_KEYS.includes(key);
+  const isKnown = controlOf(key) || KEY_ACTIONS.has(key) || OTHER_COMMANDS.includes(key);
+  if (press.isCommand) {
+    obey(key);
+  } else if (!isKnown || ((isDeciding || key === "x") && followsALetter(press))) {
+    addToWord(press);
+    takeWordAsText(press);
+  } else if (isDeciding) {
+    pressDecidingKey(press);
   } else {
-    if (key !== " " && !OTHER_COMMANDS.includes(key)) strayKeyTime = timeStamp;
-    return false;
+    addToWord(press);
+    obey(key);
   }
   return true;
 }
 
+function pressDecidingKey(press) {
+  const { isText, wait, commands } = weighDecidingKey(press);
+  controlOf(press.key)?.classList.toggle("pressed", wait > 0);
+  if (isText) {
+    addToWord(press);
+    takeWordAsText(press);
+  } else if (wait) {
+    // It is weighed again after the wait, with the keys that have been held meanwhile.
+    waiting.heldKeys.unshift(press);
+    runErrand(() => new Promise((resolve) => setTimeout(resolve, wait)));
+  } else {
+    for (const command of commands) command.isCommand = true;
+    obey(press.key);
+  }
+}
+
+function controlOf(key) {
+  return find(`[data-key="${CSS.escape(key)}"]`);
+}
+
+function obey(key) {
+  if (!LETTER_COMMANDS.includes(key) && !"jk".includes(key)) word = null;
+  if (controlOf(key)) {
+    controlOf(key).click();
+  } else if (find("#record") && (key === "j" || key === "k")) {
+    showNotice(`This is the ${key === "j" ? "last" : "first"} record in this filter.`);
+    // What was pressed next was meant for another record.
+    dropHeldKeys();
+  } else {
+    KEY_ACTIONS.get(key)?.();
+  }
+}
+
 function ignoreKey(timeStamp) {
   strayKeyTime = timeStamp;
-  addWarning("Keys were ignored. They work again after a pause.");
+  showWarning("Keys were ignored. They work again after a pause.");
 }
 
 function holdKey({ key, timeStamp, repeat }) {
@@ -99,7 +138,7 @@ function replayHeldKeys() {
   while (waiting.heldKeys.length > 0 && !isWaiting()) {
     const held = waiting.heldKeys.shift();
     const focused = document.activeElement;
-    if (focused.matches("#reason, #search")) {
+    if (focused.matches("[name=reason], #search")) {
       replayInField(focused, held.key);
     } else if (held.key === "Enter" && focused.matches("a")) {
       focused.click();
@@ -125,4 +164,5 @@ function replayInField(field, key) {
   } else {
     field.setRangeText("", Math.max(0, selectionStart - 1), selectionEnd, "end");
   }
+  if (field.name === "reason" && key !== "Enter") rememberDraft(field.form);
 }

@@ -13,7 +13,7 @@ function moveInList(step) {
 }
 
 function goToList() {
-  if (!find("#filter")) goTo("/records");
+  if (!find("#filter[action='/records']")) goTo("/records");
 }
 
 function goToSearch() {
@@ -37,8 +37,14 @@ function applyFilter(form) {
   for (const [name, value] of new FormData(form)) {
     if (value) fields.append(name, value);
   }
+  // A new sample is drawn from what the search finds. Inside one, a search only narrows it.
+  if (fields.has("sample") && fields.has("q") && form.elements.sample.type !== "hidden") {
+    fields.set("among", fields.get("q"));
+    fields.delete("q");
+  }
+  const path = form.getAttribute("action");
   const query = fields.toString();
-  goTo(query ? `/records?${query}` : "/records");
+  goTo(query ? `${path}?${query}` : path);
 }
 
 // A tab is a field of the form, so what has been typed there goes along.
@@ -50,7 +56,11 @@ function chooseTab(tab) {
 }
 
 function onFilterInput(event) {
-  if (event.target.matches("#filter *")) find("#apply").classList.add("primary");
+  if (!event.target.matches("#filter *")) return;
+  find("#apply").classList.add("primary");
+  // Only the × of the search field empties it without any typing.
+  const isCleared = event.target.id === "search" && !event.target.value && !event.inputType;
+  if (isCleared) event.target.form.requestSubmit();
 }
 
 function onFilterChange(event) {

@@ -16,8 +16,24 @@ function isDark() {
 }
 
 function switchTheme() {
-  root.dataset.theme = isDark() ? "light" : "dark";
-  remember("localStorage", "theme", root.dataset.theme);
+  setTheme(isDark() ? "light" : "dark");
+}
+
+function setTheme(theme) {
+  root.dataset.theme = theme;
+  remember("localStorage", "theme", theme);
+}
+
+// Folding leaves few lines above a change, but they may wrap, and the window may be small.
+function bringChangeIntoSight() {
+  const change = find("#change");
+  if (change && change.getBoundingClientRect().bottom > find(".actions").getBoundingClientRect().top) {
+    change.scrollIntoView({ block: "center" });
+  }
+}
+
+function unfold() {
+  for (const row of document.querySelectorAll(".code tr")) row.hidden = row.matches(".opener");
 }
 
 function markLinkToThisPage() {

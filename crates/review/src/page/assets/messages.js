@@ -1,55 +1,43 @@
-// The one line in which the page speaks to the reviewer.
+// What the page tells the reviewer. Each message has its own time, so that none hides another.
 
 const NOTICE_MILLISECONDS = 4000;
 const WARNING_MILLISECONDS = 12000;
 
 // It is carried over from one page to the next.
-const toast = document.createElement("p");
+const toast = document.createElement("div");
 toast.id = "toast";
 toast.role = "status";
-toast.hidden = true;
-
-let toastTimer;
 
 // Shows a message that goes away by itself.
 function showNotice(text) {
-  showToast(text, "");
-  toastTimer = setTimeout(hideToast, NOTICE_MILLISECONDS);
+  const message = addMessage(text, "notice");
+  setTimeout(() => message.remove(), NOTICE_MILLISECONDS);
 }
 
 // Shows a message that must not be missed, for longer.
 function showWarning(text) {
-  showToast(text, "warning");
-  toastTimer = setTimeout(hideToast, WARNING_MILLISECONDS);
+  const message = addMessage(text, "warning");
+  setTimeout(() => message.remove(), WARNING_MILLISECONDS);
 }
 
 // Shows a message that stays until something succeeds.
 function showFault(text) {
-  showToast(text, "fault");
+  hideFault();
+  addMessage(text, "fault");
 }
 
 function hideFault() {
-  if (toast.className === "fault") hideToast();
+  toast.querySelector(".fault")?.remove();
 }
 
-// Adds to the message on the screen, which may be the one that explains this one.
-function addWarning(text) {
-  if (toast.hidden) {
-    showWarning(text);
-  } else if (!toast.textContent.includes(text)) {
-    const both = `${toast.textContent} ${text}`;
-    if (toast.className === "fault") showFault(both);
-    else showWarning(both);
+function addMessage(text, className) {
+  // Two notices are of two decisions, but a warning need not be given twice.
+  for (const earlier of toast.querySelectorAll(".warning")) {
+    if (earlier.textContent === text) earlier.remove();
   }
-}
-
-function showToast(text, className) {
-  clearTimeout(toastTimer);
-  toast.textContent = text;
-  toast.className = className;
-  toast.hidden = false;
-}
-
-function hideToast() {
-  toast.hidden = true;
+  const message = document.createElement("p");
+  message.textContent = text;
+  message.className = className;
+  toast.append(message);
+  return message;
 }

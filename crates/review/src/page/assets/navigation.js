@@ -3,6 +3,7 @@
 
 // The path and query of the page on the screen. After Back, the address bar is ahead of it.
 let shownAddress = location.pathname + location.search;
+let pageShownTime = 0;
 
 function goTo(address) {
   runErrand(() => visit(address));
@@ -20,7 +21,7 @@ async function visit(address) {
   }
   showPage(page);
   scrollTo(0, 0);
-  focusFragment();
+  showWhatMatters();
 }
 
 // Shows the page that Back or Forward has led to, as it is now.
@@ -28,7 +29,7 @@ async function revisit() {
   const place = history.state?.scrollY;
   showPage(await fetchPage(location.href));
   scrollTo(0, place ?? 0);
-  if (place === undefined) focusFragment();
+  if (place === undefined) showWhatMatters();
 }
 
 async function fetchPage(address) {
@@ -60,6 +61,8 @@ function preparePage() {
   document.body.append(toast);
   markLinkToThisPage();
   indentWrappedLines();
+  restoreDrafts();
+  pageShownTime = performance.now();
 }
 
 // It stands for the folder and the reviewer of the page on the screen.
@@ -67,13 +70,17 @@ function reviewId() {
   return document.body.dataset.reviewId;
 }
 
-// A link to the list may name the search field or a row.
-function focusFragment() {
-  if (!location.hash) return;
-  const named = document.getElementById(location.hash.slice(1));
-  if (named?.id === "search") {
+// A link may name the search field, a row of a list or a test.
+function showWhatMatters() {
+  const named = location.hash && document.getElementById(location.hash.slice(1));
+  if (!named) {
+    bringChangeIntoSight();
+  } else if (named.id === "search") {
     focusSearch();
+  } else if (named.closest(".records")) {
+    named.querySelector("a").focus();
   } else {
-    named?.querySelector("a")?.focus();
+    named.classList.add("named");
+    named.scrollIntoView();
   }
 }

@@ -3,20 +3,52 @@
 // What a button does, by its `data-do`. A key press has no reason to take along, but a click takes
 // what has just been typed.
 const BUTTON_ACTIONS = {
-  keep: (button, isClick) => decide("keep", isClick ? newlyTypedReason() : null),
-  ask: (button, isClick) => {
-    const reason = find("#reason").value.trim();
-    if (isClick && reason) decide("exclude", reason);
-    else askForReason();
+  keep: (button, isClick) => {
+    const form = formOf(button);
+    decide(form, "keep", isClick ? noteForKeeping(form) : null);
   },
-  exclude: (button) => decide("exclude", button.dataset.reason),
-  withdraw: () => decide(null),
+  ask: (button, isClick) => {
+    const form = formOf(button);
+    const reason = reasonForExcluding(form);
+    if (isClick && reason) decide(form, "exclude", reason);
+    else askForReason(form);
+  },
+  exclude: (button) => decide(formOf(button), "exclude", button.dataset.reason),
+  withdraw: (button) => decide(formOf(button), null),
   undo,
+  unfold,
   theme: switchTheme,
   help: () => find("#help").showModal(),
 };
 
+const DECIDING_BUTTONS = ["keep", "ask", "exclude", "withdraw", "undo"];
+
+// A second click in the same place within this time belongs to the first.
+const DOUBLE_CLICK_MILLISECONDS = 500;
+const DOUBLE_CLICK_PIXELS = 8;
+
+let lastClick = null;
+
+// The form that names what a button decides on.
+function formOf(button) {
+  return button.closest("[data-subject]") ?? find("#exclude");
+}
+
+// The first click may have brought another record under the pointer, which nobody has seen yet.
+function repeatsLastClick(event) {
+  // Keys and scripts click too, but count no clicks.
+  if (event.detail === 0) return false;
+  const last = lastClick;
+  lastClick = event;
+  if (!last) return false;
+  const distance = Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY);
+  const time = event.timeStamp - Math.max(last.timeStamp, pageShownTime);
+  return distance < DOUBLE_CLICK_PIXELS && (event.detail > 1 || time < DOUBLE_CLICK_MILLISECONDS);
+}
+
 function onClick(event) {
+  const isRepeat = repeatsLastClick(event);
+  if (event.isTrusted) word = null;
   // These open a link in another tab or window, or save it.
   if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
 
@@ -25,6 +57,10 @@ function onClick(event) {
   if (!button && !link) return;
   event.preventDefault();
   // The page on the screen is about to go, so a second click must not land on it.
+  if (DECIDING_BUTTONS.includes(button?.dataset.do) && event.isTrusted && (isRepeat || isWaiting())) {
+    showNotice("A second click was ignored.");
+    return;
+  }
   if (isWaiting()) return;
 
   if (button) {
@@ -46,10 +82,15 @@ function onSubmit(event) {
   if (event.target.method === "dialog") return;
   event.preventDefault();
   if (isWaiting()) return;
-  if (event.target.id === "exclude") {
-    decide("exclude", find("#reason").value);
+  const form = event.target;
+  if (!form.dataset.subject) {
+    applyFilter(form);
+  } else if (form.dataset.isUnasked) {
+    // The text may have been meant for another window.
+    delete form.dataset.isUnasked;
+    showWarning("Nothing is decided yet. Enter excludes it for this reason, and Escape does not.");
   } else {
-    applyFilter(event.target);
+    decide(form, "exclude", form.elements.reason.value.trim());
   }
 }
 
@@ -67,7 +108,7 @@ async function waitForFirstPage() {
   await new Promise((resolve) => addEventListener("load", resolve));
   hideFault();
   preparePage();
-  focusFragment();
+  showWhatMatters();
 }
 
 // This runs before the first paint, so that no page flashes in the other theme.
@@ -77,6 +118,7 @@ addEventListener("keydown", onKeyDown);
 addEventListener("click", onClick);
 addEventListener("submit", onSubmit);
 addEventListener("input", onFilterInput);
+addEventListener("input", onReasonInput);
 addEventListener("change", onFilterChange);
 addEventListener("pointerdown", onPointerDown);
 addEventListener("popstate", () => runErrand(revisit));

@@ -1,10 +1,14 @@
 //! A record's programs and evidence, read from the files when a page needs them.
 
 use bugsmith_files::Error;
-use bugsmith_records::{Change, Dropped, Evidence, Failure, Instance, PairFacts, Position};
+use bugsmith_records::{
+    Change, Dropped, Evidence, Failure, Instance, PairFacts, Position, TestedProblem,
+};
 
+use super::Index;
 use super::files::Files;
-use super::record::Record;
+use super::record::{ProblemEntry, Record};
+use super::reference::mutant_of;
 use super::text::skip_lines;
 
 /// What a page shows of a record, in one form for the kept and the dropped.
@@ -22,7 +26,20 @@ pub(crate) struct Content {
 }
 
 impl Content {
-    pub(crate) fn read(files: &Files, record: &Record) -> Result<Self, Error> {
+    pub(crate) fn read(index: &Index, record: &Record) -> Result<Self, Error> {
+        let mut content = Self::as_stored(&index.files, record)?;
+        if !record.has_programs
+            && let (Some(change), Some(position)) = (&content.change, content.position)
+            && let Some(clean) = index.reference_of(index.problem_of(record), position.lines)?
+            && let Some(buggy) = mutant_of(&clean, change, position)
+        {
+            content.clean = clean;
+            content.buggy = buggy;
+        }
+        Ok(content)
+    }
+
+    pub(super) fn as_stored(files: &Files, record: &Record) -> Result<Self, Error> {
         if let Some(instance_line) = record.first_instance
             && let Some(&evidence_line) = record.evidence.first()
         {
@@ -70,6 +87,25 @@ impl Content {
             position: dropped.position,
             failure: dropped.failing_test,
             pair: dropped.pair,
+        }
+    }
+}
+
+impl Index {
+    /// The fields that a problem's instances share. Without an instance, they are not stored.
+    pub(crate) fn instance_of(&self, problem: &ProblemEntry) -> Result<Option<Instance>, Error> {
+        let line = self.records_of(problem).find_map(|it| it.first_instance);
+        line.map(|span| self.files.instances.read(span)).transpose()
+    }
+
+    /// A contest problem's line of `problems.jsonl`.
+    pub(crate) fn contest_of(
+        &self,
+        problem: &ProblemEntry,
+    ) -> Result<Option<TestedProblem>, Error> {
+        match (&self.files.problems, problem.line) {
+            (Some(file), Some(span)) => file.read(span).map(Some),
+            _ => Ok(None),
         }
     }
 }

@@ -11,6 +11,10 @@ pub(crate) struct Files {
     pub(crate) dropped: LineFile,
     /// Only a data set of contest problems has this file.
     pub(crate) problems: Option<LineFile>,
+    /// The same holds for this one.
+    pub(super) tests: Option<LineFile>,
+    /// And only that of a project has this one.
+    pub(super) suite: Option<LineFile>,
 }
 
 impl Files {
@@ -20,6 +24,8 @@ impl Files {
             evidence: LineFile::open(&folder.join(files::EVIDENCE))?,
             dropped: LineFile::open(&folder.join(files::DROPPED))?,
             problems: open_if_present(&folder.join(files::PROBLEMS))?,
+            tests: open_if_present(&folder.join(files::TESTS))?,
+            suite: open_if_present(&folder.join(files::SUITE))?,
         })
     }
 }

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use bugsmith_files::{Line, Span};
-use bugsmith_records::{Change, Liveness, Position, Reason, Verdict};
+use bugsmith_records::{Change, Liveness, Position, Reason, TestOrigin, Verdict};
 use bugsmith_syntax::Family;
 use serde::Deserialize;
 use serde::de::Error as _;
@@ -42,6 +42,8 @@ struct Fields<'a> {
     later_reason: Option<Reason>,
     overruled: Option<Reason>,
     verdict: Option<Verdict>,
+    #[serde(default, borrow)]
+    failing_test: FailingTest<'a>,
     distance: Option<usize>,
     change: Option<Change>,
     position: Option<Position>,
@@ -58,6 +60,12 @@ struct Fields<'a> {
     rejected_suffix: Option<String>,
     #[serde(default, deserialize_with = "Liveness::deserialize_present")]
     dead_prefix: Option<Liveness>,
+}
+
+#[derive(Default, Deserialize)]
+struct FailingTest<'a> {
+    #[serde(default, borrow)]
+    test: Cow<'a, str>,
 }
 
 /// Adds a line to the `fragments` of the lines before it.
@@ -92,8 +100,10 @@ impl Fragment {
             evidence: Vec::new(),
             prefixes: None,
             dropped: Vec::new(),
-            is_restored: fields.overruled.is_some(),
+            overruled: fields.overruled,
             verdict: fields.verdict,
+            generated_test: None,
+            has_programs: fields.reason.is_none() || !fields.clean_prompt.is_empty(),
             distance: fields.distance,
             family: None,
             operators: None,
@@ -108,6 +118,10 @@ impl Fragment {
         let mut statement_lines = 0;
         if is_pair {
             statement_lines = fields.position.map_or(0, |position| position.header_line);
+            let test = fields.failing_test.test;
+            if TestOrigin::of(&test) == TestOrigin::Generated {
+                record.generated_test = Some(test.into());
+            }
             let kind = fields.change.and_then(|change| change.kind);
             record.family = kind.map(|kind| <&str>::from(kind).into());
         } else {
@@ -121,7 +135,9 @@ impl Fragment {
         let mut first_cut = None;
         // Most records have one line. `vec!` takes room for one, where `push` would take more.
         if let Some(reason) = fields.reason {
-            record.code = suffixes.searchable_code(&fields.clean_prompt, &fields.buggy_prompt);
+            if record.has_programs || is_pair {
+                record.code = suffixes.searchable_code(&fields.clean_prompt, &fields.buggy_prompt);
+            }
             record.dropped = vec![DroppedLine {
                 reason,
                 later_reason: fields.later_reason,
@@ -148,6 +164,9 @@ fn describe_mutant(record: &mut Record, change: Option<Change>, position: Option
     if let Some(change) = change {
         if change.family.parse() == Ok(Family::Flip) {
             record.operators = Some(format!("{} {}", change.from, change.to).into());
+        }
+        if !record.has_programs {
+            record.code = format!("{}\n{}", change.from, change.to).to_ascii_lowercase();
         }
         record.family = Some(change.family.into());
     }

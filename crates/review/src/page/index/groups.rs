@@ -113,8 +113,7 @@ impl Grouper {
         self.problems_by_id.insert(id.clone(), position);
         self.problems.push(ProblemEntry {
             id,
-            title: None,
-            line: None,
+            ..ProblemEntry::default()
         });
         position
     }
@@ -190,6 +189,8 @@ impl Grouper {
                 id: row.task_id,
                 title: row.title,
                 line: Some(line.span),
+                testing: row.tests.map(Box::new),
+                places: Vec::new(),
             });
             Ok(())
         })?;

@@ -1,7 +1,8 @@
 //! What is held in memory of a data set: enough to filter and search, and where the rest is.
 //!
 //! Each line of the `files` becomes a `fragment`, with the help of some `shortcuts`. Then `groups`
-//! joins the fragments of one key into a `record`, and `orders` sorts the records.
+//! joins the fragments of one key into a `record`, and `orders` sorts the records. The tests and
+//! a project's snapshot can be large, and are read only once a page needs them.
 
 mod content;
 mod files;
@@ -9,19 +10,27 @@ mod fragment;
 mod groups;
 mod orders;
 mod record;
+mod reference;
 mod shortcuts;
+mod tests_by_problem;
 mod text;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use bugsmith_files::Error;
-use bugsmith_records::{Funnel, Manifest};
+use bugsmith_records::{Funnel, Manifest, Snapshot, SuiteTest, TestRow, problem_key};
 use files::Files;
 use groups::Groups;
+use once_cell::sync::OnceCell;
 use orders::Orders;
+use tests_by_problem::TestsByProblem;
+
+use super::parallel::scan;
 
 pub(super) use content::Content;
 pub(super) use record::{ProblemEntry, Record};
+pub(super) use tests_by_problem::GeneratedTest;
 
 /// A larger limit is shown as this one, so that sums of distances cannot overflow.
 const MAX_DISTANCE_LIMIT: u64 = 1 << 24;
@@ -34,6 +43,13 @@ pub(super) struct Index {
     pub(super) problems: Vec<ProblemEntry>,
     pub(super) orders: Orders,
     pub(super) files: Files,
+    /// The tests of a project that do not count.
+    pub(super) set_aside: Vec<SuiteTest>,
+    problems_by_key: OnceCell<HashMap<String, usize>>,
+    tests: OnceCell<TestsByProblem>,
+    snapshot_path: PathBuf,
+    /// It holds none if the file cannot be read.
+    snapshot: OnceCell<Option<Snapshot>>,
 }
 
 impl Index {
@@ -48,9 +64,22 @@ impl Index {
         };
 
         let files = Files::open(folder)?;
-        let Groups { records, problems } = Groups::read(&files)?;
+        let Groups {
+            records,
+            mut problems,
+        } = Groups::read(&files)?;
+        let orders = Orders::new(&records, &problems);
+        for &place in &orders.by_problem {
+            problems[records[place].problem].places.push(place);
+        }
         Ok(Self {
-            orders: Orders::new(&records, &problems),
+            orders,
+            set_aside: read_set_aside(&files)?,
+            problems_by_key: OnceCell::new(),
+            tests: OnceCell::new(),
+            snapshot_path: std::path::absolute(folder.join(bugsmith_records::files::SNAPSHOT))
+                .map_err(Error::reading(folder))?,
+            snapshot: OnceCell::new(),
             manifest,
             funnel,
             records,
@@ -70,9 +99,56 @@ impl Index {
         &self.problems[record.problem]
     }
 
+    pub(super) fn records_of(&self, problem: &ProblemEntry) -> impl Iterator<Item = &Record> {
+        problem.places.iter().map(|&place| &self.records[place])
+    }
+
+    /// The problem that a decision with this key is about.
+    pub(super) fn problem_with_key(&self, key: &str) -> Option<&ProblemEntry> {
+        let positions = self.problems_by_key.get_or_init(|| {
+            let mut positions = HashMap::new();
+            for (position, problem) in self.problems.iter().enumerate() {
+                positions.insert(problem_key(&problem.id), position);
+            }
+            positions
+        });
+        Some(&self.problems[*positions.get(key)?])
+    }
+
+    /// The generated test that a decision with this key is about.
+    pub(super) fn test_with_key(&self, key: &str) -> Result<Option<&GeneratedTest>, Error> {
+        Ok(self.tests()?.generated.get(key))
+    }
+
+    /// A contest problem's tests, without those that the build left out.
+    pub(super) fn tests_of(&self, problem: &ProblemEntry) -> Result<Vec<TestRow>, Error> {
+        match (&self.files.tests, self.tests()?.lines.get(&problem.id)) {
+            (Some(file), Some(spans)) => spans.iter().map(|&span| file.read(span)).collect(),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn tests(&self) -> Result<&TestsByProblem, Error> {
+        self.tests
+            .get_or_try_init(|| TestsByProblem::read(&self.files, &self.problems))
+    }
+
     /// The edit distance that pairs must stay under. Mutants have none.
     pub(super) fn distance_limit(&self) -> Option<usize> {
         let limit = self.manifest.settings.get("max_distance")?.as_u64()?;
         Some(limit.min(MAX_DISTANCE_LIMIT) as usize)
     }
+}
+
+fn read_set_aside(files: &Files) -> Result<Vec<SuiteTest>, Error> {
+    let Some(suite) = &files.suite else {
+        return Ok(Vec::new());
+    };
+    scan(suite, |tests, line| {
+        let test: SuiteTest = serde_json::from_slice(line.text)?;
+        if test.set_aside.is_some() {
+            tests.push(test);
+        }
+        Ok(())
+    })
 }

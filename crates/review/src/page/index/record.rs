@@ -1,7 +1,7 @@
 //! What the page holds in memory of a mutant or a pair, and of its problem.
 
 use bugsmith_files::Span;
-use bugsmith_records::{Choice, Liveness, PrefixCounts, Reason, Verdict};
+use bugsmith_records::{Choice, Fate, Liveness, PrefixCounts, Reason, Testing, Verdict};
 
 /// What one decision covers: every row with the same key.
 pub(crate) struct Record {
@@ -17,11 +17,15 @@ pub(crate) struct Record {
     /// Identical pairs have a line each, and may differ in their fate. The one that came furthest
     /// through the build is the last.
     pub(super) dropped: Vec<DroppedLine>,
-    /// Whether a reviewer kept it against a rule.
-    pub(super) is_restored: bool,
+    /// The rule against which a reviewer kept it.
+    pub(crate) overruled: Option<Reason>,
     pub(crate) verdict: Option<Verdict>,
+    /// The name of its failing test, if that is a generated one. The real tests then all pass.
+    pub(crate) generated_test: Option<Box<str>>,
+    /// Under a cap on a problem's instances, most dropped mutants are stored without their programs.
+    pub(super) has_programs: bool,
     pub(crate) distance: Option<usize>,
-    /// A mutant's family of bug. A pair has none.
+    /// A mutant's family of bug, or a kept pair's kind.
     pub(crate) family: Option<Box<str>>,
     /// A flip's operators, as `from to`. The changes of other families are too many to list.
     pub(crate) operators: Option<Box<str>>,
@@ -48,16 +52,39 @@ pub(super) struct Site {
 }
 
 /// A problem that has at least one record.
+#[derive(Default)]
 pub(crate) struct ProblemEntry {
     pub(crate) id: String,
     pub(crate) title: Option<String>,
     /// A contest problem's line in `problems.jsonl`.
     pub(crate) line: Option<Span>,
+    /// What that line says of its tests.
+    pub(crate) testing: Option<Box<Testing>>,
+    /// The places of its records, in the list's order.
+    pub(crate) places: Vec<usize>,
 }
 
 impl Record {
     pub(crate) fn is_kept(&self) -> bool {
         !self.evidence.is_empty()
+    }
+
+    pub(crate) fn fate(&self) -> Fate {
+        if self.is_kept() {
+            Fate::Kept
+        } else {
+            Fate::Dropped
+        }
+    }
+
+    /// Whether a build has kept or dropped it only because a reviewer said so.
+    pub(crate) fn is_moved_by_a_decision(&self) -> bool {
+        self.choice_of_the_rules() == self.fate().objection()
+    }
+
+    /// Whether it would not be in the data set without the generated tests.
+    pub(crate) fn rests_on_a_generated_test(&self) -> bool {
+        self.is_kept() && self.generated_test.is_some()
     }
 
     /// Why it is not in the data set.
@@ -101,7 +128,7 @@ impl Record {
     pub(crate) fn choice_of_the_rules(&self) -> Choice {
         let rules_keep_it = match self.reason() {
             Some(reason) => reason == Reason::Excluded,
-            None => !self.is_restored,
+            None => self.overruled.is_none(),
         };
         if rules_keep_it {
             Choice::Keep
@@ -146,6 +173,7 @@ impl Record {
     /// Adds the lines of a `later` record with the same key.
     pub(super) fn absorb(&mut self, mut later: Self) {
         self.verdict = self.verdict.or(later.verdict);
+        self.generated_test = self.generated_test.take().or(later.generated_test);
         self.ids.push_str(&later.ids);
         self.evidence.append(&mut later.evidence);
         if let Some(counts) = later.prefixes {

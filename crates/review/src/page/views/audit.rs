@@ -4,6 +4,7 @@ use bugsmith_records::AuditSample;
 use serde_json::{Value, json};
 
 use super::chart::bar_percent;
+use crate::page::filter::{Filter, ReviewFilter};
 use crate::page::state::ReviewState;
 
 /// Free text can give each record a reason of its own.
@@ -15,19 +16,28 @@ pub(super) fn audit(state: &ReviewState, sample: &AuditSample) -> Value {
         .audit(sample, |key| state.index.find(key).is_some());
 
     let mut judged_by_me = 0;
+    let mut is_judged_by_others = false;
     for key in &sample.keys {
         if state.index.find(key).is_some() && state.own_decision(key).is_some() {
             judged_by_me += 1;
         }
+        let mut decisions = state.decisions.all_for(key).iter();
+        is_judged_by_others |= decisions.any(|decision| !state.is_own(decision));
     }
-    let mut share = Value::Null;
-    if let Some(estimate) = audit.share_excluded() {
-        share = json!({
-            "percent": format!("{:.1}%", estimate.percent),
-            "low": format!("{:.1}%", estimate.low),
-            "high": format!("{:.1}%", estimate.high),
-        });
+    let mut findings = Vec::new();
+    for finding in audit.findings() {
+        findings.push(json!({
+            "fate": finding.fate,
+            "percent": finding.share.percent(),
+            "interval": finding.share.interval(),
+            "fraction": finding.fraction(),
+        }));
     }
+    let filter = Filter::of_audit(&sample.filter).unwrap_or_default();
+    let with_review = |review| Filter {
+        review: Some(review),
+        ..filter.clone()
+    };
     let reasons = &audit.reasons[..audit.reasons.len().min(MAX_REASONS_SHOWN)];
     let with_shown_reason: usize = reasons.iter().map(|reason| reason.records).sum();
     let agreements: Vec<String> = audit.agreements.iter().map(ToString::to_string).collect();
@@ -41,8 +51,12 @@ pub(super) fn audit(state: &ReviewState, sample: &AuditSample) -> Value {
         "judged_width": bar_percent(audit.judged, audit.size),
         "judged_by_me": judged_by_me,
         "judged_by_me_width": bar_percent(judged_by_me, audit.size),
-        "excluded": audit.excluded,
-        "share": share,
+        "findings": findings,
+        "disputed": audit.disputed + audit.dropped.disputed,
+        "is_folded": is_judged_by_others && judged_by_me < audit.found,
+        "href": filter.list_address(),
+        "work_href": with_review(ReviewFilter::NotMine).first_address(),
+        "disputes_href": with_review(ReviewFilter::Disputed).list_address(),
         "reasons": reasons,
         "other_reasons": audit.excluded - with_shown_reason,
         "agreements": agreements,

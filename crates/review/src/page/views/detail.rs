@@ -1,74 +1,141 @@
 //! One record, with all that a reviewer needs to judge it.
 
 use bugsmith_files::Error;
-use bugsmith_records::{Dropped, Evidence, Failure, Liveness, TestedProblem};
+use bugsmith_records::{Dropped, Evidence, Failure, Liveness, Standing};
 use serde_json::{Value, json};
 
 use super::audit::audit;
 use super::docstring::Docstring;
+use super::folding::fold_above_change;
 use super::list::RECORDS_PER_PAGE;
+use super::parts::statement_of;
 use super::programs::{mutant_rows, pair_rows};
+use crate::page::blindness::{can_withdraw, shown_decisions};
 use crate::page::filter::{Filter, awaits_a_build};
 use crate::page::index::{Content, Index, ProblemEntry, Record};
+use crate::page::problem_filter::{ProblemView, anchor_of_test};
 use crate::page::selection::Selection;
 use crate::page::state::ReviewState;
 
 /// A short program may have been submitted by thousands.
 const MAX_IDENTICAL_SHOWN: usize = 5;
-/// The page has a heading of its own for the statement.
-const STATEMENT_HEADING: &str = "Problem Statement:\n";
 
 /// What `detail.html` shows of the record at `place`.
 pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Result<Value, Error> {
     let index = &state.index;
     let record = &index.records[place];
-    let status = state.statuses[place];
     let problem = index.problem_of(record);
+    let selection = Selection::new(state, filter);
+    let blindness = &selection.blindness;
 
-    let content = Content::read(&index.files, record)?;
-    let cuts = read_cuts(index, record)?;
-    let instance_ids: Vec<&String> = cuts.iter().map(|cut| &cut.instance_id).collect();
+    let mut content = Content::read(index, record)?;
+    let mut cuts = read_cuts(index, record)?;
+    let mut verdict = record.verdict;
+    if blindness.hides_cuts() {
+        cuts.clear();
+        hide_what_only_kept_pairs_have(&mut content);
+    }
+    if blindness.hides_run(record) {
+        content.failure = None;
+        verdict = None;
+    }
+    let path = index.path_of(problem);
+    if path.is_some()
+        && let Some(failure) = &mut content.failure
+    {
+        name_the_file_of_the_test(failure);
+    }
+
     let docstring = Docstring::of_mutant(&content);
     let rows = match &content.pair {
-        Some(pair) => pair_rows(&content, pair),
-        None => mutant_rows(&content, &cuts, docstring.as_ref()),
+        Some(pair) => fold_above_change(pair_rows(&content, pair), None),
+        None => fold_above_change(
+            mutant_rows(&content, &cuts, docstring.as_ref()),
+            content.position.map(|position| position.header_line),
+        ),
     };
-
-    let contest = read_contest_problem(index, problem)?;
-    let selection = Selection::new(state, filter);
-    let sample = selection.sample.as_ref();
+    let contest = index.contest_of(problem)?;
+    let statement = match &contest {
+        Some(contest) => statement_of(contest),
+        None => json!({"text": docstring.map(|docstring| docstring.text)}),
+    };
+    let instance_ids: Vec<&String> = cuts.iter().map(|cut| &cut.instance_id).collect();
+    let count_cuts = |liveness| {
+        cuts.iter()
+            .filter(|it| it.liveness == Some(liveness))
+            .count()
+    };
+    let reason = blindness.reason(record);
 
     Ok(json!({
         "key": record.key,
-        "problem": problem_link(problem),
-        "statement": statement(contest.as_ref(), docstring),
+        "problem": problem_link(problem, content.failure.as_ref(), blindness.is_on),
+        "path": path,
+        "statement": statement,
         "testing": contest.as_ref().and_then(|contest| contest.tests.as_ref()),
         "comparison": contest.as_ref().map(|contest| contest.comparison),
         "is_generated": content.failure.as_ref().is_some_and(Failure::is_of_generated_test),
         "rows": rows,
         "instances": instance_ids,
-        "dead_cuts": record.count_cuts(Liveness::Dead),
-        "unknown_cuts": record.count_cuts(Liveness::Unknown),
-        "reason": record.reason(),
-        "explanation": record.reason().map(|reason| reason.explain()),
+        "dead_cuts": count_cuts(Liveness::Dead),
+        "unknown_cuts": count_cuts(Liveness::Unknown),
+        "hides_cuts": blindness.hides_cuts(),
+        "reason": reason,
+        "explanation": reason.map(|reason| reason.explain()),
         "later_reason": record.later_reason(),
         "later_explanation": record.later_reason().map(|reason| reason.explain()),
         "can_be_kept": record.can_be_kept(),
-        "verdict": record.verdict,
+        "verdict": verdict,
         "failure": content.failure,
         "change": content.change,
         "position": content.position,
         "pair": content.pair,
         "identical": identical_candidates(index, record)?,
-        "decisions": state.decisions.all_for(&record.key),
-        "own": state.own_decision(&record.key),
-        "can_withdraw": state.withdrawable_decision(&record.key).is_some(),
-        "is_disputed": status.is_disputed,
-        "is_pending": awaits_a_build(record, status),
+        "review": review(state, place, blindness.is_on),
         "filter": filter,
         "navigation": navigation(state, filter, &selection, place),
-        "audit": sample.map(|sample| audit(state, &sample.drawn)),
+        "audit": selection.sample.as_ref().map(|sample| audit(state, &sample.drawn)),
     }))
+}
+
+/// What reviewers have made of the record at `place`.
+fn review(state: &ReviewState, place: usize, is_blind: bool) -> Value {
+    let record = &state.index.records[place];
+    let key = &record.key;
+    let mut review = json!({
+        "is_blind": is_blind,
+        "decisions": shown_decisions(state, key, is_blind),
+        "own": state.own_decision(key),
+        "can_withdraw": can_withdraw(state, key, is_blind),
+    });
+    if !is_blind {
+        let status = state.statuses[place];
+        let task_id = &state.index.problem_of(record).id;
+        review["is_disputed"] = status.is_disputed.into();
+        review["is_settled"] = Standing(state.decisions.all_for(key)).is_settled().into();
+        review["choice"] = json!(state.decisions.choice(key));
+        review["is_pending"] = awaits_a_build(record, status).into();
+        review["fails_an_excluded_test"] = status.fails_an_excluded_test.into();
+        review["of_problem"] = json!(state.decisions.exclusion_of_problem(task_id));
+    }
+    review
+}
+
+fn hide_what_only_kept_pairs_have(content: &mut Content) {
+    if let Some(pair) = &mut content.pair {
+        pair.tests.clear();
+        pair.overruled = None;
+        content.change = None;
+    }
+}
+
+/// A project's failure gives a line of the test's file, beside a program that has such a line too.
+fn name_the_file_of_the_test(failure: &mut Failure) {
+    if let (Some(test), Some(message)) = (&failure.test, &mut failure.message)
+        && let Some((file, _)) = test.split_once("::")
+    {
+        *message = message.replacen(", at line ", &format!(", at {file}, line "), 1);
+    }
 }
 
 fn read_cuts(index: &Index, record: &Record) -> Result<Vec<Evidence>, Error> {
@@ -76,36 +143,18 @@ fn read_cuts(index: &Index, record: &Record) -> Result<Vec<Evidence>, Error> {
     lines.map(|&span| index.files.evidence.read(span)).collect()
 }
 
-fn problem_link(problem: &ProblemEntry) -> Value {
-    let its_records = Filter {
-        problem: Some(problem.id.clone()),
-        ..Filter::default()
+fn problem_link(problem: &ProblemEntry, failure: Option<&Failure>, is_blind: bool) -> Value {
+    let view = ProblemView {
+        blind: is_blind,
+        ..ProblemView::default()
     };
+    let test = failure.and_then(|failure| failure.test.as_deref());
     json!({
         "id": problem.id,
         "title": problem.title,
-        "href": its_records.list_address(),
+        "href": view.address(&problem.id),
+        "anchor_of_test": test.map(anchor_of_test),
     })
-}
-
-fn read_contest_problem(
-    index: &Index,
-    problem: &ProblemEntry,
-) -> Result<Option<TestedProblem>, Error> {
-    match (&index.files.problems, problem.line) {
-        (Some(file), Some(span)) => file.read(span).map(Some),
-        _ => Ok(None),
-    }
-}
-
-/// A contest problem's statement, or else the function's docstring.
-fn statement(contest: Option<&TestedProblem>, docstring: Option<Docstring>) -> Option<String> {
-    let text = match contest {
-        Some(contest) => contest.statement.clone(),
-        None => docstring?.text,
-    };
-    let without_heading = text.strip_prefix(STATEMENT_HEADING).unwrap_or(&text);
-    Some(without_heading.to_owned())
 }
 
 /// The other candidates with the same two programs, which the same decision covers.

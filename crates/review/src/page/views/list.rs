@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 
 use bugsmith_files::Error;
-use bugsmith_records::{Liveness, Reason, Verdict};
+use bugsmith_records::{Fate, Liveness, Reason, Verdict};
+use serde::Serialize;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::audit::audit;
+use super::matched;
 use super::preview::Preview;
 use super::side_by_side::side_by_side;
-use crate::page::filter::{Fate, Filter, PrefixFilter, ReviewFilter};
-use crate::page::index::{Content, Index, Record};
+use crate::page::blindness::shown_decisions;
+use crate::page::filter::{Filter, PrefixFilter, ReviewFilter};
+use crate::page::index::{Content, Index};
 use crate::page::selection::Selection;
 use crate::page::state::ReviewState;
 
@@ -49,20 +52,29 @@ pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error>
         .skip(on_earlier_pages)
         .take(RECORDS_PER_PAGE)
     {
-        rows.push(row(state, filter, &state.index.records[place])?);
+        rows.push(row(state, filter, &selection, place)?);
     }
 
-    let menus = Menus::new(&state.index, filter);
+    let is_blind = selection.blindness.is_on;
+    let mut tabs = vec![review_tabs(filter, is_blind)];
+    // In an audit, another fate would be another sample.
+    if selection.sample.is_none() {
+        tabs.insert(0, fate_tabs(filter));
+    }
+    let outside_audit = Filter {
+        sample: None,
+        seed: None,
+        ..filter.of_draw()
+    };
     Ok(json!({
         "filter": filter,
-        "tabs": [fate_tabs(filter), review_tabs(filter)],
-        "reasons": menus.reasons,
-        "verdicts": menus.verdicts,
-        "families": menus.families,
-        "operators": menus.operators,
-        "prefixes": menus.prefixes,
+        "tabs": tabs,
+        "menus": Menus::new(&state.index, filter),
         "audit": selection.sample.as_ref().map(|sample| audit(state, &sample.drawn)),
-        "stands_for": stands_for(&state.index, filter, &selection),
+        "is_blind": is_blind,
+        "outside_audit": outside_audit.list_address(),
+        "stands_for": (!is_blind).then(|| stands_for(&state.index, filter, &selection)),
+        "matched": matched::counts(filter, &selection),
         "is_all_decided": total == 0 && is_all_decided(state, filter),
         "rows": rows,
         "total": total,
@@ -71,6 +83,11 @@ pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error>
         "previous": (page > 1).then(|| filter.page_address(page - 1)),
         "next": (page < pages).then(|| filter.page_address(page + 1)),
     }))
+}
+
+/// What `list.html` shows for a filter with bad fields: the form with the good ones, and no records.
+pub(crate) fn form_with_faults(state: &ReviewState, filter: &Filter, faults: &str) -> Value {
+    json!({"filter": filter, "menus": Menus::new(&state.index, filter), "faults": faults})
 }
 
 /// The numbers that the overview's bars give for these records, which count other things.
@@ -116,25 +133,41 @@ fn is_all_decided(state: &ReviewState, filter: &Filter) -> bool {
     is_work_list && Selection::new(state, &whatever_the_review).count() > 0
 }
 
-fn row(state: &ReviewState, filter: &Filter, record: &Record) -> Result<Value, Error> {
+fn row(
+    state: &ReviewState,
+    filter: &Filter,
+    selection: &Selection<'_>,
+    place: usize,
+) -> Result<Value, Error> {
+    let record = &state.index.records[place];
     let problem = state.index.problem_of(record);
-    let content = Content::read(&state.index.files, record)?;
+    let blindness = &selection.blindness;
+    let content = Content::read(&state.index, record)?;
     let preview = Preview::new(&content.buggy, &content.clean);
-    Ok(json!({
+    let mut row = json!({
         "key": record.key,
         "href": filter.record_address(record),
         "problem": problem.id,
         "title": problem.title,
         "preview": preview.as_ref().map(|lines| side_by_side(&lines.buggy, &lines.clean)),
         "has_programs": !content.clean.is_empty() || !content.suffix.is_empty(),
-        "family": record.family,
-        "reason": record.reason(),
+        "reason": blindness.reason(record),
         "verdict": record.verdict,
         "distance": record.distance,
-        "cuts": record.evidence.len(),
-        "dead_cuts": record.count_cuts(Liveness::Dead),
-        "decisions": state.decisions.all_for(&record.key),
-    }))
+        "decisions": shown_decisions(state, &record.key, blindness.is_on),
+        "matched": matched::in_record(state, filter, record, &content, selection.matches[place]),
+    });
+    if !blindness.hides_cuts() {
+        row["cuts"] = record.evidence.len().into();
+        row["dead_cuts"] = record.count_cuts(Liveness::Dead).into();
+    }
+    if !blindness.hides_cuts() || content.pair.is_none() {
+        row["family"] = json!(record.family);
+    }
+    if !blindness.is_on {
+        row["of_problem"] = json!(state.decisions.exclusion_of_problem(&problem.id));
+    }
+    Ok(row)
 }
 
 fn fate_tabs(filter: &Filter) -> Vec<Value> {
@@ -153,11 +186,14 @@ fn fate_tabs(filter: &Filter) -> Vec<Value> {
     tabs
 }
 
-fn review_tabs(filter: &Filter) -> Vec<Value> {
+fn review_tabs(filter: &Filter, is_blind: bool) -> Vec<Value> {
     let mut target = filter.clone();
     let mut tabs = Vec::new();
     for (label, review) in REVIEW_TABS {
         target.review = review;
+        if is_blind && target.asks_for_verdicts() {
+            continue;
+        }
         tabs.push(json!({
             "label": label,
             "href": target.list_address(),
@@ -170,12 +206,14 @@ fn review_tabs(filter: &Filter) -> Vec<Value> {
 }
 
 /// The values that the form's menus offer.
+#[derive(Serialize)]
 struct Menus<'a> {
     reasons: BTreeSet<Reason>,
     verdicts: BTreeSet<Verdict>,
     families: BTreeSet<&'a str>,
     operators: BTreeSet<&'a str>,
     prefixes: BTreeSet<&'a str>,
+    has_generated_tests: bool,
 }
 
 impl<'a> Menus<'a> {
@@ -187,6 +225,7 @@ impl<'a> Menus<'a> {
             families: BTreeSet::from_iter(filter.family.as_deref()),
             operators: BTreeSet::from_iter(filter.change.as_deref()),
             prefixes: BTreeSet::from_iter(filter.prefix.map(<&str>::from)),
+            has_generated_tests: filter.proof.is_some(),
         };
         let counts = index.funnel.prefixes.unwrap_or_default();
         for &liveness in Liveness::VARIANTS {
@@ -198,6 +237,7 @@ impl<'a> Menus<'a> {
             menus.reasons.insert(step.reason);
         }
         for record in &index.records {
+            menus.has_generated_tests |= record.generated_test.is_some();
             if let Some(verdict) = record.verdict {
                 menus.verdicts.insert(verdict);
             }

@@ -3,15 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use bugsmith_records::{Funnel, Liveness};
+use bugsmith_records::{Fate, Funnel, Kills, Liveness};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::audit::audit;
 use super::chart::bar_percent;
 use super::histogram::histogram;
-use crate::page::filter::{Fate, Filter, PrefixFilter, ReviewFilter};
+use super::set_aside::summary_of_set_aside;
+use crate::page::filter::{Filter, PrefixFilter, ReviewFilter};
 use crate::page::index::{Index, Record};
+use crate::page::sample::unused_seed;
 use crate::page::state::ReviewState;
 
 /// How many disputes and how many unmatched keys are shown.
@@ -27,6 +29,8 @@ pub(crate) fn overview(state: &ReviewState) -> Value {
         "families": instances_by_family(index),
         "operators": instances_by_operator(index),
         "audits": audits(state),
+        "unused_seed": unused_seed(state),
+        "tests": tests(state),
         "verdicts": instances_by_verdict(index),
         "prefixes": instances_by_prefix(index),
         "histogram": index.distance_limit().map(|limit| histogram(&index.records, limit)),
@@ -48,6 +52,23 @@ pub(crate) fn overview(state: &ReviewState) -> Value {
 fn audits(state: &ReviewState) -> Vec<Value> {
     let samples = state.decisions.judged_samples();
     samples.map(|sample| audit(state, sample)).collect()
+}
+
+fn tests(state: &ReviewState) -> Value {
+    let index = &state.index;
+    let records = index.records.iter();
+    let mut mutants = Kills::default();
+    for of_family in index.funnel.families.values() {
+        mutants.killed += of_family.killed;
+        mutants.survived += of_family.survived;
+    }
+    json!({
+        "mutants": mutants,
+        "strength": index.funnel.test_strength.map(|it| it.to_string()),
+        "only_generated": records.filter(|it| it.rests_on_a_generated_test()).count(),
+        "decided_problems": state.decided_problems.len(),
+        "set_aside": summary_of_set_aside(index),
+    })
 }
 
 fn funnel_steps(funnel: &Funnel) -> Vec<Value> {
@@ -177,7 +198,7 @@ fn progress(state: &ReviewState, fate: Fate) -> Value {
     let mut total = 0;
     let mut decided = 0;
     for (record, status) in state.records() {
-        if Fate::of(record) == fate {
+        if record.fate() == fate {
             total += 1;
             if status.is_decided() {
                 decided += 1;

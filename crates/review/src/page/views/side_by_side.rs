@@ -21,6 +21,8 @@ pub(super) struct LinePair<'a> {
     buggy: Option<Line<'a>>,
     pub(super) clean: Option<Line<'a>>,
     differs: bool,
+    /// Whether it does so by more than white space.
+    differs_in_text: bool,
 }
 
 /// Compares two texts whose lines are both numbered from 1.
@@ -59,9 +61,12 @@ impl<'a> Differ<'a> {
             let mut buggy_lines = step.old_range();
             let mut clean_lines = step.new_range();
             while !buggy_lines.is_empty() || !clean_lines.is_empty() {
+                let buggy = buggy_lines.next().map(|index| self.buggy.line(index));
+                let clean = clean_lines.next().map(|index| self.clean.line(index));
                 rows.push(LinePair {
-                    buggy: buggy_lines.next().map(|index| self.buggy.line(index)),
-                    clean: clean_lines.next().map(|index| self.clean.line(index)),
+                    differs_in_text: differs && visible_text(&buggy) != visible_text(&clean),
+                    buggy,
+                    clean,
                     differs,
                 });
             }
@@ -96,6 +101,11 @@ impl<'a> Differ<'a> {
         let new = slices(self.clean.text, clean_parts);
         bugsmith_diffs::changes(&old, &new, Some(self.deadline))
     }
+}
+
+fn visible_text(line: &Option<Line<'_>>) -> String {
+    let pieces = line.iter().flat_map(|line| &line.pieces);
+    pieces.flat_map(|it| it.text.split_whitespace()).collect()
 }
 
 fn slices<'a>(text: &'a str, ranges: &[Range<usize>]) -> Vec<&'a str> {
