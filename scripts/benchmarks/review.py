@@ -147,6 +147,7 @@ def requests_about(key: str) -> list[Request]:
         Request("the overview", "/"),
         Request("the last page of a list", "/records?review=undecided&order=shuffled&page=9999"),
         Request("a search", "/records?q=input"),
+        Request("the weakest problems", "/problems"),
         Request("drawing a sample", "/records?sample=100"),
         Request("a record", f"/records/{key}?review=undecided"),
         Request("a decision", f"/records/{key}?review=undecided", {"decision": "keep"}),

@@ -122,6 +122,46 @@ fn the_order_of_joined_files_changes_no_figure_before_or_after_a_third_reviewer_
 }
 
 #[test]
+fn three_reviewers_who_work_apart_get_their_majority_in_any_order() {
+    let scratch = with_many_mutants();
+    let mut files = Vec::new();
+    for (reviewer, excluded) in [("one", &[0, 3][..]), ("two", &[0]), ("three", &[1, 3])] {
+        judge(&scratch, reviewer, excluded);
+        files.push(scratch.read(DECISIONS));
+        fs::remove_file(scratch.path(DECISIONS)).unwrap();
+    }
+
+    let card = card_from(&scratch, &files.concat());
+
+    assert_shows(&card, "**20.0% (");
+    for _ in 0..2 {
+        files.rotate_left(1);
+        assert_eq!(card_from(&scratch, &files.concat()), card);
+    }
+}
+
+#[test]
+fn a_sample_that_was_drawn_again_after_a_build_does_not_replace_the_first() {
+    let scratch = with_many_mutants();
+    judge(&scratch, "one", &[0, 1, 2]);
+    scratch.run_ok(BUILD_MUTANTS);
+    let one = scratch.read(DECISIONS);
+    fs::remove_file(scratch.path(DECISIONS)).unwrap();
+    let list = ReviewServer::start(&scratch, "two").page(&format!("/records?{SAMPLE}"));
+    assert_shows(&list, "copy its decisions.jsonl into this folder");
+    judge(&scratch, "two", &[]);
+    let two = scratch.read(DECISIONS);
+
+    let card = card_from(&scratch, &format!("{two}{one}"));
+
+    assert_shows(&card, "**30.0% (");
+    assert_eq!(card_from(&scratch, &format!("{one}{two}")), card);
+    scratch
+        .run("build humaneval --input problems.jsonl --decisions joined.jsonl --out joined")
+        .expect(Exit::Done, "reviewers drew different samples");
+}
+
+#[test]
 fn kappa_is_of_first_decisions_and_only_an_undo_takes_one_back() {
     let scratch = with_many_mutants();
     judge(&scratch, "one", &[0]);

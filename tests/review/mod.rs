@@ -71,8 +71,8 @@ fn with_runtime_errors() -> Scratch {
     scratch
 }
 
-/// A folder whose `set` has generated tests for `p00001`, on which three users agree. Only the input
-/// 700 catches the pair `hidden`, a sample catches `plain`, and nothing catches `harmless`.
+/// A folder whose `set` has generated tests for `p00001`, on which three users agree. Only the
+/// input 700 catches the pair `hidden`, a sample catches `plain`, and nothing catches `harmless`.
 fn with_generated_tests() -> Scratch {
     let right = "n = int(input())\nif n >= 700:\n    n = 0\nprint(n)\n";
     let mut pairs = Vec::new();

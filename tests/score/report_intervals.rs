@@ -84,11 +84,11 @@ fn models_are_compared_on_the_instances_that_both_have() {
     let [row] = &rows[..] else {
         panic!("{rows:?}");
     };
-    assert_eq!(row[..5], ["a", "b", "", "1", "8"]);
-    assert!(row[5].starts_with("100.0 (") && row[6].starts_with("0.0 ("));
-    let (clean_low, _) = interval(&row[5]);
+    assert_eq!(row[..4], ["a − b", "", "1", "8"]);
+    assert!(row[4].starts_with("100.0 (") && row[5].starts_with("0.0 ("));
+    let (clean_low, _) = interval(&row[4]);
     assert!(0.0 < clean_low && clean_low < 100.0, "{row:?}");
-    let (buggy_low, buggy_high) = interval(&row[6]);
+    let (buggy_low, buggy_high) = interval(&row[5]);
     assert!(buggy_low < -30.0 && buggy_high > 30.0, "{row:?}");
 }
 

@@ -46,6 +46,9 @@ impl Overview {
     pub fn of(survey: &Survey, folder: Option<&Path>, estimate: Duration) -> Self {
         let mut set_aside = survey.suite.clone();
         set_aside.retain(|test| test.set_aside.is_some());
+        let used = survey.suite.len() - set_aside.len();
+        // With doctests, pytest reports a module that it cannot collect twice.
+        set_aside.dedup();
 
         let mut counts: BTreeMap<(SetAside, String), usize> = BTreeMap::new();
         for test in &set_aside {
@@ -68,7 +71,7 @@ impl Overview {
 
         Self {
             passed: survey.passed,
-            used: survey.suite.len() - set_aside.len(),
+            used,
             set_aside,
             estimate,
             main_causes,

@@ -113,10 +113,10 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// The interval of a mean over `instances` that may be of very few problems. All values must lie
-    /// in the `range`.
+    /// The interval of a mean over `instances` that may be of very few problems. All values must
+    /// lie in the `range`.
     ///
-    /// Few problems are joined by one at each end of the range, as Agresti and Coull do for a share.
+    /// Few problems are joined by one at each end of the range, as in Agresti and Coull's interval.
     pub fn cautious(
         instances: &[InstanceValue<'_>],
         weighing: Weighing,

@@ -61,6 +61,7 @@ fn two_reviewers_judge_one_sample_to_its_end() {
     assert_eq!(browser.texts(".decision").len(), 2);
     browser.click("button.keep");
     assert_shows(&browser.text("#toast"), "That settles the dispute.");
+    assert_shows(&browser.text(".audit"), "25.0% excluded (1 of 4)");
     browser.load(&format!("http://{}/", second.host));
     let result = browser.text(".audit");
     assert_shows(&result, "25.0% excluded (1 of 4)");
@@ -125,6 +126,9 @@ fn nothing_tells_the_second_reviewer_what_the_first_said_even_after_a_build() {
         looks.push((browser.text(".why"), browser.texts(".facts dt")));
         browser.click("h1 a");
         assert_blind(&browser);
+        let ways_out = browser.texts("main a[href^='/records']");
+        assert_eq!(ways_out.len(), 1, "{ways_out:?}");
+        browser.press_to_reach("l", &format!("/records/{key}?{AUDIT}"));
     }
     assert_eq!(looks[0], looks[1]);
 
@@ -134,11 +138,18 @@ fn nothing_tells_the_second_reviewer_what_the_first_said_even_after_a_build() {
     browser.press("k");
     browser.settle();
     assert_blind(&browser);
+    browser.press_to_reach("o", "/");
+    let overview = browser.text("main");
+    assert!(!overview.contains("disputed") && !overview.contains("secret"));
+    browser.load(&format!("http://{}/first?{AUDIT}", second.host));
 
-    // Once the sample is judged, all is shown.
+    // Once the sample is judged, all is shown, and no undo can change kappa.
     browser.press("jy");
     browser.settle();
     assert_shows(&browser.text(".records"), "secret");
+    browser.press("u");
+    browser.settle();
+    assert_shows(&browser.text("#toast"), "nothing to undo");
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn a_bad_number_is_named_beside_the_form_which_keeps_the_other_fields() {
     for (number, fault) in [
         (
             "1e1",
-            "“min” takes a whole number in plain digits, and “1e1”",
+            "“min” takes a whole number in plain digits, not “1e1”",
         ),
         ("99999999999999999999", "“min” has too large a number"),
     ] {

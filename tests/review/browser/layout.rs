@@ -34,6 +34,10 @@ fn a_mutants_cut_inside_a_line_is_marked_at_its_column() {
         ["total = n /| 2 + 1", "total = n *| 2 + 1"]
     );
     assert_eq!(browser.texts(".code td.figure div").len(), cuts.len());
+    browser.assert(
+        "[...document.querySelectorAll('.code td.figure')]
+            .every((cell) => cell.scrollWidth <= cell.clientWidth)",
+    );
 }
 
 #[test]

@@ -21,6 +21,12 @@ fn with_project() -> Scratch {
     );
     scratch.write("project/lib.py", library);
     scratch.write("project/test_lib.py", TESTS);
+    scratch.write("project/test_absent.py", "import absent\n");
+    // With this, pytest reports the module that it cannot collect twice.
+    scratch.write(
+        "project/pytest.ini",
+        "[pytest]\naddopts = --doctest-modules\n",
+    );
     scratch.run_ok("build repo project --out set");
     scratch
 }
@@ -74,4 +80,7 @@ fn the_tests_that_count_and_those_that_are_set_aside_have_pages() {
     browser.click("#tests a[href='/set-aside']");
     assert_shows(&browser.text("#skipped"), "test_skipped\tneeds a printer");
     assert_shows(&browser.text("#fails"), "test_broken\tKeyError");
+    assert_eq!(browser.texts("#uncollected td code"), ["test_absent.py"]);
+    let totals = &scratch.json("set/manifest.json")["project"]["tests"];
+    assert_eq!(totals["set_aside"]["uncollected"], 1);
 }

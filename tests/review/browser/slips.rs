@@ -92,7 +92,7 @@ fn words_decide_and_undo_nothing_and_end_up_in_the_field() {
         browser.assert("!document.documentElement.dataset.theme");
         browser.press(ESCAPE);
     }
-    assert_shows(&browser.text("#toast"), "It has decided nothing.");
+    assert_shows(&browser.text("#toast"), "went into the field");
 
     // A page without a field ignores them.
     browser.click(".brand");

@@ -141,6 +141,13 @@ impl<'a> DecisionEffects<'a> {
 
         let what = "are disputed between reviewers, and the last line wins";
         self.warn(progress, what, |key| self.decisions.is_disputed(key));
+
+        for filter in &self.decisions.ambiguous_audits {
+            progress.warn(&format!(
+                "reviewers drew different samples for the audit {filter}; the one that was drawn \
+                 from the most records counts"
+            ));
+        }
     }
 
     fn warn(&self, progress: &dyn Progress, what: &str, applies: impl Fn(&str) -> bool) {

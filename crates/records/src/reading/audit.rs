@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::Decisions;
+use super::{Decisions, Standing};
 use crate::schema::{Agreement, Audit, AuditSample, Choice, ExclusionReason, Fate, Objections};
 
 /// Only so many reviewers are compared, since each two of them take a line.
@@ -62,19 +62,23 @@ impl Decisions {
         let mut counts = Objections::default();
         for key in keys {
             counts.judged += 1;
-            if self.is_disputed(key) {
-                counts.disputed += 1;
-            } else if self.choice(key) == Some(fate.objection()) {
-                counts.objected += 1;
+            match self.majority(key) {
+                Some(choice) => counts.objected += usize::from(choice == fate.objection()),
+                None => counts.disputed += 1,
             }
         }
         counts
     }
 
+    /// An audit goes by this and not by the last line, since files are joined in any order.
+    fn majority(&self, key: &str) -> Option<Choice> {
+        Standing(self.all_for(key)).majority()
+    }
+
     fn reasons_for_excluding(&self, keys: &[&String]) -> Vec<ExclusionReason> {
         let mut counts: BTreeMap<Option<&str>, usize> = BTreeMap::new();
         for key in keys {
-            if !self.is_disputed(key) && self.choice(key) == Some(Choice::Exclude) {
+            if self.majority(key) == Some(Choice::Exclude) {
                 *counts.entry(self.reason_for_excluding(key)).or_default() += 1;
             }
         }
@@ -150,8 +154,7 @@ impl Decisions {
                 (Choice::Exclude, Choice::Keep) => agreement.only_first_excludes += 1,
                 (Choice::Keep, Choice::Exclude) => agreement.only_second_excludes += 1,
             }
-            let has_result = self.get(key).is_some() && !self.is_disputed(key);
-            if first_choice != second_choice && has_result {
+            if first_choice != second_choice && self.majority(key).is_some() {
                 agreement.settled += 1;
             }
         }

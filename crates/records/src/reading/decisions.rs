@@ -1,6 +1,6 @@
 //! Reviewers' decisions: an append-only file in which the last line for a key wins.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use bugsmith_files::FileDigest;
 
@@ -15,6 +15,8 @@ pub struct Decisions {
     lines: usize,
     /// By their filter.
     audit_samples: BTreeMap<String, AuditSample>,
+    /// The filters under which the file records different samples.
+    pub(crate) ambiguous_audits: BTreeSet<String>,
     pub(super) torn_lines: Vec<u64>,
     pub(super) digest: Option<FileDigest>,
 }
@@ -23,13 +25,8 @@ impl Decisions {
     /// Takes `decision` as the newest. It replaces its reviewer's earlier one on the same key.
     pub fn add(&mut self, mut decision: Decision) {
         decision.key = tidy_key(&decision.key);
-        // Reviewers who start the same audit in two files each record its sample.
-        if let Some(mut sample) = decision.audit_sample.take() {
-            tidy_keys(&mut sample.keys);
-            sample.dropped.iter_mut().for_each(tidy_keys);
-            tidy_keys(&mut sample.decided_before);
-            let filter = sample.filter.clone();
-            self.audit_samples.entry(filter).or_insert(*sample);
+        if let Some(sample) = decision.audit_sample.take() {
+            self.add_sample(*sample);
         }
         self.lines += 1;
         let history = self.by_key.entry(decision.key.clone()).or_default();
@@ -37,6 +34,24 @@ impl Decisions {
             number: self.lines,
             decision,
         });
+    }
+
+    /// Reviewers who start the same audit in two files each record its sample. If a build came
+    /// between them, the one from more records counts, since the other lacks the excluded.
+    fn add_sample(&mut self, mut sample: AuditSample) {
+        tidy_keys(&mut sample.keys);
+        sample.dropped.iter_mut().for_each(tidy_keys);
+        tidy_keys(&mut sample.decided_before);
+
+        if let Some(known) = self.audit_samples.get(&sample.filter) {
+            if known.keys != sample.keys {
+                self.ambiguous_audits.insert(sample.filter.clone());
+            }
+            if *known >= sample {
+                return;
+            }
+        }
+        self.audit_samples.insert(sample.filter.clone(), sample);
     }
 
     /// A reviewer's last line on a key, which is the one that they can revert, after its number

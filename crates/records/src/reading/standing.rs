@@ -1,6 +1,6 @@
 //! What several reviewers' decisions on one key come to.
 
-use crate::schema::Decision;
+use crate::schema::{Choice, Decision};
 
 /// Each reviewer's standing decision on a key, the oldest first.
 #[derive(Clone, Copy)]
@@ -25,6 +25,12 @@ impl<'a> Standing<'a> {
         differ && !self.is_disputed()
     }
 
+    /// The choice of most reviewers, which no order of the lines can change. A tie has none.
+    pub fn majority(self) -> Option<Choice> {
+        let decision = self.0.iter().find(|decision| self.has_majority(decision))?;
+        Some(decision.decision)
+    }
+
     fn has_majority(self, decision: &Decision) -> bool {
         let on_its_side = self.0.iter().filter(|it| it.decision == decision.decision);
         2 * on_its_side.count() > self.0.len()
@@ -34,7 +40,7 @@ impl<'a> Standing<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::schema::Choice::{self, Exclude, Keep};
+    use crate::schema::Choice::{Exclude, Keep};
 
     /// A capital letter is a line that settles. The result is `None` while a dispute is open.
     fn result(letters: &str) -> Option<Choice> {

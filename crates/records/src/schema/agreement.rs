@@ -14,7 +14,7 @@ pub struct Agreement {
     pub both_exclude: usize,
     pub only_first_excludes: usize,
     pub only_second_excludes: usize,
-    /// How many of the records on which they differed are no longer disputed.
+    /// How many of the records on which they differed have a majority now.
     #[serde(default)]
     pub settled: usize,
 }

@@ -9,11 +9,11 @@ use super::{Agreement, Choice, Share};
 
 /// The records that were drawn for an audit. The first decision on one of them carries this, so
 /// the sample stays the same after a rebuild, and goes wherever the decisions go.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AuditSample {
     /// The review page's filter that drew it, such as `show=kept&sample=100&seed=0`.
     pub filter: String,
-    /// How many records it was drawn from.
+    /// How many records it was drawn from. Of two samples with one filter, it sorts them.
     pub population: usize,
     /// In the order in which they were drawn.
     pub keys: Vec<String>,
@@ -70,9 +70,9 @@ pub struct Audit {
     pub found: usize,
     /// How many have a decision, whether they were kept or dropped.
     pub judged: usize,
-    /// How many of the kept ones reviewers exclude, with no dispute open.
+    /// How many of the kept ones most reviewers exclude.
     pub excluded: usize,
-    /// How many of the kept ones have a dispute open.
+    /// How many of the kept ones have a dispute open, with no majority.
     #[serde(default)]
     pub disputed: usize,
     /// The counts of the records that were dropped when they were drawn.

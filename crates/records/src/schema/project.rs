@@ -130,8 +130,9 @@ pub struct TestTotals {
 impl TestTotals {
     pub fn of(suite: &[SuiteTest]) -> Self {
         let mut totals = Self::default();
-        for test in suite {
-            match test.set_aside {
+        // With doctests, pytest reports a module that it cannot collect twice.
+        for same in suite.chunk_by(|test, next| test == next) {
+            match same[0].set_aside {
                 Some(cause) => *totals.set_aside.entry(cause).or_default() += 1,
                 None => totals.used += 1,
             }

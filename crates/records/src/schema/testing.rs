@@ -94,7 +94,7 @@ pub struct Testing {
     pub caught: usize,
     /// Those of the caught ones that pass all but generated tests.
     pub caught_by_generated: usize,
-    /// The generated tests that reviewers excluded. They are not in `tests.jsonl`, nor counted here.
+    /// The generated tests that reviewers excluded. They are not in `tests.jsonl`, nor counted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub excluded: Vec<TestRow>,
 }

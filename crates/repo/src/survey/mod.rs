@@ -123,9 +123,10 @@ fn why_none_is_used(suite: &[SuiteTest]) -> Error {
 
 fn warn_of_uncollected(report: &PytestReport, progress: &dyn Progress) {
     if let Some(first) = report.broken_modules().next() {
+        let names = BTreeSet::from_iter(report.broken_modules().map(|module| &module.name));
         progress.warn(&format!(
             "pytest cannot collect {}, so plain pytest would run no test; the first is {}: {}",
-            counted(report.broken_modules().count(), "module", "modules"),
+            counted(names.len(), "module", "modules"),
             first.name,
             first.message
         ));

@@ -19,8 +19,8 @@ use crate::percent::Percent;
 
 const LEFT_MARGIN: u32 = 24;
 const LABEL_LINE_HEIGHT: u32 = 16;
-/// A longer label wraps. Labels are in a monospace font, since the width of any other depends on the
-/// reader's machine.
+/// A longer label wraps. Labels are in a monospace font, since the width of any other depends on
+/// the reader's machine.
 const MAX_LABEL_COLUMNS: usize = 52;
 
 /// The room for the number after the longest bar.

@@ -42,7 +42,7 @@ pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -
     let is_sampled = |column: &&Column| runs.iter().any(|run| !(column.tallies_of)(run).is_empty());
     let columns: Vec<&Column> = COLUMNS.iter().filter(is_sampled).collect();
 
-    let mut table = Table::with_text_columns(&["Model", "Minus model", "Method"]);
+    let mut table = Table::with_text_columns(&["Models", "Method"]);
     table.add_number_column("k");
     table.add_number_column("Shared instances");
     for column in &columns {
@@ -95,8 +95,7 @@ fn row(
     }
 
     let mut row = vec![
-        first.model.clone(),
-        second.model.clone(),
+        format!("{} − {}", first.model, second.model),
         first.method.clone(),
         k.to_string(),
         instance_counts(&counts),

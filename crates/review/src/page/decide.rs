@@ -99,7 +99,7 @@ pub(super) fn decide_on_problem(
         Some(key) => Subject::of_test(&state.index, problem, key)?,
         None => Subject::of_problem(problem),
     };
-    save(state, &subject, asked, None, view.blind)
+    save(state, &subject, asked, None, view.is_blind())
 }
 
 fn check_review(state: &ReviewState, asked: &Asked) -> Result<(), Fault> {

@@ -51,12 +51,16 @@ pub(super) struct ProblemView {
     pub(super) test: Option<String>,
     /// The key of the generated test that a post is about.
     pub(super) key: Option<String>,
-    /// Whether to hide what other reviewers decided, for one who comes from an audit.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) blind: bool,
+    /// For a reviewer who comes from an audit: the key of their record, with the audit's query. The
+    /// page then hides what others decided, and leads only back to that record.
+    pub(super) from: Option<String>,
 }
 
 impl ProblemView {
+    pub(super) fn is_blind(&self) -> bool {
+        self.from.is_some()
+    }
+
     pub(super) fn address(&self, task_id: &str) -> String {
         let path = format!("/problems/{}", utf8_percent_encode(task_id, ESCAPED));
         query::address(&path, self)

@@ -46,7 +46,7 @@ fn describe(name: &str, value: &str, cause: &str) -> String {
     } else if value.bytes().all(|byte| byte.is_ascii_digit()) {
         format!("The field “{name}” has too large a number: {value}.")
     } else {
-        format!("The field “{name}” takes a whole number in plain digits, and “{value}” is none.")
+        format!("The field “{name}” takes a whole number in plain digits, not “{value}”.")
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bugsmith_files::content_key;
-use bugsmith_records::AuditSample;
+use bugsmith_records::{Audit, AuditSample};
 
 use super::filter::Filter;
 use super::matcher::Matcher;
@@ -98,25 +98,42 @@ fn seed_and_spent_audits(state: &ReviewState, filter: &Filter) -> Vec<String> {
 
     let mut parts = vec![seed.to_string()];
     for earlier in state.decisions.audit_samples() {
-        if seed_of(earlier) == Some(seed) && earlier.keys.iter().any(is_moved) {
+        if seed_of(&earlier.filter) == Some(seed) && earlier.keys.iter().any(is_moved) {
+            parts.push(earlier.filter.clone());
+        }
+    }
+    for earlier in audits_without_decisions(state) {
+        if seed_of(&earlier.filter) == Some(seed) {
             parts.push(earlier.filter.clone());
         }
     }
     parts
 }
 
+/// The audits that the build has applied, and of which the folder's decisions know nothing.
+pub(super) fn audits_without_decisions(state: &ReviewState) -> impl Iterator<Item = &Audit> {
+    let is_recorded = |audit: &Audit| {
+        let mut samples = state.decisions.audit_samples();
+        samples.any(|sample| sample.filter == audit.filter)
+    };
+    let audits = state.index.funnel.audits.iter();
+    audits.filter(move |audit| !is_recorded(audit))
+}
+
 /// The lowest seed that no audit has had.
 pub(super) fn unused_seed(state: &ReviewState) -> u64 {
-    let used: HashSet<u64> = state
-        .decisions
-        .audit_samples()
-        .filter_map(seed_of)
-        .collect();
+    let mut used = HashSet::new();
+    for sample in state.decisions.audit_samples() {
+        used.extend(seed_of(&sample.filter));
+    }
+    for audit in audits_without_decisions(state) {
+        used.extend(seed_of(&audit.filter));
+    }
     (0..).find(|seed| !used.contains(seed)).unwrap_or_default()
 }
 
-fn seed_of(sample: &AuditSample) -> Option<u64> {
-    Filter::of_audit(&sample.filter)?.seed
+fn seed_of(audit_name: &str) -> Option<u64> {
+    Filter::of_audit(audit_name)?.seed
 }
 
 /// The 128 bits of a key. One that no build made is hashed first.

@@ -69,6 +69,16 @@ function undo() {
   });
 }
 
+// Once a reviewer has seen what others said in an audit, a change is no slip. An undo would take
+// the first decision out of kappa.
+function endUndoOfAudits() {
+  if (!find("[data-ends-undo]:not(details *)")) return;
+  const isOfAudit = (decision) => new URL(decision.page, location.href).searchParams.has("sample");
+  const undoable = recallUndoable();
+  // An undo must not pass over the last decisions, and reach an older one instead.
+  rememberUndoable(undoable.slice(undoable.findLastIndex(isOfAudit) + 1));
+}
+
 function post(address, asked) {
   return askServer(address, {
     method: "POST",

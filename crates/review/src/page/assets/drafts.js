@@ -21,7 +21,7 @@ function restoreDrafts() {
   }
 }
 
-// The field starts with the reason of the reviewer's earlier exclusion, which is no note for a keep.
+// The field starts with the reason of an earlier exclusion, which is no note for a keep.
 function noteForKeeping(form) {
   const field = form.elements.reason;
   return field.value === field.defaultValue ? null : field.value.trim() || null;

@@ -18,6 +18,8 @@ const EDITING_KEYS = ["Enter", "Escape", "Backspace"];
 let strayKeyTime = -Infinity;
 
 function onKeyDown(event) {
+  // No double click has a key between its halves.
+  lastClick = null;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (event.target.matches("select")) isMenuWorkedByKeys = true;
   if (!isCharacter(event.key) && !EDITING_KEYS.includes(event.key)) return;
@@ -93,6 +95,7 @@ function pressDecidingKey(press) {
     runErrand(() => new Promise((resolve) => setTimeout(resolve, wait)));
   } else {
     for (const command of commands) command.isCommand = true;
+    lastCommandTime = commands.at(-1).timeStamp;
     obey(press.key);
   }
 }

@@ -21,6 +21,8 @@ function goToSearch() {
     focusSearch();
     return;
   }
+  // From a page that hides others' decisions, it would lead to a list that shows them.
+  if (find("#problem [data-key=l]")) return;
   const list = find("#record")?.dataset.list ?? "/records";
   goTo(`${list.split("#")[0]}#search`);
 }

@@ -27,7 +27,8 @@ function setTheme(theme) {
 // Folding leaves few lines above a change, but they may wrap, and the window may be small.
 function bringChangeIntoSight() {
   const change = find("#change");
-  if (change && change.getBoundingClientRect().bottom > find(".actions").getBoundingClientRect().top) {
+  if (!change) return;
+  if (change.getBoundingClientRect().bottom > find(".actions").getBoundingClientRect().top) {
     change.scrollIntoView({ block: "center" });
   }
 }

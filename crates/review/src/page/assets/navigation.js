@@ -62,6 +62,7 @@ function preparePage() {
   markLinkToThisPage();
   indentWrappedLines();
   restoreDrafts();
+  endUndoOfAudits();
   pageShownTime = performance.now();
 }
 

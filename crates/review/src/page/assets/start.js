@@ -57,7 +57,8 @@ function onClick(event) {
   if (!button && !link) return;
   event.preventDefault();
   // The page on the screen is about to go, so a second click must not land on it.
-  if (DECIDING_BUTTONS.includes(button?.dataset.do) && event.isTrusted && (isRepeat || isWaiting())) {
+  const isDeciding = event.isTrusted && DECIDING_BUTTONS.includes(button?.dataset.do);
+  if (isDeciding && (isRepeat || isWaiting())) {
     showNotice("A second click was ignored.");
     return;
   }

@@ -21,6 +21,8 @@ const COMMAND_RUN = /^(?![1-4]{2,}$)([yjk1-4]+|u+|w|y[yjk]*x)$/;
 // The keys that have acted at once since the last pause, with the `address` and the `theme` that
 // they started from, and the time at which the word `ends` if no key follows.
 let word = null;
+// When the last key was pressed that has decided or undone something.
+let lastCommandTime = -Infinity;
 
 // Adds a key to the word, or starts a new one.
 function addToWord({ key, timeStamp }) {
@@ -70,6 +72,9 @@ function takeWordAsText({ timeStamp }) {
     field.focus({ preventScroll: true });
     rememberDraft(form);
     form.dataset.isUnasked = "true";
-    showWarning("Your typing went into the field for a reason. It has decided nothing.");
+    showWarning("Your typing went into the field for a reason.");
+    if (timeStamp - lastCommandTime < WORD_PAUSE_MILLISECONDS) {
+      showWarning("The key before it was taken as a command.");
+    }
   });
 }

@@ -144,11 +144,14 @@ fn read_set_aside(files: &Files) -> Result<Vec<SuiteTest>, Error> {
     let Some(suite) = &files.suite else {
         return Ok(Vec::new());
     };
-    scan(suite, |tests, line| {
+    let mut set_aside = scan(suite, |tests, line| {
         let test: SuiteTest = serde_json::from_slice(line.text)?;
         if test.set_aside.is_some() {
             tests.push(test);
         }
         Ok(())
-    })
+    })?;
+    // With doctests, pytest reports a module that it cannot collect twice.
+    set_aside.dedup();
+    Ok(set_aside)
 }

@@ -22,7 +22,7 @@ pub(crate) struct Record {
     pub(crate) verdict: Option<Verdict>,
     /// The name of its failing test, if that is a generated one. The real tests then all pass.
     pub(crate) generated_test: Option<Box<str>>,
-    /// Under a cap on a problem's instances, most dropped mutants are stored without their programs.
+    /// Under a cap on instances, most dropped mutants are stored without their programs.
     pub(super) has_programs: bool,
     pub(crate) distance: Option<usize>,
     /// A mutant's family of bug, or a kept pair's kind.

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::chart::bar_percent;
 use crate::page::filter::{Filter, ReviewFilter};
+use crate::page::sample::audits_without_decisions;
 use crate::page::state::ReviewState;
 
 /// Free text can give each record a reason of its own.
@@ -16,14 +17,19 @@ pub(super) fn audit(state: &ReviewState, sample: &AuditSample) -> Value {
         .audit(sample, |key| state.index.find(key).is_some());
 
     let mut judged_by_me = 0;
+    let mut settled_by_me = 0;
     let mut is_judged_by_others = false;
     for key in &sample.keys {
-        if state.index.find(key).is_some() && state.own_decision(key).is_some() {
+        if state.index.find(key).is_some()
+            && let Some(own) = state.own_decision(key)
+        {
             judged_by_me += 1;
+            settled_by_me += usize::from(own.settles);
         }
         let mut decisions = state.decisions.all_for(key).iter();
         is_judged_by_others |= decisions.any(|decision| !state.is_own(decision));
     }
+    let only_settles = settled_by_me > 0 && settled_by_me == judged_by_me;
     let mut findings = Vec::new();
     for finding in audit.findings() {
         findings.push(json!({
@@ -53,7 +59,9 @@ pub(super) fn audit(state: &ReviewState, sample: &AuditSample) -> Value {
         "judged_by_me_width": bar_percent(judged_by_me, audit.size),
         "findings": findings,
         "disputed": audit.disputed + audit.dropped.disputed,
-        "is_folded": is_judged_by_others && judged_by_me < audit.found,
+        "is_judged_by_others": is_judged_by_others,
+        "is_folded": is_judged_by_others && judged_by_me < audit.found && !only_settles,
+        "lacks_its_decisions": audits_without_decisions(state).any(|it| it.filter == audit.filter),
         "href": filter.list_address(),
         "work_href": with_review(ReviewFilter::NotMine).first_address(),
         "disputes_href": with_review(ReviewFilter::Disputed).list_address(),

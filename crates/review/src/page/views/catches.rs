@@ -1,7 +1,7 @@
 //! Which records each test of a problem catches.
 //!
-//! A run ends at its first failure, so a record is listed under that one test, though later ones may
-//! fail too.
+//! A run ends at its first failure, so a record is listed under that one test, though later ones
+//! may fail too.
 
 use std::collections::BTreeMap;
 

@@ -36,7 +36,7 @@ pub(super) fn contest_tests(
         }
         let mut test = describe(state, view, row);
         test["catches"] = json!(catches.get(name));
-        test["is_left_out"] = json!(!view.blind && left_out.contains(row));
+        test["is_left_out"] = json!(!view.is_blind() && left_out.contains(row));
         tests.push(test);
     }
     Ok(tests)
@@ -66,7 +66,7 @@ fn describe(state: &ReviewState, view: &ProblemView, row: &TestRow) -> Value {
             key: Some(key.clone()),
             ..view.clone()
         };
-        form = decision_form(state, &key, &target.address(task_id), view.blind);
+        form = decision_form(state, &key, &target.address(task_id), view.is_blind());
     }
     json!({
         "name": test.name,

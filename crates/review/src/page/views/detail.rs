@@ -14,6 +14,7 @@ use crate::page::blindness::{can_withdraw, shown_decisions};
 use crate::page::filter::{Filter, awaits_a_build};
 use crate::page::index::{Content, Index, ProblemEntry, Record};
 use crate::page::problem_filter::{ProblemView, anchor_of_test};
+use crate::page::query;
 use crate::page::selection::Selection;
 use crate::page::state::ReviewState;
 
@@ -66,10 +67,11 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
             .count()
     };
     let reason = blindness.reason(record);
+    let way_back = blindness.is_on.then(|| query::address(&record.key, filter));
 
     Ok(json!({
         "key": record.key,
-        "problem": problem_link(problem, content.failure.as_ref(), blindness.is_on),
+        "problem": problem_link(problem, content.failure.as_ref(), way_back),
         "path": path,
         "statement": statement,
         "testing": contest.as_ref().and_then(|contest| contest.tests.as_ref()),
@@ -143,9 +145,9 @@ fn read_cuts(index: &Index, record: &Record) -> Result<Vec<Evidence>, Error> {
     lines.map(|&span| index.files.evidence.read(span)).collect()
 }
 
-fn problem_link(problem: &ProblemEntry, failure: Option<&Failure>, is_blind: bool) -> Value {
+fn problem_link(problem: &ProblemEntry, failure: Option<&Failure>, from: Option<String>) -> Value {
     let view = ProblemView {
-        blind: is_blind,
+        from,
         ..ProblemView::default()
     };
     let test = failure.and_then(|failure| failure.test.as_deref());

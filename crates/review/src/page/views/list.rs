@@ -85,7 +85,7 @@ pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error>
     }))
 }
 
-/// What `list.html` shows for a filter with bad fields: the form with the good ones, and no records.
+/// What `list.html` shows for a filter with bad fields: only the form, with the good ones.
 pub(crate) fn form_with_faults(state: &ReviewState, filter: &Filter, faults: &str) -> Value {
     json!({"filter": filter, "menus": Menus::new(&state.index, filter), "faults": faults})
 }

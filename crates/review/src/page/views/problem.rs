@@ -28,9 +28,9 @@ pub(crate) fn problem(
     problem: &ProblemEntry,
 ) -> Result<Value, Error> {
     let index = &state.index;
-    let catches = catches(index, problem, view.blind)?;
+    let catches = catches(index, problem, view.is_blind())?;
     let whole = ProblemView {
-        blind: view.blind,
+        from: view.from.clone(),
         ..ProblemView::default()
     };
     let whole_address = whole.address(&problem.id);
@@ -38,11 +38,12 @@ pub(crate) fn problem(
     let mut page = json!({
         "id": problem.id,
         "title": problem.title,
-        "is_blind": view.blind,
+        "is_blind": view.is_blind(),
+        "record_href": view.from.as_ref().map(|record| format!("/records/{record}")),
         "all_tests_href": view.test.as_ref().map(|_| &whole_address),
         "strength": Strength::of(index, problem),
         "links": links_to_records(problem),
-        "form": decision_form(state, &problem_key(&problem.id), &whole_address, view.blind),
+        "form": decision_form(state, &problem_key(&problem.id), &whole_address, view.is_blind()),
     });
     if let Some(contest) = index.contest_of(problem)? {
         page["statement"] = statement_of(&contest);
