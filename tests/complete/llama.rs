@@ -151,7 +151,7 @@ fn a_real_models_samples_are_scored_and_reported() {
     for text in [
         "Note: small: there is no pass@2",
         "### By operator",
-        "| += → -= | 1 | 100.0 | 0.0 | -100.0 |",
+        "| += → -= | 1 | 1 | 100.0 (0.0 to 100.0) | 0.0 (0.0 to 100.0) | -100.0 (-100.0 to 100.0) |",
         "![small, naive, buggy − clean]",
         "### How often the model ignored the bug",
         "### How often the likelihood gap found the right line",
