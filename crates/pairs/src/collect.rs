@@ -67,7 +67,7 @@ impl<'a, 'w> Collector<'a, 'w> {
                 self.tests.write_row(&problem.row_of(test))?;
             }
             for key in problem.keys_of_generated_tests() {
-                self.writer.count_generated_test(&key);
+                self.writer.count_generated_test(key);
             }
             self.current.has_written_tests = true;
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bugsmith_codenet::{ContestProblem, Corpus};
 use bugsmith_judge::{Finding, Job, Outcome, Runner, Suite, TimeLimit};
 use bugsmith_records::{
-    Decisions, Failure, IoTest, Revision, TestOrigin, TestRow, TestedProblem, Testing, test_key,
+    Decisions, Failure, IoTest, Revision, TestOrigin, TestRow, TestedProblem, Testing,
 };
 use bugsmith_statement::Statement;
 use bugsmith_workers::Memo;
@@ -150,14 +150,10 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// The keys of its generated tests, with those that reviewers have excluded.
-    pub(crate) fn keys_of_generated_tests(&self) -> Vec<String> {
-        let Some(generated) = self.generated.get() else {
-            return Vec::new();
-        };
-        let tests = generated.tests.list.iter().chain(&generated.excluded);
-        tests
-            .map(|test| test_key(&self.row.task_id, &test.input))
-            .collect()
+    pub(crate) fn keys_of_generated_tests(&self) -> &[String] {
+        self.generated
+            .get()
+            .map_or(&[], |generated| &generated.keys)
     }
 
     /// An input on which accepted programs differ, and no majority tells which of them is right.

@@ -44,6 +44,8 @@ pub(crate) struct GeneratedTests {
     pub(crate) tests: TestSet,
     /// Those that reviewers have excluded, on which no program is run.
     pub(crate) excluded: Vec<IoTest>,
+    /// The keys under which reviewers decide on the tests, with those of the excluded.
+    pub(crate) keys: Vec<String>,
     /// Who gave the answers, by input.
     pub(crate) votes: HashMap<String, Votes>,
     /// The number of users whose accepted programs gave the answers.

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use bugsmith_messages::{counted, thousands};
-use bugsmith_records::{Funnel, SetAside, Step, SuiteTest};
+use bugsmith_records::{Funnel, SetAside, Step, SuiteTest, TestTotals};
 
 use crate::survey::WITHOUT_NAMESPACES;
 use crate::{Error, Survey};
@@ -44,11 +44,7 @@ struct MainCause {
 impl Overview {
     /// `folder` is where the user has the project.
     pub fn of(survey: &Survey, folder: Option<&Path>, estimate: Duration) -> Self {
-        let mut set_aside = survey.suite.clone();
-        set_aside.retain(|test| test.set_aside.is_some());
-        let used = survey.suite.len() - set_aside.len();
-        // With doctests, pytest reports a module that it cannot collect twice.
-        set_aside.dedup();
+        let set_aside = SuiteTest::set_aside_of(&survey.suite);
 
         let mut counts: BTreeMap<(SetAside, String), usize> = BTreeMap::new();
         for test in &set_aside {
@@ -71,7 +67,7 @@ impl Overview {
 
         Self {
             passed: survey.passed,
-            used,
+            used: TestTotals::of(&survey.suite).used,
             set_aside,
             estimate,
             main_causes,

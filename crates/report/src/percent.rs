@@ -54,8 +54,8 @@ impl Percent {
     /// The same for one model minus another. Each pair has their tallies of one instance.
     pub(crate) fn lead_at(k: usize, pairs: &[(&Tally, &Tally)], seed: u64) -> Option<Self> {
         let instances = differences_at(k, pairs.iter().copied())?;
-        let interval = Interval::cautious(&instances, Weighing::Problems, DIFFERENCES, seed);
-        Some(Self::macro_average(&instances, seed)?.within(interval))
+        let average = MacroAverage::cautious(&instances, DIFFERENCES, seed);
+        Some(Self::without_interval(average.mean).within(average.interval))
     }
 
     /// [`Self::mean_pass_at_1`] with its interval.

@@ -61,6 +61,18 @@ impl MacroAverage {
             mean: weighted_mean(problems),
         }
     }
+
+    /// The same with a [cautious](Interval::cautious) interval.
+    pub fn cautious(
+        instances: &[InstanceValue<'_>],
+        range: RangeInclusive<f64>,
+        seed: u64,
+    ) -> Self {
+        Self {
+            interval: Interval::cautious(instances, Weighing::Problems, range, seed),
+            mean: weighted_mean(by_problem(instances, Weighing::Problems)),
+        }
+    }
 }
 
 /// What counts the same in a mean.

@@ -169,6 +169,7 @@ fn as_tests(mut examples: Vec<Example>, witnesses: &Witnesses<'_>) -> Result<Gen
     let problem = witnesses.problem;
     let mut tests = Vec::new();
     let mut excluded = Vec::new();
+    let mut keys = Vec::new();
     // An excluded test keeps its number, so that the others keep their names.
     for (index, example) in examples.into_iter().enumerate() {
         let test = IoTest::generated(index + 1, example.input, example.output);
@@ -178,10 +179,12 @@ fn as_tests(mut examples: Vec<Example>, witnesses: &Witnesses<'_>) -> Result<Gen
         } else {
             tests.push(test);
         }
+        keys.push(key);
     }
     Ok(GeneratedTests {
         tests: TestSet::new(tests, problem.row.comparison),
         excluded,
+        keys,
         users: witnesses.users(),
         known_right: witnesses.programs().cloned().collect(),
         ..GeneratedTests::default()

@@ -5,9 +5,7 @@ use std::path::Path;
 
 use bugsmith_files::RecordReader;
 use bugsmith_messages::{JobError as Error, Progress, counted};
-use bugsmith_records::{
-    Choice, Dataset, Decisions, TestOrigin, TestRow, files, problem_key, test_key,
-};
+use bugsmith_records::{Choice, Dataset, Decisions, TestRow, files, problem_key};
 
 /// The reason for each of the `dataset`'s keys that the `decisions` exclude.
 ///
@@ -63,19 +61,18 @@ fn faulty_tests(
 
     let tests = RecordReader::open(&dataset.path().join(files::TESTS))?;
     for record in tests.without_digest().allow_empty() {
-        let TestRow { task_id, test, .. } = record?.parse()?;
-        if TestOrigin::of(&test.name) != TestOrigin::Generated {
+        let row: TestRow = record?.parse()?;
+        let Some(key) = row.key() else {
             continue;
-        }
-        let key = test_key(&task_id, &test.input);
+        };
         if let Some(decision) = decisions.get(&key)
             && decision.decision == Choice::Exclude
         {
-            let mut fault = format!("its problem's test {} is faulty", test.name);
+            let mut fault = format!("its problem's test {} is faulty", row.test.name);
             if let Some(reason) = &decision.reason {
                 fault += &format!(": {reason}");
             }
-            faults.entry(task_id).or_insert(fault);
+            faults.entry(row.task_id).or_insert(fault);
         }
         known_keys.insert(key);
     }

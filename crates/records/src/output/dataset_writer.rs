@@ -10,8 +10,8 @@ use super::missing_packages::MissingPackages;
 use super::{OutputFile, OutputFolder};
 use crate::reading::Decisions;
 use crate::schema::{
-    ContentIds, Dropped, Evidence, Funnel, IdScheme, Instance, Kept, Problem, Reason,
-    StoredProblem, Testing, files, indexed_id,
+    ContentIds, Dropped, Evidence, Funnel, IdScheme, Instance, Kept, Problem, StoredProblem,
+    Testing, files, indexed_id,
 };
 
 /// Writes `instances.jsonl`, `evidence.jsonl` and `dropped.jsonl`, and fills in the funnel.
@@ -96,12 +96,7 @@ impl<'a> DatasetWriter<'a> {
 
     /// Writes a line of `dropped.jsonl`.
     pub fn drop(&mut self, dropped: &Dropped) -> Result<(), Error> {
-        // With any other reason, the tests never judged the mutant itself.
-        let was_tested = matches!(
-            dropped.reason,
-            Reason::Survived | Reason::Excluded | Reason::MaxPerProblem
-        );
-        if was_tested
+        if dropped.reason.comes_after_the_tests()
             && let Some(change) = &dropped.change
             && let Some(verdict) = dropped.verdict
         {

@@ -82,6 +82,15 @@ impl SuiteTest {
         }
     }
 
+    /// Those of a `suite` that do not count, each once. With doctests, pytest reports a module that
+    /// it cannot collect twice, and `suite.jsonl` must keep its bytes for a rebuild.
+    pub fn set_aside_of(suite: &[Self]) -> Vec<Self> {
+        let mut tests = suite.to_vec();
+        tests.retain(|test| test.set_aside.is_some());
+        tests.dedup();
+        tests
+    }
+
     pub fn set_aside(test: &str, kind: SetAside, cause: impl Into<String>) -> Self {
         Self {
             test: test.to_owned(),
@@ -129,12 +138,13 @@ pub struct TestTotals {
 
 impl TestTotals {
     pub fn of(suite: &[SuiteTest]) -> Self {
-        let mut totals = Self::default();
-        // With doctests, pytest reports a module that it cannot collect twice.
-        for same in suite.chunk_by(|test, next| test == next) {
-            match same[0].set_aside {
-                Some(cause) => *totals.set_aside.entry(cause).or_default() += 1,
-                None => totals.used += 1,
+        let mut totals = Self {
+            used: suite.iter().filter(|it| it.set_aside.is_none()).count(),
+            ..Self::default()
+        };
+        for test in SuiteTest::set_aside_of(suite) {
+            if let Some(cause) = test.set_aside {
+                *totals.set_aside.entry(cause).or_default() += 1;
             }
         }
         totals

@@ -97,6 +97,11 @@ impl Reason {
         }
     }
 
+    /// Whether the verdict of a mutant that is dropped for it is that of its own tests.
+    pub fn comes_after_the_tests(self) -> bool {
+        matches!(self, Self::Survived | Self::Excluded | Self::MaxPerProblem)
+    }
+
     /// Whether the rule is a matter of judgement, which a reviewer may overrule. The other rules
     /// are part of the proof.
     pub fn is_heuristic(self) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 use bugsmith_messages::thousands;
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, IoTest, TestRow};
+use super::{Comparison, IoTest, TestRow, test_key};
 
 /// Who made a test. Its name tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -48,6 +48,14 @@ impl IoTest {
     /// Its number, if it is a generated test.
     pub fn generated_number(&self) -> Option<usize> {
         self.name.strip_prefix(TestOrigin::GENERATED)?.parse().ok()
+    }
+}
+
+impl TestRow {
+    /// The key under which reviewers decide on it. Only a generated test has one.
+    pub fn key(&self) -> Option<String> {
+        let is_generated = TestOrigin::of(&self.test.name) == TestOrigin::Generated;
+        is_generated.then(|| test_key(&self.task_id, &self.test.input))
     }
 }
 

@@ -6,7 +6,6 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use bugsmith_files::Error;
 use bugsmith_messages::thousands;
-use bugsmith_records::problem_key;
 use minijinja::Environment;
 use minijinja::value::Serde;
 use parking_lot::Mutex;
@@ -164,7 +163,7 @@ pub(super) fn find_problem<'a>(
     state: &'a ReviewState,
     task_id: &str,
 ) -> Result<&'a ProblemEntry, Fault> {
-    let problem = state.index.problem_with_key(&problem_key(task_id));
+    let problem = state.index.problem_with_id(task_id);
     problem.ok_or_else(|| {
         let message = format!("No record of this build has the problem {task_id}.");
         Fault::new(StatusCode::NOT_FOUND, message)

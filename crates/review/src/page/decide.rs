@@ -72,9 +72,16 @@ pub(super) fn decide_on_record(
     let record = &state.index.records[place];
     let subject = Subject::of_record(record);
     let is_in_vain = asked.decision == Some(Choice::Keep) && !record.can_be_kept();
-    let new_audit = Sample::of(state, filter)
-        .filter(|sample| !sample.is_recorded && sample.places.contains(&place))
-        .map(|sample| sample.drawn);
+    let mut new_audit = None;
+    // An undo or a withdrawal starts no audit, and need not wait for a draw.
+    if asked.decision.is_some()
+        && asked.receipt.is_none()
+        && let Some(sample) = Sample::of(state, filter)
+        && !sample.is_recorded
+        && sample.places.contains(&place)
+    {
+        new_audit = Some(sample.drawn);
+    }
 
     let is_blind = filter.sample.is_some() && !filter.asks_for_verdicts();
     let saved = save(state, &subject, asked, new_audit, is_blind)?;
@@ -123,9 +130,7 @@ fn save(
 ) -> Result<Saved, Fault> {
     let key = &subject.key;
     let mut line = line_for(state, subject, asked)?;
-    if !line.undone && !line.reverts {
-        line.audit_sample = new_audit.map(Box::new);
-    }
+    line.audit_sample = new_audit.map(Box::new);
     let before = state.decisions.all_for(key).to_vec();
     state.append(line.clone())?;
 

@@ -151,6 +151,14 @@ impl Filter {
         Some(filter)
     }
 
+    /// All records of one problem.
+    pub(super) fn of_problem(task_id: &str) -> Self {
+        Self {
+            problem: Some(task_id.to_owned()),
+            ..Self::default()
+        }
+    }
+
     /// The pairs that the distance rule dropped, the nearest first.
     pub(super) fn just_over_the_limit() -> Self {
         Self {

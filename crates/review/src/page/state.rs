@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::{Error, content_key, to_python_json};
-use bugsmith_records::{Choice, Decision, Decisions, files, problem_key};
+use bugsmith_records::{Choice, Decision, Decisions, files};
 
 use super::file_stamp::FileStamp;
 use super::index::{GeneratedTest, Index, Record};
@@ -209,7 +209,7 @@ impl ReviewState {
     }
 
     fn mark_records_that_fail(&self, test: &GeneratedTest, statuses: &mut [DecisionStatus]) {
-        let Some(problem) = self.index.problem_with_key(&problem_key(&test.task_id)) else {
+        let Some(problem) = self.index.problem_with_id(&test.task_id) else {
             return;
         };
         for &place in &problem.places {

@@ -56,12 +56,12 @@ function onClick(event) {
   const link = event.target.closest("a[href]") ?? linkOfClickedRow(event.target);
   if (!button && !link) return;
   event.preventDefault();
-  // The page on the screen is about to go, so a second click must not land on it.
   const isDeciding = event.isTrusted && DECIDING_BUTTONS.includes(button?.dataset.do);
   if (isDeciding && (isRepeat || isWaiting())) {
     showNotice("A second click was ignored.");
     return;
   }
+  // The page on the screen is about to go, so a second click must not land on it.
   if (isWaiting()) return;
 
   if (button) {

@@ -39,7 +39,8 @@ impl Content {
         Ok(content)
     }
 
-    pub(super) fn as_stored(files: &Files, record: &Record) -> Result<Self, Error> {
+    /// The programs may be empty. That is enough for the change and the failure.
+    pub(crate) fn as_stored(files: &Files, record: &Record) -> Result<Self, Error> {
         if let Some(instance_line) = record.first_instance
             && let Some(&evidence_line) = record.evidence.first()
         {

@@ -103,6 +103,10 @@ impl Index {
         problem.places.iter().map(|&place| &self.records[place])
     }
 
+    pub(super) fn problem_with_id(&self, task_id: &str) -> Option<&ProblemEntry> {
+        self.problem_with_key(&problem_key(task_id))
+    }
+
     /// The problem that a decision with this key is about.
     pub(super) fn problem_with_key(&self, key: &str) -> Option<&ProblemEntry> {
         let positions = self.problems_by_key.get_or_init(|| {
@@ -144,14 +148,9 @@ fn read_set_aside(files: &Files) -> Result<Vec<SuiteTest>, Error> {
     let Some(suite) = &files.suite else {
         return Ok(Vec::new());
     };
-    let mut set_aside = scan(suite, |tests, line| {
-        let test: SuiteTest = serde_json::from_slice(line.text)?;
-        if test.set_aside.is_some() {
-            tests.push(test);
-        }
+    let tests = scan(suite, |tests, line| {
+        tests.push(serde_json::from_slice(line.text)?);
         Ok(())
     })?;
-    // With doctests, pytest reports a module that it cannot collect twice.
-    set_aside.dedup();
-    Ok(set_aside)
+    Ok(SuiteTest::set_aside_of(&tests))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bugsmith_files::{Error, Span};
-use bugsmith_records::{TestOrigin, TestRow, test_key};
+use bugsmith_records::TestRow;
 
 use super::files::Files;
 use super::record::ProblemEntry;
@@ -41,12 +41,11 @@ impl TestsByProblem {
         };
 
         let lines = scan(file, |lines, line| {
-            let TestRow { task_id, test, .. } = serde_json::from_slice(line.text)?;
-            let is_generated = TestOrigin::of(&test.name) == TestOrigin::Generated;
+            let row: TestRow = serde_json::from_slice(line.text)?;
             lines.push(TestLine {
-                key: is_generated.then(|| test_key(&task_id, &test.input)),
-                task_id,
-                name: test.name,
+                key: row.key(),
+                task_id: row.task_id,
+                name: row.test.name,
                 span: line.span,
             });
             Ok(())
@@ -70,8 +69,9 @@ impl TestsByProblem {
                 name: row.test.name.clone(),
                 is_left_out: true,
             };
-            let key = test_key(&row.task_id, &row.test.input);
-            tests.generated.insert(key, test);
+            if let Some(key) = row.key() {
+                tests.generated.insert(key, test);
+            }
         }
         Ok(tests)
     }

@@ -29,16 +29,13 @@ pub(super) fn catches(
     problem: &ProblemEntry,
     is_blind: bool,
 ) -> Result<BTreeMap<String, Vec<Catch>>, Error> {
-    let its_records = Filter {
-        problem: Some(problem.id.clone()),
-        ..Filter::default()
-    };
+    let its_records = Filter::of_problem(&problem.id);
     let mut by_test: BTreeMap<String, Vec<Catch>> = BTreeMap::new();
     for record in index.records_of(problem) {
         if record.verdict.is_none() || (is_blind && record.overruled.is_some()) {
             continue;
         }
-        let content = Content::read(index, record)?;
+        let content = Content::as_stored(&index.files, record)?;
         let Some(test) = content.failure.as_ref().and_then(|it| it.test.clone()) else {
             continue;
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bugsmith_files::Error;
-use bugsmith_records::{TestOrigin, TestRow, test_key};
+use bugsmith_records::{TestOrigin, TestRow};
 use serde_json::{Value, json};
 
 use super::catches::Catch;
@@ -48,7 +48,6 @@ fn describe(state: &ReviewState, view: &ProblemView, row: &TestRow) -> Value {
         test,
         votes,
     } = row;
-    let origin = TestOrigin::of(&test.name);
     let most = if view.test.is_some() {
         usize::MAX
     } else {
@@ -60,8 +59,7 @@ fn describe(state: &ReviewState, view: &ProblemView, row: &TestRow) -> Value {
     };
 
     let mut form = Value::Null;
-    if origin == TestOrigin::Generated {
-        let key = test_key(task_id, &test.input);
+    if let Some(key) = row.key() {
         let target = ProblemView {
             key: Some(key.clone()),
             ..view.clone()
@@ -71,7 +69,7 @@ fn describe(state: &ReviewState, view: &ProblemView, row: &TestRow) -> Value {
     json!({
         "name": test.name,
         "anchor": anchor_of_test(&test.name),
-        "origin": origin,
+        "origin": TestOrigin::of(&test.name),
         "input": excerpt(&test.input, most),
         "output": excerpt(&test.output, most),
         "href": in_full.address(task_id),

@@ -7,10 +7,9 @@ use serde_json::{Value, json};
 use super::audit::audit;
 use super::docstring::Docstring;
 use super::folding::fold_above_change;
-use super::list::RECORDS_PER_PAGE;
-use super::parts::statement_of;
+use super::paging::ROWS_PER_PAGE;
+use super::parts::{decisions_on, statement_of};
 use super::programs::{mutant_rows, pair_rows};
-use crate::page::blindness::{can_withdraw, shown_decisions};
 use crate::page::filter::{Filter, awaits_a_build};
 use crate::page::index::{Content, Index, ProblemEntry, Record};
 use crate::page::problem_filter::{ProblemView, anchor_of_test};
@@ -104,16 +103,11 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
 fn review(state: &ReviewState, place: usize, is_blind: bool) -> Value {
     let record = &state.index.records[place];
     let key = &record.key;
-    let mut review = json!({
-        "is_blind": is_blind,
-        "decisions": shown_decisions(state, key, is_blind),
-        "own": state.own_decision(key),
-        "can_withdraw": can_withdraw(state, key, is_blind),
-    });
+    let mut review = decisions_on(state, key, is_blind);
+    review["is_blind"] = is_blind.into();
     if !is_blind {
         let status = state.statuses[place];
         let task_id = &state.index.problem_of(record).id;
-        review["is_disputed"] = status.is_disputed.into();
         review["is_settled"] = Standing(state.decisions.all_for(key)).is_settled().into();
         review["choice"] = json!(state.decisions.choice(key));
         review["is_pending"] = awaits_a_build(record, status).into();
@@ -182,7 +176,7 @@ fn navigation(
 ) -> Value {
     let records = &state.index.records;
     let neighbours = selection.neighbours_of(place);
-    let page = neighbours.count_before / RECORDS_PER_PAGE + 1;
+    let page = neighbours.count_before / ROWS_PER_PAGE + 1;
     json!({
         "number": selection.contains(place).then_some(neighbours.count_before + 1),
         "total": selection.count(),

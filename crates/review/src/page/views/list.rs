@@ -10,6 +10,7 @@ use strum::VariantArray;
 
 use super::audit::audit;
 use super::matched;
+use super::paging::Paging;
 use super::preview::Preview;
 use super::side_by_side::side_by_side;
 use crate::page::blindness::shown_decisions;
@@ -17,8 +18,6 @@ use crate::page::filter::{Filter, PrefixFilter, ReviewFilter};
 use crate::page::index::{Content, Index};
 use crate::page::selection::Selection;
 use crate::page::state::ReviewState;
-
-pub(super) const RECORDS_PER_PAGE: usize = 50;
 
 /// The label of each tab, and the value that it gives its field of the filter.
 const FATE_TABS: [(&str, Option<Fate>); 3] = [
@@ -42,16 +41,10 @@ const REVIEW_TABS: [(&str, Option<ReviewFilter>); 9] = [
 pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error> {
     let selection = Selection::new(state, filter);
     let total = selection.count();
-    let pages = total.div_ceil(RECORDS_PER_PAGE).max(1);
-    let page = filter.page.unwrap_or(1).clamp(1, pages);
+    let paging = Paging::new(total, filter.page);
 
-    let on_earlier_pages = (page - 1) * RECORDS_PER_PAGE;
     let mut rows = Vec::new();
-    for place in selection
-        .places()
-        .skip(on_earlier_pages)
-        .take(RECORDS_PER_PAGE)
-    {
+    for place in paging.rows(selection.places()) {
         rows.push(row(state, filter, &selection, place)?);
     }
 
@@ -78,10 +71,7 @@ pub(crate) fn list(state: &ReviewState, filter: &Filter) -> Result<Value, Error>
         "is_all_decided": total == 0 && is_all_decided(state, filter),
         "rows": rows,
         "total": total,
-        "page": page,
-        "pages": pages,
-        "previous": (page > 1).then(|| filter.page_address(page - 1)),
-        "next": (page < pages).then(|| filter.page_address(page + 1)),
+        "pager": paging.links(|page| filter.page_address(page)),
     }))
 }
 

@@ -12,6 +12,7 @@ mod histogram;
 mod list;
 mod matched;
 mod overview;
+mod paging;
 mod parts;
 mod preview;
 mod problem;

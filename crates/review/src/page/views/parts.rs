@@ -31,9 +31,15 @@ pub(super) fn decision_form(
     address: &str,
     is_blind: bool,
 ) -> Value {
+    let mut form = decisions_on(state, key, is_blind);
+    form["key"] = key.into();
+    form["address"] = address.into();
+    form
+}
+
+/// The decisions on a record, a problem or a test, as this reviewer may see them.
+pub(super) fn decisions_on(state: &ReviewState, key: &str, is_blind: bool) -> Value {
     json!({
-        "key": key,
-        "address": address,
         "decisions": shown_decisions(state, key, is_blind),
         "own": state.own_decision(key),
         "can_withdraw": can_withdraw(state, key, is_blind),

@@ -68,10 +68,7 @@ fn dispute(index: &Index, problem: &ProblemEntry) -> Result<Option<Failure>, Err
 }
 
 fn links_to_records(problem: &ProblemEntry) -> Value {
-    let all = Filter {
-        problem: Some(problem.id.clone()),
-        ..Filter::default()
-    };
+    let all = Filter::of_problem(&problem.id);
     let kept = Filter {
         show: Some(Fate::Kept),
         ..all.clone()

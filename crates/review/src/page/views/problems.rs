@@ -5,7 +5,7 @@ use bugsmith_problems::count_own_tests;
 use bugsmith_records::problem_key;
 use serde_json::{Value, json};
 
-use super::list::RECORDS_PER_PAGE;
+use super::paging::Paging;
 use super::set_aside::summary_of_set_aside;
 use super::strength::Strength;
 use crate::page::index::{Index, ProblemEntry};
@@ -18,12 +18,10 @@ use crate::page::state::ReviewState;
 pub(crate) fn problems(state: &ReviewState, query: &Query<ProblemFilter>) -> Result<Value, Error> {
     let filter = &query.fields;
     let listed = select(state, filter);
-    let pages = listed.len().div_ceil(RECORDS_PER_PAGE).max(1);
-    let page = filter.page.unwrap_or(1).clamp(1, pages);
+    let paging = Paging::new(listed.len(), filter.page);
 
     let mut rows = Vec::new();
-    let from_this_page = listed.iter().skip((page - 1) * RECORDS_PER_PAGE);
-    for (problem, strength) in from_this_page.take(RECORDS_PER_PAGE) {
+    for (problem, strength) in paging.rows(listed.iter()) {
         rows.push(json!({
             "id": problem.id,
             "title": problem.title,
@@ -46,10 +44,7 @@ pub(crate) fn problems(state: &ReviewState, query: &Query<ProblemFilter>) -> Res
         "set_aside": summary_of_set_aside(&state.index),
         "rows": rows,
         "total": listed.len(),
-        "page": page,
-        "pages": pages,
-        "previous": (page > 1).then(|| page_address(page - 1)),
-        "next": (page < pages).then(|| page_address(page + 1)),
+        "pager": paging.links(page_address),
     }))
 }
 

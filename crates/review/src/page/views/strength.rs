@@ -36,11 +36,7 @@ impl<'a> Strength<'a> {
             strength.records += 1;
             strength.instances += record.evidence.len();
             strength.only_generated += usize::from(record.rests_on_a_generated_test());
-            // With any other reason, the verdict is not that of the mutant's tests.
-            let was_tested = matches!(
-                record.reason(),
-                None | Some(Reason::Survived | Reason::Excluded | Reason::MaxPerProblem)
-            );
+            let was_tested = record.reason().is_none_or(Reason::comes_after_the_tests);
             let is_mutant = problem.line.is_none();
             if is_mutant && was_tested && record.verdict.is_some() {
                 strength.wrong += 1;
