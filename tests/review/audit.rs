@@ -150,6 +150,7 @@ fn a_sample_that_was_drawn_again_after_a_build_does_not_replace_the_first() {
     let list = ReviewServer::start(&scratch, "two").page(&format!("/records?{SAMPLE}"));
     assert_shows(&list, "copy its decisions.jsonl into this folder");
     judge(&scratch, "two", &[]);
+    let second_sample = ReviewServer::start(&scratch, "two").keys(SAMPLE);
     let two = scratch.read(DECISIONS);
 
     let card = card_from(&scratch, &format!("{two}{one}"));
@@ -159,6 +160,19 @@ fn a_sample_that_was_drawn_again_after_a_build_does_not_replace_the_first() {
     scratch
         .run("build humaneval --input problems.jsonl --decisions joined.jsonl --out joined")
         .expect(Exit::Done, "reviewers drew different samples");
+
+    // The second sample keeps its result too, on the card and on the page.
+    let whole_card = scratch.read("joined/README.md");
+    assert_shows(
+        &whole_card,
+        "judged 10 of 10 records drawn at random from 37.",
+    );
+    assert_shows(&whole_card, "**0.0% (");
+    scratch.write(DECISIONS, format!("{two}{one}"));
+    let server = ReviewServer::start(&scratch, "three");
+    assert_shows(&server.page("/"), "seed=3&amp;draw=1");
+    assert_eq!(server.keys(&format!("{SAMPLE}&draw=1")), second_sample);
+    assert_ne!(server.keys(SAMPLE), second_sample);
 }
 
 #[test]

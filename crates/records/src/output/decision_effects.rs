@@ -142,11 +142,13 @@ impl<'a> DecisionEffects<'a> {
         let what = "are disputed between reviewers, and the last line wins";
         self.warn(progress, what, |key| self.decisions.is_disputed(key));
 
-        for filter in &self.decisions.ambiguous_audits {
-            progress.warn(&format!(
-                "reviewers drew different samples for the audit {filter}; the one that was drawn \
-                 from the most records counts"
-            ));
+        for sample in self.decisions.audit_samples() {
+            let filter = &sample.filter;
+            if self.decisions.samples_of(filter).nth(1) == Some(sample) {
+                progress.warn(&format!(
+                    "reviewers drew different samples for the audit {filter}; each has its own result"
+                ));
+            }
         }
     }
 

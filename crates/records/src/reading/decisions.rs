@@ -1,6 +1,7 @@
 //! Reviewers' decisions: an append-only file in which the last line for a key wins.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bugsmith_files::FileDigest;
 
@@ -8,15 +9,20 @@ use super::Standing;
 use super::decision_history::{History, NumberedLine};
 use crate::schema::{AuditSample, Choice, Decision, problem_key};
 
+/// What makes two samples the same. Under one filter, the one from more records sorts first.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Draw {
+    filter: String,
+    population: Reverse<usize>,
+    keys: Vec<String>,
+}
+
 /// The decisions that stand.
 #[derive(Debug, Clone, Default)]
 pub struct Decisions {
     by_key: HashMap<String, History>,
     lines: usize,
-    /// By their filter.
-    audit_samples: BTreeMap<String, AuditSample>,
-    /// The filters under which the file records different samples.
-    pub(crate) ambiguous_audits: BTreeSet<String>,
+    audit_samples: BTreeMap<Draw, AuditSample>,
     pub(super) torn_lines: Vec<u64>,
     pub(super) digest: Option<FileDigest>,
 }
@@ -37,21 +43,25 @@ impl Decisions {
     }
 
     /// Reviewers who start the same audit in two files each record its sample. If a build came
-    /// between them, the one from more records counts, since the other lacks the excluded.
+    /// between them, they drew other records, and each sample is an audit of its own.
     fn add_sample(&mut self, mut sample: AuditSample) {
         tidy_keys(&mut sample.keys);
         sample.dropped.iter_mut().for_each(tidy_keys);
         tidy_keys(&mut sample.decided_before);
 
-        if let Some(known) = self.audit_samples.get(&sample.filter) {
-            if known.keys != sample.keys {
-                self.ambiguous_audits.insert(sample.filter.clone());
-            }
-            if *known >= sample {
-                return;
-            }
+        let draw = Draw {
+            filter: sample.filter.clone(),
+            population: Reverse(sample.population),
+            keys: sample.keys.clone(),
+        };
+        // Their other fields may differ, and the order of the files must not choose among them.
+        if self
+            .audit_samples
+            .get(&draw)
+            .is_none_or(|known| *known < sample)
+        {
+            self.audit_samples.insert(draw, sample);
         }
-        self.audit_samples.insert(sample.filter.clone(), sample);
     }
 
     /// A reviewer's last line on a key, which is the one that they can revert, after its number
@@ -74,6 +84,12 @@ impl Decisions {
     /// The sample of each audit that has been started.
     pub fn audit_samples(&self) -> impl Iterator<Item = &AuditSample> {
         self.audit_samples.values()
+    }
+
+    /// The samples that were drawn with one filter. There is seldom more than one.
+    pub fn samples_of(&self, filter: &str) -> impl Iterator<Item = &AuditSample> {
+        self.audit_samples()
+            .filter(move |sample| sample.filter == filter)
     }
 
     /// The decision that a build follows.

@@ -13,7 +13,7 @@ use super::{Agreement, Choice, Share};
 pub struct AuditSample {
     /// The review page's filter that drew it, such as `show=kept&sample=100&seed=0`.
     pub filter: String,
-    /// How many records it was drawn from. Of two samples with one filter, it sorts them.
+    /// How many records it was drawn from.
     pub population: usize,
     /// In the order in which they were drawn.
     pub keys: Vec<String>,

@@ -42,6 +42,8 @@ pub(super) struct Filter {
     /// afterwards.
     pub(super) sample: Option<usize>,
     pub(super) seed: Option<u64>,
+    /// Which of the recorded samples with these fields is meant, if not the first. That one is 0.
+    pub(super) draw: Option<usize>,
     pub(super) order: Option<Order>,
     /// It is not written back, so that a record's address does not depend on the page of the list
     /// that it was found on.
@@ -139,6 +141,7 @@ impl Filter {
         }
         if filter.sample.is_none() {
             filter.seed = None;
+            filter.draw = None;
             filter.q = filter.q.take().or(filter.among.take());
         }
         (filter, None)
@@ -173,6 +176,7 @@ impl Filter {
         Self {
             review: None,
             order: None,
+            draw: None,
             q: self.among.clone(),
             among: None,
             scope: self.scope.filter(|_| self.among.is_some()),

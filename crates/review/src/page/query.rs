@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-const NUMBER_FIELDS: [&str; 5] = ["min", "max", "sample", "seed", "page"];
+const NUMBER_FIELDS: [&str; 6] = ["min", "max", "sample", "seed", "draw", "page"];
 
 pub(super) struct Query<T> {
     /// Those that can be read, so that a form can show them again.

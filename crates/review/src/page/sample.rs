@@ -22,8 +22,12 @@ impl Sample {
     pub(super) fn of(state: &ReviewState, filter: &Filter) -> Option<Self> {
         let size = filter.sample?;
         let name = filter.audit_name();
-        let mut samples = state.decisions.audit_samples();
-        match samples.find(|recorded| recorded.filter == name) {
+        let samples = state.decisions.samples_of(&name);
+        // A number past the last must not draw a further sample.
+        match samples
+            .take(filter.draw.unwrap_or(0).saturating_add(1))
+            .last()
+        {
             Some(recorded) => Some(Self::recorded(state, recorded)),
             None => Some(Self::draw(state, filter, size)),
         }
@@ -112,12 +116,8 @@ fn seed_and_spent_audits(state: &ReviewState, filter: &Filter) -> Vec<String> {
 
 /// The audits that the build has applied, and of which the folder's decisions know nothing.
 pub(super) fn audits_without_decisions(state: &ReviewState) -> impl Iterator<Item = &Audit> {
-    let is_recorded = |audit: &Audit| {
-        let mut samples = state.decisions.audit_samples();
-        samples.any(|sample| sample.filter == audit.filter)
-    };
     let audits = state.index.funnel.audits.iter();
-    audits.filter(move |audit| !is_recorded(audit))
+    audits.filter(|audit| state.decisions.samples_of(&audit.filter).next().is_none())
 }
 
 /// The lowest seed that no audit has had.

@@ -39,7 +39,11 @@ pub(super) fn audit(state: &ReviewState, sample: &AuditSample) -> Value {
             "fraction": finding.fraction(),
         }));
     }
-    let filter = Filter::of_audit(&sample.filter).unwrap_or_default();
+    let mut filter = Filter::of_audit(&sample.filter).unwrap_or_default();
+    let mut with_this_filter = state.decisions.samples_of(&sample.filter);
+    filter.draw = with_this_filter
+        .position(|it| it == sample)
+        .filter(|&draw| draw > 0);
     let with_review = |review| Filter {
         review: Some(review),
         ..filter.clone()
