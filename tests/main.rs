@@ -13,6 +13,7 @@ mod limits;
 mod machine;
 mod project;
 mod publish;
+mod repair;
 mod reproduce;
 mod review;
 mod score;

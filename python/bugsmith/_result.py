@@ -43,6 +43,13 @@ class Result:
     """Whether the sample says that a filter or a full context kept the model from answering."""
     isolated: bool = False
     """Whether the tests ran outside the sample's process, where it has no way to cheat."""
+    edit_precision: float | None = None
+    """For a repair, the share of its edits that were needed, from 0 to 1."""
+    bug_recall: float | None = None
+    """For a repair, the share of the bugs that it mends, from 0 to 1."""
+    bugs_mended: tuple[bool, ...] = ()
+    """For a repair, whether it mends each of its row's `bugs`."""
+    first_edit_on_faulty_line: bool | None = None
 
 
 def parse_failure(failure: Mapping[str, Any]) -> FailingTest:
@@ -64,4 +71,8 @@ def parse_result(row: Mapping[str, Any]) -> Result:
         tests_total=row.get("tests_total"),
         unanswered=row.get("unanswered", False),
         isolated=row.get("isolated", False),
+        edit_precision=row.get("edit_precision"),
+        bug_recall=row.get("bug_recall"),
+        bugs_mended=tuple(row.get("bugs_mended", ())),
+        first_edit_on_faulty_line=row.get("first_edit_on_faulty_line"),
     )

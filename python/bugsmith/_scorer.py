@@ -70,6 +70,7 @@ class Scorer:
 
         A sample has an `instance_id` and a `mode`, or else a `task_id`. It also has a `completion`, a whole program
         as its `solution`, or a chat model's `reply`. A completion or a reply may be a list of chat messages.
+        A repair needs no `mode`, and its completion or reply may be a function or a diff.
 
         Raises `SampleError` if one cannot be judged, and `MachineError` if the machine fails. The scorer can be used
         again after either, and after Ctrl-C.

@@ -36,6 +36,24 @@ def test_every_kind_of_set_is_loaded_and_scored(kind, project, tmp_path):
             assert bool(buggy.failing_test.tests) == (kind == "project")
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("kind", ["mutants", "pairs", "project"])
+def test_every_kind_of_repair_set_is_loaded_and_scored(kind, project, tmp_path):
+    options = {} if kind == "pairs" else {"bugs_per_program": [1, 2]}
+    path = project if kind == "project" else None
+    manifest = bugsmith.build(path=path, out=tmp_path / "set", task="repair", **options, **BUILDS[kind])
+    row = max(bugsmith.load(tmp_path / "set"), key=lambda row: len(row["bugs"]))
+    samples = [{"instance_id": row["instance_id"], "solution": row[name]} for name in ("clean_prompt", "buggy_prompt")]
+
+    with bugsmith.Scorer(tmp_path / "set") as scorer:
+        mended, unchanged = scorer.score(samples)
+
+    assert manifest["task"] == "repair"
+    assert (mended.passed, mended.edit_precision, mended.bug_recall) == (True, 1, 1)
+    assert (unchanged.passed, unchanged.edit_precision, unchanged.bug_recall) == (False, 0, 0)
+    assert mended.bugs_mended == (True,) * len(row["bugs"])
+
+
 def test_a_chat_reply_may_be_text_or_messages(scorer):
     reply = f"Here it is:\n```python{RIGHT['completion']}\n```"
     messages = [{"role": "assistant", "content": reply}]

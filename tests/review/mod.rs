@@ -14,7 +14,7 @@ use crate::support::codenet::{Pair, with_codenet};
 use crate::support::review_server::ReviewServer;
 use crate::support::{BUILD_MUTANTS, BUILD_PAIRS, Scratch};
 
-const BUILD_CHOSEN_PAIRS: &str = "build fixeval --codenet net --out set";
+pub(crate) const BUILD_CHOSEN_PAIRS: &str = "build fixeval --codenet net --out set";
 const BUILD_WITH_TESTS: &str = "build fixeval --codenet net --recipe plus --out set";
 const DECISIONS: &str = "set/decisions.jsonl";
 

@@ -40,7 +40,7 @@ impl Drafter<'_> {
         // White space belongs to the token after it. A model that is given it alone goes astray.
         let prompt = prompt.trim_end();
         match self.client.api() {
-            Api::Chat => self.ask_chat(
+            Api::Chat => self.ask_to_continue(
                 chat::completion_question(self.instance, prompt),
                 prompt,
                 first_seed,
@@ -51,24 +51,34 @@ impl Drafter<'_> {
     }
 
     /// Asks a chat model a `question` about `prefix`, and makes a program of each reply.
-    pub(crate) fn ask_chat(
+    pub(crate) fn ask_to_continue(
         &self,
         question: Prompt,
         prefix: &str,
         first_seed: u32,
         n: usize,
     ) -> Result<Vec<Draft>, Error> {
+        self.ask_chat(question, first_seed, n, |answer| {
+            chat::program(self.instance, prefix, &answer.text, answer.finish)
+        })
+    }
+
+    pub(crate) fn ask_chat(
+        &self,
+        question: Prompt,
+        first_seed: u32,
+        n: usize,
+        program_of: impl Fn(&Choice) -> String,
+    ) -> Result<Vec<Draft>, Error> {
         let mut request = Request::new(question, self.sampling, self.max_tokens);
         request.seed = first_seed;
 
         let mut drafts = Vec::new();
         for answer in self.client.sample(&request, n)? {
-            let ending = Ending::of(&answer);
-            let Choice { text, finish, .. } = answer;
             drafts.push(Draft {
-                solution: chat::program(self.instance, prefix, &text, finish),
-                completion: text,
-                ending,
+                solution: program_of(&answer),
+                ending: Ending::of(&answer),
+                completion: answer.text,
                 continued: false,
             });
         }

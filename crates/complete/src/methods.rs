@@ -1,4 +1,4 @@
-//! The four methods, each of which makes programs from a prefix.
+//! The methods, each of which makes programs from a prefix or from a buggy program.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 
 use crate::draft::{Draft, Drafter};
 use crate::ending::Ending;
+use crate::mend::tokens_for_repair;
 use crate::repair::{Repaired, Repairer};
 use crate::rewrite::{Rewriter, Rewritten};
 use crate::sample::{Attempt, PrefixChanges};
@@ -173,10 +174,15 @@ impl<'a> Methods<'a> {
         instance: &InstanceToComplete,
         method: Method,
     ) -> Map<String, Value> {
+        // A repair's own limit follows from its program, and samples with any of those go together.
+        let mut max_tokens = self.settings.max_tokens;
+        if !method.is_repair() {
+            max_tokens = Some(self.max_tokens(instance, method, ""));
+        }
         let mut parts = vec![
             json!({
                 "api": self.client.api(),
-                "max_tokens": self.max_tokens(instance, method),
+                "max_tokens": max_tokens,
                 "seed": self.settings.seed,
             }),
             json!(self.settings.sampling),
@@ -194,31 +200,36 @@ impl<'a> Methods<'a> {
 
     fn own_settings(&self, method: Method) -> Option<Value> {
         match method {
-            Method::Naive | Method::Removal => None,
+            Method::Naive | Method::Removal | Method::Repair | Method::RepairWithTest => None,
             Method::CompleteRewrite => self.repairer.as_ref().map(Repairer::settings),
             Method::RewriteComplete => self.rewriter.as_ref().map(Rewriter::settings),
         }
     }
 
-    fn max_tokens(&self, instance: &InstanceToComplete, method: Method) -> u32 {
+    fn max_tokens(&self, instance: &InstanceToComplete, method: Method, prompt: &str) -> u32 {
         if let Some(chosen) = self.settings.max_tokens {
             return chosen;
         }
-        if self.client.api() == Api::Chat {
-            return CHAT_TOKENS;
+        let api = self.client.api();
+        let least = match (api, &instance.problem.tests) {
+            (Api::Chat, _) => CHAT_TOKENS,
+            (_, Tests::Function(_) | Tests::Oracle(_) | Tests::Pytest(_)) => FUNCTION_TOKENS,
+            (_, Tests::Stdio) if method == Method::Removal => CONTEST_TOKENS_AFTER_REMOVAL,
+            (_, Tests::Stdio) => CONTEST_TOKENS,
+        };
+        if method.is_repair() {
+            return least.max(tokens_for_repair(instance, prompt, api));
         }
-        match instance.problem.tests {
-            Tests::Function(_) | Tests::Oracle(_) | Tests::Pytest(_) => FUNCTION_TOKENS,
-            Tests::Stdio if method == Method::Removal => CONTEST_TOKENS_AFTER_REMOVAL,
-            Tests::Stdio => CONTEST_TOKENS,
-        }
+        least
     }
 
     fn prepare(&self, prefix: &Prefix<'_>, method: Method) -> Result<PreparedPrompt, model::Error> {
         match (method, &self.rewriter) {
-            (Method::Naive | Method::CompleteRewrite, _) | (Method::RewriteComplete, None) => {
-                Ok(PreparedPrompt::unchanged(prefix))
-            }
+            (
+                Method::Naive | Method::CompleteRewrite | Method::Repair | Method::RepairWithTest,
+                _,
+            )
+            | (Method::RewriteComplete, None) => Ok(PreparedPrompt::unchanged(prefix)),
             (Method::Removal, _) => Ok(PreparedPrompt::without_code(prefix)),
             (Method::RewriteComplete, Some(rewriter)) => {
                 PreparedPrompt::rewritten(prefix, rewriter)
@@ -235,7 +246,7 @@ impl<'a> Methods<'a> {
         indices: &[u32],
         shared_work: &mut SharedWork,
     ) -> Result<Vec<Draft>, model::Error> {
-        let max_tokens = self.max_tokens(instance, method);
+        let max_tokens = self.max_tokens(instance, method, prompt);
         let key = DraftKey {
             prompt: prompt.to_owned(),
             max_tokens,
@@ -254,7 +265,11 @@ impl<'a> Methods<'a> {
         // already.
         for consecutive in missing.chunk_by(|a, b| a + 1 == *b) {
             let seed = instance.seed(self.settings.seed, consecutive[0]);
-            let drafts = drafter.drafts(prompt, seed, consecutive.len())?;
+            let drafts = if method.is_repair() {
+                drafter.repairs(prompt, seed, consecutive.len())?
+            } else {
+                drafter.drafts(prompt, seed, consecutive.len())?
+            };
             for (&index, draft) in consecutive.iter().zip(drafts) {
                 known.insert(index, draft);
             }

@@ -3,28 +3,19 @@
 
 use bugsmith_messages::{JobError as Error, Progress};
 use bugsmith_model as model;
-use bugsmith_model::{Api, Client, Prompt, Sampling};
+use bugsmith_model::{Api, Client, Sampling};
 use bugsmith_replies::layout::{self, non_blank_lines};
-use bugsmith_replies::stop::StopAfter;
 use bugsmith_replies::{InstanceToComplete, Parts, chat};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::draft::{Draft, Drafter};
+use crate::mend::{CHAT_PROSE_TOKENS, MAY_HAVE_BUG, tokens_to_write};
 use crate::repair_command::RepairCommand;
 use crate::settings::Settings;
 
-const BEFORE: &str = "# A program that may have a bug:";
-const AFTER: &str = "# The same program, with any bug fixed:";
-const START_OF_AFTER: &str = "# The same program";
 const NOT_GREEDY: &str = "the server refuses the temperature 0: repairs are drawn at 1";
 
-/// Code seldom has fewer bytes in a token.
-const BYTES_PER_TOKEN: usize = 2;
-/// Room for a repair that is longer than the program.
-const SPARE_TOKENS: usize = 64;
-/// Room for what a chat model says around its code.
-const CHAT_PROSE_TOKENS: u32 = 512;
 /// A true repair of fewer lines than this may well change them all.
 const MIN_LINES_TO_COMPARE: usize = 3;
 
@@ -171,7 +162,7 @@ fn ask_chat_model(
         max_tokens: needed_tokens.max(model.least_chat_tokens),
     };
     let question = chat::repair_question(instance, program);
-    let Some(draft) = drafter.ask_chat(question, program, 0, 1)?.pop() else {
+    let Some(draft) = drafter.ask_to_continue(question, program, 0, 1)?.pop() else {
         return Ok(None);
     };
 
@@ -198,17 +189,7 @@ fn ask_text_model(
         max_tokens: tokens_to_write(code),
     };
 
-    // Whatever the program has after its function must be written again too.
-    let stop_after = if instance.ends_with_function(program) {
-        StopAfter::for_prompt(instance, statement)
-    } else {
-        StopAfter::Program
-    };
-    let mut request = drafter.text_request(statement, stop_after, 0);
-    request.prompt = Prompt::Text(format!("{BEFORE}\n{program}\n\n{AFTER}\n{statement}"));
-    request.stop.insert(0, format!("\n{START_OF_AFTER}"));
-    request.stop.push(format!("\n{BEFORE}"));
-
+    let request = drafter.request_to_rewrite(program, &MAY_HAVE_BUG, program, statement);
     let Some(choice) = model.client.sample(&request, 1)?.pop() else {
         return Ok(None);
     };
@@ -217,11 +198,6 @@ fn ask_text_model(
         return Ok(None);
     }
     Ok(Some(draft))
-}
-
-/// How many tokens are enough to write `text` out again.
-fn tokens_to_write(text: &str) -> u32 {
-    u32::try_from(text.len() / BYTES_PER_TOKEN + SPARE_TOKENS).unwrap_or(u32::MAX)
 }
 
 /// Prose, such as a refusal, has no line of the code that it was to repair.

@@ -178,7 +178,8 @@ impl Sampler<'_> {
                 method,
                 model: self.methods.client.model(),
                 index,
-                prefix_kept: instance.keeps_prefix(prefix.text, &attempt.draft.solution),
+                prefix_kept: (!method.is_repair())
+                    .then(|| instance.keeps_prefix(prefix.text, &attempt.draft.solution)),
                 attempt,
                 prefix_hash: &prefix_hash,
                 seed: instance.seed(self.settings.seed, index),

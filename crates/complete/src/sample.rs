@@ -20,8 +20,9 @@ pub(crate) struct Sample<'a> {
     pub(crate) index: u32,
     #[serde(flatten)]
     pub(crate) attempt: Attempt,
-    /// Whether the program still has the prefix's code.
-    pub(crate) prefix_kept: bool,
+    /// Whether the program still has the prefix's code. A repair has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) prefix_kept: Option<bool>,
     pub(crate) prefix_hash: &'a str,
     pub(crate) seed: u32,
     pub(crate) settings: &'a Map<String, Value>,

@@ -4,21 +4,27 @@ use std::collections::HashSet;
 
 use bugsmith_files::{Error, content_key};
 use bugsmith_problems::Subject;
-use bugsmith_records::{ByMode, Dataset, Mode, Problem, Row};
+use bugsmith_records::{ByMode, Dataset, Mode, Problem, Row, Task};
 use bugsmith_replies::InstanceToComplete;
 use strum::VariantArray;
+
+use crate::hint::{Hint, failing_test_of};
+
+const NO_EVIDENCE: &str =
+    "has no failing test for --hint test; name the folder, whose evidence.jsonl has it";
 
 /// The instances to complete.
 pub struct Tasks {
     pub(crate) instances: Vec<InstanceToComplete>,
+    pub task: Task,
     modes: &'static [Mode],
 }
 
 impl Tasks {
     /// Reads all of the subject's instances or problems.
-    pub fn read(subject: Subject) -> Result<Self, Error> {
+    pub fn read(subject: Subject, hint: Option<Hint>) -> Result<Self, Error> {
         match subject {
-            Subject::Instances(dataset) => Self::of_dataset(&dataset),
+            Subject::Instances(dataset) => Self::of_dataset(&dataset, hint),
             Subject::Problems(problems, _) => Ok(Self::of_problems(problems)),
         }
     }
@@ -44,14 +50,22 @@ impl Tasks {
         }
     }
 
-    fn of_dataset(dataset: &Dataset) -> Result<Self, Error> {
+    fn of_dataset(dataset: &Dataset, hint: Option<Hint>) -> Result<Self, Error> {
         let path = dataset.instances_path();
+        let task = dataset.task()?;
+        let shows_test = task.is_repair() && hint == Some(Hint::Test);
+        let project = if shows_test { dataset.project()? } else { None };
         let mut instances = Vec::new();
         let mut ids = HashSet::new();
         let mut file_modes = None;
         for row in dataset.rows_of_any_shape()? {
             let row = row?;
             let only_mode = row.only_mode();
+            let mut failing_test = None;
+            if shows_test {
+                let lacking = || Error::at_line(&path, row.line, NO_EVIDENCE);
+                failing_test = Some(failing_test_of(&row, project.as_ref()).ok_or_else(lacking)?);
+            }
             let Row {
                 line,
                 instance,
@@ -61,6 +75,7 @@ impl Tasks {
             let modes: &[Mode] = match only_mode {
                 Some(Mode::Clean) => &[Mode::Clean],
                 Some(Mode::Buggy) => &[Mode::Buggy],
+                None if task.is_repair() => &[Mode::Buggy],
                 None => Mode::VARIANTS,
             };
             if *file_modes.get_or_insert(modes) != modes {
@@ -78,6 +93,7 @@ impl Tasks {
                 buggy: instance.buggy_prompt,
             };
             let mut instance = InstanceToComplete::new(id, problem, prefixes);
+            instance.hint = failing_test;
             if let Some(mode) = only_mode {
                 instance.take_prompt_from_prefix(mode);
             }
@@ -85,6 +101,7 @@ impl Tasks {
         }
         Ok(Self {
             instances,
+            task,
             modes: file_modes.unwrap_or(Mode::VARIANTS),
         })
     }
@@ -105,6 +122,7 @@ impl Tasks {
         }
         Self {
             instances,
+            task: Task::Completion,
             modes: &[Mode::Clean],
         }
     }

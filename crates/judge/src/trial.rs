@@ -34,6 +34,14 @@ pub struct Ruling {
 }
 
 impl Ruling {
+    /// The ruling on a program that is refused without a run.
+    pub fn without_run(verdict: Verdict, message: String) -> Self {
+        Self::of(&Outcome::without_run(
+            verdict,
+            Failure::from_message(message),
+        ))
+    }
+
     fn of(outcome: &Outcome) -> Self {
         Self {
             verdict: outcome.verdict,
@@ -92,15 +100,35 @@ impl<'a> Trial<'a> {
         keyed: KeyedProblem<'_>,
         program: &str,
     ) -> Result<Ruling, Error> {
+        self.rule_on(runner, keyed, program, self.counts_tests)
+    }
+
+    /// Whether a program would pass as a sample. Its tests are never counted.
+    pub fn passes(
+        &self,
+        runner: &mut Runner,
+        keyed: KeyedProblem<'_>,
+        program: &str,
+    ) -> Result<bool, Error> {
+        Ok(self.rule_on(runner, keyed, program, false)?.verdict == Verdict::Pass)
+    }
+
+    fn rule_on(
+        &self,
+        runner: &mut Runner,
+        keyed: KeyedProblem<'_>,
+        program: &str,
+        counts_tests: bool,
+    ) -> Result<Ruling, Error> {
         let arrangement = self.arrange(runner, keyed)?;
         let job = arrangement.job(program);
         let mut ruling = match job.suite.kind {
-            Kind::Oracle(_) => self.run_in_parts(runner, &arrangement, program)?,
+            Kind::Oracle(_) => self.run_in_parts(runner, &arrangement, program, counts_tests)?,
             Kind::Function(_)
             | Kind::Stdio(_)
             | Kind::Pytest(_)
             | Kind::Compile
-            | Kind::Unanswered(_) => self.run_whole(runner, keyed.problem, job)?,
+            | Kind::Unanswered(_) => self.run_whole(runner, keyed.problem, job, counts_tests)?,
         };
         ruling.is_isolated = arrangement.is_isolated();
         Ok(ruling)
@@ -111,13 +139,14 @@ impl<'a> Trial<'a> {
         runner: &mut Runner,
         problem: &Problem,
         job: Job<'_>,
+        counts_tests: bool,
     ) -> Result<Ruling, Error> {
         let outcome = run_sample(runner, problem, job)?;
         let mut ruling = Ruling::of(&outcome);
         if self.suites.has_generated_tests() {
             ruling.passed_base = Some(outcome.passed() || outcome.failure.is_of_generated_test());
         }
-        if self.counts_tests {
+        if counts_tests {
             ruling.test_count = match &job.suite.kind {
                 Kind::Stdio(tests) => Some(TestCount::of_contest(tests, &outcome, |suite| {
                     Ok(run_beside_reference(runner, problem, Job { suite, ..job })?.outcome)
@@ -139,6 +168,7 @@ impl<'a> Trial<'a> {
         runner: &mut Runner,
         arrangement: &Arc<Arrangement>,
         program: &str,
+        counts_tests: bool,
     ) -> Result<Ruling, Error> {
         let job = arrangement.job(program);
         let parts = self
@@ -147,7 +177,7 @@ impl<'a> Trial<'a> {
         let mut ruling = Ruling::of(&parts.outcome);
         ruling.passed_base = Some(parts.passed_base);
         ruling.failing_reference = parts.failing_reference.map(Box::new);
-        if self.counts_tests && ruling.failing_reference.is_none() {
+        if counts_tests && ruling.failing_reference.is_none() {
             ruling.test_count = runner.count_in_parts(job, self.timeout, &parts.outcome)?;
         }
         Ok(ruling)

@@ -23,6 +23,17 @@ pub(crate) struct Cuts {
 }
 
 impl Cuts {
+    /// A program to repair has one instance, in which it is whole.
+    pub(crate) fn at_end() -> Self {
+        Self {
+            inline: Some(Cut::AT_END),
+            at_line_ends: Arc::default(),
+            first_line: 0,
+            repeats: Vec::new(),
+            has_closing_cut: false,
+        }
+    }
+
     /// The cuts in the order of the text, without the repeats.
     pub(crate) fn to_vec(&self) -> Vec<Cut> {
         let own_lines = &self.at_line_ends[self.first_line..];

@@ -4,10 +4,14 @@
 //! the *mutant* is the program with that change. A build has two steps:
 //!
 //! 1. [`Plan::of`] lists the mutants and their cuts, without running anything.
-//! 2. [`Plan::prove`] runs them, and keeps those that fail their problem's tests.
+//! 2. [`Plan::prove`] runs them, and keeps those that fail their problem's tests. For repair, it may
+//!    then put several of them into one program, which is a *combination*.
 
 mod cap;
+mod combination;
+mod combine;
 mod cuts;
+mod draw;
 mod mutant;
 mod plan;
 mod problem;

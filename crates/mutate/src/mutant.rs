@@ -1,5 +1,6 @@
 //! One change to a reference program.
 
+use bugsmith_files::content_key;
 use bugsmith_records::{Change, Position};
 use bugsmith_syntax::{Edit, Family};
 
@@ -25,6 +26,11 @@ impl Mutant {
     pub(crate) fn apply_to(&self, reference: &str) -> String {
         apply(&self.edit, reference)
     }
+}
+
+/// The key of a program with one bug or several.
+pub(crate) fn key_of(task_id: &str, clean: &str, buggy: &str) -> String {
+    content_key(&["mutant", task_id, clean, buggy])
 }
 
 pub(crate) fn apply(edit: &Edit, program: &str) -> String {

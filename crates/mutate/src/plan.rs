@@ -12,6 +12,7 @@ use bugsmith_records::{
 };
 use tracing::debug_span;
 
+use crate::combine::Combiner;
 use crate::problem::PlannedProblem;
 use crate::sites::Sites;
 use crate::{Family, Recipe, cap, prove, settle, size};
@@ -25,7 +26,10 @@ const FUNNEL_STEPS: &[Reason] = &[
     Reason::Duplicate,
     Reason::SyntaxError,
     Reason::Survived,
+    Reason::PartlyMended,
     Reason::Excluded,
+    Reason::ExcludedBug,
+    Reason::SingleBug,
     Reason::MaxPerProblem,
 ];
 
@@ -39,7 +43,10 @@ const PROJECT_FUNNEL_STEPS: &[Reason] = &[
     Reason::SyntaxError,
     Reason::Survived,
     Reason::Unfinished,
+    Reason::PartlyMended,
     Reason::Excluded,
+    Reason::ExcludedBug,
+    Reason::SingleBug,
     Reason::MaxPerProblem,
 ];
 
@@ -109,18 +116,36 @@ impl Plan {
             };
 
             for &site in planned.sites_to_run.iter().take(planned.most_mutants) {
-                let lines = planned.lines_of(&planned.reference.mutants[site]);
-                time += hunter.time_to_judge(function, &lines);
+                let lines = planned.lines_of(&[site]);
+                time += hunter.time_to_judge(function, &lines) * self.runs_per_mutant();
             }
         }
         time
     }
 
+    /// A combination takes about as long as a mutant, for each run of its proof.
+    fn runs_per_mutant(&self) -> u32 {
+        let sizes = &self.recipe.bugs_per_program;
+        let proofs: usize = sizes.iter().map(|size| (1 << size) - size - 1).sum();
+        1 + proofs.div_ceil(sizes.len().max(1)) as u32
+    }
+
     /// A funnel with this plan's steps, in which no site has been counted yet.
     pub fn funnel(&self) -> Funnel {
         let mut steps = self.funnel_steps.to_vec();
-        steps.retain(|&step| step != Reason::OnlyClosing || self.recipe.refuses_closing_cuts());
-        let mut funnel = Funnel::new("sites", &steps);
+        let recipe = &self.recipe;
+        steps.retain(|step| match step {
+            Reason::LastLine => recipe.task.is_completion(),
+            Reason::OnlyClosing => recipe.refuses_closing_cuts(),
+            Reason::PartlyMended | Reason::ExcludedBug | Reason::SingleBug => recipe.combines(),
+            _ => true,
+        });
+        let unit = if recipe.combines() {
+            "mutants"
+        } else {
+            "sites"
+        };
+        let mut funnel = Funnel::new(unit, &steps);
         funnel.problems_read = self.problems.len();
         funnel
     }
@@ -152,11 +177,19 @@ impl Plan {
             warn_about_reference(planned, &outcomes.baseline, progress);
         }
 
+        let combiner = Combiner {
+            recipe: &recipe,
+            hunter: hunter.as_ref(),
+            decisions,
+        };
+        let combined = combiner.run_all(&problems, &outcomes, sandbox, progress)?;
+
         if recipe.probe_prefixes {
             progress.start("probing", Some(problems.len()));
         }
         let mut kept_for_timeout = 0;
-        for (planned, outcomes) in problems.into_iter().zip(outcomes) {
+        for ((planned, outcomes), combinations) in problems.into_iter().zip(outcomes).zip(combined)
+        {
             // An unrepeatable reference is never said to fail, since it may pass in the next build.
             let baseline = &outcomes.baseline;
             if !baseline.reference.passed() && baseline.unrepeatable.is_none() {
@@ -164,8 +197,8 @@ impl Plan {
             }
             let limits = MutantLimits::beside(baseline);
 
-            let mut candidates =
-                settle::candidates(&planned, outcomes, decisions, recipe.max_per_problem);
+            let kept = combinations.iter().filter(|it| it.is_kept()).count();
+            let mut candidates = settle::candidates(&planned, outcomes, decisions, &recipe, kept);
             if let Some(most) = recipe.max_per_problem {
                 cap::apply(&mut candidates, most, recipe.seed);
             }
@@ -173,7 +206,10 @@ impl Plan {
                 probe_prefixes(&planned, limits, &mut candidates, sandbox)?;
                 progress.advance(1);
             }
-            for candidate in candidates {
+            let combinations = combinations
+                .into_iter()
+                .map(|it| it.into_candidate(&planned));
+            for candidate in candidates.into_iter().chain(combinations) {
                 match candidate {
                     Candidate::Kept(kept) => {
                         kept_for_timeout += usize::from(kept.verdict == Verdict::Timeout);

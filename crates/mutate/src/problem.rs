@@ -2,14 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use bugsmith_judge::{Baseline, Job, Outcome, Suite};
-use bugsmith_records::Problem;
+use bugsmith_judge::{Baseline, Error, Hunter, Job, MutantLimits, Outcome, Quarry, Runner, Suite};
+use bugsmith_records::{Problem, Reason, Verdict};
 use bugsmith_syntax::{line_start, statement_lines};
 
-use crate::mutant::Mutant;
 use crate::reference::Reference;
 use crate::sites::Sites;
 use crate::{Recipe, cap};
+
+/// Under a cap, so many mutants are proved for each bug of the largest combination, at least.
+const MUTANTS_PER_COMBINED_BUG: usize = 3;
 
 pub(crate) struct PlannedProblem {
     pub(crate) problem: Problem,
@@ -40,7 +42,11 @@ impl PlannedProblem {
         }
         let mut most_mutants = sites_to_run.len();
         if let Some(most) = recipe.max_per_problem {
-            most_mutants = most_mutants.min(most);
+            let mut wanted = most;
+            if recipe.combines() {
+                wanted = most.max(MUTANTS_PER_COMBINED_BUG * recipe.most_bugs());
+            }
+            most_mutants = most_mutants.min(wanted);
             sites_to_run.sort_by_cached_key(|&site| {
                 cap::mutant_lot(recipe.seed, &reference.mutants[site].key)
             });
@@ -61,17 +67,57 @@ impl PlannedProblem {
         self.problem.tests.in_project().is_none() || !self.sites_to_run.is_empty()
     }
 
-    /// The lines of a project's file of which one must run for this `mutant` to show.
-    pub(crate) fn lines_of(&self, mutant: &Mutant) -> RangeInclusive<usize> {
+    /// The lines of a project's file of which one must run for a change at these `sites` to show.
+    pub(crate) fn lines_of(&self, sites: &[usize]) -> RangeInclusive<usize> {
         let first_line = self.problem.tests.in_project().map_or(1, |it| it.line);
         let program = &self.reference.program;
         let start = line_start(program, first_line);
-        let changed = &mutant.edit.range;
-        let lines = statement_lines(
-            &program[start..],
-            changed.start - start..changed.end - start,
-        );
-        first_line + lines.start()..=first_line + lines.end()
+        let mut first = usize::MAX;
+        let mut last = 0;
+        for &site in sites {
+            let changed = &self.reference.mutants[site].edit.range;
+            let lines = statement_lines(
+                &program[start..],
+                changed.start - start..changed.end - start,
+            );
+            first = first.min(first_line + lines.start());
+            last = last.max(first_line + lines.end());
+        }
+        first..=last
+    }
+
+    /// Runs the program with the changes of these `sites`, which are in the order of the text.
+    pub(crate) fn judge(
+        &self,
+        runner: &mut Runner,
+        sites: &[usize],
+        limits: MutantLimits,
+        hunter: Option<&Hunter>,
+    ) -> Result<Outcome, Error> {
+        let program = self.reference.mutated(sites);
+        let job = self.job(&program);
+        let Some((hunter, function)) = hunter.zip(self.suite.in_project()) else {
+            return limits.judge(runner, job);
+        };
+        let quarry = Quarry {
+            job,
+            function,
+            lines: self.lines_of(sites),
+        };
+        hunter.judge(runner, &quarry)
+    }
+
+    /// Why a program with this `outcome` is not proved buggy, if it is not.
+    pub(crate) fn lack_of_proof(&self, outcome: &Outcome) -> Option<Reason> {
+        if outcome.passed() {
+            Some(Reason::Survived)
+        } else if outcome.verdict == Verdict::SyntaxError {
+            Some(Reason::SyntaxError)
+        } else if self.suite.needs_failing_test() && outcome.failure.tests.is_empty() {
+            Some(Reason::Unfinished)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn job<'a>(&'a self, program: &'a str) -> Job<'a> {

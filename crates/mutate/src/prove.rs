@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 
-use bugsmith_judge::{
-    Baseline, Error, Hunter, MutantLimits, Outcome, Policy, Quarry, Runner, Sandbox,
-};
+use bugsmith_judge::{Baseline, Error, Hunter, MutantLimits, Outcome, Policy, Runner, Sandbox};
 use bugsmith_messages::Progress;
 use bugsmith_records::Decisions;
 use tracing::debug_span;
@@ -213,19 +211,7 @@ impl Prover<'_> {
         )
         .entered();
 
-        let program = planned.reference.mutated(mutant);
-        let job = planned.job(&program);
-        let outcome = match self.hunter.zip(planned.suite.in_project()) {
-            Some((hunter, function)) => {
-                let quarry = Quarry {
-                    job,
-                    function,
-                    lines: planned.lines_of(mutant),
-                };
-                hunter.judge(runner, &quarry)?
-            }
-            None => run.limits.judge(runner, job)?,
-        };
+        let outcome = planned.judge(runner, &[run.site], run.limits, self.hunter)?;
 
         Ok(Finished::Mutant {
             problem: run.problem,

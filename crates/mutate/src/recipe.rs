@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use bugsmith_records::Revision;
+use bugsmith_messages::{JobError, counts};
+use bugsmith_records::{BugInRow, Revision, Task};
 use bugsmith_syntax::Family;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,12 @@ const WIDE_FAMILIES: [Family; 9] = [
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Recipe {
+    /// For repair nothing is cut, and the settings about cuts and prefixes do not apply.
+    #[serde(default, skip_serializing_if = "Task::is_completion")]
+    pub task: Task,
+    /// For repair: the numbers of bugs that a program may have. It has one if this is empty.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub bugs_per_program: BTreeSet<usize>,
     pub repeated_operator: RepeatedOperator,
     /// The families of bug to make.
     pub bugs: BTreeSet<Family>,
@@ -36,7 +43,7 @@ pub struct Recipe {
     pub inline_cuts: bool,
     /// The most instances that one problem may have.
     pub max_per_problem: Option<usize>,
-    /// Chooses the instances that stay under `max_per_problem`.
+    /// Chooses the instances that stay under `max_per_problem`, and the combinations.
     pub seed: u64,
     /// Whether a variable is swapped only for one that held the same type in the reference's run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -64,6 +71,8 @@ impl Recipe {
     /// The method that the paper describes.
     pub fn paper() -> Self {
         Self {
+            task: Task::Completion,
+            bugs_per_program: BTreeSet::new(),
             repeated_operator: RepeatedOperator::Own,
             bugs: [Family::Flip].into(),
             inline_cuts: false,
@@ -99,6 +108,63 @@ impl Recipe {
             repeated_operator: RepeatedOperator::First,
             ..Self::paper()
         }
+    }
+
+    /// The same without the settings that mean nothing for its task. It refuses those that
+    /// contradict each other.
+    pub fn checked(&self) -> Result<Self, JobError> {
+        if let Some(most) = self.max_per_problem {
+            counts::check_not_zero("the most instances of a problem", most)?;
+        }
+        if let Some(refusal) = self.contradiction() {
+            return Err(JobError::input(refusal));
+        }
+        let allowed = 1..=BugInRow::MAX_PER_PROGRAM;
+        if !self
+            .bugs_per_program
+            .iter()
+            .all(|bugs| allowed.contains(bugs))
+        {
+            let most = allowed.end();
+            return Err(JobError::input(format!(
+                "--bugs-per-program takes 1 to {most}"
+            )));
+        }
+
+        let mut recipe = self.clone();
+        if self.task.is_repair() {
+            recipe.inline_cuts = false;
+            recipe.probe_prefixes = false;
+        }
+        Ok(recipe)
+    }
+
+    fn contradiction(&self) -> Option<&'static str> {
+        if self.task.is_completion() && !self.bugs_per_program.is_empty() {
+            Some("--bugs-per-program is for --task repair")
+        } else if self.task.is_repair() && self.repeated_operator == RepeatedOperator::First {
+            Some("--recipe published and --repeated-operator first are for --task completion")
+        } else if self.combines() && self.bugs == [Family::Given].into() {
+            Some(
+                "--bugs given has one bug for each problem, so --bugs-per-program has none to combine",
+            )
+        } else {
+            None
+        }
+    }
+
+    /// The most bugs that a program may have.
+    pub(crate) fn most_bugs(&self) -> usize {
+        self.bugs_per_program.last().copied().unwrap_or(1)
+    }
+
+    pub(crate) fn combines(&self) -> bool {
+        self.most_bugs() > 1
+    }
+
+    /// Whether a mutant is a row by itself, and not only a part of combinations.
+    pub(crate) fn keeps_single_bugs(&self) -> bool {
+        !self.combines() || self.bugs_per_program.contains(&1)
     }
 
     /// Whether a cut must leave more than closing brackets to write.

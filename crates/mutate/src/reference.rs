@@ -1,11 +1,11 @@
 //! A problem's reference program, and how its sites become mutants.
 
-use bugsmith_files::content_key;
-use bugsmith_records::{Change, Position};
+use bugsmith_edits::{LocatedChange, kind_of};
+use bugsmith_records::{BugInRow, Change, Position, Task};
 use bugsmith_syntax::{Edit, Family, line_and_column};
 
-use crate::cuts::Cutter;
-use crate::mutant::{Mutant, apply};
+use crate::cuts::{Cuts, Cutter};
+use crate::mutant::{Mutant, apply, key_of};
 use crate::sites::Sites;
 use crate::{Recipe, repeats};
 
@@ -13,6 +13,8 @@ use crate::{Recipe, repeats};
 pub(crate) struct Reference {
     /// The prompt and the solution, as [`Sites`] has them.
     pub(crate) program: String,
+    /// Where the text starts that keys stand for, as [`Sites`] has it.
+    pub(crate) own_start: usize,
     pub(crate) mutants: Vec<Mutant>,
     /// Whether tree-sitter failed on a part of the program, so that sites may be missing.
     pub(crate) parsed_in_part: bool,
@@ -30,14 +32,44 @@ impl Reference {
 
         Self {
             program: sites.program,
+            own_start: sites.own_start,
             mutants,
             parsed_in_part: sites.parsed_in_part,
         }
     }
 
-    /// The whole program of one of this reference's mutants.
-    pub(crate) fn mutated(&self, mutant: &Mutant) -> String {
-        mutant.apply_to(&self.program)
+    /// The whole program with the changes of these `sites`, which are in the order of the text.
+    pub(crate) fn mutated(&self, sites: &[usize]) -> String {
+        let mut program = self.program.clone();
+        for &site in sites.iter().rev() {
+            let edit = &self.mutants[site].edit;
+            program.replace_range(edit.range.clone(), &edit.replacement);
+        }
+        program
+    }
+
+    /// What a repair row says of the bugs in that program.
+    pub(crate) fn bugs(&self, sites: &[usize]) -> Vec<BugInRow> {
+        let mut bugs = Vec::new();
+        for (count_before, &site) in sites.iter().enumerate() {
+            let mutant = &self.mutants[site];
+            let Edit { range, replacement } = &mutant.edit;
+            // The later bugs do not move this one.
+            let buggy = self.mutated(&sites[..=count_before]);
+            let end = buggy.len() - (self.program.len() - range.end);
+            let located = LocatedChange {
+                in_clean: range.clone(),
+                in_buggy: end - replacement.len()..end,
+            };
+            bugs.push(BugInRow {
+                change: mutant.change.clone(),
+                line: mutant.position.line,
+                column: mutant.position.column,
+                buggy_line: located.buggy_line(&self.program, &buggy),
+                key: mutant.key.clone(),
+            });
+        }
+        bugs
     }
 }
 
@@ -71,17 +103,21 @@ impl<'a> Mutator<'a> {
     fn mutant(&self, family: Family, edit: Edit) -> Mutant {
         let buggy = apply(&edit, self.program);
         let own_clean = &self.program[self.own_start..];
+        let cuts = match self.recipe.task {
+            Task::Completion => self.cutter.cuts(&edit),
+            Task::Repair => Cuts::at_end(),
+        };
         Mutant {
-            key: content_key(&["mutant", self.task_id, own_clean, &buggy[self.own_start..]]),
+            key: key_of(self.task_id, own_clean, &buggy[self.own_start..]),
             family,
             change: Change {
-                kind: None,
+                kind: (family == Family::Given).then(|| kind_of(self.program, &buggy)),
                 family: family.to_string(),
                 from: self.program[edit.range.clone()].to_owned(),
                 to: edit.replacement.clone(),
             },
             position: self.position(&edit),
-            cuts: self.cutter.cuts(&edit),
+            cuts,
             is_repeat: false,
             may_repeat: self.recipe.has_published_defect(family),
             edit,

@@ -1,8 +1,9 @@
 //! Keeps or drops each site of a problem, given what came of its runs.
 
 use bugsmith_judge::{Baseline, Outcome};
-use bugsmith_records::{Candidate, Choice, Decisions, Dropped, Failure, Kept, Reason, Verdict};
+use bugsmith_records::{BugInRow, Candidate, Choice, Decisions, Dropped, Failure, Kept, Reason};
 
+use crate::Recipe;
 use crate::mutant::Mutant;
 use crate::problem::{PlannedProblem, ProblemOutcomes};
 
@@ -22,19 +23,41 @@ enum Fate {
 /// A candidate for each site, in order.
 ///
 /// Under a cap of N instances, the dropped ones must not outweigh the rows. So only the first N of
-/// those that were run have their programs.
+/// those that were run have their programs. The problem has kept so many `combinations` already.
 pub(crate) fn candidates(
     planned: &PlannedProblem,
     outcomes: ProblemOutcomes,
     decisions: &Decisions,
-    cap: Option<usize>,
+    recipe: &Recipe,
+    combinations: usize,
 ) -> Vec<Candidate> {
+    let cap = recipe.max_per_problem;
+    let mut room = cap.map_or(usize::MAX, |most| most.saturating_sub(combinations));
+    let mut without_room = Reason::MaxPerProblem;
+    if !recipe.keeps_single_bugs() {
+        room = 0;
+        without_room = Reason::SingleBug;
+    }
+    let mut fates = fates_after_runs(planned, outcomes.mutants, decisions);
+    for &site in &planned.sites_to_run {
+        match &fates[site] {
+            Some(Fate::Keep(_)) if room > 0 => room -= 1,
+            Some(Fate::Keep(outcome)) => {
+                fates[site] = Some(Fate::Drop {
+                    reason: without_room,
+                    outcome: Some(outcome.clone()),
+                });
+            }
+            _ => {}
+        }
+    }
+
     let mut candidates = Vec::new();
     let mut dropped_after_run = 0;
-    for (mutant, outcome) in planned.reference.mutants.iter().zip(outcomes.mutants) {
-        let was_run = outcome.is_some();
-        let fate = match outcome {
-            Some(outcome) => fate_after_run(planned, mutant, outcome, decisions),
+    for (place, (mutant, fate)) in planned.reference.mutants.iter().zip(fates).enumerate() {
+        let was_run = fate.is_some();
+        let fate = match fate {
+            Some(fate) => fate,
             None if planned.is_unreached => Fate::Drop {
                 reason: Reason::Unreached,
                 outcome: None,
@@ -47,12 +70,28 @@ pub(crate) fn candidates(
         if is_kept || cap.is_none_or(|most| was_run && dropped_after_run < most) {
             site.write_out_programs(&planned.reference.program);
         }
+        if is_kept && recipe.task.is_repair() {
+            site.bugs = planned.reference.bugs(&[place]);
+        }
         if was_run && !is_kept {
             dropped_after_run += 1;
         }
         candidates.push(site.into_candidate(fate));
     }
     candidates
+}
+
+/// There is one for each site that was run.
+fn fates_after_runs(
+    planned: &PlannedProblem,
+    outcomes: Vec<Option<Outcome>>,
+    decisions: &Decisions,
+) -> Vec<Option<Fate>> {
+    let mut fates = Vec::new();
+    for (mutant, outcome) in planned.reference.mutants.iter().zip(outcomes) {
+        fates.push(outcome.map(|outcome| fate_after_run(planned, mutant, outcome, decisions)));
+    }
+    fates
 }
 
 /// Whether a mutant that had this outcome gives instances.
@@ -73,25 +112,21 @@ fn fate_after_run(
     decisions: &Decisions,
 ) -> Fate {
     let reviewers_choice = decisions.choice_for_record(&planned.problem.task_id, &mutant.key);
-    let reason = if outcome.passed() {
-        Reason::Survived
-    } else if outcome.verdict == Verdict::SyntaxError {
-        Reason::SyntaxError
-    } else if planned.suite.needs_failing_test() && outcome.failure.tests.is_empty() {
-        // The verdict is left out, since the machine decides which limit comes first.
-        return Fate::Drop {
-            reason: Reason::Unfinished,
-            outcome: None,
-        };
-    } else if reviewers_choice == Some(Choice::Exclude) {
-        Reason::Excluded
-    } else {
-        return Fate::Keep(outcome);
+    let reason = match planned.lack_of_proof(&outcome) {
+        Some(reason) => reason,
+        None if reviewers_choice == Some(Choice::Exclude) => Reason::Excluded,
+        None => return Fate::Keep(outcome),
     };
     Fate::Drop {
         reason,
-        outcome: Some(outcome),
+        outcome: shown_run(reason, outcome),
     }
+}
+
+/// The run that a dropped program's row shows. An unfinished one has none, since the machine
+/// decides which limit comes first.
+pub(crate) fn shown_run(reason: Reason, outcome: Outcome) -> Option<Outcome> {
+    (reason != Reason::Unfinished).then_some(outcome)
 }
 
 /// A mutant is not run if its reference is of no use, if it has no cut, if it repeats another, or
@@ -129,6 +164,7 @@ struct Site<'a> {
     mutant: &'a Mutant,
     clean: String,
     buggy: String,
+    bugs: Vec<BugInRow>,
 }
 
 impl<'a> Site<'a> {
@@ -138,6 +174,7 @@ impl<'a> Site<'a> {
             mutant,
             clean: String::new(),
             buggy: String::new(),
+            bugs: Vec::new(),
         }
     }
 
@@ -170,6 +207,7 @@ impl<'a> Site<'a> {
             verdict: outcome.verdict,
             failing_test: outcome.failure,
             cuts: self.mutant.cuts.to_vec(),
+            bugs: self.bugs,
             liveness: Vec::new(),
             pair: None,
         }

@@ -1,6 +1,7 @@
 //! Finds the changes that a recipe makes to a problem. This takes time and memory in proportion to
 //! the program, so it can come before the check of a problem's size.
 
+use bugsmith_edits::LocatedChange;
 use bugsmith_python::VariableTypes;
 use bugsmith_records::Problem;
 use bugsmith_syntax::{Edit, Family, Source, line_start, tokens, without_blank_lines};
@@ -30,8 +31,15 @@ impl Sites {
         let program = without_blank_lines(&problem.reference());
         let solution_start = without_blank_lines(&problem.prompt).len();
         let source = Source::parse(&program);
+        let mut edits = edits(&source, solution_start, recipe, types);
+        if recipe.bugs.contains(&Family::Given)
+            && let Some(solution) = &problem.buggy_solution
+        {
+            // It comes first, so that a mutant which makes the same program is the repeat.
+            edits.insert(0, (Family::Given, given_edit(problem, solution, &program)));
+        }
         Self {
-            edits: edits(&source, solution_start, recipe, types),
+            edits,
             header_start: problem
                 .tests
                 .function_name()
@@ -78,6 +86,14 @@ impl Sites {
             program,
         }
     }
+}
+
+/// What makes a problem's own `buggy_solution` of its reference `program`.
+fn given_edit(problem: &Problem, buggy_solution: &str, program: &str) -> Edit {
+    let buggy = without_blank_lines(&format!("{}{buggy_solution}", problem.prompt));
+    // Spaces at the very end would otherwise put every bug on the last line.
+    let buggy = buggy.trim_end();
+    LocatedChange::exact(program.trim_end(), buggy).to_edit(buggy)
 }
 
 fn edits(

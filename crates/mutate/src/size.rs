@@ -4,10 +4,11 @@
 //! So the output grows with the cube of a solution's length.
 
 use bugsmith_messages::{Blame, Diagnose, counted, thousands};
-use bugsmith_records::{Problem, StoredProblem};
+use bugsmith_records::{Problem, StoredProblem, Task};
 use bugsmith_syntax::line_ends;
 
 use crate::Recipe;
+use crate::combine::{MAX_EXCESS_OF_UNPROVED, USUAL_COMBINATIONS};
 use crate::sites::Sites;
 
 const MEGABYTE: usize = 1_000_000;
@@ -98,7 +99,10 @@ fn written_bytes(problem: &Problem, sites: &Sites, recipe: &Recipe) -> usize {
     let mut without_programs = 0_usize;
     for (_, edit) in &sites.edits {
         let lines_before = ends.partition_point(|&end| end < edit.range.end);
-        let cuts = ends.len() - lines_before + usize::from(recipe.inline_cuts);
+        let cuts = match recipe.task {
+            Task::Completion => ends.len() - lines_before + usize::from(recipe.inline_cuts),
+            Task::Repair => 1,
+        };
         let change = edit.range.len() + edit.replacement.len();
 
         let if_kept = cuts.saturating_mul(row + change);
@@ -107,9 +111,24 @@ fn written_bytes(problem: &Problem, sites: &Sites, recipe: &Recipe) -> usize {
         without_programs = without_programs.saturating_add(change + LINE_OVERHEAD);
     }
 
+    // As many may be dropped as are kept.
+    let combined = most_combinations(sites, recipe).saturating_mul(row + dropped_programs);
     let Some(most) = recipe.max_per_problem else {
-        return with_all_rows;
+        return with_all_rows.saturating_add(combined);
     };
     let with_most_rows = most.saturating_mul(row + dropped_programs);
-    with_all_rows.min(with_most_rows.saturating_add(without_programs))
+    let single = with_all_rows.min(with_most_rows.saturating_add(without_programs));
+    single.saturating_add(combined)
+}
+
+fn most_combinations(sites: &Sites, recipe: &Recipe) -> usize {
+    let mut possible = 0_usize;
+    let mut sizes = 0;
+    for &size in recipe.bugs_per_program.range(2..) {
+        let in_any_order = sites.edits.len().saturating_pow(size as u32);
+        possible = possible.saturating_add(in_any_order / (1..=size).product::<usize>());
+        sizes += 1;
+    }
+    let wanted = recipe.max_per_problem.unwrap_or(sizes * USUAL_COMBINATIONS);
+    possible.min(wanted.saturating_add(sizes * MAX_EXCESS_OF_UNPROVED))
 }

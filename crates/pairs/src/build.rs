@@ -44,7 +44,7 @@ pub fn build(
     };
     progress.start("pairs", Some(build.count_pairs()));
 
-    let mut collector = Collector::new(decisions, progress, writer, folder)?;
+    let mut collector = Collector::new(recipe.task, decisions, progress, writer, folder)?;
     sandbox.stream(
         build.queue(),
         |runner, task| build.work(runner, task?),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bugsmith_messages::Progress;
 use bugsmith_records::{
-    Choice, DatasetWriter, Decisions, Dropped, OutputFile, OutputFolder, files,
+    Choice, DatasetWriter, Decisions, Dropped, OutputFile, OutputFolder, Task, files,
 };
 
 use crate::Error;
@@ -14,6 +14,7 @@ use crate::settle::{ProvedPair, Settled};
 
 /// Turns settled pairs into rows and warnings. The pairs of a problem must come together.
 pub(crate) struct Collector<'a, 'w> {
+    task: Task,
     decisions: &'a Decisions,
     progress: &'a dyn Progress,
     writer: &'a mut DatasetWriter<'w>,
@@ -35,12 +36,14 @@ struct CurrentProblem<'a> {
 
 impl<'a, 'w> Collector<'a, 'w> {
     pub(crate) fn new(
+        task: Task,
         decisions: &'a Decisions,
         progress: &'a dyn Progress,
         writer: &'a mut DatasetWriter<'w>,
         folder: &OutputFolder,
     ) -> Result<Self, Error> {
         Ok(Self {
+            task,
             decisions,
             progress,
             writer,
@@ -132,7 +135,7 @@ impl<'a, 'w> Collector<'a, 'w> {
         }
 
         let row = examined.as_problem(problem);
-        let kept = examined.into_kept(problem, splice, liveness, kind);
+        let kept = examined.into_kept(problem, splice, liveness, kind, self.task);
         self.current.instances += kept.cuts.len();
         Ok(self.writer.keep(&row, &kept)?)
     }

@@ -13,6 +13,8 @@ pub(crate) enum CutPlace {
     Half,
     /// The same, except that a change in the second half moves the cut to just after it.
     AfterChange,
+    /// After the last line, so that each "prefix" is a whole program to repair.
+    End,
 }
 
 /// The two programs of a pair, each with its cut.
@@ -40,6 +42,10 @@ impl CutPair {
         };
         let lines = match place {
             CutPlace::Half => half,
+            CutPlace::End => PrefixLines {
+                rejected: rejected.lines().count(),
+                accepted: accepted.lines().count(),
+            },
             CutPlace::AfterChange => after_late_change(&rejected, &accepted, half, spacing),
         };
 

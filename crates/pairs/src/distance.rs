@@ -6,7 +6,7 @@
 //! the same table. Neighbouring cells differ by at most one, so a column of 64 cells fits in two
 //! words: the rows at which it rises, and those at which it falls.
 
-use bugsmith_syntax::Token;
+use bugsmith_edits::CommonEnds;
 
 use crate::spacing::Spacing;
 
@@ -23,37 +23,6 @@ pub(crate) fn distance(one: &str, other: &str, spacing: Spacing) -> usize {
 fn visible_characters(text: &str, spacing: Spacing) -> Vec<char> {
     let visible = spacing.visible(text);
     visible.chars().filter(|&next| next != '\n').collect()
-}
-
-/// How many items two lists share at their start, and how many of the rest at their end.
-pub(crate) struct CommonEnds {
-    pub(crate) at_start: usize,
-    pub(crate) at_end: usize,
-}
-
-impl CommonEnds {
-    pub(crate) fn of<T: PartialEq>(one: &[T], other: &[T]) -> Self {
-        let forwards = one.iter().zip(other);
-        let at_start = forwards.take_while(|(a, b)| a == b).count();
-
-        let one_backwards = one[at_start..].iter().rev();
-        let backwards = one_backwards.zip(other[at_start..].iter().rev());
-        let at_end = backwards.take_while(|(a, b)| a == b).count();
-        Self { at_start, at_end }
-    }
-
-    pub(crate) fn of_tokens(one: &[Token<'_>], other: &[Token<'_>]) -> Self {
-        Self::of(&texts(one), &texts(other))
-    }
-
-    /// What is left of either list without the common ends.
-    pub(crate) fn middle<'a, T>(&self, list: &'a [T]) -> &'a [T] {
-        &list[self.at_start..list.len() - self.at_end]
-    }
-}
-
-pub(crate) fn texts<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
-    tokens.iter().map(|token| token.text).collect()
 }
 
 fn levenshtein(rows: &[char], columns: &[char]) -> usize {

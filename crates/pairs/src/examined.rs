@@ -1,14 +1,15 @@
 //! A pair whose programs have been read and cut, and the records that are made of it.
 
+use bugsmith_edits::LocatedChange;
 use bugsmith_files::content_key;
 use bugsmith_judge::Outcome;
 use bugsmith_records::{
-    Change, ChangeKind, Cut, Dropped, Kept, Liveness, PairFacts, Position, Problem, Reason, Tests,
+    BugInRow, Change, ChangeKind, Cut, Dropped, Kept, Liveness, PairFacts, Position, Problem,
+    Reason, Task, Tests,
 };
 use bugsmith_syntax::{line_and_column, tokens};
 
 use crate::align::Alignment;
-use crate::change::LocatedChange;
 use crate::cut::{CutPair, CutPlace};
 use crate::pairing::Pair;
 use crate::problem::PreparedProblem;
@@ -147,6 +148,7 @@ impl ExaminedPair {
             task_id: problem.row.task_id.clone(),
             prompt: prompt.to_owned(),
             canonical_solution: solution.to_owned(),
+            buggy_solution: None,
             tests: Tests::Stdio,
         }
     }
@@ -158,13 +160,26 @@ impl ExaminedPair {
         splice: Outcome,
         liveness: Vec<Liveness>,
         kind: Option<ChangeKind>,
+        task: Task,
     ) -> Box<Kept> {
         let cut = &self.cut;
         let clean = problem.with_docstring(&cut.accepted.code);
         let buggy = problem.with_docstring(&cut.splice());
 
-        let located = LocatedChange::between(cut.accepted.prefix(), cut.rejected.prefix());
-        let (line, column) = line_and_column(&clean, problem.docstring.len() + located.start);
+        let (right, wrong) = (cut.accepted.prefix(), cut.rejected.prefix());
+        let mut located = LocatedChange::of_tokens(right, wrong);
+        if located.is_empty() && task.is_repair() {
+            // The bug is in the indentation.
+            located = LocatedChange::exact(right, wrong);
+        }
+        let change = Change {
+            family: Change::SUBMISSION.to_owned(),
+            kind,
+            from: right[located.in_clean.clone()].to_owned(),
+            to: wrong[located.in_buggy.clone()].to_owned(),
+        };
+        let start = problem.docstring.len() + located.in_clean.start;
+        let (line, column) = line_and_column(&clean, start);
         let position = Position {
             line,
             column,
@@ -172,20 +187,30 @@ impl ExaminedPair {
             lines: clean.lines().count(),
         };
 
+        let mut bugs = Vec::new();
+        if task.is_repair() {
+            bugs.push(BugInRow {
+                change: change.clone(),
+                line,
+                column,
+                // The first line of the code is the docstring's last.
+                buggy_line: position.header_line + located.buggy_line(right, wrong) - 1,
+                key: self.key.clone(),
+            });
+        }
+
         Box::new(Kept {
             key: self.key,
             clean,
             buggy,
-            change: Change {
-                kind,
-                ..located.change
-            },
+            change,
             position,
             verdict: splice.verdict,
             failing_test: splice.failure,
             cuts: vec![Cut {
                 suffix_bytes: cut.accepted.suffix().len(),
             }],
+            bugs,
             liveness,
             pair: Some(self.facts),
         })

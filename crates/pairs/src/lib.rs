@@ -10,13 +10,11 @@
 
 mod align;
 mod build;
-mod change;
 mod collect;
 mod cut;
 mod distance;
 mod examined;
 mod generate;
-mod kind;
 mod notes;
 mod pairing;
 mod prefix_groups;

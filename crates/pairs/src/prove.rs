@@ -137,6 +137,28 @@ fn run_tests(
         return Ok(Proof::fails(Reason::RejectedPasses, rejected));
     }
 
+    let mut proof = Proof::Holds(rejected.clone());
+    if recipe.task.is_completion() {
+        proof = prove_cut(runner, problem, cut, recipe, &rejected)?;
+    }
+    match proof {
+        Proof::Holds(outcome)
+            if recipe.applies(Reason::OneAnswer) && problem.is_solved_by_a_constant()? =>
+        {
+            Ok(Proof::fails(Reason::OneAnswer, outcome))
+        }
+        proof => Ok(proof),
+    }
+}
+
+/// Whether the bug for which the `rejected` program fails is in its prefix, and leaves work to do.
+fn prove_cut(
+    runner: &mut Runner,
+    problem: &PreparedProblem<'_>,
+    cut: &CutPair,
+    recipe: &Recipe,
+    rejected: &Outcome,
+) -> Result<Proof, Error> {
     let finding =
         debug_span!("splice").in_scope(|| problem.judge(runner, &cut.splice(), Wanted::Wrong))?;
     let Finding::Sure(splice) = finding else {
@@ -149,7 +171,7 @@ fn run_tests(
         return Ok(Proof::fails(Reason::SpliceSyntaxError, splice));
     }
 
-    if let Some(flaw) = flaw_behind(runner, problem, cut, &splice, &rejected)? {
+    if let Some(flaw) = flaw_behind(runner, problem, cut, &splice, rejected)? {
         return Ok(Proof::fails(flaw, splice));
     }
 
@@ -170,10 +192,6 @@ fn run_tests(
         {
             return Ok(Proof::fails(reason, prefix));
         }
-    }
-
-    if recipe.applies(Reason::OneAnswer) && problem.is_solved_by_a_constant()? {
-        return Ok(Proof::fails(Reason::OneAnswer, splice));
     }
     Ok(Proof::Holds(splice))
 }

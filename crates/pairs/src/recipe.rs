@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bugsmith_records::{Reason, Revision};
+use bugsmith_records::{Reason, Revision, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::cut::CutPlace;
@@ -14,7 +14,10 @@ use crate::spacing::Spacing;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Recipe {
-    /// The prefixes' edit distance must be under this.
+    /// For repair nothing is cut, and the settings about cuts and prefixes do not apply.
+    #[serde(default, skip_serializing_if = "Task::is_completion")]
+    pub task: Task,
+    /// The edit distance of the prefixes, or for repair of the programs, must be under this.
     pub max_distance: usize,
     /// Whether a change in the second half moves the cut to just after it.
     pub cut_after_change: bool,
@@ -79,11 +82,27 @@ impl Recipe {
         Reason::OneAnswer,
     ];
 
+    /// The rules that are about a prefix or a splice, and so are not for repair.
+    pub const RULES_OF_CUTS: [Reason; 11] = [
+        Reason::SamePrefix,
+        Reason::LastLine,
+        Reason::NoBugInPrefix,
+        Reason::NoControlFlow,
+        Reason::Renaming,
+        Reason::OnlyClosing,
+        Reason::SpliceSyntaxError,
+        Reason::SplicePasses,
+        Reason::MisalignedCut,
+        Reason::MisalignedNames,
+        Reason::PrefixIsSolution,
+    ];
+
     /// The paper's rules. The three kinds of pair that its authors excluded by eye are rules too.
     pub fn paper() -> Self {
         let mut rules = BTreeSet::from(Self::OPTIONAL_RULES);
         rules.remove(&Reason::OneAnswer);
         Self {
+            task: Task::Completion,
             max_distance: 20,
             cut_after_change: false,
             rules,
@@ -125,9 +144,22 @@ impl Recipe {
         }
     }
 
+    /// The same without the settings that mean nothing for its task.
+    pub fn for_its_task(&self) -> Self {
+        let mut recipe = self.clone();
+        if self.task.is_repair() {
+            recipe.cut_after_change = false;
+            recipe.aligned_cuts = false;
+            recipe.probe_prefixes = false;
+            recipe.rules.retain(|&rule| self.applies(rule));
+        }
+        recipe
+    }
+
     /// Whether the rule that gives this reason applies.
     pub(crate) fn applies(&self, reason: Reason) -> bool {
         match reason {
+            _ if self.task.is_repair() && Self::RULES_OF_CUTS.contains(&reason) => false,
             Reason::OnlyClosing => self.aligned_cuts && !self.revision.is_first(),
             Reason::Outvoted | Reason::Disputed => {
                 self.generate_tests.is_some() && !self.revision.is_first()
@@ -145,7 +177,9 @@ impl Recipe {
     }
 
     pub(crate) fn cut_place(&self) -> CutPlace {
-        if self.cut_after_change {
+        if self.task.is_repair() {
+            CutPlace::End
+        } else if self.cut_after_change {
             CutPlace::AfterChange
         } else {
             CutPlace::Half

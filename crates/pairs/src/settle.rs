@@ -1,11 +1,11 @@
 //! Takes one pair through every rule that does not depend on other pairs.
 
+use bugsmith_edits::kind_of;
 use bugsmith_judge::{Outcome, Runner};
 use bugsmith_records::{ChangeKind, Choice, Dropped, Liveness, PairFacts, Reason};
 use tracing::debug_span;
 
 use crate::examined::ExaminedPair;
-use crate::kind::kind_of;
 use crate::pairing::Pair;
 use crate::problem::PreparedProblem;
 use crate::prove::{self, Proof, prove};

@@ -1,8 +1,8 @@
-//! Samples completions of a data set's prefixes from a model.
+//! Samples completions of a data set's prefixes from a model, or repairs of its programs.
 
 use std::path::PathBuf;
 
-use bugsmith_complete::{Rewrite, Settings, Summary, Tasks};
+use bugsmith_complete::{Hint, Rewrite, Settings, Summary, Tasks};
 use bugsmith_messages::{Progress, counts};
 use bugsmith_model::{Client, Sampling, Server};
 use bugsmith_problems::Subject;
@@ -29,6 +29,8 @@ pub struct CompleteOptions {
     pub rewrite_server: Option<Server>,
     /// Take only so many instances, chosen by the seed.
     pub limit: Option<usize>,
+    /// Only for a repair set, where the default is none.
+    pub hint: Option<Hint>,
     /// By default, they ask for one naive sample. No `modes` means all that the data set has.
     pub settings: Settings,
 }
@@ -41,6 +43,7 @@ impl CompleteOptions {
             server,
             rewrite_server: None,
             limit: None,
+            hint: None,
             settings: Settings {
                 modes: Vec::new(),
                 methods: vec![Method::Naive],
@@ -59,12 +62,21 @@ impl CompleteOptions {
 
 /// Adds to the file of samples those that it lacks. After a kill or a fault, call it again.
 pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Summary, Error> {
-    let mut tasks = Tasks::read(Subject::open(&options.dataset, progress)?)?;
+    let mut tasks = Tasks::read(Subject::open(&options.dataset, progress)?, options.hint)?;
     if let Some(limit) = options.limit {
         counts::check_not_zero("the limit", limit)?;
         tasks.limit(limit, options.settings.seed);
     }
-    let settings = settings_for(&tasks, options.settings.clone())?;
+    let mut settings = options.settings.clone();
+    if tasks.task.is_repair() {
+        refuse_settings_of_completion(&settings)?;
+        settings.methods = vec![options.hint.unwrap_or(Hint::None).method()];
+    } else if options.hint.is_some() || settings.methods.iter().any(|it| it.is_repair()) {
+        return Err(Error::input(
+            "--hint is for a data set that was built with --task repair",
+        ));
+    }
+    let settings = settings_for(&tasks, settings)?;
     if settings.sampling.temperature == 0.0 && settings.n > 1 {
         progress.warn("at temperature 0 an instance's samples are all the same");
     }
@@ -90,6 +102,17 @@ pub fn complete(options: &CompleteOptions, progress: &dyn Progress) -> Result<Su
         &options.out,
         progress,
     )
+}
+
+fn refuse_settings_of_completion(settings: &Settings) -> Result<(), Error> {
+    let option = match settings.methods.iter().find(|&&it| it != Method::Naive) {
+        Some(method) => format!("--method {method}"),
+        None if settings.modes.contains(&Mode::Clean) => "--mode clean".to_owned(),
+        None => return Ok(()),
+    };
+    Err(Error::input(format!(
+        "{option} is for completion, and this data set is for repair"
+    )))
 }
 
 /// Fills in the modes, and puts modes and methods in order without repeats.

@@ -100,6 +100,7 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         .for_dataset(&options.dataset)
         .sandbox_while(Purpose::Judging(settings.shard), progress, || {
             let targets = Targets::read(Subject::open(&options.dataset, progress)?)?;
+            targets.check(settings)?;
             Ok((targets, OutputFolder::begin(&options.out, KIND)?))
         })?;
 

@@ -49,6 +49,7 @@ pub fn score_stream(
         progress,
         || Ok(Targets::read(Subject::open(&options.dataset, progress)?)?),
     )?;
+    targets.check(&options.settings)?;
     environments::compare(&options.dataset, &sandbox, progress);
     judge_stream(
         Box::new(input),

@@ -8,10 +8,9 @@ use bugsmith_messages::Progress;
 use bugsmith_publish::HubFolder;
 use bugsmith_records::{Dataset, Manifest};
 use bugsmith_verify::{Check, Verification};
-use strum::VariantArray;
 
 use crate::running::Purpose;
-use crate::{Error, RunOptions, environments};
+use crate::{Error, RunOptions, Task, environments};
 
 /// The options of [`verify`].
 #[derive(Debug, Clone)]
@@ -39,6 +38,7 @@ impl VerifyOptions {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Verified {
+    pub task: Task,
     pub checks: Vec<Check>,
     pub verification: Verification,
 }
@@ -79,8 +79,14 @@ fn verify_export(
         Err(cause) => return Err(cause.into()),
     };
     verification.findings.splice(..0, damage.findings);
+    let task = hub
+        .parts
+        .values()
+        .find_map(|part| part.task)
+        .unwrap_or_default();
     Ok(Verified {
-        checks: Check::VARIANTS.to_vec(),
+        task,
+        checks: Check::all_for(task),
         verification,
     })
 }
@@ -107,12 +113,14 @@ fn prove(
         ));
     }
 
-    let mut checks = Check::VARIANTS.to_vec();
+    let task = dataset.task()?;
+    let mut checks = Check::all_for(task);
     if dataset.manifest().is_none() {
         // A bare file has no hashes to be checked against.
         checks.retain(|&check| check != Check::Hash);
     }
     Ok(Verified {
+        task,
         checks,
         verification: bugsmith_verify::verify(dataset, &sandbox, options.timeout, progress)?,
     })

@@ -19,6 +19,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
         task_id: row.task_id,
         prompt: row.complete_prompt,
         canonical_solution: row.canonical_solution,
+        buggy_solution: None,
         tests: Tests::function(row.entry_point, row.test),
     })
 }

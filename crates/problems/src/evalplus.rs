@@ -42,6 +42,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
         task_id: row.task_id,
         prompt: row.prompt,
         canonical_solution: row.canonical_solution,
+        buggy_solution: None,
         tests: Tests::Oracle(TestCode {
             entry_point: row.entry_point,
             code,

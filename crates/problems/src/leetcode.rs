@@ -55,6 +55,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
             docstring(statement.trim_end())
         ),
         canonical_solution: row.completion,
+        buggy_solution: None,
         tests: Tests::function(row.entry_point, row.test),
     })
 }

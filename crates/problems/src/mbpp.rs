@@ -53,6 +53,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
         prompt: docstring(&description),
         tests: Tests::function(entry_point.to_owned(), script.imports + &check),
         canonical_solution: code,
+        buggy_solution: None,
     })
 }
 

@@ -7,6 +7,7 @@ use bugsmith_files::{Error, FileDigest, Record, RecordReader};
 use bugsmith_records::{Problem, StoredProblem, Tests};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use crate::{bigcodebench, evalplus, humanevalpack, language, leetcode, mbpp, named_tests};
 
@@ -51,17 +52,22 @@ fn require_text(record: &Record, field: &str, value: &str) -> Result<(), Error> 
 fn convert(record: &Record) -> Result<Problem, Error> {
     language::require_python(record)?;
     let shape: Shape = record.parse()?;
-    match shape.format() {
+    let mut problem = match shape.format() {
         Format::HumanEval => {
             let problem = record.parse::<StoredProblem>()?.parse();
-            problem.map(with_check).map_err(|cause| record.error(cause))
+            with_check(problem.map_err(|cause| record.error(cause))?)
         }
-        Format::BigCodeBench => bigcodebench::convert(record).map(with_check),
-        Format::LeetCode => leetcode::convert(record),
-        Format::HumanEvalPack => humanevalpack::convert(record),
-        Format::EvalPlus => evalplus::convert(record),
-        Format::Mbpp => mbpp::convert(record),
+        Format::BigCodeBench => with_check(bigcodebench::convert(record)?),
+        Format::HumanEvalPack => humanevalpack::convert(record)?,
+        Format::EvalPlus => evalplus::convert(record)?,
+        // These have no `canonical_solution` for which a `buggy_solution` could stand.
+        Format::LeetCode => return leetcode::convert(record),
+        Format::Mbpp => return mbpp::convert(record),
+    };
+    if let Some(Value::String(code)) = shape.buggy_solution {
+        problem.buggy_solution = Some(code);
     }
+    Ok(problem)
 }
 
 fn with_check(mut problem: Problem) -> Problem {
@@ -96,6 +102,8 @@ struct Shape {
     problem_description: Option<IgnoredAny>,
     meta: Option<IgnoredAny>,
     completion: Option<IgnoredAny>,
+    /// Most jobs do not need it, so another type than text is no error.
+    buggy_solution: Option<Value>,
 }
 
 impl Shape {

@@ -89,7 +89,7 @@ open(secret, "w").close()
 
 
 def passes(row: Mapping[str, Any], program: str) -> bool:
-    """Whether `program`, which is a prefix and its completion, passes all tests of `row`."""
+    """Whether `program`, which is a prefix with its completion or else a repair, passes all tests of `row`."""
     seconds = row["time_limit_ms"] / 1000 + START_SECONDS
     try:
         return run_tests(row, program, seconds) is not None

@@ -15,8 +15,8 @@ const REPAIR: &str =
 const COMPLETE_IN_FILE: &str = "Complete the last function in this part of a Python file.";
 const REPAIR_IN_FILE: &str = "The last function in this part of a Python file may have a bug. If \
     it has, fix it with the smallest change.";
-const REPLY_WITH_FUNCTION: &str = "Reply with that function alone, in one code block.";
-const HOW_TO_REPLY: &str = "Reply with the whole program in one code block.";
+pub(crate) const REPLY_WITH_FUNCTION: &str = "Reply with that function alone, in one code block.";
+pub(crate) const HOW_TO_REPLY: &str = "Reply with the whole program in one code block.";
 
 pub fn completion_question(instance: &InstanceToComplete, prefix: &str) -> Prompt {
     match instance.problem.tests {
@@ -65,7 +65,11 @@ pub fn program(instance: &InstanceToComplete, prefix: &str, reply: &str, finish:
 
 /// A reply that quotes the prefix's function before its own has not made a second attempt. So
 /// nothing is cut up to the start of the last definition.
-fn trim_reply<'a>(instance: &InstanceToComplete, code: &'a str, finish: Finish) -> &'a str {
+pub(crate) fn trim_reply<'a>(
+    instance: &InstanceToComplete,
+    code: &'a str,
+    finish: Finish,
+) -> &'a str {
     let given = match instance.function_in(code) {
         Some(function) => function.start + 1,
         None => 0,

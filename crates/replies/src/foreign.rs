@@ -8,7 +8,7 @@ use bugsmith_syntax::Source;
 
 use crate::instance::InstanceToComplete;
 use crate::marks::find_fence;
-use crate::{chat, markdown};
+use crate::{chat, markdown, repair};
 
 /// How a text that is a whole function or program, and continues nothing, may start.
 const WHOLE_STARTS: [&str; 4] = ["def ", "class ", "import ", "from "];
@@ -45,15 +45,28 @@ impl<'a> ShownPrefix<'a> {
     }
 
     pub fn program_of(&self, reply: &str, is_cut_off: bool) -> String {
-        let finish = if is_cut_off {
-            Finish::Length
-        } else {
-            Finish::Stop
-        };
-        chat::program(&self.instance, self.text.trim_end(), reply, finish)
+        chat::program(
+            &self.instance,
+            self.text.trim_end(),
+            reply,
+            finish(is_cut_off),
+        )
+    }
+
+    /// The same where the text is a whole buggy program.
+    pub fn repaired_by(&self, reply: &str, is_cut_off: bool) -> String {
+        repair::program(&self.instance, self.text, reply, finish(is_cut_off))
     }
 
     pub fn is_kept_in(&self, program: &str) -> bool {
         self.instance.keeps_prefix(self.text, program)
+    }
+}
+
+fn finish(is_cut_off: bool) -> Finish {
+    if is_cut_off {
+        Finish::Length
+    } else {
+        Finish::Stop
     }
 }

@@ -32,8 +32,20 @@ struct Statement<'a> {
 
 impl<'a> ReplyCode<'a> {
     pub(crate) fn read(reply: &str, instance: &'a InstanceToComplete) -> Self {
+        Self::read_without(reply, instance, |_| false)
+    }
+
+    /// Passes over the blocks for which `is_quote` holds, unless the reply has no others.
+    pub(crate) fn read_without(
+        reply: &str,
+        instance: &'a InstanceToComplete,
+        is_quote: impl Fn(&str) -> bool,
+    ) -> Self {
         let after_thinking = markdown::after_thinking(reply);
         let mut blocks = markdown::python_blocks(after_thinking);
+        if !blocks.iter().all(|block| is_quote(block)) {
+            blocks.retain(|block| !is_quote(block));
+        }
         if blocks.is_empty() {
             let code = markdown::without_leading_prose(after_thinking);
             blocks.push(before_end_mark(code, 0).to_owned());

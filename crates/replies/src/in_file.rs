@@ -89,7 +89,7 @@ fn depth(line: &Line<'_>) -> usize {
 }
 
 /// The line at `place`, and the deeper ones that follow it.
-fn statement_at<'l, 'a>(lines: &'l [Line<'a>], place: usize) -> &'l [Line<'a>] {
+pub(crate) fn statement_at<'l, 'a>(lines: &'l [Line<'a>], place: usize) -> &'l [Line<'a>] {
     let deeper = lines[place + 1..].iter();
     let count = deeper
         .take_while(|line| depth(line) > depth(&lines[place]))
@@ -97,7 +97,7 @@ fn statement_at<'l, 'a>(lines: &'l [Line<'a>], place: usize) -> &'l [Line<'a>] {
     &lines[place..=place + count]
 }
 
-fn text_of<'a>(lines: &[Line<'_>], code: &'a str) -> &'a str {
+pub(crate) fn text_of<'a>(lines: &[Line<'_>], code: &'a str) -> &'a str {
     match (lines.first(), lines.last()) {
         (Some(first), Some(last)) => &code[first.start..last.end()],
         _ => "",
@@ -133,7 +133,7 @@ fn can_be_local_import(line: &Line<'_>) -> bool {
 }
 
 /// `text` with its statements moved, so that the first has this `indent`. Strings stay as they are.
-fn indented(text: &str, indent: &str) -> String {
+pub(crate) fn indented(text: &str, indent: &str) -> String {
     let old = layout::indentation(text);
     let mut moved = String::new();
     let mut copied = 0;

@@ -13,6 +13,8 @@ use crate::{excerpt, in_file};
 pub struct InstanceToComplete {
     pub instance_id: String,
     pub problem: Arc<Problem>,
+    /// The [hint](crate::repair::hint) that a model is given for a repair, if any.
+    pub hint: Option<String>,
     /// Whether the reference has nothing after the tested function, as in HumanEval.
     pub(crate) reference_ends_with_function: bool,
     /// The problem's prompt, or what the model is shown in its place.
@@ -37,6 +39,7 @@ impl InstanceToComplete {
         let mut instance = Self {
             head_bytes: line_start(&problem.prompt, first_line),
             instance_id,
+            hint: None,
             reference_ends_with_function: false,
             prompt: problem.prompt.clone(),
             problem,
@@ -66,6 +69,7 @@ impl InstanceToComplete {
         Self {
             instance_id: self.instance_id.clone(),
             problem: Arc::clone(&self.problem),
+            hint: self.hint.clone(),
             reference_ends_with_function: false,
             prompt: format!("{head}{}", &self.prompt[self.head_bytes..]),
             head_bytes: head.len(),
@@ -191,6 +195,7 @@ impl InstanceToComplete {
             task_id: String::new(),
             prompt: prompt.to_owned(),
             canonical_solution: String::new(),
+            buggy_solution: None,
             tests,
         };
         Self::new(String::new(), Arc::new(problem), ByMode::default())

@@ -229,7 +229,7 @@ pub(crate) fn contains_code(program: &str, part: &str) -> bool {
 }
 
 /// The code alone, with a line break before each line and a space before each token.
-fn bare_code(text: &str) -> String {
+pub(crate) fn bare_code(text: &str) -> String {
     let mut bare = String::new();
     for line in lines(text) {
         if line.is_docstring() {

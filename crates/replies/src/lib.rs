@@ -1,8 +1,9 @@
 //! Makes a program of what a model wrote after a prefix: a continuation is trimmed, and the code of
 //! a chat reply is put in its place. It also words the prompts and the stop strings that go with
-//! that.
+//! that. [`repair`] does the same for a whole buggy program.
 
 pub mod chat;
+mod diff;
 mod excerpt;
 mod foreign;
 mod future_imports;
@@ -13,7 +14,9 @@ mod instance;
 pub mod layout;
 pub mod markdown;
 mod marks;
+mod merge;
 pub mod removal;
+pub mod repair;
 pub mod stop;
 mod trim;
 

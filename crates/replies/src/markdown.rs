@@ -180,6 +180,21 @@ pub(crate) fn python_blocks(markdown: &str) -> Vec<String> {
     blocks
 }
 
+/// The content of each fenced block, whatever language it names.
+pub(crate) fn all_blocks(markdown: &str) -> Vec<String> {
+    let mut blocks = Vec::new();
+    let mut lines = markdown.lines();
+    while let Some(line) = lines.next() {
+        if let Some(opening) = Opening::parse(line)
+            && !opening.info.ends_with(opening.fence)
+        {
+            let (block, _) = opening.take_block(&mut lines);
+            blocks.push(block.join("\n"));
+        }
+    }
+    blocks
+}
+
 /// The code before the first fence, and the rest of the reply, if that fence follows code.
 fn unopened_block(markdown: &str) -> Option<(&str, &str)> {
     let (before, from_fence) = markdown.split_at(find_fence(markdown)?);

@@ -57,6 +57,7 @@ pub fn problems(
                 task_id,
                 prompt: text[..definition.body_start].to_owned(),
                 canonical_solution: text[definition.body_start..definition.end].to_owned(),
+                buggy_solution: None,
                 tests: Tests::Pytest(callers.tests_of(path, &definition)),
             });
         }

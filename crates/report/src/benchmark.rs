@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use bugsmith_files::Error;
-use bugsmith_records::{Method, TestStrength};
+use bugsmith_records::{Method, Task, TestStrength};
 use indexmap::IndexMap;
 
 use crate::model_run::ModelRun;
@@ -18,6 +18,7 @@ const OTHER_TESTS: &str = "the folders were scored on the same rows but with tes
 /// Everything that was scored against one data set.
 pub(crate) struct Benchmark {
     pub(crate) name: String,
+    pub(crate) task: Task,
     /// The k of each pass@k to show. It always has 1.
     pub(crate) ks: Vec<usize>,
     /// They are sorted by model, and then by method in the paper's order.
@@ -43,6 +44,7 @@ impl Benchmark {
         let stand_ins = StandInModels::choose(&folders);
         let mut benchmark = Self {
             name: String::new(),
+            task: Task::Completion,
             ks: vec![1],
             runs: Vec::new(),
             test_strength: None,
@@ -82,6 +84,9 @@ impl Benchmark {
         self.notes.extend(folder.notes(stand_in_model));
 
         for (group, tallies) in folder.groups {
+            if tallies.iter().any(|tally| tally.repairs.is_some()) {
+                self.task = Task::Repair;
+            }
             let model = group.model.as_deref().unwrap_or(stand_in_model);
             let method = group.method.as_deref().unwrap_or_default();
             let run = self.find_or_add_run(model, method);

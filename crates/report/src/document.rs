@@ -8,11 +8,10 @@ use serde::Serialize;
 use crate::figures::BarCharts;
 use crate::table::Table;
 
-const TITLE: &str = "Completing code with potential bugs";
 const DIFFERENCES: &str = "The paired difference. Lines are 95% intervals";
 
-#[derive(Default)]
 pub(crate) struct Document {
+    title: &'static str,
     blocks: Vec<Block>,
     figures: usize,
 }
@@ -37,6 +36,14 @@ enum Block {
 }
 
 impl Document {
+    pub(crate) fn new(title: &'static str) -> Self {
+        Self {
+            title,
+            blocks: Vec::new(),
+            figures: 0,
+        }
+    }
+
     pub(crate) fn heading(&mut self, level: usize, text: &str) {
         let text = text.to_owned();
         self.blocks.push(Block::Heading { level, text });
@@ -97,12 +104,12 @@ impl Document {
             }
             Ok(out.write_str(&text)?)
         });
-        let values = context! { title => TITLE, blocks => Serde(&self.blocks) };
+        let values = context! { title => self.title, blocks => Serde(&self.blocks) };
         Ok(templates.render_str(include_str!("page.html"), values)? + "\n")
     }
 
     fn to_markdown(&self) -> String {
-        let mut parts = vec![format!("# {TITLE}")];
+        let mut parts = vec![format!("# {}", self.title)];
         for block in &self.blocks {
             parts.push(match block {
                 Block::Heading { level, text } => {

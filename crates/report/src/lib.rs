@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use bugsmith_files::FileDigest;
 use bugsmith_messages::JobError;
+use bugsmith_records::Task;
 
 use self::benchmark::Benchmark;
 use self::document::Document;
@@ -46,10 +47,11 @@ pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, JobError> {
         .map(|folder| folder.digest.clone())
         .collect();
 
-    let mut document = Document::default();
+    let benchmarks = Benchmark::all(score_folders)?;
+    let mut document = Document::new(title(&benchmarks));
     let mut main_tables = Vec::new();
     let mut notes = Vec::new();
-    for benchmark in Benchmark::all(score_folders)? {
+    for benchmark in benchmarks {
         for table in sections::write(&mut document, &benchmark, seed) {
             main_tables.push(table.to_markdown());
         }
@@ -63,4 +65,13 @@ pub fn report(folders: &[PathBuf], seed: u64) -> Result<Report, JobError> {
         notes,
         inputs,
     })
+}
+
+fn title(benchmarks: &[Benchmark]) -> &'static str {
+    let has = |task| benchmarks.iter().any(|benchmark| benchmark.task == task);
+    match (has(Task::Completion), has(Task::Repair)) {
+        (_, false) => "Completing code with potential bugs",
+        (false, true) => "Repairing code",
+        (true, true) => "Completing and repairing code",
+    }
 }

@@ -60,15 +60,35 @@ impl Percent {
 
     /// [`Self::mean_pass_at_1`] with its interval.
     pub(crate) fn of_group(tallies: &[&Tally], seed: u64) -> Option<Self> {
-        let score = Self::mean_pass_at_1(tallies)?;
-        let value_of = |tally: &Tally| Some(100.0 * tally.pass_at(1)?);
-        let instances = Tally::values_at(1, tallies.iter().copied(), value_of)?;
-        Some(score.within(Interval::cautious(
-            &instances,
-            Weighing::Instances,
-            SCORES,
-            seed,
-        )))
+        Self::of_group_at(1, tallies, seed)
+    }
+
+    /// The plain mean of pass@k over instances, with its interval.
+    pub(crate) fn of_group_at(k: usize, tallies: &[&Tally], seed: u64) -> Option<Self> {
+        let value_of = |tally: &Tally| Some(100.0 * tally.pass_at(k)?);
+        let instances = Tally::values_at(k, tallies.iter().copied(), value_of)?;
+        Some(Self::plain_mean(&instances, seed))
+    }
+
+    /// The plain mean of a share that each sample has, given its sum over a tally's samples.
+    pub(crate) fn over_samples(
+        tallies: &[&Tally],
+        sum_of: impl Fn(&Tally) -> f64,
+        seed: u64,
+    ) -> Self {
+        let mut samples = Vec::new();
+        for tally in tallies {
+            // The bootstrap draws whole problems, so it does not matter how their samples differ.
+            let value = 100.0 * sum_of(tally) / tally.samples() as f64;
+            let task_id = &tally.task_id;
+            samples.extend((0..tally.samples()).map(|_| InstanceValue { task_id, value }));
+        }
+        Self::plain_mean(&samples, seed)
+    }
+
+    fn plain_mean(scores: &[InstanceValue<'_>], seed: u64) -> Self {
+        let interval = Interval::cautious(scores, Weighing::Instances, SCORES, seed);
+        Self::without_interval(mean(scores.iter().map(|it| it.value))).within(interval)
     }
 
     /// [`Self::mean_difference_at_1`] with its interval.

@@ -70,7 +70,7 @@ pub fn judge(
             };
             let ruling = finished.ruling()?;
             references.note(finished.sample.target, ruling);
-            scoreboard.count(&finished.sample, ruling);
+            scoreboard.count(&finished.sample, ruling, finished.grade());
             progress.advance(1);
             Ok(results.write_row(&result_row(&finished)?)?)
         },

@@ -10,6 +10,7 @@ mod judge;
 mod program;
 mod queue;
 mod references;
+mod repair;
 mod result_row;
 mod sample;
 mod sample_fields;

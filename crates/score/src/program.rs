@@ -1,7 +1,7 @@
 //! Makes a program of what a sample holds: a completion, a whole program or a chat reply.
 
 use bugsmith_replies::markdown::has_marks_of_chat;
-use bugsmith_replies::{ShownPrefix, find_fence, find_special_token, is_chat_reply};
+use bugsmith_replies::{ShownPrefix, find_fence, find_special_token, is_chat_reply, repair};
 use bugsmith_syntax::Source;
 
 use crate::targets::Target;
@@ -68,6 +68,28 @@ impl ProgramSource<'_> {
             self.target.only_mode.is_some(),
         )
     }
+}
+
+/// The program that a sample makes of a `buggy` one, with its `solution` or else with what the
+/// model has `written`.
+pub(crate) fn repaired(
+    target: &Target,
+    buggy: &str,
+    solution: Option<&str>,
+    written: &str,
+    is_cut_off: bool,
+) -> String {
+    let shown = ShownPrefix::new(&target.problem, buggy, false);
+    let Some(solution) = solution else {
+        return shown.repaired_by(written, is_cut_off);
+    };
+    let program = before_special_token(solution, 0);
+    // Code that is merely wrong stays as it is, and fails.
+    let may_be_other = has_marks_of_chat(program) || repair::is_diff(program);
+    if may_be_other && (find_fence(program).is_some() || Source::parse(program).has_error()) {
+        return shown.repaired_by(solution, is_cut_off);
+    }
+    program.to_owned()
 }
 
 /// Some servers pass on the token with which a model ends its text.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bugsmith_files::Record;
 use bugsmith_judge::{Error, Ruling, Runner, Trial};
+use bugsmith_tally::RepairGrade;
 
 use crate::sample::Sample;
 
@@ -13,7 +14,13 @@ use crate::sample::Sample;
 const MAX_REMEMBERED: usize = 10_000;
 
 /// Equal programs share one. The first of them fills it.
-type SharedRuling = Arc<OnceLock<Ruling>>;
+type SharedRuling = Arc<OnceLock<Judgement>>;
+
+struct Judgement {
+    ruling: Ruling,
+    /// Only a repair has one.
+    grade: Option<RepairGrade>,
+}
 
 /// The rulings on recent programs, by the key of the program and its tests.
 #[derive(Default)]
@@ -60,21 +67,33 @@ impl Queued<'_> {
         if let Some(program) = self.program.take() {
             let line = self.record.line();
             let _span = tracing::debug_span!("sample", line, id = ?self.sample.id()).entered();
-            let ruling = trial.run_sample(runner, self.sample.target.keyed_problem(), &program)?;
-            self.ruling.get_or_init(|| ruling);
+            let problem = self.sample.target.keyed_problem();
+            let (ruling, grade) = match &self.sample.target.repair {
+                Some(row) => {
+                    let (ruling, grade) = row.judge(runner, trial, problem, &program)?;
+                    (ruling, Some(grade))
+                }
+                None => (trial.run_sample(runner, problem, &program)?, None),
+            };
+            self.ruling.get_or_init(|| Judgement { ruling, grade });
         }
         Ok(self)
     }
 
     /// The ruling, unless this is a repeat of a program that is still running.
     pub(crate) fn ruling_so_far(&self) -> Option<&Ruling> {
-        self.ruling.get()
+        Some(&self.ruling.get()?.ruling)
+    }
+
+    /// A repair has one as soon as it has its ruling.
+    pub(crate) fn grade(&self) -> Option<&RepairGrade> {
+        self.ruling.get()?.grade.as_ref()
     }
 
     /// It is known once this sample and all before it have been through a worker.
     pub(crate) fn ruling(&self) -> Result<&Ruling, Error> {
         // A sample must never be given a verdict that no run of its program earned.
-        self.ruling.get().ok_or_else(|| {
+        self.ruling_so_far().ok_or_else(|| {
             Error::fault(
                 "judge a sample",
                 "it came before the equal program that was run",

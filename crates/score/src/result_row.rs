@@ -2,6 +2,7 @@
 
 use bugsmith_judge::{Error, Ruling};
 use bugsmith_records::Verdict;
+use bugsmith_tally::RepairGrade;
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -19,7 +20,25 @@ pub(crate) fn result_row(finished: &Queued<'_>) -> Result<RawFields, Error> {
         finished.sample.is_unanswered(),
     )
     .map_err(|cause| record.error(cause))?;
+    if let Some(grade) = finished.grade() {
+        add_grade(&mut fields, grade).map_err(|cause| record.error(cause))?;
+    }
     Ok(fields)
+}
+
+fn add_grade(fields: &mut RawFields, grade: &RepairGrade) -> serde_json::Result<()> {
+    for (name, value) in [
+        ("edit_precision", to_raw_value(&grade.edit_precision)?),
+        ("bug_recall", to_raw_value(&grade.bug_recall())?),
+        ("bugs_mended", to_raw_value(&grade.bugs_mended)?),
+        (
+            "first_edit_on_faulty_line",
+            to_raw_value(&grade.first_edit_on_faulty_line)?,
+        ),
+    ] {
+        fields.insert(name.to_owned(), value);
+    }
+    Ok(())
 }
 
 fn add_ruling(

@@ -6,7 +6,8 @@ use bugsmith_replies::top_level_name;
 use bugsmith_tally::{Gap, Group, Shortfalls};
 use strum::VariantArray;
 
-use crate::program::ProgramSource;
+use crate::program::{ProgramSource, repaired};
+use crate::repair::RepairRow;
 use crate::sample_fields::{Draw, Fields};
 use crate::settings::Settings;
 use crate::targets::{Target, Targets};
@@ -29,8 +30,6 @@ const NO_TEXT: &str =
 /// What is known about a sample, apart from its program.
 pub(crate) struct Sample<'a> {
     pub(crate) target: &'a Target,
-    /// A sample of a plain problem has none.
-    pub(crate) instance_id: Option<String>,
     pub(crate) group: Group,
     /// Whether nothing named the mode of its instance, so that it was told from the program's
     /// start.
@@ -60,7 +59,7 @@ impl<'a> Sample<'a> {
     /// The id of its instance, or else of its problem.
     pub(crate) fn id(&self) -> &str {
         let task_id = &self.target.problem.task_id;
-        self.instance_id.as_ref().unwrap_or(task_id)
+        self.target.instance_id.as_ref().unwrap_or(task_id)
     }
 
     pub(crate) fn is_unanswered(&self) -> bool {
@@ -78,9 +77,86 @@ impl<'a> Sample<'a> {
         let target = targets.find(fields.instance_id().as_deref(), fields.task_id().as_deref())?;
         let written = fields.written();
         let mut shortfalls = fields.shortfalls(written.as_ref());
-        let whole_program = whole_program(&fields, written.as_ref(), target);
+        let mut answer = Answer {
+            fields: &fields,
+            written: written.as_ref(),
+            shortfalls: &mut shortfalls,
+            target,
+        };
+        let made = match &target.repair {
+            Some(row) => answer.repair(row)?,
+            None => answer.completion(targets, settings)?,
+        };
 
-        let mut mode = named_mode(&fields, settings, target, targets)?;
+        let written = written_by_model(&made.program, made.prefix, written.as_ref());
+        let sample = Self {
+            target,
+            is_mode_guessed: made.is_mode_guessed,
+            completion_hash: content_key(&[written.trim_end()])[..COMPLETION_HASH_DIGITS].into(),
+            gap: fields.gap(),
+            draw: fields.draw(),
+            sampling: fields.sampling(),
+            is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
+            shortfalls,
+            group: Group::new(
+                fields.model.or_else(|| settings.model.clone()),
+                fields.method.or_else(|| settings.method.clone()),
+                made.mode,
+            ),
+        };
+        Ok((sample, made.program))
+    }
+}
+
+/// What a sample holds, before it is a program.
+struct Answer<'f, 'a> {
+    fields: &'f Fields,
+    written: Option<&'f Written>,
+    shortfalls: &'f mut Shortfalls,
+    target: &'a Target,
+}
+
+/// A sample's program, and what it follows. A repair follows no prefix, and has no mode.
+#[derive(Default)]
+struct MadeProgram<'a> {
+    program: String,
+    mode: Option<Mode>,
+    is_mode_guessed: bool,
+    prefix: Option<&'a str>,
+}
+
+impl<'a> Answer<'_, 'a> {
+    fn repair(&self, row: &RepairRow) -> Result<MadeProgram<'a>, String> {
+        let fields = self.fields;
+        let mode = fields.mode.as_deref().map(str::trim);
+        if let Some(mode) = mode.filter(|it| !it.eq_ignore_ascii_case(Mode::Buggy.into_str())) {
+            return Err(format!(
+                "has the mode {mode:?}, but this data set is for repair"
+            ));
+        }
+        check_hash(fields, &row.buggy)?;
+        let solution = fields.solution.as_deref();
+        if solution.is_none() && self.written.is_none() && self.shortfalls.unanswered == 0 {
+            return Err(NO_TEXT.to_owned());
+        }
+
+        let written = self.written.map_or("", |written| &written.text);
+        let is_cut_off = self.shortfalls.cut_off > 0;
+        Ok(MadeProgram {
+            program: repaired(self.target, &row.buggy, solution, written, is_cut_off),
+            ..MadeProgram::default()
+        })
+    }
+
+    fn completion(
+        &mut self,
+        targets: &Targets,
+        settings: &Settings,
+    ) -> Result<MadeProgram<'a>, String> {
+        let (fields, target) = (self.fields, self.target);
+        let whole_program = whole_program(fields, self.written, target);
+
+        let mut mode = named_mode(fields, settings, target, targets)?;
         let is_mode_guessed = mode.is_none() && target.is_instance();
         if is_mode_guessed
             && let Some(prefixes) = &target.prefixes
@@ -88,14 +164,15 @@ impl<'a> Sample<'a> {
         {
             mode = infer_mode(prefixes, program);
         }
-        let prefix = checked_prefix(&fields, target, mode)?;
+        let prefix = checked_prefix(fields, target, mode)?;
 
         let source = ProgramSource {
             target,
             prefix,
-            is_cut_off: shortfalls.cut_off > 0,
+            is_cut_off: self.shortfalls.cut_off > 0,
         };
-        let program = match (whole_program, &written) {
+        let is_answered = self.shortfalls.unanswered == 0;
+        let program = match (whole_program, self.written) {
             // `complete` has made a program of the reply already.
             (Some(program), _) if fields.solution.is_some() && fields.prefix_kept().is_some() => {
                 program.to_owned()
@@ -103,36 +180,23 @@ impl<'a> Sample<'a> {
             (Some(program), _) => source.whole(program),
             (None, Some(reply)) if reply.is_chat => source.chat(&reply.text)?,
             (None, Some(completion)) => source.continued(&completion.text)?,
-            (None, None) if shortfalls.unanswered > 0 => source.continued("")?,
-            (None, None) => return Err(NO_TEXT.to_owned()),
+            (None, None) if is_answered => return Err(NO_TEXT.to_owned()),
+            (None, None) => source.continued("")?,
         };
 
-        if shortfalls.unanswered == 0 {
+        if is_answered {
             let is_kept = match fields.prefix_kept() {
                 Some(is_kept) => is_kept,
                 None => source.is_prefix_kept_in(&program),
             };
-            shortfalls.prefix_not_kept = usize::from(!is_kept);
+            self.shortfalls.prefix_not_kept = usize::from(!is_kept);
         }
-
-        let written = written_by_model(&program, prefix, written.as_ref());
-        let sample = Self {
-            target,
+        Ok(MadeProgram {
+            program,
+            mode,
             is_mode_guessed,
-            completion_hash: content_key(&[written.trim_end()])[..COMPLETION_HASH_DIGITS].into(),
-            gap: fields.gap(),
-            draw: fields.draw(),
-            sampling: fields.sampling(),
-            is_matched_by_id_alone: target.is_instance() && fields.prefix_hash.is_none(),
-            shortfalls,
-            instance_id: fields.instance_id().filter(|_| target.is_instance()),
-            group: Group::new(
-                fields.model.or_else(|| settings.model.clone()),
-                fields.method.or_else(|| settings.method.clone()),
-                mode,
-            ),
-        };
-        Ok((sample, program))
+            prefix,
+        })
     }
 }
 
@@ -238,12 +302,15 @@ fn checked_prefix<'t>(
         return Ok(None);
     };
     let prefix = prefixes.get(mode);
-    if let Some(hash) = &fields.prefix_hash
-        && *hash != content_key(&[prefix])
-    {
-        return Err(OTHER_PREFIX.to_owned());
-    }
+    check_hash(fields, prefix)?;
     Ok(Some(prefix))
+}
+
+fn check_hash(fields: &Fields, shown: &str) -> Result<(), String> {
+    match &fields.prefix_hash {
+        Some(hash) if *hash != content_key(&[shown]) => Err(OTHER_PREFIX.to_owned()),
+        _ => Ok(()),
+    }
 }
 
 /// The part of the program that the model wrote, as nearly as it can be told.

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use bugsmith_judge::Ruling;
 use bugsmith_messages::counted;
 use bugsmith_records::Verdict;
-use bugsmith_tally::{ReferenceFailure, Shortfalls, Tally, TallyKey};
+use bugsmith_tally::{ReferenceFailure, RepairGrade, Shortfalls, Tally, TallyKey};
 
 use crate::sample::Sample;
 
@@ -28,7 +28,12 @@ pub(crate) struct Scoreboard<'a> {
 }
 
 impl<'a> Scoreboard<'a> {
-    pub(crate) fn count(&mut self, sample: &Sample<'a>, ruling: &Ruling) {
+    pub(crate) fn count(
+        &mut self,
+        sample: &Sample<'a>,
+        ruling: &Ruling,
+        grade: Option<&RepairGrade>,
+    ) {
         // pass@k takes the samples for independent, which a copy is not.
         if let Some(draw) = sample.draw {
             let identity = (
@@ -50,7 +55,7 @@ impl<'a> Scoreboard<'a> {
         let target = sample.target;
         let key = TallyKey {
             group: sample.group.clone(),
-            is_of_instance: sample.instance_id.is_some(),
+            is_of_instance: target.is_instance(),
             order: target.order,
         };
         let (tally, _) = self.tallies.entry(key).or_insert_with_key(|key| {
@@ -58,13 +63,14 @@ impl<'a> Scoreboard<'a> {
                 group: key.group.clone(),
                 order: target.order,
                 task_id: target.problem.task_id.clone(),
-                instance_id: sample.instance_id.clone(),
+                instance_id: target.instance_id.clone(),
                 verdicts: BTreeMap::new(),
                 shortfalls: Shortfalls::default(),
                 base_passed: None,
                 failing_reference: None,
                 bug: target.bug.clone(),
                 liveness: target.liveness,
+                repairs: target.repair.as_ref().map(|row| row.empty_sums()),
                 gap: sample.gap,
                 completions: BTreeMap::new(),
                 sampling: Vec::new(),
@@ -77,6 +83,9 @@ impl<'a> Scoreboard<'a> {
             return;
         }
         *tally.verdicts.entry(verdict).or_default() += 1;
+        if let (Some(sums), Some(grade)) = (&mut tally.repairs, grade) {
+            sums.add(grade);
+        }
         if let Some(passed_base) = ruling.passed_base {
             *tally.base_passed.get_or_insert(0) += usize::from(passed_base);
         }

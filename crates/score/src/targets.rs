@@ -6,14 +6,16 @@ use std::sync::{Arc, OnceLock};
 
 use bugsmith_files::{Error, FileDigest, content_key, digest_of};
 use bugsmith_judge::{KeyedProblem, Suites, Trial};
+use bugsmith_messages::JobError;
 use bugsmith_problems::Subject;
 use bugsmith_records::{
     ByMode, ContestTests, Dataset, DroppedBugs, IdEnding, Liveness, Mode, Problem, Reason, Row,
-    StoredProblem, TestStrength,
+    StoredProblem, Task, TestStrength,
 };
 use bugsmith_tally::Bug;
 
 use crate::bug::bug_of;
+use crate::repair::RepairRow;
 use crate::settings::Settings;
 
 /// The instances and problems that samples may be of, with their tests.
@@ -21,6 +23,9 @@ pub struct Targets {
     instances: HashMap<String, Target>,
     /// Each problem as a target of its own, for samples that have only a `task_id`.
     problems: HashMap<String, Target>,
+    task: Task,
+    /// For repair: the ids of each problem's instances.
+    ids_by_problem: HashMap<String, Vec<String>>,
     suites: Suites,
     /// Whether it is of format 1, and reviewers' decisions took rows out or put some in. That moved
     /// the ids after them.
@@ -40,8 +45,11 @@ pub(crate) struct Target {
     pub(crate) problem: Arc<Problem>,
     /// It is the same wherever the reference and the tests are.
     pub(crate) problem_key: Arc<str>,
-    /// A plain problem has none.
+    /// Only an instance has one.
+    pub(crate) instance_id: Option<String>,
+    /// Only an instance to complete has them.
     pub(crate) prefixes: Option<ByMode<String>>,
+    pub(crate) repair: Option<Arc<RepairRow>>,
     /// An instance of the follow-up paper has just one of them.
     pub(crate) only_mode: Option<Mode>,
     pub(crate) bug: Option<Bug>,
@@ -61,7 +69,9 @@ impl Target {
             order,
             problem,
             problem_key: key.into(),
+            instance_id: None,
             prefixes: None,
+            repair: None,
             only_mode: None,
             bug: None,
             liveness: None,
@@ -69,7 +79,7 @@ impl Target {
     }
 
     pub(crate) fn is_instance(&self) -> bool {
-        self.prefixes.is_some()
+        self.instance_id.is_some()
     }
 
     pub(crate) fn keyed_problem(&self) -> KeyedProblem<'_> {
@@ -79,9 +89,14 @@ impl Target {
         }
     }
 
-    /// A key that is the same wherever the same program meets the same tests.
+    /// A key that is the same wherever the same program meets the same tests. A repair's grade
+    /// also depends on its row.
     pub(crate) fn key_of(&self, program: &str) -> String {
-        content_key(&[program, &self.problem_key])
+        let row = self
+            .instance_id
+            .as_deref()
+            .filter(|_| self.repair.is_some());
+        content_key(&[program, &self.problem_key, row.unwrap_or_default()])
     }
 }
 
@@ -109,6 +124,16 @@ impl Targets {
         self.test_strength
     }
 
+    /// Refuses the `settings` that are for the other task.
+    pub fn check(&self, settings: &Settings) -> Result<(), JobError> {
+        if self.task.is_repair() && settings.mode.as_deref() == Some(Mode::Clean.into_str()) {
+            return Err(JobError::input(
+                "--mode clean is for completion, and this data set is for repair",
+            ));
+        }
+        Ok(())
+    }
+
     pub(crate) fn trial(&self, settings: &Settings) -> Trial<'_> {
         Trial::new(&self.suites, settings.timeout, settings.count_tests)
     }
@@ -130,6 +155,7 @@ impl Targets {
                 target.ok_or_else(|| format!("unknown task_id {id:?}"))
             }
             (Some(id), _) => self.find_instance(id, task_id),
+            (None, Some(task_id)) if self.task.is_repair() => self.find_only_instance(task_id),
             (None, Some(task_id)) => self.find_problem(task_id),
             (None, None) => Err("has neither an `instance_id` nor a `task_id`".to_owned()),
         }
@@ -188,6 +214,17 @@ impl Targets {
         Ok(target)
     }
 
+    /// Other tools' repairs name only their problem, since their sets have one bug for each.
+    fn find_only_instance(&self, task_id: &str) -> Result<&Target, String> {
+        let problem = &self.find_problem(task_id)?.problem;
+        match self.ids_by_problem.get(&problem.task_id).map(Vec::as_slice) {
+            Some([only]) => self.find_instance(only, None),
+            _ => Err(format!(
+                "has no `instance_id` to say which of the buggy programs of {task_id} it repairs"
+            )),
+        }
+    }
+
     fn find_problem(&self, id: &str) -> Result<&Target, String> {
         if let Some(target) = self.problems.get(id) {
             return Ok(target);
@@ -207,6 +244,7 @@ impl Targets {
         let path = dataset.instances_path();
         let suites = Suites::new(dataset.contest_tests()?, dataset.project()?);
         let mut targets = Self::empty(suites, digest_of(&path)?);
+        targets.task = dataset.task()?;
         targets.ids_have_moved = decisions_moved_ids(dataset);
         targets.path = dataset.path().to_owned();
         let funnel = dataset
@@ -235,6 +273,8 @@ impl Targets {
         Self {
             instances: HashMap::new(),
             problems: HashMap::new(),
+            task: Task::Completion,
+            ids_by_problem: HashMap::new(),
             suites,
             ids_have_moved: false,
             path: PathBuf::new(),
@@ -251,13 +291,20 @@ impl Targets {
         }
         let mut target = self.add_problem(Arc::clone(&row.problem));
         target.order = self.instances.len();
-        target.bug = bug_of(&row);
-        target.only_mode = row.only_mode();
-        target.liveness = row.liveness();
-        target.prefixes = Some(ByMode {
-            clean: row.instance.clean_prompt,
-            buggy: row.instance.buggy_prompt,
-        });
+        target.instance_id = Some(id.clone());
+        if self.task.is_repair() {
+            target.repair = Some(Arc::new(RepairRow::of(&row)?));
+            let of_problem = self.ids_by_problem.entry(row.problem.task_id.clone());
+            of_problem.or_default().push(id.clone());
+        } else {
+            target.bug = bug_of(&row);
+            target.only_mode = row.only_mode();
+            target.liveness = row.liveness();
+            target.prefixes = Some(ByMode {
+                clean: row.instance.clean_prompt,
+                buggy: row.instance.buggy_prompt,
+            });
+        }
         self.instances.insert(row.instance.instance_id, target);
         Ok(())
     }

@@ -26,7 +26,9 @@ impl SampleWarnings {
         }
 
         self.other_model.count(&settings.model, &group.model);
-        self.other_mode.count(&settings.mode, &group.mode_name);
+        if sample.target.repair.is_none() {
+            self.other_mode.count(&settings.mode, &group.mode_name);
+        }
         self.other_method.count(&settings.method, &group.method);
     }
 

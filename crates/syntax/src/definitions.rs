@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use crate::lines::line_start;
 use crate::tree::{Source, children};
 
 /// A function that is not inside another, and that has more than a docstring.
@@ -72,6 +73,20 @@ impl Source<'_> {
             end: last_statement.end_byte() + rest.find('\n').unwrap_or(rest.len()),
         })
     }
+}
+
+/// The source of the `test` with this id of pytest's. `read` gives the text of a file.
+///
+/// A doctest has none, since its id is no function's name, and neither has an inherited test.
+pub fn code_of_test(test: &str, read: impl FnOnce(&str) -> Option<String>) -> Option<String> {
+    let (path, name) = test.split('[').next()?.split_once("::")?;
+    let text = read(path)?;
+    let definitions = Source::parse(&text).definitions();
+    let mut named = definitions
+        .into_iter()
+        .filter(|it| it.name.replace('.', "::") == name);
+    let definition = named.next_back()?;
+    Some(text[line_start(&text, definition.first_line)..definition.end].to_owned())
 }
 
 fn is_docstring(statement: Node<'_>) -> bool {

@@ -30,7 +30,7 @@ mod tree;
 pub use brackets::{closing_brackets, only_closes};
 pub use chance::{chance_in, may_depend_on_addresses};
 pub use comments::without_comments;
-pub use definitions::Definition;
+pub use definitions::{Definition, code_of_test};
 pub use families::{Edit, Family, VariableSwap};
 pub use imports::imported_modules;
 pub use indentation::{Indent, indents, open_blocks, reindent};

@@ -11,6 +11,7 @@ use crate::by_prefix::ByPrefix;
 use crate::coverage::Coverage;
 use crate::estimate::{Interval, MacroAverage, mean};
 use crate::reference_failure::ReferenceFailure;
+use crate::repairs::RepairMeans;
 use crate::tally::{Group, Tally};
 
 /// A warning names at most so many problems.
@@ -56,6 +57,8 @@ pub struct GroupSummary {
     base_pass_at_k: BTreeMap<usize, f64>,
     #[serde(skip_serializing_if = "ByPrefix::is_empty")]
     by_prefix: ByPrefix,
+    #[serde(flatten)]
+    repairs: Option<RepairMeans>,
     /// For each k that has no estimate, the number of instances with fewer than k samples.
     too_few_samples: BTreeMap<usize, usize>,
     /// For each k, the number of instances that are left out since fewer than k of their samples
@@ -209,6 +212,16 @@ impl GroupSummary {
         self.base_pass_at_k.get(&k).copied()
     }
 
+    /// For repairs: the mean share of a sample's edits that were needed, from 0 to 1.
+    pub fn edit_precision(&self) -> Option<f64> {
+        Some(self.repairs?.edit_precision)
+    }
+
+    /// For repairs: the mean share of its bugs that a sample mends, from 0 to 1.
+    pub fn bug_recall(&self) -> Option<f64> {
+        Some(self.repairs?.bug_recall)
+    }
+
     /// The number of samples that are left out, since they never reached the model or a filter
     /// withheld them.
     pub fn unanswered(&self) -> usize {
@@ -242,6 +255,7 @@ impl GroupSummary {
             pass_at_k_micro: BTreeMap::new(),
             base_pass_at_k: BTreeMap::new(),
             by_prefix: ByPrefix::default(),
+            repairs: RepairMeans::of(scored),
             too_few_samples: BTreeMap::new(),
             too_few_answers: BTreeMap::new(),
             verdicts,
@@ -335,6 +349,9 @@ impl GroupSummary {
             }
             writeln!(f)?;
             self.by_prefix.write(f, *k)?;
+        }
+        if let Some(repairs) = &self.repairs {
+            write!(f, "{repairs}")?;
         }
         write!(f, "{}", self.coverage)
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::bug::Bug;
 use crate::estimate::{InstanceValue, pass_at_k};
 use crate::reference_failure::ReferenceFailure;
+use crate::repairs::RepairSums;
 use crate::shortfalls::Shortfalls;
 
 /// One group's samples of one instance, or of one plain problem.
@@ -38,6 +39,9 @@ pub struct Tally {
         skip_serializing_if = "Option::is_none"
     )]
     pub liveness: Option<Liveness>,
+    /// Only an instance of the repair task has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repairs: Option<RepairSums>,
     pub gap: Option<Gap>,
     /// The samples, by the hash of what the model wrote.
     pub completions: BTreeMap<String, CompletionCount>,
@@ -47,7 +51,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(crate) fn samples(&self) -> usize {
+    /// The number of those that were answered.
+    pub fn samples(&self) -> usize {
         self.verdicts.values().sum()
     }
 

@@ -6,16 +6,19 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use bugsmith_edits::{bugs_fit, proper_subsets, with_bugs};
 use bugsmith_files::content_key;
-use bugsmith_judge::{Error, Job, Limits, Looks, Policy, Runner, Suites};
+use bugsmith_judge::{Error, Job, Limits, Looks, Outcome, Policy, Runner, Suites};
 use bugsmith_records::{Dataset, Row, Verdict};
 use bugsmith_workers::Memo;
 
 pub(crate) struct Verdicts {
-    /// The keys of the two programs with their tests.
-    pub(crate) keys: [String; 2],
+    /// The keys of the row's programs with their tests.
+    pub(crate) keys: Vec<String>,
     pub(crate) clean: Verdict,
     pub(crate) buggy: BuggyRun,
+    /// What is wrong with a program that has only some of the row's bugs, if anything is.
+    pub(crate) partly_mended: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +45,8 @@ pub(crate) struct Prover {
     /// differ.
     clean_runs: Memo<String, CleanRun>,
     buggy_runs: Memo<String, BuggyRun>,
+    /// A partly mended program is often another row's buggy one.
+    first_runs: Memo<String, Outcome>,
 }
 
 impl Prover {
@@ -51,6 +56,7 @@ impl Prover {
             least_cpu,
             clean_runs: Memo::default(),
             buggy_runs: Memo::default(),
+            first_runs: Memo::default(),
         })
     }
 
@@ -63,8 +69,7 @@ impl Prover {
         let _span = tracing::debug_span!("instance", id = ?instance.instance_id).entered();
         let clean_program = format!("{}{suffix}", instance.clean_prompt);
         let buggy_program = format!("{}{suffix}", instance.buggy_prompt);
-        let keys = [&clean_program, &buggy_program]
-            .map(|program| content_key(&[program, &instance.test, &instance.entry_point]));
+        let mut keys = vec![key_of(&clean_program, row), key_of(&buggy_program, row)];
 
         let suite = self.suites.get(&row.problem)?;
         let mut job = Job::new(&clean_program, &suite);
@@ -77,14 +82,56 @@ impl Prover {
 
         job.program = &buggy_program;
         job.limits = clean.buggy_limits;
-        let buggy = self
-            .buggy_runs
-            .get_or_make(keys[1].clone(), || run_buggy(runner, row, job))?;
+        job.mode.haste.stops_at_failure = true;
+        let buggy = self.buggy_runs.get_or_make(keys[1].clone(), || {
+            let _span = tracing::debug_span!("buggy").entered();
+            let outcome = self
+                .first_runs
+                .get_or_make(keys[1].clone(), || runner.run(job))?;
+            confirm_listed_tests(runner, row, job, &outcome)
+        })?;
+        let partly_mended = self.run_partly_mended(runner, row, job, &mut keys)?;
         Ok(Some(Verdicts {
             keys,
             clean: clean.verdict,
             buggy,
+            partly_mended,
         }))
+    }
+
+    /// Runs each program with only some of the `row`'s bugs, until one does not fail. It adds their
+    /// keys to `keys`.
+    fn run_partly_mended(
+        &self,
+        runner: &mut Runner,
+        row: &Row,
+        buggy: Job<'_>,
+        keys: &mut Vec<String>,
+    ) -> Result<Option<String>, Error> {
+        let _span = tracing::debug_span!("partly_mended").entered();
+        let clean = &row.instance.clean_prompt;
+        if !bugs_fit(&row.bugs, clean, &row.instance.buggy_prompt) {
+            return Ok(Some(
+                "has `bugs` that do not make its buggy program".to_owned(),
+            ));
+        }
+
+        for bugs in proper_subsets(&Vec::from_iter(&row.bugs)) {
+            let program = &with_bugs(clean, &bugs).unwrap_or_default();
+            let key = key_of(program, row);
+            keys.push(key.clone());
+            let outcome = self
+                .first_runs
+                .get_or_make(key, || runner.run(Job { program, ..buggy }))?;
+            if matches!(outcome.verdict, Verdict::Pass | Verdict::SyntaxError) {
+                let lines = Vec::from_iter(bugs.iter().map(|bug| bug.line.to_string())).join(", ");
+                let verdict = outcome.verdict;
+                return Ok(Some(format!(
+                    "gets the verdict {verdict} with only the bugs on lines {lines}"
+                )));
+            }
+        }
+        Ok(None)
     }
 
     fn run_clean(&self, runner: &mut Runner, job: Job<'_>) -> Result<CleanRun, Error> {
@@ -102,10 +149,17 @@ impl Prover {
     }
 }
 
-fn run_buggy(runner: &mut Runner, row: &Row, mut job: Job<'_>) -> Result<BuggyRun, Error> {
-    let _span = tracing::debug_span!("buggy").entered();
-    job.mode.haste.stops_at_failure = true;
-    let outcome = runner.run(job)?;
+fn key_of(program: &str, row: &Row) -> String {
+    content_key(&[program, &row.instance.test, &row.instance.entry_point])
+}
+
+/// The `outcome` is that of the buggy program's `job`.
+fn confirm_listed_tests(
+    runner: &mut Runner,
+    row: &Row,
+    mut job: Job<'_>,
+    outcome: &Outcome,
+) -> Result<BuggyRun, Error> {
     let listed = row.evidence.as_ref().map(|it| &it.failing_test.tests);
     let mut unconfirmed = listed.cloned().unwrap_or_default();
     unconfirmed.retain(|test| !outcome.failure.tests.contains(test));

@@ -1,5 +1,6 @@
 //! What verifying a data set can find.
 
+use bugsmith_records::Task;
 use serde::Serialize;
 use strum::VariantArray;
 
@@ -37,19 +38,36 @@ pub enum Check {
     CleanFails,
     BuggyPasses,
     BuggySyntaxError,
+    PartlyMended,
 }
 
 impl Check {
+    /// Those that a data set for this `task` can fail.
+    pub fn all_for(task: Task) -> Vec<Self> {
+        let mut checks = Self::VARIANTS.to_vec();
+        checks.retain(|&check| check != Self::PartlyMended || task.is_repair());
+        checks
+    }
+
     /// What its findings are, in words that can follow a count.
-    pub fn explain(self) -> &'static str {
-        match self {
-            Self::Hash => "files that do not match the manifest",
-            Self::RepeatedId => "repeated ids",
-            Self::RepeatedRow => "repeated rows",
-            Self::NoSuffix => "clean prefixes that do not start their reference",
-            Self::CleanFails => "clean prefixes that fail with their suffix",
-            Self::BuggyPasses => "buggy prefixes that pass with their suffix",
-            Self::BuggySyntaxError => "buggy prefixes that do not compile with their suffix",
+    pub fn explain(self, task: Task) -> &'static str {
+        match (self, task) {
+            (Self::Hash, _) => "files that do not match the manifest",
+            (Self::RepeatedId, _) => "repeated ids",
+            (Self::RepeatedRow, _) => "repeated rows",
+            (Self::NoSuffix, Task::Completion) => {
+                "clean prefixes that do not start their reference"
+            }
+            (Self::NoSuffix, Task::Repair) => "clean programs that are not their reference",
+            (Self::CleanFails, Task::Completion) => "clean prefixes that fail with their suffix",
+            (Self::CleanFails, Task::Repair) => "clean programs that fail",
+            (Self::BuggyPasses, Task::Completion) => "buggy prefixes that pass with their suffix",
+            (Self::BuggyPasses, Task::Repair) => "buggy programs that pass",
+            (Self::BuggySyntaxError, Task::Completion) => {
+                "buggy prefixes that do not compile with their suffix"
+            }
+            (Self::BuggySyntaxError, Task::Repair) => "buggy programs that do not compile",
+            (Self::PartlyMended, _) => "programs that are unproved with some of their bugs mended",
         }
     }
 }

@@ -84,7 +84,13 @@ fn expected_instances(dataset: &Dataset) -> Option<usize> {
 }
 
 fn check_verdicts(id: &str, verdicts: Option<Verdicts>, report: &mut Verification) {
-    let Some(Verdicts { clean, buggy, .. }) = verdicts else {
+    let Some(Verdicts {
+        clean,
+        buggy,
+        partly_mended,
+        ..
+    }) = verdicts
+    else {
         report.add_row_finding(Check::NoSuffix, id, "has no suffix to run".to_owned());
         return;
     };
@@ -102,6 +108,9 @@ fn check_verdicts(id: &str, verdicts: Option<Verdicts>, report: &mut Verificatio
     if buggy.verdict == Verdict::SyntaxError {
         let detail = "does not compile, so no test shows its bug".to_owned();
         report.add_row_finding(Check::BuggySyntaxError, id, detail);
+    }
+    if let Some(detail) = partly_mended {
+        report.add_row_finding(Check::PartlyMended, id, detail);
     }
 }
 

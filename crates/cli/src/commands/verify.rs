@@ -79,7 +79,7 @@ fn describe(verified: &Verified) -> String {
         lines.push(format!(
             "{:>7}  {}",
             thousands(findings.len()),
-            check.explain()
+            check.explain(verified.task)
         ));
         for finding in findings.iter().take(SHOWN) {
             lines.push(match &finding.instance_id {

@@ -54,6 +54,7 @@ fn problems() -> impl Strategy<Value = Problem> {
         task_id: "t".into(),
         prompt: "def helper(a):\n    return a+1\n\n\ndef f(a, é):\n".into(),
         canonical_solution: lines.concat(),
+        buggy_solution: None,
         tests: Tests::function("f".into(), String::new()),
     })
 }
@@ -70,7 +71,7 @@ proptest! {
 
         let mut changed = Vec::new();
         for mutant in &reference.mutants {
-            let program = reference.mutated(mutant);
+            let program = mutant.apply_to(&reference.program);
             let buggy: Vec<&str> = program.split(' ').collect();
             prop_assert_eq!(buggy.len(), clean.len());
 
@@ -95,7 +96,7 @@ proptest! {
         let reference = reference_of(&problem, &Recipe::wide());
         let mut prefixes = HashSet::new();
         for mutant in reference.mutants.iter().filter(|mutant| !mutant.is_repeat) {
-            let program = reference.mutated(mutant);
+            let program = mutant.apply_to(&reference.program);
             for cut in mutant.cuts.to_vec() {
                 let (_, suffix) = cut.split(&reference.program);
                 let (buggy, buggy_suffix) = cut.split(&program);
@@ -112,7 +113,7 @@ proptest! {
         let recipe = if published { Recipe::published() } else { Recipe::paper() };
         let reference = reference_of(&problem, &recipe);
         for mutant in &reference.mutants {
-            let program = reference.mutated(mutant);
+            let program = mutant.apply_to(&reference.program);
             prop_assert_eq!(mutant.cuts.len(), mutant.position.lines - mutant.position.line);
             for cut in mutant.cuts.to_vec() {
                 let (clean, suffix) = cut.split(&reference.program);

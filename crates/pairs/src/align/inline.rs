@@ -5,8 +5,8 @@ use std::ops::Range;
 use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_syntax::{Token, TokenKind, tokens};
 
-use crate::distance::{CommonEnds, texts};
 use crate::spacing::Spacing;
+use bugsmith_edits::{CommonEnds, texts};
 
 /// How many bytes each prefix has.
 pub(super) struct PrefixBytes {

@@ -6,7 +6,7 @@ use bugsmith_files::paths;
 use bugsmith_messages::{Progress, WarningLog, counted};
 use bugsmith_records::{
     BuildKind, DatasetWriter, Decisions, FORMAT_VERSION, Funnel, IdScheme, Manifest, OutputFolder,
-    Shard, files,
+    Shard, Task, files,
 };
 use serde_json::{Map, Value};
 
@@ -17,7 +17,8 @@ use crate::{Error, json};
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct OutputOptions {
-    /// The folder to write. By default, it is `data-out/buggy-SET-RECIPE`.
+    /// The folder to write. By default, it is `data-out/buggy-SET-RECIPE`, with `-repair` after it
+    /// for that task.
     pub folder: Option<PathBuf>,
     /// Reviewers' decisions to apply. By default, they are `decisions.jsonl` in that folder.
     pub decisions: Option<PathBuf>,
@@ -29,11 +30,14 @@ pub struct OutputOptions {
 
 impl OutputOptions {
     /// The folder that is written, where the default is named after a `set` and its `recipe`.
-    pub(super) fn path(&self, set: &str, recipe: &str) -> PathBuf {
+    pub(super) fn path(&self, set: &str, recipe: &str, task: Task) -> PathBuf {
         if let Some(folder) = &self.folder {
             return folder.clone();
         }
         let mut name = format!("buggy-{set}-{recipe}");
+        if task.is_repair() {
+            name += "-repair";
+        }
         if let Some(shard) = self.shard {
             name += &format!("-shard-{}", shard.to_string().replace('/', "-of-"));
         }

@@ -71,7 +71,8 @@ impl FixEvalOptions {
             Submissions::Sample => "fixeval-sample",
             Submissions::Files(_) => "fixeval",
         };
-        self.output.path(set, &self.recipe.to_string())
+        self.output
+            .path(set, &self.recipe.to_string(), self.settings.task)
     }
 }
 
@@ -86,7 +87,7 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
     let log = WarningLog::new(progress);
     let decisions = options.output.read_decisions(&folder, &log)?;
 
-    let recipe = &options.settings;
+    let recipe = &options.settings.for_its_task();
     let (mut corpus, corpus_manifest) = match &options.saved_corpus {
         Some(path) => Corpus::open(path, shard)?,
         None => options.submissions.read(recipe, progress)?,
@@ -109,6 +110,7 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
     )?;
 
     let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    manifest.task = Some(recipe.task);
     manifest.recipe = Some(options.recipe.to_string());
     manifest.settings = json::to_settings(recipe)?;
     manifest.settings.extend(corpus_manifest.settings);

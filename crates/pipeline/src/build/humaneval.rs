@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::FileDigest;
-use bugsmith_messages::{Progress, WarningLog, counts};
-use bugsmith_mutate::{Plan, Recipe};
+use bugsmith_messages::{Progress, WarningLog, counted};
+use bugsmith_mutate::{Family, Plan, Recipe};
 use bugsmith_problems::read_problems;
-use bugsmith_records::{BuildKind, Decisions, IdScheme};
+use bugsmith_records::{BuildKind, Decisions, IdScheme, Problem};
 use strum::{Display, EnumString};
 
 use super::destination::Destination;
@@ -79,7 +79,8 @@ impl HumanEvalOptions {
             Some(name) => name.to_string_lossy().to_lowercase(),
             None => bugsmith_downloads::HUMANEVAL.to_owned(),
         };
-        self.output.path(&set, &self.recipe.to_string())
+        self.output
+            .path(&set, &self.recipe.to_string(), self.settings.task)
     }
 }
 
@@ -89,11 +90,12 @@ pub fn build_humaneval(
     options: &HumanEvalOptions,
     progress: &dyn Progress,
 ) -> Result<Built, Error> {
+    let settings = &options.settings.checked()?;
     let log = WarningLog::new(progress);
     let purpose = Purpose::Building(options.output.shard);
     let (sandbox, prepared) = options
         .run
-        .sandbox_while(purpose, progress, || prepare(options, &log))?;
+        .sandbox_while(purpose, progress, || prepare(options, settings, &log))?;
     let Prepared {
         plan,
         input,
@@ -101,7 +103,6 @@ pub fn build_humaneval(
         decisions,
     } = prepared;
 
-    let settings = &options.settings;
     // With any other setting, an index would name another row than it does in the authors' file.
     // Probes alone change no row, and nor does a revision.
     let mut published = Recipe::published();
@@ -116,8 +117,9 @@ pub fn build_humaneval(
     let kept_for_timeout = plan.prove(&sandbox, &decisions, &mut writer, &log)?;
 
     let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    manifest.task = Some(settings.task);
     manifest.recipe = Some(options.recipe.to_string());
-    manifest.settings = json::to_settings(&options.settings)?;
+    manifest.settings = json::to_settings(settings)?;
     manifest.inputs.push(input);
     let mut built = destination.finish(writer, manifest, &decisions, log)?;
     built.mutants_kept_for_timeout = Some(kept_for_timeout);
@@ -132,10 +134,11 @@ struct Prepared {
     decisions: Decisions,
 }
 
-fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepared, Error> {
-    if let Some(most) = options.settings.max_per_problem {
-        counts::check_not_zero("the most instances of a problem", most)?;
-    }
+fn prepare(
+    options: &HumanEvalOptions,
+    settings: &Recipe,
+    progress: &dyn Progress,
+) -> Result<Prepared, Error> {
     let input_path = match &options.input {
         Some(path) => path.clone(),
         None => {
@@ -143,6 +146,9 @@ fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepar
         }
     };
     let (mut problems, input) = read_problems(&input_path)?;
+    if settings.bugs.contains(&Family::Given) {
+        check_given_bugs(&problems, &input.name, progress)?;
+    }
 
     let folder = options.folder();
     let mut destination = Destination::claim(KIND, &folder, &options.output)?;
@@ -153,9 +159,33 @@ fn prepare(options: &HumanEvalOptions, progress: &dyn Progress) -> Result<Prepar
     }
 
     Ok(Prepared {
-        plan: Plan::of(problems, None, &options.settings, options.size_limit)?,
+        plan: Plan::of(problems, None, settings, options.size_limit)?,
         input,
         destination,
         decisions,
     })
+}
+
+fn check_given_bugs(
+    problems: &[Problem],
+    file: &str,
+    progress: &dyn Progress,
+) -> Result<(), Error> {
+    let lacking = problems
+        .iter()
+        .filter(|it| it.buggy_solution.is_none())
+        .count();
+    if lacking == problems.len() {
+        return Err(Error::input(format!(
+            "--bugs given needs problems with a `buggy_solution`, as HumanEvalPack has them, and \
+             {file} has none; name another file with --input"
+        )));
+    }
+    if lacking > 0 {
+        let problems_have = counted(lacking, "problem has", "problems have");
+        progress.warn(&format!(
+            "{problems_have} no `buggy_solution`, and so no given bug"
+        ));
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bugsmith_files::{FileDigest, paths};
 use bugsmith_jail::NAMESPACES;
 use bugsmith_messages::{Progress, WarningLog};
-use bugsmith_mutate::Recipe;
+use bugsmith_mutate::{Family, Recipe};
 use bugsmith_records::{BuildKind, IdScheme, ProjectFacts, TestTotals, files};
 use bugsmith_repo::Overview;
 use strum::{Display, EnumString};
@@ -82,7 +82,17 @@ impl RepoOptions {
 
     pub(crate) fn folder(&self) -> PathBuf {
         let name = self.folder_name().to_lowercase();
-        self.output.path(&name, &self.recipe.to_string())
+        self.output
+            .path(&name, &self.recipe.to_string(), self.settings.task)
+    }
+
+    pub(super) fn checked_settings(&self) -> Result<Recipe, Error> {
+        if self.settings.bugs.contains(&Family::Given) {
+            return Err(Error::input(
+                "--bugs given is for `build humaneval`, since a project brings no bugs",
+            ));
+        }
+        self.settings.checked()
     }
 
     pub(super) fn folder_name(&self) -> String {
@@ -140,8 +150,9 @@ pub(crate) fn build_project(
     folder.write_rows(files::SUITE, &survey.suite)?;
 
     let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    manifest.task = Some(options.settings.task);
     manifest.recipe = Some(options.recipe.to_string());
-    manifest.settings = json::to_settings(&options.settings)?;
+    manifest.settings = json::to_settings(&options.checked_settings()?)?;
     if sandbox.why_no_namespaces().is_none() {
         manifest
             .isolation

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bugsmith_judge::Sandbox;
-use bugsmith_messages::{Progress, counts};
+use bugsmith_messages::Progress;
 use bugsmith_mutate::Plan;
 use bugsmith_records::{Project, ProjectFacts, Snapshot};
 use bugsmith_repo::{Layout, Metadata, Overview, Survey, relative_paths, take_snapshot};
@@ -75,10 +75,7 @@ impl ProjectInput {
         sandbox: &Sandbox<'_>,
         progress: &dyn Progress,
     ) -> Result<ProjectPlan, Error> {
-        let settings = &options.settings;
-        if let Some(most) = settings.max_per_problem {
-            counts::check_not_zero("the most instances of a problem", most)?;
-        }
+        let settings = &options.checked_settings()?;
         let folder = self.folder.as_deref();
         let mut survey = Survey::take(&self.project, &self.layout, folder, sandbox, progress)?;
         let project = self

@@ -2,12 +2,17 @@
 
 use bugsmith_downloads::is_from_humaneval;
 use bugsmith_messages::{JobError as Error, markdown_code, markdown_text};
-use bugsmith_records::{BuildKind, Manifest};
+use bugsmith_records::{BuildKind, Manifest, Task};
 use serde_json::Value;
 
 const MUTANTS: &str = "\
     A buggy prefix is the start of a reference solution with one change. A mutant is cut at every \
     line from the changed one to the last but one.";
+const MUTANTS_TO_REPAIR: &str = "A buggy program is a reference solution with a bug put in.";
+const GIVEN: &str = "A bug of the family `given` came with its problem, as its `buggy_solution`.";
+const COMBINED: &str = "\
+    A `combination` has several bugs on different lines. It fails, and so does each program with \
+    only some of those bugs mended.";
 const INLINE_CUTS: &str =
     "It is also cut inside its line, at the first token boundary after the change.";
 const SAME_TYPE: &str = "\
@@ -24,8 +29,11 @@ const OTHER_CREDIT: &str = "\
 
 const FUNCTIONS: &str = "\
     Each problem is a function of the project, and its prompt is its file up to the function's \
-    body. The tests that reach the function judge it, with the rest of the project left as it is. \
-    A mutant is the function with one change, and is cut at a line's end after that change.";
+    body. The tests that reach the function judge it, with the rest of the project left as it is.";
+const FUNCTION_CUTS: &str =
+    "A mutant is the function with one change, and is cut at a line's end after that change.";
+const FUNCTION_TO_REPAIR: &str =
+    "A program is the file up to the function's end, and its bugs are in that function.";
 const SNAPSHOT_WARNING: &str = "\
     **This folder holds a copy of the project's sources and tests**, in `snapshot.tar` and in the \
     rows. Before you publish it, make sure that its licence lets you.";
@@ -35,6 +43,10 @@ const PAIRS: &str = "\
     same user's accepted one. Both follow the statement as a docstring. Programs read standard \
     input, and `entry_point` is empty. The method is that of the authors' buggy-FixEval, but these \
     are not its rows, and scores on the two cannot be compared.";
+const PAIRS_TO_REPAIR: &str = "\
+    The buggy program is a rejected submission, and the clean program the same user's accepted \
+    one. All that differs between them counts as one bug. Both follow the statement as a \
+    docstring, and have no comments. Programs read standard input, and `entry_point` is empty.";
 const GENERATED_TESTS: &str = "\
     Tests whose names start with `generated` are not the contest's. Their inputs were drawn from \
     the statement's constraints, and accepted programs gave their answers.";
@@ -56,6 +68,9 @@ const PUBLIC_FOR_YEARS: &str = "\
 const MAYBE_PUBLIC: &str = "\
     If this code was public before a model was trained, the model may recall it. That raises the \
     score with a clean prefix, and may hide a bug from it.";
+const RECALLED_FIX: &str = "\
+    If a model was trained on the clean programs, it may recall one and need not find the bug. \
+    Much code of this kind has been public for years.";
 
 pub(super) struct Description {
     /// Only the authors' own file has the name of one of their sets.
@@ -73,16 +88,25 @@ pub(super) struct Description {
 impl Description {
     pub(super) fn of(manifest: &Manifest) -> Result<Self, Error> {
         let build = manifest.of_build();
-        match BuildKind::of(build) {
-            BuildKind::HumanEval => describe_mutants(build),
-            BuildKind::FixEval => Ok(describe_pairs(build)),
-            BuildKind::Repo => Ok(describe_project(build)),
+        let mut description = match BuildKind::of(build) {
+            BuildKind::HumanEval => describe_mutants(build)?,
+            BuildKind::FixEval => describe_pairs(build),
+            BuildKind::Repo => describe_project(build),
+        };
+        if is_repair(build) {
+            description.contamination = RECALLED_FIX;
         }
+        Ok(description)
     }
 }
 
 fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
-    let about = about_mutants(MUTANTS, manifest);
+    let (opening, rows) = if is_repair(manifest) {
+        (MUTANTS_TO_REPAIR, "Programs to repair")
+    } else {
+        (MUTANTS, "Buggy prefixes")
+    };
+    let about = about_mutants(opening, manifest);
     if is_from_humaneval(&manifest.inputs)? {
         return Ok(Description {
             title: match manifest.recipe.as_deref() {
@@ -95,8 +119,14 @@ fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
             license: Some("mit"),
         });
     }
+    let has_only_given = has_setting(manifest, "bugs", ["given"].as_slice());
+    let source = if has_only_given {
+        "from given bugs"
+    } else {
+        "by mutation"
+    };
     Ok(Description {
-        title: "Buggy prefixes by mutation".to_owned(),
+        title: format!("{rows} {source}"),
         contamination: MAYBE_PUBLIC,
         about,
         credit: OTHER_CREDIT.to_owned(),
@@ -105,8 +135,17 @@ fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
 }
 
 /// The `opening`, and a sentence for each setting that a user of the rows should know of.
-fn about_mutants(opening: &'static str, manifest: &Manifest) -> String {
+fn about_mutants(opening: &str, manifest: &Manifest) -> String {
     let mut sentences = vec![opening];
+    if listed(manifest, "bugs").contains(&"given".into()) {
+        sentences.push(GIVEN);
+    }
+    if listed(manifest, "bugs_per_program")
+        .iter()
+        .any(|bugs| bugs != 1)
+    {
+        sentences.push(COMBINED);
+    }
     if has_setting(manifest, "inline_cuts", true) {
         sentences.push(INLINE_CUTS);
     }
@@ -126,12 +165,17 @@ fn describe_project(manifest: &Manifest) -> Description {
         Some(license) => format!("stay under its licence: {}", markdown_code(license)),
         None => "no licence was found in it, so others may have no right to use them".to_owned(),
     };
+    let (rows, mutants) = if is_repair(manifest) {
+        ("Functions to repair", FUNCTION_TO_REPAIR)
+    } else {
+        ("Buggy prefixes", FUNCTION_CUTS)
+    };
     Description {
-        title: format!("Buggy prefixes from {name}"),
+        title: format!("{rows} from {name}"),
         contamination: MAYBE_PUBLIC,
         about: format!(
             "{}\n\n{SNAPSHOT_WARNING}",
-            about_mutants(FUNCTIONS, manifest)
+            about_mutants(&format!("{FUNCTIONS} {mutants}"), manifest)
         ),
         credit: format!("The code and the tests belong to the authors of {name}, and {terms}."),
         license: None,
@@ -139,7 +183,11 @@ fn describe_project(manifest: &Manifest) -> Description {
 }
 
 fn describe_pairs(manifest: &Manifest) -> Description {
-    let mut sentences = vec![PAIRS];
+    let mut sentences = vec![if is_repair(manifest) {
+        PAIRS_TO_REPAIR
+    } else {
+        PAIRS
+    }];
     if has_setting(manifest, "aligned_cuts", true) {
         sentences.push(ALIGNED_CUTS);
     }
@@ -170,7 +218,17 @@ fn describe_pairs(manifest: &Manifest) -> Description {
 fn own_name(source: &str, manifest: &Manifest) -> String {
     let mut recipe = manifest.recipe.clone().unwrap_or_default();
     recipe.retain(|next| next.is_ascii_alphanumeric());
-    format!("bugsmith-{source}-{recipe}")
+    let task = if is_repair(manifest) { "-repair" } else { "" };
+    format!("bugsmith-{source}-{recipe}{task}")
+}
+
+fn is_repair(manifest: &Manifest) -> bool {
+    manifest.task == Some(Task::Repair)
+}
+
+fn listed<'a>(manifest: &'a Manifest, name: &str) -> &'a [Value] {
+    let list = manifest.settings.get(name).and_then(Value::as_array);
+    list.map_or(&[], Vec::as_slice)
 }
 
 fn has_setting(manifest: &Manifest, name: &str, value: impl Into<Value>) -> bool {

@@ -8,6 +8,7 @@ use bugsmith_records::{BuildKind, Manifest};
 use super::description::Description;
 use super::sections::{credit, has_supplied_tests, introduction, quoted};
 use super::statistics::Part;
+use super::task::TaskWords;
 use super::{history, limitations};
 use crate::hub::{License, table_of};
 
@@ -36,6 +37,7 @@ pub(crate) struct HubCard<'a> {
 impl HubCard<'_> {
     pub(crate) fn render(&self, progress: &dyn Progress) -> Result<String, Error> {
         let description = Description::of(self.manifest)?;
+        let words = TaskWords::of(self.manifest);
         let mut known = description.license;
         let mut unknown = "these problems";
         if known.is_some() && has_supplied_tests(self.parts) {
@@ -85,11 +87,13 @@ impl HubCard<'_> {
                 .front_matter(license.unwrap_or(UNKNOWN_LICENSE)),
             title = description.title,
             data_files = data_files,
-            introduction = introduction(&description, self.parts),
+            introduction = introduction(&description, words, self.parts),
             split = quoted(last_split),
             path = quoted(&table_of(last_split)),
             limitations = limitations::section(&description, self.manifest.of_build(), self.parts),
             packages = self.packages_needed(),
+            use_on_hub = words.use_on_hub,
+            fields = words.fields_on_hub,
             judging = judging,
             history = history::sections(&manifest),
             credit = credit(&description, self.parts, named),

@@ -1,7 +1,7 @@
 //! The section of a card that says what a score on the data set does not show.
 
 use bugsmith_messages::thousands;
-use bugsmith_records::{BuildKind, Manifest, Reason};
+use bugsmith_records::{BuildKind, Manifest, Reason, Task};
 
 use super::description::Description;
 use super::statistics::Part;
@@ -12,9 +12,23 @@ const CONTEST_TESTS: &str = "\
     programs they pass is too low if the tests were aimed at those same programs.";
 const FUNCTION_TESTS: &str = "\
     A program that passes need not be right. Only the mutants that these tests notice have rows, \
-    and a completion may hold one of the bugs that they miss.";
+    and an answer may hold one of the bugs that they miss.";
 
 pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part]) -> String {
+    let is_contest = BuildKind::of(build) == BuildKind::FixEval;
+    let weak_tests = if is_contest {
+        CONTEST_TESTS
+    } else {
+        FUNCTION_TESTS
+    };
+    if build.task == Some(Task::Repair) {
+        return format!(
+            include_str!("../../cards/limitations_of_repair.md"),
+            contamination = description.contamination,
+            weak_tests = weak_tests,
+        );
+    }
+
     let mut instances = 0;
     let mut only_closing = 0;
     let mut one_answer = 0;
@@ -34,7 +48,6 @@ pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part
     };
 
     // A rule that a build has applied to each pair has run that very completion.
-    let is_contest = BuildKind::of(build) == BuildKind::FixEval;
     let has_run = |reason: Reason| {
         let mut steps = build.funnel.iter().flat_map(|funnel| &funnel.steps);
         is_contest && steps.any(|step| step.reason == reason)
@@ -63,11 +76,7 @@ pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part
     format!(
         include_str!("../../cards/limitations.md"),
         contamination = description.contamination,
-        weak_tests = if is_contest {
-            CONTEST_TESTS
-        } else {
-            FUNCTION_TESTS
-        },
+        weak_tests = weak_tests,
         trivial = trivial.join("\n"),
     )
 }

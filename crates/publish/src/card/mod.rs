@@ -7,6 +7,7 @@ mod hub;
 mod limitations;
 mod sections;
 mod statistics;
+mod task;
 
 use std::fs;
 use std::path::Path;
@@ -17,6 +18,7 @@ use bugsmith_records::{BuildKind, Manifest, files};
 
 use self::description::Description;
 use self::sections::{credit, introduction, quoted};
+use self::task::TaskWords;
 
 pub(crate) use self::hub::HubCard;
 pub(crate) use self::statistics::Part;
@@ -28,6 +30,7 @@ const PROJECT_FILES: &str = include_str!("../../cards/project_files.md");
 /// The card follows from the manifest and the rows, so merged shards get that of a whole build.
 pub fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Error> {
     let description = Description::of(manifest)?;
+    let words = TaskWords::of(manifest);
     let part = manifest
         .subset
         .as_ref()
@@ -45,9 +48,11 @@ pub fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Err
     Ok(format!(
         include_str!("../../cards/card.md"),
         split = quoted(part.unwrap_or("test")),
-        introduction = introduction(&description, &parts),
+        introduction = introduction(&description, words, &parts),
         limitations = limitations::section(&description, manifest.of_build(), &parts),
         history = history::sections(manifest),
+        prompts = words.prompts,
+        more_evidence = words.more_evidence,
         own_files = own_files,
         credit = credit(&description, &parts, None),
     ))

@@ -5,13 +5,14 @@ use bugsmith_messages::{counted, markdown_code};
 
 use super::description::Description;
 use super::statistics::{self, Part};
+use super::task::TaskWords;
 
 const VERSION_DIGITS: usize = 12;
 const SUPPLIED_TESTS: &str = " Some tests were supplied beside those, as the judge's own are, and \
     **their licence is unknown**.";
 
 /// The title, what the rows are, and their table.
-pub(super) fn introduction(description: &Description, parts: &[Part]) -> String {
+pub(super) fn introduction(description: &Description, words: &TaskWords, parts: &[Part]) -> String {
     let instances = parts.iter().map(|part| part.statistics.instances()).sum();
     let problems = parts.iter().map(|part| part.statistics.problems()).sum();
     format!(
@@ -20,6 +21,7 @@ pub(super) fn introduction(description: &Description, parts: &[Part]) -> String 
         version = version(parts),
         instances = counted(instances, "instance", "instances"),
         problems = counted(problems, "problem", "problems"),
+        purpose = words.purpose,
         about = description.about,
         statistics = statistics::section(parts),
     )

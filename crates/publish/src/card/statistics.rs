@@ -3,12 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use bugsmith_files::Error;
-use bugsmith_messages::{markdown_code, markdown_text, thousands};
+use bugsmith_messages::{counted, markdown_code, markdown_text, thousands};
 use bugsmith_problems::count_tests;
-use bugsmith_records::{Liveness, Manifest, PrefixCounts, Row, TestOrigin, Verdict};
+use bugsmith_records::{Liveness, Manifest, PrefixCounts, Row, Task, TestOrigin, Verdict};
 use bugsmith_syntax::only_closes;
 use strum::VariantArray;
 
+const OF_PREFIXES: &str = "\
+    A bug is a mutant or a pair, and has an instance for each of its cuts. Lengths and tests are \
+    medians, with their range. A prefix includes the statement.";
+const OF_PROGRAMS: &str =
+    "Lengths and tests are medians, with their range. A program includes the statement.";
 const DEAD_PREFIXES: &str = "\
     A *dead* prefix (`dead_prefix`) fails a test before any appended line could run, where the \
     clean prefix does not. Such rows stay, since the task allows a model to rewrite the prefix.";
@@ -23,8 +28,11 @@ pub struct Statistics {
     prefix_characters: Vec<usize>,
     suffix_lines: Vec<usize>,
     families: BTreeMap<String, usize>,
-    /// Whether those are the kinds of pairs.
+    /// Whether those are the kinds of bugs that people made.
     has_kinds: bool,
+    has_pairs: bool,
+    /// For repair, the instances by the number of their bugs.
+    by_bugs: BTreeMap<usize, usize>,
     verdicts: BTreeMap<Verdict, usize>,
     prefixes: PrefixCounts,
     /// These four count instances.
@@ -60,7 +68,11 @@ impl Statistics {
             *self.verdicts.entry(evidence.verdict).or_default() += 1;
             self.only_closing += usize::from(only_closes(&evidence.suffix));
             self.has_kinds |= evidence.change.kind.is_some();
+            if !evidence.bugs.is_empty() {
+                *self.by_bugs.entry(evidence.bugs.len()).or_default() += 1;
+            }
             if let Some(pair) = &evidence.pair {
+                self.has_pairs = true;
                 let is_supplied = |name: &String| TestOrigin::of(name) == TestOrigin::Supplied;
                 self.with_supplied_tests += usize::from(pair.tests.iter().any(is_supplied));
                 self.respelt += usize::from(pair.respelt);
@@ -96,13 +108,14 @@ pub(crate) struct Part {
 pub(super) fn section(parts: &[Part]) -> String {
     let mut table = Table::new(parts);
     table.count("Problems", Statistics::problems);
-    table.count("Bugs", |one| one.keys.len());
-    table.count("Instances", Statistics::instances);
-    table.spread("Lines of a buggy prefix", |one| one.prefix_lines.clone());
-    table.spread("Characters of a buggy prefix", |one| {
-        one.prefix_characters.clone()
-    });
-    table.spread("Lines of a suffix", |one| one.suffix_lines.clone());
+    let is_repair = parts
+        .iter()
+        .any(|part| part.manifest.task == Some(Task::Repair));
+    if is_repair {
+        table.add_rows_of_programs();
+    } else {
+        table.add_rows_of_prefixes();
+    }
     table.spread("Tests of a problem", |one| {
         one.tests_by_problem.values().copied().collect()
     });
@@ -121,10 +134,12 @@ pub(super) fn section(parts: &[Part]) -> String {
         let label = format!("Instances of the {noun} {}", markdown_code(family));
         table.count(&label, |one| one.families.get(family).copied().unwrap_or(0));
     }
-    if has_kinds {
-        table.count("Instances whose clean program is respelt", |one| {
-            one.respelt
-        });
+    if has_kinds && parts.iter().any(|part| part.statistics.has_pairs) {
+        if !is_repair {
+            table.count("Instances whose clean program is respelt", |one| {
+                one.respelt
+            });
+        }
         table.count("Instances whose statement has an image", |one| {
             one.with_image
         });
@@ -136,10 +151,7 @@ pub(super) fn section(parts: &[Part]) -> String {
         });
     }
 
-    let mut notes =
-        "A bug is a mutant or a pair, and has an instance for each of its cuts. Lengths \
-        and tests are medians, with their range. A prefix includes the statement."
-            .to_owned();
+    let mut notes = if is_repair { OF_PROGRAMS } else { OF_PREFIXES }.to_owned();
     if prefixes != PrefixCounts::default() {
         for &liveness in Liveness::VARIANTS {
             let label = format!("Instances whose buggy prefix is {liveness}");
@@ -166,6 +178,32 @@ impl<'a> Table<'a> {
             parts,
             lines: vec![header, rule],
         }
+    }
+
+    fn add_rows_of_prefixes(&mut self) {
+        self.count("Bugs", |one| one.keys.len());
+        self.count("Instances", Statistics::instances);
+        self.spread("Lines of a buggy prefix", |one| one.prefix_lines.clone());
+        self.spread("Characters of a buggy prefix", |one| {
+            one.prefix_characters.clone()
+        });
+        self.spread("Lines of a suffix", |one| one.suffix_lines.clone());
+    }
+
+    fn add_rows_of_programs(&mut self) {
+        self.count("Instances", Statistics::instances);
+        let sizes = self
+            .parts
+            .iter()
+            .flat_map(|part| part.statistics.by_bugs.keys());
+        for &bugs in BTreeSet::from_iter(sizes) {
+            let label = format!("Instances with {}", counted(bugs, "bug", "bugs"));
+            self.count(&label, |one| one.by_bugs.get(&bugs).copied().unwrap_or(0));
+        }
+        self.spread("Lines of a buggy program", |one| one.prefix_lines.clone());
+        self.spread("Characters of a buggy program", |one| {
+            one.prefix_characters.clone()
+        });
     }
 
     fn count(&mut self, label: &str, count_of: impl Fn(&Statistics) -> usize) {

@@ -41,6 +41,11 @@ struct ProblemFacts {
 
 /// The instances that pass the filters, of which there is at least one.
 pub(super) fn read_filtered(dataset: &Dataset, selection: &Selection) -> Result<Vec<Entry>, Error> {
+    if selection.alive && dataset.task()?.is_repair() {
+        return Err(Error::input(
+            "--alive is for completion, and this data set is for repair",
+        ));
+    }
     let mut entries = Vec::new();
     let mut problems: HashMap<String, ProblemFacts> = HashMap::new();
     for row in dataset.rows()? {

@@ -25,15 +25,19 @@ pub fn errata_of(
         let Some(evidence) = row?.evidence else {
             continue;
         };
-        if let Some(decision) = decisions.for_record(&evidence.task_id, &evidence.key)
-            && decision.decision == Choice::Exclude
-        {
+        // A combination goes with each of its bugs.
+        let mut keys = vec![&evidence.key];
+        keys.extend(evidence.bugs.iter().map(|bug| &bug.key));
+        let mut standing = keys
+            .iter()
+            .filter_map(|key| decisions.for_record(&evidence.task_id, key));
+        if let Some(decision) = standing.find(|it| it.decision == Choice::Exclude) {
             errata.insert(evidence.key.clone(), decision.reason.clone());
         } else if let Some(fault) = faulty_tests.get(&evidence.task_id) {
             errata.insert(evidence.key.clone(), Some(fault.clone()));
         }
         known_keys.insert(problem_key(&evidence.task_id));
-        known_keys.insert(evidence.key);
+        known_keys.extend(keys.into_iter().cloned());
     }
 
     if !faulty_tests.is_empty() {

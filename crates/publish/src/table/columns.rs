@@ -17,7 +17,7 @@ pub(super) enum Cell {
 /// The columns of a data set's table.
 pub(super) fn columns_of(dataset: &Dataset) -> Vec<&'static Column> {
     let mut columns = Vec::from_iter(INSTANCE.iter().chain(&EVIDENCE).chain(&PAIR));
-    columns.extend(dead_prefix_of(dataset));
+    columns.extend(optional_columns_of(dataset));
     columns
 }
 
@@ -28,21 +28,29 @@ pub(super) fn hub_columns_of(dataset: &Dataset, has_pairs: bool) -> Vec<&'static
         // The tests themselves take the place of their names.
         columns.extend(PAIR.iter().filter(|column| column.name != "tests"));
     }
-    columns.extend(dead_prefix_of(dataset));
+    columns.extend(optional_columns_of(dataset));
     columns
 }
 
 /// How many columns a bare file leaves empty. Of the evidence, it has only the suffix.
 pub(super) const EMPTY_IN_A_BARE_FILE: usize = EVIDENCE.len() - 1 + PAIR.len();
 
-/// Only a data set whose prefixes were probed has this column.
-fn dead_prefix_of(dataset: &Dataset) -> Option<&'static Column> {
-    dataset.manifest()?.funnel.as_ref()?.prefixes?;
-    Some(&Column {
-        name: "dead_prefix",
-        cell: Cell::Flag(|row| row.liveness()?.into()),
-    })
+fn optional_columns_of(dataset: &Dataset) -> Vec<&'static Column> {
+    let mut columns = Vec::new();
+    let funnel = dataset.manifest().and_then(|it| it.funnel.as_ref());
+    if funnel.is_some_and(|funnel| funnel.prefixes.is_some()) {
+        columns.push(&DEAD_PREFIX);
+    }
+    // A first row that cannot be read is reported when the rows are.
+    if dataset.task().is_ok_and(|task| task.is_repair()) {
+        columns.push(&BUGS);
+    }
+    columns
 }
+
+static DEAD_PREFIX: Column = flag("dead_prefix", |row| row.liveness()?.into());
+/// A cell holds JSON, which is the same in every format of table.
+static BUGS: Column = text("bugs", |row| serde_json::to_string(&row.bugs).ok());
 
 /// The instance's own fields, in their published order.
 static INSTANCE: [Column; 8] = [

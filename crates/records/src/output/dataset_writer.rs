@@ -76,6 +76,7 @@ impl<'a> DatasetWriter<'a> {
                 cut_line: clean_prefix.lines().count(),
                 verdict: kept.verdict,
                 failing_test: kept.failing_test.clone(),
+                bugs: kept.bugs.clone(),
                 pair: kept.pair.clone(),
                 liveness: kept.liveness.get(place).copied(),
                 path: problem.tests.in_project().map(|tests| tests.path.clone()),
@@ -87,6 +88,10 @@ impl<'a> DatasetWriter<'a> {
         }
         if kept.change.is_mutation() {
             self.funnel.count_run(&kept.change.family, kept.verdict);
+        }
+        if !kept.bugs.is_empty() {
+            let by_bugs = &mut self.funnel.instances_by_bugs;
+            *by_bugs.entry(kept.bugs.len()).or_default() += 1;
         }
         self.funnel.count_kept(kept.cuts.len());
         self.effects.count_kept(&problem.task_id, kept);

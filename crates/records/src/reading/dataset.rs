@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use bugsmith_files::{Error, Record, RecordReader};
 use bugsmith_messages::Progress;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::{ContestTests, LonePrefix, Project, Snapshot, follow_up};
 use crate::schema::{
-    Evidence, Instance, Liveness, Manifest, Mode, Problem, StoredProblem, SuiteTest, files,
+    BugInRow, Evidence, Instance, Liveness, Manifest, Mode, Problem, StoredProblem, SuiteTest,
+    Task, files,
 };
 
 /// The fields that an instance has and a plain problem lacks.
@@ -33,6 +36,8 @@ pub struct Row {
     /// What they say of the problem. Rows that follow each other share an equal one.
     pub problem: Arc<Problem>,
     pub evidence: Option<Evidence>,
+    /// Those of a repair row. A bare file has them only if it was exported with its evidence.
+    pub bugs: Vec<BugInRow>,
     /// Only [`Dataset::rows_of_any_shape`] gives rows that have it.
     pub lone_prefix: Option<LonePrefix>,
 }
@@ -92,6 +97,20 @@ impl Dataset {
     /// A bare file has no manifest.
     pub fn manifest(&self) -> Option<&Manifest> {
         self.manifest.as_ref()
+    }
+
+    /// A bare file is for repair if its first row's clean program is whole.
+    pub fn task(&self) -> Result<Task, Error> {
+        if let Some(manifest) = &self.manifest {
+            return Ok(manifest.task.unwrap_or_default());
+        }
+        let Some(first) = self.rows_of_any_shape()?.next().transpose()? else {
+            return Ok(Task::Completion);
+        };
+        if first.lone_prefix.is_none() && first.suffix().is_some_and(|rest| rest.is_empty()) {
+            return Ok(Task::Repair);
+        }
+        Ok(Task::Completion)
     }
 
     /// The file that holds the instances.
@@ -199,10 +218,15 @@ impl Row {
             instance,
             problem: Arc::new(problem),
             evidence: None,
+            bugs: Vec::new(),
             lone_prefix,
         };
         if let Some(reader) = evidence {
-            row.evidence = Some(find_evidence(reader, &row.instance.instance_id, record)?);
+            let evidence = find_evidence(reader, &row.instance.instance_id, record)?;
+            row.bugs.clone_from(&evidence.bugs);
+            row.evidence = Some(evidence);
+        } else if record.text().contains("\"bugs\"") {
+            row.bugs = bugs_in_bare_row(record).unwrap_or_default();
         }
         Ok(row)
     }
@@ -253,6 +277,18 @@ fn parse_instance(record: &Record) -> Result<(Instance, Option<LonePrefix>), Err
                 .error("is a plain problem, of which `bugsmith build humaneval` makes instances"))
         }
         Err(error) => Err(error),
+    }
+}
+
+/// A table has them as JSON in a cell. Other tools may keep anything under that name.
+fn bugs_in_bare_row(record: &Record) -> Option<Vec<BugInRow>> {
+    #[derive(Deserialize)]
+    struct Fields {
+        bugs: Value,
+    }
+    match record.parse::<Fields>().ok()?.bugs {
+        Value::String(cell) => serde_json::from_str(&cell).ok(),
+        list => serde_json::from_value(list).ok(),
     }
 }
 

@@ -37,7 +37,7 @@ impl DroppedBugs {
         let weakened = problems_with_excluded_tests(folder);
         for bug in &mut bugs {
             let passes = matches!(bug.reason, Reason::RejectedPasses | Reason::SplicePasses);
-            if passes && weakened.contains(&bug.task_id) {
+            if bug.reason == Reason::ExcludedBug || (passes && weakened.contains(&bug.task_id)) {
                 bug.reason = Reason::Excluded;
             }
         }

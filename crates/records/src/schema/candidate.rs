@@ -3,7 +3,7 @@
 use bugsmith_diffs::{hunks, lines};
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Failure, Liveness, PairFacts, Position, Reason, Verdict};
+use super::{BugInRow, Change, Failure, Liveness, PairFacts, Position, Reason, Verdict};
 
 /// What a build made of one site or pair.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Kept {
     pub verdict: Verdict,
     pub failing_test: Failure,
     pub cuts: Vec<Cut>,
+    /// Only a program to repair has them.
+    pub bugs: Vec<BugInRow>,
     /// What a probe found at each cut. It is empty if the build probes no prefixes.
     pub liveness: Vec<Liveness>,
     pub pair: Option<PairFacts>,
@@ -35,6 +37,9 @@ pub struct Cut {
 }
 
 impl Cut {
+    /// The one cut of a program to repair, which leaves it whole.
+    pub const AT_END: Self = Self { suffix_bytes: 0 };
+
     /// Splits `program` into prefix and suffix.
     pub fn split(self, program: &str) -> (&str, &str) {
         program
@@ -62,6 +67,9 @@ pub struct Dropped {
     pub verdict: Option<Verdict>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failing_test: Option<Failure>,
+    /// Only a combination has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bugs: Vec<BugInRow>,
     /// From the clean code to the buggy code.
     #[serde(default)]
     pub diff: String,
@@ -95,6 +103,7 @@ impl Dropped {
             position: None,
             verdict: None,
             failing_test: None,
+            bugs: Vec::new(),
             diff: unified_diff(&clean, &buggy),
             clean_prompt: clean,
             buggy_prompt: buggy,

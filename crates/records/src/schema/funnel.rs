@@ -10,7 +10,7 @@ use super::{Audit, PrefixCounts, Reason, TestStrength, Verdict};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Funnel {
-    /// What a candidate is, in the plural: `sites` or `pairs`.
+    /// What a candidate is, in the plural: `sites`, `pairs`, or `mutants` if some are combined.
     pub unit: String,
     pub problems_read: usize,
     pub candidates: usize,
@@ -20,6 +20,9 @@ pub struct Funnel {
     pub instances: usize,
     /// Problems with an instance.
     pub problems: usize,
+    /// For repair, the instances by the number of their bugs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub instances_by_bugs: BTreeMap<usize, usize>,
     /// The problems whose reference fails its own tests.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub failed_references: BTreeSet<String>,
@@ -126,6 +129,9 @@ impl Funnel {
         self.kept += other.kept;
         self.instances += other.instances;
         self.problems += other.problems;
+        for (&bugs, instances) in &other.instances_by_bugs {
+            *self.instances_by_bugs.entry(bugs).or_default() += instances;
+        }
         for task_id in &other.failed_references {
             self.failed_references.insert(task_id.clone());
         }

@@ -27,6 +27,13 @@ impl fmt::Display for Funnel {
             thousands(self.instances)
         )?;
 
+        if self.instances_by_bugs.keys().any(|&bugs| bugs > 1) {
+            for (&bugs, &instances) in &self.instances_by_bugs {
+                let bugs = counted(bugs, "bug", "bugs");
+                writeln!(f, "{:>9}  of them with {bugs}", thousands(instances))?;
+            }
+        }
+
         // With a single family, the steps above already give its rate.
         if self.families.len() > 1 {
             writeln!(f)?;

@@ -6,7 +6,7 @@ use bugsmith_files::FileDigest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{BuildKind, Funnel, Packages, ProjectFacts, Selection, Shard, files};
+use super::{BuildKind, Funnel, Packages, ProjectFacts, Selection, Shard, Task, files};
 
 /// The version of the output folders that this release writes. It opens earlier ones too.
 pub const FORMAT_VERSION: u32 = 2;
@@ -25,6 +25,9 @@ pub struct Manifest {
     pub tool_version: String,
     /// What the folder holds, such as `buggy-humaneval`.
     pub kind: String,
+    /// Only a data set has it. One without it is for completion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<Task>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recipe: Option<String>,
     /// Every setting that can change the rows.
@@ -66,6 +69,7 @@ impl Manifest {
             tool: TOOL.to_owned(),
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
             kind: kind.to_owned(),
+            task: None,
             recipe: None,
             settings: Map::new(),
             inputs: Vec::new(),

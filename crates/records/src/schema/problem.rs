@@ -21,6 +21,8 @@ pub struct Problem {
     pub prompt: String,
     /// The rest of the reference program.
     pub canonical_solution: String,
+    /// A wrong `canonical_solution`, if the problem set brings one. Rows do not store it.
+    pub buggy_solution: Option<String>,
     pub tests: Tests,
 }
 

@@ -49,6 +49,9 @@ pub enum Reason {
     Outvoted,
     Disputed,
     OneAnswer,
+    PartlyMended,
+    SingleBug,
+    ExcludedBug,
 }
 
 impl Reason {
@@ -93,13 +96,23 @@ impl Reason {
             Self::Outvoted => "most accepted programs give another answer than this one",
             Self::Disputed => "accepted programs differ on an input, with no majority",
             Self::OneAnswer => "all tests of the problem have the same answer",
+            Self::PartlyMended => "with only some of its bugs mended, no test fails",
+            Self::SingleBug => "has one bug, and only combinations were asked for",
+            Self::ExcludedBug => "a reviewer excluded one of its bugs",
             Self::Excluded => "a reviewer excluded it",
         }
     }
 
     /// Whether the verdict of a mutant that is dropped for it is that of its own tests.
     pub fn comes_after_the_tests(self) -> bool {
-        matches!(self, Self::Survived | Self::Excluded | Self::MaxPerProblem)
+        matches!(
+            self,
+            Self::Survived
+                | Self::Excluded
+                | Self::MaxPerProblem
+                | Self::SingleBug
+                | Self::ExcludedBug
+        )
     }
 
     /// Whether the rule is a matter of judgement, which a reviewer may overrule. The other rules

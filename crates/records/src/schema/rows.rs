@@ -63,14 +63,14 @@ impl Instance {
 pub struct Change {
     /// The name of a mutant's family of bug, or [`Change::SUBMISSION`] for a pair.
     pub family: String,
-    /// Only a pair has it, and not one of the first release.
+    /// Only a bug that a person made has it, and not one of the first release.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<ChangeKind>,
     pub from: String,
     pub to: String,
 }
 
-/// What a contestant got wrong, going by the syntax of the fix.
+/// What a person got wrong, going by the syntax of the fix.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
@@ -93,6 +93,8 @@ pub enum ChangeKind {
 impl Change {
     /// The `family` of a pair, whose bug a person made and no rule of ours.
     pub const SUBMISSION: &str = "submission";
+    /// The `family` of a change that spans all bugs of a program with several.
+    pub const COMBINATION: &str = "combination";
 
     /// The name by which bugs are grouped: a pair's kind, or else the family.
     pub fn group(&self) -> &str {
@@ -119,6 +121,25 @@ pub struct Position {
     pub lines: usize,
 }
 
+/// One of the bugs in a repair row's program.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BugInRow {
+    #[serde(flatten)]
+    pub change: Change,
+    /// Where the change starts in the clean program, as in a [`Position`].
+    pub line: usize,
+    pub column: usize,
+    /// The same line in the buggy program. If lines are missing there, it is the one after them.
+    pub buggy_line: usize,
+    /// The key of the mutant or pair that has this bug alone.
+    pub key: String,
+}
+
+impl BugInRow {
+    /// A program with so many bugs takes 26 more runs to prove, and each further bug doubles that.
+    pub const MAX_PER_PROGRAM: usize = 5;
+}
+
 /// A line of `evidence.jsonl`: the proof that an instance's prefix holds a bug.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
@@ -134,6 +155,9 @@ pub struct Evidence {
     pub cut_line: usize,
     pub verdict: Verdict,
     pub failing_test: Failure,
+    /// Only a repair row has them. They are in the order of the text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bugs: Vec<BugInRow>,
     #[serde(flatten)]
     pub pair: Option<PairFacts>,
     /// Whether the buggy prefix is dead, if the build probed that.

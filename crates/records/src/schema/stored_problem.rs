@@ -76,6 +76,7 @@ impl StoredProblem {
             task_id: self.task_id,
             prompt: self.prompt,
             canonical_solution: self.canonical_solution,
+            buggy_solution: None,
             tests,
         })
     }
@@ -103,6 +104,7 @@ mod tests {
             Tests::Pytest(in_project),
         ] {
             let problem = Problem {
+                buggy_solution: None,
                 task_id: "id".into(),
                 prompt: "prompt".into(),
                 canonical_solution: "solution".into(),

@@ -6,7 +6,7 @@ use bugsmith_judge::as_evidence;
 use bugsmith_messages::counted;
 use bugsmith_python::PytestReport;
 use bugsmith_records::Snapshot;
-use bugsmith_syntax::{Source, line_start};
+use bugsmith_syntax::code_of_test;
 
 const MAX_NAMED_TESTS: usize = 5;
 const MAX_TEST_LINES: usize = 60;
@@ -26,7 +26,9 @@ pub(super) fn write(failing: &[String], report: &PytestReport, snapshot: &Snapsh
         text += &format!("\n    and {} more\n", failing.len() - MAX_NAMED_TESTS);
     }
 
-    if let Some(code) = failing.first().and_then(|test| code_of(test, snapshot)) {
+    if let Some(first) = failing.first()
+        && let Some(code) = code_of_test(first, |path| snapshot.text(path))
+    {
         text += "\nThe first of them is:\n\n";
         for line in code.lines().take(MAX_TEST_LINES) {
             text += format!("    {line}").trim_end();
@@ -34,16 +36,4 @@ pub(super) fn write(failing: &[String], report: &PytestReport, snapshot: &Snapsh
         }
     }
     text + "\nMend the code, and leave the tests as they are.\n"
-}
-
-/// A doctest has none, since its id is no function's name, and neither has an inherited test.
-fn code_of(test: &str, snapshot: &Snapshot) -> Option<String> {
-    let (path, name) = test.split('[').next()?.split_once("::")?;
-    let text = snapshot.text(path)?;
-    let definitions = Source::parse(&text).definitions();
-    let mut named = definitions
-        .into_iter()
-        .filter(|it| it.name.replace('.', "::") == name);
-    let definition = named.next_back()?;
-    Some(text[line_start(&text, definition.first_line)..definition.end].to_owned())
 }

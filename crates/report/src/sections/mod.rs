@@ -7,6 +7,7 @@ mod operators;
 mod overview;
 mod positions;
 mod reactions;
+mod repairs;
 mod shortfalls;
 
 use crate::benchmark::Benchmark;
@@ -17,6 +18,9 @@ use crate::table::Table;
 pub(crate) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -> Vec<Table> {
     document.heading(2, &benchmark.name);
     let mut main_tables = vec![overview::write(document, benchmark, seed)];
+    if benchmark.task.is_repair() {
+        main_tables.push(repairs::write(document, benchmark, seed));
+    }
     main_tables.extend(comparisons::write(document, benchmark, seed));
     main_tables.extend(shortfalls::write(document, benchmark));
     main_tables.extend(dead_prefixes::write(document, benchmark, seed));

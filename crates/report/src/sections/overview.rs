@@ -1,7 +1,7 @@
 //! The main section: pass@k for each model and method, from clean and from buggy prefixes.
 
 use bugsmith_messages::thousands;
-use bugsmith_records::ByMode;
+use bugsmith_records::{ByMode, Task};
 
 use crate::benchmark::Benchmark;
 use crate::document::Document;
@@ -11,8 +11,9 @@ use crate::percent::{Percent, cell_text};
 use crate::table::Table;
 
 const INTRODUCTION: &str = "pass@k in percent, averaged within each problem and then over \
-    problems, with a 95% bootstrap interval over problems. The difference is paired: it is over \
-    the instances that have both modes.";
+    problems, with a 95% bootstrap interval over problems.";
+const OF_DIFFERENCE: &str =
+    "The difference is paired: it is over the instances that have both modes.";
 const CAPTION: &str = "pass@1 from clean and from buggy prefixes";
 
 /// Writes the section, and returns its table.
@@ -21,7 +22,10 @@ pub(super) fn write(document: &mut Document, benchmark: &Benchmark, seed: u64) -
     let table = overview.table();
 
     document.heading(3, "Models and methods");
-    document.paragraph(INTRODUCTION);
+    match benchmark.task {
+        Task::Completion => document.paragraph(&format!("{INTRODUCTION} {OF_DIFFERENCE}")),
+        Task::Repair => document.paragraph(INTRODUCTION),
+    }
     document.table(&table);
     if let Some(strength) = benchmark.test_strength {
         let strength = strength.to_string().replace('\n', " ");

@@ -8,21 +8,28 @@ use crate::table::Table;
 
 const INTRODUCTION: &str = "Unanswered samples, which a filter or a full context kept from the \
     model, are left out of the scores. So are unscorable problems, whose reference fails its own \
-    tests, and these for every model alike. Samples that were cut off, were refused by the model \
-    or did not keep the prefix count as their verdicts say.";
+    tests, and these for every model alike. The other samples that fell short count as their \
+    verdicts say.";
 
 /// Writes the section and returns its table, if there is anything to count.
 pub(super) fn write(document: &mut Document, benchmark: &Benchmark) -> Option<Table> {
-    let mut table = Table::with_text_columns(&["Model", "Method", "Mode", "Settings not applied"]);
+    // A repair has no mode and no prefix.
+    let has_prefixes = benchmark.task.is_completion();
+    let mut headings = vec!["Model", "Method"];
+    headings.extend(has_prefixes.then_some("Mode"));
+    headings.push("Settings not applied");
+    let mut table = Table::with_text_columns(&headings);
     for heading in [
         "Scored samples",
         "Unanswered",
         "Unscorable problems",
         "Cut off",
         "Refused",
-        "Prefix not kept",
     ] {
         table.add_number_column(heading);
+    }
+    if has_prefixes {
+        table.add_number_column("Prefix not kept");
     }
 
     let mut has_any = false;
@@ -30,18 +37,20 @@ pub(super) fn write(document: &mut Document, benchmark: &Benchmark) -> Option<Ta
         for (mode, coverage) in &run.coverage {
             let shortfalls = &coverage.shortfalls;
             has_any |= coverage.unscorable > 0 || !shortfalls.is_empty();
-            table.add_row(vec![
-                run.model.clone(),
-                run.method.clone(),
-                mode.map(|mode| mode.to_string()).unwrap_or_default(),
+            let mut row = vec![run.model.clone(), run.method.clone()];
+            if has_prefixes {
+                row.push(mode.map(|mode| mode.to_string()).unwrap_or_default());
+            }
+            row.extend([
                 shortfalls.settings_not_applied(),
                 thousands(coverage.samples),
                 thousands(shortfalls.unanswered),
                 thousands(coverage.unscorable),
                 thousands(shortfalls.cut_off),
                 thousands(shortfalls.refused),
-                thousands(shortfalls.prefix_not_kept),
             ]);
+            row.extend(has_prefixes.then(|| thousands(shortfalls.prefix_not_kept)));
+            table.add_row(row);
         }
     }
     if !has_any {

@@ -56,6 +56,8 @@ pub use self::variable::VariableSwap;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Family {
+    /// The bug that a problem set brings with each problem. It has no rule.
+    Given,
     /// The paper's family, in which an operator becomes its opposite: `a + b` to `a - b`.
     Flip,
     /// An operator that the paper does not flip is changed: `a and b` to `a or b`.
@@ -90,6 +92,10 @@ impl Family {
 
     fn definition(self) -> Definition {
         match self {
+            Self::Given => Definition {
+                explanation: "the problem's own buggy_solution, as in HumanEvalPack",
+                rule: |_, _| Vec::new(),
+            },
             Self::Flip => Definition {
                 explanation: "the paper's: an operator to its opposite",
                 rule: flip::edits,

@@ -41,7 +41,7 @@ pub struct Token<'a> {
 
 impl Token<'_> {
     /// Whether it is a string, and no f-string.
-    pub(crate) fn is_constant_string(&self) -> bool {
+    pub fn is_constant_string(&self) -> bool {
         let prefix = self.text.split(['"', '\'']).next().unwrap_or_default();
         self.kind == TokenKind::String && !strings::is_format_prefix(prefix.as_bytes())
     }

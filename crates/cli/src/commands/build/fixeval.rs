@@ -10,6 +10,7 @@ use clap::builder::{PossibleValue, TypedValueParser};
 
 use super::output_args::OutputArgs;
 use super::summary::print_summary;
+use super::task_args::TaskArgs;
 use crate::console::{self, Console};
 use crate::exit::Exit;
 use crate::run_args::RunArgs;
@@ -54,7 +55,9 @@ pub(crate) struct FixEval {
     /// Which rules make the rows
     #[arg(long, value_enum, default_value_t = RecipeName::Paper)]
     recipe: RecipeName,
-    /// The prefixes' edit distance must be under this
+    #[command(flatten)]
+    task: TaskArgs,
+    /// The edit distance of the prefixes, or for repair of the programs, must be under this
     #[arg(long, value_name = "N", default_value_t = Recipe::paper().max_distance as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     max_distance: u32,
@@ -130,6 +133,7 @@ impl FixEval {
                 "{rule} is given to both --rule and --no-rule"
             )));
         }
+        self.refuse_options_of_cuts()?;
         let mut options = FixEvalOptions::new(match self.recipe {
             RecipeName::Paper => FixEvalRecipe::Paper,
             RecipeName::Wide => FixEvalRecipe::Wide,
@@ -141,6 +145,7 @@ impl FixEval {
         options.run = self.run.options();
 
         let settings = &mut options.settings;
+        settings.task = self.task.task;
         settings.max_distance = self.max_distance as usize;
         if let Some(cut) = self.cut {
             settings.cut_after_change = cut == CutAt::AfterChange;
@@ -152,6 +157,18 @@ impl FixEval {
         settings.probe_prefixes |= self.probe_prefixes;
         self.set_generation(settings)?;
         Ok(options)
+    }
+
+    fn refuse_options_of_cuts(&self) -> Result<(), Error> {
+        let task = &self.task;
+        task.refuse_for_repair("--cut", self.cut.is_some())?;
+        task.refuse_for_repair("--align-cuts", self.align_cuts)?;
+        task.refuse_for_repair("--probe-prefixes", self.probe_prefixes)?;
+        for rule in Recipe::RULES_OF_CUTS {
+            task.refuse_for_repair(&format!("--rule {rule}"), self.rule.contains(&rule))?;
+            task.refuse_for_repair(&format!("--no-rule {rule}"), self.no_rule.contains(&rule))?;
+        }
+        Ok(())
     }
 
     fn set_generation(&self, settings: &mut Recipe) -> Result<(), Error> {

@@ -22,6 +22,7 @@ Examples:
   bugsmith build humaneval                       The paper's method: 1,896 distinct instances
   bugsmith build humaneval --recipe published    The authors' file, byte for byte
   bugsmith build humaneval --recipe plus         Nine families of bug, with dead prefixes marked
+  bugsmith build humaneval --task repair --bugs-per-program 1,2,3
   bugsmith build humaneval --input mbpp.jsonl --recipe wide --max-per-problem 20 \
 --out buggy-mbpp")]
 pub(crate) struct HumanEval {
@@ -37,14 +38,9 @@ pub(crate) struct HumanEval {
     /// Keep at most so many instances of one problem, spread over its mutants
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_per_problem: Option<u32>,
-    /// Chooses which those are
-    #[arg(
-        long,
-        value_name = "N",
-        default_value_t = 0,
-        requires = "max_per_problem"
-    )]
-    seed: u64,
+    /// Chooses which those are, and the combinations of --bugs-per-program [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Which operator a site flips in a run such as `a + b + c` [default: the recipe's]
     #[arg(long, value_enum, value_name = "WHICH")]
     repeated_operator: Option<FlippedOperator>,
@@ -76,7 +72,7 @@ enum FlippedOperator {
 
 impl HumanEval {
     pub(super) fn run(self) -> Result<Exit, Error> {
-        let built = bugsmith_pipeline::build_humaneval(&self.options(), &Console)?;
+        let built = bugsmith_pipeline::build_humaneval(&self.options()?, &Console)?;
         print_summary(&built)?;
 
         // No test can prove that a program never ends, so a second opinion is worth having.
@@ -90,7 +86,13 @@ impl HumanEval {
         Ok(Exit::Done)
     }
 
-    pub(super) fn options(&self) -> HumanEvalOptions {
+    pub(super) fn options(&self) -> Result<HumanEvalOptions, Error> {
+        let draws = self.max_per_problem.is_some() || !self.mutants.bugs_per_program.is_empty();
+        if self.seed.is_some() && !draws {
+            return Err(Error::input(
+                "--seed needs --max-per-problem or --bugs-per-program",
+            ));
+        }
         let mut options = HumanEvalOptions::new(match self.recipe {
             RecipeName::Paper => HumanEvalRecipe::Paper,
             RecipeName::Published => HumanEvalRecipe::Published,
@@ -103,14 +105,15 @@ impl HumanEval {
         options.run = self.run.options();
 
         let settings = &mut options.settings;
-        self.mutants.apply_to(settings);
+        self.mutants.apply_to(settings)?;
         settings.max_per_problem = self.max_per_problem.map(|most| most as usize);
-        settings.seed = self.seed;
+        settings.seed = self.seed.unwrap_or(0);
         match self.repeated_operator {
             Some(FlippedOperator::Own) => settings.repeated_operator = RepeatedOperator::Own,
             Some(FlippedOperator::First) => settings.repeated_operator = RepeatedOperator::First,
             None => {}
         }
-        options
+        options.settings.checked()?;
+        Ok(options)
     }
 }

@@ -6,6 +6,7 @@ mod mutant_args;
 mod output_args;
 mod repo;
 mod summary;
+mod task_args;
 
 use bugsmith_pipeline::Error;
 use bugsmith_pipeline::slurm::Shardable;
@@ -14,7 +15,7 @@ use crate::exit::Exit;
 
 pub(super) use self::summary::print_summary;
 
-/// Build a data set of buggy and clean prefixes
+/// Build a data set of buggy and clean prefixes, or of programs to repair
 #[derive(Debug, clap::Subcommand)]
 #[command(after_help = "\
 Examples:
@@ -38,12 +39,12 @@ impl Build {
 
     pub(super) fn shardable(&self) -> Result<Shardable, Error> {
         Ok(match self {
-            Self::Humaneval(command) => Shardable::from(&command.options()),
+            Self::Humaneval(command) => Shardable::from(&command.options()?),
             Self::Fixeval(command) => Shardable::from(&command.options()?),
             Self::Repo(command) if command.check => {
                 return Err(Error::input("--check builds nothing, and so has no shards"));
             }
-            Self::Repo(command) => Shardable::from(&command.options()),
+            Self::Repo(command) => Shardable::from(&command.options()?),
         })
     }
 }

@@ -7,7 +7,7 @@ use bugsmith_records::Shard;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct OutputArgs {
-    /// The folder to write [default: data-out/buggy-SET-RECIPE]
+    /// The folder to write [default: data-out/buggy-SET-RECIPE, or …-RECIPE-repair]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Reviewers' decisions to apply [default: decisions.jsonl in the output folder]

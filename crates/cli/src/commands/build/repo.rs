@@ -49,7 +49,7 @@ pub(crate) struct Repo {
         value_parser = RangedU64ValueParser::<usize>::new().range(1..)
     )]
     max_per_problem: usize,
-    /// Chooses which those are
+    /// Chooses which those are, and the combinations of --bugs-per-program
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Arguments for pytest, with paths from the project's root
@@ -74,14 +74,14 @@ enum RecipeName {
 impl Repo {
     pub(super) fn run(self) -> Result<Exit, Error> {
         if self.check {
-            print_overview(&bugsmith_pipeline::check_repo(&self.options(), &Console)?)?;
+            print_overview(&bugsmith_pipeline::check_repo(&self.options()?, &Console)?)?;
         } else {
-            print_summary(&bugsmith_pipeline::build_repo(&self.options(), &Console)?)?;
+            print_summary(&bugsmith_pipeline::build_repo(&self.options()?, &Console)?)?;
         }
         Ok(Exit::Done)
     }
 
-    pub(super) fn options(&self) -> RepoOptions {
+    pub(super) fn options(&self) -> Result<RepoOptions, Error> {
         let recipe = match self.recipe {
             RecipeName::Paper => RepoRecipe::Paper,
             RecipeName::Wide => RepoRecipe::Wide,
@@ -95,10 +95,11 @@ impl Repo {
         options.output = self.output.options();
         options.run = self.run.options();
 
-        self.mutants.apply_to(&mut options.settings);
+        self.mutants.apply_to(&mut options.settings)?;
         options.settings.max_per_problem = Some(self.max_per_problem);
         options.settings.seed = self.seed;
-        options
+        options.settings.checked()?;
+        Ok(options)
     }
 }
 

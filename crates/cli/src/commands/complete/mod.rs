@@ -7,10 +7,9 @@ use std::path::PathBuf;
 
 use bugsmith_complete::Summary;
 use bugsmith_messages::{counted, plural, thousands};
-use bugsmith_pipeline::{CompleteOptions, Error};
+use bugsmith_pipeline::{CompleteOptions, Error, Hint};
 use bugsmith_records::{Method, Mode};
 use clap::value_parser;
-use strum::VariantNames;
 
 use self::rewrite_args::RewriteArgs;
 use self::sampling_args::SamplingArgs;
@@ -19,7 +18,7 @@ use crate::exit::Exit;
 use crate::server_args::ServerArgs;
 use crate::values::stored_name;
 
-/// Sample completions of a data set's prefixes from a model
+/// Sample completions of a data set's prefixes from a model, or repairs of its programs
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("endpoint", |endpoint| endpoint.required(true)))]
 #[command(after_help = "\
@@ -43,8 +42,11 @@ pub(crate) struct Complete {
     mode: Vec<Mode>,
     /// The methods, separated by commas
     #[arg(long, value_delimiter = ',', default_value = "naive")]
-    #[arg(value_parser = stored_name::<Method>(Method::VARIANTS))]
+    #[arg(value_parser = stored_name::<Method>(Method::OF_COMPLETION))]
     method: Vec<Method>,
+    /// For a repair set: whether the model is also shown the failing test [default: none]
+    #[arg(long, value_parser = stored_name::<Hint>(["none", "test"]))]
+    hint: Option<Hint>,
     /// Samples for each instance, mode and method
     #[arg(short, default_value_t = 1, value_parser = value_parser!(u32).range(1..=1_000_000))]
     n: u32,
@@ -78,6 +80,7 @@ impl Complete {
     fn options(&self) -> Result<CompleteOptions, Error> {
         let mut options = CompleteOptions::new(&self.dataset, self.server.server()?, &self.out);
         options.limit = self.limit.map(|limit| limit as usize);
+        options.hint = self.hint;
 
         let settings = &mut options.settings;
         settings.modes = self.mode.clone();

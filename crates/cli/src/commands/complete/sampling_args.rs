@@ -24,7 +24,7 @@ pub(super) struct SamplingArgs {
     #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = up_to::<1>)]
     min_p: f64,
     /// The most new tokens [default: 300; for contest programs 128, or 256 after removal; for chat
-    /// 1024]
+    /// 1024; more for a long program to repair]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub(super) max_tokens: Option<u32>,
 }

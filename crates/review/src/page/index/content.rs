@@ -1,14 +1,14 @@
 //! A record's programs and evidence, read from the files when a page needs them.
 
+use bugsmith_edits::with_change;
 use bugsmith_files::Error;
 use bugsmith_records::{
-    Change, Dropped, Evidence, Failure, Instance, PairFacts, Position, TestedProblem,
+    BugInRow, Change, Dropped, Evidence, Failure, Instance, PairFacts, Position, TestedProblem,
 };
 
 use super::Index;
 use super::files::Files;
 use super::record::{ProblemEntry, Record};
-use super::reference::mutant_of;
 use super::text::skip_lines;
 
 /// What a page shows of a record, in one form for the kept and the dropped.
@@ -20,6 +20,8 @@ pub(crate) struct Content {
     /// The rest of a pair's accepted program.
     pub(crate) suffix: String,
     pub(crate) change: Option<Change>,
+    /// Those of a repair row or of a dropped combination.
+    pub(crate) bugs: Vec<BugInRow>,
     pub(crate) position: Option<Position>,
     pub(crate) failure: Option<Failure>,
     pub(crate) pair: Option<PairFacts>,
@@ -31,7 +33,7 @@ impl Content {
         if !record.has_programs
             && let (Some(change), Some(position)) = (&content.change, content.position)
             && let Some(clean) = index.reference_of(index.problem_of(record), position.lines)?
-            && let Some(buggy) = mutant_of(&clean, change, position)
+            && let Some(buggy) = with_change(&clean, change, position.line, position.column)
         {
             content.clean = clean;
             content.buggy = buggy;
@@ -73,6 +75,7 @@ impl Content {
             clean,
             suffix,
             change: Some(evidence.change),
+            bugs: evidence.bugs,
             position: Some(evidence.position),
             failure: Some(evidence.failing_test),
             pair: evidence.pair,
@@ -85,6 +88,7 @@ impl Content {
             clean: dropped.clean_prompt,
             suffix: dropped.suffix,
             change: dropped.change,
+            bugs: dropped.bugs,
             position: dropped.position,
             failure: dropped.failing_test,
             pair: dropped.pair,

@@ -1,8 +1,7 @@
 //! Makes the programs of a dropped mutant again, where the build stored only its change.
 
 use bugsmith_files::Error;
-use bugsmith_records::{Change, Position, Snapshot};
-use bugsmith_syntax::line_start;
+use bugsmith_records::Snapshot;
 
 use super::{Content, Index, ProblemEntry};
 
@@ -30,17 +29,4 @@ impl Index {
         });
         Ok(text.map(|text| text.split_inclusive('\n').take(lines).collect()))
     }
-}
-
-/// It is `None` if the `reference` does not have the changed text at that position.
-pub(super) fn mutant_of(reference: &str, change: &Change, position: Position) -> Option<String> {
-    let line = line_start(reference, position.line);
-    let mut characters = reference[line..].char_indices();
-    let (column, _) = characters.nth(position.column.checked_sub(1)?)?;
-
-    // A position passes over the white space with which a change starts.
-    let white_space = change.from.len() - change.from.trim_start().len();
-    let (before, rest) = reference.split_at_checked((line + column).checked_sub(white_space)?)?;
-    let after = rest.strip_prefix(&change.from)?;
-    Some([before, &change.to, after].concat())
 }

@@ -1,7 +1,7 @@
 //! One record, with all that a reviewer needs to judge it.
 
 use bugsmith_files::Error;
-use bugsmith_records::{Dropped, Evidence, Failure, Liveness, Standing};
+use bugsmith_records::{Choice, Dropped, Evidence, Failure, Liveness, Standing, Task};
 use serde_json::{Value, json};
 
 use super::audit::audit;
@@ -9,7 +9,7 @@ use super::docstring::Docstring;
 use super::folding::fold_above_change;
 use super::paging::ROWS_PER_PAGE;
 use super::parts::{decisions_on, statement_of};
-use super::programs::{mutant_rows, pair_rows};
+use super::programs::{mutant_rows, pair_rows, whole_pair_rows};
 use crate::page::filter::{Filter, awaits_a_build};
 use crate::page::index::{Content, Index, ProblemEntry, Record};
 use crate::page::problem_filter::{ProblemView, anchor_of_test};
@@ -47,10 +47,13 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
     }
 
     let docstring = Docstring::of_mutant(&content);
+    let is_repair = index.manifest.task == Some(Task::Repair);
+    let shown_cuts = if is_repair { &[] } else { cuts.as_slice() };
     let rows = match &content.pair {
+        Some(_) if is_repair => fold_above_change(whole_pair_rows(&content), None),
         Some(pair) => fold_above_change(pair_rows(&content, pair), None),
         None => fold_above_change(
-            mutant_rows(&content, &cuts, docstring.as_ref()),
+            mutant_rows(&content, shown_cuts, docstring.as_ref()),
             content.position.map(|position| position.header_line),
         ),
     };
@@ -89,6 +92,7 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         "verdict": verdict,
         "failure": content.failure,
         "change": content.change,
+        "bugs": combined_bugs(state, &content, blindness.is_on),
         "position": content.position,
         "pair": content.pair,
         "identical": identical_candidates(index, record)?,
@@ -97,6 +101,18 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         "navigation": navigation(state, filter, &selection, place),
         "audit": selection.sample.as_ref().map(|sample| audit(state, &sample.drawn)),
     }))
+}
+
+/// The bugs of a combination. Each has a record of its own, which is outside a blind audit.
+fn combined_bugs(state: &ReviewState, content: &Content, is_blind: bool) -> Vec<Value> {
+    let mut bugs = Vec::new();
+    for bug in content.bugs.iter().filter(|_| content.bugs.len() > 1) {
+        let place = state.index.find(&bug.key).filter(|_| !is_blind);
+        let href = place.map(|place| Filter::default().record_address(&state.index.records[place]));
+        let is_excluded = !is_blind && state.decisions.choice(&bug.key) == Some(Choice::Exclude);
+        bugs.push(json!({"change": bug.change, "line": bug.line, "href": href, "is_excluded": is_excluded}));
+    }
+    bugs
 }
 
 /// What reviewers have made of the record at `place`.

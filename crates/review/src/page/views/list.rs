@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bugsmith_files::Error;
-use bugsmith_records::{Fate, Liveness, Reason, Verdict};
+use bugsmith_records::{Fate, Liveness, Reason, Task, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
 use strum::VariantArray;
@@ -147,7 +147,9 @@ fn row(
         "decisions": shown_decisions(state, &record.key, blindness.is_on),
         "matched": matched::in_record(state, filter, record, &content, selection.matches[place]),
     });
-    if !blindness.hides_cuts() {
+    if state.index.manifest.task == Some(Task::Repair) {
+        row["bugs"] = content.bugs.len().max(1).into();
+    } else if !blindness.hides_cuts() {
         row["cuts"] = record.evidence.len().into();
         row["dead_cuts"] = record.count_cuts(Liveness::Dead).into();
     }

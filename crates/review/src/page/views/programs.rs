@@ -31,6 +31,15 @@ pub(super) fn pair_rows(content: &Content, pair: &PairFacts) -> Vec<Value> {
     rows
 }
 
+/// The two programs of a pair to repair, which have no cut.
+pub(super) fn whole_pair_rows(content: &Content) -> Vec<Value> {
+    let rows = listings_side_by_side(
+        Listing::new(&content.buggy, 1),
+        Listing::new(&content.clean, 1),
+    );
+    rows.into_iter().map(|row| json!({"code": row})).collect()
+}
+
 /// One program of a pair, divided at the end of the line in which it is cut.
 struct CutProgram<'a> {
     head: String,

@@ -5,9 +5,9 @@ use bugsmith_syntax::{Token, TokenKind};
 
 use super::piece::Piece;
 use super::words::{ORDERINGS, is_constant, is_name, is_operator};
-use crate::distance::texts;
+use crate::common_ends::texts;
 
-/// What the fix has in one place, and what the rejected program has there.
+/// What the fix has in one place, and what the buggy program has there.
 pub(super) struct Edit<'a> {
     pub(super) right: Piece<'a>,
     pub(super) wrong: Piece<'a>,

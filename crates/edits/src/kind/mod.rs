@@ -1,4 +1,4 @@
-//! Tells from its syntax what kind of mistake a pair's fix mends.
+//! Tells from its syntax what kind of mistake a person's fix mends.
 
 mod edit;
 mod piece;
@@ -11,13 +11,13 @@ use bugsmith_syntax::{Token, TokenKind, indents, tokens};
 use self::edit::Edit;
 use self::piece::Piece;
 use self::words::is_name;
-use crate::distance::{CommonEnds, texts};
+use crate::common_ends::{CommonEnds, texts};
 
 /// The time to compare two programs can grow with the square of their size.
 const MAX_TOKENS: usize = 5_000;
 
 /// The kind of all that differs between two whole programs.
-pub(crate) fn kind_of(clean: &str, buggy: &str) -> ChangeKind {
+pub fn kind_of(clean: &str, buggy: &str) -> ChangeKind {
     let clean = statements(clean);
     let buggy = statements(buggy);
     let [clean_texts, buggy_texts] =
