@@ -197,7 +197,10 @@ fn with_given_bugs() -> Scratch {
     let solution = "    m = n + 1\n\n    m *= 2\n    return m\n";
     let mut problems = Vec::new();
     for (task_id, buggy) in [
-        ("changed", "    m = n + 2\n    m *= 2\n    return m  \n"),
+        (
+            "changed",
+            "    m = n + 2  # BUG\n    m *= 2\n    return m  \n",
+        ),
         (
             "added",
             "    m = n + 1\n    m *= 2\n    m += 1\n    return m\n",

@@ -42,6 +42,10 @@ fn verify_finds_a_program_that_passes_with_some_bugs_mended() {
     scratch
         .run("verify set")
         .expect(Exit::Done, "4 programs run");
+    scratch.run_ok("export set --format hub --license mit --out hub");
+    scratch
+        .run("verify hub")
+        .expect(Exit::Done, "4 programs run");
 
     scratch.replace_in("set/instances.jsonl", "(0) == (1, 2)", "(0)[0] == 1");
     scratch.run("verify set").expect(
@@ -71,6 +75,8 @@ fn an_exported_table_keeps_the_bugs_and_scores_as_the_folder_does() {
     scratch
         .run("verify hub")
         .expect(Exit::Done, "0  programs that are unproved");
+    let bare = scratch.run_ok("verify set/instances.jsonl");
+    assert!(!bare.stdout.contains("unproved"));
 
     assert!(!scratch.read("hub/README.md").contains("prefix"));
     for table in ["set.parquet", "hub/data/test.parquet"] {

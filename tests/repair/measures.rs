@@ -179,6 +179,10 @@ fn a_sample_without_a_usable_program_gets_a_verdict_and_zeros() {
     );
     let message = results[3]["failing_test"]["message"].as_str().unwrap();
     assert!(message.starts_with("is far larger than its program"));
+    assert_eq!(
+        results[4]["failing_test"]["message"],
+        "is a diff that does not fit its program"
+    );
 }
 
 #[test]

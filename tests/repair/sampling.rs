@@ -184,6 +184,16 @@ fn a_projects_function_is_mended_in_its_file_with_its_test_in_sight() {
     let mut grades = grades(&scratch.rows("scores/results.jsonl"));
     grades.sort();
     assert_eq!(grades, ["fail 1.00 0.50", "pass 1.00 1.00"]);
+    let file = scratch.read("project/a.py");
+    let id = column(&scratch.rows("set/instances.jsonl"), "instance_id")[0].to_owned();
+    let whole_files = [
+        file.replace("math.pi", "(math.pi)"),
+        format!("```python\n{file}```"),
+    ];
+    assert_eq!(
+        super::grades(&super::score(&scratch, &id, "solution", &whole_files)),
+        ["pass 1.00 1.00"; 2]
+    );
     let patch = column(&scratch.rows("tasks.jsonl"), "patch")[0].to_owned();
     assert!(patch.contains("+    m = n - 1") && patch.contains("+    return m / 2"));
 }

@@ -106,6 +106,18 @@ impl<'a> Program<'a> {
         self.statements == other.statements
     }
 
+    /// Its text before the statements of `ending`, if it ends with those.
+    pub fn before(&self, ending: &Program<'_>) -> Option<&'a str> {
+        let start = self.statements.len().checked_sub(ending.statements.len())?;
+        let own = &self.statements[start..];
+        // Out of its file, the ending may seem less deep.
+        let is_same = own
+            .iter()
+            .zip(&ending.statements)
+            .all(|(own, other)| own.words == other.words);
+        Some(&self.text[..own.first().filter(|_| is_same)?.indent.start])
+    }
+
     /// The edits of the fewest tokens that make `other` of it, in order.
     pub fn edits_to(&self, other: &Self) -> Vec<StatementEdit<'a>> {
         align::edits(&self.statements, &other.statements)

@@ -103,6 +103,18 @@ impl<'a> Trial<'a> {
         self.rule_on(runner, keyed, program, self.counts_tests)
     }
 
+    /// What is added to each program of a project's function. It is empty for any other problem.
+    pub fn rest_of_file(&self, problem: &Problem) -> Result<String, Error> {
+        if problem.tests.in_project().is_none() {
+            return Ok(String::new());
+        }
+        let suite = self.suites.get(problem)?;
+        Ok(suite
+            .in_project()
+            .map_or("", |it| it.rest_of_file())
+            .to_owned())
+    }
+
     /// Whether a program would pass as a sample. Its tests are never counted.
     pub fn passes(
         &self,

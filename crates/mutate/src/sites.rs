@@ -1,10 +1,12 @@
 //! Finds the changes that a recipe makes to a problem. This takes time and memory in proportion to
 //! the program, so it can come before the check of a problem's size.
 
+use std::collections::HashSet;
+
 use bugsmith_edits::LocatedChange;
 use bugsmith_python::VariableTypes;
 use bugsmith_records::Problem;
-use bugsmith_syntax::{Edit, Family, Source, line_start, tokens, without_blank_lines};
+use bugsmith_syntax::{Edit, Family, Source, TokenKind, line_start, tokens, without_blank_lines};
 
 use crate::Recipe;
 
@@ -90,10 +92,24 @@ impl Sites {
 
 /// What makes a problem's own `buggy_solution` of its reference `program`.
 fn given_edit(problem: &Problem, buggy_solution: &str, program: &str) -> Edit {
-    let buggy = without_blank_lines(&format!("{}{buggy_solution}", problem.prompt));
+    let buggy = format!("{}{buggy_solution}", problem.prompt);
+    let buggy = without_blank_lines(&with_comments_of(program, &buggy));
     // Spaces at the very end would otherwise put every bug on the last line.
     let buggy = buggy.trim_end();
     LocatedChange::exact(program.trim_end(), buggy).to_edit(buggy)
+}
+
+/// `buggy` with only the comments that the `clean` program has too. Another may tell the bug.
+fn with_comments_of(clean: &str, buggy: &str) -> String {
+    let comments = |code| tokens(code).filter(|token| token.kind == TokenKind::Comment);
+    let known: HashSet<&str> = comments(clean).map(|it| it.text.trim_end()).collect();
+    let mut text = String::new();
+    let mut copied = 0;
+    for comment in comments(buggy).filter(|it| !known.contains(it.text.trim_end())) {
+        text += buggy[copied..comment.range.start].trim_end_matches([' ', '\t']);
+        copied = comment.range.end;
+    }
+    text + &buggy[copied..]
 }
 
 fn edits(

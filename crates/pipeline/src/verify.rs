@@ -118,6 +118,15 @@ fn prove(
     if dataset.manifest().is_none() {
         // A bare file has no hashes to be checked against.
         checks.retain(|&check| check != Check::Hash);
+        // Nor can its bugs be mended one by one, unless it lists them.
+        if dataset
+            .rows()?
+            .next()
+            .and_then(Result::ok)
+            .is_none_or(|row| row.bugs.is_empty())
+        {
+            checks.retain(|&check| check != Check::PartlyMended);
+        }
     }
     Ok(Verified {
         task,

@@ -1,11 +1,15 @@
 //! Applies a unified diff that a model wrote.
 //!
-//! Models miscount lines and leave out headers, which `patch` and the crates like it refuse. So a
-//! hunk is found by its lines, and its number only chooses among equal places.
+//! Models miscount lines, leave out headers and abridge the context, which `patch` and the crates
+//! like it refuse. So a hunk is found by its lines, and its number only chooses among equal places.
+
+use std::ops::Range;
 
 use crate::layout::indentation;
 
 const HEADERS: [&str; 6] = ["--- ", "+++ ", "diff ", "index ", "*** ", "\\ "];
+/// What git writes between a patch and its own version.
+const SIGNATURE: &str = "-- ";
 
 #[derive(Default)]
 struct Hunk<'a> {
@@ -19,6 +23,13 @@ enum HunkLine<'a> {
     Context(&'a str),
     Removed(&'a str),
     Added(&'a str),
+}
+
+/// What takes the place of some lines of the program.
+#[derive(PartialEq)]
+struct Replacement {
+    old: Range<usize>,
+    new: Vec<String>,
 }
 
 /// Whether `text` has a hunk's header, or else lines that are marked as removed or added and no
@@ -35,22 +46,25 @@ fn is_header(line: &str) -> bool {
     HEADERS.iter().any(|header| line.starts_with(header))
 }
 
-/// It is `None` if a hunk fits nowhere, or in several places with nothing to choose among them.
+/// It is `None` if a change fits nowhere, or in several places with nothing to choose among them.
 pub(crate) fn apply(diff: &str, program: &str) -> Option<String> {
     let old: Vec<&str> = program.lines().collect();
-    let mut placed = Vec::new();
+    let mut replacements = Vec::new();
     for hunk in hunks(diff) {
-        placed.push((hunk.find_in(&old)?, hunk));
+        replacements.extend(hunk.without_prose(&old).replacements(&old)?);
     }
-    placed.sort_by_key(|&(start, _)| start);
+    replacements.sort_by_key(|it| (it.old.start, it.old.end));
+    // A reply may show its change twice.
+    replacements.dedup();
 
-    let mut new: Vec<String> = Vec::new();
+    let mut new: Vec<&str> = Vec::new();
     let mut next = 0;
-    for (start, hunk) in placed {
-        new.extend(old.get(next..start)?.iter().map(|&line| line.to_owned()));
-        next = hunk.apply_at(&old, start, &mut new);
+    for replacement in &replacements {
+        new.extend(old.get(next..replacement.old.start)?);
+        new.extend(replacement.new.iter().map(String::as_str));
+        next = replacement.old.end;
     }
-    new.extend(old[next..].iter().map(|&line| line.to_owned()));
+    new.extend(&old[next..]);
     Some(new.join("\n"))
 }
 
@@ -63,7 +77,7 @@ fn hunks(diff: &str) -> Vec<Hunk<'_>> {
 
     let mut hunks = Vec::new();
     let mut hunk = Hunk::default();
-    for line in lines.filter(|line| !is_header(line)) {
+    for line in lines.filter(|&line| !is_header(line) && line != SIGNATURE) {
         if let Some(header) = line.strip_prefix("@@") {
             hunks.push(std::mem::take(&mut hunk));
             let number = header
@@ -81,15 +95,15 @@ fn hunks(diff: &str) -> Vec<Hunk<'_>> {
         }
     }
     hunks.push(hunk);
-    hunks.retain(|hunk| {
-        hunk.lines
-            .iter()
-            .any(|line| !matches!(line, HunkLine::Context(_)))
-    });
+    hunks.retain(|hunk| hunk.lines.iter().any(|line| line.is_change()));
     hunks
 }
 
 impl<'a> HunkLine<'a> {
+    fn is_change(self) -> bool {
+        !matches!(self, Self::Context(_))
+    }
+
     /// The line that the program must have. Blank lines need not match.
     fn old_text(self) -> Option<&'a str> {
         match self {
@@ -100,9 +114,60 @@ impl<'a> HunkLine<'a> {
 }
 
 impl Hunk<'_> {
-    /// The index of its first line in the program.
-    fn find_in(&self, old: &[&str]) -> Option<usize> {
-        let wanted = Vec::from_iter(self.lines.iter().filter_map(|line| line.old_text()));
+    /// Without a fence, a list that explains a diff looks like more removed lines. It follows the
+    /// last added line and a line that is not the program's.
+    fn without_prose(mut self, old: &[&str]) -> Self {
+        let is_known = |text: &str| old.iter().any(|line| line.trim() == text.trim());
+        let last_added = self
+            .lines
+            .iter()
+            .rposition(|line| matches!(line, HunkLine::Added(_)));
+        let first_change = self.lines.iter().position(|line| line.is_change());
+        for place in last_added.or(first_change).unwrap_or(0)..self.lines.len() {
+            let next = self.lines.get(place + 1).and_then(|line| line.old_text());
+            if let HunkLine::Context(text) = self.lines[place]
+                && (text.is_empty() || !is_known(text))
+                && next.is_some_and(|next| !is_known(next))
+            {
+                self.lines.truncate(place);
+                break;
+            }
+        }
+        self
+    }
+
+    /// If the whole does not fit, each run of changes is tried with less and less of its context.
+    fn replacements(&self, old: &[&str]) -> Option<Vec<Replacement>> {
+        if let Some(start) = self.find(&self.lines, old) {
+            return Some(replacements_at(&self.lines, old, start));
+        }
+
+        let mut replacements = Vec::new();
+        let mut end = 0;
+        for run in self
+            .lines
+            .chunk_by(|one, next| one.is_change() == next.is_change())
+        {
+            let start = end;
+            end += run.len();
+            if !run[0].is_change() {
+                continue;
+            }
+            let (before, after) = (start.saturating_sub(1), self.lines.len().min(end + 1));
+            let parts = [before..after, before..end, start..after, start..end];
+            replacements.extend(parts.into_iter().find_map(|part| {
+                let lines = &self.lines[part];
+                // A number that was wrong for the whole cannot place added lines by itself.
+                lines.iter().find_map(|line| line.old_text())?;
+                Some(replacements_at(lines, old, self.find(lines, old)?))
+            })?);
+        }
+        Some(replacements)
+    }
+
+    /// The index in the program of the first of these `lines` of it.
+    fn find(&self, lines: &[HunkLine<'_>], old: &[&str]) -> Option<usize> {
+        let wanted = Vec::from_iter(lines.iter().filter_map(|line| line.old_text()));
         if wanted.is_empty() {
             // The header of a hunk that only adds names the line before it.
             return self.start.filter(|&start| start <= old.len());
@@ -129,31 +194,42 @@ impl Hunk<'_> {
         }
         None
     }
+}
 
-    /// Adds its lines to `new`, and returns the index of the first old line after it.
-    fn apply_at(&self, old: &[&str], start: usize, new: &mut Vec<String>) -> usize {
-        let mut next = start;
-        // How the last old line is indented in the hunk, and how in the program.
-        let first = self.lines.iter().find_map(|line| line.old_text());
-        let mut shift = first.map(|text| (indentation(text), indentation(old[start])));
-        for &line in &self.lines {
+/// One for each run of changes in `lines`, which were found at `start`.
+fn replacements_at(lines: &[HunkLine<'_>], old: &[&str], start: usize) -> Vec<Replacement> {
+    let mut replacements = Vec::new();
+    let mut next = start;
+    // How the nearest old line is indented in the hunk, and how in the program.
+    let first = lines.iter().find_map(|line| line.old_text());
+    let mut shift = first.map(|text| (indentation(text), indentation(old[start])));
+    for run in lines.chunk_by(|one, next| one.is_change() == next.is_change()) {
+        let mut run_start = next;
+        let mut new = Vec::new();
+        for &line in run {
             if let Some(text) = line.old_text() {
                 while old[next].trim().is_empty() {
-                    new.push(old[next].to_owned());
+                    // A blank line above a removed one stays.
+                    run_start += usize::from(run_start == next);
                     next += 1;
                 }
                 shift = Some((indentation(text), indentation(old[next])));
-                if let HunkLine::Context(_) = line {
-                    new.push(old[next].to_owned());
-                }
                 next += 1;
             } else if let HunkLine::Added(text) = line {
                 let (in_hunk, in_program) = shift.unwrap_or_default();
                 new.push(shifted(text, in_hunk, in_program));
+            } else if next > start && old.get(next).is_some_and(|line| line.trim().is_empty()) {
+                next += 1;
             }
         }
-        next
+        if run[0].is_change() {
+            replacements.push(Replacement {
+                old: run_start..next,
+                new,
+            });
+        }
     }
+    replacements
 }
 
 /// `line` moved by as much as `in_program` is deeper than `in_hunk`.
@@ -182,6 +258,10 @@ mod tests {
             "Changes:\n- the test\n@@\n-    if a:\n+    if not a:",
             "-     if a:\n+     if not a:",
             "- if a:\n+ if not a:",
+            "@@ -4 +4 @@\n-    if a:\n+    if not a:\n\nThis mends it:\n- the test\n- no more",
+            "@@ -4 +4 @@\n-    if a:\n+    if not a:\n\n- the test\n-- \n2.39.1",
+            "@@\n def f(a):\n     ...\n-    if a:\n+    if not a:\n     return a",
+            "@@\n-    if a:\n+    if not a:\n@@\n     a += 1\n\n-    if a:\n+    if not a:",
         ] {
             assert!(is_diff(diff), "{diff}");
             assert_eq!(apply(diff, PROGRAM).as_ref(), Some(&mended), "{diff}");

@@ -15,6 +15,7 @@ pub mod layout;
 pub mod markdown;
 mod marks;
 mod merge;
+mod needed;
 pub mod removal;
 pub mod repair;
 pub mod stop;

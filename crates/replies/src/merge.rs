@@ -6,9 +6,11 @@
 use crate::future_imports;
 use crate::in_file::{indented, statement_at, text_of};
 use crate::layout::{self, Block, Line};
+use crate::needed::without_idle_functions;
 
 /// The `answer`, with each top-level statement of `program` that it has no version of.
 pub(crate) fn merged(program: &str, answer: &str) -> String {
+    let answer = &without_idle_functions(program, answer);
     if let Some(mended) = with_inner_function(program, answer) {
         return mended;
     }
@@ -21,7 +23,9 @@ pub(crate) fn merged(program: &str, answer: &str) -> String {
         if let Some(offset) = answers[next..].iter().position(is_version) {
             next += offset + 1;
             let end = answers.get(next).map_or(answer.len(), |later| later.start);
-            text = future_imports::join(&text, &answer[copied..end]);
+            let version = &answers[next - 1];
+            let own = with_all_methods(block.text_in(program), &answer[version.start..end]);
+            text = future_imports::join(&text, &(answer[copied..version.start].to_owned() + &own));
             copied = end;
         } else if !answers.iter().any(is_version) {
             if !text.is_empty() && !text.ends_with('\n') {
@@ -44,6 +48,41 @@ fn is_version_of(new: &Block<'_>, answer: &str, old: &Block<'_>, program: &str) 
         return new.names_set() == old.names_set();
     }
     layout::bare_code(new.text_in(answer)) == layout::bare_code(old.text_in(program))
+}
+
+/// The `new` version of a statement. If that is a class which has only some of its methods, they
+/// go into the `old` one.
+fn with_all_methods(old: &str, new: &str) -> String {
+    let (old_lines, lines) = (layout::lines(old), layout::lines(new));
+    let lacks = |old: &Line<'_>| {
+        old.defined_name().is_some()
+            && lines
+                .iter()
+                .all(|it| it.defined_name() != old.defined_name())
+    };
+    let is_placeholder = |line: &Line<'_>| line.text_in(new).trim() == "...";
+    let is_class = lines.first().is_some_and(|line| line.word(0) == "class");
+    if !is_class || !(old_lines.iter().any(lacks) || lines.iter().any(is_placeholder)) {
+        return new.to_owned();
+    }
+
+    let mut class = old.to_owned();
+    let mut place = 1;
+    while place < lines.len() {
+        let member = statement_at(&lines, place);
+        place += member.len();
+        if member[0].defined_name().is_none() {
+            continue;
+        }
+        let method = text_of(member, new);
+        class = with_inner_function(&class, method).unwrap_or_else(|| {
+            let indent = old_lines
+                .get(1)
+                .map_or("", |it| layout::indentation(it.text_in(old)));
+            format!("{class}\n{}", indented(method, indent))
+        });
+    }
+    class + "\n"
 }
 
 /// The program, if the `answer` is a method or an inner function of it, without what encloses that.
@@ -113,6 +152,16 @@ mod tests {
             PROGRAM.replace("g()", "g(b)")
         );
         assert_eq!(merged(PROGRAM, &answer), answer);
+    }
+
+    #[test]
+    fn a_class_keeps_the_methods_that_its_new_version_leaves_out() {
+        let program = "class A:\n  def f(self):\n    return 1\n  def g(self):\n    pass";
+        let answer = "class A:\n  ...\n  def f(self):\n    return 2";
+        assert_eq!(
+            merged(program, answer).trim_end(),
+            program.replace('1', "2")
+        );
     }
 
     #[test]

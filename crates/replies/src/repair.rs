@@ -1,5 +1,6 @@
 //! What a model is asked in the repair task, and how its answer is made into a whole program.
 
+use bugsmith_edits::Program;
 use bugsmith_model::{Finish, Message, Prompt};
 use bugsmith_records::{Failure, Tests};
 
@@ -8,6 +9,7 @@ use crate::gather::{ReplyCode, is_indented};
 use crate::instance::InstanceToComplete;
 use crate::layout::{self, Block, Line};
 use crate::merge::merged;
+use crate::needed::function_with_helpers;
 use crate::{diff, in_file, markdown};
 
 /// The number of bugs is not told, since it would say when to stop looking.
@@ -35,28 +37,31 @@ pub fn question(
 
 /// The `failure` of a buggy program in words. `test_code` is the source of a project's test.
 pub fn hint(tests: &Tests, failure: &Failure, test_code: Option<&str>) -> String {
-    let mut text = match tests {
-        Tests::Function(tests) | Tests::Oracle(tests)
-            if failure
-                .test
-                .as_ref()
-                .is_some_and(|test| test.contains("candidate")) =>
-        {
-            format!(
-                "It fails this test, in which `candidate` is `{}`.",
-                tests.entry_point
-            )
+    let mut text = "It fails this test.".to_owned();
+    let mut test = test_code.or(failure.test.as_deref());
+    let mut message = failure.message.as_deref();
+    match tests {
+        Tests::Function(tests) if test.is_some_and(|test| test.contains("candidate")) => {
+            let function = &tests.entry_point;
+            text = format!("It fails this test, in which `candidate` is `{function}`.");
         }
-        _ => "It fails this test.".to_owned(),
-    };
-    // The name of a contest's test says nothing.
-    let test = test_code.or(failure.test.as_deref().filter(|_| *tests != Tests::Stdio));
+        Tests::Function(_) => {}
+        // Our own comparison with the reference says nothing, and nor does a contest test's name.
+        Tests::Oracle(_) => {
+            text = "It does not give the right result for these arguments.".to_owned();
+            test = None;
+            message = message.filter(|&message| message != "AssertionError");
+        }
+        Tests::Stdio => test = None,
+        // The line is one of the test's file, which is not shown.
+        Tests::Pytest(_) => message = message.and_then(|it| it.split(", at line ").next()),
+    }
     for (label, part) in [
         ("Test", test),
         ("Input", failure.input.as_deref()),
         ("Expected", failure.expected.as_deref()),
         ("Actual", failure.actual.as_deref()),
-        ("Failure", failure.message.as_deref()),
+        ("Failure", message),
     ] {
         if let Some(part) = part.map(str::trim_end) {
             let separator = if part.contains('\n') { '\n' } else { ' ' };
@@ -74,37 +79,54 @@ pub fn is_diff(text: &str) -> bool {
 /// The program that `reply` makes of the `buggy` one. A model may give all of the program, some
 /// of its functions, the tested function's body, or a diff. A reply without code gives none.
 pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: Finish) -> String {
-    let is_quote = |block: &str| layout::contains_code(buggy, block) || diff::is_diff(block);
-    let code = ReplyCode::read_without(reply, instance, is_quote);
-    let has_new_function = !is_quote(&code.answer) && instance.function_in(&code.answer).is_some();
-    if !has_new_function && let Some(diff) = diff_in(reply) {
+    let is_no_answer = |block: &str| diff::is_diff(block) || is_quote(block, buggy);
+    let code = ReplyCode::read_without(reply, instance, is_no_answer);
+    let answer = &code.answer;
+    if let Some(diff) = diff_in(reply) {
+        // Without a block of Python, the answer is all of the reply.
+        let has_code = !is_no_answer(answer) && !markdown::python_blocks(reply).is_empty();
         match diff::apply(&diff, buggy) {
-            Some(mended) => return mended,
-            // A diff that does not fit is judged as it stands, and does not compile.
-            None if is_quote(&code.answer) => return diff,
-            None => {}
+            // It is judged as it stands, and does not compile.
+            None if !has_code => return diff,
+            Some(mended) if !has_code || instance.function_in(answer).is_none() => return mended,
+            _ => {}
         }
     }
-    if layout::lines(&code.answer).is_empty() {
+    if layout::lines(answer).is_empty() {
         return String::new();
     }
 
-    let answer = &code.answer;
-    let as_body = || format!("{}\n{answer}", instance.split(buggy).statement);
-    match &instance.problem.tests {
-        Tests::Pytest(tests) => {
-            let (prompt, name) = (instance.prompt(), tests.function_name());
-            in_file::with_function_of(prompt, name, &code.supply(answer)).unwrap_or_else(as_body)
+    let Some(entry_point) = instance.problem.tests.function_name() else {
+        if has_only_functions(answer) {
+            return merged(buggy, &code.supply(answer));
         }
-        Tests::Function(_) | Tests::Oracle(_) if is_body(buggy, answer) => {
-            trim_reply(instance, &as_body(), finish).to_owned()
-        }
-        Tests::Function(_) | Tests::Oracle(_) => {
-            merged(buggy, &code.supply(trim_reply(instance, answer, finish)))
-        }
-        Tests::Stdio if has_only_functions(answer) => merged(buggy, &code.supply(answer)),
-        Tests::Stdio => code.supply(&code.contest_program(buggy)),
+        return code.supply(&code.contest_program(buggy));
+    };
+    let name = entry_point.rsplit('.').next().unwrap_or(entry_point);
+    let answer = with_header(buggy, name, answer).unwrap_or_else(|| answer.clone());
+    if instance.problem.tests.in_project().is_none() {
+        return merged(buggy, &code.supply(trim_reply(instance, &answer, finish)));
     }
+    let needed = function_with_helpers(buggy, name, &code.supply(&answer));
+    let mended = in_file::with_function_of(instance.prompt(), name, &needed.unwrap_or_default());
+    mended.unwrap_or(answer)
+}
+
+/// Whether `block` is the `buggy` program or one of its definitions, unchanged.
+fn is_quote(block: &str, buggy: &str) -> bool {
+    let block = in_file::indented(block.trim_start_matches('\n'), "");
+    let quoted = Program::read(&block);
+    let first = layout::lines(&block).first().and_then(Line::defined_name);
+    let lines = layout::lines(buggy);
+    for (place, line) in lines.iter().enumerate() {
+        if first.is_some() && line.defined_name() == first {
+            let text = in_file::text_of(in_file::statement_at(&lines, place), buggy);
+            if Program::read(&in_file::indented(text, "")).has_code_of(&quoted) {
+                return true;
+            }
+        }
+    }
+    Program::read(buggy).has_code_of(&quoted)
 }
 
 /// All diffs in a reply's blocks as one, or else the reply itself if it is one.
@@ -120,15 +142,31 @@ fn diff_in(reply: &str) -> Option<String> {
     (!blocks.is_empty()).then(|| diffs.collect())
 }
 
-/// Indented code is the tested function's body, unless it is one of the program's methods alone.
-fn is_body(buggy: &str, code: &str) -> bool {
-    let lines = layout::lines(code);
-    let name = lines.first().and_then(Line::defined_name);
-    let is_one_function = name.is_some() && in_file::statement_at(&lines, 0).len() == lines.len();
-    let is_known = layout::lines(buggy)
+/// The function `name` of the `buggy` program with this `code` for its body, if it is a body: it
+/// is indented, and is not just methods of that program.
+fn with_header(buggy: &str, name: &str, code: &str) -> Option<String> {
+    let (old, new) = (layout::lines(buggy), layout::lines(code));
+    let first = new.iter().position(|line| line.word(0) != "@")?;
+    let is_known = |name| old.iter().any(|line| line.defined_name() == Some(name));
+    let is_alone = first + in_file::statement_at(&new, first).len() == new.len();
+    let are_methods = new[first]
+        .defined_name()
+        .is_some_and(|it| it == name || (is_alone && is_known(it)));
+    if !is_indented(code) || are_methods || new.iter().any(|line| line.defined_name() == Some(name))
+    {
+        return None;
+    }
+
+    let place = old
         .iter()
-        .any(|line| line.defined_name() == name);
-    is_indented(code) && !(is_one_function && is_known)
+        .rposition(|line| line.defined_name() == Some(name))?;
+    let decorators = old[..place]
+        .iter()
+        .rev()
+        .take_while(|line| line.word(0) == "@")
+        .count();
+    let header = &buggy[old[place - decorators].start..old[place].header_end()];
+    Some(format!("{}\n{code}", in_file::indented(header, "")))
 }
 
 fn has_only_functions(code: &str) -> bool {
@@ -177,6 +215,9 @@ mod tests {
             &format!("Sure:\n```python\n{mended}\nprint(f(1))\n```"),
             "def f(a):\n    return g(a) + 1",
             "    return g(a) + 1\n",
+            "def f(a):\n    return g(a) + 1\ndef main():\n    print(f(1))\ndef check(c):\n    assert c(1)\nmain()",
+            "# Buggy\ndef f(a):\n    return g(a) - 1\n# Fixed\ndef f(a):\n    return g(a) + 1",
+            "```diff\n def f(a):\n     'Adds 1.'\n-    return g(a) - 1\n+    return g(a) + 1\n```",
             "```py\ndef f(a):\n    return g(a) + 1\n```\nIt was:\n```\ndef f(a):\n    return g(a) - 1\n```",
             "Changes:\n- the sign\n```diff\n-    return g(a) - 1\n+    return g(a) + 1\n```",
             "```python\n-    return g(a) - 1\n+    return g(a) + 1\n```\n```python\nf(1)\n```",
@@ -197,6 +238,33 @@ mod tests {
         assert_eq!(mend_function(" \n"), "");
         let misfit = "-    return x\n+    return y";
         assert!(mend_function(&format!("```diff\n{misfit}\n```")).contains(misfit));
+    }
+
+    #[test]
+    fn a_body_goes_below_a_header_that_the_statement_lacks() {
+        let instance = instance(
+            "'Add 1.'\n",
+            Tests::function("A().f".to_owned(), String::new()),
+        );
+        let buggy = "'Add 1.'\nclass A:\n    def f(self, a):\n        return a - 1\n    b = 2";
+        let mended = program(&instance, buggy, "        return a + 1", Finish::Stop);
+        assert!(
+            Program::read(&mended).has_code_of(&Program::read(&buggy.replace('-', "+"))),
+            "{mended}"
+        );
+    }
+
+    #[test]
+    fn a_fix_that_only_indents_or_shortens_is_no_quote() {
+        let instance = instance("'Add.'\n", Tests::Stdio);
+        let buggy = "'Add.'\nif input():\n    print(1)\nprint(2)";
+        for fix in [
+            "if input():\n    print(1)",
+            "if input():\n    print(1)\n    print(2)",
+        ] {
+            let reply = format!("```python\n{buggy}\n```\nFixed:\n```python\n{fix}\n```");
+            assert_eq!(program(&instance, buggy, &reply, Finish::Stop), fix);
+        }
     }
 
     #[test]

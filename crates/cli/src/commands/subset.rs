@@ -83,11 +83,13 @@ impl Subset {
 
         for built in bugsmith_pipeline::subset(&options, &Console)? {
             let funnel = &built.funnel;
+            let mut rows = counted(funnel.instances, "instance", "instances");
+            if built.manifest.task.unwrap_or_default().is_completion() {
+                rows += &format!(" of {}", counted(funnel.kept, "bug", "bugs"));
+            }
             console::print(&format!(
-                "Wrote {}: {} of {} from {}",
+                "Wrote {}: {rows} from {}",
                 built.folder.display(),
-                counted(funnel.instances, "instance", "instances"),
-                counted(funnel.kept, "bug", "bugs"),
                 counted(funnel.problems, "problem", "problems"),
             ))?;
         }

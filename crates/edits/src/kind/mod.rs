@@ -59,7 +59,9 @@ fn statements(program: &str) -> Vec<Vec<Token<'_>>> {
         .map(|indent| indent.start)
         .peekable();
     let mut statements: Vec<Vec<Token<'_>>> = Vec::new();
-    for token in tokens(program).filter(|token| token.kind != TokenKind::Newline) {
+    let is_code =
+        |token: &Token<'_>| !matches!(token.kind, TokenKind::Newline | TokenKind::Comment);
+    for token in tokens(program).filter(is_code) {
         if starts
             .next_if(|&start| start <= token.range.start)
             .is_some()

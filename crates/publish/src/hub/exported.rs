@@ -9,7 +9,7 @@ use bugsmith_records::{
     files,
 };
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::test_archive::Reader;
 use super::{KIND, PARTS, table_of};
@@ -23,6 +23,19 @@ pub struct HubFolder {
     pub manifest: Manifest,
     /// The manifest of the data set that each split was exported from.
     pub parts: IndexMap<String, Manifest>,
+}
+
+/// The cell that only a repair row has.
+#[derive(Deserialize)]
+struct Bugs {
+    bugs: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Unpacked<'a> {
+    #[serde(flatten)]
+    instance: &'a Instance,
+    bugs: Option<String>,
 }
 
 /// What a contest's row has for judging a program.
@@ -67,7 +80,11 @@ impl HubFolder {
             for record in RecordReader::open(&folder.join(table_of(name)))? {
                 let record = record?;
                 let instance: Instance = record.parse()?;
-                instances.write_row(&instance)?;
+                let Bugs { bugs } = record.parse()?;
+                instances.write_row(&Unpacked {
+                    instance: &instance,
+                    bugs,
+                })?;
                 let problem = instance
                     .problem()
                     .parse()

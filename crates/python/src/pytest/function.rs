@@ -64,6 +64,11 @@ impl FunctionInProject {
         &self.text[..self.reference_bytes]
     }
 
+    /// What the file has after the function.
+    pub fn rest_of_file(&self) -> &str {
+        &self.text[self.reference_bytes..]
+    }
+
     /// The size of the function's whole file.
     pub fn file_bytes(&self) -> usize {
         self.text.len()
@@ -77,7 +82,7 @@ impl FunctionInProject {
         limits: Limits,
         manner: Manner<'_>,
     ) -> Result<Exit, Error> {
-        let rest_of_file = &self.text[self.reference_bytes..];
+        let rest_of_file = self.rest_of_file();
         // A sample may be the whole file already.
         let program = match program.trim_end().strip_suffix(rest_of_file.trim_end()) {
             Some(start) if rest_of_file.contains("def ") => start,

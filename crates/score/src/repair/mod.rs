@@ -5,7 +5,8 @@ mod grader;
 use bugsmith_edits::{Program, TrueFix, bugs_fit, with_bugs};
 use bugsmith_judge::{Error, KeyedProblem, Ruling, Runner, Trial};
 use bugsmith_messages::thousands;
-use bugsmith_records::{BugInRow, Row, Verdict};
+use bugsmith_records::{BugInRow, Failure, Row, Verdict};
+use bugsmith_replies::repair::is_diff;
 use bugsmith_tally::{RepairGrade, RepairSums};
 
 /// A sample may have so many times the tokens of its buggy program, and then so many more.
@@ -13,7 +14,7 @@ const MAX_GROWTH: usize = 10;
 const SPARE_TOKENS: usize = 2000;
 
 const NO_BUGS: &str = "is a repair row without its `bugs`; name the folder that was built, or a \
-    table that `bugsmith export` made of it";
+    Parquet file that `bugsmith export` made of it";
 const OTHER_BUGS: &str = "has `bugs` that do not make its buggy program";
 
 /// What a scoring needs of a repair row.
@@ -55,13 +56,19 @@ impl RepairRow {
         let zeros = RepairGrade::zeros(self.bugs.len());
         let buggy = Program::read(&self.buggy);
         let most_tokens = MAX_GROWTH * buggy.size() + SPARE_TOKENS;
+        let sample = without_ending(sample, &trial.rest_of_file(problem.problem)?, most_tokens);
         if Program::has_more_tokens(sample, most_tokens) {
             let most = thousands(most_tokens);
             let message = format!("is far larger than its program: it has over {most} tokens");
             return Ok((Ruling::without_run(Verdict::OutputLimit, message), zeros));
         }
 
-        let ruling = trial.run_sample(runner, problem, sample)?;
+        let mut ruling = trial.run_sample(runner, problem, sample)?;
+        if ruling.verdict == Verdict::SyntaxError && is_diff(sample) {
+            ruling.failure = Some(Failure::from_message(
+                "is a diff that does not fit its program",
+            ));
+        }
         let written = Program::read(sample);
         if ruling.verdict == Verdict::SyntaxError || written.size() == 0 {
             return Ok((ruling, zeros));
@@ -104,4 +111,15 @@ impl RepairRow {
         }
         programs
     }
+}
+
+/// A `sample` may be a project's whole file, of which the `rest` is no edit.
+fn without_ending<'a>(sample: &'a str, rest: &str, most_tokens: usize) -> &'a str {
+    // The rest has no more tokens than bytes.
+    if rest.is_empty() || Program::has_more_tokens(sample, most_tokens + rest.len()) {
+        return sample;
+    }
+    Program::read(sample)
+        .before(&Program::read(rest))
+        .unwrap_or(sample)
 }
