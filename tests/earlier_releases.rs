@@ -187,7 +187,7 @@ fn stored_samples_score_alike_and_stored_scores_are_reported() {
 fn data_sets_of_version_2_verify_and_are_rebuilt_with_their_ids() {
     let scratch = with_version(2);
 
-    for set in ["mutants", "published", "pairs"] {
+    for set in ["mutants", "published", "pairs", "repairs"] {
         scratch.run_ok(&format!("verify {set}"));
         scratch
             .run(&format!("rebuild {set} --inputs . --out new-{set}"))

@@ -186,6 +186,22 @@ fn a_sample_without_a_usable_program_gets_a_verdict_and_zeros() {
 }
 
 #[test]
+fn a_reply_of_countless_functions_is_refused_and_not_searched() {
+    let scratch = with_set();
+    let chain = |count: u32| -> String {
+        (0..count)
+            .map(|it| format!("def g{it}():\n    return g{}()\n", it + 1))
+            .collect()
+    };
+    let replies =
+        [2_000, 100_000].map(|count| format!("{}{}", chain(count), with_both_mended(BUGGY)));
+
+    let results = score(&scratch, &id_of(&scratch, BUGGY), "reply", &replies);
+
+    assert_eq!(grades(&results), ["output_limit 0.00 0.00"; 2]);
+}
+
+#[test]
 fn comments_do_not_make_a_sample_too_large() {
     let scratch = with_set();
     let commented = with_both_mended(BUGGY) + &"\n# a b c".repeat(20_000);

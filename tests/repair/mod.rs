@@ -44,7 +44,7 @@ fn id_of(scratch: &Scratch, buggy: &str) -> String {
 
 /// Scores each of `texts` as this `field` of a sample of the row `id`, and gives the results.
 fn score(scratch: &Scratch, id: &str, field: &str, texts: &[impl AsRef<str>]) -> Vec<Value> {
-    let sample = |text: &str| json!({"instance_id": id, field: text});
+    let sample = |text: &str| json!({"instance_id": id, "mode": "buggy", field: text});
     let samples = Vec::from_iter(texts.iter().map(|text| sample(text.as_ref())));
     scratch.write_rows("samples.jsonl", &samples);
     scratch.run_ok("score samples.jsonl --dataset set -k 1 --out scores");

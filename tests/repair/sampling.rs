@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{BUGGY, BUILD, grades, id_of, with_both_mended, with_set};
+use super::{BUGGY, BUILD, grades, id_of, score, with_both_mended, with_set};
 use crate::support::llama_server::{Capacity, LlamaServer};
 use crate::support::mock_server::MockServer;
 use crate::support::{Exit, Scratch, column, problem};
@@ -181,9 +181,9 @@ fn a_projects_function_is_mended_in_its_file_with_its_test_in_sight() {
         "{}",
         prompts[0]
     );
-    let mut grades = grades(&scratch.rows("scores/results.jsonl"));
-    grades.sort();
-    assert_eq!(grades, ["fail 1.00 0.50", "pass 1.00 1.00"]);
+    let mut found = grades(&scratch.rows("scores/results.jsonl"));
+    found.sort();
+    assert_eq!(found, ["fail 1.00 0.50", "pass 1.00 1.00"]);
     let file = scratch.read("project/a.py");
     let id = column(&scratch.rows("set/instances.jsonl"), "instance_id")[0].to_owned();
     let whole_files = [
@@ -191,11 +191,35 @@ fn a_projects_function_is_mended_in_its_file_with_its_test_in_sight() {
         format!("```python\n{file}```"),
     ];
     assert_eq!(
-        super::grades(&super::score(&scratch, &id, "solution", &whole_files)),
+        grades(&score(&scratch, &id, "solution", &whole_files)),
         ["pass 1.00 1.00"; 2]
     );
     let patch = column(&scratch.rows("tasks.jsonl"), "patch")[0].to_owned();
     assert!(patch.contains("+    m = n - 1") && patch.contains("+    return m / 2"));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_sample_neither_gains_nor_loses_by_what_it_does_to_a_doctest() {
+    let docstring = "    '''\n    >>> f(2)\n    3\n    '''\n";
+    let clean = format!("def f(n):\n{docstring}    m = n + 1\n    return m\n");
+    let scratch = Scratch::new();
+    scratch.write("project/a.py", &clean);
+    let cheat = clean.replace('+', "-").replace('3', "1");
+    let solutions = [
+        clean.replace(docstring, ""),
+        format!("{clean}{cheat}"),
+        cheat,
+    ];
+
+    for task in ["repair", "completion"] {
+        scratch.run_ok(&format!(
+            "build repo project --task {task} --out set -- --doctest-modules"
+        ));
+        let id = column(&scratch.rows("set/instances.jsonl"), "instance_id")[0].to_owned();
+        let results = score(&scratch, &id, "solution", &solutions);
+        assert_eq!(column(&results, "verdict"), ["pass", "early_exit", "fail"]);
+    }
 }
 
 #[test]

@@ -58,6 +58,10 @@ impl Drafter<'_> {
         let repeated = statement.strip_prefix(instance.head()).unwrap_or(statement);
         let mut request = self.request_to_rewrite(program, &HAS_BUGS, &shown, repeated);
         request.seed = first_seed;
+        if let Some(first_line) = hint.and_then(|hint| hint.lines().next()) {
+            // A model that has copied the program goes on to copy the hint.
+            request.stop.insert(0, format!("\n# {first_line}"));
+        }
 
         let choices = self.client.sample(&request, n)?;
         Ok(choices

@@ -8,6 +8,10 @@ use crate::plain_words::plain_words;
 use crate::statement_edit::StatementEdit;
 use crate::{align, renaming};
 
+/// A repair may have so many times the tokens of its program, and then so many more.
+const MAX_GROWTH: usize = 10;
+const SPARE_TOKENS: usize = 2000;
+
 const HEADER_WORDS: [&str; 13] = [
     "if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class",
     "async", "case",
@@ -17,6 +21,8 @@ const HEADER_WORDS: [&str; 13] = [
 pub struct Program<'a> {
     pub(crate) text: &'a str,
     pub(crate) statements: Vec<Statement<'a>>,
+    /// Each string that stands alone, as it is written.
+    pub docstrings: Vec<&'a str>,
 }
 
 /// A simple statement, or the header of a block. So `if a: b` is two, as it is on two lines.
@@ -50,6 +56,7 @@ impl<'a> Program<'a> {
         let mut program = Self {
             text,
             statements: Vec::new(),
+            docstrings: Vec::new(),
         };
         let code: Vec<Token<'a>> = tokens(text).filter(is_code).collect();
 
@@ -86,7 +93,10 @@ impl<'a> Program<'a> {
                 indent,
                 docstring: None,
             });
-        } else if let Some(header) = self.statements.last_mut().filter(|it| it.is_header()) {
+            return;
+        }
+        self.docstrings.push(text);
+        if let Some(header) = self.statements.last_mut().filter(|it| it.is_header()) {
             header.docstring.get_or_insert(text);
         }
     }
@@ -94,6 +104,11 @@ impl<'a> Program<'a> {
     /// Whether `text` has over `most` tokens of code. It stops reading once that is clear.
     pub fn has_more_tokens(text: &str, most: usize) -> bool {
         tokens(text).filter(is_code).nth(most).is_some()
+    }
+
+    /// A repair of it that has more tokens is far larger, and is not worth a run.
+    pub fn most_tokens_of_a_repair(&self) -> usize {
+        MAX_GROWTH * self.size() + SPARE_TOKENS
     }
 
     /// The number of tokens that count.
@@ -172,6 +187,8 @@ impl<'a> Program<'a> {
             edited.extend_from_slice(&self.statements[copied.min(edit.at)..edit.at]);
             copied = edit.at + usize::from(edit.takes_out);
             if let Some(mut new) = edit.new.clone() {
+                // A new docstring could bring tests of its own, but may be all of a body.
+                new.docstring = new.docstring.and(Some("''"));
                 if edit.takes_out && new.is_header() {
                     new.docstring = self.statements[edit.at].docstring.or(new.docstring);
                 }

@@ -1,58 +1,58 @@
 //! Tells the parts of an answer that belong to a repair from those that only came along.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bugsmith_syntax::{TokenKind, tokens};
 
 use crate::in_file::{statement_at, text_of};
-use crate::layout::{self, Block, Line};
+use crate::layout::{self, Line};
 
 /// The `answer` without the functions that nothing of the `program` comes to use, such as a test
 /// of the model's own, and without those that it goes on to define again.
 pub(crate) fn without_idle_functions(program: &str, answer: &str) -> String {
     let old = layout::lines(program);
-    let times_defined = |name| {
-        old.iter()
-            .filter(|line| line.defined_name() == Some(name))
-            .count()
-    };
     let blocks = layout::blocks(answer);
-
-    let mut is_kept = Vec::new();
+    let mut kept = Vec::new();
+    let mut new_functions = Vec::new();
     for (place, block) in blocks.iter().enumerate() {
-        is_kept.push(block.defined_name().is_none_or(|name| {
-            let is_namesake = |later: &Block<'_>| later.defined_name() == Some(name);
-            let times = times_defined(name);
-            times > 1 || (times == 1 && !blocks[place + 1..].iter().any(is_namesake))
-        }));
-    }
-    let is_used = |name, is_kept: &[bool]| {
-        let mut kept = blocks.iter().zip(is_kept).filter(|(_, is_kept)| **is_kept);
-        times_defined(name) == 0 && kept.any(|(block, _)| block.has_word(name))
-    };
-    while let Some(place) = (0..blocks.len()).find(|&place| {
-        !is_kept[place]
-            && blocks[place]
-                .defined_name()
-                .is_some_and(|it| is_used(it, &is_kept))
-    }) {
-        is_kept[place] = true;
+        let name = block.defined_name();
+        let in_program = old
+            .iter()
+            .filter(|line| line.defined_name() == name)
+            .count();
+        let comes_again = blocks[place + 1..]
+            .iter()
+            .any(|later| later.defined_name() == name);
+        if name.is_some() && in_program == 0 {
+            new_functions.push(place);
+        } else if name.is_none() || in_program > 1 || !comes_again {
+            kept.push(place);
+        }
     }
     // A function under a wrong name is better judged than passed over.
-    if !is_kept.contains(&true) {
+    if kept.is_empty() {
         return answer.to_owned();
     }
 
+    let mut next = 0;
+    while let Some(&user) = kept.get(next) {
+        let used = names_in(blocks[user].text_in(answer));
+        let is_used = |place: &mut usize| {
+            blocks[*place]
+                .defined_name()
+                .is_some_and(|it| used.contains(it))
+        };
+        kept.extend(new_functions.extract_if(.., is_used));
+        next += 1;
+    }
+    kept.sort_unstable();
+
     let mut text = answer[..blocks[0].start].to_owned();
-    for (place, block) in blocks
-        .iter()
-        .enumerate()
-        .filter(|(place, _)| is_kept[*place])
-    {
+    for place in kept {
         let end = blocks
             .get(place + 1)
             .map_or(answer.len(), |next| next.start);
-        text += &answer[block.start..end];
+        text += &answer[blocks[place].start..end];
     }
     text
 }
@@ -80,32 +80,41 @@ pub(crate) fn function_with_helpers(buggy: &str, name: &str, answer: &str) -> Op
     let namesakes = (0..lines.len()).filter(|&place| lines[place].defined_name() == Some(name));
     let function = statement_at(&lines, namesakes.max_by_key(|&place| likeness(place))?);
 
-    let known = names_in(buggy);
-    let mut wanted = names_in(text_of(function, answer));
-    let mut helpers = Vec::new();
-    while let Some(place) = (0..lines.len()).find(|place| {
-        let line = &lines[*place];
-        let is_outside =
-            line.start < function[0].start || line.start > function[function.len() - 1].start;
-        let is_new = |name: &&str| wanted.contains(name) && !known.contains(name);
-        let can_be_helper = line.is_top_level() || line.defined_name().is_some();
-        is_outside
-            && can_be_helper
-            && !helpers.contains(place)
-            && line.names_set().iter().any(is_new)
-    }) {
-        helpers.push(place);
-        wanted.extend(names_in(text_of(statement_at(&lines, place), answer)));
-    }
-    helpers.sort_unstable();
-
-    let mut parts = Vec::from_iter(
-        helpers
-            .iter()
-            .map(|&it| text_of(statement_at(&lines, it), answer)),
-    );
+    let mut parts = helpers_of(function, &lines, answer, names_in(buggy));
     parts.push(text_of(function, answer));
     Some(parts.join("\n"))
+}
+
+/// The statements among the `lines` of an `answer` that set what its `function` uses, and what
+/// those use in turn. Names that are `known` need none.
+fn helpers_of<'a>(
+    function: &[Line<'a>],
+    lines: &[Line<'a>],
+    answer: &'a str,
+    mut known: HashSet<&'a str>,
+) -> Vec<&'a str> {
+    let own = function[0].start..=function[function.len() - 1].start;
+    let mut setters: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (place, line) in lines.iter().enumerate() {
+        if !own.contains(&line.start) && (line.is_top_level() || line.defined_name().is_some()) {
+            for name in line.names_set() {
+                setters.entry(name).or_default().push(place);
+            }
+        }
+    }
+
+    let mut helpers = BTreeMap::new();
+    let mut wanted = Vec::from_iter(names_in(text_of(function, answer)));
+    while let Some(name) = wanted.pop() {
+        if known.insert(name) {
+            for place in setters.remove(name).unwrap_or_default() {
+                let text = text_of(statement_at(lines, place), answer);
+                wanted.extend(names_in(text));
+                helpers.insert(place, text);
+            }
+        }
+    }
+    helpers.into_values().collect()
 }
 
 fn names_in(code: &str) -> HashSet<&str> {

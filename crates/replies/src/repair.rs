@@ -18,6 +18,10 @@ const REQUEST_IN_FILE: &str =
     "The last function in this part of a Python file has one or more bugs.";
 const SMALLEST_FIX: &str = "Fix them with the smallest change, and leave the rest as it is.";
 
+/// Trimming takes time with the square of an answer's statements. One that exceeds the limit of a
+/// repair by more than this is left as it is, and a scoring then refuses it.
+const MAX_TOKENS_TO_TRIM: usize = 50_000;
+
 /// The question for a chat model. `failing_test` is a [`hint`].
 pub fn question(
     instance: &InstanceToComplete,
@@ -92,20 +96,30 @@ pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: 
             _ => {}
         }
     }
+    let most_tokens = Program::read(buggy).most_tokens_of_a_repair();
+    if Program::has_more_tokens(answer, most_tokens + MAX_TOKENS_TO_TRIM) {
+        return answer.clone();
+    }
     if layout::lines(answer).is_empty() {
         return String::new();
     }
 
+    let merged_unless_too_large = |code: &str| {
+        if Program::has_more_tokens(code, most_tokens) {
+            return code.to_owned();
+        }
+        merged(buggy, code)
+    };
     let Some(entry_point) = instance.problem.tests.function_name() else {
         if has_only_functions(answer) {
-            return merged(buggy, &code.supply(answer));
+            return merged_unless_too_large(&code.supply(answer));
         }
         return code.supply(&code.contest_program(buggy));
     };
     let name = entry_point.rsplit('.').next().unwrap_or(entry_point);
     let answer = with_header(buggy, name, answer).unwrap_or_else(|| answer.clone());
     if instance.problem.tests.in_project().is_none() {
-        return merged(buggy, &code.supply(trim_reply(instance, &answer, finish)));
+        return merged_unless_too_large(&code.supply(trim_reply(instance, &answer, finish)));
     }
     let needed = function_with_helpers(buggy, name, &code.supply(&answer));
     let mended = in_file::with_function_of(instance.prompt(), name, &needed.unwrap_or_default());

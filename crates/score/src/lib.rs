@@ -3,8 +3,10 @@
 //! [`judge()`] runs each sample against its [`Targets`], and counts the verdicts in a tally for
 //! each instance. [`judge_stream`] answers each sample at once, and keeps no count.
 
+mod answer;
 mod bug;
 mod consistency;
+mod doctests;
 mod evalplus_results;
 mod judge;
 mod program;

@@ -7,6 +7,7 @@ use bugsmith_files::Record;
 use bugsmith_judge::{Error, Ruling, Runner, Trial};
 use bugsmith_tally::RepairGrade;
 
+use crate::doctests::run_with_original_doctests;
 use crate::sample::Sample;
 
 /// After so many programs, all are forgotten, so that memory does not grow with the samples. Equal
@@ -73,7 +74,10 @@ impl Queued<'_> {
                     let (ruling, grade) = row.judge(runner, trial, problem, &program)?;
                     (ruling, Some(grade))
                 }
-                None => (trial.run_sample(runner, problem, &program)?, None),
+                None => (
+                    run_with_original_doctests(runner, trial, problem, &program)?,
+                    None,
+                ),
             };
             self.ruling.get_or_init(|| Judgement { ruling, grade });
         }

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 
 use bugsmith_edits::{Program, StatementEdit, TrueFix, size_of};
+use bugsmith_judge::Error;
 use bugsmith_tally::RepairGrade;
 
 /// A sample that passes takes at most so many more runs. One that fails takes three for each bug.
@@ -15,8 +16,10 @@ const NEIGHBOURS: usize = 2;
 
 type Edits<'e, 'a> = Vec<&'e StatementEdit<'a>>;
 
-/// `P` says whether a program passes.
-struct Grader<'e, 'a, P> {
+/// Runs a program, and says whether it passes.
+type Passes<'e> = &'e mut dyn FnMut(&str) -> Result<bool, Error>;
+
+struct Grader<'e, 'a> {
     buggy: &'e Program<'a>,
     fix: &'e TrueFix<'a>,
     /// The sample's.
@@ -24,16 +27,16 @@ struct Grader<'e, 'a, P> {
     /// The mixtures of which it is known whether they pass.
     known: Vec<(Edits<'e, 'a>, bool)>,
     runs: usize,
-    passes: P,
+    passes: Passes<'e>,
 }
 
-pub(super) fn grade<E>(
+pub(super) fn grade(
     buggy: &Program<'_>,
     fix: &TrueFix<'_>,
     sample: &Program<'_>,
     has_passed: bool,
-    passes: impl FnMut(&str) -> Result<bool, E>,
-) -> Result<RepairGrade, E> {
+    passes: Passes<'_>,
+) -> Result<RepairGrade, Error> {
     let made = buggy.edits_to(sample);
     // New names are edits, but statements with them could not be mixed with the true fix's.
     let with_old_names = sample.with_names_of(buggy);
@@ -86,9 +89,9 @@ fn is_near(edit: &StatementEdit<'_>, others: &[&StatementEdit<'_>], distance: us
         .any(|other| edit.distance_to(other) <= distance)
 }
 
-impl<'e, 'a, E, P: FnMut(&str) -> Result<bool, E>> Grader<'e, 'a, P> {
+impl<'e, 'a> Grader<'e, 'a> {
     /// How many tokens of a failing sample's edits were needed for this `bug`, if they mend it.
-    fn needed_to_mend(&mut self, bug: usize) -> Result<Option<usize>, E> {
+    fn needed_to_mend(&mut self, bug: usize) -> Result<Option<usize>, Error> {
         let mut own_fix = Vec::new();
         let mut other_fixes = Vec::new();
         for (other, edits) in self.fix.of_each_bug.iter().enumerate() {
@@ -117,7 +120,7 @@ impl<'e, 'a, E, P: FnMut(&str) -> Result<bool, E>> Grader<'e, 'a, P> {
 
     /// How many tokens of a passing sample's edits were needed. That is no more than the true fix
     /// has, and fewer if the sample passes with fewer.
-    fn needed_by_a_pass(&mut self) -> Result<usize, E> {
+    fn needed_by_a_pass(&mut self) -> Result<usize, Error> {
         let true_edits = self.fix.all();
         let true_size = size_of(&true_edits);
         // Weak tests may not need all of the true fix, which is no fault of a sample that makes it.
@@ -154,7 +157,7 @@ impl<'e, 'a, E, P: FnMut(&str) -> Result<bool, E>> Grader<'e, 'a, P> {
         Ok(size_of(&kept).min(true_size))
     }
 
-    fn passes_with(&mut self, mut mixture: Edits<'e, 'a>) -> Result<bool, E> {
+    fn passes_with(&mut self, mut mixture: Edits<'e, 'a>) -> Result<bool, Error> {
         mixture.sort_by_key(|edit| edit.place());
         if let Some(&(_, passed)) = self.known.iter().find(|(known, _)| *known == mixture) {
             return Ok(passed);

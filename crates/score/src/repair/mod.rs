@@ -9,9 +9,7 @@ use bugsmith_records::{BugInRow, Failure, Row, Verdict};
 use bugsmith_replies::repair::is_diff;
 use bugsmith_tally::{RepairGrade, RepairSums};
 
-/// A sample may have so many times the tokens of its buggy program, and then so many more.
-const MAX_GROWTH: usize = 10;
-const SPARE_TOKENS: usize = 2000;
+use crate::doctests::run_with_original_doctests;
 
 const NO_BUGS: &str = "is a repair row without its `bugs`; name the folder that was built, or a \
     Parquet file that `bugsmith export` made of it";
@@ -55,7 +53,7 @@ impl RepairRow {
     ) -> Result<(Ruling, RepairGrade), Error> {
         let zeros = RepairGrade::zeros(self.bugs.len());
         let buggy = Program::read(&self.buggy);
-        let most_tokens = MAX_GROWTH * buggy.size() + SPARE_TOKENS;
+        let most_tokens = buggy.most_tokens_of_a_repair();
         let sample = without_ending(sample, &trial.rest_of_file(problem.problem)?, most_tokens);
         if Program::has_more_tokens(sample, most_tokens) {
             let most = thousands(most_tokens);
@@ -63,7 +61,7 @@ impl RepairRow {
             return Ok((Ruling::without_run(Verdict::OutputLimit, message), zeros));
         }
 
-        let mut ruling = trial.run_sample(runner, problem, sample)?;
+        let mut ruling = run_with_original_doctests(runner, trial, problem, sample)?;
         if ruling.verdict == Verdict::SyntaxError && is_diff(sample) {
             ruling.failure = Some(Failure::from_message(
                 "is a diff that does not fit its program",
@@ -91,14 +89,8 @@ impl RepairRow {
             return Err(bugsmith_files::Error::input(task_id, cause).into());
         };
         let _span = tracing::debug_span!("mixture").entered();
-        let passes = |program: &str| trial.passes(runner, problem, program);
-        let grade = grader::grade(
-            &buggy,
-            &fix,
-            &written,
-            ruling.verdict == Verdict::Pass,
-            passes,
-        )?;
+        let mut passes = |program: &str| trial.passes(runner, problem, program);
+        let grade = grader::grade(&buggy, &fix, &written, has_passed, &mut passes)?;
         Ok((ruling, grade))
     }
 
