@@ -67,7 +67,10 @@ fn a_manifests_text_stays_text_on_the_card() {
     let scratch = Scratch::with_mutants();
     scratch.run_ok("subset set --size 2 --out part");
     let mut manifest = scratch.json("part/manifest.json");
-    spoil(&mut manifest, &["tool", "kind", "outputs", "reason"]);
+    spoil(
+        &mut manifest,
+        &["tool", "kind", "task", "outputs", "reason"],
+    );
     scratch.write("part/manifest.json", manifest.to_string());
 
     scratch.run_ok("export part --format hub --out hub");
