@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use bugsmith_syntax::{Source, TokenKind, tokens};
+use bugsmith_syntax::{Source, names_in, tokens};
 
 use crate::program::Program;
 
@@ -51,7 +51,7 @@ pub(crate) fn undo<'a>(old: &Program<'a>, new: &Program<'a>) -> Option<String> {
 
 /// The names that only one program has, paired by their places. The most frequent come first.
 fn candidates<'a>(old: &Program<'a>, new: &Program<'a>) -> Vec<Renamed<'a>> {
-    let (old_names, new_names) = (names(old.text), names(new.text));
+    let (old_names, new_names) = (names_in(old.text), names_in(new.text));
     let mut counts: BTreeMap<Renamed<'a>, usize> = BTreeMap::new();
     for edit in old.edits_to(new) {
         let Some(changed) = edit.new.filter(|_| edit.takes_out) else {
@@ -69,11 +69,6 @@ fn candidates<'a>(old: &Program<'a>, new: &Program<'a>) -> Vec<Renamed<'a>> {
     let mut candidates = Vec::from_iter(counts.keys().copied());
     candidates.sort_by_key(|renamed| Reverse(counts[renamed]));
     candidates
-}
-
-fn names(code: &str) -> HashSet<&str> {
-    let names = tokens(code).filter(|token| token.kind == TokenKind::Name);
-    names.map(|token| token.text).collect()
 }
 
 #[cfg(test)]

@@ -34,7 +34,7 @@ struct Replacement {
 
 /// Whether `text` has a hunk's header, or else lines that are marked as removed or added and no
 /// other code at the top level.
-pub(crate) fn is_diff(text: &str) -> bool {
+pub fn is_diff(text: &str) -> bool {
     let is_change = |line: &str| line.starts_with(['+', '-']) && !is_header(line);
     let is_marked = |line: &str| line.is_empty() || line.starts_with([' ', '+', '-']);
     let has_header = text.lines().any(|line| line.starts_with("@@"));

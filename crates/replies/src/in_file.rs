@@ -4,9 +4,9 @@
 
 use std::collections::HashSet;
 
-use bugsmith_syntax::{Source, indents};
+use bugsmith_syntax::Source;
 
-use crate::layout::{self, Line};
+use crate::layout::{self, Line, depth, indented, statement_at, text_of};
 
 /// The indentation of the function whose header is the last in `prompt`.
 pub(crate) fn indentation(prompt: &str) -> &str {
@@ -82,28 +82,6 @@ pub(crate) fn with_function_of(prompt: &str, name: &str, code: &str) -> Option<S
     Some(parts.join("\n"))
 }
 
-fn depth(line: &Line<'_>) -> usize {
-    line.tokens
-        .first()
-        .map_or(0, |it| it.range.start - line.start)
-}
-
-/// The line at `place`, and the deeper ones that follow it.
-pub(crate) fn statement_at<'l, 'a>(lines: &'l [Line<'a>], place: usize) -> &'l [Line<'a>] {
-    let deeper = lines[place + 1..].iter();
-    let count = deeper
-        .take_while(|line| depth(line) > depth(&lines[place]))
-        .count();
-    &lines[place..=place + count]
-}
-
-pub(crate) fn text_of<'a>(lines: &[Line<'_>], code: &'a str) -> &'a str {
-    match (lines.first(), lines.last()) {
-        (Some(first), Some(last)) => &code[first.start..last.end()],
-        _ => "",
-    }
-}
-
 /// The text after a `function`'s header and docstring.
 fn body_of<'a>(function: &[Line<'_>], code: &'a str) -> &'a str {
     match function {
@@ -130,20 +108,6 @@ fn defines_any(line: &Line<'_>, names: &HashSet<&str>) -> bool {
 
 fn can_be_local_import(line: &Line<'_>) -> bool {
     line.is_import() && !line.has_word("*") && !line.has_word("__future__")
-}
-
-/// `text` with its statements moved, so that the first has this `indent`. Strings stay as they are.
-pub(crate) fn indented(text: &str, indent: &str) -> String {
-    let old = layout::indentation(text);
-    let mut moved = String::new();
-    let mut copied = 0;
-    for statement in indents(text) {
-        moved += &text[copied..statement.start];
-        moved += indent;
-        moved += statement.text.strip_prefix(old).unwrap_or_default();
-        copied = statement.start + statement.text.len();
-    }
-    moved + &text[copied..]
 }
 
 #[cfg(test)]

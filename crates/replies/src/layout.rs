@@ -1,7 +1,7 @@
 //! Finds the lines and top-level blocks of Python code. The code may be unfinished or wrong, which
 //! rules out a parser.
 
-use bugsmith_syntax::{Token, TokenKind, tokens};
+use bugsmith_syntax::{Token, TokenKind, indents, tokens};
 
 /// A logical line. Brackets, strings and backslashes can spread it over several lines of text.
 pub struct Line<'a> {
@@ -154,6 +154,28 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
     lines
 }
 
+pub(crate) fn depth(line: &Line<'_>) -> usize {
+    line.tokens
+        .first()
+        .map_or(0, |it| it.range.start - line.start)
+}
+
+/// The line at `place`, and the deeper ones that follow it.
+pub(crate) fn statement_at<'l, 'a>(lines: &'l [Line<'a>], place: usize) -> &'l [Line<'a>] {
+    let deeper = lines[place + 1..].iter();
+    let count = deeper
+        .take_while(|line| depth(line) > depth(&lines[place]))
+        .count();
+    &lines[place..=place + count]
+}
+
+pub(crate) fn text_of<'a>(lines: &[Line<'_>], code: &'a str) -> &'a str {
+    match (lines.first(), lines.last()) {
+        (Some(first), Some(last)) => &code[first.start..last.end()],
+        _ => "",
+    }
+}
+
 /// A top-level statement, with its decorators and its `else`.
 pub(crate) struct Block<'a> {
     pub(crate) start: usize,
@@ -253,6 +275,20 @@ pub fn non_blank_lines(text: &str) -> impl Iterator<Item = &str> {
 /// The white space with which a line of text starts.
 pub fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start().len()]
+}
+
+/// `text` with its statements moved, so that the first has this `indent`. Strings stay as they are.
+pub(crate) fn indented(text: &str, indent: &str) -> String {
+    let old = indentation(text);
+    let mut moved = String::new();
+    let mut copied = 0;
+    for statement in indents(text) {
+        moved += &text[copied..statement.start];
+        moved += indent;
+        moved += statement.text.strip_prefix(old).unwrap_or_default();
+        copied = statement.start + statement.text.len();
+    }
+    moved + &text[copied..]
 }
 
 /// The number of the line of text in which the byte at `offset` lies, counted from 1.

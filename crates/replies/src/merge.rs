@@ -4,8 +4,7 @@
 //! stay where they are, or they would count as its edits.
 
 use crate::future_imports;
-use crate::in_file::{indented, statement_at, text_of};
-use crate::layout::{self, Block, Line};
+use crate::layout::{self, Block, Line, indented, statement_at, text_of};
 use crate::needed::without_idle_functions;
 
 /// The `answer`, with each top-level statement of `program` that it has no version of.

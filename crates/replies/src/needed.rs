@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use bugsmith_syntax::{TokenKind, tokens};
+use bugsmith_syntax::names_in;
 
-use crate::in_file::{statement_at, text_of};
-use crate::layout::{self, Line};
+use crate::layout::{self, Line, statement_at, text_of};
 
 /// The `answer` without the functions that nothing of the `program` comes to use, such as a test
 /// of the model's own, and without those that it goes on to define again.
@@ -115,11 +114,6 @@ fn helpers_of<'a>(
         }
     }
     helpers.into_values().collect()
-}
-
-fn names_in(code: &str) -> HashSet<&str> {
-    let names = tokens(code).filter(|token| token.kind == TokenKind::Name);
-    names.map(|token| token.text).collect()
 }
 
 #[cfg(test)]

@@ -12,6 +12,8 @@ use crate::merge::merged;
 use crate::needed::function_with_helpers;
 use crate::{diff, in_file, markdown};
 
+pub use crate::diff::is_diff;
+
 /// The number of bugs is not told, since it would say when to stop looking.
 const REQUEST: &str = "This Python program has one or more bugs.";
 const REQUEST_IN_FILE: &str =
@@ -75,15 +77,11 @@ pub fn hint(tests: &Tests, failure: &Failure, test_code: Option<&str>) -> String
     text
 }
 
-/// Whether `text` is a diff as it stands, without a fence.
-pub fn is_diff(text: &str) -> bool {
-    diff::is_diff(text)
-}
-
 /// The program that `reply` makes of the `buggy` one. A model may give all of the program, some
 /// of its functions, the tested function's body, or a diff. A reply without code gives none.
 pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: Finish) -> String {
-    let is_no_answer = |block: &str| diff::is_diff(block) || is_quote(block, buggy);
+    let original = Program::read(buggy);
+    let is_no_answer = |block: &str| is_diff(block) || is_quote(block, buggy, &original);
     let code = ReplyCode::read_without(reply, instance, is_no_answer);
     let answer = &code.answer;
     if let Some(diff) = diff_in(reply) {
@@ -96,7 +94,7 @@ pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: 
             _ => {}
         }
     }
-    let most_tokens = Program::read(buggy).most_tokens_of_a_repair();
+    let most_tokens = original.most_tokens_of_a_repair();
     if Program::has_more_tokens(answer, most_tokens + MAX_TOKENS_TO_TRIM) {
         return answer.clone();
     }
@@ -126,21 +124,22 @@ pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: 
     mended.unwrap_or(answer)
 }
 
-/// Whether `block` is the `buggy` program or one of its definitions, unchanged.
-fn is_quote(block: &str, buggy: &str) -> bool {
-    let block = in_file::indented(block.trim_start_matches('\n'), "");
+/// Whether `block` is the `buggy` program or one of its definitions, unchanged. `original` is
+/// that program as it was read.
+fn is_quote(block: &str, buggy: &str, original: &Program<'_>) -> bool {
+    let block = layout::indented(block.trim_start_matches('\n'), "");
     let quoted = Program::read(&block);
     let first = layout::lines(&block).first().and_then(Line::defined_name);
     let lines = layout::lines(buggy);
     for (place, line) in lines.iter().enumerate() {
         if first.is_some() && line.defined_name() == first {
-            let text = in_file::text_of(in_file::statement_at(&lines, place), buggy);
-            if Program::read(&in_file::indented(text, "")).has_code_of(&quoted) {
+            let text = layout::text_of(layout::statement_at(&lines, place), buggy);
+            if Program::read(&layout::indented(text, "")).has_code_of(&quoted) {
                 return true;
             }
         }
     }
-    Program::read(buggy).has_code_of(&quoted)
+    original.has_code_of(&quoted)
 }
 
 /// All diffs in a reply's blocks as one, or else the reply itself if it is one.
@@ -148,9 +147,9 @@ fn diff_in(reply: &str) -> Option<String> {
     let reply = markdown::after_thinking(reply);
     let mut blocks = markdown::all_blocks(reply);
     if blocks.is_empty() {
-        return diff::is_diff(reply).then(|| reply.to_owned());
+        return is_diff(reply).then(|| reply.to_owned());
     }
-    blocks.retain(|block| diff::is_diff(block));
+    blocks.retain(|block| is_diff(block));
     // A hunk ends with its block, and may lack a header.
     let diffs = blocks.iter().map(|block| format!("@@\n{block}\n"));
     (!blocks.is_empty()).then(|| diffs.collect())
@@ -162,12 +161,10 @@ fn with_header(buggy: &str, name: &str, code: &str) -> Option<String> {
     let (old, new) = (layout::lines(buggy), layout::lines(code));
     let first = new.iter().position(|line| line.word(0) != "@")?;
     let is_known = |name| old.iter().any(|line| line.defined_name() == Some(name));
-    let is_alone = first + in_file::statement_at(&new, first).len() == new.len();
-    let are_methods = new[first]
-        .defined_name()
-        .is_some_and(|it| it == name || (is_alone && is_known(it)));
-    if !is_indented(code) || are_methods || new.iter().any(|line| line.defined_name() == Some(name))
-    {
+    let is_alone = first + layout::statement_at(&new, first).len() == new.len();
+    let is_other_method = is_alone && new[first].defined_name().is_some_and(is_known);
+    let has_header = new.iter().any(|line| line.defined_name() == Some(name));
+    if !is_indented(code) || is_other_method || has_header {
         return None;
     }
 
@@ -180,7 +177,7 @@ fn with_header(buggy: &str, name: &str, code: &str) -> Option<String> {
         .take_while(|line| line.word(0) == "@")
         .count();
     let header = &buggy[old[place - decorators].start..old[place].header_end()];
-    Some(format!("{}\n{code}", in_file::indented(header, "")))
+    Some(format!("{}\n{code}", layout::indented(header, "")))
 }
 
 fn has_only_functions(code: &str) -> bool {

@@ -34,7 +34,7 @@ pub use definitions::{Definition, code_of_test};
 pub use families::{Edit, Family, VariableSwap};
 pub use imports::imported_modules;
 pub use indentation::{Indent, indents, open_blocks, reindent};
-pub use lexer::{Token, TokenKind, tokens};
+pub use lexer::{Token, TokenKind, names_in, tokens};
 pub use lines::{line_and_column, line_ends, line_start, without_blank_lines};
 pub use literal::string_literal;
 pub use names::is_built_in;

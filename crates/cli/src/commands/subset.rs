@@ -84,7 +84,7 @@ impl Subset {
         for built in bugsmith_pipeline::subset(&options, &Console)? {
             let funnel = &built.funnel;
             let mut rows = counted(funnel.instances, "instance", "instances");
-            if built.manifest.task.unwrap_or_default().is_completion() {
+            if !built.manifest.is_for_repair() {
                 rows += &format!(" of {}", counted(funnel.kept, "bug", "bugs"));
             }
             console::print(&format!(

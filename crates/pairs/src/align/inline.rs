@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use bugsmith_diffs::{DiffOp, DiffTag};
+use bugsmith_edits::{CommonEnds, texts};
 use bugsmith_syntax::{Token, TokenKind, tokens};
 
 use crate::spacing::Spacing;
-use bugsmith_edits::{CommonEnds, texts};
 
 /// How many bytes each prefix has.
 pub(super) struct PrefixBytes {

@@ -2,7 +2,7 @@
 
 use bugsmith_downloads::is_from_humaneval;
 use bugsmith_messages::{JobError as Error, markdown_code, markdown_text};
-use bugsmith_records::{BuildKind, Manifest, Task};
+use bugsmith_records::{BuildKind, Manifest};
 use serde_json::Value;
 
 const MUTANTS: &str = "\
@@ -93,7 +93,7 @@ impl Description {
             BuildKind::FixEval => describe_pairs(build),
             BuildKind::Repo => describe_project(build),
         };
-        if is_repair(build) {
+        if build.is_for_repair() {
             description.contamination = RECALLED_FIX;
         }
         Ok(description)
@@ -101,7 +101,7 @@ impl Description {
 }
 
 fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
-    let (opening, rows) = if is_repair(manifest) {
+    let (opening, rows) = if manifest.is_for_repair() {
         (MUTANTS_TO_REPAIR, "Programs to repair")
     } else {
         (MUTANTS, "Buggy prefixes")
@@ -165,7 +165,7 @@ fn describe_project(manifest: &Manifest) -> Description {
         Some(license) => format!("stay under its licence: {}", markdown_code(license)),
         None => "no licence was found in it, so others may have no right to use them".to_owned(),
     };
-    let (rows, mutants) = if is_repair(manifest) {
+    let (rows, mutants) = if manifest.is_for_repair() {
         ("Functions to repair", FUNCTION_TO_REPAIR)
     } else {
         ("Buggy prefixes", FUNCTION_CUTS)
@@ -183,7 +183,7 @@ fn describe_project(manifest: &Manifest) -> Description {
 }
 
 fn describe_pairs(manifest: &Manifest) -> Description {
-    let mut sentences = vec![if is_repair(manifest) {
+    let mut sentences = vec![if manifest.is_for_repair() {
         PAIRS_TO_REPAIR
     } else {
         PAIRS
@@ -218,12 +218,12 @@ fn describe_pairs(manifest: &Manifest) -> Description {
 fn own_name(source: &str, manifest: &Manifest) -> String {
     let mut recipe = manifest.recipe.clone().unwrap_or_default();
     recipe.retain(|next| next.is_ascii_alphanumeric());
-    let task = if is_repair(manifest) { "-repair" } else { "" };
+    let task = if manifest.is_for_repair() {
+        "-repair"
+    } else {
+        ""
+    };
     format!("bugsmith-{source}-{recipe}{task}")
-}
-
-fn is_repair(manifest: &Manifest) -> bool {
-    manifest.task == Some(Task::Repair)
 }
 
 fn listed<'a>(manifest: &'a Manifest, name: &str) -> &'a [Value] {

@@ -1,7 +1,7 @@
 //! The section of a card that says what a score on the data set does not show.
 
 use bugsmith_messages::thousands;
-use bugsmith_records::{BuildKind, Manifest, Reason, Task};
+use bugsmith_records::{BuildKind, Manifest, Reason};
 
 use super::description::Description;
 use super::statistics::Part;
@@ -21,7 +21,7 @@ pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part
     } else {
         FUNCTION_TESTS
     };
-    if build.task == Some(Task::Repair) {
+    if build.is_for_repair() {
         return format!(
             include_str!("../../cards/limitations_of_repair.md"),
             contamination = description.contamination,

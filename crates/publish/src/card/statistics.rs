@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use bugsmith_files::Error;
 use bugsmith_messages::{counted, markdown_code, markdown_text, thousands};
 use bugsmith_problems::count_tests;
-use bugsmith_records::{Liveness, Manifest, PrefixCounts, Row, Task, TestOrigin, Verdict};
+use bugsmith_records::{Liveness, Manifest, PrefixCounts, Row, TestOrigin, Verdict};
 use bugsmith_syntax::only_closes;
 use strum::VariantArray;
 
@@ -108,9 +108,7 @@ pub(crate) struct Part {
 pub(super) fn section(parts: &[Part]) -> String {
     let mut table = Table::new(parts);
     table.count("Problems", Statistics::problems);
-    let is_repair = parts
-        .iter()
-        .any(|part| part.manifest.task == Some(Task::Repair));
+    let is_repair = parts.iter().any(|part| part.manifest.is_for_repair());
     if is_repair {
         table.add_rows_of_programs();
     } else {

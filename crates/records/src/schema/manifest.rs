@@ -85,6 +85,10 @@ impl Manifest {
         }
     }
 
+    pub fn is_for_repair(&self) -> bool {
+        self.task == Some(Task::Repair)
+    }
+
     /// Names the rows: the start of their hash, and then of their tests' if those have a file.
     pub fn version(&self) -> String {
         let mut starts = Vec::new();

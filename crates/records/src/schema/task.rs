@@ -1,11 +1,9 @@
 //! What a model is to do with a row.
 
 use serde::{Deserialize, Serialize};
-use strum::Display;
 
 /// What a model is to do with a row.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Task {
     /// It goes on from a clean or a buggy prefix.

@@ -5,6 +5,7 @@
 
 mod strings;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use self::strings::{is_string_prefix, is_word};
@@ -54,6 +55,12 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
         position: 0,
         malformed_until: 0,
     }
+}
+
+/// The identifiers and keywords of `code`.
+pub fn names_in(code: &str) -> HashSet<&str> {
+    let names = tokens(code).filter(|token| token.kind == TokenKind::Name);
+    names.map(|token| token.text).collect()
 }
 
 struct Lexer<'a> {

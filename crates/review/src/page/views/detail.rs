@@ -1,7 +1,7 @@
 //! One record, with all that a reviewer needs to judge it.
 
 use bugsmith_files::Error;
-use bugsmith_records::{Choice, Dropped, Evidence, Failure, Liveness, Standing, Task};
+use bugsmith_records::{Choice, Dropped, Evidence, Failure, Liveness, Standing};
 use serde_json::{Value, json};
 
 use super::audit::audit;
@@ -47,7 +47,7 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
     }
 
     let docstring = Docstring::of_mutant(&content);
-    let is_repair = index.manifest.task == Some(Task::Repair);
+    let is_repair = index.manifest.is_for_repair();
     let shown_cuts = if is_repair { &[] } else { cuts.as_slice() };
     let rows = match &content.pair {
         Some(_) if is_repair => fold_above_change(whole_pair_rows(&content), None),

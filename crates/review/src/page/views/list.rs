@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bugsmith_files::Error;
-use bugsmith_records::{Fate, Liveness, Reason, Task, Verdict};
+use bugsmith_records::{Fate, Liveness, Reason, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
 use strum::VariantArray;
@@ -147,7 +147,7 @@ fn row(
         "decisions": shown_decisions(state, &record.key, blindness.is_on),
         "matched": matched::in_record(state, filter, record, &content, selection.matches[place]),
     });
-    if state.index.manifest.task == Some(Task::Repair) {
+    if state.index.manifest.is_for_repair() {
         row["bugs"] = content.bugs.len().max(1).into();
     } else if !blindness.hides_cuts() {
         row["cuts"] = record.evidence.len().into();

@@ -1,6 +1,5 @@
 //! What the header of every page shows.
 
-use bugsmith_records::Task;
 use serde_json::{Value, json};
 
 use crate::page::filter::Filter;
@@ -24,7 +23,7 @@ pub(crate) fn site(state: &ReviewState) -> Value {
         "name": name,
         "reviewer": state.reviewer,
         "review_id": state.id,
-        "is_repair": index.manifest.task == Some(Task::Repair),
+        "is_repair": index.manifest.is_for_repair(),
         "limit": limit,
         "just_over": limit.map(|_| Filter::just_over_the_limit().list_address()),
         "records": index.records.len(),
