@@ -199,3 +199,32 @@ fn the_review_page_shows_whole_programs_and_each_bug_of_a_combination() {
         }
     }
 }
+
+#[test]
+fn a_blind_audit_does_not_show_that_a_combination_went_with_an_excluded_bug() {
+    let scratch = with_set();
+    let audit = "show=kept&family=combination&sample=2&seed=3";
+    let one = ReviewServer::start(&scratch, "one");
+    let sample = one.keys(audit);
+    one.decide(&format!("{}?{audit}", sample[1]), "keep");
+    let mut evidence = scratch.rows("set/evidence.jsonl");
+    evidence.retain(|row| row["key"] == sample[0]);
+    one.decide(evidence[0]["bugs"][0]["key"].as_str().unwrap(), "exclude");
+    let two = ReviewServer::start(&scratch, "two");
+    let pages = [
+        format!("/records?{audit}"),
+        format!("/records/{}?{audit}", sample[0]),
+    ];
+
+    scratch.run_ok(&format!("{BUILD} --bugs-per-program 1,2 --out set"));
+
+    assert!(two.record_page(&sample[0]).contains("excluded_bug"));
+    assert_eq!(two.keys(audit), sample);
+    for page in pages.map(|address| two.page(&address)) {
+        for sign in ["excluded_bug", "tag dropped", "Object"] {
+            assert!(!page.contains(sign), "{sign}: {page}");
+        }
+    }
+    let saved = two.decide(&format!("{}?{audit}", sample[0]), "keep");
+    assert_eq!(saved["is_in_vain"], false);
+}

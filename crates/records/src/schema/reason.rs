@@ -115,6 +115,11 @@ impl Reason {
         )
     }
 
+    /// Whether the rules would keep what is dropped for it, but for a reviewer's decision.
+    pub fn is_by_a_reviewer(self) -> bool {
+        matches!(self, Self::Excluded | Self::ExcludedBug)
+    }
+
     /// Whether the rule is a matter of judgement, which a reviewer may overrule. The other rules
     /// are part of the proof.
     pub fn is_heuristic(self) -> bool {

@@ -71,7 +71,10 @@ pub(super) fn decide_on_record(
     let place = find_record(state, key)?;
     let record = &state.index.records[place];
     let subject = Subject::of_record(record);
-    let is_in_vain = asked.decision == Some(Choice::Keep) && !record.can_be_kept();
+    let is_blind = filter.sample.is_some() && !filter.asks_for_verdicts();
+    // That a combination cannot be kept would tell that someone has excluded one of its bugs.
+    let would_tell = is_blind && record.is_moved_by_a_decision();
+    let is_in_vain = asked.decision == Some(Choice::Keep) && !record.can_be_kept() && !would_tell;
     let mut new_audit = None;
     // An undo or a withdrawal starts no audit, and need not wait for a draw.
     if asked.decision.is_some()
@@ -83,7 +86,6 @@ pub(super) fn decide_on_record(
         new_audit = Some(sample.drawn);
     }
 
-    let is_blind = filter.sample.is_some() && !filter.asks_for_verdicts();
     let saved = save(state, &subject, asked, new_audit, is_blind)?;
     Ok(Saved {
         next: next_address(state, filter, key),

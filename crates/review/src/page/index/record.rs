@@ -127,7 +127,7 @@ impl Record {
     /// What a build without decisions would do with it.
     pub(crate) fn choice_of_the_rules(&self) -> Choice {
         let rules_keep_it = match self.reason() {
-            Some(reason) => reason == Reason::Excluded,
+            Some(reason) => reason.is_by_a_reviewer(),
             None => self.overruled.is_none(),
         };
         if rules_keep_it {

@@ -40,7 +40,7 @@ pub(super) fn catches(
             continue;
         };
         let mut reason = record.reason();
-        if is_blind && reason == Some(Reason::Excluded) {
+        if is_blind && reason.is_some_and(Reason::is_by_a_reviewer) {
             reason = None;
         }
         by_test.entry(test).or_default().push(Catch {

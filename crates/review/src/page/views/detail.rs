@@ -88,7 +88,7 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         "explanation": reason.map(|reason| reason.explain()),
         "later_reason": record.later_reason(),
         "later_explanation": record.later_reason().map(|reason| reason.explain()),
-        "can_be_kept": record.can_be_kept(),
+        "can_be_kept": reason.is_none() || record.can_be_kept(),
         "verdict": verdict,
         "failure": content.failure,
         "change": content.change,
