@@ -1,7 +1,9 @@
 //! Serves the inputs of a build, joined by problem.
 
+use std::collections::BTreeSet;
+
 use bugsmith_files::{Error, FileDigest};
-use bugsmith_records::{IoTest, Reason, Shard};
+use bugsmith_records::{IoTest, Language, Reason, Shard};
 use bugsmith_statement::Statement;
 
 use crate::problem::{ContestProblem, Problems};
@@ -17,6 +19,7 @@ pub struct Corpus {
     pub(crate) spool: Spool,
     pub(crate) problems: Problems,
     pub(crate) digests: Vec<FileDigest>,
+    pub(crate) voting_languages: BTreeSet<Language>,
 }
 
 impl Corpus {

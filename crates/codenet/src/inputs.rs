@@ -1,17 +1,20 @@
 //! Reads the inputs of a build, one after the other, into a corpus.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::{Error, open_bytes};
 use bugsmith_messages::Progress;
+use bugsmith_records::Language;
 
 use crate::catalog::{self, Catalog};
 use crate::corpus::Corpus;
 use crate::problem::Problems;
 use crate::scan::{self, Pairing};
 use crate::spool::Spool;
-use crate::{first_tasks, listed, test_folders};
+use crate::voters::{AllCandidates, Languages};
+use crate::{first_tasks, listed, test_file, test_folders, tree};
 
 const DEFAULT_MAX_TEST_BYTES: u64 = 1_000_000;
 
@@ -21,13 +24,15 @@ const TESTS_NEED_A_PROBLEM_LIST: &str =
 /// Where the inputs of a build are.
 #[derive(Debug, Clone)]
 pub struct Inputs {
-    /// A folder or an archive that holds CodeNet, or its statements alone.
-    pub codenet: PathBuf,
+    /// A folder or an archive that holds CodeNet, or its statements alone. Without one, the
+    /// problems have no statements.
+    pub codenet: Option<PathBuf>,
+    pub languages: Languages,
     /// A file that takes the place of CodeNet's own `problem_list.csv`.
     pub problem_list: Option<PathBuf>,
     /// A file or a database of ready-made pairs, which take the place of pairing by date.
     pub pairs: Option<PathBuf>,
-    /// A folder or an archive that holds AtCoder's test folders.
+    /// A folder or an archive that holds AtCoder's test folders, or a file of tests.
     pub tests: Option<PathBuf>,
     /// A judge test with a larger input or output is left out.
     pub max_test_bytes: u64,
@@ -35,9 +40,10 @@ pub struct Inputs {
 
 impl Inputs {
     /// CodeNet and no other input.
-    pub fn new(codenet: PathBuf) -> Self {
+    pub fn new(codenet: Option<PathBuf>) -> Self {
         Self {
             codenet,
+            languages: Languages::default(),
             problem_list: None,
             pairs: None,
             tests: None,
@@ -50,7 +56,7 @@ impl Corpus {
     /// Reads every input once, and joins them by problem.
     pub fn read(inputs: &Inputs, progress: &dyn Progress) -> Result<Self, Error> {
         // A mistyped path should be reported before gigabytes are read.
-        for path in std::iter::once(&inputs.codenet).chain(&inputs.tests) {
+        for path in inputs.codenet.iter().chain(&inputs.tests) {
             path.metadata().map_err(|cause| Error::input(path, cause))?;
         }
 
@@ -58,6 +64,7 @@ impl Corpus {
             spool: Spool::new()?,
             problems: Problems::new(),
             digests: Vec::new(),
+            voting_languages: BTreeSet::new(),
         };
 
         let mut given_catalog = None;
@@ -65,13 +72,25 @@ impl Corpus {
             given_catalog = Some(corpus.read_problem_list(path)?);
         }
 
+        let mut candidates = AllCandidates::new();
         let mut pairing = Pairing::ByDate;
         if let Some(path) = &inputs.pairs {
-            corpus.read_pairs(path, inputs.max_test_bytes, progress)?;
+            corpus.read_pairs(path, inputs, &mut candidates, progress)?;
             pairing = Pairing::Listed;
         }
 
-        let own_catalog = scan::read(&inputs.codenet, pairing, &mut corpus, progress)?;
+        let mut own_catalog = None;
+        if let Some(root) = &inputs.codenet {
+            own_catalog = scan::read(
+                root,
+                pairing,
+                &inputs.languages,
+                &mut candidates,
+                &mut corpus,
+                progress,
+            )?;
+        }
+        corpus.add_voters(candidates);
         corpus.drop_oversized_statements(progress)?;
         let catalog = given_catalog.or(own_catalog);
         if let Some(catalog) = &catalog {
@@ -80,7 +99,13 @@ impl Corpus {
             corpus.mark_first_tasks(catalog, progress)?;
         }
 
-        if let Some(path) = &inputs.tests {
+        if let Some(path) = inputs
+            .tests
+            .as_ref()
+            .filter(|path| !tree::is_tree(path) && test_file::is_one(path))
+        {
+            corpus.read_test_file(path, inputs.max_test_bytes, progress)?;
+        } else if let Some(path) = &inputs.tests {
             let Some(catalog) = &catalog else {
                 return Err(Error::input(path, TESTS_NEED_A_PROBLEM_LIST));
             };
@@ -109,11 +134,19 @@ impl Corpus {
     fn read_pairs(
         &mut self,
         path: &Path,
-        max_test_bytes: u64,
+        inputs: &Inputs,
+        candidates: &mut AllCandidates,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         progress.start("pairs", None);
-        let file = listed::read(path, max_test_bytes, &mut self.spool, progress)?;
+        let file = listed::read(
+            path,
+            &inputs.languages,
+            inputs.max_test_bytes,
+            &mut self.spool,
+            progress,
+        )?;
+        *candidates = file.candidates;
 
         for (id, pairs) in file.by_problem {
             self.problems.entry(id).or_default().listed_pairs = pairs;
@@ -123,6 +156,20 @@ impl Corpus {
         }
         self.digests.push(file.digest);
         Ok(())
+    }
+
+    fn add_voters(&mut self, candidates: AllCandidates) {
+        for ((id, language), candidates) in candidates {
+            self.voting_languages.insert(language);
+            if let Some(problem) = self.problems.get_mut(&id) {
+                problem.voters.extend(candidates.into_voters(language));
+            }
+        }
+    }
+
+    /// The other languages of which the inputs had any submission.
+    pub fn voting_languages(&self) -> &BTreeSet<Language> {
+        &self.voting_languages
     }
 
     /// Takes away the pages that are too costly to parse. A build then drops their problems' pairs

@@ -2,6 +2,9 @@
 //!
 //! Only the end of the path counts, so CodeNet may lie in any top folder or in none.
 
+use bugsmith_records::Language;
+use strum::VariantArray;
+
 /// A problem's id is `p` and at least this many digits.
 const MIN_ID_DIGITS: usize = 5;
 
@@ -15,7 +18,11 @@ pub(crate) enum Part<'a> {
     /// `p00001.html`
     Statement { problem: &'a str },
     /// `p00001/Python/s000000001.py`
-    Program { problem: &'a str, id: &'a str },
+    Program {
+        problem: &'a str,
+        language: Language,
+        id: &'a str,
+    },
     /// `p00001/input.txt`
     SampleInput { problem: &'a str },
     /// `p00001/output.txt`
@@ -28,11 +35,17 @@ impl<'a> Part<'a> {
         let (stem, extension) = names.next()?.rsplit_once('.')?;
         let folder = names.next();
 
+        let is_its_folder =
+            |it: &&Language| folder == Some(it.title()) && extension == it.extension();
+        if let Some(&language) = Language::VARIANTS.iter().find(is_its_folder) {
+            let problem = as_problem_id(names.next()?)?;
+            return Some(Self::Program {
+                problem,
+                language,
+                id: stem,
+            });
+        }
         match extension {
-            "py" if folder == Some("Python") => {
-                let problem = as_problem_id(names.next()?)?;
-                Some(Self::Program { problem, id: stem })
-            }
             "csv" if stem == "problem_list" => Some(Self::ProblemList),
             "csv" if matches!(folder, None | Some("." | "metadata")) => {
                 let problem = as_problem_id(stem)?;

@@ -9,6 +9,7 @@ mod catalog;
 mod corpus;
 mod first_tasks;
 mod inputs;
+mod java_tokens;
 mod layout;
 mod listed;
 mod metadata;
@@ -20,11 +21,13 @@ mod scan;
 mod spool;
 mod submission;
 mod table;
+mod test_file;
 mod test_folders;
 #[cfg(test)]
 mod testing;
 mod tokens;
 mod tree;
+mod voters;
 
 pub use corpus::Corpus;
 pub use inputs::Inputs;
@@ -33,3 +36,4 @@ pub use listed::settled::digest_of_input;
 pub use problem::{ContestProblem, is_from_contest};
 pub use program::Program;
 pub use submission::{Id, Status, Submission};
+pub use voters::{Languages, Voter};

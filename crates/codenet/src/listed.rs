@@ -12,6 +12,7 @@ use std::path::Path;
 
 use bugsmith_files::{Error, Record, RecordReader};
 use bugsmith_messages::{Progress, counted};
+use bugsmith_records::Language;
 use serde_json::Value;
 
 use self::row::{Bytes, Format, PairFields};
@@ -19,7 +20,8 @@ use self::runbugrun::{LeftOut, plain_text};
 use crate::program::Program;
 use crate::spool::Spool;
 use crate::submission::{Id, Status};
-use crate::tokens::detokenise;
+use crate::voters::{AllCandidates, Languages};
+use crate::{java_tokens, tokens};
 
 pub(crate) use self::database::ALPHACODE;
 pub use self::pair_file::ListedPair;
@@ -35,29 +37,40 @@ struct ProblemPair {
 /// Reads the pairs at `path`, and puts their programs and any tests in the spool.
 pub(crate) fn read(
     path: &Path,
+    languages: &Languages,
     max_test_bytes: u64,
     spool: &mut Spool,
     progress: &dyn Progress,
 ) -> Result<PairFile, Error> {
     if is_database(path)? {
-        return database::read(path, max_test_bytes, spool, progress);
+        return database::read(path, languages, max_test_bytes, spool, progress);
     }
 
     let mut reader = RecordReader::open(path)?.allow_undecodable();
     let mut by_problem = BTreeMap::<String, Vec<ListedPair>>::new();
     let mut unknown_verdicts = UnknownVerdicts::default();
+    let mut candidates = AllCandidates::new();
     let mut left_out = LeftOut::default();
 
     for record in &mut reader {
         let record = record?;
         let row: PairFields = record.parse()?;
         progress.advance(1);
-        if row.is_in_another_language() {
+        let language = row.language(languages.own);
+        if language != Some(languages.own) {
             left_out.other_languages += 1;
+            if let Some(language) =
+                language.filter(|it| languages.voters.contains(it) && !row.is_inactive())
+            {
+                let listed = read_pair(row, language, &record, &mut unknown_verdicts, spool)?;
+                listed
+                    .pair
+                    .offer_to(&mut candidates, listed.problem, language);
+            }
         } else if row.is_inactive() {
             left_out.inactive += 1;
         } else {
-            let listed = read_pair(row, &record, &mut unknown_verdicts, spool)?;
+            let listed = read_pair(row, languages.own, &record, &mut unknown_verdicts, spool)?;
             by_problem
                 .entry(listed.problem)
                 .or_default()
@@ -67,15 +80,17 @@ pub(crate) fn read(
 
     let file = PairFile {
         by_problem,
+        candidates,
         ..PairFile::new(reader.digest())
     };
     unknown_verdicts.warn(progress);
-    left_out.report(path, &file, progress)?;
+    left_out.report(path, &file, languages.own, progress)?;
     Ok(file)
 }
 
 fn read_pair(
     row: PairFields,
+    language: Language,
     record: &Record,
     unknown_verdicts: &mut UnknownVerdicts,
     spool: &mut Spool,
@@ -90,7 +105,7 @@ fn read_pair(
         status = Some(unknown_verdicts.status_of(verdict, record));
     }
     let pair = match format {
-        Format::FixEval => fixeval_pair(row, status, record, spool)?,
+        Format::FixEval => fixeval_pair(row, language, status, record, spool)?,
         Format::RunBugRun => runbugrun_pair(row, record, spool)?,
     };
 
@@ -136,14 +151,15 @@ impl UnknownVerdicts {
 
 fn fixeval_pair(
     row: PairFields,
+    language: Language,
     status: Option<Status>,
     record: &Record,
     spool: &mut Spool,
 ) -> Result<ProblemPair, Error> {
     let rejected = FixEvalId::parse(row.src_id, "src_id", record)?;
-    let rejected_program = store_tokens(row.src, spool)?;
+    let rejected_program = store_tokens(row.src, language, spool)?;
     let accepted = FixEvalId::parse(row.tgt_id, "tgt_id", record)?;
-    let accepted_program = store_tokens(row.tgt, spool)?;
+    let accepted_program = store_tokens(row.tgt, language, spool)?;
 
     if rejected.problem != accepted.problem {
         return Err(record.error(format!(
@@ -188,7 +204,11 @@ impl FixEvalId {
     }
 }
 
-fn store_tokens(tokens: Option<Vec<Bytes>>, spool: &mut Spool) -> Result<Program, Error> {
+fn store_tokens(
+    tokens: Option<Vec<Bytes>>,
+    language: Language,
+    spool: &mut Spool,
+) -> Result<Program, Error> {
     let Some(tokens) = tokens else {
         return Ok(Program::MISSING);
     };
@@ -198,7 +218,10 @@ fn store_tokens(tokens: Option<Vec<Bytes>>, spool: &mut Spool) -> Result<Program
         .map(|Bytes(token)| String::from_utf8(token))
         .collect();
     match decoded {
-        Ok(tokens) => Program::store(detokenise(&tokens).as_bytes(), spool),
+        Ok(words) if language.is_python() => {
+            Program::store(tokens::detokenise(&words).as_bytes(), spool)
+        }
+        Ok(words) => Program::store(java_tokens::detokenise(&words).as_bytes(), spool),
         Err(_) => Ok(Program::UNDECODABLE),
     }
 }
@@ -208,9 +231,19 @@ fn runbugrun_pair(
     record: &Record,
     spool: &mut Spool,
 ) -> Result<ProblemPair, Error> {
-    let rejected_id = runbugrun_id(row.buggy_submission_id, "buggy_submission_id", record)?;
+    let has_own_ids = row.buggy_submission_id.is_some() || row.fixed_submission_id.is_some();
+    let pair_id = row.id.filter(|_| !has_own_ids);
+    let rejected_id = runbugrun_id(
+        row.buggy_submission_id.or(pair_id.clone()),
+        "buggy_submission_id",
+        record,
+    )?;
     let rejected_program = store_code(row.buggy_code, spool)?;
-    let accepted_id = runbugrun_id(row.fixed_submission_id, "fixed_submission_id", record)?;
+    let accepted_id = runbugrun_id(
+        row.fixed_submission_id.or(pair_id),
+        "fixed_submission_id",
+        record,
+    )?;
     let accepted_program = store_code(row.fixed_code, spool)?;
     let problem = required(row.problem_id, "problem_id", record)?;
 
@@ -222,7 +255,7 @@ fn runbugrun_pair(
             rejected: (rejected_id, rejected_program),
             accepted: (accepted_id, accepted_program),
             status,
-            has_codenet_ids: rejected_id.to_string().starts_with('s'),
+            has_codenet_ids: has_own_ids && rejected_id.to_string().starts_with('s'),
             user: row
                 .user_id
                 .and_then(|user| Id::new(plain_text(&user).as_bytes())),

@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use bugsmith_files::Error;
+use bugsmith_records::Language;
 
 use crate::submission::{Id, Status, Submission};
 use crate::table;
+use crate::voters::Languages;
 
 const COLUMNS: [&str; 6] = [
     "submission_id",
@@ -23,11 +25,12 @@ const COLUMNS: [&str; 6] = [
 /// A warning names at most so many causes.
 const MAX_CAUSES: usize = 10;
 
-/// What one problem's file says of its Python submissions.
+/// What one problem's file says of its submissions in the languages that are read.
 #[derive(Default)]
 pub(crate) struct Metadata {
-    /// The submissions, in the order of their ids.
+    /// Those in the build's own language, in the order of their ids.
     pub(crate) submissions: Vec<Submission>,
+    pub(crate) others: Vec<(Language, Submission)>,
     pub(crate) unusable_rows: UnusableRows,
 }
 
@@ -59,9 +62,11 @@ impl UnusableRows {
 }
 
 /// Parses the bytes of one problem's file. `path` only names the file in messages.
-pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Metadata, Error> {
+pub(crate) fn parse(path: &Path, bytes: &[u8], languages: &Languages) -> Result<Metadata, Error> {
     let mut metadata = Metadata::default();
-    table::read(path, bytes, COLUMNS, |cells| metadata.add_row(path, cells))?;
+    table::read(path, bytes, COLUMNS, |cells| {
+        metadata.add_row(path, cells, languages)
+    })?;
 
     let submissions = &mut metadata.submissions;
     submissions.sort_by_key(|submission| submission.id);
@@ -76,16 +81,26 @@ pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Metadata, Error> {
 }
 
 impl Metadata {
-    fn add_row(&mut self, path: &Path, cells: [&[u8]; 6]) -> Result<(), String> {
+    fn add_row(
+        &mut self,
+        path: &Path,
+        cells: [&[u8]; 6],
+        languages: &Languages,
+    ) -> Result<(), String> {
         let [id, user, date, language, original_language, status] = cells;
-        if !language.eq_ignore_ascii_case(b"Python") {
+        let Some(language) = languages
+            .all()
+            .find(|it| language.eq_ignore_ascii_case(it.title().as_bytes()))
+        else {
             // None of CodeNet's other languages starts so, in either column.
-            if starts_like_python(language) || starts_like_python(original_language) {
+            if languages.own.is_python()
+                && (starts_like_python(language) || starts_like_python(original_language))
+            {
                 let language = String::from_utf8_lossy(language);
                 self.pass_over(path, id, &format!("unknown language {language:?}"));
             }
             return Ok(());
-        }
+        };
 
         let date = parse_date(date)?;
         let status = match Status::parse(status) {
@@ -100,13 +115,18 @@ impl Metadata {
             return Ok(());
         };
 
-        self.submissions.push(Submission {
+        let submission = Submission {
             id,
             user,
             date,
             status,
             is_python2: is_python2(original_language),
-        });
+        };
+        if language == languages.own {
+            self.submissions.push(submission);
+        } else {
+            self.others.push((language, submission));
+        }
         Ok(())
     }
 

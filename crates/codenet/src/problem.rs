@@ -9,6 +9,7 @@ use crate::program::Program;
 use crate::spool::Span;
 use crate::submission::{Id, Submission};
 use crate::test_folders::StoredTest;
+use crate::voters::Voter;
 
 /// The problems by id, such as `p02546`.
 pub(crate) type Problems = BTreeMap<String, ContestProblem>;
@@ -22,10 +23,13 @@ pub struct ContestProblem {
     pub time_limit_ms: Option<u64>,
     /// Whether it is task A of an AtCoder contest. Only the problem list can tell.
     pub is_first_task: Option<bool>,
-    /// The Python submissions, in the order of their ids.
+    /// The submissions in the build's language, in the order of their ids.
     pub submissions: Vec<Submission>,
     /// The ready-made pairs. There are none unless the pairs came from a file.
     pub listed_pairs: Vec<ListedPair>,
+    /// Some accepted programs in other languages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub voters: Vec<Voter>,
     /// CodeNet's programs, sorted by id so that they can be searched.
     pub(crate) programs: Vec<(Id, Program)>,
     /// The HTML of the problem's page.

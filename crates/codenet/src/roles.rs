@@ -5,30 +5,34 @@ use std::path::{Path, PathBuf};
 use bugsmith_files::RecordReader;
 
 use crate::inputs::Inputs;
-use crate::{listed, tree};
+use crate::{listed, test_file, tree};
 
 impl Inputs {
     /// The inputs that [`Corpus::digests`](crate::Corpus::digests) lists in this order, and the
-    /// paths that follow them. It is `None` if no folder or archive is among them.
+    /// paths that follow them. It is `None` if it lists neither CodeNet nor pairs.
     pub fn in_reading_order(paths: &[PathBuf]) -> Option<(Self, &[PathBuf])> {
-        let first_tree = paths.iter().position(|path| tree::is_tree(path))?;
-        let mut inputs = Self::new(paths[first_tree].clone());
-        for path in &paths[..first_tree] {
-            if holds_pairs(path) {
-                inputs.pairs = Some(path.clone());
+        let mut inputs = Self::new(None);
+        let mut rest = paths;
+        while let Some((path, after)) = rest.split_first() {
+            let has_submissions = inputs.codenet.is_some() || inputs.pairs.is_some();
+            let role = if tree::is_tree(path) && inputs.codenet.is_none() {
+                &mut inputs.codenet
+            } else if tree::is_tree(path) || test_file::is_one(path) {
+                &mut inputs.tests
+            } else if has_submissions {
+                break;
+            } else if holds_pairs(path) {
+                &mut inputs.pairs
             } else {
-                inputs.problem_list = Some(path.clone());
+                &mut inputs.problem_list
+            };
+            if role.is_some() {
+                break;
             }
-        }
-
-        let mut rest = &paths[first_tree + 1..];
-        if let Some((tests, after)) = rest.split_first()
-            && tree::is_tree(tests)
-        {
-            inputs.tests = Some(tests.clone());
+            *role = Some(path.clone());
             rest = after;
         }
-        Some((inputs, rest))
+        (inputs.codenet.is_some() || inputs.pairs.is_some()).then_some((inputs, rest))
     }
 }
 

@@ -28,6 +28,9 @@ impl Corpus {
     /// The `kind` in the manifest of a saved corpus.
     pub const KIND: &str = "corpus";
 
+    /// The setting in a manifest that lists the [`voting_languages`](Self::voting_languages).
+    pub const VOTERS: &str = "voters";
+
     /// Writes the corpus into `folder`, and adds the inputs' hashes to its `manifest`.
     pub fn save(
         &self,
@@ -60,10 +63,13 @@ impl Corpus {
             return Err(Error::input(folder, cause));
         }
 
+        let voters = manifest.settings.get(Self::VOTERS).cloned();
         let corpus = Self {
             problems: read_index(&folder.join(INDEX), shard)?,
             spool: Spool::open(&folder.join(TEXTS))?,
             digests: manifest.inputs.clone(),
+            voting_languages: serde_json::from_value(voters.unwrap_or_default())
+                .unwrap_or_default(),
         };
         Ok((corpus, manifest))
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bugsmith_files::Error;
 use bugsmith_messages::{Progress, counted};
+use bugsmith_records::Language;
 
 use crate::catalog::{self, Catalog};
 use crate::corpus::Corpus;
@@ -14,6 +15,7 @@ use crate::program::{self, Program};
 use crate::spool::Span;
 use crate::submission::Id;
 use crate::tree::{self, Content, Entry, Selection};
+use crate::voters::{AllCandidates, Languages};
 
 /// The limit on a file that is not a program. It is far above CodeNet's largest table or page.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -33,10 +35,13 @@ pub(crate) enum Pairing {
 pub(crate) fn read(
     root: &Path,
     pairing: Pairing,
+    languages: &Languages,
+    candidates: &mut AllCandidates,
     corpus: &mut Corpus,
     progress: &dyn Progress,
 ) -> Result<Option<Catalog>, Error> {
     let needed = NeededFiles {
+        languages,
         needs_submissions: match pairing {
             Pairing::ByDate => true,
             Pairing::Listed => corpus.problems.values().any(has_pair_with_codenet_ids),
@@ -44,6 +49,8 @@ pub(crate) fn read(
     };
     let mut scan = Scan {
         root,
+        languages,
+        candidates,
         corpus,
         catalog: None,
         unusable_rows: UnusableRows::default(),
@@ -58,7 +65,7 @@ pub(crate) fn read(
     let catalog = scan.catalog;
 
     corpus.digests.push(digest);
-    keep_usable_problems(&mut corpus.problems, pairing, root)?;
+    keep_usable_problems(&mut corpus.problems, pairing, languages.own, root)?;
     for problem in corpus.problems.values_mut() {
         problem.programs.sort_by_key(|&(id, _)| id);
     }
@@ -73,6 +80,7 @@ fn has_pair_with_codenet_ids(problem: &ContestProblem) -> bool {
 fn keep_usable_problems(
     problems: &mut Problems,
     pairing: Pairing,
+    language: Language,
     root: &Path,
 ) -> Result<(), Error> {
     if problems.values().all(|problem| problem.statement.is_none()) {
@@ -89,24 +97,32 @@ fn keep_usable_problems(
     if problems.is_empty() {
         return Err(Error::input(
             root,
-            "lists no Python submissions (metadata/pNNNNN.csv); statements alone need --pairs",
+            format!(
+                "lists no {} submissions (metadata/pNNNNN.csv); statements alone need --pairs",
+                language.title()
+            ),
         ));
     }
     Ok(())
 }
 
 /// The files of CodeNet that a build needs.
-struct NeededFiles {
+struct NeededFiles<'a> {
+    languages: &'a Languages,
     /// Programs and metadata are nearly all of CodeNet. Listed pairs have no use for them, unless
     /// the pairs carry CodeNet's ids.
     needs_submissions: bool,
 }
 
-impl Selection for NeededFiles {
+impl Selection for NeededFiles<'_> {
     fn max_bytes(&self, file: &str) -> Option<u64> {
         match Part::of(file)? {
             Part::Program { .. } | Part::Metadata { .. } if !self.needs_submissions => None,
-            Part::Program { .. } => Some(program::MAX_BYTES),
+            Part::Program { language, .. } => self
+                .languages
+                .all()
+                .any(|it| it == language)
+                .then_some(program::MAX_BYTES),
             Part::ProblemList => Some(catalog::MAX_BYTES),
             Part::Metadata { .. }
             | Part::Statement { .. }
@@ -117,7 +133,9 @@ impl Selection for NeededFiles {
 
     fn enters(&self, folder: &str) -> bool {
         match language_folder(folder) {
-            Some(language) => self.needs_submissions && language == "Python",
+            Some(language) => {
+                self.needs_submissions && self.languages.all().any(|it| it.title() == language)
+            }
             None => true,
         }
     }
@@ -126,6 +144,8 @@ impl Selection for NeededFiles {
 /// A pass over CodeNet's files that is under way.
 struct Scan<'a> {
     root: &'a Path,
+    languages: &'a Languages,
+    candidates: &'a mut AllCandidates,
     corpus: &'a mut Corpus,
     catalog: Option<Catalog>,
     unusable_rows: UnusableRows,
@@ -138,7 +158,21 @@ impl Scan<'_> {
         };
 
         match part {
-            Part::Program { problem, id } => {
+            Part::Program {
+                problem,
+                language,
+                id,
+            } if language != self.languages.own => {
+                let candidates = self
+                    .candidates
+                    .entry((problem.to_owned(), language))
+                    .or_default();
+                if let Some(id) = Id::new(id.as_bytes()).filter(|&id| candidates.wants(id)) {
+                    candidates
+                        .add_program(id, Program::store_file(content, &mut self.corpus.spool)?);
+                }
+            }
+            Part::Program { problem, id, .. } => {
                 let program = Program::store_file(content, &mut self.corpus.spool)?;
                 let problem = self.problem(problem);
                 if let Some(id) = Id::new(id.as_bytes()) {
@@ -147,7 +181,13 @@ impl Scan<'_> {
             }
             Part::Metadata { problem } => {
                 let bytes = self.require(&name, content)?;
-                let metadata = metadata::parse(&self.path_of(&name), &bytes)?;
+                let metadata = metadata::parse(&self.path_of(&name), &bytes, self.languages)?;
+                for (language, submission) in &metadata.others {
+                    self.candidates
+                        .entry((problem.to_owned(), *language))
+                        .or_default()
+                        .add_submission(submission);
+                }
                 self.problem(problem).submissions = metadata.submissions;
                 self.unusable_rows.add(metadata.unusable_rows);
             }

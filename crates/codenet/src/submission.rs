@@ -25,7 +25,7 @@ const STATUS_NAMES: [(&str, Status); 14] = [
     ("Judge System Error", Status::JudgeFault),
 ];
 
-/// A Python submission.
+/// A submission to a contest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Submission {
     /// The submission's own id.

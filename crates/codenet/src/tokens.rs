@@ -6,11 +6,11 @@
 #[cfg(test)]
 mod tests;
 
-const INDENT: &str = "    ";
+pub(crate) const INDENT: &str = "    ";
 
 /// Lines are indented no deeper, which keeps the text's size linear in the number of tokens. It is
 /// one more than the 100 levels that Python allows, so a program that is too deep stays invalid.
-const MAX_DEPTH: usize = 101;
+pub(crate) const MAX_DEPTH: usize = 101;
 
 /// The keywords that are not values. `print` is absent, since it is a function in Python 3.
 const KEYWORDS: [&str; 32] = [
@@ -177,7 +177,7 @@ fn touches(last: Kind, next: Kind, token: &str) -> bool {
 }
 
 /// In a string's token every ASCII space is padding, and markers stand for the real white space.
-fn restore_string(token: &str) -> String {
+pub(crate) fn restore_string(token: &str) -> String {
     token
         .replace(' ', "")
         .replace("STRNEWLINE", "\n")

@@ -113,7 +113,8 @@ impl Drafter<'_> {
     ) -> Result<Option<Draft>, Error> {
         let so_far = choice.text.trim_end();
         let program = format!("{prompt}{so_far}");
-        let has_ended_itself = before_end_mark(&program, prompt.len()) != program;
+        let has_ended_itself =
+            before_end_mark(self.instance.problem.language, &program, prompt.len()) != program;
         if has_ended_itself {
             return Ok(None);
         }
@@ -146,10 +147,10 @@ impl Drafter<'_> {
     /// Joins a prompt and its continuation, without what the model added after the solution.
     pub(crate) fn draft_of(&self, prompt: &str, choice: &Choice) -> Draft {
         let written = format!("{prompt}{}", choice.text);
-        let program = before_end_mark(&written, prompt.len());
+        let program = before_end_mark(self.instance.problem.language, &written, prompt.len());
         // If something is cut off, what comes before it had ended before any limit was reached.
         let finish_of = |kept: &str| {
-            if kept.len() < written.len() {
+            if !kept.starts_with(&written) {
                 Finish::Stop
             } else {
                 choice.finish
@@ -158,8 +159,8 @@ impl Drafter<'_> {
         let solution = trim(self.instance, program, prompt.len(), finish_of(program));
         Draft {
             completion: solution[prompt.len()..].to_owned(),
-            solution: solution.to_owned(),
-            ending: Ending::at(finish_of(solution)),
+            ending: Ending::at(finish_of(&solution)),
+            solution: solution.into_owned(),
             continued: false,
         }
     }

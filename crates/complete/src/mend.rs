@@ -6,6 +6,8 @@ use bugsmith_model::{Api, Error, Prompt, Request};
 use bugsmith_replies::stop::StopAfter;
 use bugsmith_replies::{InstanceToComplete, repair};
 
+use bugsmith_syntax::Syntax;
+
 use crate::draft::{Draft, Drafter};
 
 /// The comment lines before a base model's two copies of a program.
@@ -15,14 +17,14 @@ pub(crate) struct Headings {
 }
 
 pub(crate) const MAY_HAVE_BUG: Headings = Headings {
-    before: "# A program that may have a bug:",
-    after: "# The same program, with any bug fixed:",
+    before: "A program that may have a bug:",
+    after: "The same program, with any bug fixed:",
 };
 const HAS_BUGS: Headings = Headings {
-    before: "# A program that has bugs:",
-    after: "# The same program, with its bugs fixed:",
+    before: "A program that has bugs:",
+    after: "The same program, with its bugs fixed:",
 };
-const START_OF_AFTER: &str = "# The same program";
+const START_OF_AFTER: &str = "The same program";
 
 /// Code seldom has fewer bytes in a token.
 const BYTES_PER_TOKEN: usize = 2;
@@ -48,10 +50,11 @@ impl Drafter<'_> {
             });
         }
 
+        let mark = instance.problem.language.comment_mark();
         let mut shown = program.to_owned();
         for (place, line) in hint.unwrap_or_default().lines().enumerate() {
-            shown += if place == 0 { "\n\n# " } else { "\n# " };
-            shown += line;
+            shown += if place == 0 { "\n\n" } else { "\n" };
+            shown += &format!("{mark} {line}");
         }
         let statement = instance.split(program).statement;
         // A file's head is long, and only the function is to be written again.
@@ -60,7 +63,7 @@ impl Drafter<'_> {
         request.seed = first_seed;
         if let Some(first_line) = hint.and_then(|hint| hint.lines().next()) {
             // A model that has copied the program goes on to copy the hint.
-            request.stop.insert(0, format!("\n# {first_line}"));
+            request.stop.insert(0, format!("\n{mark} {first_line}"));
         }
 
         let choices = self.client.sample(&request, n)?;
@@ -89,11 +92,12 @@ impl Drafter<'_> {
         };
 
         let Headings { before, after } = headings;
+        let mark = instance.problem.language.comment_mark();
         let mut request = self.text_request(statement, stop_after, 0);
-        let prompt = format!("{before}\n{shown}\n\n{after}\n{repeated}");
+        let prompt = format!("{mark} {before}\n{shown}\n\n{mark} {after}\n{repeated}");
         request.prompt = Prompt::Text(prompt);
-        request.stop.insert(0, format!("\n{START_OF_AFTER}"));
-        request.stop.push(format!("\n{before}"));
+        request.stop.insert(0, format!("\n{mark} {START_OF_AFTER}"));
+        request.stop.push(format!("\n{mark} {before}"));
         request
     }
 }

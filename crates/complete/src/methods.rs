@@ -23,6 +23,8 @@ use crate::settings::Settings;
 const FUNCTION_TOKENS: u32 = 300;
 const CONTEST_TOKENS: u32 = 128;
 const CONTEST_TOKENS_AFTER_REMOVAL: u32 = 256;
+/// The other languages take more tokens to say the same.
+const TOKENS_IN_BRACES: u32 = 512;
 /// A chat model gets more than the paper gives, since it writes the whole program out.
 const CHAT_TOKENS: u32 = 1024;
 
@@ -213,6 +215,7 @@ impl<'a> Methods<'a> {
         let api = self.client.api();
         let least = match (api, &instance.problem.tests) {
             (Api::Chat, _) => CHAT_TOKENS,
+            _ if !instance.problem.language.is_python() => TOKENS_IN_BRACES,
             (_, Tests::Function(_) | Tests::Oracle(_) | Tests::Pytest(_)) => FUNCTION_TOKENS,
             (_, Tests::Stdio) if method == Method::Removal => CONTEST_TOKENS_AFTER_REMOVAL,
             (_, Tests::Stdio) => CONTEST_TOKENS,

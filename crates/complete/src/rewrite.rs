@@ -3,6 +3,7 @@
 
 use bugsmith_messages::Progress;
 use bugsmith_model::{Client, Error, Prompt, Request, Sampling, Scorer, TokenGap};
+use bugsmith_records::Language;
 use bugsmith_replies::{InstanceToComplete, before_end_mark, layout};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -133,7 +134,7 @@ impl<'a> Rewriter<'a> {
         let before = lines[..index].join("\n");
         let after = format!("\n{}", lines[index + 1..].join("\n"));
 
-        let reply = self.infill(&before, &after)?;
+        let reply = self.infill(instance.problem.language, &before, &after)?;
         let Some(new_line) = replacement_line(&reply, old_line) else {
             return Ok(Rewritten {
                 prefix: before,
@@ -153,7 +154,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// What the model puts between the two texts. That is nothing if lines are only to be cut.
-    fn infill(&self, before: &str, after: &str) -> Result<String, Error> {
+    fn infill(&self, language: Language, before: &str, after: &str) -> Result<String, Error> {
         let prompt = match &self.how {
             Rewrite::Auto | Rewrite::Infill => Prompt::Infill {
                 before: before.to_owned(),
@@ -167,7 +168,7 @@ impl<'a> Rewriter<'a> {
             return Ok(String::new());
         };
         let filled = format!("{before}{}", choice.text);
-        Ok(before_end_mark(&filled, before.len())[before.len()..].to_owned())
+        Ok(before_end_mark(language, &filled, before.len())[before.len()..].to_owned())
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use bugsmith_syntax::{Edit, Token, line_and_column, tokens};
+use bugsmith_records::Language;
+use bugsmith_syntax::{Edit, Syntax, Token, line_and_column};
 
 use crate::common_ends::CommonEnds;
 
@@ -14,9 +15,9 @@ pub struct LocatedChange {
 
 impl LocatedChange {
     /// From the first token that differs to the last. Outside it, spacing may differ too.
-    pub fn of_tokens(clean: &str, buggy: &str) -> Self {
-        let clean_tokens: Vec<Token<'_>> = tokens(clean).collect();
-        let buggy_tokens: Vec<Token<'_>> = tokens(buggy).collect();
+    pub fn of_tokens(language: Language, clean: &str, buggy: &str) -> Self {
+        let clean_tokens: Vec<Token<'_>> = language.tokens(clean).collect();
+        let buggy_tokens: Vec<Token<'_>> = language.tokens(buggy).collect();
         let common = CommonEnds::of_tokens(&clean_tokens, &buggy_tokens);
         let range_in = |code: &str, all: &[Token<'_>]| {
             let start = all
@@ -32,12 +33,15 @@ impl LocatedChange {
 
     /// The two are the same outside it, byte for byte. It splits no token, and lines that only one
     /// program has are taken whole, with the break before them.
-    pub fn exact(clean: &str, buggy: &str) -> Self {
+    pub fn exact(language: Language, clean: &str, buggy: &str) -> Self {
         let lines = Self::of_pieces(&lines_after_breaks(clean), &lines_after_breaks(buggy));
         if lines.in_clean.is_empty() || lines.in_buggy.is_empty() {
             return lines;
         }
-        Self::of_pieces(&tokens_and_gaps(clean), &tokens_and_gaps(buggy))
+        Self::of_pieces(
+            &tokens_and_gaps(language, clean),
+            &tokens_and_gaps(language, buggy),
+        )
     }
 
     /// Each list of pieces makes up its program.
@@ -80,8 +84,10 @@ fn lines_after_breaks(code: &str) -> Vec<&str> {
     split_at_offsets(code, code.match_indices('\n').map(|(offset, _)| offset))
 }
 
-fn tokens_and_gaps(code: &str) -> Vec<&str> {
-    let edges = tokens(code).flat_map(|token| [token.range.start, token.range.end]);
+fn tokens_and_gaps(language: Language, code: &str) -> Vec<&str> {
+    let edges = language
+        .tokens(code)
+        .flat_map(|token| [token.range.start, token.range.end]);
     split_at_offsets(code, edges)
 }
 
@@ -119,7 +125,7 @@ mod tests {
             ("f(1)\nh(1)\ng(2)", "f(1)\ng(2)", "\nh(1)", "", 2),
             ("if a:\n  b\nc", "if a:\n  b\n  c", "", "  ", 3),
         ] {
-            let change = LocatedChange::exact(clean, buggy);
+            let change = LocatedChange::exact(Language::Python, clean, buggy);
             assert_eq!(&clean[change.in_clean.clone()], from);
             assert_eq!(&buggy[change.in_buggy.clone()], to);
             assert_eq!(change.buggy_line(clean, buggy), buggy_line, "{buggy}");
@@ -129,7 +135,7 @@ mod tests {
     proptest! {
         #[test]
         fn an_exact_change_makes_the_buggy_text(clean in "[aé(' \n]{0,12}", buggy in "[aé(' \n]{0,12}") {
-            let change = LocatedChange::exact(&clean, &buggy);
+            let change = LocatedChange::exact(Language::Python, &clean, &buggy);
             let edit = change.to_edit(&buggy);
             let mut changed = clean.clone();
             changed.replace_range(edit.range, &edit.replacement);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bugsmith_syntax::braces::Table;
 use bugsmith_syntax::{Token, TokenKind};
 
 /// A bracket after one of these calls or indexes nothing.
@@ -45,6 +46,28 @@ pub(crate) fn plain_words<'a>(statement: &[Token<'a>]) -> Vec<Cow<'a, str>> {
             words.push(Cow::Owned(format!("0.{}", plain_word(token))));
         } else if !is_idle {
             words.push(plain_word(token));
+        }
+    }
+    words
+}
+
+/// The same in another language. Only JavaScript has a choice of quotes and of semicolons.
+pub(crate) fn plain_words_in_braces<'a>(
+    table: &Table,
+    mut statement: &[Token<'a>],
+) -> Vec<Cow<'a, str>> {
+    let has_choices = table.has_optional_semicolons();
+    if let [rest @ .., last] = statement
+        && (last.text == ";" && has_choices)
+    {
+        statement = rest;
+    }
+    let mut words = Vec::new();
+    for token in statement {
+        if has_choices && token.text.starts_with(['"', '\'']) {
+            words.push(Cow::Owned(plain_string(token)));
+        } else {
+            words.push(Cow::Borrowed(token.text));
         }
     }
     words

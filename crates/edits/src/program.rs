@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use bugsmith_syntax::{Indent, Token, TokenKind, indents, open_blocks, tokens};
+use bugsmith_records::Language;
+use bugsmith_syntax::braces::Table;
+use bugsmith_syntax::{Indent, Syntax, Token, TokenKind, indents, open_blocks, tokens};
 
-use crate::plain_words::plain_words;
+use crate::plain_words::{plain_words, plain_words_in_braces};
 use crate::statement_edit::StatementEdit;
 use crate::{align, renaming};
 
@@ -19,6 +21,7 @@ const HEADER_WORDS: [&str; 13] = [
 
 /// A program's statements. It need not be valid.
 pub struct Program<'a> {
+    pub language: Language,
     pub(crate) text: &'a str,
     pub(crate) statements: Vec<Statement<'a>>,
     /// Each string that stands alone, as it is written.
@@ -28,7 +31,7 @@ pub struct Program<'a> {
 /// A simple statement, or the header of a block. So `if a: b` is two, as it is on two lines.
 #[derive(Debug, Clone)]
 pub(crate) struct Statement<'a> {
-    /// How many blocks it is in.
+    /// How many blocks it is in. Where braces tell that, they are statements and this is 0.
     pub(crate) depth: usize,
     pub(crate) words: Vec<Cow<'a, str>>,
     /// As it is written, from its first token to its last.
@@ -52,12 +55,17 @@ impl Statement<'_> {
 }
 
 impl<'a> Program<'a> {
-    pub fn read(text: &'a str) -> Self {
+    pub fn read(language: Language, text: &'a str) -> Self {
         let mut program = Self {
+            language,
             text,
             statements: Vec::new(),
             docstrings: Vec::new(),
         };
+        if let Some(table) = language.table() {
+            program.add_statements_in_braces(table);
+            return program;
+        }
         let code: Vec<Token<'a>> = tokens(text).filter(is_code).collect();
 
         let indents = indents(text);
@@ -69,6 +77,32 @@ impl<'a> Program<'a> {
             rest = later;
         }
         program
+    }
+
+    fn add_statements_in_braces(&mut self, table: &Table) {
+        for statement in table.statements(self.text) {
+            let words = plain_words_in_braces(table, &statement);
+            if let (Some(first), Some(last)) = (statement.first(), statement.last()) {
+                let start = first.range.start;
+                // A semicolon that is no edit may still be needed.
+                match self.statements.last_mut() {
+                    Some(before) if words.is_empty() => {
+                        before.text = &self.text[before.indent.start..last.range.end]
+                    }
+                    _ => self.statements.push(Statement {
+                        depth: 0,
+                        words,
+                        text: &self.text[start..last.range.end],
+                        indent: Indent {
+                            start,
+                            text: "",
+                            depth: 0,
+                        },
+                        docstring: None,
+                    }),
+                }
+            }
+        }
     }
 
     fn add_line(&mut self, line: &[Token<'a>], indent: Indent<'a>) {
@@ -102,8 +136,8 @@ impl<'a> Program<'a> {
     }
 
     /// Whether `text` has over `most` tokens of code. It stops reading once that is clear.
-    pub fn has_more_tokens(text: &str, most: usize) -> bool {
-        tokens(text).filter(is_code).nth(most).is_some()
+    pub fn has_more_tokens(language: Language, text: &str, most: usize) -> bool {
+        language.tokens(text).filter(is_code).nth(most).is_some()
     }
 
     /// A repair of it that has more tokens is far larger, and is not worth a run.
@@ -142,7 +176,7 @@ impl<'a> Program<'a> {
     /// `None` if there are none, or if nothing else differs.
     pub fn with_names_of(&self, original: &Self) -> Option<String> {
         let text = renaming::undo(original, self)?;
-        let is_all = Program::read(&text).has_code_of(original);
+        let is_all = Program::read(self.language, &text).has_code_of(original);
         (!is_all).then_some(text)
     }
 
@@ -158,7 +192,11 @@ impl<'a> Program<'a> {
                 indent.start,
                 self.statements
                     .partition_point(|it| it.indent.start < indent.start),
-                open_blocks_at(self.text, *indent),
+                if self.language.is_python() {
+                    open_blocks_at(self.text, *indent)
+                } else {
+                    Vec::new()
+                },
             ),
             None => (0, 0, Vec::new()),
         };
@@ -255,7 +293,8 @@ mod tests {
     use crate::size_of;
 
     fn size_between(old: &str, new: &str) -> usize {
-        let edits = Program::read(old).edits_to(&Program::read(new));
+        let edits =
+            Program::read(Language::Python, old).edits_to(&Program::read(Language::Python, new));
         size_of(&Vec::from_iter(&edits))
     }
 
@@ -292,8 +331,14 @@ mod tests {
 
     #[test]
     fn some_edits_leave_the_file_above_and_the_docstring_as_they_are() {
-        let old = Program::read("x=1 # y\nclass A:\n\tdef f(s):\n\t\t'doc'\n\t\tif a: b\n\t\tc");
-        let new = Program::read("x=1\nclass A:\n  def f(s):\n    if z:\n      b\n      d\n    e");
+        let old = Program::read(
+            Language::Python,
+            "x=1 # y\nclass A:\n\tdef f(s):\n\t\t'doc'\n\t\tif a: b\n\t\tc",
+        );
+        let new = Program::read(
+            Language::Python,
+            "x=1\nclass A:\n  def f(s):\n    if z:\n      b\n      d\n    e",
+        );
         let edits = old.edits_to(&new);
         assert_eq!(edits.len(), 3);
         assert_eq!(
@@ -321,10 +366,10 @@ mod tests {
     proptest! {
         #[test]
         fn all_edits_together_make_the_other_program(old in programs(), new in programs()) {
-            let (old, new) = (Program::read(&old), Program::read(&new));
+            let (old, new) = (Program::read(Language::Python, &old), Program::read(Language::Python, &new));
             let edits = old.edits_to(&new);
             let edited = old.with_edits(&Vec::from_iter(&edits));
-            prop_assert!(Program::read(&edited).has_code_of(&new), "{edited}");
+            prop_assert!(Program::read(Language::Python, &edited).has_code_of(&new), "{edited}");
         }
 
         #[test]
@@ -332,7 +377,7 @@ mod tests {
             old in "(if|lambda|[aé:;,()'\"#\\\\ \t\n]){0,24}",
             new in "(if|lambda|[aé:;,()'\"#\\\\ \t\n]){0,24}",
         ) {
-            let (old, new) = (Program::read(&old), Program::read(&new));
+            let (old, new) = (Program::read(Language::Python, &old), Program::read(Language::Python, &new));
             let edits = old.edits_to(&new);
             prop_assert_eq!(edits.is_empty(), old.has_code_of(&new));
             old.with_edits(&Vec::from_iter(edits.iter().step_by(2)));

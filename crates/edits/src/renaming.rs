@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use bugsmith_syntax::{Source, names_in, tokens};
+use bugsmith_syntax::Syntax;
 
 use crate::program::Program;
 
@@ -21,8 +21,8 @@ pub(crate) fn undo<'a>(old: &Program<'a>, new: &Program<'a>) -> Option<String> {
     }
 
     // `max` for `min` is a fix, and no new name of a variable.
-    let old_variables = Source::parse(old.text).bound_names();
-    let new_variables = Source::parse(new.text).bound_names();
+    let old_variables = old.language.parse(old.text).bound_names();
+    let new_variables = new.language.parse(new.text).bound_names();
     let mut old_names: HashMap<&str, &str> = HashMap::new();
     let mut taken = HashSet::new();
     for Renamed { new, old } in candidates {
@@ -38,7 +38,7 @@ pub(crate) fn undo<'a>(old: &Program<'a>, new: &Program<'a>) -> Option<String> {
     let mut text = String::new();
     let mut copied = 0;
     let mut previous = "";
-    for token in tokens(new.text) {
+    for token in new.language.tokens(new.text) {
         if let Some(old_name) = old_names.get(token.text).filter(|_| previous != ".") {
             text += &new.text[copied..token.range.start];
             text += old_name;
@@ -51,7 +51,10 @@ pub(crate) fn undo<'a>(old: &Program<'a>, new: &Program<'a>) -> Option<String> {
 
 /// The names that only one program has, paired by their places. The most frequent come first.
 fn candidates<'a>(old: &Program<'a>, new: &Program<'a>) -> Vec<Renamed<'a>> {
-    let (old_names, new_names) = (names_in(old.text), names_in(new.text));
+    let (old_names, new_names) = (
+        old.language.names_in(old.text),
+        new.language.names_in(new.text),
+    );
     let mut counts: BTreeMap<Renamed<'a>, usize> = BTreeMap::new();
     for edit in old.edits_to(new) {
         let Some(changed) = edit.new.filter(|_| edit.takes_out) else {
@@ -73,10 +76,15 @@ fn candidates<'a>(old: &Program<'a>, new: &Program<'a>) -> Vec<Renamed<'a>> {
 
 #[cfg(test)]
 mod tests {
+    use bugsmith_records::Language;
+
     use super::*;
 
     fn undone(old: &str, new: &str) -> Option<String> {
-        undo(&Program::read(old), &Program::read(new))
+        undo(
+            &Program::read(Language::Python, old),
+            &Program::read(Language::Python, new),
+        )
     }
 
     #[test]

@@ -42,11 +42,18 @@ impl<'a> TrueFix<'a> {
 
 #[cfg(test)]
 mod tests {
+    use bugsmith_records::Language;
+
     use super::*;
 
     fn can_be_told_apart(buggy: &str, mended: [&str; 2], clean: &str) -> bool {
-        let mended = mended.map(Program::read);
-        TrueFix::of(&Program::read(buggy), &mended, &Program::read(clean)).is_some()
+        let mended = mended.map(|text| Program::read(Language::Python, text));
+        TrueFix::of(
+            &Program::read(Language::Python, buggy),
+            &mended,
+            &Program::read(Language::Python, clean),
+        )
+        .is_some()
     }
 
     #[test]

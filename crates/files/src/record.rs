@@ -35,6 +35,16 @@ impl Record {
         self.line
     }
 
+    /// Another object, whose errors name the same place.
+    pub fn with_text(&self, text: String) -> Self {
+        Self {
+            path: Arc::clone(&self.path),
+            line: self.line,
+            list: self.list.clone(),
+            text,
+        }
+    }
+
     /// The object as it stands in the file.
     pub fn text(&self) -> &str {
         &self.text
@@ -90,15 +100,6 @@ impl Record {
     /// The same record with `stand_in` for each lone surrogate, which no string can hold.
     pub fn with_lone_surrogates_as(&self, stand_in: char) -> Self {
         self.with_text(surrogates::replace_lone(&self.text, stand_in))
-    }
-
-    fn with_text(&self, text: String) -> Self {
-        Self {
-            path: Arc::clone(&self.path),
-            line: self.line,
-            list: self.list.clone(),
-            text,
-        }
     }
 
     fn explain(&self, error: ParseError) -> Error {

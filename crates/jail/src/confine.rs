@@ -92,6 +92,7 @@ pub(crate) struct Confinement {
     pub(crate) namespaces: Option<Namespaces>,
     /// Landlock's ruleset, if the system offers it and there are no namespaces.
     pub(crate) ruleset: Option<OwnedFd>,
+    pub(crate) reads_own_maps: bool,
     /// The seccomp filter, if the system offers it.
     pub(crate) filter: Option<BpfProgram>,
     /// The descriptors above 2 that the process keeps.
@@ -128,6 +129,9 @@ impl Confinement {
         keep_only_descriptors(&self.inherited);
 
         if let Some(ruleset) = &self.ruleset {
+            if self.reads_own_maps {
+                ruleset::allow_own_maps(ruleset)?;
+            }
             ruleset::enforce(ruleset)?;
         }
         if let Some(filter) = &mut self.filter {

@@ -126,6 +126,8 @@ pub enum Calls {
     ServerInNamespaces,
     /// Those of a command that may start threads but no process, and may signal only itself.
     SingleProcess,
+    /// The same for one with a sanitizer, which must also read the list of its own memory.
+    SanitizedProcess,
     /// Those of a command that may start processes, such as a build tool. `setsid` and `setpgid`
     /// stay refused, so killing the group kills every descendant.
     Forking,
@@ -141,7 +143,7 @@ impl Calls {
                 allowed
             }
             Self::ServerInNamespaces => namespace_rules(),
-            Self::SingleProcess => single_process_rules(),
+            Self::SingleProcess | Self::SanitizedProcess => single_process_rules(),
             Self::Forking => forking_rules(),
         };
         allowed.into_allow_list()

@@ -156,6 +156,7 @@ impl Jail {
         let mut confinement = Confinement {
             namespaces: None,
             ruleset: None,
+            reads_own_maps: restrictions.calls == Calls::SanitizedProcess,
             filter: None,
             inherited: restrictions.inherited.clone(),
             limits: restrictions.limits.clone(),
@@ -218,7 +219,7 @@ impl Jail {
 }
 
 /// Replaces the inherited environment with a fixed one. What the caller set on `command` wins.
-fn set_environment(command: &mut Command, scratch: &Path) {
+pub fn set_environment(command: &mut Command, scratch: &Path) {
     let mut given = Vec::new();
     for (name, value) in command.get_envs() {
         if let Some(value) = value {

@@ -41,15 +41,15 @@ pub use exit::Exit;
 pub use filter::{Calls, ChildFilter, PLACEHOLDER};
 pub use interference::run_undisturbed;
 pub use inventory::Inventory;
-pub use jail::{Jail, Permit, Restrictions};
+pub use jail::{Jail, Permit, Restrictions, set_environment};
 pub use leader::Leader;
 pub use limits::Limits;
 pub use log::{readable_size, readable_time};
-pub use process::{Answer, Process};
+pub use process::{Answer, AnswerFinder, Process, draw_token, last_lines};
 pub use protection::{NAMESPACES, Protection, SECCOMP};
 pub use view::OWN_FOLDER;
 pub use warden::Warden;
-pub use watch::{RunWatch, TICK, Watch};
+pub use watch::{RunWatch, TICK, Watch, cpu_time, resident_memory};
 
 /// A hash of the source of this crate, for the keys of the verdict cache.
 pub const SOURCE_HASH: &str = env!("SOURCE_HASH");

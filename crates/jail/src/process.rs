@@ -18,7 +18,12 @@ use crate::{Error, Leader, Warden, memory_file};
 /// How much is kept of an answer, and of the output's end.
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const READ_BUFFER_BYTES: usize = 1 << 14;
+const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
+const PAUSES_PER_RUN: u32 = 100;
 const TOKEN_BYTES: usize = 16;
+/// How much of a tool's output a message quotes.
+const MAX_QUOTED_LINES: usize = 12;
+const MAX_QUOTED_LINE_CHARS: usize = 400;
 
 /// What came of [`Process::ask`].
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,9 +73,7 @@ impl Process {
     /// `limit` is on CPU time and on sleep, so the machine's load does not count.
     pub fn ask(&mut self, request: &str, limit: Duration) -> Result<Answer, Error> {
         let start = Instant::now();
-        let mut random = [0u8; TOKEN_BYTES];
-        getrandom(&mut random, GetRandomFlags::empty()).map_err(fault("draw a token"))?;
-        let token = hex::encode(random) + " ";
+        let token = draw_token()? + " ";
 
         let line = format!("{token}{request}\n");
         let answer = match self.socket.write_all(line.as_bytes()) {
@@ -139,7 +142,8 @@ impl Process {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let start = Instant::now();
         while waitid(WaitId::Pid(self.leader.pid()), options)?.is_none() {
-            std::thread::sleep(TICK);
+            // A compiler's whole run may be a few ticks.
+            std::thread::sleep(TICK.min(start.elapsed() / PAUSES_PER_RUN + SHORTEST_PAUSE));
             if start.elapsed() >= limit {
                 return Ok(false);
             }
@@ -169,15 +173,36 @@ impl Drop for Process {
     }
 }
 
+/// A word that no program can guess.
+pub fn draw_token() -> Result<String, Error> {
+    let mut random = [0u8; TOKEN_BYTES];
+    getrandom(&mut random, GetRandomFlags::empty()).map_err(fault("draw a token"))?;
+    Ok(hex::encode(random))
+}
+
+/// The end of a tool's output, cut short enough for a message.
+pub fn last_lines(output: &str) -> String {
+    let lines: Vec<&str> = output
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let first = lines.len().saturating_sub(MAX_QUOTED_LINES);
+    let quoted: Vec<String> = lines[first..]
+        .iter()
+        .map(|line| line.chars().take(MAX_QUOTED_LINE_CHARS).collect())
+        .collect();
+    quoted.join("\n")
+}
+
 /// Looks for the line that starts with a token, in bytes that arrive piece by piece.
-struct AnswerFinder<'a> {
+pub struct AnswerFinder<'a> {
     token: &'a str,
     /// The line so far, or the start of it if it is very long.
     line: Vec<u8>,
 }
 
 impl<'a> AnswerFinder<'a> {
-    fn new(token: &'a str) -> Self {
+    pub fn new(token: &'a str) -> Self {
         Self {
             token,
             line: Vec::new(),
@@ -185,7 +210,7 @@ impl<'a> AnswerFinder<'a> {
     }
 
     /// Returns what follows the token, if `bytes` complete that line.
-    fn feed(&mut self, bytes: &[u8]) -> Option<String> {
+    pub fn feed(&mut self, bytes: &[u8]) -> Option<String> {
         for &byte in bytes {
             if byte == b'\n' {
                 if let Some(answer) = self.line.strip_prefix(self.token.as_bytes()) {

@@ -2,13 +2,14 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
     RulesetError, Scope, path_beneath_rules,
 };
+use rustix::fs::{Mode, OFlags};
 
 /// What any dynamically linked program needs to read.
 pub(crate) const SYSTEM: &[&str] = &[
@@ -92,6 +93,40 @@ fn build(
         ))?
         .add_rules(path_beneath_rules(readable, reading))?
         .add_rules(path_beneath_rules(writable, writing))
+}
+
+/// The kernel's `landlock_path_beneath_attr`.
+#[repr(C, packed)]
+struct PathRule {
+    access: u64,
+    descriptor: libc::c_int,
+}
+
+/// Adds the calling process's `/proc/self/maps` to `ruleset`. No other process can name that file,
+/// so this runs between fork and exec too.
+pub(crate) fn allow_own_maps(ruleset: &OwnedFd) -> io::Result<()> {
+    const PATH_BENEATH: libc::c_int = 1;
+    // It stays open, or the kernel could forget the file and make another, which has no rule.
+    let maps = rustix::fs::open(c"/proc/self/maps", OFlags::PATH, Mode::empty())?;
+    let rule = PathRule {
+        access: AccessFs::ReadFile as u64,
+        descriptor: maps.into_raw_fd(),
+    };
+    let ruleset = ruleset.as_raw_fd();
+    // SAFETY: the call only reads the local variable, which has the layout that the kernel expects.
+    if unsafe {
+        libc::syscall(
+            libc::SYS_landlock_add_rule,
+            ruleset,
+            PATH_BENEATH,
+            &raw const rule,
+            0,
+        )
+    } != 0
+    {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(())
 }
 
 /// Puts the calling thread under `ruleset`, for good.

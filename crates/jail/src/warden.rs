@@ -12,8 +12,8 @@ use std::process::{Child, Command, Stdio};
 /// The rounds are counted, since a process that waits for a dead disk never ends.
 const SCRIPT: &str = r#"
 trap '' HUP INT QUIT TERM
-read -r leader || exit
-read -r _
+while read -r line; do leader=$line; done
+[ -n "$leader" ] || exit
 kill -s KILL -- "-$leader"
 rounds=0
 while [ $rounds -lt 100 ]; do
@@ -51,10 +51,19 @@ impl Warden {
         Ok(Self(shell))
     }
 
-    /// The `leader` must have started a group or a session of its own.
+    /// The `leader` must have started a group or a session of its own. It replaces an earlier one.
     pub fn watch(&mut self, leader: u32) -> io::Result<()> {
+        self.tell(&format!("{leader}\n"))
+    }
+
+    /// Call it before the leader is reaped, since its id may then be another's.
+    pub fn forget(&mut self) -> io::Result<()> {
+        self.tell("\n")
+    }
+
+    fn tell(&mut self, line: &str) -> io::Result<()> {
         let pipe = self.0.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        pipe.write_all(format!("{leader}\n").as_bytes())
+        pipe.write_all(line.as_bytes())
     }
 }
 

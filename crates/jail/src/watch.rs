@@ -134,7 +134,7 @@ impl Watch {
 }
 
 /// The CPU time of all threads of a process, or `None` if it is gone.
-fn cpu_time(pid: Pid) -> Option<Duration> {
+pub fn cpu_time(pid: Pid) -> Option<Duration> {
     let mut clock = 0;
     // SAFETY: the call writes only to the local variable that it is given.
     if unsafe { libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) } != 0 {
@@ -150,6 +150,13 @@ fn cpu_time(pid: Pid) -> Option<Duration> {
         return None;
     }
     Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+/// The bytes of memory that a process really holds. It is zero if that cannot be told.
+pub fn resident_memory(pid: Pid) -> u64 {
+    let sizes = fs::read_to_string(format!("/proc/{pid}/statm")).unwrap_or_default();
+    let pages = sizes.split(' ').nth(1).and_then(|pages| pages.parse().ok());
+    pages.unwrap_or(0) * rustix::param::page_size() as u64
 }
 
 /// Several processes together have the first of these that any of them has.

@@ -10,6 +10,7 @@ use bugsmith_records::Problem;
 use bugsmith_workers::Memo;
 use tracing::debug_span;
 
+use crate::job::Purpose;
 use crate::outcome::Executed;
 use crate::parts::BASE_PART;
 use crate::suite::Kind;
@@ -48,6 +49,7 @@ impl Arrangement {
         match arrangement.suite.kind {
             Kind::Function(_) => arrangement.follow_function(runner, problem)?,
             Kind::Oracle(_) => arrangement.follow_oracle(runner, problem)?,
+            Kind::Checks(_) => arrangement.placement = Placement::Plain,
             Kind::Pytest(_) => {
                 arrangement.placement = Placement::SameModule;
                 let first = arrangement.try_reference(runner, problem, Placement::SameModule)?;
@@ -81,6 +83,7 @@ impl Arrangement {
         let mut job = Job::new(program, &self.suite).explained();
         job.limits.cpu = self.timeout.unwrap_or(job.limits.cpu);
         job.mode.placement = self.placement;
+        job.mode.purpose = Purpose::Sample;
         if let Some(deeds) = &self.precedent {
             job.mode.precedent = Precedent::Learned(deeds);
         }

@@ -39,7 +39,7 @@ impl TestCount {
     pub(crate) fn of_contest(
         stdio: &StdioTests,
         outcome: &Outcome,
-        mut run_one: impl FnMut(&Suite) -> Result<Outcome, Error>,
+        mut run_one: impl FnMut(Suite) -> Result<Outcome, Error>,
     ) -> Result<Self, Error> {
         let total = stdio.list.len();
         let failing_name = outcome.failure.test.as_ref();
@@ -56,7 +56,7 @@ impl TestCount {
             if setbacks < MAX_SETBACKS
                 && let Some(alone) = Suite::stdio([test.clone()], stdio.comparison)
             {
-                let outcome = run_one(&alone)?;
+                let outcome = run_one(alone)?;
                 passed += usize::from(outcome.passed());
                 setbacks += usize::from(is_setback(&outcome));
             }

@@ -1,4 +1,4 @@
-//! Runs a job as its kind of tests requires.
+//! Runs a job in Python as its kind of tests requires.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::outcome::Executed;
 use crate::reply::Reply;
 use crate::shared::Shared;
 use crate::suite::{Kind, StdioTests};
-use crate::{Error, Job, Outcome, project, ruling};
+use crate::{Error, Job, Limits, Outcome, project, ruling};
 
 /// Whatever its limit, a contest program may print so many times as much as a test expects.
 const OUTPUT_FACTOR: u64 = 4;
@@ -27,8 +27,13 @@ pub(crate) fn execute(
                 run_function(interpreters, &program, tests, job)
             })
         }
-        Kind::Stdio(tests) => compile_then(interpreters, job, |interpreters, program| {
-            Ok(run_stdio(interpreters, program, tests, job)?.into())
+        Kind::Stdio(tests) => compile_then(interpreters, job, |interpreters, mut program| {
+            let mut runs = Runs::on(tests.list.iter().map(|test| test.input.as_str()).collect());
+            let outcome = run_each_test(tests, job, |_, limits| {
+                program.limits = limits;
+                runs.next(interpreters, &program)
+            });
+            Ok(outcome?.into())
         }),
         // pytest compiles the whole file itself.
         Kind::Pytest(function) => Ok(project::judge(interpreters, shared, function, job)?.into()),
@@ -36,8 +41,10 @@ pub(crate) fn execute(
             Ok(Outcome::without_run(Verdict::Pass, Failure::default()).into())
         }),
         Kind::Unanswered(inputs) => compile_then(interpreters, job, |interpreters, program| {
-            run_unanswered(interpreters, &program, inputs)
+            let mut runs = Runs::on(inputs.iter().map(String::as_str).collect());
+            collect_replies(inputs, |_| runs.next(interpreters, &program))
         }),
+        Kind::Checks(_) => Err(Error::fault("run a program", "its tests are not in Python")),
     }
 }
 
@@ -129,20 +136,19 @@ impl<'a> Runs<'a> {
 }
 
 /// Runs a contest program on each test, until it does not pass one.
-fn run_stdio(
-    interpreters: &mut Interpreters,
-    mut program: Program,
+pub(crate) fn run_each_test(
     tests: &StdioTests,
     job: Job<'_>,
+    mut run_on: impl FnMut(&str, Limits) -> Result<Exit, Error>,
 ) -> Result<Outcome, Error> {
     let mut slowest = Duration::ZERO;
     let mut most_steps = 0;
     let mut last_pass = None;
-    let mut runs = Runs::on(tests.list.iter().map(|test| test.input.as_str()).collect());
     for test in tests.list.iter() {
         let output_room = OUTPUT_FACTOR * test.output.len() as u64;
-        program.limits.output = job.limits.output.max(output_room);
-        let exit = runs.next(interpreters, &program)?;
+        let mut limits = job.limits;
+        limits.output = limits.output.max(output_room);
+        let exit = run_on(&test.input, limits)?;
         let mut outcome = ruling::by_output(&exit, test, tests.comparison, job.mode.is_probed);
 
         slowest = slowest.max(outcome.cpu);
@@ -158,15 +164,13 @@ fn run_stdio(
 }
 
 /// Runs a contest program on each input, until it runs out of time.
-fn run_unanswered(
-    interpreters: &mut Interpreters,
-    program: &Program,
+pub(crate) fn collect_replies(
     inputs: &[String],
+    mut run_on: impl FnMut(&str) -> Result<Exit, Error>,
 ) -> Result<Executed, Error> {
     let mut replies = vec![Reply::TooCostly; inputs.len()];
-    let mut runs = Runs::on(inputs.iter().map(String::as_str).collect());
-    for reply in &mut replies {
-        let exit = runs.next(interpreters, program)?;
+    for (reply, input) in replies.iter_mut().zip(inputs) {
+        let exit = run_on(input)?;
         if exit.timed_out {
             break;
         }

@@ -20,7 +20,11 @@ impl Runner {
     ) -> Result<(), Error> {
         let tests = match &suite.kind {
             Kind::Function(tests) | Kind::Oracle(tests) => tests,
-            Kind::Stdio(_) | Kind::Pytest(_) | Kind::Compile | Kind::Unanswered(_) => return Ok(()),
+            Kind::Checks(_)
+            | Kind::Stdio(_)
+            | Kind::Pytest(_)
+            | Kind::Compile
+            | Kind::Unanswered(_) => return Ok(()),
         };
         let has_raised = matches!(
             outcome.verdict,
@@ -59,7 +63,9 @@ impl Runner {
                 let exit = function.run(&mut self.interpreters, program, limits, manner)?;
                 Ok(PytestReport::of(&exit.output).types)
             }
-            Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => Ok(VariableTypes::default()),
+            Kind::Checks(_) | Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => {
+                Ok(VariableTypes::default())
+            }
         }
     }
 

@@ -33,6 +33,13 @@ pub struct RunMode<'a> {
     pub looks: Looks,
     /// Another run follows if this one reaches a limit, so that need not be explained.
     pub(crate) is_first_try: bool,
+    /// The first run has used up its steps.
+    pub(crate) is_second_try: bool,
+    pub(crate) purpose: Purpose,
+    /// Programs that may be compiled together with this one, which changes no verdict. The first
+    /// must be their reference.
+    #[serde(skip)]
+    pub batch: &'a [String],
     /// The program is a prefix, and a test on which one of its probes runs is left open.
     pub(crate) is_probed: bool,
     /// It tells a run from an earlier one of the same job, which the cache would give again.
@@ -43,6 +50,18 @@ pub struct RunMode<'a> {
     /// A project's tests are guarded at any placement but the plain one.
     pub(crate) placement: Placement,
     pub(crate) precedent: Precedent<'a>,
+}
+
+/// Why a program is run. Python's runtime does not ask.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(crate) enum Purpose {
+    /// For a row, which must hold under any compiler's options.
+    #[default]
+    Proof,
+    /// A model has written it, so it shares nothing with any other.
+    Sample,
+    /// It is the reference of samples, and is compiled as they are.
+    Control,
 }
 
 impl<'a> Job<'a> {
@@ -74,7 +93,8 @@ impl<'a> Job<'a> {
     /// Stands for the job in the cache. `identity` stands for all else that could change its
     /// verdict.
     pub(crate) fn key(&self, identity: &str) -> String {
-        let conditions = serde_json::json!([self.limits, self.mode]).to_string();
+        let conditions =
+            serde_json::json!([self.limits, self.mode, self.suite.language]).to_string();
         content_key(&[identity, self.program, &self.suite.key, &conditions])
     }
 }

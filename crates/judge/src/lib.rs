@@ -6,12 +6,14 @@
 //! `Err` always means that nothing could be judged. Whatever the program does is a verdict.
 //!
 //! To follow one run through the source, read `runner.rs`, `execute.rs` and `ruling.rs` in that
-//! order. `mutants.rs`, `contest.rs`, `trial.rs` and `project/hunt.rs` judge the programs that take
+//! order. `compiled.rs` is the `execute.rs` of the languages other than Python.
+//! `mutants.rs`, `contest.rs`, `trial.rs` and `project/hunt.rs` judge the programs that take
 //! more than one run.
 
 mod arrangement;
 mod baseline;
 mod cache;
+mod compiled;
 mod contest;
 mod counting;
 mod error;
@@ -36,17 +38,19 @@ mod shared_parts;
 mod source_hashes;
 mod suite;
 mod suites;
+mod toolchains;
 mod trial;
 
 pub use baseline::Baseline;
 pub use bugsmith_jail::Limits;
 pub use bugsmith_python::Looks;
+pub use bugsmith_toolchain::Tools;
 pub use contest::{Finding, TimeLimit};
 pub use counting::TestCount;
 pub use error::Error;
 pub use job::{Job, RunMode};
 pub use mutants::MutantLimits;
-pub use outcome::Outcome;
+pub use outcome::{Doubt, Outcome};
 pub use policy::Policy;
 pub use prefixes::PrefixProbe;
 pub use project::{Coverage, CoveredTest, Hunter, PytestRun, Quarry};

@@ -9,6 +9,7 @@ use std::time::Duration;
 use bugsmith_jail::Limits;
 use bugsmith_python::Looks;
 
+use bugsmith_records::Verdict;
 use tracing::debug_span;
 
 use crate::baseline::round_up;
@@ -34,11 +35,15 @@ const GENEROUS_MIN_CALL_CPU: Duration = Duration::from_secs(30);
 const TOTAL_CPU_FACTOR: u32 = 100;
 const MIN_TOTAL_CPU: Duration = Duration::from_secs(60);
 
+/// In the other languages, both runs get what a sample gets, or so many times the reference's time.
+const COMPILED_CPU_FACTOR: u32 = 10;
+
 /// The limits of the mutants of one reference.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct MutantLimits {
     tight: Limits,
     generous: Limits,
+    compiled_cpu: Duration,
 }
 
 impl MutantLimits {
@@ -48,6 +53,10 @@ impl MutantLimits {
         Self {
             tight: baseline.limits,
             generous: generous_limits(&baseline.reference, baseline.limits),
+            compiled_cpu: at_least(
+                Limits::default().cpu,
+                baseline.reference.cpu * COMPILED_CPU_FACTOR,
+            ),
         }
     }
 
@@ -55,6 +64,9 @@ impl MutantLimits {
     pub fn judge(self, runner: &mut Runner, mutant: Job<'_>) -> Result<Outcome, Error> {
         let mut job = mutant.with_limits(self.tight);
         job.mode.is_first_try = true;
+        if !job.suite.language.is_python() {
+            return self.judge_compiled(runner, job);
+        }
         let tight = runner.run(job)?;
         // A project's mutant counts only if a test shows its bug, so its end is not waited for.
         if !tight.has_reached_limit() || job.suite.needs_failing_test() {
@@ -65,6 +77,26 @@ impl MutantLimits {
         job.mode.is_first_try = false;
         job.mode.looks = Looks::BySteps;
         debug_span!("generous").in_scope(|| runner.run(job))
+    }
+
+    /// No loop is proved endless there. So only the first run's steps can make a time-out, and the
+    /// second run only looks whether the mutant ends after all.
+    fn judge_compiled(self, runner: &mut Runner, mut job: Job<'_>) -> Result<Outcome, Error> {
+        job.limits.cpu = self.compiled_cpu;
+        let tight = runner.run(job)?;
+        if tight.verdict != Verdict::Timeout || tight.doubt.is_some() {
+            return Ok(tight);
+        }
+
+        job.limits = self.generous.with_cpu(self.compiled_cpu);
+        job.mode.is_first_try = false;
+        job.mode.is_second_try = true;
+        let generous = debug_span!("generous").in_scope(|| runner.run(job))?;
+        // The machine decides which limit comes first.
+        if generous.has_reached_limit() || generous.verdict == Verdict::OutputLimit {
+            return Ok(tight);
+        }
+        Ok(generous)
     }
 }
 

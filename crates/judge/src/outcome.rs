@@ -21,6 +21,19 @@ pub struct Outcome {
     /// milliseconds, and unless that time was limited.
     pub(crate) slowest_call: Duration,
     pub(crate) slept: Duration,
+    /// Why a failure proves nothing, if it does not. Python's have none.
+    pub doubt: Option<Doubt>,
+    /// What a toolchain could not find.
+    pub(crate) missing_library: Option<String>,
+}
+
+/// Why a failure need not come again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Doubt {
+    /// It ran out of time and not of steps.
+    OnlyTheClock,
+    /// It passes in one build, and fails in the other.
+    UndefinedBehaviour,
 }
 
 impl Outcome {
@@ -33,12 +46,15 @@ impl Outcome {
             cpu: Duration::ZERO,
             slowest_call: Duration::ZERO,
             slept: Duration::ZERO,
+            doubt: None,
+            missing_library: None,
         }
     }
 
-    /// The module that the program could not import, if that is how it failed.
+    /// The module or the library that the program could not import, if that is how it failed.
     pub fn missing_module(&self) -> Option<&str> {
-        exceptions::missing_module(self.failure.message.as_deref()?)
+        let in_python = || exceptions::missing_module(self.failure.message.as_deref()?);
+        self.missing_library.as_deref().or_else(in_python)
     }
 
     /// Whether more time or memory could have helped.

@@ -53,6 +53,7 @@ impl Policy {
             Kind::Pytest(_) => Self::ProjectMutants,
             Kind::Function(_)
             | Kind::Oracle(_)
+            | Kind::Checks(_)
             | Kind::Stdio(_)
             | Kind::Compile
             | Kind::Unanswered(_) => Self::Mutants,
@@ -62,9 +63,11 @@ impl Policy {
     pub(crate) fn for_samples(suite: &Suite, flat: Limits) -> Self {
         match suite.kind {
             Kind::Stdio(_) | Kind::Unanswered(_) => Self::ContestSamples { flat },
-            Kind::Function(_) | Kind::Oracle(_) | Kind::Pytest(_) | Kind::Compile => {
-                Self::Samples { flat }
-            }
+            Kind::Function(_)
+            | Kind::Oracle(_)
+            | Kind::Checks(_)
+            | Kind::Pytest(_)
+            | Kind::Compile => Self::Samples { flat },
         }
     }
 
@@ -73,9 +76,11 @@ impl Policy {
             Kind::Stdio(_) | Kind::Unanswered(_) => Self::VerifyContest {
                 problem: suite.limits,
             },
-            Kind::Function(_) | Kind::Oracle(_) | Kind::Pytest(_) | Kind::Compile => {
-                Self::VerifyFunction { least_cpu }
-            }
+            Kind::Function(_)
+            | Kind::Oracle(_)
+            | Kind::Checks(_)
+            | Kind::Pytest(_)
+            | Kind::Compile => Self::VerifyFunction { least_cpu },
         }
     }
 
@@ -84,7 +89,10 @@ impl Policy {
     pub fn measure(self, runner: &mut Runner, reference: Job<'_>) -> Result<Baseline, Error> {
         let mut job = reference.with_limits(self.first_limits());
         let mut outcome = runner.run(job)?;
-        while let Some(memory) = more_memory(job.limits.memory, outcome.verdict) {
+        // A toolchain gives every program the same memory.
+        while job.suite.language.is_python()
+            && let Some(memory) = more_memory(job.limits.memory, outcome.verdict)
+        {
             job.limits.memory = memory;
             outcome = runner.run(job)?;
         }

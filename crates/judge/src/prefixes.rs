@@ -51,7 +51,7 @@ impl PrefixProbe {
                 (Suite::new(Kind::Function(tests)), ProbedBlocks::InFunctions)
             }
             Kind::Pytest(_) => (suite.clone(), ProbedBlocks::InFunctionsOfFile),
-            Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => {
+            Kind::Checks(_) | Kind::Stdio(_) | Kind::Compile | Kind::Unanswered(_) => {
                 (suite.clone(), ProbedBlocks::All)
             }
         };
@@ -162,7 +162,7 @@ impl PrefixProbe {
                     match limit.judge_as_wrong(runner, job_on(suite))? {
                         Finding::Sure(outcome) if outcome.passed() => {}
                         Finding::Sure(outcome) => return Ok(ProbeResult::of(&outcome)),
-                        Finding::TooClose | Finding::Unrepeatable(_) => {
+                        Finding::TooClose | Finding::Unrepeatable(_) | Finding::Undefined(_) => {
                             return Ok(ProbeResult::Undecided);
                         }
                     }

@@ -1,7 +1,7 @@
 //! Finds the programs whose runs need not repeat, so that no one run of them proves anything.
 
 use bugsmith_records::Verdict;
-use bugsmith_syntax::{chance_in, may_depend_on_addresses};
+use bugsmith_syntax::{Syntax, may_depend_on_addresses};
 use tracing::debug_span;
 
 use crate::{Error, Job, Outcome, Runner};
@@ -21,11 +21,14 @@ pub(crate) fn why_unrepeatable(
     outcome: &Outcome,
 ) -> Result<Option<String>, Error> {
     for code in [job.program, job.suite.code()] {
-        if let Some(name) = chance_in(code) {
+        if let Some(name) = job.suite.language.chance_in(code) {
             return Ok(Some(format!("it uses {name}, which differs in every run")));
         }
     }
-    if outcome.verdict == Verdict::Timeout || !may_depend_on_addresses(job.program) {
+    if !job.suite.language.is_python()
+        || outcome.verdict == Verdict::Timeout
+        || !may_depend_on_addresses(job.program)
+    {
         return Ok(None);
     }
 

@@ -35,6 +35,8 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
         cpu: exit.cpu,
         slowest_call: exit.slowest_call,
         slept: exit.slept,
+        doubt: None,
+        missing_library: None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The sandbox as its users see it: set up once, then given work in bulk.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use bugsmith_files::content_key;
 use bugsmith_messages::Progress;
 use bugsmith_python::{Python, Runtime};
-use bugsmith_records::Packages;
+use bugsmith_records::{Language, Packages, ToolchainFacts};
+use bugsmith_toolchain::Tools;
 use bugsmith_workers::Memo;
 use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -16,6 +18,7 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 use crate::cache::Cache;
 use crate::shared::Shared;
 use crate::source_hashes::SOURCE_HASHES;
+use crate::toolchains::Toolchains;
 use crate::{Error, Job, Outcome, Runner};
 
 /// Once so many bytes of recordings are in memory, they are all forgotten.
@@ -37,6 +40,8 @@ pub struct Options {
     pub allow_missing_protections: bool,
     /// Whether to note what the programs import, for [`Sandbox::packages`].
     pub notes_imports: bool,
+    /// Where the toolchains of the other languages are.
+    pub tools: Tools,
 }
 
 impl Default for Options {
@@ -49,6 +54,7 @@ impl Default for Options {
             cache: None,
             allow_missing_protections: false,
             notes_imports: false,
+            tools: Tools::default(),
         }
     }
 }
@@ -77,6 +83,7 @@ impl<'a> Sandbox<'a> {
         raise_open_files_limit();
         let shared = Arc::new(Shared {
             identity: identity(&runtime),
+            toolchains: Toolchains::new(options.tools.clone(), Arc::clone(&runtime.jail)),
             runtime: Arc::new(runtime),
             cache: options.cache.as_deref().map(Cache::open).map(Mutex::new),
             recordings: Memo::with_budget(MAX_RECORDED_BYTES, |recording| recording.values.len()),
@@ -108,6 +115,23 @@ impl<'a> Sandbox<'a> {
     /// The interpreter that runs the programs.
     pub fn python(&self) -> &Python {
         &self.shared.runtime.python
+    }
+
+    /// Fails unless programs in this `language` can be run. Returns where its toolchain is.
+    pub fn require(&self, language: Language) -> Result<PathBuf, Error> {
+        if language.is_python() {
+            return Ok(self.python().executable().to_owned());
+        }
+        let found = self.shared.toolchains.get(language)?;
+        Ok(found.workshop.toolchain.place().to_owned())
+    }
+
+    /// The toolchains that have been needed so far.
+    pub fn toolchains(&self) -> BTreeMap<Language, ToolchainFacts> {
+        let in_use = self.shared.toolchains.in_use().into_iter();
+        in_use
+            .map(|(language, workshop)| (language, workshop.toolchain.facts()))
+            .collect()
     }
 
     /// How many programs run at once.
@@ -147,9 +171,15 @@ impl<'a> Sandbox<'a> {
         }
     }
 
-    /// How many children have been forked, which leaves out what the cache answered.
+    /// How many runs there have been, which leaves out what the cache answered.
     pub fn runs(&self) -> usize {
-        self.shared.runtime.runs()
+        let in_toolchains = self
+            .shared
+            .toolchains
+            .in_use()
+            .into_values()
+            .map(|it| it.runs());
+        self.shared.runtime.runs() + in_toolchains.sum::<usize>()
     }
 
     /// Runs one job on the calling thread.

@@ -7,11 +7,15 @@ use bugsmith_records::Project;
 use bugsmith_workers::Memo;
 use parking_lot::Mutex;
 
-use crate::Outcome;
 use crate::cache::Cache;
+use crate::log::Origin;
+use crate::outcome::Executed;
+use crate::toolchains::Toolchains;
+use crate::{Error, Outcome};
 
 pub(crate) struct Shared {
     pub(crate) runtime: Arc<Runtime>,
+    pub(crate) toolchains: Toolchains,
     pub(crate) cache: Option<Mutex<Cache>>,
     /// A hash of everything outside a job that could change its verdict.
     pub(crate) identity: String,
@@ -27,6 +31,28 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
+    /// Gives what the cache has under the `key`, or else stores there what comes of the `run`.
+    pub(crate) fn through_cache(
+        &self,
+        key: impl FnOnce() -> String,
+        run: impl FnOnce() -> Result<Executed, Error>,
+    ) -> Result<(Executed, Origin), Error> {
+        let Some(cache) = &self.cache else {
+            return Ok((run()?, Origin::Run));
+        };
+        let key = key();
+        let stored = cache.lock().get(&key);
+        if let Some(executed) = stored {
+            return Ok((executed, Origin::Cache));
+        }
+        let executed = run()?;
+        // The user may install the library, which no key would show.
+        if executed.outcome.missing_library.is_some() {
+            return Ok((executed, Origin::Run));
+        }
+        Ok((cache.lock().put(&key, executed), Origin::Run))
+    }
+
     /// The same as `identity`, for the tests of a `project`.
     pub(crate) fn identity_in(&self, project: &Project) -> String {
         self.identity.clone() + &self.runtime.surroundings_of(project)

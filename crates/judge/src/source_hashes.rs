@@ -1,15 +1,19 @@
 //! The code that can change a verdict, as the keys of the cache know it.
 
 /// Each crate of ours that runs while a program is judged, with the hash of its source.
-pub(crate) const SOURCE_HASHES: [(&str, &str); 9] = [
+pub(crate) const SOURCE_HASHES: [(&str, &str); 13] = [
     ("bugsmith-judge", env!("SOURCE_HASH")),
+    ("bugsmith-cpp", bugsmith_cpp::SOURCE_HASH),
     ("bugsmith-diffs", bugsmith_diffs::SOURCE_HASH),
     ("bugsmith-files", bugsmith_files::SOURCE_HASH),
     ("bugsmith-jail", bugsmith_jail::SOURCE_HASH),
+    ("bugsmith-java", bugsmith_java::SOURCE_HASH),
+    ("bugsmith-javascript", bugsmith_javascript::SOURCE_HASH),
     ("bugsmith-messages", bugsmith_messages::SOURCE_HASH),
     ("bugsmith-python", bugsmith_python::SOURCE_HASH),
     ("bugsmith-records", bugsmith_records::SOURCE_HASH),
     ("bugsmith-syntax", bugsmith_syntax::SOURCE_HASH),
+    ("bugsmith-toolchain", bugsmith_toolchain::SOURCE_HASH),
     ("bugsmith-workers", bugsmith_workers::SOURCE_HASH),
 ];
 

@@ -5,23 +5,28 @@ use std::sync::Arc;
 use bugsmith_files::content_key;
 use bugsmith_jail::Limits;
 use bugsmith_python::{FunctionInProject, FunctionTests};
-use bugsmith_records::{Comparison, IoTest, Problem};
+use bugsmith_records::{Comparison, IoTest, Language, Problem};
+use bugsmith_toolchain::Tests as Checks;
 
 /// Tests, hashed once so that many jobs can share them cheaply.
 #[derive(Debug, Clone)]
 pub struct Suite {
     pub(crate) kind: Kind,
+    /// That of the programs.
+    pub language: Language,
     /// Stands for the tests in the cache.
     pub(crate) key: String,
     /// What a program usually gets. A contest program has its problem's time limit.
     pub limits: Limits,
 }
 
-/// There is a variant for each of [`Tests`](bugsmith_records::Tests), and two that check no answer.
+/// There is a variant for each of [`Tests`](bugsmith_records::Tests), one for a function in another
+/// language than Python, and two that check no answer.
 #[derive(Debug, Clone)]
 pub(crate) enum Kind {
     Function(FunctionTests),
     Oracle(FunctionTests),
+    Checks(Checks),
     Stdio(StdioTests),
     Pytest(FunctionInProject),
     Compile,
@@ -46,6 +51,31 @@ impl Suite {
         Self::new(Kind::Function(FunctionTests::new(code, entry_point)))
     }
 
+    /// The same in any `language`. In the others, `code` follows the program in its file.
+    pub fn function_in(language: Language, code: &str, entry_point: &str) -> Self {
+        if language.is_python() {
+            return Self::function(code, entry_point);
+        }
+        Self::new(Kind::Checks(Checks::new(code, entry_point))).in_language(language)
+    }
+
+    /// The same tests of a contest, or the same compiling, for programs in this `language`.
+    pub fn in_language(self, language: Language) -> Self {
+        Self { language, ..self }
+    }
+
+    /// Whether a job's [`batch`](crate::RunMode::batch) saves any time.
+    pub fn gains_by_batches(&self) -> bool {
+        self.language == Language::Cpp
+    }
+
+    pub(crate) fn checks(&self) -> Option<&Checks> {
+        match &self.kind {
+            Kind::Checks(tests) => Some(tests),
+            _ => None,
+        }
+    }
+
     /// Tests by standard input and output. Returns `None` if there are none, since every program
     /// would pass them.
     pub fn stdio(tests: impl Into<Arc<[IoTest]>>, comparison: Comparison) -> Option<Self> {
@@ -57,6 +87,7 @@ impl Suite {
         Self {
             key: kind.key(),
             kind,
+            language: Language::Python,
             limits: Limits::default(),
         }
     }
@@ -73,6 +104,7 @@ impl Suite {
             Kind::Pytest(function) => Some(function),
             Kind::Function(_)
             | Kind::Oracle(_)
+            | Kind::Checks(_)
             | Kind::Stdio(_)
             | Kind::Compile
             | Kind::Unanswered(_) => None,
@@ -102,6 +134,7 @@ impl Suite {
         let suite = Self::stdio([tests.list.first()?.clone()], tests.comparison)?;
         Some(Self {
             limits: self.limits,
+            language: self.language,
             ..suite
         })
     }
@@ -110,6 +143,7 @@ impl Suite {
     pub(crate) fn bytes(&self) -> usize {
         match &self.kind {
             Kind::Function(tests) | Kind::Oracle(tests) => tests.code.len(),
+            Kind::Checks(tests) => tests.code.len(),
             Kind::Stdio(tests) => {
                 let tests = tests.list.iter();
                 tests.map(|test| test.input.len() + test.output.len()).sum()
@@ -123,6 +157,7 @@ impl Suite {
     pub(crate) fn code(&self) -> &str {
         match &self.kind {
             Kind::Function(tests) | Kind::Oracle(tests) => &tests.code,
+            Kind::Checks(tests) => &tests.code,
             Kind::Stdio(_) | Kind::Pytest(_) | Kind::Compile | Kind::Unanswered(_) => "",
         }
     }
@@ -132,6 +167,7 @@ impl Kind {
     fn key(&self) -> String {
         match self {
             Self::Function(tests) | Self::Oracle(tests) => content_key(&["function", &tests.key]),
+            Self::Checks(tests) => content_key(&["checks", &tests.key]),
             Self::Stdio(tests) => {
                 let comparison = format!("{:?}", tests.comparison);
                 let mut parts = vec!["stdio", &comparison];

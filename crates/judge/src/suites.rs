@@ -34,7 +34,11 @@ impl Suites {
         let task_id = &problem.task_id;
         let unfit = |cause| Error::input(task_id.as_ref(), cause);
         match &problem.tests {
-            Tests::Function(tests) => Ok(Suite::function(&tests.code, &tests.entry_point)),
+            Tests::Function(tests) => Ok(Suite::function_in(
+                problem.language,
+                &tests.code,
+                &tests.entry_point,
+            )),
             Tests::Oracle(tests) => {
                 // In its row, the code starts on the second line. Messages must count as the row
                 // does.
@@ -46,7 +50,7 @@ impl Suites {
                 let suite = Suite::stdio(tests, self.contest.comparison(task_id));
                 let mut suite = suite.ok_or_else(|| unfit("holds no tests"))?;
                 suite.limits.cpu = Duration::from_millis(time_limit_ms);
-                Ok(suite)
+                Ok(suite.in_language(problem.language))
             }),
             Tests::Pytest(tests) => {
                 let Some(project) = &self.project else {

@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bugsmith_records::{Failure, Problem, Tests, Verdict};
+use bugsmith_syntax::Syntax;
+use bugsmith_toolchain::hidden_name;
 use bugsmith_workers::Memo;
 
 use crate::arrangement::{Arrangement, run_beside_reference, run_sample};
+use crate::job::Purpose;
 use crate::parts::{BASE_PART, LAST_PART};
 use crate::shared_parts::SharedParts;
 use crate::suite::Kind;
-use crate::{Error, Job, Outcome, Runner, Suites, TestCount};
+use crate::{Error, Job, Outcome, Runner, Suite, Suites, TestCount};
 
 /// Once so many bytes of tests are in memory, all arrangements are forgotten.
 const MAX_ARRANGED_BYTES: usize = 96 << 20;
@@ -53,6 +56,15 @@ impl Ruling {
             failing_reference: None,
         }
     }
+}
+
+/// Whether the code of a problem's prompt or tests names a `library`. Its statement may name anything.
+fn names_library(problem: &Problem, suite: &Suite, library: &str) -> bool {
+    let prompt = problem.language.without_comments(&problem.prompt);
+    let starts = ["import ", "<", "\"", "'"].map(|start| format!("{start}{library}"));
+    starts
+        .iter()
+        .any(|start| prompt.contains(start) || suite.code().contains(start))
 }
 
 /// How a model's samples are judged. All workers share it.
@@ -137,6 +149,7 @@ impl<'a> Trial<'a> {
         let mut ruling = match job.suite.kind {
             Kind::Oracle(_) => self.run_in_parts(runner, &arrangement, program, counts_tests)?,
             Kind::Function(_)
+            | Kind::Checks(_)
             | Kind::Stdio(_)
             | Kind::Pytest(_)
             | Kind::Compile
@@ -153,18 +166,36 @@ impl<'a> Trial<'a> {
         job: Job<'_>,
         counts_tests: bool,
     ) -> Result<Ruling, Error> {
+        if let (Some(tests), Some(table)) = (job.suite.checks(), problem.language.table())
+            && let Some(name) = hidden_name(table, job.program, tests, &problem.reference())
+        {
+            let message = format!("defines {name}, which its tests use");
+            return Ok(Ruling::without_run(Verdict::Error, message));
+        }
+
         let outcome = run_sample(runner, problem, job)?;
+        // What the problem itself asks for, no sample could do without.
+        if let Some(library) = &outcome.missing_library
+            && names_library(problem, job.suite, library)
+        {
+            return Err(Error::lacking(library, problem));
+        }
         let mut ruling = Ruling::of(&outcome);
         if self.suites.has_generated_tests() {
             ruling.passed_base = Some(outcome.passed() || outcome.failure.is_of_generated_test());
         }
         if counts_tests {
             ruling.test_count = match &job.suite.kind {
-                Kind::Stdio(tests) => Some(TestCount::of_contest(tests, &outcome, |suite| {
+                Kind::Stdio(tests) => Some(TestCount::of_contest(tests, &outcome, |alone| {
+                    let suite = &alone.in_language(problem.language);
                     Ok(run_beside_reference(runner, problem, Job { suite, ..job })?.outcome)
                 })?),
                 Kind::Pytest(function) => Some(TestCount::in_project(&function.tests, &outcome)),
-                Kind::Function(_) | Kind::Oracle(_) | Kind::Compile | Kind::Unanswered(_) => None,
+                Kind::Function(_)
+                | Kind::Oracle(_)
+                | Kind::Checks(_)
+                | Kind::Compile
+                | Kind::Unanswered(_) => None,
             };
         }
         Ok(ruling)
@@ -205,7 +236,8 @@ impl<'a> Trial<'a> {
         let arrangement = self.arrange(runner, keyed)?;
         let _span = tracing::debug_span!("reference", task_id = ?problem.task_id).entered();
         let program = &problem.reference();
-        let job = arrangement.job(program);
+        let mut job = arrangement.job(program);
+        job.mode.purpose = Purpose::Control;
         if let Kind::Oracle(_) = job.suite.kind {
             // Another model's samples may get further than these did.
             for part in BASE_PART..=LAST_PART {

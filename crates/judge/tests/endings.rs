@@ -79,7 +79,14 @@ fn compare(cases: &[Case], limits: Limits) -> usize {
     let sandbox = Sandbox::new(python, &Options::default(), ()).unwrap();
     let compared = sandbox.map(cases, |runner, case| {
         let inputs = [case.input.clone()];
-        let reply = runner.replies(&case.program, &inputs, limits)?.remove(0);
+        let reply = runner
+            .replies(
+                bugsmith_records::Language::Python,
+                &case.program,
+                &inputs,
+                limits,
+            )?
+            .remove(0);
         if reply == Reply::TooCostly {
             return Ok(0);
         }
@@ -125,10 +132,15 @@ fn no_input_sees_what_the_program_did_with_an_earlier_one() {
     let compared = sandbox.map(programs, |runner, program| {
         let mut alone = Vec::new();
         for input in inputs.chunks(1) {
-            alone.extend(runner.replies(program, input, limits)?);
+            alone.extend(runner.replies(
+                bugsmith_records::Language::Python,
+                program,
+                input,
+                limits,
+            )?);
         }
         assert_eq!(
-            runner.replies(program, &inputs, limits)?,
+            runner.replies(bugsmith_records::Language::Python, program, &inputs, limits)?,
             alone,
             "{program}"
         );

@@ -4,8 +4,8 @@
 
 use std::sync::Arc;
 
-use bugsmith_records::Cut;
-use bugsmith_syntax::{Edit, Token, TokenKind, code_tokens, line_ends, tokens};
+use bugsmith_records::{Cut, Language};
+use bugsmith_syntax::{Edit, Syntax, Token, TokenKind, line_ends};
 
 use crate::Recipe;
 
@@ -64,6 +64,7 @@ impl Cuts {
 
 /// Finds the cuts of the mutants of one reference.
 pub(crate) struct Cutter<'a> {
+    language: Language,
     clean: &'a str,
     cuts_inside_lines: bool,
     code: Vec<Token<'a>>,
@@ -76,9 +77,11 @@ pub(crate) struct Cutter<'a> {
 }
 
 impl<'a> Cutter<'a> {
-    pub(crate) fn new(clean: &'a str, recipe: &Recipe) -> Self {
-        let code = code_tokens(clean);
-        let is_task = |token: &&Token<'_>| !(token.is_closing() && recipe.refuses_closing_cuts());
+    pub(crate) fn new(language: Language, clean: &'a str, recipe: &Recipe) -> Self {
+        let code = language.code_tokens(clean);
+        // Closing braces are to the other languages what the end of the last line is to Python.
+        let refuses_closing = recipe.refuses_closing_cuts() || !language.is_python();
+        let is_task = |token: &&Token<'_>| !(token.is_closing() && refuses_closing);
         let task_end = code
             .iter()
             .rfind(is_task)
@@ -92,10 +95,11 @@ impl<'a> Cutter<'a> {
             }
         }
         if recipe.inline_cuts {
-            remove_ends_that_add_no_token(&mut ends, clean);
+            remove_ends_that_add_no_token(language, &mut ends, clean);
         }
 
         Self {
+            language,
             clean,
             cuts_inside_lines: recipe.inline_cuts,
             code,
@@ -175,7 +179,8 @@ impl<'a> Cutter<'a> {
 
             let mut closes = false;
             if token.range.start >= edit.range.end {
-                closes = open_brackets == 0 && matches!(token.text, ")" | "]" | "}" | ":" | "else");
+                closes = open_brackets == 0
+                    && matches!(token.text, ")" | "]" | "}" | ":" | ";" | "else");
                 match token.text {
                     "(" | "[" | "{" => open_brackets += 1,
                     ")" | "]" | "}" => open_brackets = open_brackets.saturating_sub(1),
@@ -195,7 +200,7 @@ impl<'a> Cutter<'a> {
 
     /// Whether `edit` writes an operator, a number, or the right side of an operator.
     fn shows_at_once(&self, edit: &Edit) -> bool {
-        let written: Vec<Token<'_>> = tokens(&edit.replacement).collect();
+        let written: Vec<Token<'_>> = self.language.tokens(&edit.replacement).collect();
         let tokens_before = self.first_token_to_reach(edit.range.start + 1);
         let previous = self.code[..tokens_before].last();
 
@@ -237,14 +242,14 @@ pub(crate) fn departure(clean: &str, edit: &Edit) -> Departure {
 }
 
 fn is_operator(token: &Token<'_>) -> bool {
-    takes_operand(token) || matches!(token.text, "and" | "or" | "not")
+    takes_operand(token) || matches!(token.text, "and" | "or" | "not" | "&&" | "||")
 }
 
 /// Whether a value follows `token`, and not a whole new expression as it does after `=` or `and`.
 fn takes_operand(token: &Token<'_>) -> bool {
     match token.text {
         "in" | "is" => true,
-        "(" | ")" | "[" | "]" | "{" | "}" | "," | ":" | "=" | ":=" => false,
+        "(" | ")" | "[" | "]" | "{" | "}" | "," | ":" | ";" | "=" | ":=" | "&&" | "||" => false,
         _ => token.kind == TokenKind::Symbol,
     }
 }
@@ -256,8 +261,9 @@ fn cut_at(clean: &str, end: usize) -> Cut {
 }
 
 /// Of several line ends that have the same number of tokens before them, the first is enough.
-fn remove_ends_that_add_no_token(ends: &mut Vec<usize>, program: &str) {
-    let token_ends: Vec<usize> = tokens(program)
+fn remove_ends_that_add_no_token(language: Language, ends: &mut Vec<usize>, program: &str) {
+    let token_ends: Vec<usize> = language
+        .tokens(program)
         .filter(|token| !matches!(token.kind, TokenKind::Comment | TokenKind::Newline))
         .map(|token| token.range.end)
         .collect();
@@ -272,7 +278,7 @@ mod tests {
 
     /// For each mutant that has a cut, the last line of its first buggy prefix under `wide`.
     fn first_prefixes(family: Family, clean: &str) -> Vec<String> {
-        let cutter = Cutter::new(clean, &Recipe::wide());
+        let cutter = Cutter::new(Language::Python, clean, &Recipe::wide());
         let mut lines = Vec::new();
         for edit in Source::parse(clean).edits(family) {
             let mut buggy = clean.to_owned();

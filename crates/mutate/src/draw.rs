@@ -87,9 +87,10 @@ impl<'a> Draw<'a> {
         for place in 0..sites.len() {
             mended.push(own_text(&[&sites[..place], &sites[place + 1..]].concat()));
         }
-        let mended = Vec::from_iter(mended.iter().map(|text| Program::read(text)));
+        let read = |text| Program::read(self.planned.problem.language, text);
+        let mended = Vec::from_iter(mended.iter().map(|text| read(text)));
         let (buggy, clean) = (own_text(sites), own_text(&[]));
-        TrueFix::of(&Program::read(&buggy), &mended, &Program::read(&clean)).is_some()
+        TrueFix::of(&read(&buggy), &mended, &read(&clean)).is_some()
     }
 }
 

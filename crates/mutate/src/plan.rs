@@ -8,7 +8,8 @@ use bugsmith_judge::{
 };
 use bugsmith_messages::{JobError, Progress};
 use bugsmith_records::{
-    Candidate, ContestTests, DatasetWriter, Decisions, Funnel, Problem, Project, Reason, Verdict,
+    Candidate, ContestTests, DatasetWriter, Decisions, Funnel, Language, Problem, Project, Reason,
+    Verdict,
 };
 use tracing::debug_span;
 
@@ -26,6 +27,8 @@ const FUNNEL_STEPS: &[Reason] = &[
     Reason::Duplicate,
     Reason::SyntaxError,
     Reason::Survived,
+    Reason::TooCloseToCall,
+    Reason::UndefinedBehaviour,
     Reason::PartlyMended,
     Reason::Excluded,
     Reason::ExcludedBug,
@@ -131,13 +134,15 @@ impl Plan {
     }
 
     /// A funnel with this plan's steps, in which no site has been counted yet.
-    pub fn funnel(&self) -> Funnel {
+    pub fn funnel(&self, language: Language) -> Funnel {
         let mut steps = self.funnel_steps.to_vec();
         let recipe = &self.recipe;
         steps.retain(|step| match step {
             Reason::LastLine => recipe.task.is_completion(),
             Reason::OnlyClosing => recipe.refuses_closing_cuts(),
             Reason::PartlyMended | Reason::ExcludedBug | Reason::SingleBug => recipe.combines(),
+            Reason::TooCloseToCall => !language.is_python(),
+            Reason::UndefinedBehaviour => language == Language::Cpp,
             _ => true,
         });
         let unit = if recipe.combines() {
@@ -273,6 +278,13 @@ fn warn_about_reference(planned: &PlannedProblem, baseline: &Baseline, progress:
     let outcome = &baseline.reference;
     if let Some(cause) = &baseline.unrepeatable {
         progress.warn(&format!("{task_id} yields nothing: {cause}"));
+    } else if let Some(library) = outcome
+        .missing_module()
+        .filter(|_| !planned.problem.language.is_python())
+    {
+        progress.warn(&format!(
+            "{task_id} yields nothing: it needs the library `{library}`; see --library"
+        ));
     } else if !outcome.passed() {
         let failure = describe_failure(outcome);
         progress.warn(&format!(

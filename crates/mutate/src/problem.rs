@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use bugsmith_judge::{Baseline, Error, Hunter, Job, MutantLimits, Outcome, Quarry, Runner, Suite};
+use bugsmith_judge::{
+    Baseline, Doubt, Error, Hunter, Job, MutantLimits, Outcome, Quarry, Runner, Suite,
+};
 use bugsmith_records::{Problem, Reason, Verdict};
 use bugsmith_syntax::{line_start, statement_lines};
 
@@ -12,6 +14,9 @@ use crate::{Recipe, cap};
 
 /// Under a cap, so many mutants are proved for each bug of the largest combination, at least.
 const MUTANTS_PER_COMBINED_BUG: usize = 3;
+
+/// At most so many mutants are compiled at once, where that saves time.
+const MAX_BATCH: usize = 64;
 
 pub(crate) struct PlannedProblem {
     pub(crate) problem: Problem,
@@ -95,7 +100,12 @@ impl PlannedProblem {
         hunter: Option<&Hunter>,
     ) -> Result<Outcome, Error> {
         let program = self.reference.mutated(sites);
-        let job = self.job(&program);
+        let mut job = self.job(&program);
+        let batch = match sites {
+            [site] => self.batch_with(Some(*site)),
+            _ => Vec::new(),
+        };
+        job.mode.batch = &batch;
         let Some((hunter, function)) = hunter.zip(self.suite.in_project()) else {
             return limits.judge(runner, job);
         };
@@ -107,12 +117,34 @@ impl PlannedProblem {
         hunter.judge(runner, &quarry)
     }
 
+    /// The reference and some mutants, among them that of this `site` or else the first to be run.
+    /// The batches do not depend on what has been run.
+    pub(crate) fn batch_with(&self, site: Option<usize>) -> Vec<String> {
+        if !self.suite.gains_by_batches() {
+            return Vec::new();
+        }
+        let mut groups = self
+            .sites_to_run
+            .chunks(MAX_BATCH.min(2 * self.most_mutants).max(1));
+        let group = groups.find(|group| site.is_none_or(|site| group.contains(&site)));
+        let mut batch = vec![self.reference.program.clone()];
+        for &site in group.unwrap_or_default() {
+            batch.push(self.reference.mutated(&[site]));
+        }
+        batch
+    }
+
     /// Why a program with this `outcome` is not proved buggy, if it is not.
     pub(crate) fn lack_of_proof(&self, outcome: &Outcome) -> Option<Reason> {
         if outcome.passed() {
             Some(Reason::Survived)
         } else if outcome.verdict == Verdict::SyntaxError {
             Some(Reason::SyntaxError)
+        } else if let Some(doubt) = outcome.doubt {
+            Some(match doubt {
+                Doubt::OnlyTheClock => Reason::TooCloseToCall,
+                Doubt::UndefinedBehaviour => Reason::UndefinedBehaviour,
+            })
         } else if self.suite.needs_failing_test() && outcome.failure.tests.is_empty() {
             Some(Reason::Unfinished)
         } else {

@@ -161,7 +161,10 @@ impl Prover<'_> {
             baseline = match self.hunter.zip(planned.suite.in_project()) {
                 Some((hunter, function)) => hunter.baseline(function),
                 None => {
-                    Policy::for_mutants(&planned.suite).measure(runner, planned.job(program))?
+                    let batch = planned.batch_with(None);
+                    let mut job = planned.job(program);
+                    job.mode.batch = &batch;
+                    Policy::for_mutants(&planned.suite).measure(runner, job)?
                 }
             };
             runner.name_refusal(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bugsmith_messages::{JobError, counts};
-use bugsmith_records::{BugInRow, Revision, Task};
+use bugsmith_records::{BugInRow, Language, Revision, Task};
 use bugsmith_syntax::Family;
 use serde::{Deserialize, Serialize};
 
@@ -137,6 +137,31 @@ impl Recipe {
             recipe.probe_prefixes = false;
         }
         Ok(recipe)
+    }
+
+    /// Refuses the settings that only Python has, for problems in another `language`.
+    pub fn check_language(&self, language: Language) -> Result<(), JobError> {
+        let features = [
+            (
+                self.probe_prefixes,
+                "probing prefixes, as --probe-prefixes and --recipe plus do,",
+            ),
+            (
+                self.same_type_variables,
+                "tracing types, as --same-type-variables and --recipe plus do,",
+            ),
+            (
+                self.repeated_operator == RepeatedOperator::First,
+                "the defect of --recipe published",
+            ),
+        ];
+        match features
+            .into_iter()
+            .find(|(is_set, _)| *is_set && !language.is_python())
+        {
+            Some((_, feature)) => Err(JobError::input(language.lacks(feature))),
+            None => Ok(()),
+        }
     }
 
     fn contradiction(&self) -> Option<&'static str> {

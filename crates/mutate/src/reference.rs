@@ -1,7 +1,7 @@
 //! A problem's reference program, and how its sites become mutants.
 
 use bugsmith_edits::{LocatedChange, kind_of};
-use bugsmith_records::{BugInRow, Change, Position, Task};
+use bugsmith_records::{BugInRow, Change, Language, Position, Task};
 use bugsmith_syntax::{Edit, Family, line_and_column};
 
 use crate::cuts::{Cuts, Cutter};
@@ -76,11 +76,12 @@ impl Reference {
 /// Turns the edits of one program into mutants.
 struct Mutator<'a> {
     task_id: &'a str,
+    language: Language,
     program: &'a str,
     own_start: usize,
     recipe: &'a Recipe,
     cutter: Cutter<'a>,
-    /// The line of the tested function's `def`.
+    /// The line of the tested function's header.
     header_line: usize,
     line_count: usize,
 }
@@ -91,10 +92,11 @@ impl<'a> Mutator<'a> {
         let (header_line, _) = line_and_column(program, sites.header_start);
         Self {
             task_id,
+            language: sites.language,
             program,
             own_start: sites.own_start,
             recipe,
-            cutter: Cutter::new(program, recipe),
+            cutter: Cutter::new(sites.language, program, recipe),
             header_line,
             line_count: program.lines().count(),
         }
@@ -111,7 +113,8 @@ impl<'a> Mutator<'a> {
             key: key_of(self.task_id, own_clean, &buggy[self.own_start..]),
             family,
             change: Change {
-                kind: (family == Family::Given).then(|| kind_of(self.program, &buggy)),
+                kind: (family == Family::Given)
+                    .then(|| kind_of(self.language, self.program, &buggy)),
                 family: family.to_string(),
                 from: self.program[edit.range.clone()].to_owned(),
                 to: edit.replacement.clone(),

@@ -126,7 +126,7 @@ fn fate_after_run(
 /// The run that a dropped program's row shows. An unfinished one has none, since the machine
 /// decides which limit comes first.
 pub(crate) fn shown_run(reason: Reason, outcome: Outcome) -> Option<Outcome> {
-    (reason != Reason::Unfinished).then_some(outcome)
+    (!matches!(reason, Reason::Unfinished | Reason::TooCloseToCall)).then_some(outcome)
 }
 
 /// A mutant is not run if its reference is of no use, if it has no cut, if it repeats another, or

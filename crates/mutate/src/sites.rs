@@ -5,17 +5,18 @@ use std::collections::HashSet;
 
 use bugsmith_edits::LocatedChange;
 use bugsmith_python::VariableTypes;
-use bugsmith_records::Problem;
-use bugsmith_syntax::{Edit, Family, Source, TokenKind, line_start, tokens, without_blank_lines};
+use bugsmith_records::{Language, Problem};
+use bugsmith_syntax::{Edit, Family, Source, Syntax, TokenKind, line_start, tokens};
 
 use crate::Recipe;
 
 /// A reference program as it will be cut, and the changes to make to it.
 pub(crate) struct Sites {
+    pub(crate) language: Language,
     /// The prompt and the solution. Only a project's function keeps its blank lines.
     pub(crate) program: String,
     pub(crate) edits: Vec<(Family, Edit)>,
-    /// The offset of the tested function's `def`.
+    /// The offset of the tested function's header.
     pub(crate) header_start: usize,
     /// Where the text starts that keys stand for. In a project, that is the function alone, so that
     /// reviewers' decisions outlast a change elsewhere in its file.
@@ -30,9 +31,10 @@ impl Sites {
         if let Some(tests) = problem.tests.in_project() {
             return Self::in_project(problem, tests.line, recipe, types);
         }
-        let program = without_blank_lines(&problem.reference());
-        let solution_start = without_blank_lines(&problem.prompt).len();
-        let source = Source::parse(&program);
+        let language = problem.language;
+        let program = language.without_blank_lines(&problem.reference());
+        let solution_start = language.without_blank_lines(&problem.prompt).len();
+        let source = language.parse(&program);
         let mut edits = edits(&source, solution_start, recipe, types);
         if recipe.bugs.contains(&Family::Given)
             && let Some(solution) = &problem.buggy_solution
@@ -41,6 +43,7 @@ impl Sites {
             edits.insert(0, (Family::Given, given_edit(problem, solution, &program)));
         }
         Self {
+            language,
             edits,
             header_start: problem
                 .tests
@@ -81,6 +84,7 @@ impl Sites {
         }
         let header = tokens(function).find(|token| token.text == "def");
         Self {
+            language: problem.language,
             edits,
             header_start: own_start + header.map_or(0, |token| token.range.start),
             own_start,
@@ -93,15 +97,20 @@ impl Sites {
 /// What makes a problem's own `buggy_solution` of its reference `program`.
 fn given_edit(problem: &Problem, buggy_solution: &str, program: &str) -> Edit {
     let buggy = format!("{}{buggy_solution}", problem.prompt);
-    let buggy = without_blank_lines(&with_comments_of(program, &buggy));
+    let language = problem.language;
+    let buggy = language.without_blank_lines(&with_comments_of(language, program, &buggy));
     // Spaces at the very end would otherwise put every bug on the last line.
     let buggy = buggy.trim_end();
-    LocatedChange::exact(program.trim_end(), buggy).to_edit(buggy)
+    LocatedChange::exact(language, program.trim_end(), buggy).to_edit(buggy)
 }
 
 /// `buggy` with only the comments that the `clean` program has too. Another may tell the bug.
-fn with_comments_of(clean: &str, buggy: &str) -> String {
-    let comments = |code| tokens(code).filter(|token| token.kind == TokenKind::Comment);
+fn with_comments_of(language: Language, clean: &str, buggy: &str) -> String {
+    let comments = |code| {
+        language
+            .tokens(code)
+            .filter(|token| token.kind == TokenKind::Comment)
+    };
     let known: HashSet<&str> = comments(clean).map(|it| it.text.trim_end()).collect();
     let mut text = String::new();
     let mut copied = 0;

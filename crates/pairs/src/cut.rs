@@ -1,7 +1,8 @@
 //! Where the two programs of a pair are cut.
 
 use bugsmith_diffs::{DiffOp, DiffTag};
-use bugsmith_syntax::without_comments;
+use bugsmith_records::Language;
+use bugsmith_syntax::Syntax;
 
 use crate::distance::distance;
 use crate::spacing::Spacing;
@@ -20,6 +21,7 @@ pub(crate) enum CutPlace {
 /// The two programs of a pair, each with its cut.
 #[derive(Clone)]
 pub(crate) struct CutPair {
+    pub(crate) language: Language,
     pub(crate) rejected: CutProgram,
     pub(crate) accepted: CutProgram,
     /// The edit distance between the two prefixes.
@@ -32,9 +34,15 @@ pub(crate) struct CutPair {
 }
 
 impl CutPair {
-    pub(crate) fn new(rejected: &str, accepted: &str, place: CutPlace, spacing: Spacing) -> Self {
-        let rejected = without_comments(rejected);
-        let accepted = without_comments(accepted);
+    pub(crate) fn new(
+        language: Language,
+        rejected: &str,
+        accepted: &str,
+        place: CutPlace,
+        spacing: Spacing,
+    ) -> Self {
+        let rejected = language.without_comments(rejected);
+        let accepted = language.without_comments(accepted);
 
         let half = PrefixLines {
             rejected: rejected.lines().count() / 2,
@@ -46,19 +54,27 @@ impl CutPair {
                 rejected: rejected.lines().count(),
                 accepted: accepted.lines().count(),
             },
-            CutPlace::AfterChange => after_late_change(&rejected, &accepted, half, spacing),
+            CutPlace::AfterChange => {
+                after_late_change(language, &rejected, &accepted, half, spacing)
+            }
         };
 
         let rejected = CutProgram::after_lines(with_first_line_break(&rejected), lines.rejected);
         let accepted = CutProgram::after_lines(with_first_line_break(&accepted), lines.accepted);
         Self {
             is_aligned: false,
-            ..Self::aligned(rejected, accepted, spacing)
+            ..Self::aligned(language, rejected, accepted, spacing)
         }
     }
 
-    pub(crate) fn aligned(rejected: CutProgram, accepted: CutProgram, spacing: Spacing) -> Self {
+    pub(crate) fn aligned(
+        language: Language,
+        rejected: CutProgram,
+        accepted: CutProgram,
+        spacing: Spacing,
+    ) -> Self {
         Self {
+            language,
             distance: distance(rejected.prefix(), accepted.prefix(), spacing),
             rejected,
             accepted,
@@ -112,8 +128,8 @@ impl CutProgram {
 }
 
 /// A submission as the `code` of a [`CutProgram`].
-pub(crate) fn as_lines_after_docstring(submission: &str) -> String {
-    with_first_line_break(&without_comments(submission))
+pub(crate) fn as_lines_after_docstring(language: Language, submission: &str) -> String {
+    with_first_line_break(&language.without_comments(submission))
 }
 
 fn with_first_line_break(code: &str) -> String {
@@ -151,11 +167,20 @@ impl PrefixLines {
 /// Keeps the cut at `half` if the first change starts within both halves. Otherwise it moves the
 /// cut to the end of the last change that leaves something to complete.
 fn after_late_change(
+    language: Language,
     rejected: &str,
     accepted: &str,
     half: PrefixLines,
     spacing: Spacing,
 ) -> PrefixLines {
+    let mut lines_to_complete = accepted.lines().count();
+    if !language.is_python() {
+        lines_to_complete -= accepted
+            .lines()
+            .rev()
+            .take_while(|line| language.only_closes(line))
+            .count();
+    }
     let rejected = spacing.visible_lines(rejected);
     let accepted = spacing.visible_lines(accepted);
     let mut changes = bugsmith_diffs::changes(&rejected, &accepted, None);
@@ -169,7 +194,7 @@ fn after_late_change(
     }
 
     for change in changes.iter().rev() {
-        if change.new_range().end < accepted.len() {
+        if change.new_range().end < lines_to_complete {
             return PrefixLines::through(change);
         }
     }
@@ -186,7 +211,13 @@ mod tests {
     fn prefixes(rejected: &str, accepted: &str, place: CutPlace) -> String {
         let rejected = rejected.replace(' ', "\n");
         let accepted = accepted.replace(' ', "\n");
-        let cut = CutPair::new(&rejected, &accepted, place, Spacing::NeverCounts);
+        let cut = CutPair::new(
+            bugsmith_records::Language::Python,
+            &rejected,
+            &accepted,
+            place,
+            Spacing::NeverCounts,
+        );
         format!(
             "{} and {} at distance {}",
             cut.rejected.prefix().replace('\n', ""),

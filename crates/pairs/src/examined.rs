@@ -7,7 +7,7 @@ use bugsmith_records::{
     BugInRow, Change, ChangeKind, Cut, Dropped, Kept, Liveness, PairFacts, Position, Problem,
     Reason, Task, Tests,
 };
-use bugsmith_syntax::{line_and_column, tokens};
+use bugsmith_syntax::{Syntax, line_and_column};
 
 use crate::align::Alignment;
 use crate::cut::{CutPair, CutPlace};
@@ -42,6 +42,7 @@ impl ExaminedPair {
             Some(_) => CutPlace::Half,
         };
         let cut = CutPair::new(
+            recipe.language,
             &rejected.unwrap_or_default(),
             &accepted.unwrap_or_default(),
             place,
@@ -98,8 +99,13 @@ impl ExaminedPair {
     /// The same pair with another cut.
     pub(crate) fn with_cut(&self, cut: CutPair, recipe: &Recipe) -> Self {
         let mut facts = self.facts.clone();
-        let words =
-            |cut: &CutPair| Vec::from_iter(tokens(&cut.accepted.code).map(|it| it.text.to_owned()));
+        let words = |cut: &CutPair| {
+            Vec::from_iter(
+                cut.language
+                    .tokens(&cut.accepted.code)
+                    .map(|it| it.text.to_owned()),
+            )
+        };
         facts.respelt = !recipe.revision.is_first()
             && cut.accepted.code != self.cut.accepted.code
             && words(&cut) != words(&self.cut);
@@ -146,6 +152,7 @@ impl ExaminedPair {
             .unwrap_or((&clean, ""));
         Problem {
             task_id: problem.row.task_id.clone(),
+            language: problem.language,
             prompt: prompt.to_owned(),
             canonical_solution: solution.to_owned(),
             buggy_solution: None,
@@ -167,10 +174,10 @@ impl ExaminedPair {
         let buggy = problem.with_docstring(&cut.splice());
 
         let (right, wrong) = (cut.accepted.prefix(), cut.rejected.prefix());
-        let mut located = LocatedChange::of_tokens(right, wrong);
+        let mut located = LocatedChange::of_tokens(cut.language, right, wrong);
         if located.is_empty() && task.is_repair() {
             // The bug is in the indentation.
-            located = LocatedChange::exact(right, wrong);
+            located = LocatedChange::exact(cut.language, right, wrong);
         }
         let change = Change {
             family: Change::SUBMISSION.to_owned(),

@@ -5,7 +5,8 @@
 
 use std::collections::HashSet;
 
-use bugsmith_codenet::{ContestProblem, Id, ListedPair, Program, Status, Submission};
+use bugsmith_codenet::{ContestProblem, Id, ListedPair, Program, Status, Submission, Voter};
+use bugsmith_records::Language;
 
 /// A rejected and an accepted submission, whose texts have not been read yet.
 #[derive(Debug, Clone, Copy)]
@@ -72,24 +73,32 @@ pub(crate) fn pairs(problem: &ContestProblem, rejections: Rejections) -> Vec<Pai
     pairs
 }
 
-/// The accepted programs in Python 3 with their users: those of the `pairs`, and then all of
-/// CodeNet's.
+/// The accepted programs that are not in Python 2: those of the `pairs`, then all of CodeNet's in
+/// their `language`, and then those in other languages.
 pub(crate) fn accepted_programs(
     problem: &ContestProblem,
     pairs: &[Pair],
-) -> Vec<(Option<Id>, Side)> {
+    language: Language,
+) -> Vec<Voter> {
+    let voter = |user, side: Side| Voter {
+        language,
+        id: side.id,
+        user,
+        program: side.program,
+    };
     let mut programs = Vec::new();
     for pair in pairs.iter().filter(|pair| !pair.is_python2) {
-        programs.push((pair.user, pair.accepted));
+        programs.push(voter(pair.user, pair.accepted));
     }
     for submission in &problem.submissions {
         if submission.status == Status::Accepted && !submission.is_python2 {
-            programs.push((
+            programs.push(voter(
                 Some(submission.user),
                 Side::original(problem, submission.id),
             ));
         }
     }
+    programs.extend(&problem.voters);
     programs
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bugsmith_codenet::{ContestProblem, Corpus};
 use bugsmith_judge::{Finding, Job, Outcome, Runner, Suite, TimeLimit};
 use bugsmith_records::{
-    Decisions, Failure, IoTest, Revision, TestOrigin, TestRow, TestedProblem, Testing,
+    Decisions, Failure, IoTest, Language, Revision, TestOrigin, TestRow, TestedProblem, Testing,
 };
 use bugsmith_statement::Statement;
 use bugsmith_workers::Memo;
@@ -25,6 +25,8 @@ const FIRST_TASK_SCORE: u32 = 100;
 /// A problem whose statement has been read. Several workers use it at once.
 pub(crate) struct PreparedProblem<'a> {
     pub(crate) corpus: &'a Corpus,
+    /// That of its pairs.
+    pub(crate) language: Language,
     pub(crate) source: &'a ContestProblem,
     pub(crate) decisions: &'a Decisions,
     pub(crate) pairs: Vec<Pair>,
@@ -56,6 +58,7 @@ pub(crate) enum Wanted {
 
 #[derive(PartialEq, Eq, Hash)]
 struct Question {
+    language: Language,
     code: String,
     wanted: Wanted,
     is_on_generated_tests: bool,
@@ -71,6 +74,9 @@ impl<'a> PreparedProblem<'a> {
         decisions: &'a Decisions,
     ) -> Result<Self, Error> {
         let mut statement = corpus.statement(source)?.unwrap_or_default();
+        if recipe.without_statements {
+            statement.text = format!("Problem {task_id}");
+        }
         if recipe.needed_constraints {
             statement.add_needed_constraints();
         }
@@ -78,6 +84,7 @@ impl<'a> PreparedProblem<'a> {
         let constraints = statement.parts.constraints.join("\n");
         Ok(Self {
             corpus,
+            language: recipe.language,
             source,
             decisions,
             pairs,
@@ -90,7 +97,7 @@ impl<'a> PreparedProblem<'a> {
                 comparison: statement.comparison(),
                 tests: None,
             },
-            docstring: statement.docstring().trim_end().to_owned(),
+            docstring: statement.docstring(recipe.language).trim_end().to_owned(),
             statement,
             is_first_task: source.is_first_task.unwrap_or(has_first_task_score),
             revision: recipe.revision,
@@ -182,6 +189,15 @@ impl<'a> PreparedProblem<'a> {
         format!("{}{code}", self.docstring)
     }
 
+    /// The program of some `code` in any language. A voter in another one needs no docstring.
+    pub(crate) fn program_in(&self, language: Language, code: &str) -> String {
+        if language == self.language {
+            self.with_docstring(code)
+        } else {
+            code.to_owned()
+        }
+    }
+
     pub(crate) fn time_limit(&self) -> TimeLimit {
         TimeLimit::new(Duration::from_millis(self.row.time_limit_ms))
     }
@@ -193,13 +209,13 @@ impl<'a> PreparedProblem<'a> {
         code: &str,
         wanted: Wanted,
     ) -> Result<Finding, Error> {
-        let finding = self.judge_on_real_tests(runner, code, wanted)?;
+        let finding = self.judge_on_real_tests(runner, self.language, code, wanted)?;
         if matches!(&finding, Finding::Sure(outcome) if outcome.passed())
             && let Some(generated) = self.generated.get()
             && let Some(tests) = &generated.tests.runnable
             && !generated.known_right.iter().any(|known| known == code)
         {
-            return self.judge_on_generated_tests(runner, code, wanted, tests);
+            return self.judge_on_generated_tests(runner, self.language, code, wanted, tests);
         }
         Ok(finding)
     }
@@ -208,11 +224,13 @@ impl<'a> PreparedProblem<'a> {
     pub(crate) fn judge_on_generated_tests(
         &self,
         runner: &mut Runner,
+        language: Language,
         code: &str,
         wanted: Wanted,
         tests: &Suite,
     ) -> Result<Finding, Error> {
         let question = Question {
+            language,
             code: code.to_owned(),
             wanted,
             is_on_generated_tests: true,
@@ -224,6 +242,7 @@ impl<'a> PreparedProblem<'a> {
     pub(crate) fn judge_on_real_tests(
         &self,
         runner: &mut Runner,
+        language: Language,
         code: &str,
         wanted: Wanted,
     ) -> Result<Finding, Error> {
@@ -231,6 +250,7 @@ impl<'a> PreparedProblem<'a> {
             return Ok(Finding::TooClose);
         };
         let question = Question {
+            language,
             code: code.to_owned(),
             wanted,
             is_on_generated_tests: false,
@@ -244,7 +264,8 @@ impl<'a> PreparedProblem<'a> {
         question: Question,
         suite: &Suite,
     ) -> Result<Finding, Error> {
-        let program = self.with_docstring(&question.code);
+        let program = self.program_in(question.language, &question.code);
+        let suite = &suite.clone().in_language(question.language);
         let wanted = question.wanted;
         let job = Job::new(&program, suite);
         self.findings.get_or_make(question, || match wanted {

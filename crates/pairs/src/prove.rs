@@ -2,7 +2,7 @@
 
 use bugsmith_judge::{Finding, Job, Outcome, PrefixProbe, Runner, Suite};
 use bugsmith_records::{Cut, Failure, Liveness, Reason, Verdict};
-use bugsmith_syntax::{closing_brackets, tokens};
+use bugsmith_syntax::{Syntax, tokens};
 use tracing::debug_span;
 
 use crate::align::{self, Alignment};
@@ -11,10 +11,11 @@ use crate::problem::{PreparedProblem, Wanted};
 use crate::{Error, Recipe};
 
 /// The reasons that only a run can give, in the order in which they apply.
-pub(crate) const REASONS: [Reason; 13] = [
+pub(crate) const REASONS: [Reason; 14] = [
     Reason::SyntaxError,
     Reason::Unrepeatable,
     Reason::TooCloseToCall,
+    Reason::UndefinedBehaviour,
     Reason::AcceptedFails,
     Reason::Outvoted,
     Reason::Disputed,
@@ -49,7 +50,11 @@ impl Proof {
     fn undecided(program: &str, finding: &Finding) -> Self {
         let (reason, message) = match finding {
             Finding::Unrepeatable(cause) => (Reason::Unrepeatable, format!("{program}: {cause}")),
-            _ => {
+            Finding::Undefined(failure) => {
+                let cause = failure.message.as_deref().unwrap_or_default();
+                (Reason::UndefinedBehaviour, format!("{program} {cause}"))
+            }
+            Finding::Sure(_) | Finding::TooClose => {
                 let message = format!("{program} is not well within its time");
                 (Reason::TooCloseToCall, message)
             }
@@ -68,11 +73,13 @@ pub(crate) fn prove(
     cut: &CutPair,
     recipe: &Recipe,
 ) -> Result<Proof, Error> {
-    let accepted = debug_span!("accepted").in_scope(|| compile(runner, &cut.accepted.code))?;
+    let accepted =
+        debug_span!("accepted").in_scope(|| compile(runner, problem, &cut.accepted.code))?;
     if !accepted.passed() {
         return Ok(Proof::fails(python2_or(Reason::SyntaxError, cut), accepted));
     }
-    let rejected = debug_span!("rejected").in_scope(|| compile(runner, &cut.rejected.code))?;
+    let rejected =
+        debug_span!("rejected").in_scope(|| compile(runner, problem, &cut.rejected.code))?;
     if !rejected.passed() {
         return Ok(Proof::fails(python2_or(Reason::SyntaxError, cut), rejected));
     }
@@ -93,9 +100,23 @@ pub(crate) fn probe(
     probe.probe(runner, &clean, &buggy, &[Cut { suffix_bytes }])
 }
 
-fn compile(runner: &mut Runner, program: &str) -> Result<Outcome, Error> {
+fn compile(
+    runner: &mut Runner,
+    problem: &PreparedProblem<'_>,
+    code: &str,
+) -> Result<Outcome, Error> {
     let _span = debug_span!("compile_check").entered();
-    runner.run(Job::new(program, &Suite::compile_only()))
+    let language = problem.language;
+    // Another language's compiler is slow, so it gets the very program that is run next.
+    let program = if language.is_python() {
+        code
+    } else {
+        &problem.with_docstring(code)
+    };
+    runner.run(Job::new(
+        program,
+        &Suite::compile_only().in_language(language),
+    ))
 }
 
 fn run_tests(
@@ -177,8 +198,8 @@ fn prove_cut(
 
     // A prefix that needs more steps than the whole program may take is a loop that was cut off
     // from its exit. So only a sure pass counts.
-    let closing = closing_brackets(cut.accepted.prefix());
-    let reason = if closing.is_empty() {
+    let closing = cut.language.closing_brackets(cut.accepted.prefix());
+    let reason = if closing.is_empty() || !cut.language.is_python() {
         Reason::PrefixIsSolution
     } else {
         Reason::OnlyClosing
@@ -207,7 +228,7 @@ fn flaw_behind(
     rejected: &Outcome,
 ) -> Result<Option<Reason>, Error> {
     let message = splice.failure.message.as_deref().unwrap_or_default();
-    if align::lacks_foreign_name(message, &cut.rejected.code) {
+    if align::lacks_foreign_name(cut.language, message, &cut.rejected.code) {
         return Ok(Some(Reason::MisalignedNames));
     }
     if cut.is_aligned {
@@ -230,7 +251,7 @@ fn flaw_behind(
 /// Files of pairs do not name the version of Python. So where Python 3 cannot run a pair, its
 /// accepted program is searched for signs of Python 2, which is then the better reason.
 fn python2_or(otherwise: Reason, cut: &CutPair) -> Reason {
-    if looks_like_python2(&cut.accepted.code) {
+    if cut.language.is_python() && looks_like_python2(&cut.accepted.code) {
         Reason::Python2
     } else {
         otherwise

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bugsmith_records::{Reason, Revision, Task};
+use bugsmith_records::{Language, Reason, Revision, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::cut::CutPlace;
@@ -17,6 +17,11 @@ pub struct Recipe {
     /// For repair nothing is cut, and the settings about cuts and prefixes do not apply.
     #[serde(default, skip_serializing_if = "Task::is_completion")]
     pub task: Task,
+    #[serde(default, skip_serializing_if = "Language::is_python")]
+    pub language: Language,
+    /// Whether the problems have no statements, so that a prompt only names its problem.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub without_statements: bool,
     /// The edit distance of the prefixes, or for repair of the programs, must be under this.
     pub max_distance: usize,
     /// Whether a change in the second half moves the cut to just after it.
@@ -103,6 +108,8 @@ impl Recipe {
         rules.remove(&Reason::OneAnswer);
         Self {
             task: Task::Completion,
+            language: Language::Python,
+            without_statements: false,
             max_distance: 20,
             cut_after_change: false,
             rules,
@@ -144,9 +151,10 @@ impl Recipe {
         }
     }
 
-    /// The same without the settings that mean nothing for its task.
+    /// The same without the settings that mean nothing for its task or its language.
     pub fn for_its_task(&self) -> Self {
         let mut recipe = self.clone();
+        recipe.probe_prefixes &= self.language.is_python();
         if self.task.is_repair() {
             recipe.cut_after_change = false;
             recipe.aligned_cuts = false;
@@ -160,6 +168,9 @@ impl Recipe {
     pub(crate) fn applies(&self, reason: Reason) -> bool {
         match reason {
             _ if self.task.is_repair() && Self::RULES_OF_CUTS.contains(&reason) => false,
+            Reason::Python2 => self.language.is_python(),
+            Reason::UndefinedBehaviour => self.language == Language::Cpp,
+            Reason::NoStatement => !self.without_statements,
             Reason::OnlyClosing => self.aligned_cuts && !self.revision.is_first(),
             Reason::Outvoted | Reason::Disputed => {
                 self.generate_tests.is_some() && !self.revision.is_first()
@@ -170,7 +181,7 @@ impl Recipe {
 
     pub(crate) fn spacing(&self) -> Spacing {
         if self.spaces_in_strings {
-            Spacing::CountsInStrings
+            Spacing::CountsInStrings(self.language)
         } else {
             Spacing::NeverCounts
         }

@@ -2,22 +2,22 @@
 
 use std::collections::HashMap;
 
-use bugsmith_syntax::{Source, Token, TokenKind, tokens};
+use bugsmith_syntax::{Syntax, Token, TokenKind};
 
 use crate::cut::CutPair;
 
 /// Whether one renaming of the author's own names, the same throughout, turns one prefix into the
 /// other. `min` for `max`, or one attribute for another, is a real change.
 pub(crate) fn is_renaming(cut: &CutPair) -> bool {
-    let buggy_tokens: Vec<Token<'_>> = tokens(cut.rejected.prefix()).collect();
-    let clean_tokens: Vec<Token<'_>> = tokens(cut.accepted.prefix()).collect();
+    let buggy_tokens: Vec<Token<'_>> = cut.language.tokens(cut.rejected.prefix()).collect();
+    let clean_tokens: Vec<Token<'_>> = cut.language.tokens(cut.accepted.prefix()).collect();
     // This cheap check spares most pairs the parsing below.
     if !differ_only_in_names(&buggy_tokens, &clean_tokens) {
         return false;
     }
 
-    let buggy_own_names = Source::parse(&cut.rejected.code).bound_names();
-    let clean_own_names = Source::parse(&cut.accepted.code).bound_names();
+    let buggy_own_names = cut.language.parse(&cut.rejected.code).bound_names();
+    let clean_own_names = cut.language.parse(&cut.accepted.code).bound_names();
     let mut renaming = Renaming::default();
     let mut previous = "";
     for (buggy, clean) in buggy_tokens.iter().zip(&clean_tokens) {
@@ -74,6 +74,7 @@ mod tests {
         let rejected = format!("{buggy}\npass");
         let accepted = format!("{clean}\npass");
         is_renaming(&CutPair::new(
+            bugsmith_records::Language::Python,
             &rejected,
             &accepted,
             CutPlace::Half,

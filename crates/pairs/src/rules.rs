@@ -1,8 +1,9 @@
 //! The rules that need no run.
 
 use bugsmith_codenet::Status;
-use bugsmith_records::Reason;
-use bugsmith_syntax::{code_tokens, only_closes, tokens};
+use bugsmith_records::{Language, Reason};
+use bugsmith_syntax::braces::first_phrase;
+use bugsmith_syntax::{Syntax, tokens};
 
 use crate::Recipe;
 use crate::cut::CutPair;
@@ -39,11 +40,15 @@ pub(crate) const RULES: [Rule; 16] = [
         case.pair.is_last_rejection == Some(false)
     }),
     (Reason::SystemCall, |case| {
-        uses_system(&case.cut.rejected.code) || uses_system(&case.cut.accepted.code)
+        let uses_it = |code| uses_system(case.cut.language, code);
+        uses_it(&case.cut.rejected.code) || uses_it(&case.cut.accepted.code)
     }),
     (Reason::SamePrefix, |case| case.cut.distance == 0),
     (Reason::LastLine, |case| {
-        code_tokens(case.cut.accepted.suffix()).is_empty()
+        let (language, suffix) = (case.cut.language, case.cut.accepted.suffix());
+        // Closing braces are to the other languages what the end of the last line is to Python.
+        language.code_tokens(suffix).is_empty()
+            || (!language.is_python() && language.only_closes(suffix))
     }),
     (Reason::Distance, |case| {
         case.cut.distance >= case.recipe.max_distance
@@ -52,14 +57,14 @@ pub(crate) const RULES: [Rule; 16] = [
         accepted_starts_with_buggy_prefix(case.cut)
     }),
     (Reason::NoControlFlow, |case| {
-        !has_control_flow(case.cut.rejected.prefix())
+        !has_control_flow(case.cut.language, case.cut.rejected.prefix())
     }),
     (Reason::Renaming, |case| is_renaming(case.cut)),
     (Reason::SeveralAnswers, |case| {
         case.problem.statement.several_answers.is_some()
     }),
     (Reason::OnlyClosing, |case| {
-        only_closes(case.cut.accepted.suffix())
+        case.cut.language.only_closes(case.cut.accepted.suffix())
     }),
     (Reason::NoTests, |case| !case.problem.has_tests()),
 ];
@@ -84,8 +89,11 @@ impl Case<'_> {
     }
 }
 
-/// Whether the code calls `exit` or `quit`, or names `sys` or `os`.
-fn uses_system(code: &str) -> bool {
+/// Whether the code calls `exit` or `quit`, or names `sys` or `os`, or does the like in its language.
+fn uses_system(language: Language, code: &str) -> bool {
+    if let Some(table) = language.table() {
+        return first_phrase(table, code, table.system_calls).is_some();
+    }
     let mut previous = "";
     for token in tokens(code) {
         let calls_exit = matches!(previous, "exit" | "quit") && token.text == "(";
@@ -107,9 +115,12 @@ fn accepted_starts_with_buggy_prefix(cut: &CutPair) -> bool {
 }
 
 /// Output counts as control flow here.
-fn has_control_flow(code: &str) -> bool {
+fn has_control_flow(language: Language, code: &str) -> bool {
     const KEYWORDS: [&str; 6] = ["if", "for", "while", "try", "print", "stdout"];
-    tokens(code).any(|token| KEYWORDS.contains(&token.text))
+    let output = language.table().map_or(&[][..], |table| table.output);
+    language
+        .tokens(code)
+        .any(|token| KEYWORDS.contains(&token.text) || output.contains(&token.text))
 }
 
 #[cfg(test)]
@@ -118,10 +129,10 @@ mod tests {
 
     #[test]
     fn words_in_strings_and_longer_names_do_not_count() {
-        assert!(uses_system("from sys import stdin"));
-        assert!(uses_system("exit ()"));
-        assert!(!uses_system("pos = 'sys'; exit = cos(1)"));
-        assert!(has_control_flow("if a:"));
-        assert!(!has_control_flow("diff = 'print'"));
+        assert!(uses_system(Language::Python, "from sys import stdin"));
+        assert!(uses_system(Language::Python, "exit ()"));
+        assert!(!uses_system(Language::Python, "pos = 'sys'; exit = cos(1)"));
+        assert!(has_control_flow(Language::Python, "if a:"));
+        assert!(!has_control_flow(Language::Python, "diff = 'print'"));
     }
 }

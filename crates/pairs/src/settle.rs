@@ -150,7 +150,11 @@ fn settle_cut(
             }
             let mut kind = None;
             if !recipe.revision.is_first() {
-                kind = Some(kind_of(&examined.cut.accepted.code, &examined.cut.splice()));
+                kind = Some(kind_of(
+                    recipe.language,
+                    &examined.cut.accepted.code,
+                    &examined.cut.splice(),
+                ));
             }
             let proved = ProvedPair {
                 kind,

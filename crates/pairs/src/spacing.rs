@@ -1,13 +1,14 @@
 //! Which white space makes two programs differ.
 
-use bugsmith_syntax::{TokenKind, tokens};
+use bugsmith_records::Language;
+use bugsmith_syntax::{Syntax, TokenKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Spacing {
     /// As in the paper.
     NeverCounts,
     /// `" Eve"` is not `"Eve"`.
-    CountsInStrings,
+    CountsInStrings(Language),
 }
 
 impl Spacing {
@@ -15,8 +16,11 @@ impl Spacing {
     pub(crate) fn visible(self, code: &str) -> String {
         let mut visible = String::with_capacity(code.len());
         let mut copied = 0;
-        if self == Self::CountsInStrings {
-            for string in tokens(code).filter(|token| token.kind == TokenKind::String) {
+        if let Self::CountsInStrings(language) = self {
+            for string in language
+                .tokens(code)
+                .filter(|token| token.kind == TokenKind::String)
+            {
                 visible.extend(without_spaces(&code[copied..string.range.start]));
                 visible += string.text;
                 copied = string.range.end;

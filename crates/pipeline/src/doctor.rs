@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use bugsmith_downloads::Source;
 use bugsmith_files::{paths, sha256};
 use bugsmith_jail::{NAMESPACES, Protection};
-use bugsmith_judge::{Job, Options, Sandbox, Suite};
+use bugsmith_judge::{Job, Options, Sandbox, Suite, Tools};
+use bugsmith_records::Language;
 
 use crate::Error;
-use crate::running::find_python;
+use crate::running::{find_python, with_real_paths};
 
 /// What older kernels refuse, and bugsmith then does for a program.
 const USES_FILES: &str = "\
@@ -22,12 +23,33 @@ def f():
     os.rename('a', 'inner/a')
     return 1";
 
+/// A program in each other language, with a gap for what it returns, and tests that want 1.
+const TRIALS: [(Language, &str, &str); 3] = [
+    (
+        Language::Java,
+        "class A { static int f() { return GAP; } }",
+        "class B { public static void main(String[] a) { assert A.f() == 1; } }",
+    ),
+    (
+        Language::JavaScript,
+        "const f = () => GAP;",
+        "console.assert(f() === 1);",
+    ),
+    (
+        Language::Cpp,
+        "int f() { return GAP; }",
+        "int main() { assert(f() == 1); }",
+    ),
+];
+
 /// The options of [`doctor`].
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct DoctorOptions {
     /// The interpreter to check. By default, `python3` on the path.
     pub python: Option<PathBuf>,
+    /// The toolchains to check. By default, those on the path.
+    pub tools: Tools,
 }
 
 /// One thing that [`doctor`] looked at.
@@ -46,11 +68,12 @@ pub struct Observation {
 pub struct Health {
     /// Whether the system has every protection of the sandbox.
     pub is_protected: bool,
-    /// Whether a right program passes and a wrong one does not.
+    /// Whether a right program passes and a wrong one does not, in Python and with each toolchain that
+    /// was named.
     pub judges_rightly: bool,
 }
 
-/// Checks Python, the sandbox's protections, the cache and the downloads.
+/// Checks Python, the other toolchains, the sandbox's protections, the cache and the downloads.
 ///
 /// Each observation goes to `observe` at once, since those before an error help to explain it.
 pub fn doctor(
@@ -69,6 +92,7 @@ pub fn doctor(
 
     let lenient = Options {
         allow_missing_protections: true,
+        tools: with_real_paths(&options.tools)?,
         ..Options::default()
     };
     let sandbox = Sandbox::new(python, &lenient, ())?;
@@ -109,6 +133,18 @@ pub fn doctor(
     let detail = "needed only by programs that import it";
     observe(Observation::new("numpy", state, detail))?;
 
+    let tools = &options.tools;
+    let mut has_named_tools = true;
+    for (trial, is_named) in TRIALS.into_iter().zip([
+        tools.java_home.is_some(),
+        tools.node.is_some(),
+        tools.cxx.is_some(),
+    ]) {
+        let observation = of_toolchain(&sandbox, trial);
+        has_named_tools &= !is_named || observation.state == "ok";
+        observe(observation)?;
+    }
+
     observe(of_cache())?;
     for source in Source::all()? {
         observe(of_download(&source))?;
@@ -117,7 +153,7 @@ pub fn doctor(
         is_protected: protections
             .iter()
             .all(|protection| protection.missing.is_none()),
-        judges_rightly,
+        judges_rightly: judges_rightly && has_named_tools,
     })
 }
 
@@ -136,6 +172,46 @@ fn passes(sandbox: &Sandbox<'_>, program: &str) -> Result<bool, Error> {
     let _span = tracing::debug_span!("trial", ?program).entered();
     let suite = Suite::function("def check(candidate):\n    assert candidate() == 1", "f");
     Ok(sandbox.run(Job::new(program, &suite))?.passed())
+}
+
+fn of_toolchain(
+    sandbox: &Sandbox<'_>,
+    (language, program, tests): (Language, &str, &str),
+) -> Observation {
+    let name = language.into_str();
+    let place = match sandbox.require(language) {
+        Ok(place) => place,
+        Err(cause) => {
+            return Observation::new(
+                name,
+                "absent",
+                &format!("needed only for {}: {cause}", language.title()),
+            );
+        }
+    };
+    let suite = Suite::function_in(language, tests, "f");
+    let passes_with = |value| {
+        sandbox
+            .run(Job::new(&program.replace("GAP", value), &suite))
+            .map(|it| it.passed())
+    };
+    let (state, trouble) = match (passes_with("1"), passes_with("2")) {
+        (Ok(true), Ok(false)) => ("ok", String::new()),
+        (Err(cause), _) | (_, Err(cause)) => ("FAILED", format!(": {cause}")),
+        _ => (
+            "FAILED",
+            ": it does not tell a right program from a wrong one".to_owned(),
+        ),
+    };
+    let facts = sandbox.toolchains().remove(&language);
+    let found = facts
+        .map(|facts| format!("{} {}", facts.name, facts.version))
+        .unwrap_or_default();
+    Observation::new(
+        name,
+        state,
+        &format!("{found} at {}{trouble}", place.display()),
+    )
 }
 
 fn of_protection(protection: &Protection) -> Observation {

@@ -50,9 +50,10 @@ mod verify;
 
 pub use bugsmith_complete::Hint;
 pub use bugsmith_downloads::{FetchOptions, Fetched, fetch};
+pub use bugsmith_judge::Tools;
 pub use bugsmith_messages::{Blame, JobError as Error, Progress};
 pub use bugsmith_model::Server;
-pub use bugsmith_records::Task;
+pub use bugsmith_records::{Language, Task};
 pub use bugsmith_repo::Overview;
 pub use build::{
     Built, ContestFiles, FixEvalOptions, FixEvalRecipe, HumanEvalOptions, HumanEvalRecipe,

@@ -1,17 +1,18 @@
-//! How a job runs Python programs.
+//! How a job runs programs.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
 use bugsmith_files::paths;
-use bugsmith_judge::{Options, Sandbox};
+use bugsmith_judge::{Options, Sandbox, Tools};
 use bugsmith_messages::{Progress, counts};
 use bugsmith_python::Python;
-use bugsmith_records::{Manifest, Shard};
+use bugsmith_records::{Language, Manifest, Shard};
 
 use crate::Error;
 
-/// The options of every job that runs Python programs.
+/// The options of every job that runs programs.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -20,6 +21,8 @@ pub struct RunOptions {
     /// The interpreter, CPython 3.8 or later. By default, it is that of the Python environment
     /// in which this program is installed, or else `python3` on the path.
     pub python: Option<PathBuf>,
+    /// Where the toolchains and the libraries of the other languages are.
+    pub tools: Tools,
     /// Whether verdicts are read from the user's cache and written to it, as they are by default.
     pub use_cache: bool,
     /// Go on where the system lacks a protection.
@@ -33,6 +36,7 @@ impl Default for RunOptions {
         Self {
             jobs: None,
             python: None,
+            tools: Tools::default(),
             use_cache: true,
             allow_weak_sandbox: false,
             warn: |_| {},
@@ -61,6 +65,7 @@ impl RunOptions {
         let mut options = Options {
             notes_imports: matches!(purpose, Purpose::Building(_)),
             allow_missing_protections: self.allow_weak_sandbox,
+            tools: with_real_paths(&self.tools)?,
             ..Options::default()
         };
         match self.jobs.or_else(processors_from_slurm) {
@@ -105,6 +110,17 @@ impl RunOptions {
     }
 }
 
+/// A confined process works in another folder, so it needs the whole path of each library.
+pub(crate) fn with_real_paths(tools: &Tools) -> Result<Tools, Error> {
+    let mut tools = tools.clone();
+    for library in &mut tools.libraries {
+        *library = library
+            .canonicalize()
+            .map_err(|cause| bugsmith_files::Error::input(library, cause))?;
+    }
+    Ok(tools)
+}
+
 struct SandboxWarnings<'a> {
     progress: &'a dyn Progress,
     also: fn(&str),
@@ -128,12 +144,30 @@ pub(crate) fn find_python(named: Option<&Path>) -> Result<Python, Error> {
     }
 }
 
-/// A manifest that records how programs were run.
-pub(crate) fn manifest(kind: &str, sandbox: &Sandbox<'_>) -> Result<Manifest, Error> {
+/// Fails unless programs in all these `languages` can be run.
+pub(crate) fn require(sandbox: &Sandbox<'_>, languages: &BTreeSet<Language>) -> Result<(), Error> {
+    for &language in languages {
+        sandbox.require(language)?;
+    }
+    Ok(())
+}
+
+/// A manifest that records how the programs in these `languages` were run.
+pub(crate) fn manifest(
+    kind: &str,
+    sandbox: &Sandbox<'_>,
+    languages: &BTreeSet<Language>,
+) -> Result<Manifest, Error> {
     let mut manifest = Manifest::new(kind);
-    manifest.python_version = Some(sandbox.python().version().to_owned());
+    manifest.toolchains = sandbox.toolchains();
+    manifest
+        .toolchains
+        .retain(|language, _| languages.contains(language));
+    if languages.contains(&Language::Python) || manifest.toolchains.is_empty() {
+        manifest.python_version = Some(sandbox.python().version().to_owned());
+        manifest.packages = sandbox.packages()?;
+    }
     manifest.isolation = Some(sandbox.isolation().to_vec());
-    manifest.packages = sandbox.packages()?;
     Ok(manifest)
 }
 

@@ -105,6 +105,8 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         })?;
 
     environments::compare(&options.dataset, &sandbox, progress);
+    let languages = targets.languages();
+    running::require(&sandbox, &languages)?;
 
     let mut results = folder.create(RESULTS)?;
     let judged = bugsmith_score::judge(
@@ -126,7 +128,7 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
         seed: options.seed,
         test_strength: targets.test_strength(),
     };
-    let mut manifest = running::manifest(KIND, &sandbox)?;
+    let mut manifest = running::manifest(KIND, &sandbox, &languages)?;
     manifest.inputs = vec![targets.digest().clone(), judged.samples];
     manifest.shard = settings.shard;
     manifest.settings = json::to_settings(&RecordedSettings {

@@ -7,7 +7,7 @@ use bugsmith_messages::Progress;
 use bugsmith_problems::Subject;
 use bugsmith_score::{Settings, Targets, judge_stream};
 
-use crate::running::Purpose;
+use crate::running::{self, Purpose};
 use crate::{Error, RunOptions, environments};
 
 /// The options of [`score_stream`].
@@ -50,6 +50,7 @@ pub fn score_stream(
         || Ok(Targets::read(Subject::open(&options.dataset, progress)?)?),
     )?;
     targets.check(&options.settings)?;
+    running::require(&sandbox, &targets.languages())?;
     environments::compare(&options.dataset, &sandbox, progress);
     judge_stream(
         Box::new(input),

@@ -60,7 +60,7 @@ impl From<&FixEvalOptions> for Shardable {
             ] {
                 inputs.extend_from_slice(path.as_slice());
             }
-            lacks_codenet = files.codenet.is_none();
+            lacks_codenet = files.codenet.is_none() && !options.settings.without_statements;
         }
         inputs.extend_from_slice(options.saved_corpus.as_slice());
 

@@ -113,6 +113,19 @@ fn prove(
         ));
     }
 
+    if let Some(language) = built.and_then(|manifest| manifest.language) {
+        sandbox.require(language)?;
+        let theirs = built.and_then(|manifest| manifest.toolchains.get(&language));
+        if let (Some(theirs), Some(ours)) = (theirs, sandbox.toolchains().get(&language))
+            && theirs.version.split('.').next() != ours.version.split('.').next()
+        {
+            progress.warn(&format!(
+                "the data set was built with {} {}, and this is {}",
+                theirs.name, theirs.version, ours.version
+            ));
+        }
+    }
+
     let task = dataset.task()?;
     let mut checks = Check::all_for(task);
     if dataset.manifest().is_none() {

@@ -3,7 +3,7 @@
 //! The test that is written here carries a copy of the reference, and expects what that returns.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::{Problem, TestCode, Tests};
+use bugsmith_records::{Language, Problem, TestCode, Tests};
 use bugsmith_syntax::{string_literal, tokens};
 use serde::Deserialize;
 
@@ -40,6 +40,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
     let code = test_code(&row, &inputs(record)?);
     Ok(Problem {
         task_id: row.task_id,
+        language: Language::Python,
         prompt: row.prompt,
         canonical_solution: row.canonical_solution,
         buggy_solution: None,

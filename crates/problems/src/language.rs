@@ -1,6 +1,7 @@
-//! Tells a problem that is in another language than Python.
+//! Tells the language of a problem, and refuses one that cannot be run.
 
 use bugsmith_files::{Error, Record};
+use bugsmith_records::Language;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -35,27 +36,28 @@ struct LanguageFields {
     language: Value,
 }
 
-pub(crate) fn require_python(record: &Record) -> Result<(), Error> {
+pub(crate) fn of(record: &Record) -> Result<Language, Error> {
     let row: LanguageFields = record.parse()?;
     let task_id = row.task_id.as_str().unwrap_or_default();
     let set = task_id.split('/').next().unwrap_or_default();
-    if PACK_LANGUAGES.contains(&set) {
-        return Err(record.error(format!(
-            "this is HumanEvalPack's {set} file, and only its Python file can be used"
-        )));
-    }
-    if let Some((_, language)) = MBXP_LANGUAGES.iter().find(|(start, _)| *start == set) {
-        return Err(record.error(format!(
-            "this is MBXP's {language} file, and only its Python file can be used"
-        )));
-    }
+    let named = row.language.as_str().unwrap_or_default();
+    let of_mbxp = MBXP_LANGUAGES.iter().find(|(start, _)| *start == set);
 
-    let language = row.language.as_str().unwrap_or_default();
     let mut known = NAMED_LANGUAGES.split(' ');
-    if known.any(|known| known.eq_ignore_ascii_case(language)) {
-        return Err(record.error(format!(
-            "this problem's language is {language:?}, and only Python can be used"
-        )));
-    }
-    Ok(())
+    let name = if Language::named(named).is_some()
+        || known.any(|known| known.eq_ignore_ascii_case(named))
+    {
+        named
+    } else if PACK_LANGUAGES.contains(&set) {
+        set
+    } else if let Some((_, name)) = of_mbxp {
+        name
+    } else {
+        return Ok(Language::Python);
+    };
+    Language::named(name).ok_or_else(|| {
+        record.error(format!(
+            "this problem's language is {name:?}, and only Python, Java, JavaScript and C++ can be used"
+        ))
+    })
 }

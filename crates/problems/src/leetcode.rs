@@ -4,7 +4,7 @@
 //! whole class, as it is for the set's own harness.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::{Problem, Tests};
+use bugsmith_records::{Language, Problem, Tests};
 use serde::Deserialize;
 
 use crate::docstring::docstring;
@@ -49,6 +49,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
     let statement = format!("{}\n\n{starter_code}", description.trim());
     Ok(Problem {
         task_id: row.task_id,
+        language: Language::Python,
         prompt: format!(
             "{}\n\n{}",
             row.prompt.trim_end(),

@@ -1,11 +1,12 @@
-//! Reads a set of problems: HumanEval, MBPP, their Plus versions, HumanEvalPack, BigCodeBench or
-//! LeetCodeDataset. Each format has a file, and [`read_problems`] tells them apart.
+//! Reads a set of problems: HumanEval, MBPP, their Plus versions, HumanEvalPack, MultiPL-E,
+//! BigCodeBench or LeetCodeDataset. Each format has a file, and [`read_problems`] tells them apart.
 
 mod bigcodebench;
 mod comparison;
 mod docstring;
 mod evalplus;
 mod humanevalpack;
+mod in_braces;
 mod language;
 mod leetcode;
 mod mbpp;

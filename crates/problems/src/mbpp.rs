@@ -4,7 +4,7 @@
 //! docstring above the program, and the assertions become the body of `check`.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::{Problem, Tests};
+use bugsmith_records::{Language, Problem, Tests};
 use bugsmith_syntax::{Source, TokenKind, tokens};
 use serde::Deserialize;
 use serde_json::Value;
@@ -50,6 +50,7 @@ pub(crate) fn convert(record: &Record) -> Result<Problem, Error> {
     let check = check_function(&script.body.join("\n"), &code, entry_point);
     Ok(Problem {
         task_id: row.task_id(),
+        language: Language::Python,
         prompt: docstring(&description),
         tests: Tests::function(entry_point.to_owned(), script.imports + &check),
         canonical_solution: code,

@@ -1,18 +1,21 @@
 //! Reads a problem set. Each line's fields tell its format.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use bugsmith_files::{Error, FileDigest, Record, RecordReader};
 use bugsmith_records::{Problem, StoredProblem, Tests};
+use bugsmith_syntax::Syntax;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::{bigcodebench, evalplus, humanevalpack, language, leetcode, mbpp, named_tests};
+use crate::{
+    bigcodebench, evalplus, humanevalpack, in_braces, language, leetcode, mbpp, named_tests,
+};
 
-/// Reads HumanEval, MBPP, their Plus versions, HumanEvalPack, BigCodeBench or LeetCodeDataset.
-/// Returns the problems and the hash of the file.
+/// Reads HumanEval, MBPP, their Plus versions, HumanEvalPack, MultiPL-E, BigCodeBench or
+/// LeetCodeDataset. Returns the problems and the hash of the file.
 pub fn read_problems(path: &Path) -> Result<(Vec<Problem>, FileDigest), Error> {
     let mut reader = RecordReader::open(path)?;
     let mut line_of_task = HashMap::new();
@@ -30,7 +33,9 @@ pub fn read_problems(path: &Path) -> Result<(Vec<Problem>, FileDigest), Error> {
             Tests::Stdio => return Err(record.error("field `entry_point` is empty")),
             Tests::Pytest(_) => {}
         }
-        if let Some(first) = line_of_task.insert(problem.task_id.clone(), record.line()) {
+        if let Some(first) =
+            line_of_task.insert((problem.language, problem.task_id.clone()), record.line())
+        {
             return Err(record.error(format!(
                 "repeated task_id {:?}, first seen on line {first}",
                 problem.task_id
@@ -38,6 +43,14 @@ pub fn read_problems(path: &Path) -> Result<(Vec<Problem>, FileDigest), Error> {
         }
 
         problems.push(problem);
+    }
+
+    // MultiPL-E gives a problem one name in all its languages.
+    let ids: HashSet<&str> = line_of_task.keys().map(|(_, id)| id.as_str()).collect();
+    if ids.len() < problems.len() {
+        for problem in &mut problems {
+            problem.task_id = format!("{}/{}", problem.language, problem.task_id);
+        }
     }
     Ok((problems, reader.digest()))
 }
@@ -50,7 +63,10 @@ fn require_text(record: &Record, field: &str, value: &str) -> Result<(), Error> 
 }
 
 fn convert(record: &Record) -> Result<Problem, Error> {
-    language::require_python(record)?;
+    let language = language::of(record)?;
+    if let Some(table) = language.table() {
+        return in_braces::convert(record, language, table);
+    }
     let shape: Shape = record.parse()?;
     let mut problem = match shape.format() {
         Format::HumanEval => {
@@ -71,6 +87,9 @@ fn convert(record: &Record) -> Result<Problem, Error> {
 }
 
 fn with_check(mut problem: Problem) -> Problem {
+    if !problem.language.is_python() {
+        return problem;
+    }
     let reference = problem.reference();
     if let Tests::Function(tests) = &mut problem.tests
         && let Some(code) = named_tests::with_check(&tests.code, &reference, &tests.entry_point)

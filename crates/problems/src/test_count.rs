@@ -1,7 +1,8 @@
 //! Counts a problem's tests, without running them.
 
-use bugsmith_records::{Row, Tests};
-use bugsmith_syntax::{Token, tokens};
+use bugsmith_records::{Problem, Row, Tests};
+use bugsmith_syntax::braces::CheckMarks;
+use bugsmith_syntax::{Syntax, Token, tokens};
 
 use crate::evalplus::INPUTS_ASSIGNMENT;
 use crate::named_tests::RUNNER_NAME;
@@ -9,13 +10,30 @@ use crate::named_tests::RUNNER_NAME;
 /// How many tests a row's problem has.
 pub fn count_tests(row: &Row) -> usize {
     let pair = row.evidence.as_ref().and_then(|it| it.pair.as_ref());
-    count_own_tests(&row.problem.tests).unwrap_or(pair.map_or(1, |pair| pair.tests.len()))
+    count_own_tests(&row.problem).unwrap_or(pair.map_or(1, |pair| pair.tests.len()))
 }
 
 /// How many tests a problem holds itself. Those of a contest problem lie elsewhere.
-pub fn count_own_tests(tests: &Tests) -> Option<usize> {
-    match tests {
-        Tests::Function(tests) => Some(count_in_code(&tests.code)),
+pub fn count_own_tests(problem: &Problem) -> Option<usize> {
+    match &problem.tests {
+        Tests::Function(tests) => Some(match problem.language.table() {
+            Some(table) => {
+                let no_marks = CheckMarks {
+                    start: "",
+                    result: "",
+                };
+                let checks = table
+                    .with_marks(&tests.code, &tests.entry_point, &no_marks)
+                    .checks;
+                // Java's last check only looks at the results of the others.
+                checks
+                    .iter()
+                    .filter(|check| !check.contains(".contains(false)"))
+                    .count()
+                    .max(1)
+            }
+            None => count_in_code(&tests.code),
+        }),
         Tests::Oracle(tests) => Some(count_inputs(&tests.code).unwrap_or(1)),
         Tests::Stdio => None,
         Tests::Pytest(tests) => Some(tests.pytest.len()),

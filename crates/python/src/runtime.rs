@@ -31,7 +31,7 @@ const SIGNS_OF_INSTALLS: [&str; 5] = [
 /// An interpreter, and the jail in which its processes run.
 pub struct Runtime {
     pub python: Python,
-    pub jail: Jail,
+    pub jail: Arc<Jail>,
     /// Marshalled code, by the key of its tests and how they were compiled. Compiling the
     /// tests is most of the cost of a short run, so it is done once for all programs of a problem.
     pub(crate) compiled_tests: Memo<(String, Unit), Arc<[u8]>>,
@@ -52,7 +52,7 @@ impl Runtime {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         Ok(Self {
-            jail: Jail::new(python.protections(), allow_missing_protections, progress)?,
+            jail: Jail::new(python.protections(), allow_missing_protections, progress)?.into(),
             python,
             compiled_tests: Memo::with_budget(MAX_COMPILED_BYTES, |code| code.len()),
             compiled_modules: Memo::default(),

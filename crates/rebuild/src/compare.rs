@@ -116,6 +116,18 @@ fn of_interpreter(recorded: &Manifest, ours: &Manifest) -> Vec<String> {
     {
         differences.push(format!("Python is {now}, and was {then}"));
     }
+    for (language, now) in &ours.toolchains {
+        match recorded.toolchains.get(language) {
+            Some(then) if then.version != now.version => {
+                differences.push(format!(
+                    "{} is {}, and was {}",
+                    now.name, now.version, then.version
+                ));
+            }
+            Some(then) if then != now => differences.push(format!("{} has other flags", now.name)),
+            _ => {}
+        }
+    }
     if recorded.tool_version != ours.tool_version {
         differences.push(format!(
             "bugsmith is {}, and was {}",

@@ -1,17 +1,15 @@
 //! What a chat model is asked, and how its reply is made into a whole program.
 
 use bugsmith_model::{Finish, Message, Prompt};
-use bugsmith_records::Tests;
+use bugsmith_records::{Language, Tests};
+use bugsmith_syntax::Syntax;
 
 use crate::gather::{ReplyCode, is_indented, reads_input};
 use crate::instance::{InstanceToComplete, Parts};
 use crate::layout::{self, Block, Line};
-use crate::trim::trim;
-use crate::{future_imports, in_file};
+use crate::trim::trim_python;
+use crate::{future_imports, in_braces, in_file};
 
-const COMPLETE: &str = "Complete this Python program.";
-const REPAIR: &str =
-    "This Python program may have a bug. If it has, fix it with the smallest change.";
 const COMPLETE_IN_FILE: &str = "Complete the last function in this part of a Python file.";
 const REPAIR_IN_FILE: &str = "The last function in this part of a Python file may have a bug. If \
     it has, fix it with the smallest change.";
@@ -19,27 +17,36 @@ pub(crate) const REPLY_WITH_FUNCTION: &str = "Reply with that function alone, in
 pub(crate) const HOW_TO_REPLY: &str = "Reply with the whole program in one code block.";
 
 pub fn completion_question(instance: &InstanceToComplete, prefix: &str) -> Prompt {
+    let language = instance.problem.language;
+    let request = format!("Complete this {} program.", language.title());
     match instance.problem.tests {
-        Tests::Pytest(_) => question(COMPLETE_IN_FILE, REPLY_WITH_FUNCTION, prefix),
-        _ => question(COMPLETE, HOW_TO_REPLY, prefix),
+        Tests::Pytest(_) => question(COMPLETE_IN_FILE, REPLY_WITH_FUNCTION, language, prefix),
+        _ => question(&request, HOW_TO_REPLY, language, prefix),
     }
 }
 
 pub fn repair_question(instance: &InstanceToComplete, program: &str) -> Prompt {
+    let language = instance.problem.language;
+    let title = language.title();
+    let request =
+        format!("This {title} program may have a bug. If it has, fix it with the smallest change.");
     match instance.problem.tests {
-        Tests::Pytest(_) => question(REPAIR_IN_FILE, REPLY_WITH_FUNCTION, program),
-        _ => question(REPAIR, HOW_TO_REPLY, program),
+        Tests::Pytest(_) => question(REPAIR_IN_FILE, REPLY_WITH_FUNCTION, language, program),
+        _ => question(&request, HOW_TO_REPLY, language, program),
     }
 }
 
-fn question(request: &str, how_to_reply: &str, code: &str) -> Prompt {
-    let text = format!("{request} {how_to_reply}\n\n```python\n{code}\n```");
+fn question(request: &str, how_to_reply: &str, language: Language, code: &str) -> Prompt {
+    let text = format!("{request} {how_to_reply}\n\n```{language}\n{code}\n```");
     Prompt::Chat(vec![Message::User(text)])
 }
 
 /// The program that `reply` makes of `prefix`. A model may give all of the program, the function,
 /// the function's body, or only what follows the prefix.
 pub fn program(instance: &InstanceToComplete, prefix: &str, reply: &str, finish: Finish) -> String {
+    if let Some(table) = instance.problem.language.table() {
+        return in_braces::completed(table, instance, prefix, reply);
+    }
     let reply = ReplyCode::read(reply, instance);
     let code = &reply.answer;
     let after_prefix = |code: &str| format!("{prefix}\n{code}");
@@ -74,7 +81,7 @@ pub(crate) fn trim_reply<'a>(
         Some(function) => function.start + 1,
         None => 0,
     };
-    trim(instance, code, given, finish)
+    trim_python(instance, code, given, finish)
 }
 
 /// The program that `reply` makes of the function `name` of a project's file.

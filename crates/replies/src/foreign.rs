@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bugsmith_model::Finish;
-use bugsmith_records::{ByMode, Mode, Problem};
-use bugsmith_syntax::Source;
+use bugsmith_records::{ByMode, Language, Mode, Problem};
+use bugsmith_syntax::{Source, Syntax};
 
 use crate::instance::InstanceToComplete;
 use crate::marks::find_fence;
@@ -14,14 +14,20 @@ use crate::{chat, markdown, repair};
 const WHOLE_STARTS: [&str; 4] = ["def ", "class ", "import ", "from "];
 
 /// Whether `text` is a chat reply. Text that makes a valid `program` as it stands never is.
-pub fn is_chat_reply(text: &str, program: &str) -> bool {
+pub fn is_chat_reply(language: Language, text: &str, program: &str) -> bool {
+    // A sample in another language may lack its last braces, so its grammar cannot tell.
+    if language.table().is_some() {
+        let has_thought = markdown::after_thinking(text).len() < text.len();
+        return find_fence(language, program).is_some()
+            || (has_thought && language.parse(program).has_error());
+    }
     // Nearly every completion is let through here, without being parsed.
     let is_whole = WHOLE_STARTS.iter().any(|start| text.starts_with(start));
     if !is_whole && !markdown::has_marks_of_chat(text) {
         return false;
     }
     // The grammar takes backticks for the quotes of Python 2.
-    find_fence(program).is_some() || Source::parse(program).has_error()
+    find_fence(language, program).is_some() || Source::parse(program).has_error()
 }
 
 /// A prefix that a model was shown.

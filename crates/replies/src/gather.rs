@@ -1,5 +1,6 @@
 //! Gathers the answer from the code blocks of a chat model's reply.
 
+use bugsmith_records::Language::Python;
 use std::collections::{HashMap, HashSet};
 
 use bugsmith_records::Tests;
@@ -48,7 +49,7 @@ impl<'a> ReplyCode<'a> {
         }
         if blocks.is_empty() {
             let code = markdown::without_leading_prose(after_thinking);
-            blocks.push(before_end_mark(code, 0).to_owned());
+            blocks.push(before_end_mark(Python, code, 0).to_owned());
         }
 
         let place = place_of_answer(&blocks, instance);

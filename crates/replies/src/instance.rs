@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bugsmith_files::content_key;
 use bugsmith_records::{ByMode, Mode, Problem, Tests};
-use bugsmith_syntax::{TokenKind, line_start, tokens};
+use bugsmith_syntax::{Syntax, TokenKind, line_start, tokens};
 
 use crate::layout::{self, Block, Line};
 use crate::{excerpt, in_file};
@@ -110,8 +110,21 @@ impl InstanceToComplete {
 
     /// Whether `program` still has the code of `prefix`.
     pub fn keeps_prefix(&self, prefix: &str, program: &str) -> bool {
-        program.starts_with(prefix.trim_end())
-            || layout::contains_code(program, self.split(prefix).code)
+        if program.starts_with(prefix.trim_end()) {
+            return true;
+        }
+        let code = self.split(prefix).code;
+        let Some(table) = self.problem.language.table() else {
+            return layout::contains_code(program, code);
+        };
+        let bare = |text| -> String {
+            table
+                .code_tokens(text)
+                .iter()
+                .map(|token| token.text)
+                .collect()
+        };
+        bare(program).contains(&bare(code))
     }
 
     /// Whether `block` defines the function that the tests call.
@@ -140,8 +153,11 @@ impl InstanceToComplete {
         blocks.into_iter().rfind(|block| self.is_function(block))
     }
 
-    /// Whether the tested function is the last thing in `text`.
+    /// Whether the tested function is the last thing in `text`. Only Python's stop strings ask.
     pub fn ends_with_function(&self, text: &str) -> bool {
+        if !self.problem.language.is_python() {
+            return false;
+        }
         let blocks = layout::blocks(text);
         blocks.last().is_some_and(|block| self.is_function(block))
     }
@@ -193,6 +209,7 @@ impl InstanceToComplete {
     fn example(prompt: &str, tests: Tests) -> Self {
         let problem = Problem {
             task_id: String::new(),
+            language: bugsmith_records::Language::Python,
             prompt: prompt.to_owned(),
             canonical_solution: String::new(),
             buggy_solution: None,

@@ -1,6 +1,7 @@
 //! Makes a program of what a model wrote after a prefix: a continuation is trimmed, and the code of
 //! a chat reply is put in its place. It also words the prompts and the stop strings that go with
-//! that. [`repair`] does the same for a whole buggy program.
+//! that. [`repair`] does the same for a whole buggy program. `in_braces` has the part that differs
+//! for Java, JavaScript and C++.
 
 pub mod chat;
 mod diff;
@@ -8,6 +9,7 @@ mod excerpt;
 mod foreign;
 mod future_imports;
 mod gather;
+mod in_braces;
 mod in_file;
 mod instance;
 

@@ -1,5 +1,6 @@
 //! Tells code from prose in a chat model's reply, which is Markdown or plain text.
 
+use bugsmith_records::Language::Python;
 use bugsmith_syntax::{Source, TokenKind, tokens};
 
 use crate::layout::{self, Line};
@@ -145,7 +146,7 @@ pub(crate) fn python_blocks(markdown: &str) -> Vec<String> {
     let mut blocks = Vec::new();
     let mut rest = markdown;
     if let Some((code, after_code)) = unopened_block(markdown) {
-        blocks.push(before_end_mark(code, 0).trim_end().to_owned());
+        blocks.push(before_end_mark(Python, code, 0).trim_end().to_owned());
         rest = after_code;
     }
 
@@ -170,8 +171,8 @@ pub(crate) fn python_blocks(markdown: &str) -> Vec<String> {
             }
             let block = block.join("\n");
             // The closing fence may stand on the code's last line.
-            let code = &block[..find_fence(&block).unwrap_or(block.len())];
-            blocks.push(before_end_mark(code, 0).to_owned());
+            let code = &block[..find_fence(Python, &block).unwrap_or(block.len())];
+            blocks.push(before_end_mark(Python, code, 0).to_owned());
         }
         if ends_the_reply(closing_fence) {
             break;
@@ -197,7 +198,7 @@ pub(crate) fn all_blocks(markdown: &str) -> Vec<String> {
 
 /// The code before the first fence, and the rest of the reply, if that fence follows code.
 fn unopened_block(markdown: &str) -> Option<(&str, &str)> {
-    let (before, from_fence) = markdown.split_at(find_fence(markdown)?);
+    let (before, from_fence) = markdown.split_at(find_fence(Python, markdown)?);
     let code = without_leading_prose(before);
     let lines = layout::lines(code);
     let does_something = |line: &Line| ["(", "=", "return"].iter().any(|word| line.has_word(word));

@@ -1,6 +1,9 @@
 //! Removal, then completion: takes the partial code out of a prefix.
 
 use bugsmith_records::Tests;
+use bugsmith_syntax::Syntax;
+
+use crate::in_braces;
 
 use crate::instance::top_level_name;
 use crate::instance::{InstanceToComplete, Parts};
@@ -8,6 +11,9 @@ use crate::layout::{self, Line};
 
 /// The prefix without its partial code, but with what a solution cannot be written without.
 pub fn without_code(instance: &InstanceToComplete, prefix: &str) -> String {
+    if let Some(table) = instance.problem.language.table() {
+        return in_braces::without_code(table, instance, prefix).to_owned();
+    }
     let Parts { statement, code } = instance.split(prefix);
     match &instance.problem.tests {
         Tests::Function(tests) | Tests::Oracle(tests) => format!(

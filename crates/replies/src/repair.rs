@@ -2,6 +2,7 @@
 
 use bugsmith_edits::Program;
 use bugsmith_model::{Finish, Message, Prompt};
+use bugsmith_records::Language::Python;
 use bugsmith_records::{Failure, Tests};
 
 use crate::chat::{HOW_TO_REPLY, REPLY_WITH_FUNCTION, trim_reply};
@@ -10,12 +11,12 @@ use crate::instance::InstanceToComplete;
 use crate::layout::{self, Block, Line};
 use crate::merge::merged;
 use crate::needed::function_with_helpers;
-use crate::{diff, in_file, markdown};
+use crate::{diff, in_braces, in_file, markdown};
+use bugsmith_syntax::Syntax;
 
 pub use crate::diff::is_diff;
 
 /// The number of bugs is not told, since it would say when to stop looking.
-const REQUEST: &str = "This Python program has one or more bugs.";
 const REQUEST_IN_FILE: &str =
     "The last function in this part of a Python file has one or more bugs.";
 const SMALLEST_FIX: &str = "Fix them with the smallest change, and leave the rest as it is.";
@@ -30,11 +31,14 @@ pub fn question(
     program: &str,
     failing_test: Option<&str>,
 ) -> Prompt {
+    let language = instance.problem.language;
+    let of_program = format!("This {} program has one or more bugs.", language.title());
     let (request, how_to_reply) = match instance.problem.tests {
         Tests::Pytest(_) => (REQUEST_IN_FILE, REPLY_WITH_FUNCTION),
-        Tests::Function(_) | Tests::Oracle(_) | Tests::Stdio => (REQUEST, HOW_TO_REPLY),
+        Tests::Function(_) | Tests::Oracle(_) | Tests::Stdio => (of_program.as_str(), HOW_TO_REPLY),
     };
-    let mut text = format!("{request} {SMALLEST_FIX} {how_to_reply}\n\n```python\n{program}\n```");
+    let mut text =
+        format!("{request} {SMALLEST_FIX} {how_to_reply}\n\n```{language}\n{program}\n```");
     if let Some(hint) = failing_test {
         text += &format!("\n\n{hint}");
     }
@@ -80,7 +84,10 @@ pub fn hint(tests: &Tests, failure: &Failure, test_code: Option<&str>) -> String
 /// The program that `reply` makes of the `buggy` one. A model may give all of the program, some
 /// of its functions, the tested function's body, or a diff. A reply without code gives none.
 pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: Finish) -> String {
-    let original = Program::read(buggy);
+    if let Some(table) = instance.problem.language.table() {
+        return in_braces::repaired(table, instance, buggy, reply);
+    }
+    let original = Program::read(Python, buggy);
     let is_no_answer = |block: &str| is_diff(block) || is_quote(block, buggy, &original);
     let code = ReplyCode::read_without(reply, instance, is_no_answer);
     let answer = &code.answer;
@@ -95,7 +102,7 @@ pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: 
         }
     }
     let most_tokens = original.most_tokens_of_a_repair();
-    if Program::has_more_tokens(answer, most_tokens + MAX_TOKENS_TO_TRIM) {
+    if Program::has_more_tokens(Python, answer, most_tokens + MAX_TOKENS_TO_TRIM) {
         return answer.clone();
     }
     if layout::lines(answer).is_empty() {
@@ -103,7 +110,7 @@ pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: 
     }
 
     let merged_unless_too_large = |code: &str| {
-        if Program::has_more_tokens(code, most_tokens) {
+        if Program::has_more_tokens(Python, code, most_tokens) {
             return code.to_owned();
         }
         merged(buggy, code)
@@ -128,13 +135,13 @@ pub fn program(instance: &InstanceToComplete, buggy: &str, reply: &str, finish: 
 /// that program as it was read.
 fn is_quote(block: &str, buggy: &str, original: &Program<'_>) -> bool {
     let block = layout::indented(block.trim_start_matches('\n'), "");
-    let quoted = Program::read(&block);
+    let quoted = Program::read(Python, &block);
     let first = layout::lines(&block).first().and_then(Line::defined_name);
     let lines = layout::lines(buggy);
     for (place, line) in lines.iter().enumerate() {
         if first.is_some() && line.defined_name() == first {
             let text = layout::text_of(layout::statement_at(&lines, place), buggy);
-            if Program::read(&layout::indented(text, "")).has_code_of(&quoted) {
+            if Program::read(Python, &layout::indented(text, "")).has_code_of(&quoted) {
                 return true;
             }
         }
@@ -143,7 +150,7 @@ fn is_quote(block: &str, buggy: &str, original: &Program<'_>) -> bool {
 }
 
 /// All diffs in a reply's blocks as one, or else the reply itself if it is one.
-fn diff_in(reply: &str) -> Option<String> {
+pub(crate) fn diff_in(reply: &str) -> Option<String> {
     let reply = markdown::after_thinking(reply);
     let mut blocks = markdown::all_blocks(reply);
     if blocks.is_empty() {
@@ -200,6 +207,7 @@ mod tests {
     fn instance(prompt: &str, tests: Tests) -> InstanceToComplete {
         let problem = Problem {
             task_id: "T".to_owned(),
+            language: bugsmith_records::Language::Python,
             prompt: prompt.to_owned(),
             canonical_solution: String::new(),
             buggy_solution: None,
@@ -260,7 +268,8 @@ mod tests {
         let buggy = "'Add 1.'\nclass A:\n    def f(self, a):\n        return a - 1\n    b = 2";
         let mended = program(&instance, buggy, "        return a + 1", Finish::Stop);
         assert!(
-            Program::read(&mended).has_code_of(&Program::read(&buggy.replace('-', "+"))),
+            Program::read(Python, &mended)
+                .has_code_of(&Program::read(Python, &buggy.replace('-', "+"))),
             "{mended}"
         );
     }

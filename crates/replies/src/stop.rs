@@ -2,6 +2,7 @@
 //! solutions have one.
 
 use bugsmith_records::Tests;
+use bugsmith_syntax::Syntax;
 
 use crate::in_file;
 use crate::instance::InstanceToComplete;
@@ -37,6 +38,11 @@ impl StopAfter {
 /// The stop strings, of which the server gets the first four.
 pub fn strings(instance: &InstanceToComplete, prompt: &str, stop_after: StopAfter) -> Vec<String> {
     match instance.problem.tests {
+        // No string tells where a function's braces close, so `trim` finds that.
+        Tests::Function(_) if let Some(table) = instance.problem.language.table() => {
+            let strings = table.after_function.iter().chain(&[CODE_FENCE]);
+            strings.map(|&string| string.to_owned()).collect()
+        }
         Tests::Function(_) | Tests::Oracle(_) => match stop_after {
             StopAfter::Function => AFTER_FUNCTION.map(String::from).to_vec(),
             StopAfter::Program => AFTER_PROGRAM.map(String::from).to_vec(),

@@ -1,18 +1,31 @@
 //! Cuts off what a model adds after its solution.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use bugsmith_model::Finish;
 use bugsmith_records::Tests;
-use bugsmith_syntax::{Source, is_built_in};
+use bugsmith_syntax::{Source, Syntax, is_built_in};
 
-use crate::in_file;
 use crate::instance::InstanceToComplete;
 use crate::layout::{self, Block, Line};
+use crate::{in_braces, in_file};
 
 /// `program` without the calls, tests, prose, second attempt or half a function that follow the
-/// tested function. Its first `given` bytes are never cut.
+/// tested function. Its first `given` bytes are never cut. A class that it is in is closed.
 pub fn trim<'a>(
+    instance: &InstanceToComplete,
+    program: &'a str,
+    given: usize,
+    finish: Finish,
+) -> Cow<'a, str> {
+    match instance.problem.language.table() {
+        Some(table) => in_braces::trim(table, instance, program, given).into(),
+        None => trim_python(instance, program, given, finish).into(),
+    }
+}
+
+pub(crate) fn trim_python<'a>(
     instance: &InstanceToComplete,
     program: &'a str,
     given: usize,

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use bugsmith_judge::Coverage;
 use bugsmith_messages::Progress;
 use bugsmith_python::Reach;
-use bugsmith_records::{Problem, Project, ProjectTests, Tests};
+use bugsmith_records::{Language, Problem, Project, ProjectTests, Tests};
 use bugsmith_syntax::{Definition, Source};
 
 use crate::{Layout, Survey};
@@ -55,6 +55,7 @@ pub fn problems(
 
             problems.push(Problem {
                 task_id,
+                language: Language::Python,
                 prompt: text[..definition.body_start].to_owned(),
                 canonical_solution: text[definition.body_start..definition.end].to_owned(),
                 buggy_solution: None,

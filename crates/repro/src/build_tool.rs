@@ -10,7 +10,8 @@ use std::process::{Command, Stdio};
 use bugsmith_files::{Error as FileError, Scratch};
 
 use crate::copy::copy_tree;
-use crate::error::{Error, last_lines};
+use crate::error::Error;
+use bugsmith_jail::last_lines;
 
 const MAVEN_FILES: &[&str] = &["pom.xml"];
 const GRADLE_BUILD_FILES: &[&str] = &["build.gradle", "build.gradle.kts"];

@@ -13,10 +13,10 @@ use crate::copy::copy_tree;
 use crate::error::Error;
 use crate::events;
 use crate::inject::Injection;
-use crate::jdk::Jdk;
 use crate::project::{Fixed, Project, Version};
 use crate::settings::Settings;
-use crate::verdict::{Verdict, timeout_message};
+use crate::verdict::Verdict;
+use bugsmith_java::{Jdk, timeout_message};
 
 /// The system's programs, and the settings without which build tools do not start.
 const TOOL_FOLDERS: [&str; 7] = [

@@ -2,7 +2,8 @@
 
 use std::process::ExitStatus;
 
-use crate::error::last_lines;
+use bugsmith_jail::last_lines;
+
 use crate::verdict::Verdict;
 
 /// How much of a stack trace, or of a compiler's message, is kept.

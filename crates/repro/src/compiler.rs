@@ -1,4 +1,4 @@
-//! Compiles Java in one JVM that stays warm, which runs `java/Compiler.java`.
+//! Compiles a project and its candidates, each into a folder of its own.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,17 +10,12 @@ use parking_lot::Mutex;
 
 use crate::error::Error;
 use crate::events::{self, Subject};
-use crate::jvm::{Jvm, Launcher, Reply, path_list};
 use crate::source::Source;
+use bugsmith_java::{Javac, JavacRequest, Launcher};
 
 /// The time limit for compiling anything but a candidate.
 pub(crate) const PROJECT_LIMIT: Duration = Duration::from_secs(1800);
 
-const PROGRAM: &str = concat!(
-    include_str!("java/Compiler.java"),
-    include_str!("java/Channel.java")
-);
-const PROGRAM_FILE: &str = "Compiler.java";
 const HEAP_GIB: u64 = 3;
 
 /// What to compile, and how.
@@ -44,8 +39,8 @@ pub(crate) enum Compiled {
 
 /// The compiler, with the folder that holds its input and output. Workers take turns at it.
 pub(crate) struct Compiler<'a> {
-    /// It is started when it is needed. As the first field, it is killed before its folder goes.
-    jvm: Mutex<Option<Jvm>>,
+    /// As the first field, it is killed before its folder goes.
+    javac: Mutex<Javac>,
     /// No other JVM can write here, so no candidate can touch the classes of another.
     build: Scratch,
     next_folder: AtomicUsize,
@@ -53,14 +48,13 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub(crate) fn new(launcher: Launcher<'a>, build: Scratch) -> Result<Self, Error> {
-        fs::write(build.path().join(PROGRAM_FILE), PROGRAM).map_err(Error::in_temp_folder)?;
-        Ok(Self {
-            jvm: Mutex::new(None),
+    pub(crate) fn new(launcher: Launcher<'a>, build: Scratch) -> Self {
+        Self {
+            javac: Mutex::new(Javac::new(HEAP_GIB)),
             build,
             next_folder: AtomicUsize::new(0),
             launcher,
-        })
+        }
     }
 
     /// Makes an empty folder that the compiler can read and write.
@@ -73,29 +67,19 @@ impl<'a> Compiler<'a> {
 
     pub(crate) fn compile(&self, compilation: &Compilation<'_>) -> Result<Compiled, Error> {
         let classes = self.new_folder()?;
-        let request: [&str; 5] = [
-            &classes.display().to_string(),
-            &path_list(compilation.classpath),
-            &path_list(compilation.sourcepath),
-            &compilation.options.join("\n"),
-            &path_list(compilation.files),
-        ];
-
-        let mut slot = self.jvm.lock();
-        let mut jvm = match slot.take() {
-            Some(jvm) => jvm,
-            None => self.start_jvm()?,
+        let request = JavacRequest {
+            files: compilation.files,
+            output: &classes,
+            classpath: compilation.classpath,
+            sourcepath: compilation.sourcepath,
+            options: compilation.options,
+            limit: compilation.limit,
         };
 
+        let mut javac = self.javac.lock();
         let started = Instant::now();
-        let message = match jvm.ask(&request, compilation.limit)? {
-            Reply::Fields(fields) => {
-                *slot = Some(jvm);
-                // The answer is `ok` alone, or `error` and a message.
-                fields.into_iter().nth(1)
-            }
-            Reply::Missing(why) => Some(why),
-        };
+        let complaint = javac.compile(&self.launcher, &self.build, &request)?;
+        let message = complaint.map(|complaint| complaint.message);
         let succeeded = message.is_none();
         events::compiled(compilation.subject, compilation.limit, succeeded, started);
 
@@ -103,11 +87,6 @@ impl<'a> Compiler<'a> {
             Some(message) => Ok(Compiled::Failed(message)),
             None => Ok(Compiled::Classes(classes)),
         }
-    }
-
-    fn start_jvm(&self) -> Result<Jvm, Error> {
-        self.launcher
-            .start(&self.build, HEAP_GIB, &[PROGRAM_FILE.as_ref()])
     }
 }
 

@@ -13,13 +13,13 @@ use crate::error::Error;
 use crate::events::Subject;
 use crate::host::Host;
 use crate::inject::Injection;
-use crate::jdk::Jdk;
-use crate::jvm::Launcher;
 use crate::libraries::Libraries;
 use crate::project::{Fixed, Project, Version};
 use crate::runner::{Runners, TestRun};
 use crate::settings::Settings;
 use crate::verdict::Verdict;
+use bugsmith_java::Jdk;
+use bugsmith_java::Launcher;
 
 /// The first release of Java that has `java FILE`, which is how the compiler is started.
 const MIN_RELEASE: u32 = 11;
@@ -75,7 +75,7 @@ impl<'a> Direct<'a> {
             jdk,
             readable,
         };
-        let compiler = Compiler::new(launcher.clone(), build)?;
+        let compiler = Compiler::new(launcher.clone(), build);
         let runners = Runners::new(launcher, &compiler, project)?;
 
         let mut direct = Self {

@@ -8,10 +8,10 @@ use crate::direct::Direct;
 use crate::error::Error;
 use crate::host::Host;
 use crate::inject::Injection;
-use crate::jdk::Jdk;
 use crate::project::{Fixed, Project, Version};
 use crate::settings::Settings;
 use crate::verdict::Verdict;
+use bugsmith_java::Jdk;
 
 pub(crate) enum Engine<'a> {
     /// Our own compiler and runner.

@@ -5,10 +5,6 @@ use std::io;
 use bugsmith_files::Error as FileError;
 use bugsmith_messages::{Blame, Diagnose};
 
-/// How much of a tool's output a message quotes.
-const MAX_QUOTED_LINES: usize = 12;
-const MAX_QUOTED_LINE_CHARS: usize = 400;
-
 /// Why no candidate could be tried.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -33,6 +29,15 @@ impl Error {
     }
 }
 
+impl From<bugsmith_toolchain::Error> for Error {
+    fn from(error: bugsmith_toolchain::Error) -> Self {
+        match error {
+            bugsmith_toolchain::Error::Jail(error) => error.into(),
+            bugsmith_toolchain::Error::Missing(missing) => Self::Jdk(missing.cause),
+        }
+    }
+}
+
 impl Diagnose for Error {
     fn blame(&self) -> Blame {
         match self {
@@ -52,18 +57,4 @@ impl Diagnose for Error {
             }
         }
     }
-}
-
-/// The end of a tool's output, cut short enough for a message.
-pub(crate) fn last_lines(output: &str) -> String {
-    let lines: Vec<&str> = output
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .collect();
-    let first = lines.len().saturating_sub(MAX_QUOTED_LINES);
-    let quoted: Vec<String> = lines[first..]
-        .iter()
-        .map(|line| line.chars().take(MAX_QUOTED_LINE_CHARS).collect())
-        .collect();
-    quoted.join("\n")
 }

@@ -19,8 +19,6 @@ mod events;
 mod host;
 mod imports;
 mod inject;
-mod jdk;
-mod jvm;
 mod libraries;
 mod member;
 mod names;
@@ -34,8 +32,8 @@ mod source;
 mod trial;
 mod verdict;
 
+pub use bugsmith_java::Jdk;
 pub use error::Error;
-pub use jdk::Jdk;
 pub use project::{Fixed, Project};
 pub use prompt::Template;
 pub use roots::Roots;

@@ -13,14 +13,11 @@ use crate::compiler::{Compilation, Compiled, Compiler, PROJECT_LIMIT, write_java
 use crate::error::Error;
 use crate::events::{self, Subject};
 use crate::inject::Injection;
-use crate::jvm::{Jvm, Launcher, Reply, path_list};
 use crate::project::{Project, Version};
 use crate::verdict::Verdict;
+use bugsmith_java::{Jvm, Launcher, Reply, path_list};
 
-const PROGRAM: &str = concat!(
-    include_str!("java/Runner.java"),
-    include_str!("java/Channel.java")
-);
+const PROGRAM: &str = include_str!("java/Runner.java");
 const HEAP_GIB: u64 = 1;
 
 /// What to run, and how.
@@ -63,7 +60,7 @@ impl<'a> Runners<'a> {
         project: &'a Project,
     ) -> Result<Self, Error> {
         let file = compiler.new_folder()?.join("Runner.java");
-        write_java(&file, PROGRAM)?;
+        write_java(&file, &[PROGRAM, bugsmith_java::CHANNEL].concat())?;
         let compiled = compiler.compile(&Compilation {
             subject: Subject::Runner,
             files: &[file],

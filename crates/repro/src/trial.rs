@@ -15,10 +15,10 @@ use crate::error::Error;
 use crate::host::{Host, Hosts};
 use crate::imports::ImportIndex;
 use crate::inject::Injection;
-use crate::jdk::Jdk;
 use crate::project::{Fixed, Project, Version};
 use crate::settings::Settings;
 use crate::verdict::Verdict;
+use bugsmith_java::Jdk;
 
 const EMPTY_TEST: &str = "public void testNothing() {}";
 /// The project is given up when the empty test has not passed in so many hosts.

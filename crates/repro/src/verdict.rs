@@ -1,7 +1,5 @@
 //! What one attempt to compile and run a test gives.
 
-use std::time::Duration;
-
 use bugsmith_rank::Outcome;
 
 /// An [`Outcome`] with the text that explains it.
@@ -25,9 +23,4 @@ impl Verdict {
             Self::RunError(_) => Outcome::RunError,
         }
     }
-}
-
-/// The text of a verdict on something that was stopped at `limit`.
-pub(crate) fn timeout_message(limit: Duration) -> String {
-    format!("it did not end within {} s", limit.as_secs_f64())
 }

@@ -3,6 +3,7 @@
 use bugsmith_files::content_key;
 use bugsmith_records::{ByMode, Mode, Tests};
 use bugsmith_replies::top_level_name;
+use bugsmith_syntax::Syntax;
 use bugsmith_tally::Shortfalls;
 use strum::VariantArray;
 
@@ -124,7 +125,10 @@ fn whole_program<'f>(
     }
     // In the paper's files, `completion` is the whole program.
     let completion = &written.filter(|written| !written.is_chat)?.text;
-    if target.is_instance() && is_whole_program(completion, target) {
+    // So it is in those of BigCode's harness.
+    if (target.is_instance() || !target.problem.language.is_python())
+        && is_whole_program(completion, target)
+    {
         return Some(completion);
     }
     None
@@ -149,6 +153,10 @@ fn opens_like(text: &str, start: &str, target: &Target) -> bool {
     };
     let opening = first_line.trim_end();
     match &target.problem.tests {
+        Tests::Function(tests) if let Some(table) = target.problem.language.table() => {
+            text.trim_start_matches(['\n', '\r']).starts_with(opening)
+                && table.function(text, &tests.entry_point).is_some()
+        }
         Tests::Function(tests) | Tests::Oracle(tests) => {
             let name = top_level_name(&tests.entry_point);
             let headers = [format!("def {name}"), format!("class {name}")];

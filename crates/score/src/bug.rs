@@ -1,7 +1,7 @@
 //! Finds what an instance's bug is and where it lies, by which a report sorts the instances.
 
 use bugsmith_records::{Change, Row};
-use bugsmith_syntax::{Family, line_and_column, tokens};
+use bugsmith_syntax::{Family, Syntax, line_and_column};
 use bugsmith_tally::{Bug, flip_label};
 
 /// Takes the bug from the row's evidence. A bare file of instances has none, so there it is the
@@ -29,13 +29,20 @@ pub(crate) fn bug_of(row: &Row) -> Option<Bug> {
         });
     }
 
-    let (from, to) = tokens(clean)
-        .zip(tokens(&row.instance.buggy_prompt))
+    let language = row.problem.language;
+    let (from, to) = language
+        .tokens(clean)
+        .zip(language.tokens(&row.instance.buggy_prompt))
         .find(|(from, to)| from.text != to.text)?;
     let (kind, header_offset) = match row.problem.tests.function_name() {
         Some(name) => (
             flip_label(from.text, to.text),
-            clean.rfind(&format!("def {name}(")).unwrap_or(0),
+            match language.table() {
+                Some(table) => table
+                    .function(clean, name)
+                    .map_or(0, |function| function.range.start),
+                None => clean.rfind(&format!("def {name}(")).unwrap_or(0),
+            },
         ),
         None => (
             Change::SUBMISSION.to_owned(),

@@ -2,6 +2,7 @@
 
 use bugsmith_edits::Program;
 use bugsmith_judge::{Error, KeyedProblem, Ruling, Runner, Trial};
+use bugsmith_records::Language::Python;
 use bugsmith_records::{Problem, Verdict};
 
 const EXAMPLE: &str = ">>>";
@@ -35,10 +36,10 @@ fn may_differ_in_doctests(problem: &Problem, sample: &str) -> bool {
 
 /// It is `None` if the `sample` has just those of the `reference`, apart from the `rest` of the file.
 fn with_doctests(reference: &str, rest: &str, sample: &str) -> Option<String> {
-    let own = Program::read(sample).before(&Program::read(rest));
+    let own = Program::read(Python, sample).before(&Program::read(Python, rest));
     let (reference, sample) = (
-        Program::read(reference),
-        Program::read(own.unwrap_or(sample)),
+        Program::read(Python, reference),
+        Program::read(Python, own.unwrap_or(sample)),
     );
     if doctests(&sample) == doctests(&reference) {
         return None;

@@ -9,6 +9,7 @@ mod consistency;
 mod doctests;
 mod evalplus_results;
 mod judge;
+mod multipl_e;
 mod program;
 mod queue;
 mod references;

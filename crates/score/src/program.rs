@@ -1,8 +1,10 @@
 //! Makes a program of what a sample holds: a completion, a whole program or a chat reply.
 
+use bugsmith_records::Language;
 use bugsmith_replies::markdown::has_marks_of_chat;
 use bugsmith_replies::{ShownPrefix, find_fence, find_special_token, is_chat_reply, repair};
-use bugsmith_syntax::Source;
+use bugsmith_syntax::Syntax;
+use bugsmith_syntax::braces::ItemKind;
 
 use crate::targets::Target;
 
@@ -19,9 +21,10 @@ pub(crate) struct ProgramSource<'a> {
 impl ProgramSource<'_> {
     /// The program of a `text` that is meant to be all of one.
     pub(crate) fn whole(&self, text: &str) -> String {
-        let program = before_special_token(text, 0);
+        let language = self.target.problem.language;
+        let program = before_special_token(language, text, 0);
         // Code that is merely wrong stays as it is, and fails.
-        if has_marks_of_chat(program) && is_chat_reply(program, program) {
+        if has_marks_of_chat(program) && is_chat_reply(language, program, program) {
             let prefix = self.prefix.unwrap_or(&self.target.problem.prompt);
             return self.shown(prefix).program_of(text, self.is_cut_off);
         }
@@ -31,15 +34,28 @@ impl ProgramSource<'_> {
     /// The program of a `text` that is meant to follow the prefix.
     pub(crate) fn continued(&self, text: &str) -> Result<String, String> {
         let prefix = self.prefix.ok_or(NO_MODE)?;
+        let language = self.target.problem.language;
+        // No body goes on with its own function's definition.
+        if let Some((table, name)) = language
+            .table()
+            .zip(self.target.problem.tests.function_name())
+            && table
+                .items_and_members(text)
+                .iter()
+                .take_while(|it| it.kind != ItemKind::Other)
+                .any(|it| it.name == name)
+        {
+            return self.chat(text);
+        }
         let joined = format!("{prefix}{text}");
-        let program = before_special_token(&joined, prefix.len());
-        if !is_chat_reply(text, program) {
+        let program = before_special_token(language, &joined, prefix.len());
+        if !is_chat_reply(language, text, program) {
             return Ok(program.to_owned());
         }
 
         // A prefix may end inside a line, which only a true continuation can finish.
-        if let Some(fence) = find_fence(program).filter(|&fence| fence > prefix.len())
-            && finishes_last_line(prefix, &program[prefix.len()..fence])
+        if let Some(fence) = find_fence(language, program).filter(|&fence| fence > prefix.len())
+            && finishes_last_line(language, prefix, &program[prefix.len()..fence])
         {
             return Ok(program[..fence].to_owned());
         }
@@ -83,24 +99,27 @@ pub(crate) fn repaired(
     let Some(solution) = solution else {
         return shown.repaired_by(written, is_cut_off);
     };
-    let program = before_special_token(solution, 0);
+    let language = target.problem.language;
+    let program = before_special_token(language, solution, 0);
     // Code that is merely wrong stays as it is, and fails.
     let may_be_other = has_marks_of_chat(program) || repair::is_diff(program);
-    if may_be_other && (find_fence(program).is_some() || Source::parse(program).has_error()) {
+    if may_be_other
+        && (find_fence(language, program).is_some() || language.parse(program).has_error())
+    {
         return shown.repaired_by(solution, is_cut_off);
     }
     program.to_owned()
 }
 
 /// Some servers pass on the token with which a model ends its text.
-fn before_special_token(program: &str, given: usize) -> &str {
-    &program[..find_special_token(program, given).unwrap_or(program.len())]
+fn before_special_token(language: Language, program: &str, given: usize) -> &str {
+    &program[..find_special_token(language, program, given).unwrap_or(program.len())]
 }
 
 /// Whether `code` goes on in the `prefix`'s last line, and makes a program of it.
-fn finishes_last_line(prefix: &str, code: &str) -> bool {
+fn finishes_last_line(language: Language, prefix: &str, code: &str) -> bool {
     let first_line = code.lines().next().unwrap_or_default();
     !prefix.ends_with('\n')
         && !first_line.trim().is_empty()
-        && !Source::parse(&format!("{prefix}{code}")).has_error()
+        && !language.parse(&format!("{prefix}{code}")).has_error()
 }

@@ -127,10 +127,7 @@ impl<'a> Reference<'a> {
         if let Some(module) = outcome.missing_module()
             && !self.has_passing_sample
         {
-            return Err(Error::MissingModule {
-                module: module.to_owned(),
-                task_id: target.problem.task_id.clone(),
-            });
+            return Err(Error::lacking(module, &target.problem));
         }
         if outcome.passed() {
             return Ok(None);

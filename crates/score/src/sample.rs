@@ -62,7 +62,18 @@ impl<'a> Sample<'a> {
         if fields.is_result_file() {
             return Err(NO_SAMPLE_LISTS.to_owned());
         }
-        let target = targets.find(fields.instance_id().as_deref(), fields.task_id().as_deref())?;
+        let task_id = fields
+            .task_id()
+            .map(|id| targets.id_in(fields.language(), id));
+        let target = targets.find(fields.instance_id().as_deref(), task_id.as_deref())?;
+        let own = target.problem.language;
+        if let Some(other) = fields.language().filter(|&other| other != own) {
+            return Err(format!(
+                "is in {}, but its problem is in {}",
+                other.title(),
+                own.title()
+            ));
+        }
         let written = fields.written();
         let mut shortfalls = fields.shortfalls(written.as_ref());
         let mut answer = Answer {

@@ -1,6 +1,7 @@
 //! The fields of a line in a file of samples, in our format or another tool's.
 
 use bugsmith_files::{Error, Record, deserialize_id};
+use bugsmith_records::Language;
 use bugsmith_tally::{Gap, Shortfalls};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -29,11 +30,17 @@ const UNCOMPILABLE: char = '\0';
 #[derive(Deserialize)]
 pub(crate) struct Fields {
     task_id: Option<Value>,
+    /// MultiPL-E's word for that.
+    name: Option<Value>,
+    /// It tells apart the problems of one name.
+    language: Option<Value>,
     instance_id: Option<Value>,
     pub(crate) model: Option<String>,
     pub(crate) mode: Option<String>,
     pub(crate) method: Option<String>,
     completion: Option<Value>,
+    /// HumanEval-X's word for that. It may have the prompt before it.
+    generation: Option<Value>,
     /// A chat reply, in place of a completion.
     reply: Option<Value>,
     /// The whole program.
@@ -68,6 +75,7 @@ impl Fields {
         let mut fields: Self = readable.parse()?;
         let programs: Self = record.with_lone_surrogates_as(UNCOMPILABLE).parse()?;
         fields.completion = programs.completion;
+        fields.generation = programs.generation;
         fields.reply = programs.reply;
         fields.solution = programs.solution;
         Ok(fields)
@@ -79,7 +87,15 @@ impl Fields {
     }
 
     pub(crate) fn task_id(&self) -> Option<String> {
-        self.task_id.as_ref().map(id_as_text)
+        let name = self
+            .name
+            .as_ref()
+            .filter(|_| self.instance_id.is_none() && self.language.is_some());
+        self.task_id.as_ref().or(name).map(id_as_text)
+    }
+
+    pub(crate) fn language(&self) -> Option<Language> {
+        Language::named(self.language.as_ref()?.as_str()?)
     }
 
     pub(crate) fn instance_id(&self) -> Option<String> {
@@ -90,7 +106,14 @@ impl Fields {
         if let Some(completion) = &self.completion {
             return Written::read(completion);
         }
-        let mut reply = Written::read(self.reply.as_ref()?)?;
+        let Some(reply) = &self.reply else {
+            return Written::read(
+                self.generation
+                    .as_ref()
+                    .filter(|_| self.solution.is_none())?,
+            );
+        };
+        let mut reply = Written::read(reply)?;
         reply.is_chat = true;
         Some(reply)
     }

@@ -1,15 +1,16 @@
 //! Streams the samples of a file, which may be one of EvalPlus's result files.
 
+use std::collections::VecDeque;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::{Error, FileDigest, Record, RecordReader};
 use bugsmith_messages::counted;
 
-use crate::evalplus_results;
 use crate::sample_fields::Fields;
 use crate::settings::Settings;
 use crate::targets::Targets;
+use crate::{evalplus_results, multipl_e};
 
 /// What errors and manifests call the input that has no name.
 pub(crate) const STANDARD_INPUT: &str = "standard input";
@@ -27,6 +28,8 @@ pub fn is_standard_input(samples: &Path) -> bool {
 pub(crate) struct SampleReader<'a> {
     path: PathBuf,
     records: RecordReader,
+    /// The later samples of a record that has several.
+    waiting: VecDeque<Record>,
     targets: &'a Targets,
     has_given_any: bool,
     left_out: Option<LeftOut>,
@@ -55,6 +58,7 @@ impl<'a> SampleReader<'a> {
         Ok(Self {
             path: path.to_owned(),
             records: records.allow_frame(evalplus_results::FRAME),
+            waiting: VecDeque::new(),
             targets,
             has_given_any: false,
             left_out: None,
@@ -88,8 +92,18 @@ impl<'a> SampleReader<'a> {
     }
 
     fn next_sample(&mut self) -> Result<Option<Record>, Error> {
+        if let Some(record) = self.waiting.pop_front() {
+            return Ok(Some(record));
+        }
         for record in &mut self.records {
             let record = record?;
+            if let Some(samples) = multipl_e::samples_in(&record) {
+                self.waiting = samples;
+                match self.waiting.pop_front() {
+                    Some(first) => return Ok(Some(first)),
+                    None => continue,
+                }
+            }
             if let Some(task) = record.listed_under()
                 && self.targets.find(None, Some(task)).is_err()
             {

@@ -20,6 +20,8 @@ pub(crate) struct Scoreboard<'a> {
     tallies: BTreeMap<TallyKey, (Tally, &'a str)>,
     /// How many samples could not import each module.
     missing_modules: BTreeMap<Box<str>, usize>,
+    /// Whether any of those is in another language than Python.
+    lacks_libraries: bool,
     hasher: RandomState,
     /// A hash of each sample's draw, group, instance and text, which takes less memory than they
     /// would.
@@ -48,6 +50,7 @@ impl<'a> Scoreboard<'a> {
             }
         }
         if let Some(module) = &ruling.missing_module {
+            self.lacks_libraries |= !sample.target.problem.language.is_python();
             *self.missing_modules.entry(module.clone()).or_default() += 1;
         }
 
@@ -125,9 +128,14 @@ impl<'a> Scoreboard<'a> {
             return None;
         }
 
+        let what = if self.lacks_libraries {
+            "a library that --library does not name"
+        } else {
+            "a module that this Python lacks"
+        };
         let total = self.missing_modules.values().sum();
         Some(format!(
-            "{} for want of a module that this Python lacks, such as {}",
+            "{} for want of {what}, such as {}",
             counted(total, "sample fails", "samples fail"),
             named.join(", ")
         ))

@@ -1,6 +1,6 @@
 //! What samples are judged against: plain problems, or a data set's instances.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -9,8 +9,8 @@ use bugsmith_judge::{KeyedProblem, Suites, Trial};
 use bugsmith_messages::JobError;
 use bugsmith_problems::Subject;
 use bugsmith_records::{
-    ByMode, ContestTests, Dataset, DroppedBugs, IdEnding, Liveness, Mode, Problem, Reason, Row,
-    StoredProblem, Task, TestStrength,
+    ByMode, ContestTests, Dataset, DroppedBugs, IdEnding, Language, Liveness, Mode, Problem,
+    Reason, Row, StoredProblem, Task, TestStrength,
 };
 use bugsmith_tally::Bug;
 
@@ -140,6 +140,22 @@ impl Targets {
 
     pub(crate) fn has_instances(&self) -> bool {
         !self.instances.is_empty()
+    }
+
+    /// The languages of its problems.
+    pub fn languages(&self) -> BTreeSet<Language> {
+        self.problems
+            .values()
+            .map(|target| target.problem.language)
+            .collect()
+    }
+
+    /// The id that a problem has here, where a file has it in several languages.
+    pub(crate) fn id_in(&self, language: Option<Language>, task_id: String) -> String {
+        let with_language = language.map(|language| format!("{language}/{task_id}"));
+        with_language
+            .filter(|id| self.problems.contains_key(id))
+            .unwrap_or(task_id)
     }
 
     /// The target of a sample that has these ids, or what is wrong with them.

@@ -1,4 +1,4 @@
-//! Writes any text as a Python string literal that a person can still read.
+//! Writes any text as a Python string literal, or as a comment, that a person can still read.
 
 const DOUBLE_QUOTES: &str = "\"\"\"";
 const SINGLE_QUOTES: &str = "'''";
@@ -15,6 +15,15 @@ pub(crate) fn quote(text: &str) -> String {
     // In a raw string, LaTeX such as `\times` keeps its backslash.
     let prefix = if text.contains('\\') { "r" } else { "" };
     format!("{prefix}{quotes}\n{text}\n{quotes}\n")
+}
+
+/// A comment of Java, JavaScript or C++. Java reads `\u` even there, as in LaTeX's `\underline`.
+pub(crate) fn comment(text: &str) -> String {
+    let text = text
+        .replace(needs_escape, " ")
+        .replace("*/", "* /")
+        .replace("\\u", "\\ u");
+    format!("/*\n{}\n*/\n", text.replace("*\\\n", "* \\\n"))
 }
 
 /// The quotes between which `text` can stand unchanged, if there are any.

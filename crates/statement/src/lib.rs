@@ -16,7 +16,7 @@ mod sections;
 mod tests;
 mod text;
 
-use bugsmith_records::{Comparison, IoTest};
+use bugsmith_records::{Comparison, IoTest, Language};
 
 pub use self::parts::StatementParts;
 
@@ -76,9 +76,12 @@ impl Statement {
         }
     }
 
-    /// `text` as a Python docstring, followed by a line break. The docstring's value is `text`
-    /// between two line breaks.
-    pub fn docstring(&self) -> String {
-        docstring::quote(&self.text)
+    /// `text` as it stands above a program, followed by a line break. In Python that is a docstring,
+    /// whose value is `text` between two line breaks. Elsewhere it is a comment.
+    pub fn docstring(&self, language: Language) -> String {
+        if language.is_python() {
+            return docstring::quote(&self.text);
+        }
+        docstring::comment(&self.text)
     }
 }

@@ -45,7 +45,12 @@ fn samples(sections: &[(&str, &str)]) -> Vec<String> {
 fn assert_python_reads_back(statements: &[Statement]) {
     let rows: Vec<_> = statements
         .iter()
-        .map(|statement| (&statement.text, statement.docstring()))
+        .map(|statement| {
+            (
+                &statement.text,
+                statement.docstring(bugsmith_records::Language::Python),
+            )
+        })
         .collect();
     let mut python = Command::new("python3")
         .args(["-c", CHECK_DOCSTRINGS])
@@ -75,7 +80,10 @@ fn an_atcoder_page_gives_three_parts_its_samples_and_its_score() {
                 Input:\nAs follows:\nN\n\n\
                 Output:\nPrint it.";
     assert_eq!(statement.text, text);
-    assert_eq!(statement.docstring(), format!("r\"\"\"\n{text}\n\"\"\"\n"));
+    assert_eq!(
+        statement.docstring(bugsmith_records::Language::Python),
+        format!("r\"\"\"\n{text}\n\"\"\"\n")
+    );
     assert_eq!(
         statement.samples,
         [IoTest {
@@ -259,7 +267,7 @@ proptest! {
         for sample in &statement.samples {
             prop_assert!(sample.input.is_empty() || sample.input.ends_with('\n'));
         }
-        prop_assert!(statement.docstring().ends_with('\n'));
+        prop_assert!(statement.docstring(bugsmith_records::Language::Python).ends_with('\n'));
     }
 }
 

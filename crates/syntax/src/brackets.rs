@@ -1,11 +1,12 @@
 //! The brackets that a prefix leaves open, and the suffixes that only close them.
 
-use crate::lexer::{Token, TokenKind, tokens};
+use crate::Syntax;
+use crate::lexer::{Token, TokenKind};
 
-/// What closes each bracket that is open at the end of `prefix`, the innermost first.
-pub fn closing_brackets(prefix: &str) -> String {
+pub(crate) fn closing_brackets(prefix: &str, language: impl Syntax) -> String {
     let mut closing = Vec::new();
-    for token in tokens(prefix) {
+    let mut last = "";
+    for token in language.code_tokens(prefix) {
         match token.text {
             "(" => closing.push(')'),
             "[" => closing.push(']'),
@@ -13,17 +14,23 @@ pub fn closing_brackets(prefix: &str) -> String {
             ")" | "]" | "}" => drop(closing.pop()),
             _ => {}
         }
+        last = token.text;
     }
-    closing.into_iter().rev().collect()
+
+    let closing: String = closing.into_iter().rev().collect();
+    if language.table().is_some() && !matches!(last, ";" | "{" | "}") {
+        // The open statement must end before its block does.
+        return closing.replacen('}', ";}", 1);
+    }
+    closing
 }
 
-/// Whether a program's `suffix` has code, but none that takes any thought.
-pub fn only_closes(suffix: &str) -> bool {
+pub(crate) fn only_closes(suffix: &str, language: impl Syntax) -> bool {
     let mut closes = false;
-    for token in tokens(suffix) {
+    for token in language.tokens(suffix) {
         if token.is_closing() {
             closes = true;
-        } else if token.kind != TokenKind::Comment && !matches!(token.text, "\n" | "\\" | ";") {
+        } else if token.kind != TokenKind::Comment && !matches!(token.text, "\n" | "\\") {
             return false;
         }
     }
@@ -31,22 +38,24 @@ pub fn only_closes(suffix: &str) -> bool {
 }
 
 impl Token<'_> {
-    /// Whether it is a closing bracket, or the comma that may stand before one.
+    /// Whether it is a closing bracket, or the comma or semicolon that may stand beside one.
     pub fn is_closing(&self) -> bool {
-        matches!(self.text, ")" | "]" | "}" | ",")
+        matches!(self.text, ")" | "]" | "}" | "," | ";")
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use bugsmith_records::Language::Python;
+
     use super::*;
 
     #[test]
     fn brackets_in_strings_and_comments_do_not_count() {
-        assert_eq!(closing_brackets("f(a[0], {'(': [ # (\n1"), "]})");
-        assert_eq!(closing_brackets("f(a))"), "");
-        assert!(only_closes(",\n  ]) # done\n"));
-        assert!(!only_closes(", ')')"));
-        assert!(!only_closes("\n"));
+        assert_eq!(Python.closing_brackets("f(a[0], {'(': [ # (\n1"), "]})");
+        assert_eq!(Python.closing_brackets("f(a))"), "");
+        assert!(Python.only_closes(",\n  ]) # done\n"));
+        assert!(!Python.only_closes(", ')')"));
+        assert!(!Python.only_closes("\n"));
     }
 }

@@ -1,17 +1,17 @@
 //! Strips a program of its comments and blank lines.
 
-use crate::lexer::{TokenKind, tokens};
+use crate::Syntax;
+use crate::lexer::TokenKind;
 use crate::lines::with_unix_line_breaks;
 
-/// `text` without comments, blank lines and white space at the ends of lines, and with no final
-/// line break. The inside of a string is left as it is.
-pub fn without_comments(text: &str) -> String {
+/// A comment that has code after it in its line stays.
+pub(crate) fn without_comments(text: &str, language: impl Syntax) -> String {
     let text = with_unix_line_breaks(text);
     let mut stripped = String::with_capacity(text.len());
 
     // This runs from the start of the current line to the end of its last token of code.
     let mut code = 0..0;
-    for token in tokens(&text) {
+    for token in language.tokens(&text) {
         match token.kind {
             TokenKind::Name | TokenKind::Number | TokenKind::String | TokenKind::Symbol => {
                 code.end = token.range.end;
@@ -40,6 +40,8 @@ fn push_line(text: &mut String, line: &str) {
 
 #[cfg(test)]
 mod tests {
+    use bugsmith_records::Language::Python;
+
     use super::*;
 
     #[test]
@@ -47,7 +49,7 @@ mod tests {
         let text =
             "# top\r\na = '#' # it's\r\n\r\n  \nif a:\n  # why\n  b = r'''\\'''\n\n# kept '''  \n";
         assert_eq!(
-            without_comments(text),
+            Python.without_comments(text),
             "a = '#'\nif a:\n  b = r'''\\'''\n\n# kept '''"
         );
     }

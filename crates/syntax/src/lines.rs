@@ -2,16 +2,14 @@
 
 use std::borrow::Cow;
 
+use crate::Syntax;
 use crate::lexer::TokenKind;
-use crate::statements::code_tokens;
 
-/// `text` without the lines that hold only white space, joined by `\n` and with none at the end.
-///
-/// A blank line stays where it is part of a string's value. A docstring is no such value. CRLF and
-/// CR end a line too, as they do for Python.
-pub fn without_blank_lines(text: &str) -> String {
+/// A docstring is no value whose blank lines must stay. CRLF and CR end a line too.
+pub(crate) fn without_blank_lines(text: &str, language: impl Syntax) -> String {
     let text = with_unix_line_breaks(text);
-    let mut strings = code_tokens(&text)
+    let mut strings = language
+        .code_tokens(&text)
         .into_iter()
         .filter(|token| token.kind == TokenKind::String)
         .peekable();
@@ -72,12 +70,14 @@ pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
 
 #[cfg(test)]
 mod tests {
+    use bugsmith_records::Language::Python;
+
     use super::*;
 
     #[test]
     fn blank_lines_go_and_trailing_spaces_stay() {
         assert_eq!(
-            without_blank_lines("\na = 1  \r\n \t\r\n\nb\n"),
+            Python.without_blank_lines("\na = 1  \r\n \t\r\n\nb\n"),
             "a = 1  \nb"
         );
     }
@@ -85,7 +85,7 @@ mod tests {
     #[test]
     fn blank_lines_stay_in_a_value_and_go_from_a_docstring() {
         assert_eq!(
-            without_blank_lines("'''a\n\nb'''\n\nc = g(\n\n'''d\r\n\r\n \n''')\n\n"),
+            Python.without_blank_lines("'''a\n\nb'''\n\nc = g(\n\n'''d\r\n\r\n \n''')\n\n"),
             "'''a\nb'''\nc = g(\n'''d\n\n \n''')"
         );
     }

@@ -18,6 +18,9 @@ impl<'a> Source<'a> {
     /// The names that an author is free to change: variables, parameters, functions, classes and
     /// import aliases, in any scope.
     pub fn bound_names(&self) -> HashSet<&'a str> {
+        if let Some(table) = self.table {
+            return crate::braces::bound_names(self, table);
+        }
         self.nodes()
             .flat_map(bindings)
             .map(|name| self.text_of(name))

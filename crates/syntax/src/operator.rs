@@ -58,7 +58,7 @@ impl Operator {
         Self::LessEqual,
     ];
 
-    fn from_text(text: &str) -> Option<Self> {
+    pub(crate) fn from_text(text: &str) -> Option<Self> {
         Self::ALL
             .into_iter()
             .find(|operator| operator.text() == text)

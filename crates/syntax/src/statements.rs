@@ -4,7 +4,7 @@ use crate::lexer::{Token, TokenKind, tokens};
 
 /// The tokens of `text` without comments, line breaks, backslashes and semicolons, and without any
 /// string that is a whole statement, as a docstring is.
-pub fn code_tokens(text: &str) -> Vec<Token<'_>> {
+pub(crate) fn code_tokens(text: &str) -> Vec<Token<'_>> {
     let mut code = Vec::new();
     let mut statement = Vec::new();
     let mut open_brackets = 0_usize;

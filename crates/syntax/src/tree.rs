@@ -2,10 +2,14 @@
 
 use tree_sitter::{Node, Parser, Tree, TreeCursor};
 
+use crate::braces::Table;
+
 /// A parsed program.
 pub struct Source<'a> {
     pub(crate) text: &'a str,
-    /// There is none only if the parser itself failed. Invalid Python still gives a tree.
+    /// Python has none.
+    pub(crate) table: Option<&'static Table>,
+    /// There is none only if the parser itself failed. Invalid code still gives a tree.
     tree: Option<Tree>,
 }
 
@@ -17,14 +21,22 @@ struct TopLevel<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Parses any text. [`has_error`](Self::has_error) tells whether all of it was understood.
+    /// Parses any text as Python. [`has_error`](Self::has_error) tells whether all of it was understood.
     pub fn parse(text: &'a str) -> Self {
+        Self::with_table(text, None)
+    }
+
+    pub(crate) fn with_table(text: &'a str, table: Option<&'static Table>) -> Self {
+        let grammar = match table {
+            Some(table) => (table.grammar)(),
+            None => tree_sitter_python::LANGUAGE.into(),
+        };
         let mut parser = Parser::new();
-        let tree = match parser.set_language(&tree_sitter_python::LANGUAGE.into()) {
+        let tree = match parser.set_language(&grammar) {
             Ok(()) => parser.parse(text, None),
             Err(_) => None,
         };
-        Self { text, tree }
+        Self { text, table, tree }
     }
 
     /// Whether the grammar failed on some part of the text, in which case sites may be missed.
@@ -37,6 +49,9 @@ impl<'a> Source<'a> {
 
     /// The offset of the header of the last top-level function called `name`.
     pub fn function_start(&self, name: &str) -> Option<usize> {
+        if let Some(table) = self.table {
+            return Some(table.function(self.text, name)?.range.start);
+        }
         let functions = self.functions();
         let function = functions.iter().rfind(|function| function.name == name)?;
         Some(function.start)

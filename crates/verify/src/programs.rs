@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bugsmith_edits::{bugs_fit, proper_subsets, with_bugs};
 use bugsmith_files::content_key;
-use bugsmith_judge::{Error, Job, Limits, Looks, Outcome, Policy, Runner, Suites};
+use bugsmith_judge::{Doubt, Error, Job, Limits, Looks, Outcome, Policy, Runner, Suites};
 use bugsmith_records::{Dataset, Row, Verdict};
 use bugsmith_workers::Memo;
 
@@ -25,6 +25,8 @@ pub(crate) struct Verdicts {
 pub(crate) struct BuggyRun {
     pub(crate) verdict: Verdict,
     pub(crate) fails_only_generated_tests: bool,
+    /// Whether it passes in another build.
+    pub(crate) is_undefined: bool,
     /// Of the failing tests that the evidence of a project's function lists.
     pub(crate) listed_tests_that_do_not_fail: usize,
 }
@@ -179,6 +181,7 @@ fn confirm_listed_tests(
     Ok(BuggyRun {
         listed_tests_that_do_not_fail: unconfirmed.len(),
         verdict: outcome.verdict,
+        is_undefined: outcome.doubt == Some(Doubt::UndefinedBehaviour),
         fails_only_generated_tests: outcome.failure.is_of_generated_test(),
     })
 }

@@ -100,6 +100,12 @@ fn check_verdicts(id: &str, verdicts: Option<Verdicts>, report: &mut Verificatio
     report.proved_by_generated_tests += usize::from(buggy.fails_only_generated_tests);
     if buggy.verdict == Verdict::Pass {
         report.add_row_finding(Check::BuggyPasses, id, "passes every test".to_owned());
+    } else if buggy.is_undefined {
+        report.add_row_finding(
+            Check::BuggyPasses,
+            id,
+            "passes at one of -O0 and -O2".to_owned(),
+        );
     } else if buggy.listed_tests_that_do_not_fail > 0 {
         let count = buggy.listed_tests_that_do_not_fail;
         let detail = format!("does not fail {count} of the tests that its evidence lists");

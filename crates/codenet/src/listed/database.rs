@@ -8,13 +8,14 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::pair_file::{ListedPair, PairFile};
-use super::runbugrun::{self, LeftOut, PYTHON};
+use super::runbugrun::{self, LeftOut};
 use super::settled::Settled;
 use super::sqlite::unreadable;
 use crate::program::Program;
 use crate::spool::Spool;
 use crate::submission::Id;
 use crate::test_folders::StoredTest;
+use crate::voters::Languages;
 
 const BUGS: &str = "
     SELECT rowid AS rowid, problem_id, user_id, buggy_submission_id, fixed_submission_id,
@@ -36,6 +37,7 @@ pub(crate) const ALPHACODE: &str = "alphacode";
 
 pub(super) fn read(
     path: &Path,
+    languages: &Languages,
     max_test_bytes: u64,
     spool: &mut Spool,
     progress: &dyn Progress,
@@ -49,8 +51,21 @@ pub(super) fn read(
     let mut left_out = LeftOut::default();
     database.for_each_row("bugs", BUGS, |row| {
         progress.advance(1);
-        if row.integer("language")? != PYTHON {
+        let language = runbugrun::language_of(
+            &row.text("language")?,
+            row.bytes("fixed_code").unwrap_or_default(),
+        );
+        if language != Some(languages.own) {
             left_out.other_languages += 1;
+            if let Some(language) =
+                language.filter(|it| languages.voters.contains(it) && row.is_active())
+            {
+                read_pair(row, spool)?.offer_to(
+                    &mut file.candidates,
+                    row.text("problem_id")?,
+                    language,
+                );
+            }
         } else if !row.is_active() {
             left_out.inactive += 1;
         } else {
@@ -59,7 +74,7 @@ pub(super) fn read(
         }
         Ok(())
     })?;
-    left_out.report(path, &file, progress)?;
+    left_out.report(path, &file, languages.own, progress)?;
 
     let mut unusable_tests = 0;
     database.for_each_row("tests", TESTS, |row| {

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use bugsmith_files::FileDigest;
+use bugsmith_records::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::program::Program;
 use crate::submission::{Id, Status};
 use crate::test_folders::StoredTest;
+use crate::voters::AllCandidates;
 
 /// A pair as a file lists it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -31,6 +33,8 @@ pub(crate) struct PairFile {
     pub(crate) by_problem: BTreeMap<String, Vec<ListedPair>>,
     /// Each problem's tests. Only a database has any.
     pub(crate) tests: BTreeMap<String, Vec<StoredTest>>,
+    /// The accepted programs of the pairs in the languages that vote.
+    pub(crate) candidates: AllCandidates,
     pub(crate) digest: FileDigest,
 }
 
@@ -39,7 +43,23 @@ impl PairFile {
         Self {
             by_problem: BTreeMap::new(),
             tests: BTreeMap::new(),
+            candidates: AllCandidates::new(),
             digest,
         }
+    }
+}
+
+impl ListedPair {
+    /// Makes its accepted program one of the `candidates`.
+    pub(super) fn offer_to(
+        self,
+        candidates: &mut AllCandidates,
+        problem: String,
+        language: Language,
+    ) {
+        let own = candidates.entry((problem, language)).or_default();
+        let (id, program) = self.accepted;
+        own.add_program(id, program);
+        own.add_accepted(id, self.user);
     }
 }

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use bugsmith_records::Language;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::runbugrun::{is_no, is_python, plain_text};
+use super::runbugrun::{is_no, language_of, plain_text};
 
 pub(super) enum Format {
     FixEval,
@@ -23,7 +24,8 @@ pub(super) struct PairFields {
     pub(super) tgt: Option<Vec<Bytes>>,
     pub(super) src_verdict: Option<String>,
 
-    // These are RunBugRun's.
+    // These are RunBugRun's. Other files of its shape have one id for the pair.
+    pub(super) id: Option<Value>,
     pub(super) problem_id: Option<String>,
     pub(super) buggy_submission_id: Option<Value>,
     pub(super) fixed_submission_id: Option<Value>,
@@ -35,14 +37,21 @@ pub(super) struct PairFields {
     // An export of RunBugRun's database has these. The first takes the place of `errors`.
     pub(super) runtime_errors: Option<Value>,
     language: Option<Value>,
+    // FixEval's word for that.
+    lang: Option<Value>,
     active: Option<Value>,
 }
 
 impl PairFields {
-    pub(super) fn is_in_another_language(&self) -> bool {
-        self.language
-            .as_ref()
-            .is_some_and(|language| !is_python(language))
+    /// A row that names none is in the `usual` one.
+    pub(super) fn language(&self, usual: Language) -> Option<Language> {
+        let Some(cell) = self.language.as_ref().or(self.lang.as_ref()) else {
+            return Some(usual);
+        };
+        language_of(
+            &plain_text(cell),
+            self.fixed_code.as_ref().map_or(&[], |Bytes(code)| code),
+        )
     }
 
     pub(super) fn is_inactive(&self) -> bool {

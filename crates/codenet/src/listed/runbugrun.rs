@@ -4,22 +4,33 @@ use std::path::Path;
 
 use bugsmith_files::Error;
 use bugsmith_messages::{Progress, counted};
+use bugsmith_records::Language;
 use serde_json::Value;
 
 use super::pair_file::PairFile;
 use crate::submission::Status;
 
 /// Python's number among RunBugRun's languages.
-pub(super) const PYTHON: i64 = 5;
+const PYTHON: f64 = 5.0;
 
-/// An export has the language's number or its name.
-pub(super) fn is_python(language: &Value) -> bool {
-    let text = plain_text(language);
-    text.parse() == Ok(PYTHON as f64)
-        || matches!(
-            text.to_ascii_lowercase().as_str(),
-            "python" | "python3" | "py"
-        )
+/// The language that a `cell` names or numbers, if it can be run.
+///
+/// Only Python's number is known for sure. So for any other, the accepted `program` tells.
+pub(super) fn language_of(cell: &str, program: &[u8]) -> Option<Language> {
+    let Ok(number) = cell.parse::<f64>() else {
+        return Language::named(cell);
+    };
+    let text = String::from_utf8_lossy(program);
+    let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    if number == PYTHON {
+        Some(Language::Python)
+    } else if has(&["#include", "# include"]) {
+        has(&["std::", "namespace std", "<cstdio>", "<bits/"]).then_some(Language::Cpp)
+    } else if has(&["void main"]) && has(&["class "]) {
+        Some(Language::Java)
+    } else {
+        has(&["console.log", "process.std"]).then_some(Language::JavaScript)
+    }
 }
 
 /// Whether a cell such as `active` says no.
@@ -59,13 +70,23 @@ impl LeftOut {
         &self,
         path: &Path,
         file: &PairFile,
+        language: Language,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         if file.by_problem.is_empty() {
-            return Err(Error::input(path, "holds no active pair in Python"));
+            let advice = if self.other_languages > 0 {
+                "; see --language"
+            } else {
+                ""
+            };
+            return Err(Error::input(
+                path,
+                format!("holds no active pair in {}{advice}", language.title()),
+            ));
         }
+        let in_others = format!("in other languages than {}", language.title());
         for (count, what) in [
-            (self.other_languages, "in other languages than Python"),
+            (self.other_languages, in_others.as_str()),
             (self.inactive, "that RunBugRun marks as not active"),
         ] {
             if count > 0 {

@@ -7,6 +7,11 @@ use super::piece::Piece;
 use super::words::{ORDERINGS, is_constant, is_name, is_operator};
 use crate::common_ends::texts;
 
+/// The words by which the languages print. `log` is left out, since it is also the logarithm.
+const PRINTING: [&str; 7] = [
+    "print", "write", "println", "printf", "console", "cout", "puts",
+];
+
 /// What the fix has in one place, and what the buggy program has there.
 pub(super) struct Edit<'a> {
     pub(super) right: Piece<'a>,
@@ -87,7 +92,7 @@ impl Edit<'_> {
     /// A string that is printed, assigned or returned, and not one that is looked for.
     fn is_about_output_text(&self) -> bool {
         let piece = &self.right;
-        let is_printed = piece.is_in_statement_with(&["print", "write"]);
+        let is_printed = piece.is_in_statement_with(&PRINTING);
         if is_printed
             && self
                 .tokens()
@@ -104,7 +109,7 @@ impl Edit<'_> {
             && piece.surroundings().0.is_empty();
         let is_argument = piece
             .callee()
-            .is_some_and(|name| !matches!(name, "print" | "write"));
+            .is_some_and(|name| !(PRINTING.contains(&name) || is_printed && name == "log"));
         let is_text =
             |token: &Token<'_>| token.kind == TokenKind::String || matches!(token.text, "," | "+");
         self.all(is_text)

@@ -5,8 +5,8 @@ mod piece;
 mod words;
 
 use bugsmith_diffs::DiffTag;
-use bugsmith_records::ChangeKind;
-use bugsmith_syntax::{Token, TokenKind, indents, tokens};
+use bugsmith_records::{ChangeKind, Language};
+use bugsmith_syntax::{Syntax, Token, TokenKind, indents, tokens};
 
 use self::edit::Edit;
 use self::piece::Piece;
@@ -17,9 +17,9 @@ use crate::common_ends::{CommonEnds, texts};
 const MAX_TOKENS: usize = 5_000;
 
 /// The kind of all that differs between two whole programs.
-pub fn kind_of(clean: &str, buggy: &str) -> ChangeKind {
-    let clean = statements(clean);
-    let buggy = statements(buggy);
+pub fn kind_of(language: Language, clean: &str, buggy: &str) -> ChangeKind {
+    let clean = statements(language, clean);
+    let buggy = statements(language, buggy);
     let [clean_texts, buggy_texts] =
         [&clean, &buggy].map(|all| Vec::from_iter(all.iter().map(|one| texts(one).join(" "))));
     let common = CommonEnds::of(&clean_texts, &buggy_texts);
@@ -53,7 +53,10 @@ pub fn kind_of(clean: &str, buggy: &str) -> ChangeKind {
 }
 
 /// The tokens of each statement that starts a line.
-fn statements(program: &str) -> Vec<Vec<Token<'_>>> {
+fn statements(language: Language, program: &str) -> Vec<Vec<Token<'_>>> {
+    if let Some(table) = language.table() {
+        return table.statements(program);
+    }
     let mut starts = indents(program)
         .into_iter()
         .map(|indent| indent.start)
@@ -163,7 +166,7 @@ mod tests {
             ("a = 1\nb = c + d", "a = 0\nb = c - d", Several),
             ("if a: break", "if a: continue", Other),
         ] {
-            assert_eq!(kind_of(clean, buggy), kind, "{buggy}");
+            assert_eq!(kind_of(Language::Python, clean, buggy), kind, "{buggy}");
         }
     }
 }

@@ -4,7 +4,7 @@ use bugsmith_syntax::{Token, TokenKind};
 
 pub(super) const ORDERINGS: [&str; 4] = ["<", "<=", ">", ">="];
 pub(super) const OPERATOR_WORDS: [&str; 5] = ["and", "or", "not", "in", "is"];
-const CONSTANT_WORDS: [&str; 3] = ["True", "False", "None"];
+const CONSTANT_WORDS: [&str; 6] = ["True", "False", "None", "true", "false", "null"];
 pub(super) const KEYWORDS: [&str; 12] = [
     "if", "elif", "else", "for", "while", "break", "continue", "return", "pass", "import", "from",
     "def",

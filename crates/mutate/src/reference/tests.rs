@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use bugsmith_records::{Problem, Tests};
-use bugsmith_syntax::without_comments;
+use bugsmith_records::{Language, Problem, Tests};
+use bugsmith_syntax::Syntax;
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -52,6 +52,7 @@ fn problems() -> impl Strategy<Value = Problem> {
         .prop_map(|(start, expression, end)| format!("    {start} {expression}{end}"));
     prop::collection::vec(line, 1..6).prop_map(|lines| Problem {
         task_id: "t".into(),
+        language: Language::Python,
         prompt: "def helper(a):\n    return a+1\n\n\ndef f(a, é):\n".into(),
         canonical_solution: lines.concat(),
         buggy_solution: None,
@@ -102,7 +103,7 @@ proptest! {
                 let (buggy, buggy_suffix) = cut.split(&program);
                 prop_assert_eq!(suffix, buggy_suffix);
                 prop_assert!(!reference.program.starts_with(buggy));
-                prop_assert!(!without_comments(suffix).is_empty());
+                prop_assert!(!Language::Python.without_comments(suffix).is_empty());
                 prop_assert!(prefixes.insert(buggy.to_owned()));
             }
         }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bugsmith_diffs::{DiffOp, DiffTag};
 use bugsmith_edits::{CommonEnds, texts};
-use bugsmith_syntax::{Token, TokenKind, tokens};
+use bugsmith_records::Language;
+use bugsmith_syntax::{Syntax, Token, TokenKind};
 
 use crate::spacing::Spacing;
 
@@ -16,9 +17,14 @@ pub(super) struct PrefixBytes {
 
 /// The first token ends after which the two programs agree, and by which a reader could see the
 /// bug.
-pub(super) fn cut(rejected: &str, accepted: &str, spacing: Spacing) -> Option<PrefixBytes> {
-    let rejected_tokens: Vec<Token<'_>> = tokens(rejected).collect();
-    let accepted_tokens: Vec<Token<'_>> = tokens(accepted).collect();
+pub(super) fn cut(
+    language: Language,
+    rejected: &str,
+    accepted: &str,
+    spacing: Spacing,
+) -> Option<PrefixBytes> {
+    let rejected_tokens: Vec<Token<'_>> = language.tokens(rejected).collect();
+    let accepted_tokens: Vec<Token<'_>> = language.tokens(accepted).collect();
     let common = CommonEnds::of_tokens(&rejected_tokens, &accepted_tokens);
     let shown = tokens_until_shown(&rejected_tokens, &accepted_tokens)?;
     let most_left_over = common.at_end.min(rejected_tokens.len() - shown);
@@ -36,9 +42,14 @@ pub(super) fn cut(rejected: &str, accepted: &str, spacing: Spacing) -> Option<Pr
 }
 
 /// The first token ends by which a reader could see a bug, though more changes follow.
-pub(super) fn early_cut(rejected: &str, accepted: &str, spacing: Spacing) -> Option<PrefixBytes> {
-    let rejected_tokens: Vec<Token<'_>> = tokens(rejected).collect();
-    let accepted_tokens: Vec<Token<'_>> = tokens(accepted).collect();
+pub(super) fn early_cut(
+    language: Language,
+    rejected: &str,
+    accepted: &str,
+    spacing: Spacing,
+) -> Option<PrefixBytes> {
+    let rejected_tokens: Vec<Token<'_>> = language.tokens(rejected).collect();
+    let accepted_tokens: Vec<Token<'_>> = language.tokens(accepted).collect();
     let shown = tokens_until_shown(&rejected_tokens, &accepted_tokens)?;
 
     let changes = bugsmith_diffs::changes(&texts(&rejected_tokens), &texts(&accepted_tokens), None);

@@ -1,7 +1,8 @@
 //! Which lines of the rejected program answer to which of the accepted one.
 
 use bugsmith_diffs::{DiffOp, DiffTag};
-use bugsmith_syntax::indents;
+use bugsmith_records::Language;
+use bugsmith_syntax::Syntax;
 
 use crate::cut::PrefixLines;
 use crate::spacing::Spacing;
@@ -26,9 +27,14 @@ pub(super) struct LineDiff {
 }
 
 impl LineDiff {
-    pub(super) fn between(rejected: &str, accepted: &str, spacing: Spacing) -> Self {
-        let rejected = lines_of(rejected, spacing);
-        let accepted = lines_of(accepted, spacing);
+    pub(super) fn between(
+        language: Language,
+        rejected: &str,
+        accepted: &str,
+        spacing: Spacing,
+    ) -> Self {
+        let rejected = lines_of(language, rejected, spacing);
+        let accepted = lines_of(language, accepted, spacing);
         Self {
             operations: bugsmith_diffs::changes(&as_texts(&rejected), &as_texts(&accepted), None),
             rejected,
@@ -93,8 +99,8 @@ impl LineDiff {
 }
 
 /// The lines of a program in which each line starts with its line break.
-fn lines_of(code: &str, spacing: Spacing) -> Vec<ComparedLine> {
-    let indents = indents(code);
+fn lines_of(language: Language, code: &str, spacing: Spacing) -> Vec<ComparedLine> {
+    let indents = language.indents(code);
     let starts = code.match_indices('\n').map(|(offset, _)| offset + 1);
     let mut lines = Vec::new();
     for (visible, start) in spacing.visible_lines(code).into_iter().skip(1).zip(starts) {

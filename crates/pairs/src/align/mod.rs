@@ -8,8 +8,8 @@ mod inline;
 mod lines;
 mod spelling;
 
-use bugsmith_records::Reason;
-use bugsmith_syntax::{open_blocks, reindent};
+use bugsmith_records::{Language, Reason};
+use bugsmith_syntax::{Syntax, reindent};
 
 use self::inline::PrefixBytes;
 use self::lines::LineDiff;
@@ -46,7 +46,7 @@ impl<'a> Alignment<'a> {
         let accepted = spelling.respell(&original.accepted.code);
         Some(Self {
             original,
-            diff: LineDiff::between(rejected, &accepted, original.spacing),
+            diff: LineDiff::between(original.language, rejected, &accepted, original.spacing),
             spelling,
             accepted,
         })
@@ -87,18 +87,20 @@ impl<'a> Alignment<'a> {
 
     fn at_token_ends(
         &self,
-        find: fn(&str, &str, Spacing) -> Option<PrefixBytes>,
+        find: fn(Language, &str, &str, Spacing) -> Option<PrefixBytes>,
     ) -> Option<CutPair> {
         let rejected = &self.original.rejected.code;
         let spacing = self.original.spacing;
-        let mut ends = find(rejected, &self.accepted, spacing)?;
+        let language = self.original.language;
+        let mut ends = find(language, rejected, &self.accepted, spacing)?;
         let mut accepted = self.accepted.clone();
-        let blocks = open_blocks(&rejected[..ends.rejected]);
-        if !agree(&blocks, &open_blocks(&accepted[..ends.accepted])) {
+        let blocks = language.open_blocks(&rejected[..ends.rejected]);
+        if !agree(&blocks, &language.open_blocks(&accepted[..ends.accepted])) {
             accepted = reindent(&accepted, &blocks);
-            ends = find(rejected, &accepted, spacing)?;
+            ends = find(language, rejected, &accepted, spacing)?;
         }
         Some(CutPair::aligned(
+            language,
             CutProgram::at_byte(rejected.clone(), ends.rejected),
             CutProgram::at_byte(accepted, ends.accepted),
             spacing,
@@ -108,18 +110,19 @@ impl<'a> Alignment<'a> {
     fn at_line_ends(&self, lines: PrefixLines) -> CutPair {
         let rejected = CutProgram::after_lines(self.original.rejected.code.clone(), lines.rejected);
         let mut accepted = CutProgram::after_lines(self.accepted.clone(), lines.accepted);
-        let blocks = open_blocks(rejected.prefix());
-        if !agree(&blocks, &open_blocks(accepted.prefix())) {
+        let language = self.original.language;
+        let blocks = language.open_blocks(rejected.prefix());
+        if !agree(&blocks, &language.open_blocks(accepted.prefix())) {
             accepted = CutProgram::after_lines(reindent(&accepted.code, &blocks), lines.accepted);
         }
-        CutPair::aligned(rejected, accepted, self.original.spacing)
+        CutPair::aligned(language, rejected, accepted, self.original.spacing)
     }
 }
 
 fn indents_agree(cut: &CutPair) -> bool {
     agree(
-        &open_blocks(cut.rejected.prefix()),
-        &open_blocks(cut.accepted.prefix()),
+        &cut.language.open_blocks(cut.rejected.prefix()),
+        &cut.language.open_blocks(cut.accepted.prefix()),
     )
 }
 
@@ -130,10 +133,16 @@ fn agree(one: &[&str], other: &[&str]) -> bool {
 
 /// Whether a splice failed for want of a name that its rejected program does not have at all. The
 /// accepted suffix then asks for what the buggy prefix had no reason to define.
-pub(crate) fn lacks_foreign_name(message: &str, rejected: &str) -> bool {
+pub(crate) fn lacks_foreign_name(language: Language, message: &str, rejected: &str) -> bool {
+    // Java and C++ would not have compiled the splice.
+    if let Some(rest) = message.strip_prefix("ReferenceError: ") {
+        return rest
+            .strip_suffix(" is not defined")
+            .is_some_and(|name| !spelling::mentions(language, rejected, name));
+    }
     let is_unbound = message.starts_with("NameError") || message.starts_with("UnboundLocalError");
     let Some(name) = message.split('\'').nth(1) else {
         return false;
     };
-    is_unbound && !spelling::mentions(rejected, name)
+    is_unbound && !spelling::mentions(language, rejected, name)
 }

@@ -1,8 +1,9 @@
 //! The two cases in which accepted programs are often wrong together, so that a majority of them
 //! proves little.
 
+use bugsmith_records::Language;
 use bugsmith_statement::StatementParts;
-use bugsmith_syntax::{TokenKind, tokens};
+use bugsmith_syntax::{Syntax, TokenKind};
 
 /// A whole number of so many digits may be rounded itself. So may a product with a small factor,
 /// and a product of two.
@@ -15,11 +16,29 @@ const INEXACT_WORDS: [&str; 9] = [
     "/", "/=", "float", "sqrt", "log", "log2", "log10", "hypot", "numpy",
 ];
 
+/// Java and C++ divide whole numbers exactly.
+const TYPED_INEXACT_WORDS: [&str; 8] = [
+    "double",
+    "Double",
+    "float",
+    "nextDouble",
+    "sqrt",
+    "pow",
+    "log",
+    "log10",
+];
+
 /// Whether a program computes with numbers of a fixed width, which round or overflow.
-pub(super) fn is_inexact(code: &str) -> bool {
-    tokens(code).any(|token| {
+pub(super) fn is_inexact(language: Language, code: &str) -> bool {
+    let words: &[&str] = match language {
+        Language::Python => &INEXACT_WORDS,
+        Language::Java | Language::Cpp => &TYPED_INEXACT_WORDS,
+        // All its plain numbers are floats.
+        Language::JavaScript => return true,
+    };
+    language.tokens(code).any(|token| {
         let is_float = token.kind == TokenKind::Number && token.text.contains(['.', 'e']);
-        is_float || INEXACT_WORDS.contains(&token.text)
+        is_float || words.contains(&token.text)
     })
 }
 

@@ -49,15 +49,14 @@ impl<'a> Hearing<'a> {
         limits: Limits,
     ) -> Result<Vec<Example>, Error> {
         let mut replies: Vec<Vec<Reply>> = lead_replies.into_iter().map(|one| vec![one]).collect();
-        for code in self.witnesses.programs().skip(1) {
+        for witness in self.witnesses.all.iter().skip(1) {
             leave_out_costly(&mut inputs, &mut replies);
             if inputs.is_empty() {
                 break;
             }
-            let program = self.witnesses.problem.with_docstring(code);
             for (all, own) in replies
                 .iter_mut()
-                .zip(runner.replies(&program, &inputs, limits)?)
+                .zip(self.witnesses.ask(runner, witness, &inputs, limits)?)
             {
                 all.push(own);
             }
@@ -100,19 +99,10 @@ impl<'a> Hearing<'a> {
         inputs: Vec<String>,
         limits: Limits,
     ) -> Result<Vec<Example>, Error> {
-        let Some(lead) = self
-            .witnesses
-            .programs()
-            .next()
-            .filter(|_| !inputs.is_empty())
-        else {
+        let Some(lead) = self.witnesses.all.first().filter(|_| !inputs.is_empty()) else {
             return Ok(Vec::new());
         };
-        let replies = runner.replies(
-            &self.witnesses.problem.with_docstring(lead),
-            &inputs,
-            limits,
-        )?;
+        let replies = self.witnesses.ask(runner, lead, &inputs, limits)?;
         self.hear(runner, inputs, replies, limits)
     }
 

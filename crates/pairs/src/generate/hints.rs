@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use bugsmith_records::IoTest;
-use bugsmith_syntax::{TokenKind, tokens};
+use bugsmith_records::{IoTest, Language};
+use bugsmith_syntax::{Syntax, TokenKind};
 use bugsmith_testgen::Hints;
 
 /// A longer string is a message or a table, and not something to look for in an input.
@@ -12,12 +12,12 @@ const MAX_WORD_BYTES: usize = 20;
 const MAX_EXAMPLE_BYTES: usize = 2000;
 
 pub(super) fn gather<'a>(
-    programs: impl Iterator<Item = &'a String>,
+    programs: impl Iterator<Item = (Language, &'a str)>,
     real_tests: &[IoTest],
 ) -> Hints {
     let mut numbers = BTreeSet::new();
     let mut words = BTreeSet::new();
-    for token in programs.flat_map(|program| tokens(program)) {
+    for token in programs.flat_map(|(language, program)| language.tokens(program)) {
         if token.kind == TokenKind::Number {
             numbers.extend(token.text.parse::<i128>());
         } else if token.kind == TokenKind::String {

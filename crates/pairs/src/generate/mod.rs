@@ -85,7 +85,14 @@ fn generate(
     }
 
     let suspects = suspects(problem, recipe, search::MAX_SUSPECTS)?;
-    let hints = hints::gather(witnesses.programs().chain(&suspects), real_tests);
+    let of_witnesses = witnesses
+        .all
+        .iter()
+        .map(|it| (it.language, it.code.as_str()));
+    let of_suspects = suspects
+        .iter()
+        .map(|code| (problem.language, code.as_str()));
+    let hints = hints::gather(of_witnesses.chain(of_suspects), real_tests);
     let mut drawer = Drawer::new(&description, &hints, seed(problem, settings));
 
     if recipe.revision.is_first() {
@@ -142,11 +149,14 @@ fn dispute_with_slow_program(
     let Some(suite) = tests.runnable.as_ref().filter(|_| witnesses.users() == 1) else {
         return Ok(None);
     };
-    for code in &witnesses.slow {
-        let finding =
-            witnesses
-                .problem
-                .judge_on_generated_tests(runner, code, Wanted::Right, suite)?;
+    for (language, code) in &witnesses.slow {
+        let finding = witnesses.problem.judge_on_generated_tests(
+            runner,
+            *language,
+            code,
+            Wanted::Right,
+            suite,
+        )?;
         if let Finding::Sure(outcome) = finding
             && !outcome.passed()
         {

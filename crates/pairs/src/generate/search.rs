@@ -86,7 +86,8 @@ struct Search<'a> {
 impl Search<'_> {
     fn passes_real_tests(&mut self, suspect: &str) -> Result<bool, Error> {
         let problem = self.witnesses.problem;
-        let finding = problem.judge_on_real_tests(self.runner, suspect, Wanted::Wrong)?;
+        let finding =
+            problem.judge_on_real_tests(self.runner, problem.language, suspect, Wanted::Wrong)?;
         Ok(matches!(finding, Finding::Sure(outcome) if outcome.passed()))
     }
 

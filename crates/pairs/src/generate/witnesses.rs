@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use bugsmith_codenet::Id;
 use bugsmith_judge::{Finding, Limits, Reply, Runner};
-use bugsmith_records::Revision;
+use bugsmith_records::{Language, Revision};
 use bugsmith_testgen::{Description, Drawer, Hints};
 
 use super::doubts;
@@ -40,6 +40,7 @@ pub(super) enum Testimony {
 
 #[derive(Clone)]
 pub(super) struct Witness {
+    pub(super) language: Language,
     pub(super) code: String,
     pub(super) submission: Id,
     /// A file of pairs may not say who wrote it.
@@ -56,7 +57,7 @@ pub(super) struct Witnesses<'a> {
     /// The first is the *lead*. It answers every input, and the others check it.
     pub(super) all: Vec<Witness>,
     /// The programs that pass the real tests, but are slow even on the lowest input.
-    pub(super) slow: Vec<String>,
+    pub(super) slow: Vec<(Language, String)>,
     /// What a program gets for one small input.
     steps: u64,
 }
@@ -89,7 +90,10 @@ impl<'a> Witnesses<'a> {
         };
 
         let mut tried = Vec::new();
-        for (user, submission) in pairing::accepted_programs(problem.source, &problem.pairs) {
+        for submission in
+            pairing::accepted_programs(problem.source, &problem.pairs, problem.language)
+        {
+            let (language, user) = (submission.language, submission.user);
             if witnesses.all.len() == most || tried.len() == MAX_CANDIDATES {
                 break;
             }
@@ -100,7 +104,7 @@ impl<'a> Witnesses<'a> {
             let Ok(text) = problem.corpus.text(submission.program)? else {
                 continue;
             };
-            let code = as_lines_after_docstring(&text);
+            let code = as_lines_after_docstring(language, &text);
             let is_repeat = |(other, text): &(Option<Id>, String)| {
                 *text == code && (*other == user || other.is_none() || user.is_none())
             };
@@ -109,15 +113,16 @@ impl<'a> Witnesses<'a> {
             }
             tried.push((user, code.clone()));
 
-            let finding = problem.judge_on_real_tests(runner, &code, Wanted::Right)?;
+            let finding = problem.judge_on_real_tests(runner, language, &code, Wanted::Right)?;
             if let Finding::Sure(outcome) = finding
                 && outcome.passed()
             {
-                if !witnesses.make_room_for(runner, &code, &lowest)? {
-                    witnesses.slow.push(code);
+                if !witnesses.make_room_for(runner, language, &code, &lowest)? {
+                    witnesses.slow.push((language, code));
                 } else {
                     witnesses.all.push(Witness {
-                        is_inexact: doubts::is_inexact(&code),
+                        language,
+                        is_inexact: doubts::is_inexact(language, &code),
                         steps: outcome.steps,
                         submission: submission.id,
                         code,
@@ -127,10 +132,15 @@ impl<'a> Witnesses<'a> {
             }
         }
         if !revision.is_first() {
-            // The lead finds the borders between answers, and is asked far more than the others.
-            witnesses
-                .all
-                .sort_by_key(|witness| (witness.is_inexact, witness.steps));
+            // The lead finds the borders between answers, and is asked far more than the others. In
+            // C++, each question costs a process.
+            witnesses.all.sort_by_key(|witness| {
+                (
+                    witness.is_inexact,
+                    witness.language == Language::Cpp,
+                    witness.steps,
+                )
+            });
         }
         Ok(witnesses)
     }
@@ -140,13 +150,16 @@ impl<'a> Witnesses<'a> {
     fn make_room_for(
         &mut self,
         runner: &mut Runner,
+        language: Language,
         code: &str,
         lowest: &[String],
     ) -> Result<bool, Error> {
-        let program = self.problem.with_docstring(code);
+        let program = self.problem.program_in(language, code);
         let mut answers_within = |steps| {
             let limits = self.problem.time_limit().for_replies(steps);
-            Ok::<_, Error>(runner.replies(&program, lowest, limits)? != [Reply::TooCostly])
+            Ok::<_, Error>(
+                runner.replies(language, &program, lowest, limits)? != [Reply::TooCostly],
+            )
         };
         if self.steps < STEPS && answers_within(STEPS_OF_QUICK_START)? {
             return Ok(true);
@@ -177,7 +190,7 @@ impl<'a> Witnesses<'a> {
         self.problem.time_limit().for_replies(self.steps)
     }
 
-    /// What any program of this problem does with small inputs.
+    /// What any program in this problem's language does with small inputs.
     pub(super) fn replies(
         &self,
         runner: &mut Runner,
@@ -185,10 +198,22 @@ impl<'a> Witnesses<'a> {
         inputs: &[String],
     ) -> Result<Vec<Reply>, Error> {
         runner.replies(
+            self.problem.language,
             &self.problem.with_docstring(code),
             inputs,
             self.small_limits(),
         )
+    }
+
+    pub(super) fn ask(
+        &self,
+        runner: &mut Runner,
+        witness: &Witness,
+        inputs: &[String],
+        limits: Limits,
+    ) -> Result<Vec<Reply>, Error> {
+        let program = self.problem.program_in(witness.language, &witness.code);
+        runner.replies(witness.language, &program, inputs, limits)
     }
 
     pub(super) fn ask_lead(
@@ -197,7 +222,7 @@ impl<'a> Witnesses<'a> {
         inputs: &[String],
     ) -> Result<Vec<Reply>, Error> {
         match self.all.first() {
-            Some(lead) => self.replies(runner, &lead.code, inputs),
+            Some(lead) => self.ask(runner, lead, inputs, self.small_limits()),
             None => Ok(Vec::new()),
         }
     }
@@ -210,8 +235,8 @@ impl<'a> Witnesses<'a> {
     ) -> Result<Vec<Testimony>, Error> {
         let inputs = inputs_of(examples);
         let mut testimonies = vec![Testimony::Agreed; examples.len()];
-        for program in self.programs().skip(1) {
-            let replies = self.replies(runner, program, &inputs)?;
+        for witness in self.all.iter().skip(1) {
+            let replies = self.ask(runner, witness, &inputs, self.small_limits())?;
             for (index, reply) in replies.iter().enumerate() {
                 if self.is_wrong(reply, &examples[index]) {
                     testimonies[index] = Testimony::Disputed;

@@ -1,13 +1,14 @@
 //! Finds and reads the submissions, statements and tests from which buggy-FixEval is built.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bugsmith_codenet::{Corpus, Inputs};
+use bugsmith_codenet::{Corpus, Inputs, Languages};
 use bugsmith_files::Scratch;
 use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_pairs::Recipe;
-use bugsmith_records::Manifest;
+use bugsmith_records::{Language, Manifest};
 use include_dir::{Dir, include_dir};
 
 use crate::Error;
@@ -35,12 +36,15 @@ pub struct ContestFiles {
     pub codenet: Option<PathBuf>,
     /// Ready-made pairs: a file of FixEval's or RunBugRun's, or RunBugRun's database.
     pub pairs: Option<PathBuf>,
-    /// AtCoder's test folders, or an archive of them. The statements' samples are always tests too.
+    /// AtCoder's test folders, an archive of them, or a file of tests. The statements' samples are always tests too.
     pub tests: Option<PathBuf>,
     /// CodeNet's `problem_list.csv`, where `codenet` lacks it.
     pub problem_list: Option<PathBuf>,
     /// A test of `tests` or of a database whose input or output is larger is left out.
     pub max_test_bytes: u64,
+    /// The other languages whose accepted programs vote on generated tests. By default, a build in
+    /// Python has none, and any other has all that can be run here.
+    pub voters: Option<BTreeSet<Language>>,
 }
 
 impl Default for ContestFiles {
@@ -51,6 +55,7 @@ impl Default for ContestFiles {
             tests: None,
             problem_list: None,
             max_test_bytes: 1_000_000,
+            voters: None,
         }
     }
 }
@@ -60,11 +65,18 @@ impl Submissions {
     pub(super) fn read(
         &self,
         recipe: &Recipe,
+        voters: BTreeSet<Language>,
         progress: &dyn Progress,
     ) -> Result<(Corpus, Manifest), Error> {
         let log = WarningLog::new(progress);
         let mut manifest = Manifest::new(Corpus::KIND);
+        if !recipe.language.is_python() {
+            manifest.language = Some(recipe.language);
+        }
         let corpus = match self {
+            Self::Sample if !recipe.language.is_python() => {
+                return Err(Error::input(recipe.language.lacks("--sample")));
+            }
             Self::Sample => {
                 manifest.settings.insert("sample".to_owned(), true.into());
                 read_sample(&log)?
@@ -75,9 +87,20 @@ impl Submissions {
                     let limit = files.max_test_bytes.into();
                     manifest.settings.insert("max_test_bytes".to_owned(), limit);
                 }
-                Corpus::read(&files.with_downloads(&log)?, &log)?
+                let mut inputs = files.with_downloads(recipe, &log)?;
+                inputs.languages = Languages {
+                    own: recipe.language,
+                    voters,
+                };
+                Corpus::read(&inputs, &log)?
             }
         };
+        if !corpus.voting_languages().is_empty() {
+            manifest.settings.insert(
+                Corpus::VOTERS.to_owned(),
+                serde_json::json!(corpus.voting_languages()),
+            );
+        }
         for caveat in bugsmith_pairs::caveats(&corpus, recipe) {
             log.warn(&caveat);
         }
@@ -88,14 +111,32 @@ impl Submissions {
 
 impl ContestFiles {
     /// Without CodeNet itself, downloads stand in for the files that were not named.
-    fn with_downloads(&self, progress: &dyn Progress) -> Result<Inputs, Error> {
-        let codenet = named_or_downloaded(self.codenet.as_deref(), STATEMENTS_FILE, progress)?;
+    fn with_downloads(&self, recipe: &Recipe, progress: &dyn Progress) -> Result<Inputs, Error> {
+        let language = recipe.language;
+        if recipe.without_statements && (self.pairs.is_none() || self.codenet.is_some()) {
+            return Err(Error::input(
+                "--no-statements is for --pairs without --codenet",
+            ));
+        }
+        if !language.is_python() && self.pairs.is_none() && self.codenet.is_none() {
+            return Err(Error::input(
+                language.lacks("the subset that is downloaded") + "; name --codenet or --pairs",
+            ));
+        }
+        let mut codenet = None;
+        if !recipe.without_statements {
+            codenet = Some(named_or_downloaded(
+                self.codenet.as_deref(),
+                STATEMENTS_FILE,
+                progress,
+            )?);
+        }
         let mut inputs = Inputs::new(codenet);
         inputs.problem_list = self.problem_list.clone();
         inputs.pairs = self.pairs.clone();
         inputs.tests = self.tests.clone();
         inputs.max_test_bytes = self.max_test_bytes;
-        if self.codenet.is_some() {
+        if self.codenet.is_some() || recipe.without_statements {
             return Ok(inputs);
         }
 
@@ -136,5 +177,5 @@ fn read_sample(progress: &dyn Progress) -> Result<Corpus, Error> {
     fs::create_dir(&root)
         .and_then(|()| SAMPLE.extract(&root))
         .map_err(|cause| Error::machine(format!("cannot unpack the sample: {cause}")))?;
-    Ok(Corpus::read(&Inputs::new(root), progress)?)
+    Ok(Corpus::read(&Inputs::new(Some(root)), progress)?)
 }

@@ -1,12 +1,14 @@
 //! Builds buggy-FixEval.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bugsmith_codenet::Corpus;
+use bugsmith_judge::Sandbox;
 use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_pairs::Recipe;
-use bugsmith_records::{BuildKind, IdScheme, Manifest, OutputFolder};
-use strum::{Display, EnumString};
+use bugsmith_records::{BuildKind, IdScheme, Language, Manifest, OutputFolder};
+use strum::{Display, EnumString, VariantArray};
 
 use super::destination::Destination;
 use super::{Built, ContestFiles, OutputOptions, Submissions};
@@ -67,12 +69,35 @@ impl FixEvalOptions {
     }
 
     pub(crate) fn folder(&self) -> PathBuf {
-        let set = match self.submissions {
-            Submissions::Sample => "fixeval-sample",
-            Submissions::Files(_) => "fixeval",
+        let set = match (&self.submissions, self.settings.language) {
+            (Submissions::Sample, _) => "fixeval-sample",
+            (Submissions::Files(_), Language::Python) => "fixeval",
+            (Submissions::Files(_), language) => &format!("fixeval-{language}"),
         };
         self.output
             .path(set, &self.recipe.to_string(), self.settings.task)
+    }
+
+    /// The other languages whose accepted programs are to be read.
+    fn voters(&self, sandbox: &Sandbox<'_>) -> Result<BTreeSet<Language>, Error> {
+        let own = self.settings.language;
+        let mut voters = BTreeSet::new();
+        if let (Submissions::Files(files), Some(_)) =
+            (&self.submissions, &self.settings.generate_tests)
+        {
+            if let Some(named) = &files.voters {
+                running::require(sandbox, named)?;
+                voters.clone_from(named);
+            } else if !own.is_python() {
+                voters.extend(
+                    Language::VARIANTS
+                        .iter()
+                        .filter(|&&it| sandbox.require(it).is_ok()),
+                );
+            }
+        }
+        voters.remove(&own);
+        Ok(voters)
     }
 }
 
@@ -82,6 +107,15 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
     // Reading CodeNet takes minutes, so all that can fail at once comes first.
     let shard = options.output.shard;
     let sandbox = options.run.sandbox(Purpose::Building(shard), progress)?;
+    let language = options.settings.language;
+    // The recipe's own probes are merely left out.
+    if !language.is_python()
+        && options.settings.probe_prefixes
+        && options.recipe != FixEvalRecipe::Plus
+    {
+        return Err(Error::input(language.lacks("probing prefixes")));
+    }
+    sandbox.require(language)?;
     let folder = options.folder();
     let mut destination = Destination::claim(KIND, &folder, &options.output)?;
     let log = WarningLog::new(progress);
@@ -90,8 +124,20 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
     let recipe = &options.settings.for_its_task();
     let (mut corpus, corpus_manifest) = match &options.saved_corpus {
         Some(path) => Corpus::open(path, shard)?,
-        None => options.submissions.read(recipe, progress)?,
+        None => options
+            .submissions
+            .read(recipe, options.voters(&sandbox)?, progress)?,
     };
+    let saved = corpus_manifest.language.unwrap_or_default();
+    if saved != language {
+        return Err(Error::input(format!(
+            "the saved corpus is in {}; give --language {saved}",
+            saved.title()
+        )));
+    }
+    let mut languages = corpus.voting_languages().clone();
+    languages.insert(language);
+    running::require(&sandbox, &languages)?;
     destination.record_order(corpus.problems().map(|(task_id, _)| task_id))?;
     if let Some(shard) = shard {
         corpus.keep_only(shard);
@@ -109,7 +155,8 @@ pub fn build_fixeval(options: &FixEvalOptions, progress: &dyn Progress) -> Resul
         &mut destination.folder,
     )?;
 
-    let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    let mut manifest = running::manifest(KIND.into_str(), &sandbox, &languages)?;
+    manifest.language = Some(language);
     manifest.task = Some(recipe.task);
     manifest.recipe = Some(options.recipe.to_string());
     manifest.settings = json::to_settings(recipe)?;
@@ -127,6 +174,15 @@ pub fn save_corpus(
     progress: &dyn Progress,
 ) -> Result<Manifest, Error> {
     let output = OutputFolder::begin(folder, Corpus::KIND)?;
-    let (corpus, manifest) = options.submissions.read(&options.settings, progress)?;
+    let mut voters = BTreeSet::new();
+    let names_voters =
+        matches!(&options.submissions, Submissions::Files(files) if files.voters.is_some());
+    // Otherwise it needs no sandbox, and so can run where there is none.
+    if names_voters || !options.settings.language.is_python() {
+        voters = options.voters(&options.run.sandbox(Purpose::Judging(None), progress)?)?;
+    }
+    let (corpus, manifest) = options
+        .submissions
+        .read(&options.settings, voters, progress)?;
     Ok(corpus.save(output, manifest)?)
 }

@@ -6,7 +6,7 @@ use bugsmith_files::FileDigest;
 use bugsmith_messages::{Progress, WarningLog, counted};
 use bugsmith_mutate::{Family, Plan, Recipe};
 use bugsmith_problems::read_problems;
-use bugsmith_records::{BuildKind, Decisions, IdScheme, Problem};
+use bugsmith_records::{BuildKind, Decisions, IdScheme, Language, Problem};
 use strum::{Display, EnumString};
 
 use super::destination::Destination;
@@ -98,10 +98,12 @@ pub fn build_humaneval(
         .sandbox_while(purpose, progress, || prepare(options, settings, &log))?;
     let Prepared {
         plan,
+        language,
         input,
         destination,
         decisions,
     } = prepared;
+    sandbox.require(language)?;
 
     // With any other setting, an index would name another row than it does in the authors' file.
     // Probes alone change no row, and nor does a revision.
@@ -113,10 +115,11 @@ pub fn build_humaneval(
     } else {
         IdScheme::Content
     };
-    let mut writer = destination.writer(plan.funnel(), id_scheme, &decisions)?;
+    let mut writer = destination.writer(plan.funnel(language), id_scheme, &decisions)?;
     let kept_for_timeout = plan.prove(&sandbox, &decisions, &mut writer, &log)?;
 
-    let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    let mut manifest = running::manifest(KIND.into_str(), &sandbox, &[language].into())?;
+    manifest.language = Some(language);
     manifest.task = Some(settings.task);
     manifest.recipe = Some(options.recipe.to_string());
     manifest.settings = json::to_settings(settings)?;
@@ -129,6 +132,7 @@ pub fn build_humaneval(
 /// All that a build can do before it runs a program.
 struct Prepared {
     plan: Plan,
+    language: Language,
     input: FileDigest,
     destination: Destination,
     decisions: Decisions,
@@ -146,6 +150,8 @@ fn prepare(
         }
     };
     let (mut problems, input) = read_problems(&input_path)?;
+    let language = only_language(&problems, &input.name)?;
+    settings.check_language(language)?;
     if settings.bugs.contains(&Family::Given) {
         check_given_bugs(&problems, &input.name, progress)?;
     }
@@ -160,10 +166,30 @@ fn prepare(
 
     Ok(Prepared {
         plan: Plan::of(problems, None, settings, options.size_limit)?,
+        language,
         input,
         destination,
         decisions,
     })
+}
+
+fn only_language(problems: &[Problem], file: &str) -> Result<Language, Error> {
+    let language = problems
+        .first()
+        .map(|first| first.language)
+        .unwrap_or_default();
+    if let Some(other) = problems.iter().find(|problem| problem.language != language) {
+        let (one, other) = (language.title(), other.language.title());
+        return Err(Error::input(format!(
+            "{file} has problems in {one} and in {other}, and a data set has one language"
+        )));
+    }
+    if !language.is_python() && !problems.iter().any(Problem::has_reference) {
+        return Err(Error::input(format!(
+            "{file} has no `canonical_solution` to put bugs into; its problems can only be scored"
+        )));
+    }
+    Ok(language)
 }
 
 fn check_given_bugs(

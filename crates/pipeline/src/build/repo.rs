@@ -14,7 +14,7 @@ use super::destination::Destination;
 use super::repo_plan::{ProjectInput, ProjectPlan};
 use super::{Built, HumanEvalOptions, OutputOptions};
 use crate::running::{self, Purpose};
-use crate::{Error, RunOptions, environments, json};
+use crate::{Error, Language, RunOptions, environments, json};
 
 const KIND: BuildKind = BuildKind::Repo;
 
@@ -139,7 +139,8 @@ pub(crate) fn build_project(
         log.note(&overview.to_string());
     }
     destination.record_order(task_ids.iter().map(String::as_str))?;
-    let mut writer = destination.writer(plan.funnel(), IdScheme::Content, &decisions)?;
+    let mut writer =
+        destination.writer(plan.funnel(Language::Python), IdScheme::Content, &decisions)?;
     plan.prove(&sandbox, &decisions, &mut writer, &log)?;
     // A shard may well be empty, and a rebuild gives whatever its manifest describes.
     if writer.funnel().kept == 0 && output.shard.is_none() && !is_rebuild {
@@ -149,7 +150,8 @@ pub(crate) fn build_project(
     folder.write(files::SNAPSHOT, project.snapshot().archive())?;
     folder.write_rows(files::SUITE, &survey.suite)?;
 
-    let mut manifest = running::manifest(KIND.into_str(), &sandbox)?;
+    let mut manifest = running::manifest(KIND.into_str(), &sandbox, &[Language::Python].into())?;
+    manifest.language = Some(Language::Python);
     manifest.task = Some(options.settings.task);
     manifest.recipe = Some(options.recipe.to_string());
     manifest.settings = json::to_settings(&options.checked_settings()?)?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use bugsmith_codenet::{Corpus, Inputs};
+use bugsmith_codenet::{Corpus, Inputs, Languages};
 use bugsmith_files::FileDigest;
 use bugsmith_messages::{Progress, WarningLog};
 use bugsmith_publish::stage_subset_again;
@@ -98,6 +98,16 @@ impl Repeater<'_> {
         if let Some(limit) = settings.remove("max_test_bytes") {
             files.max_test_bytes = serde_json::from_value(limit).map_err(cannot_repeat)?;
         }
+        let voters = settings
+            .remove(Corpus::VOTERS)
+            .map(serde_json::from_value)
+            .transpose();
+        let languages = Languages {
+            own: manifest.language.unwrap_or_default(),
+            voters: voters.map_err(cannot_repeat)?.unwrap_or_default(),
+        };
+        files.voters = Some(languages.voters.clone());
+
         let mut options = FixEvalOptions::new(recipe(manifest)?);
         options.settings = parse_settings(settings)?;
         options.run = self.run.clone();
@@ -109,7 +119,7 @@ impl Repeater<'_> {
             .unwrap_or_default();
         let mut found = self.find_files(wanted);
         if !is_sample {
-            self.find_folders(wanted, &mut found, files.max_test_bytes);
+            self.find_folders(wanted, &mut found, &languages, files.max_test_bytes);
         }
         let paths = match self.all_or_lacking(wanted, found) {
             Ok(paths) => paths,
@@ -123,7 +133,7 @@ impl Repeater<'_> {
             let Some((inputs, rest)) = Inputs::in_reading_order(&paths) else {
                 return Err(cannot_repeat("CodeNet is not among its inputs"));
             };
-            files.codenet = Some(inputs.codenet);
+            files.codenet = inputs.codenet;
             files.pairs = inputs.pairs;
             files.tests = inputs.tests;
             files.problem_list = inputs.problem_list;
@@ -186,6 +196,7 @@ impl Repeater<'_> {
         &self,
         wanted: &[FileDigest],
         found: &mut [Option<PathBuf>],
+        languages: &Languages,
         max_test_bytes: u64,
     ) {
         for (index, input) in wanted.iter().enumerate() {
@@ -198,8 +209,8 @@ impl Repeater<'_> {
                 && let Some(earlier) = earlier
             {
                 let mut folders = self.search.top_folders().into_iter();
-                found[index] =
-                    folders.find(|folder| has_hash(folder, input, &earlier, max_test_bytes));
+                found[index] = folders
+                    .find(|folder| has_hash(folder, input, &earlier, languages, max_test_bytes));
             }
         }
     }
@@ -226,12 +237,19 @@ impl Repeater<'_> {
 }
 
 /// Whether `folder` has the `wanted` hash when it is read after the `earlier` inputs.
-fn has_hash(folder: &Path, wanted: &FileDigest, earlier: &[PathBuf], max_test_bytes: u64) -> bool {
+fn has_hash(
+    folder: &Path,
+    wanted: &FileDigest,
+    earlier: &[PathBuf],
+    languages: &Languages,
+    max_test_bytes: u64,
+) -> bool {
     let paths = [earlier, &[folder.to_owned()]].concat();
     let Some((mut inputs, [])) = Inputs::in_reading_order(&paths) else {
         return false;
     };
     inputs.max_test_bytes = max_test_bytes;
+    inputs.languages = languages.clone();
     let Ok(corpus) = Corpus::read(&inputs, &()) else {
         return false;
     };

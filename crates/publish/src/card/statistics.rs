@@ -6,7 +6,7 @@ use bugsmith_files::Error;
 use bugsmith_messages::{counted, markdown_code, markdown_text, thousands};
 use bugsmith_problems::count_tests;
 use bugsmith_records::{Liveness, Manifest, PrefixCounts, Row, TestOrigin, Verdict};
-use bugsmith_syntax::only_closes;
+use bugsmith_syntax::Syntax;
 use strum::VariantArray;
 
 const OF_PREFIXES: &str = "\
@@ -66,7 +66,7 @@ impl Statistics {
                 .entry(evidence.change.group().to_owned())
                 .or_default() += 1;
             *self.verdicts.entry(evidence.verdict).or_default() += 1;
-            self.only_closing += usize::from(only_closes(&evidence.suffix));
+            self.only_closing += usize::from(row.problem.language.only_closes(&evidence.suffix));
             self.has_kinds |= evidence.change.kind.is_some();
             if !evidence.bugs.is_empty() {
                 *self.by_bugs.entry(evidence.bugs.len()).or_default() += 1;

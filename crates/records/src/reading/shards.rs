@@ -146,6 +146,8 @@ impl ShardFolder {
             Some("version of bugsmith")
         } else if ours.python_version != theirs.python_version {
             Some("version of Python")
+        } else if ours.toolchains != theirs.toolchains {
+            Some("toolchains")
         } else if ours.isolation != theirs.isolation {
             Some("isolation")
         } else if ours.project != theirs.project {

@@ -6,7 +6,10 @@ use bugsmith_files::FileDigest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{BuildKind, Funnel, Packages, ProjectFacts, Selection, Shard, Task, files};
+use super::{
+    BuildKind, Funnel, Language, Packages, ProjectFacts, Selection, Shard, Task, ToolchainFacts,
+    files,
+};
 
 /// The version of the output folders that this release writes. It opens earlier ones too.
 pub const FORMAT_VERSION: u32 = 2;
@@ -28,6 +31,9 @@ pub struct Manifest {
     /// Only a data set has it. One without it is for completion.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<Task>,
+    /// Only a data set has it. One without it is in Python.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recipe: Option<String>,
     /// Every setting that can change the rows.
@@ -40,6 +46,9 @@ pub struct Manifest {
     pub outputs: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub python_version: Option<String>,
+    /// What has run the programs of the other languages.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub toolchains: BTreeMap<Language, ToolchainFacts>,
     /// What the programs imported beyond the standard library. Older builds did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub packages: Option<Packages>,
@@ -70,11 +79,13 @@ impl Manifest {
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
             kind: kind.to_owned(),
             task: None,
+            language: None,
             recipe: None,
             settings: Map::new(),
             inputs: Vec::new(),
             outputs: BTreeMap::new(),
             python_version: None,
+            toolchains: BTreeMap::new(),
             packages: None,
             isolation: None,
             project: None,

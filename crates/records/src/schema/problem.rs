@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ProjectTests;
+use super::{Language, ProjectTests};
 
 /// What stands for the solution of a problem that has only tests.
 const PLACEHOLDERS: [&str; 5] = [
@@ -17,6 +17,7 @@ const PLACEHOLDERS: [&str; 5] = [
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Problem {
     pub task_id: String,
+    pub language: Language,
     /// The start of the program: imports, helpers, the function's header and its docstring.
     pub prompt: String,
     /// The rest of the reference program.
@@ -29,7 +30,8 @@ pub struct Problem {
 /// How the programs of a problem are tested.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Tests {
-    /// A function is given to `check(candidate)`.
+    /// A function is given to `check(candidate)`. In another language than Python, the tests follow
+    /// the program in its file.
     Function(TestCode),
     /// The same, where `check` has only inputs and expects what the reference returns. Such tests
     /// can also be run in parts.
@@ -41,7 +43,7 @@ pub enum Tests {
     Pytest(ProjectTests),
 }
 
-/// Python that defines `check(candidate)`.
+/// Python that defines `check(candidate)`, or the tests of a function in another language.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TestCode {
     /// The function that is tested, such as `add` or `Solution().solve`.

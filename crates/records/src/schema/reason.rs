@@ -52,6 +52,7 @@ pub enum Reason {
     PartlyMended,
     SingleBug,
     ExcludedBug,
+    UndefinedBehaviour,
 }
 
 impl Reason {
@@ -99,6 +100,7 @@ impl Reason {
             Self::PartlyMended => "with only some of its bugs mended, no test fails",
             Self::SingleBug => "has one bug, and only combinations were asked for",
             Self::ExcludedBug => "a reviewer excluded one of its bugs",
+            Self::UndefinedBehaviour => "passes at one of -O0 and -O2, and fails at the other",
             Self::Excluded => "a reviewer excluded it",
         }
     }

@@ -8,12 +8,15 @@
 //! | `Oracle` | The function | Code that starts with a comment of ours |
 //! | `Stdio` | Empty | Where the tests are |
 //! | `Pytest` | The function, after its classes | JSON |
+//!
+//! Nor have they one for the language. In any but Python, `test` starts with a comment of ours.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, ProjectTests, TestCode, Tests, files};
+use super::{Language, Problem, ProjectTests, TestCode, Tests, files};
 
 const ORACLE_START: &str = "# bugsmith: base inputs, and plus inputs in 4 parts\n";
+const LANGUAGE_START: &str = "// bugsmith: ";
 const PYTEST_START: &str = "{\"pytest\":";
 
 /// A problem in HumanEval's format.
@@ -29,7 +32,7 @@ pub struct StoredProblem {
 
 impl StoredProblem {
     pub fn of(problem: &Problem) -> Self {
-        let (entry_point, test) = match &problem.tests {
+        let (entry_point, mut test) = match &problem.tests {
             Tests::Function(tests) => (tests.entry_point.clone(), tests.code.clone()),
             Tests::Oracle(tests) => (
                 tests.entry_point.clone(),
@@ -44,6 +47,9 @@ impl StoredProblem {
                 serde_json::json!(tests).to_string(),
             ),
         };
+        if !problem.language.is_python() {
+            test = format!("{LANGUAGE_START}{}\n{test}", problem.language);
+        }
         Self {
             task_id: problem.task_id.clone(),
             prompt: problem.prompt.clone(),
@@ -54,10 +60,19 @@ impl StoredProblem {
     }
 
     /// The error says what is wrong with the row.
-    pub fn parse(self) -> Result<Problem, &'static str> {
+    pub fn parse(mut self) -> Result<Problem, &'static str> {
+        let mut language = Language::Python;
+        if let Some(rest) = self.test.strip_prefix(LANGUAGE_START) {
+            let (name, test) = rest.split_once('\n').unwrap_or((rest, ""));
+            language = Language::named(name).ok_or("its `test` names an unknown language")?;
+            self.test = test.to_owned();
+        }
+
         let entry_point = self.entry_point;
         let tests = if entry_point.is_empty() {
             Tests::Stdio
+        } else if !language.is_python() {
+            Tests::function(entry_point, self.test)
         } else if let Some(code) = self.test.strip_prefix(ORACLE_START) {
             let code = code.to_owned();
             Tests::Oracle(TestCode { entry_point, code })
@@ -74,6 +89,7 @@ impl StoredProblem {
         };
         Ok(Problem {
             task_id: self.task_id,
+            language,
             prompt: self.prompt,
             canonical_solution: self.canonical_solution,
             buggy_solution: None,
@@ -104,6 +120,7 @@ mod tests {
             Tests::Pytest(in_project),
         ] {
             let problem = Problem {
+                language: Language::Python,
                 buggy_solution: None,
                 task_id: "id".into(),
                 prompt: "prompt".into(),

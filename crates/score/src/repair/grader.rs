@@ -41,7 +41,7 @@ pub(super) fn grade(
     // New names are edits, but statements with them could not be mixed with the true fix's.
     let with_old_names = sample.with_names_of(buggy);
     let edits = match &with_old_names {
-        Some(text) => buggy.edits_to(&Program::read(text)),
+        Some(text) => buggy.edits_to(&Program::read(buggy.language, text)),
         None => made.clone(),
     };
     let mut grader = Grader {

@@ -5,7 +5,7 @@ mod grader;
 use bugsmith_edits::{Program, TrueFix, bugs_fit, with_bugs};
 use bugsmith_judge::{Error, KeyedProblem, Ruling, Runner, Trial};
 use bugsmith_messages::thousands;
-use bugsmith_records::{BugInRow, Failure, Row, Verdict};
+use bugsmith_records::{BugInRow, Failure, Language, Row, Verdict};
 use bugsmith_replies::repair::is_diff;
 use bugsmith_tally::{RepairGrade, RepairSums};
 
@@ -51,11 +51,17 @@ impl RepairRow {
         problem: KeyedProblem<'_>,
         sample: &str,
     ) -> Result<(Ruling, RepairGrade), Error> {
+        let language = problem.problem.language;
         let zeros = RepairGrade::zeros(self.bugs.len());
-        let buggy = Program::read(&self.buggy);
+        let buggy = Program::read(language, &self.buggy);
         let most_tokens = buggy.most_tokens_of_a_repair();
-        let sample = without_ending(sample, &trial.rest_of_file(problem.problem)?, most_tokens);
-        if Program::has_more_tokens(sample, most_tokens) {
+        let sample = without_ending(
+            language,
+            sample,
+            &trial.rest_of_file(problem.problem)?,
+            most_tokens,
+        );
+        if Program::has_more_tokens(language, sample, most_tokens) {
             let most = thousands(most_tokens);
             let message = format!("is far larger than its program: it has over {most} tokens");
             return Ok((Ruling::without_run(Verdict::OutputLimit, message), zeros));
@@ -67,13 +73,13 @@ impl RepairRow {
                 "is a diff that does not fit its program",
             ));
         }
-        let written = Program::read(sample);
+        let written = Program::read(language, sample);
         if ruling.verdict == Verdict::SyntaxError || written.size() == 0 {
             return Ok((ruling, zeros));
         }
 
         let has_passed = ruling.verdict == Verdict::Pass;
-        let clean = Program::read(&self.clean);
+        let clean = Program::read(language, &self.clean);
         if has_passed && written.has_code_of(&clean) {
             return Ok((ruling, RepairGrade::of_true_fix(self.bugs.len())));
         }
@@ -82,8 +88,8 @@ impl RepairRow {
         let with_old_names = clean.with_names_of(&buggy).filter(|_| self.bugs.len() == 1);
         let clean = with_old_names.as_deref().unwrap_or(&self.clean);
         let mended = self.with_each_bug_mended(clean);
-        let mended = Vec::from_iter(mended.iter().map(|text| Program::read(text)));
-        let Some(fix) = TrueFix::of(&buggy, &mended, &Program::read(clean)) else {
+        let mended = Vec::from_iter(mended.iter().map(|text| Program::read(language, text)));
+        let Some(fix) = TrueFix::of(&buggy, &mended, &Program::read(language, clean)) else {
             let task_id = problem.problem.task_id.as_ref();
             let cause = "has a row whose `bugs` cannot be told apart, as those of a build can";
             return Err(bugsmith_files::Error::input(task_id, cause).into());
@@ -106,12 +112,17 @@ impl RepairRow {
 }
 
 /// A `sample` may be a project's whole file, of which the `rest` is no edit.
-fn without_ending<'a>(sample: &'a str, rest: &str, most_tokens: usize) -> &'a str {
+fn without_ending<'a>(
+    language: Language,
+    sample: &'a str,
+    rest: &str,
+    most_tokens: usize,
+) -> &'a str {
     // The rest has no more tokens than bytes.
-    if rest.is_empty() || Program::has_more_tokens(sample, most_tokens + rest.len()) {
+    if rest.is_empty() || Program::has_more_tokens(language, sample, most_tokens + rest.len()) {
         return sample;
     }
-    Program::read(sample)
-        .before(&Program::read(rest))
+    Program::read(language, sample)
+        .before(&Program::read(language, rest))
         .unwrap_or(sample)
 }

@@ -4,7 +4,8 @@
 use tree_sitter::Node;
 
 use super::edit::Edit;
-use crate::lexer::{TokenKind, tokens};
+use crate::Syntax;
+use crate::lexer::TokenKind;
 use crate::tree::Source;
 
 pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
@@ -17,7 +18,7 @@ pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
 }
 
 /// Turns `a or b` into `a`, and into `b`.
-fn keep_one_operand(node: Node<'_>) -> Vec<Edit> {
+pub(super) fn keep_one_operand(node: Node<'_>) -> Vec<Edit> {
     let Some(left) = node.child_by_field_name("left") else {
         return Vec::new();
     };
@@ -41,7 +42,7 @@ fn keep_only_the_block(source: &Source<'_>, statement: Node<'_>) -> Vec<Edit> {
 
     let inner = indentation(source, block);
     let outer = indentation(source, statement);
-    let moved_out = move_lines(source.text_of(block), inner, outer);
+    let moved_out = move_lines(source, source.text_of(block), inner, outer);
     vec![Edit::replace(statement, moved_out)]
 }
 
@@ -49,10 +50,10 @@ fn keep_only_the_block(source: &Source<'_>, statement: Node<'_>) -> Vec<Edit> {
 ///
 /// A block's text starts after its first line's indentation, so only later lines have to move. The
 /// lines of a string stay, since moving them would change its value.
-fn move_lines(block: &str, inner: &str, outer: &str) -> String {
+pub(super) fn move_lines(source: &Source<'_>, block: &str, inner: &str, outer: &str) -> String {
     let mut moved = String::new();
     let mut copied = 0;
-    for token in tokens(block) {
+    for token in source.table.tokens(block) {
         let line_start = token.range.end;
         if token.kind == TokenKind::Newline && block[line_start..].starts_with(inner) {
             moved.push_str(&block[copied..line_start]);
@@ -65,7 +66,7 @@ fn move_lines(block: &str, inner: &str, outer: &str) -> String {
 }
 
 /// What stands before `node` on its first line.
-fn indentation<'a>(source: &Source<'a>, node: Node<'_>) -> &'a str {
+pub(super) fn indentation<'a>(source: &Source<'a>, node: Node<'_>) -> &'a str {
     let before = &source.text[..node.start_byte()];
     match before.rsplit_once('\n') {
         Some((_, last_line)) => last_line,

@@ -7,16 +7,43 @@ use crate::tree::Source;
 
 pub(super) fn edits(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
     match node.kind() {
-        "integer" => change_integer(source, node),
-        "float" => change_float(source, node),
+        "integer" => change_integer(&without_separators(source, node), node),
+        "float" => change_float(&without_separators(source, node), node),
         _ => Vec::new(),
     }
 }
 
-/// Adds one, and subtracts one. An imaginary number is left alone.
-fn change_integer(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
+/// The same for a number of another language, which may end in letters that give its type.
+pub(super) fn change_typed_number(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
     let text = without_separators(source, node);
-    let notation = Notation::of(&text);
+    let is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+    let suffixes = if is_hexadecimal { "lLuUn" } else { "lLuUnfFdD" };
+    let number = text.trim_end_matches(|last| suffixes.contains(last));
+    // C++'s grammar takes the sign for a part of the number.
+    let unsigned = number.trim_start_matches(['-', '+']);
+    let (sign, suffix) = (
+        &number[..number.len() - unsigned.len()],
+        &text[number.len()..],
+    );
+
+    let is_octal =
+        unsigned.starts_with('0') && unsigned[1..].starts_with(|next: char| next.is_ascii_digit());
+    let mut edits = if !is_hexadecimal && unsigned.contains(['.', 'e', 'E']) {
+        change_float(unsigned, node)
+    } else if is_octal {
+        Vec::new()
+    } else {
+        change_integer(unsigned, node)
+    };
+    for edit in &mut edits {
+        edit.replacement = format!("{sign}{}{suffix}", edit.replacement);
+    }
+    edits
+}
+
+/// Adds one, and subtracts one. An imaginary number is left alone.
+fn change_integer(text: &str, node: Node<'_>) -> Vec<Edit> {
+    let notation = Notation::of(text);
     let Ok(number) = u128::from_str_radix(notation.digits, notation.base) else {
         return Vec::new();
     };
@@ -71,8 +98,8 @@ impl<'a> Notation<'a> {
 }
 
 /// Adds one, unless the number is so large that this would not change it.
-fn change_float(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
-    let Ok(number) = without_separators(source, node).parse::<f64>() else {
+fn change_float(text: &str, node: Node<'_>) -> Vec<Edit> {
+    let Ok(number) = text.parse::<f64>() else {
         return Vec::new();
     };
     let above = number + 1.0;
@@ -80,13 +107,13 @@ fn change_float(source: &Source<'_>, node: Node<'_>) -> Vec<Edit> {
         return Vec::new();
     }
 
-    // The debug format keeps the point of a whole number, so Python still reads a float.
+    // The debug format keeps the point of a whole number, so it is still a float.
     vec![Edit::replace(node, format!("{above:?}"))]
 }
 
-/// The text of a number without the underscores that may group its digits.
+/// The text of a number without the marks that may group its digits.
 fn without_separators(source: &Source<'_>, node: Node<'_>) -> String {
-    source.text_of(node).replace('_', "")
+    source.text_of(node).replace(['_', '\''], "")
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::tree::Source;
 
-/// One change of a program. The result may not compile, which is for CPython to decide.
+/// One change of a program. The result may not compile, which is for the compiler to decide.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
     /// The bytes of the program that are replaced.

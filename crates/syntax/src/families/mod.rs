@@ -12,6 +12,8 @@
 //! 2. Add a variant at the end of [`Family`]. Its name in rows and options follows from it.
 //! 3. Give it an explanation and its rule in `Family::definition`.
 //!
+//! Those rules are Python's. `in_braces.rs` has one for all other languages, if the family has any.
+//!
 //! The option `--bugs` then offers the family. No recipe takes it, since a recipe's rows must not
 //! change. `docs/new-family.md` has a worked example.
 
@@ -21,6 +23,7 @@ mod condition;
 mod constant;
 mod edit;
 mod flip;
+mod in_braces;
 mod keyword;
 mod operator;
 mod variable;
@@ -139,6 +142,9 @@ impl Family {
 impl Source<'_> {
     /// The changes that one family makes. Those of a node come before those of its children.
     pub fn edits(&self, family: Family) -> Vec<Edit> {
+        if let Some(table) = self.table {
+            return in_braces::edits(self, table, family);
+        }
         let rule = family.definition().rule;
         self.nodes().flat_map(|node| rule(self, node)).collect()
     }

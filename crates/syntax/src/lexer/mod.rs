@@ -181,7 +181,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{Source, without_comments};
+    use crate::{Source, Syntax};
 
     const ANY_TEXT: &str = r#"(\PC|['"\\#\n\r ]|'''|rb|é|f['"]|[{}:(]){0,40}"#;
 
@@ -194,7 +194,7 @@ mod tests {
         fn any_text_is_covered_by_its_tokens(text in ANY_TEXT) {
             let joined: String = tokens(&text).map(|token| token.text).collect();
             prop_assert_eq!(joined.replace([' ', '\r'], ""), text.replace([' ', '\r'], ""));
-            prop_assert!(without_comments(&text).len() <= text.len());
+            prop_assert!(bugsmith_records::Language::Python.without_comments(&text).len() <= text.len());
         }
 
         #[test]

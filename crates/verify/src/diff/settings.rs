@@ -43,6 +43,12 @@ fn all_settings(manifest: &Manifest) -> Map<String, Value> {
         manifest.python_version.clone().into(),
     );
     all.insert("tool_version".into(), manifest.tool_version.clone().into());
+    for (language, toolchain) in &manifest.toolchains {
+        all.insert(
+            format!("{language} toolchain"),
+            format!("{} {}", toolchain.name, toolchain.version).into(),
+        );
+    }
     for (module, package) in manifest.packages.iter().flatten() {
         let found = package
             .as_ref()

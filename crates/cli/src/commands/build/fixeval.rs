@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use bugsmith_pairs::{Recipe, TestGeneration};
 use bugsmith_pipeline::{ContestFiles, Error, FixEvalOptions, FixEvalRecipe, Submissions};
-use bugsmith_records::Reason;
+use bugsmith_records::{Language, Reason};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, TypedValueParser};
+
+use strum::VariantArray;
 
 use super::output_args::OutputArgs;
 use super::summary::print_summary;
@@ -24,8 +26,12 @@ Examples:
   bugsmith build fixeval                A real subset, from 6 MB of downloads
   bugsmith build fixeval --recipe plus  The same, with generated tests and more rows
   bugsmith build fixeval --codenet Project_CodeNet.tar.gz --tests atcoder_test_cases
-  bugsmith build fixeval --pairs test.jsonl --recipe wide --rule no_control_flow")]
+  bugsmith build fixeval --pairs test.jsonl --recipe wide --rule no_control_flow
+  bugsmith build fixeval --language java --codenet Project_CodeNet.tar.gz")]
 pub(crate) struct FixEval {
+    /// The language of the pairs
+    #[arg(long, value_name = "NAME", default_value = "python", value_parser = language_parser())]
+    language: Language,
     /// CodeNet, or with --pairs its statements alone: a folder or an archive [default: the
     /// statements, downloaded]
     #[arg(long, value_name = "PATH")]
@@ -33,7 +39,10 @@ pub(crate) struct FixEval {
     /// Ready-made pairs: a file of FixEval's or RunBugRun's, or RunBugRun's SQLite database
     #[arg(long, value_name = "FILE")]
     pairs: Option<PathBuf>,
-    /// AtCoder's test folders, or an archive of them. The statements' samples are always tests too
+    /// The problems of --pairs have no statements, so a prompt only names its problem
+    #[arg(long, requires = "pairs", conflicts_with = "codenet")]
+    no_statements: bool,
+    /// AtCoder's test folders, an archive of them, or a file with a line for each problem. The statements' samples are always tests too
     #[arg(long, value_name = "PATH")]
     tests: Option<PathBuf>,
     /// CodeNet's problem_list.csv, where --codenet lacks it
@@ -83,6 +92,10 @@ pub(crate) struct FixEval {
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=TestGeneration::MAX_USERS as i64))]
     min_users: Option<u8>,
+    /// The languages whose accepted programs vote on those answers too [default: for Python none,
+    /// and else all that can be run here]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = language_parser())]
+    voters: Option<Vec<Language>>,
     /// Also drop pairs for these reasons
     #[arg(long, value_name = "REASON", value_delimiter = ',', value_parser = rule_parser())]
     rule: Vec<Reason>,
@@ -134,6 +147,9 @@ impl FixEval {
             )));
         }
         self.refuse_options_of_cuts()?;
+        if self.probe_prefixes && !self.language.is_python() {
+            return Err(Error::input(self.language.lacks("--probe-prefixes")));
+        }
         let mut options = FixEvalOptions::new(match self.recipe {
             RecipeName::Paper => FixEvalRecipe::Paper,
             RecipeName::Wide => FixEvalRecipe::Wide,
@@ -146,6 +162,8 @@ impl FixEval {
 
         let settings = &mut options.settings;
         settings.task = self.task.task;
+        settings.language = self.language;
+        settings.without_statements = self.no_statements;
         settings.max_distance = self.max_distance as usize;
         if let Some(cut) = self.cut {
             settings.cut_after_change = cut == CutAt::AfterChange;
@@ -185,6 +203,11 @@ impl FixEval {
                     "--seed and --min-users need --generate-tests or --recipe plus",
                 ));
             }
+            None if self.voters.is_some() => {
+                return Err(Error::input(
+                    "--voters needs --generate-tests or --recipe plus",
+                ));
+            }
             None => {}
         }
         Ok(())
@@ -200,8 +223,19 @@ impl FixEval {
         files.tests = self.tests.clone();
         files.problem_list = self.problem_list.clone();
         files.max_test_bytes = self.max_test_bytes;
+        files.voters = self
+            .voters
+            .as_ref()
+            .map(|all| all.iter().copied().collect());
         Submissions::Files(files)
     }
+}
+
+fn language_parser() -> impl TypedValueParser<Value = Language> {
+    let names = Language::VARIANTS
+        .iter()
+        .map(|language| PossibleValue::new(language.into_str()));
+    values::stored_name(names)
 }
 
 fn rule_parser() -> impl TypedValueParser<Value = Reason> {

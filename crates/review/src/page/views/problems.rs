@@ -84,5 +84,5 @@ fn count_tests(index: &Index, problem: &ProblemEntry) -> Result<Option<usize>, E
     }
     let instance = index.instance_of(problem)?;
     let parsed = instance.and_then(|instance| instance.problem().parse().ok());
-    Ok(parsed.and_then(|parsed| count_own_tests(&parsed.tests)))
+    Ok(parsed.and_then(|parsed| count_own_tests(&parsed)))
 }

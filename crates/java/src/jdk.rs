@@ -5,20 +5,20 @@ use std::process::{Command, Stdio};
 
 use walkdir::WalkDir;
 
-use crate::error::Error;
+use bugsmith_toolchain::Missing;
 
 /// An installed Java with a compiler.
 #[derive(Debug, Clone)]
 pub struct Jdk {
-    pub(crate) home: PathBuf,
+    pub home: PathBuf,
     /// The major version, such as 8 or 17.
-    pub(crate) release: u32,
+    pub release: u32,
     version: String,
 }
 
 impl Jdk {
     /// Finds the JDK at `home`, or else the one whose `java` is on the PATH.
-    pub fn find(home: Option<&Path>) -> Result<Self, Error> {
+    pub fn find(home: Option<&Path>) -> Result<Self, Missing> {
         let java = match home {
             Some(home) => home.join("bin/java"),
             None => PathBuf::from("java"),
@@ -30,7 +30,10 @@ impl Jdk {
         let runtime = Path::new(properties.get("java.home")?);
         let mut homes = runtime.ancestors().take(2);
         let Some(home) = homes.find(|home| home.join("bin/javac").is_file()) else {
-            return Err(Error::Jdk(format!("{} has no compiler", runtime.display())));
+            return Err(Jdk::unusable(format!(
+                "{} has no compiler",
+                runtime.display()
+            )));
         };
 
         // Java 8 calls itself 1.8.
@@ -42,13 +45,22 @@ impl Jdk {
         })
     }
 
+    /// Says that no JDK can be used, for this `cause`.
+    pub fn unusable(cause: String) -> Missing {
+        Missing {
+            name: "JDK",
+            cause,
+            advice: "Install a JDK, or name one with --java-home DIR.",
+        }
+    }
+
     /// The full version, such as `17.0.15`.
     pub fn version(&self) -> &str {
         &self.version
     }
 
     /// What a JVM must be able to read.
-    pub(crate) fn files(&self) -> Vec<PathBuf> {
+    pub fn files(&self) -> Vec<PathBuf> {
         let mut files = Vec::new();
         // Distributions keep the settings in /etc, behind links.
         for entry in WalkDir::new(&self.home).into_iter().flatten() {
@@ -76,17 +88,17 @@ struct Properties {
 }
 
 impl Properties {
-    fn ask(java: PathBuf) -> Result<Self, Error> {
+    fn ask(java: PathBuf) -> Result<Self, Missing> {
         let output = Command::new(&java)
             .args(["-XshowSettings:properties", "-version"])
             .stdin(Stdio::null())
             .output()
-            .map_err(|cause| Error::Jdk(format!("cannot run {}: {cause}", java.display())))?;
+            .map_err(|cause| Jdk::unusable(format!("cannot run {}: {cause}", java.display())))?;
         let listing = String::from_utf8_lossy(&output.stderr).into_owned();
         Ok(Self { java, listing })
     }
 
-    fn get(&self, name: &str) -> Result<&str, Error> {
+    fn get(&self, name: &str) -> Result<&str, Missing> {
         for line in self.listing.lines() {
             if let Some((key, value)) = line.trim().split_once(" = ")
                 && key == name
@@ -95,6 +107,6 @@ impl Properties {
             }
         }
         let java = self.java.display();
-        Err(Error::Jdk(format!("{java} did not tell its {name}")))
+        Err(Jdk::unusable(format!("{java} did not tell its {name}")))
     }
 }

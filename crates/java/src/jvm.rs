@@ -1,4 +1,4 @@
-//! Starts a confined JVM that runs one of the programs in `java/`, and sends it requests.
+//! Starts a confined JVM that runs a program of ours, and sends it requests.
 //!
 //! A request or an answer is one line of fields between tabs. `java/Channel.java` is the other end.
 
@@ -8,11 +8,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use bugsmith_files::Scratch;
-use bugsmith_jail::{Answer, Jail, Permit, Process};
+use bugsmith_jail::{Answer, Jail, Permit, Process, last_lines};
+use bugsmith_toolchain::Error;
 
-use crate::error::{Error, last_lines};
 use crate::jdk::Jdk;
-use crate::verdict::timeout_message;
 
 const OPTIONS: [&str; 7] = [
     // Runs are short, so the optimising compiler and a parallel collector cost more than they save.
@@ -30,18 +29,18 @@ const GIB: u64 = 1 << 30;
 const GIB_BESIDE_HEAP: u64 = 1;
 const START_LIMIT: Duration = Duration::from_secs(120);
 
-/// What all the JVMs of a trial are started with.
+/// What all the JVMs of a job are started with.
 #[derive(Clone)]
-pub(crate) struct Launcher<'a> {
-    pub(crate) jail: &'a Jail,
-    pub(crate) jdk: &'a Jdk,
-    pub(crate) readable: Vec<PathBuf>,
+pub struct Launcher<'a> {
+    pub jail: &'a Jail,
+    pub jdk: &'a Jdk,
+    pub readable: Vec<PathBuf>,
 }
 
 impl Launcher<'_> {
     /// Starts a JVM that works in `scratch`. It returns once the JVM answers, so that the start
     /// counts against no request's limit.
-    pub(crate) fn start(
+    pub fn start(
         &self,
         scratch: &Scratch,
         heap_gib: u64,
@@ -65,27 +64,27 @@ impl Launcher<'_> {
 
         match process.ask("", START_LIMIT)? {
             Answer::Line(_) => Ok(Jvm { process }),
-            Answer::Timeout | Answer::Ended => Err(Error::Jdk(format!(
+            Answer::Timeout | Answer::Ended => Err(Error::Missing(Jdk::unusable(format!(
                 "it did not start in the sandbox:\n{}",
                 last_lines(&process.output())
-            ))),
+            )))),
         }
     }
 }
 
 /// A JVM that waits for requests. Dropping it kills it.
-pub(crate) struct Jvm {
+pub struct Jvm {
     process: Process,
 }
 
-pub(crate) enum Reply {
+pub enum Reply {
     Fields(Vec<String>),
     /// Says why there is no answer. The JVM is of no more use after this.
     Missing(String),
 }
 
 impl Jvm {
-    pub(crate) fn ask(&mut self, fields: &[&str], limit: Duration) -> Result<Reply, Error> {
+    pub fn ask(&mut self, fields: &[&str], limit: Duration) -> Result<Reply, Error> {
         let escaped: Vec<String> = fields.iter().map(|field| escape(field)).collect();
         let reply = match self.process.ask(&escaped.join("\t"), limit)? {
             Answer::Line(line) => Reply::Fields(line.split('\t').map(unescape).collect()),
@@ -96,8 +95,13 @@ impl Jvm {
     }
 }
 
+/// The text of a verdict on something that was stopped at `limit`.
+pub fn timeout_message(limit: Duration) -> String {
+    format!("it did not end within {} s", limit.as_secs_f64())
+}
+
 /// Makes one field of several paths.
-pub(crate) fn path_list(paths: &[PathBuf]) -> String {
+pub fn path_list(paths: &[PathBuf]) -> String {
     let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
     names.join("\n")
 }

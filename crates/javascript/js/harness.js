@@ -1,0 +1,228 @@
+// Runs programs on request. `host.rs` in the crate `toolchain` describes the requests. Their one
+// field is JSON: an `action`, the `program`, and its `tests` or null.
+//
+// A program that has the process alone runs as a module would. Any other gets a context of its own.
+"use strict";
+const fs = require("fs");
+const vm = require("vm");
+
+const [requests, answers] = process.env.BUGSMITH_PIPES.split(" ").map(Number);
+const { readSync, writeSync } = fs;
+const { parse } = JSON;
+const exitAtOnce = process.reallyExit.bind(process);
+
+const MODULE_NAMES = ["exports", "require", "module", "__filename", "__dirname"];
+// The tests get these as they were before the program ran. In a context, it also makes them fast.
+const BUILT_INS = "Array BigInt Boolean Error JSON Map Math Number Object Set String console require".split(" ");
+// What a comparison calls without naming it.
+const IMPLIED = ["toJSON", "toString", "valueOf", "join"];
+const OUT_OF_STEPS = new Error("out of steps");
+
+/** The run that is under way. No program can name it, so the token stays here. */
+let run = null;
+
+function readRequest() {
+  const chunks = [];
+  do {
+    const chunk = Buffer.allocUnsafe(1 << 16);
+    const count = readSync(requests, chunk);
+    if (count === 0) exitAtOnce(0);
+    chunks.push(chunk.subarray(0, count));
+  } while (chunks.at(-1).at(-1) !== 10);
+
+  const [token, steps, , sharing, field] = Buffer.concat(chunks).toString().trimEnd().split(" ");
+  const order = parse(Buffer.from(field, "hex").toString());
+  const state = { steps: 0, check: 0, verdict: "", message: "", hasEnded: false, isReported: false };
+  return { ...order, ...state, token, mostSteps: Number(steps), isShared: sharing === "shared" };
+}
+
+function report(stays) {
+  const verdict = run.steps > run.mostSteps ? "timeout" : run.verdict;
+  const steps = run.steps > run.mostSteps ? run.mostSteps : run.steps;
+  const text = `${verdict}\0${steps}\0${run.check}\0${stays ? "stays" : ""}\0${run.message}`;
+  writeSync(answers, `\n${run.token} ${Buffer.from(text).toString("hex", 0, 8000)}\n`);
+  run.isReported = true;
+}
+
+/** Only the first failure counts, even if the program catches it. */
+function noteFailure(verdict, message) {
+  if (run.verdict !== "") return;
+  run.verdict = verdict;
+  run.message = message;
+}
+
+function describe(thrown) {
+  try {
+    // The later lines of this error name the machine's folders.
+    return thrown?.code === "MODULE_NOT_FOUND" ? String(thrown).split("\n")[0] : String(thrown);
+  } catch {
+    return "an exception that has no text";
+  }
+}
+
+function stopFor(thrown) {
+  noteFailure(thrown?.code === "ERR_ASSERTION" ? "fail" : "error", describe(thrown));
+  finish(run.isShared && process.getActiveResourcesInfo().length === 0);
+}
+
+function finish(stays) {
+  if (run.isReported) return;
+  if (!stays) {
+    report(false);
+    exitAtOnce(0);
+  }
+  // What the program has left to do right now comes first.
+  setImmediate(reportAndGoOn, run);
+}
+
+function reportAndGoOn(ended) {
+  if (ended.isReported) return;
+  const isIdle = process.getActiveResourcesInfo().every((name) => name === "Immediate");
+  if (!isIdle) finish(false);
+  report(true);
+  serve();
+}
+
+/** Nothing is left to do, so the tests that wait for something have run too. */
+function whenIdle() {
+  if (run.tests === null && !run.isShared) return;
+  if (run.hasEnded) {
+    run.guard?.();
+    noteFailure("pass", "");
+  }
+  finish(run.isShared);
+}
+
+/** The same numbers in every run, since some tests draw their inputs. */
+function seededRandom() {
+  let state = 1;
+  return function random() {
+    state = (state * 48271) % 2147483647;
+    return ((state * 16807) % 2147483647) / 2147483647;
+  };
+}
+
+function newContext() {
+  const context = vm.createContext();
+  const realm = vm.runInContext("globalThis", context);
+  for (const name of Object.getOwnPropertyNames(globalThis)) {
+    if (!(name in realm)) {
+      const set = (value) => Object.defineProperty(context, name, { value, writable: true });
+      Object.defineProperty(context, name, { get: () => globalThis[name], set, configurable: true });
+    }
+  }
+  context.global = realm;
+  context.console = Object.create(console);
+
+  let stdin;
+  const get = () => (stdin ??= fs.createReadStream(null, { fd: 0, autoClose: false }));
+  Object.defineProperty(process, "stdin", { get, configurable: true });
+  return { context, realm };
+}
+
+/** Makes a function that notes a failure if a method which the tests use has been replaced. */
+function guardBuiltIns(realm) {
+  const holders = [realm.JSON, realm.Math, realm.Object, realm.Array, realm.Number];
+  for (const name of ["Object", "Array", "String", "Number"]) holders.push(realm[name].prototype);
+  if (/require\(["'](node:)?assert/.test(run.tests)) holders.push(require("assert"));
+  const names = new Set([...IMPLIED, ...(run.tests.match(/(?<=\.)\w+/g) ?? [])]);
+
+  const guarded = [];
+  for (const holder of holders) {
+    for (const name of names) {
+      if (name === "toJSON" || typeof holder[name] === "function") guarded.push([holder, name, holder[name]]);
+    }
+  }
+  return () => {
+    for (let index = 0; index < guarded.length; index++) {
+      const { 0: holder, 1: name, 2: original } = guarded[index];
+      if (holder[name] !== original) noteFailure("error", `replaces the built-in ${name}, which its tests use`);
+    }
+  };
+}
+
+/** `console.assert` only prints, so the tests get one that counts. */
+function consoleOfTests() {
+  const own = Object.create(console);
+  own.assert = (isTrue) => {
+    if (isTrue) return;
+    noteFailure("fail", "Assertion failed");
+    throw new Error("Assertion failed");
+  };
+  return own;
+}
+
+/** The tests stand in the program's scope, and the program's function returns them. */
+function testsAsFunction() {
+  return `function (${BUILT_INS}, bugsmithStart) { {\n${run.tests}\n} }`;
+}
+
+function compile(context) {
+  const program = run.program.replace(/^#!/, "//");
+  // By itself, a program cannot take its tests into a comment or a string.
+  const options = { filename: "main.js", parsingContext: context };
+  vm.compileFunction(program, MODULE_NAMES, options);
+  const ending = run.tests === null ? "" : `;return ${testsAsFunction()}`;
+  const code = `return function (${MODULE_NAMES}) {${program}\n${ending}}`;
+  return vm.compileFunction(code, [...BUILT_INS, "bugsmithStep"], options);
+}
+
+function start() {
+  const own = run;
+  const { context, realm } = own.isShared ? newContext() : { realm: globalThis };
+  realm.Math.random = seededRandom();
+  const ownRequire = Object.assign((name) => require(name), { resolve: require.resolve });
+  const ownModule = { exports: {} };
+  // A script that asks whether it is the main one must not start beside tests.
+  ownRequire.main = own.tests === null ? ownModule : module;
+  const builtIns = BUILT_INS.map((name) => (name === "require" ? ownRequire : realm[name]));
+  const step = () => {
+    if (++own.steps > own.mostSteps) throw OUT_OF_STEPS;
+    return false;
+  };
+  const program = compile(context)(...builtIns, step);
+  const load = () => program.call(ownModule.exports, ownModule.exports, ownRequire, ownModule, "main.js", ".");
+  if (own.tests === null) {
+    load();
+    own.hasEnded = true;
+    return;
+  }
+
+  own.guard = guardBuiltIns(realm);
+  const expected = testsAsFunction();
+  const textOf = Function.prototype.call.bind(Function.prototype.toString);
+  const ofTests = builtIns.map((value, index) => (BUILT_INS[index] === "console" ? consoleOfTests() : value));
+  ofTests.push((check) => {
+    own.guard();
+    if (own.verdict === "") own.check = check;
+  });
+  const tests = load();
+  // A `return` at the program's top skips the tests.
+  if (typeof tests === "function" && textOf(tests) === expected) {
+    tests(...ofTests);
+    own.hasEnded = true;
+  }
+}
+
+function serve() {
+  for (run = readRequest(); run.action === "parse"; run = readRequest()) {
+    try {
+      compile();
+      noteFailure("pass", "");
+    } catch (thrown) {
+      noteFailure("syntax_error", describe(thrown));
+    }
+    report(true);
+  }
+  try {
+    start();
+  } catch (thrown) {
+    stopFor(thrown);
+  }
+}
+
+process.on("uncaughtException", stopFor);
+process.on("beforeExit", whenIdle);
+process.on("exit", () => run.isReported || report(false));
+writeSync(answers, "\n");
+serve();
