@@ -3,6 +3,7 @@
 mod card;
 mod follow_up;
 mod hub;
+mod languages;
 mod parquet;
 mod probe;
 mod rebuild;

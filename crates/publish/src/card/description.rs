@@ -5,6 +5,8 @@ use bugsmith_messages::{JobError as Error, markdown_code, markdown_text};
 use bugsmith_records::{BuildKind, Manifest};
 use serde_json::Value;
 
+use super::language;
+
 const MUTANTS: &str = "\
     A buggy prefix is the start of a reference solution with one change. A mutant is cut at every \
     line from the changed one to the last but one.";
@@ -23,6 +25,20 @@ const DEFECT: &str = "\
 const HUMANEVAL_CREDIT: &str = "\
     The problems are OpenAI's HumanEval (Chen et al., 2021), under the MIT licence. The authors \
     published their instances under the MIT licence at amazon-science/buggy-code-completion.";
+const HUMANEVALPACK_CREDIT: &str = "\
+    The problems are from HumanEvalPack (Muennighoff et al., 2023), under the MIT licence. It builds \
+    on HumanEval-X (Zheng et al., 2023), under Apache-2.0, which translates OpenAI's HumanEval (Chen \
+    et al., 2021), under the MIT licence.";
+/// The SHA-256 of its files for Java, JavaScript and C++ in bigcode-project/octopack at commit
+/// e17a8f64, and then of the gzipped copies in the reference data.
+const HUMANEVALPACK_FILES: [&str; 6] = [
+    "a8d077d300bbdc2eda91e1a733deb2944678bce8fcc7eb272214626516768cc1",
+    "04c86c1fac5f33818d9187cba278ed1dfc66cc259372dd8342126aa580fb7569",
+    "891a390c1b9d2cb85dd8fbebcf1d88dbdd565734a6b2b3259f9ddb3fe95e33d7",
+    "92648110fc5d19cc989a538c9935485c602c7d4d01e44611bee5ad5670c9fcb1",
+    "033d8c06a5b90bf4cfefad1025b38fd62d5fff2d9b7e90f39a9098e1b8696862",
+    "63ba8ea1a9a8ddab4261bf111f3932fb59511c100b0a971a41677e1d32071d92",
+];
 const OTHER_CREDIT: &str = "\
     The problems, solutions and tests belong to the authors of the input file, and stay under its \
     licence.";
@@ -40,13 +56,14 @@ const SNAPSHOT_WARNING: &str = "\
 
 const PAIRS: &str = "\
     The buggy prefix is the start of a rejected submission, and the clean prefix the start of the \
-    same user's accepted one. Both follow the statement as a docstring. Programs read standard \
-    input, and `entry_point` is empty. The method is that of the authors' buggy-FixEval, but these \
-    are not its rows, and scores on the two cannot be compared.";
+    same user's accepted one.";
 const PAIRS_TO_REPAIR: &str = "\
     The buggy program is a rejected submission, and the clean program the same user's accepted \
-    one. All that differs between them counts as one bug. Both follow the statement as a \
-    docstring, and have no comments. Programs read standard input, and `entry_point` is empty.";
+    one. All that differs between them counts as one bug.";
+const STANDARD_INPUT: &str = "Programs read standard input, and `entry_point` is empty.";
+const NOT_THE_AUTHORS: &str = "\
+    The method is that of the authors' buggy-FixEval, but these are not its rows, and scores on the \
+    two cannot be compared.";
 const GENERATED_TESTS: &str = "\
     Tests whose names start with `generated` are not the contest's. Their inputs were drawn from \
     the statement's constraints, and accepted programs gave their answers.";
@@ -58,6 +75,8 @@ const CODENET_CREDIT: &str = "\
     CDLA-Permissive-2.0, and originate with the users and problem setters of AtCoder and AIZU. \
     Ready-made pairs, if the inputs above name any, are FixEval's \
     (Haque et al., 2022) or RunBugRun's (Prenner and Robbes, 2023).";
+const OWN_PAIRS_CREDIT: &str =
+    "The submissions belong to the authors of the input files, and stay under their licences.";
 const SAMPLE_CREDIT: &str =
     "The problems and submissions were made up for bugsmith, and are under its licence.";
 
@@ -65,6 +84,11 @@ const PUBLIC_FOR_YEARS: &str = "\
     The problems and their solutions have been public since 2021 or before, so a model may well \
     have been trained on them. It may then recall a solution, and so pass with a clean prefix or \
     overlook a bug. Compare the two prefixes with each other, and not with scores on new problems.";
+const TRANSLATIONS_PUBLIC: &str = "\
+    The problems have been public since 2021, and these solutions since 2023 or before, so a model \
+    may well have been trained on them. It may then recall a solution, and so pass with a clean \
+    prefix or overlook a bug. Compare the two prefixes with each other, and not with scores on new \
+    problems.";
 const MAYBE_PUBLIC: &str = "\
     If this code was public before a model was trained, the model may recall it. That raises the \
     score with a clean prefix, and may hide a bug from it.";
@@ -96,6 +120,10 @@ impl Description {
         if build.is_for_repair() {
             description.contamination = RECALLED_FIX;
         }
+        let language = language::of(build);
+        if !language.is_python() {
+            description.about = format!("{} {}", language::naming(language), description.about);
+        }
         Ok(description)
     }
 }
@@ -116,6 +144,16 @@ fn describe_mutants(manifest: &Manifest) -> Result<Description, Error> {
             contamination: PUBLIC_FOR_YEARS,
             about,
             credit: HUMANEVAL_CREDIT.to_owned(),
+            license: Some("mit"),
+        });
+    }
+    let first_input = manifest.inputs.first();
+    if first_input.is_some_and(|input| HUMANEVALPACK_FILES.contains(&input.sha256.as_str())) {
+        return Ok(Description {
+            title: own_name("HumanEvalPack", manifest),
+            contamination: TRANSLATIONS_PUBLIC,
+            about,
+            credit: HUMANEVALPACK_CREDIT.to_owned(),
             license: Some("mit"),
         });
     }
@@ -183,11 +221,19 @@ fn describe_project(manifest: &Manifest) -> Description {
 }
 
 fn describe_pairs(manifest: &Manifest) -> Description {
-    let mut sentences = vec![if manifest.is_for_repair() {
-        PAIRS_TO_REPAIR
+    let prompt = if lacks_statements(manifest) {
+        "a prompt that only names the problem, in place of its statement"
+    } else if language::of(manifest).is_python() {
+        "the statement as a docstring"
     } else {
-        PAIRS
-    }];
+        "the statement as a comment"
+    };
+    let opening = if manifest.is_for_repair() {
+        format!("{PAIRS_TO_REPAIR} Both follow {prompt}, and have no comments. {STANDARD_INPUT}")
+    } else {
+        format!("{PAIRS} Both follow {prompt}. {STANDARD_INPUT} {NOT_THE_AUTHORS}")
+    };
+    let mut sentences = vec![opening.as_str()];
     if has_setting(manifest, "aligned_cuts", true) {
         sentences.push(ALIGNED_CUTS);
     }
@@ -205,6 +251,16 @@ fn describe_pairs(manifest: &Manifest) -> Description {
             license: Some("mit"),
         };
     }
+    // Nothing of CodeNet was read, so the pairs may be from anywhere.
+    if lacks_statements(manifest) {
+        return Description {
+            title: own_name("pairs", manifest),
+            contamination: MAYBE_PUBLIC,
+            about,
+            credit: OWN_PAIRS_CREDIT.to_owned(),
+            license: None,
+        };
+    }
     Description {
         title: own_name("CodeNet", manifest),
         contamination: PUBLIC_FOR_YEARS,
@@ -214,7 +270,11 @@ fn describe_pairs(manifest: &Manifest) -> Description {
     }
 }
 
-/// Such as `bugsmith-CodeNet-plus`.
+pub(super) fn lacks_statements(build: &Manifest) -> bool {
+    has_setting(build, "without_statements", true)
+}
+
+/// Such as `bugsmith-CodeNet-plus` or `bugsmith-CodeNet-java-plus`.
 fn own_name(source: &str, manifest: &Manifest) -> String {
     let mut recipe = manifest.recipe.clone().unwrap_or_default();
     recipe.retain(|next| next.is_ascii_alphanumeric());
@@ -223,7 +283,10 @@ fn own_name(source: &str, manifest: &Manifest) -> String {
     } else {
         ""
     };
-    format!("bugsmith-{source}-{recipe}{task}")
+    match language::of(manifest) {
+        language if language.is_python() => format!("bugsmith-{source}-{recipe}{task}"),
+        language => format!("bugsmith-{source}-{language}-{recipe}{task}"),
+    }
 }
 
 fn listed<'a>(manifest: &'a Manifest, name: &str) -> &'a [Value] {

@@ -3,7 +3,7 @@
 use bugsmith_messages::{counted, markdown_code, markdown_text, thousands};
 use bugsmith_records::{Funnel, Manifest, Packages, ProjectFacts, Selection, Subset};
 
-use super::audit;
+use super::{audit, language};
 
 /// The manifest has the others.
 const MAX_WARNINGS_SHOWN: usize = 20;
@@ -11,7 +11,7 @@ const MAX_ERRATA_SHOWN: usize = 200;
 
 /// How the data set was drawn, if it is a subset, and how its rows were built.
 pub(super) fn sections(manifest: &Manifest) -> String {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(language::proof_section(language::of(manifest)));
     if manifest.subset.is_some() {
         lines.push("## How it was drawn\n".to_owned());
         let mut child = manifest;
@@ -127,12 +127,13 @@ fn build_lines(build: &Manifest) -> Vec<String> {
         ));
     }
     let mut lines = vec![format!(
-        "- bugsmith {} on Python {}, recipe {}: {}",
+        "- bugsmith {} on {}, recipe {}: {}",
         markdown_text(&build.tool_version),
-        markdown_text(build.python_version.as_deref().unwrap_or_default()),
+        language::runtime(build, language::of(build)),
         markdown_code(build.recipe.as_deref().unwrap_or_default()),
         settings.join(", ")
     )];
+    lines.extend(language::toolchain_lines(build));
 
     for input in &build.inputs {
         let name = markdown_code(&input.name);

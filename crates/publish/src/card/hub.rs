@@ -6,6 +6,7 @@ use bugsmith_messages::{JobError as Error, Progress, markdown_code, markdown_tex
 use bugsmith_records::{BuildKind, Manifest};
 
 use super::description::Description;
+use super::language::{self, LanguageWords};
 use super::sections::{credit, has_supplied_tests, introduction, quoted};
 use super::statistics::Part;
 use super::task::TaskWords;
@@ -14,6 +15,9 @@ use crate::hub::{License, table_of};
 
 /// What the Hub calls a licence that nobody has named.
 const UNKNOWN_LICENSE: &str = "unknown";
+const PYTHON_FUNCTIONS: &str = include_str!("../../cards/hub_functions.md");
+const OTHER_FUNCTIONS: &str = include_str!("../../cards/hub_functions_in_braces.md");
+const FIXEVAL_HARNESS: &str = include_str!("../../cards/hub_fixeval_harness.md");
 const TESTS_IN_ROWS: &str =
     "| `tests` | Each test's `name`, standard `input` and expected `output` |";
 const TESTS_IN_ARCHIVE: &str = "\
@@ -58,20 +62,7 @@ impl HubCard<'_> {
             data_files += &format!("      - split: {}\n", quoted(name));
             data_files += &format!("        path: {}\n", table_of(name));
         }
-        let judging = match BuildKind::of(self.manifest) {
-            // A project's set is refused before it gets a card.
-            BuildKind::HumanEval | BuildKind::Repo => {
-                include_str!("../../cards/hub_functions.md").to_owned()
-            }
-            BuildKind::FixEval => format!(
-                include_str!("../../cards/hub_contests.md"),
-                tests = if self.rows_hold_tests {
-                    TESTS_IN_ROWS
-                } else {
-                    TESTS_IN_ARCHIVE
-                }
-            ),
-        };
+        let language = language::of(self.manifest);
 
         // The card is about all parts, and not about the one whose manifest this is.
         let mut manifest = self.manifest.clone();
@@ -86,21 +77,52 @@ impl HubCard<'_> {
                 .license
                 .front_matter(license.unwrap_or(UNKNOWN_LICENSE)),
             title = description.title,
+            tags = language::tags(language),
             data_files = data_files,
             introduction = introduction(&description, words, self.parts),
             split = quoted(last_split),
             path = quoted(&table_of(last_split)),
             limitations = limitations::section(&description, self.manifest.of_build(), self.parts),
+            judge_needs = LanguageWords::of(language).judge_needs,
             packages = self.packages_needed(),
             use_on_hub = words.use_on_hub,
             fields = words.fields_on_hub,
-            judging = judging,
+            judging = self.fields_for_judging(),
             history = history::sections(&manifest),
             credit = credit(&description, self.parts, named),
         ))
     }
 
+    fn fields_for_judging(&self) -> String {
+        let is_python = language::of(self.manifest).is_python();
+        match BuildKind::of(self.manifest) {
+            // A project's set is refused before it gets a card.
+            BuildKind::HumanEval | BuildKind::Repo if is_python => PYTHON_FUNCTIONS.to_owned(),
+            BuildKind::HumanEval | BuildKind::Repo => OTHER_FUNCTIONS.to_owned(),
+            BuildKind::FixEval => {
+                let (test, warning) = if is_python {
+                    ("is empty", FIXEVAL_HARNESS)
+                } else {
+                    ("only names the language", "")
+                };
+                let tests = if self.rows_hold_tests {
+                    TESTS_IN_ROWS
+                } else {
+                    TESTS_IN_ARCHIVE
+                };
+                format!(
+                    include_str!("../../cards/hub_contests.md"),
+                    test = test,
+                    tests = tests
+                ) + warning
+            }
+        }
+    }
+
     fn packages_needed(&self) -> String {
+        if !language::of(self.manifest).is_python() {
+            return language::toolchain_needed(self.manifest.of_build());
+        }
         let version = self.manifest.python_version.as_deref().unwrap_or_default();
         let proved = format!("The rows were proved on Python {}.", markdown_text(version));
         let Some(packages) = &self.manifest.packages else {

@@ -3,7 +3,8 @@
 use bugsmith_messages::thousands;
 use bugsmith_records::{BuildKind, Manifest, Reason};
 
-use super::description::Description;
+use super::description::{Description, lacks_statements};
+use super::language::{self, LanguageWords};
 use super::statistics::Part;
 
 const CONTEST_TESTS: &str = "\
@@ -13,6 +14,9 @@ const CONTEST_TESTS: &str = "\
 const FUNCTION_TESTS: &str = "\
     A program that passes need not be right. Only the mutants that these tests notice have rows, \
     and an answer may hold one of the bugs that they miss.";
+const NO_STATEMENTS: &str = "\
+    - **No statements.** A model can tell what a program is to do only from its code, or by \
+    recalling the problem.\n";
 
 pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part]) -> String {
     let is_contest = BuildKind::of(build) == BuildKind::FixEval;
@@ -21,11 +25,16 @@ pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part
     } else {
         FUNCTION_TESTS
     };
+    let mut more = LanguageWords::of(language::of(build)).limitations.concat();
+    if lacks_statements(build) {
+        more += NO_STATEMENTS;
+    }
     if build.is_for_repair() {
         return format!(
             include_str!("../../cards/limitations_of_repair.md"),
             contamination = description.contamination,
             weak_tests = weak_tests,
+            more = more,
         );
     }
 
@@ -77,6 +86,7 @@ pub(super) fn section(description: &Description, build: &Manifest, parts: &[Part
         include_str!("../../cards/limitations.md"),
         contamination = description.contamination,
         weak_tests = weak_tests,
+        more = more,
         trivial = trivial.join("\n"),
     )
 }

@@ -4,6 +4,7 @@ mod audit;
 mod description;
 mod history;
 mod hub;
+mod language;
 mod limitations;
 mod sections;
 mod statistics;
@@ -47,6 +48,7 @@ pub fn render(manifest: &Manifest, statistics: Statistics) -> Result<String, Err
     }];
     Ok(format!(
         include_str!("../../cards/card.md"),
+        tags = language::tags(language::of(manifest)),
         split = quoted(part.unwrap_or("test")),
         introduction = introduction(&description, words, &parts),
         limitations = limitations::section(&description, manifest.of_build(), &parts),

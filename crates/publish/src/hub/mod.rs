@@ -10,7 +10,7 @@ use std::path::Path;
 use bugsmith_files::{Error as FileError, FileDigest};
 use bugsmith_messages::{JobError as Error, Progress};
 use bugsmith_python::GUARD_MODULES;
-use bugsmith_records::{Dataset, Manifest, OutputFolder, Row, files};
+use bugsmith_records::{Dataset, Language, Manifest, OutputFolder, Row, files};
 use bugsmith_syntax::imported_modules;
 use indexmap::IndexMap;
 
@@ -26,6 +26,13 @@ const KIND: &str = "hub";
 /// The setting in that manifest which holds the manifests of the splits.
 const PARTS: &str = "parts";
 const JUDGE: &str = include_str!("../../python/judge.py");
+const JUDGE_OF_OTHERS: &str = include_str!("../../python/judge_languages.py");
+/// The files with which that judge starts a program.
+const HARNESSES: [(&str, &str); 3] = [
+    ("Start.java", include_str!("../../harnesses/Start.java")),
+    ("start.cjs", include_str!("../../harnesses/start.cjs")),
+    ("start.cpp", include_str!("../../harnesses/start.cpp")),
+];
 /// The name of a data set that is no part of a split.
 const ONLY_SPLIT: &str = "test";
 
@@ -87,17 +94,24 @@ pub fn export_for_hub(
         rows_hold_tests,
     };
     folder.write(files::CARD, card.render(progress)?.as_bytes())?;
-    folder.write("judge.py", judge_script().as_bytes())?;
+    let language = first.manifest.of_build().language.unwrap_or_default();
+    folder.write("judge.py", judge_script(language).as_bytes())?;
     card::save_if_edited(out, progress)?;
     folder.commit(manifest_of(&sources)?)?;
     Ok(rows)
 }
 
 /// `judge.py` is one file, so that it works wherever it is copied to.
-fn judge_script() -> String {
-    let mut script = JUDGE.to_owned();
-    for (name, source) in GUARD_MODULES {
-        script += &format!("\nMODULES[\"{name}\"] = r'''{source}'''\n");
+fn judge_script(language: Language) -> String {
+    let (script, table, files) = match language {
+        Language::Python => (JUDGE, "MODULES", &GUARD_MODULES[..]),
+        Language::Java | Language::JavaScript | Language::Cpp => {
+            (JUDGE_OF_OTHERS, "HARNESSES", &HARNESSES[..])
+        }
+    };
+    let mut script = script.to_owned();
+    for (name, source) in files {
+        script += &format!("\n{table}[\"{name}\"] = r'''{source}'''\n");
     }
     script
 }
@@ -149,6 +163,9 @@ impl Source {
             let Row {
                 instance, problem, ..
             } = row;
+            if !problem.language.is_python() {
+                continue;
+            }
             let reference = problem.reference();
             let mut code = vec![&reference, &instance.buggy_prompt];
             // A problem's rows follow each other, and its tests can be long.

@@ -98,8 +98,12 @@ impl Group {
                 ..Judging::default()
             }),
             Tests::Stdio => {
-                // It names a file that the Hub's folder does not have.
-                row.instance.test.clear();
+                // It names a file that the Hub's folder does not have, after a line that names any
+                // language but Python.
+                let test = &mut row.instance.test;
+                let has_language = !row.problem.language.is_python();
+                let first_line = test.find('\n').filter(|_| has_language);
+                test.truncate(first_line.map_or(0, |end| end + 1));
                 self.judging_of_contest(&row.instance.task_id, tests)?
             }
             Tests::Pytest(_) => {
