@@ -3,6 +3,7 @@
 mod audit;
 mod browser;
 mod decisions;
+mod languages;
 mod page;
 mod problems;
 mod safety;

@@ -163,7 +163,8 @@ impl Fragment {
 fn describe_mutant(record: &mut Record, change: Option<Change>, position: Option<Position>) {
     if let Some(change) = change {
         if change.family.parse() == Ok(Family::Flip) {
-            record.operators = Some(format!("{} {}", change.from, change.to).into());
+            // A space may keep the new operator apart from the next token. It is the same flip.
+            record.operators = Some(format!("{} {}", change.from, change.to.trim()).into());
         }
         if !record.has_programs {
             record.code = format!("{}\n{}", change.from, change.to).to_ascii_lowercase();

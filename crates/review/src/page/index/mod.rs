@@ -19,7 +19,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use bugsmith_files::Error;
-use bugsmith_records::{Funnel, Manifest, Snapshot, SuiteTest, TestRow, problem_key};
+use bugsmith_records::{Funnel, Language, Manifest, Snapshot, SuiteTest, TestRow, problem_key};
 use files::Files;
 use groups::Groups;
 use once_cell::sync::OnceCell;
@@ -86,6 +86,11 @@ impl Index {
             problems,
             files,
         })
+    }
+
+    /// The language of all its programs.
+    pub(super) fn language(&self) -> Language {
+        self.manifest.language.unwrap_or_default()
     }
 
     /// The place of the record with this key.

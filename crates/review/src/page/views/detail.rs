@@ -46,14 +46,15 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         name_the_file_of_the_test(failure);
     }
 
-    let docstring = Docstring::of_mutant(&content);
+    let language = index.language();
+    let docstring = Docstring::of_mutant(language, &content);
     let is_repair = index.manifest.is_for_repair();
     let shown_cuts = if is_repair { &[] } else { cuts.as_slice() };
     let rows = match &content.pair {
-        Some(_) if is_repair => fold_above_change(whole_pair_rows(&content), None),
-        Some(pair) => fold_above_change(pair_rows(&content, pair), None),
+        Some(_) if is_repair => fold_above_change(whole_pair_rows(language, &content), None),
+        Some(pair) => fold_above_change(pair_rows(language, &content, pair), None),
         None => fold_above_change(
-            mutant_rows(&content, shown_cuts, docstring.as_ref()),
+            mutant_rows(language, &content, shown_cuts, docstring.as_ref()),
             content.position.map(|position| position.header_line),
         ),
     };
@@ -80,6 +81,7 @@ pub(crate) fn detail(state: &ReviewState, filter: &Filter, place: usize) -> Resu
         "comparison": contest.as_ref().map(|contest| contest.comparison),
         "is_generated": content.failure.as_ref().is_some_and(Failure::is_of_generated_test),
         "rows": rows,
+        "statement_form": if language.is_python() { "docstring" } else { "comment" },
         "instances": instance_ids,
         "dead_cuts": count_cuts(Liveness::Dead),
         "unknown_cuts": count_cuts(Liveness::Unknown),

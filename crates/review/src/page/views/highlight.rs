@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use bugsmith_syntax::{Token, TokenKind, tokens};
+use bugsmith_records::Language;
+use bugsmith_syntax::{Syntax, Token, TokenKind};
 use serde::Serialize;
 
-const KEYWORDS: [&str; 35] = [
+const PYTHON_KEYWORDS: [&str; 35] = [
     "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue",
     "def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import",
     "in", "is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while",
@@ -42,6 +43,7 @@ enum Class {
 
 /// A program or a part of one, with the look of each byte.
 pub(super) struct Listing<'a> {
+    pub(super) language: Language,
     pub(super) text: &'a str,
     /// The bytes of each line, without its line break.
     pub(super) lines: Vec<Range<usize>>,
@@ -53,12 +55,20 @@ pub(super) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub(super) fn new(text: &'a str, first_line_number: usize) -> Self {
+    pub(super) fn new(language: Language, text: &'a str, first_line_number: usize) -> Self {
         let mut classes = vec![Class::Plain; text.len()];
-        for token in tokens(text) {
-            classes[token.range.clone()].fill(class_of(&token, text));
+        let mut previous = "";
+        for token in language.tokens(text) {
+            let class = if is_keyword(language, previous, token.text) {
+                Class::Keyword
+            } else {
+                class_of(&token, text)
+            };
+            classes[token.range].fill(class);
+            previous = token.text;
         }
         Self {
+            language,
             text,
             lines: line_ranges(text),
             first_line_number,
@@ -133,13 +143,75 @@ fn line_ranges(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
+/// Whether `word` is coloured as a keyword when it follows the token `previous`.
+fn is_keyword(language: Language, previous: &str, word: &str) -> bool {
+    let Some(table) = language.table() else {
+        return PYTHON_KEYWORDS.contains(&word);
+    };
+    let is_directive = language == Language::Cpp && (word == "#" || previous == "#");
+    // A member may have a keyword's name, as in `seen.delete(x)`.
+    let is_member = previous == ".";
+    is_directive || (!is_member && table.keywords.split(' ').any(|keyword| keyword == word))
+}
+
 fn class_of(token: &Token<'_>, text: &str) -> Class {
     match token.kind {
-        TokenKind::Name if KEYWORDS.contains(&token.text) => Class::Keyword,
         TokenKind::Name if text[token.range.end..].starts_with('(') => Class::Call,
         TokenKind::Number => Class::Number,
         TokenKind::String => Class::String,
         TokenKind::Comment => Class::Comment,
         _ => Class::Plain,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The pieces of `text` that have this class.
+    fn pieces(language: Language, text: &str, class: Class) -> Vec<&str> {
+        let listing = Listing::new(language, text, 1);
+        let all = (0..listing.lines.len()).flat_map(|index| listing.line(index).pieces);
+        all.filter(|piece| piece.class == class)
+            .map(|piece| piece.text)
+            .collect()
+    }
+
+    #[test]
+    fn each_language_has_its_own_keywords() {
+        for (language, text, expected) in [
+            (Language::Python, "def f(new): pass", ["def", "pass"]),
+            (Language::Java, "int def = new A(pass);", ["int", "new"]),
+            (
+                Language::JavaScript,
+                "let a = b.delete(...new Set())",
+                ["let", "new"],
+            ),
+            (
+                Language::Cpp,
+                "#include<map>\nauto is = 1;",
+                ["#include", "auto"],
+            ),
+        ] {
+            assert_eq!(pieces(language, text, Class::Keyword), expected);
+        }
+    }
+
+    #[test]
+    fn two_slashes_start_a_comment_except_in_python() {
+        let text = "a // b # c";
+        assert_eq!(pieces(Language::Python, text, Class::Comment), ["# c"]);
+        assert_eq!(pieces(Language::Java, text, Class::Comment), ["// b # c"]);
+    }
+
+    #[test]
+    fn comments_and_strings_go_on_over_lines() {
+        let text = "/* it's\nif */ f(`a\n// b`, /'/)";
+        let language = Language::JavaScript;
+        assert_eq!(pieces(language, text, Class::Comment), ["/* it's", "if */"]);
+        assert_eq!(
+            pieces(language, text, Class::String),
+            ["`a", "// b`", "/'/"]
+        );
     }
 }

@@ -133,13 +133,14 @@ fn row(
     let problem = state.index.problem_of(record);
     let blindness = &selection.blindness;
     let content = Content::read(&state.index, record)?;
-    let preview = Preview::new(&content.buggy, &content.clean);
+    let language = state.index.language();
+    let preview = Preview::new(language, &content.buggy, &content.clean);
     let mut row = json!({
         "key": record.key,
         "href": filter.record_address(record),
         "problem": problem.id,
         "title": problem.title,
-        "preview": preview.as_ref().map(|lines| side_by_side(&lines.buggy, &lines.clean)),
+        "preview": preview.as_ref().map(|lines| side_by_side(language, &lines.buggy, &lines.clean)),
         "has_programs": !content.clean.is_empty() || !content.suffix.is_empty(),
         "reason": blindness.reason(record),
         "verdict": record.verdict,

@@ -25,6 +25,8 @@ pub(crate) fn overview(state: &ReviewState) -> Value {
     let unmatched: Vec<&String> = state.unmatched_keys.iter().take(MAX_EXAMPLES).collect();
     json!({
         "manifest": index.manifest,
+        "language": index.language().title(),
+        "toolchain": index.manifest.toolchains.get(&index.language()),
         "steps": funnel_steps(&index.funnel),
         "families": instances_by_family(index),
         "operators": instances_by_operator(index),

@@ -1,6 +1,7 @@
 //! The one line of each program that a row of the list shows.
 
-use bugsmith_syntax::{Token, indents, tokens};
+use bugsmith_records::Language;
+use bugsmith_syntax::{Syntax, Token};
 
 const MAX_PREVIEW_BYTES: usize = 240;
 /// At least so much of a long line is shown before its difference.
@@ -15,9 +16,10 @@ pub(super) struct Preview {
 
 impl Preview {
     /// It is `None` if the programs differ in their spacing at most.
-    pub(super) fn new(buggy: &str, clean: &str) -> Option<Self> {
-        let mut buggy_lines = code_lines(buggy);
-        let mut clean_lines = code_lines(clean);
+    pub(super) fn new(language: Language, buggy: &str, clean: &str) -> Option<Self> {
+        let [buggy, clean] = without_equal_start(language, buggy, clean);
+        let mut buggy_lines = code_lines(language, buggy);
+        let mut clean_lines = code_lines(language, clean);
         loop {
             let (buggy, clean) = match (buggy_lines.next(), clean_lines.next()) {
                 (None, None) => return None,
@@ -30,12 +32,7 @@ impl Preview {
     }
 
     fn of_lines(buggy: &CodeLine<'_>, clean: &CodeLine<'_>) -> Option<Self> {
-        let equal_tokens = buggy
-            .tokens
-            .iter()
-            .zip(&clean.tokens)
-            .take_while(|(buggy, clean)| buggy.text == clean.text)
-            .count();
+        let equal_tokens = count_equal(&buggy.tokens, &clean.tokens);
 
         if equal_tokens < buggy.tokens.len().max(clean.tokens.len()) {
             let first_shown = buggy.first_token_to_show(equal_tokens);
@@ -56,6 +53,39 @@ impl Preview {
     }
 }
 
+/// Both programs from the line in which their tokens first differ. Two programs with braces can
+/// break the same code into other lines, and a brace on a line of its own is not the bug.
+fn without_equal_start<'a>(language: Language, buggy: &'a str, clean: &'a str) -> [&'a str; 2] {
+    if language.is_python() {
+        return [buggy, clean];
+    }
+    let buggy_tokens = language.code_tokens(buggy);
+    let clean_tokens = language.code_tokens(clean);
+    let equal_tokens = count_equal(&buggy_tokens, &clean_tokens);
+    if equal_tokens == 0 || equal_tokens == buggy_tokens.len().max(clean_tokens.len()) {
+        return [buggy, clean];
+    }
+
+    let last_equal = [(buggy, &buggy_tokens), (clean, &clean_tokens)]
+        .map(|(program, tokens)| (program, &tokens[equal_tokens - 1].range));
+    let rests = last_equal.map(|(program, token)| &program[token.end..]);
+    let is_at_line_end = |rest: &&str| rest.lines().next().unwrap_or_default().trim().is_empty();
+    if rests.iter().all(is_at_line_end) {
+        return rests;
+    }
+    last_equal.map(|(program, token)| {
+        let line_break = program[..token.start].rfind('\n');
+        &program[line_break.map_or(0, |offset| offset + 1)..]
+    })
+}
+
+fn count_equal(buggy: &[Token<'_>], clean: &[Token<'_>]) -> usize {
+    let pairs = buggy.iter().zip(clean);
+    pairs
+        .take_while(|(buggy, clean)| buggy.text == clean.text)
+        .count()
+}
+
 /// A line that is not blank.
 #[derive(Default)]
 struct CodeLine<'a> {
@@ -65,8 +95,8 @@ struct CodeLine<'a> {
     depth: Option<usize>,
 }
 
-fn code_lines(program: &str) -> impl Iterator<Item = CodeLine<'_>> {
-    let mut indents = indents(program).into_iter().peekable();
+fn code_lines(language: Language, program: &str) -> impl Iterator<Item = CodeLine<'_>> {
+    let mut indents = language.indents(program).into_iter().peekable();
     let mut start = 0;
     program.split_inclusive('\n').filter_map(move |line| {
         let indent = indents.next_if(|indent| indent.start <= start);
@@ -74,7 +104,7 @@ fn code_lines(program: &str) -> impl Iterator<Item = CodeLine<'_>> {
         let text = line.trim_end();
         (!text.is_empty()).then(|| CodeLine {
             text,
-            tokens: tokens(text).collect(),
+            tokens: language.tokens(text).collect(),
             depth: indent.map(|indent| indent.depth),
         })
     })
@@ -116,7 +146,11 @@ mod tests {
     use super::*;
 
     fn preview(buggy: &str, clean: &str) -> [String; 2] {
-        let preview = Preview::new(buggy, clean).unwrap();
+        preview_in(Language::Python, buggy, clean)
+    }
+
+    fn preview_in(language: Language, buggy: &str, clean: &str) -> [String; 2] {
+        let preview = Preview::new(language, buggy, clean).unwrap();
         [preview.buggy, preview.clean]
     }
 
@@ -141,6 +175,29 @@ mod tests {
         );
         assert_eq!(preview("if a:\n  b\n  c", "if a:\n  b\nc"), ["  c", "c"]);
         assert_eq!(preview("print('a b')", "print('ab')")[0], "print('a b')");
-        assert!(Preview::new("if a:\n  b=1", "if a:\n    b = 1\n").is_none());
+        assert!(Preview::new(Language::Python, "if a:\n  b=1", "if a:\n    b = 1\n").is_none());
+    }
+
+    #[test]
+    fn the_layout_of_braces_is_passed_over() {
+        let java = |buggy, clean| preview_in(Language::Java, buggy, clean);
+        assert_eq!(
+            java("if (a) {\n  b--;\n}", "if (a)\n{\nb++;\n}"),
+            ["b--;", "b++;"]
+        );
+        assert_eq!(
+            java("f()\n{\n  b = 1;", "f() {\n  b = 1 + c;"),
+            ["b = 1;", "b = 1 + c;"]
+        );
+        assert_eq!(java("a;", "a;\nb;"), ["", "b;"]);
+        assert!(Preview::new(Language::Java, "if (a)\n  b;\n  c;", "if (a)\n  b;\nc;").is_none());
+    }
+
+    #[test]
+    fn a_line_break_is_shown_if_nothing_else_differs() {
+        assert_eq!(
+            preview_in(Language::JavaScript, "return\na", "return a"),
+            ["return", "return a"]
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bugsmith_records::{Evidence, Liveness, PairFacts};
+use bugsmith_records::{Evidence, Language, Liveness, PairFacts};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -12,9 +12,9 @@ use super::side_by_side::listings_side_by_side;
 use crate::page::index::Content;
 
 /// The prefixes are compared apart from what follows them, so that both cuts lie on one row.
-pub(super) fn pair_rows(content: &Content, pair: &PairFacts) -> Vec<Value> {
-    let rejected = CutProgram::new(&content.buggy, &pair.rejected_suffix);
-    let accepted = CutProgram::new(&content.clean, &content.suffix);
+pub(super) fn pair_rows(language: Language, content: &Content, pair: &PairFacts) -> Vec<Value> {
+    let rejected = CutProgram::new(language, &content.buggy, &pair.rejected_suffix);
+    let accepted = CutProgram::new(language, &content.clean, &content.suffix);
     let is_inline = rejected.inline_cut.is_some() || accepted.inline_cut.is_some();
 
     let mut rows = Vec::new();
@@ -32,16 +32,17 @@ pub(super) fn pair_rows(content: &Content, pair: &PairFacts) -> Vec<Value> {
 }
 
 /// The two programs of a pair to repair, which have no cut.
-pub(super) fn whole_pair_rows(content: &Content) -> Vec<Value> {
+pub(super) fn whole_pair_rows(language: Language, content: &Content) -> Vec<Value> {
     let rows = listings_side_by_side(
-        Listing::new(&content.buggy, 1),
-        Listing::new(&content.clean, 1),
+        Listing::new(language, &content.buggy, 1),
+        Listing::new(language, &content.clean, 1),
     );
     rows.into_iter().map(|row| json!({"code": row})).collect()
 }
 
 /// One program of a pair, divided at the end of the line in which it is cut.
 struct CutProgram<'a> {
+    language: Language,
     head: String,
     tail: &'a str,
     /// The offset of the cut in `head`, unless it is at the end.
@@ -49,9 +50,10 @@ struct CutProgram<'a> {
 }
 
 impl<'a> CutProgram<'a> {
-    fn new(prefix: &str, suffix: &'a str) -> Self {
+    fn new(language: Language, prefix: &str, suffix: &'a str) -> Self {
         let (rest_of_line, tail) = suffix.split_once('\n').unwrap_or((suffix, ""));
         Self {
+            language,
             head: format!("{prefix}{rest_of_line}"),
             tail,
             inline_cut: (!rest_of_line.is_empty()).then_some(prefix.len()),
@@ -59,7 +61,7 @@ impl<'a> CutProgram<'a> {
     }
 
     fn head(&self, marks_cut: bool) -> Listing<'_> {
-        let mut listing = Listing::new(&self.head, 1);
+        let mut listing = Listing::new(self.language, &self.head, 1);
         if marks_cut {
             listing.mark_cut(self.inline_cut.unwrap_or(self.head.len()));
         }
@@ -67,7 +69,7 @@ impl<'a> CutProgram<'a> {
     }
 
     fn tail(&self) -> Listing<'_> {
-        Listing::new(self.tail, self.head.lines().count() + 1)
+        Listing::new(self.language, self.tail, self.head.lines().count() + 1)
     }
 }
 
@@ -91,12 +93,13 @@ const MIN_FOLDED_LINES: usize = 100;
 
 /// The docstring is folded into one row, since it is shown as the statement. So is a long start.
 pub(super) fn mutant_rows(
+    language: Language,
     content: &Content,
     cuts: &[Evidence],
     docstring: Option<&Docstring>,
 ) -> Vec<Value> {
-    let mut buggy = Listing::new(&content.buggy, 1);
-    let mut clean = Listing::new(&content.clean, 1);
+    let mut buggy = Listing::new(language, &content.buggy, 1);
+    let mut clean = Listing::new(language, &content.clean, 1);
     let mut cuts_by_line: HashMap<usize, CutsInLine<'_>> = HashMap::new();
     for cut in cuts {
         let in_line = cuts_by_line.entry(cut.cut_line).or_default();

@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use bugsmith_diffs::{DiffOp, DiffTag};
-use bugsmith_syntax::tokens;
+use bugsmith_records::Language;
+use bugsmith_syntax::Syntax;
 use serde::Serialize;
 
 use super::highlight::{Line, Listing};
@@ -26,8 +27,15 @@ pub(super) struct LinePair<'a> {
 }
 
 /// Compares two texts whose lines are both numbered from 1.
-pub(super) fn side_by_side<'a>(buggy: &'a str, clean: &'a str) -> Vec<LinePair<'a>> {
-    listings_side_by_side(Listing::new(buggy, 1), Listing::new(clean, 1))
+pub(super) fn side_by_side<'a>(
+    language: Language,
+    buggy: &'a str,
+    clean: &'a str,
+) -> Vec<LinePair<'a>> {
+    listings_side_by_side(
+        Listing::new(language, buggy, 1),
+        Listing::new(language, clean, 1),
+    )
 }
 
 pub(super) fn listings_side_by_side<'a>(
@@ -117,7 +125,7 @@ fn slices<'a>(text: &'a str, ranges: &[Range<usize>]) -> Vec<&'a str> {
 fn words(listing: &Listing<'_>, lines: Range<usize>) -> Vec<Range<usize>> {
     let Range { start, end } = extent(&listing.lines[lines]);
     let mut edges = vec![start];
-    for token in tokens(&listing.text[start..end]) {
+    for token in listing.language.tokens(&listing.text[start..end]) {
         edges.push(start + token.range.start);
         edges.push(start + token.range.end);
     }
@@ -174,11 +182,12 @@ fn equal_bytes(one: impl Iterator<Item = char>, other: impl Iterator<Item = char
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use strum::VariantArray;
 
     use super::*;
 
     /// Short texts that are rich in what a lexer can trip over.
-    const AWKWARD_TEXT: &str = r#"(\PC|['"\\#\n ]|'''|if|é|è){0,40}"#;
+    const AWKWARD_TEXT: &str = r#"(\PC|['"\\#\n /*`]|R"\(|'''|if|é|è){0,40}"#;
 
     /// The lines that each side shows.
     #[derive(Default)]
@@ -188,9 +197,9 @@ mod tests {
     }
 
     /// Puts each change between `open` and `close`.
-    fn show(buggy: &str, clean: &str, open: &str, close: &str) -> Shown {
+    fn show(language: Language, buggy: &str, clean: &str, open: &str, close: &str) -> Shown {
         let mut shown = Shown::default();
-        for row in side_by_side(buggy, clean) {
+        for row in side_by_side(language, buggy, clean) {
             if let Some(line) = &row.buggy {
                 shown.buggy.push(show_line(line, open, close));
             }
@@ -227,7 +236,27 @@ mod tests {
             ("    «    »f()", "    f()"),
             ("s = 'a«é»'", "s = 'a«è»'"),
         ] {
-            let shown = show(&unmarked(buggy), &unmarked(clean), "«", "»");
+            let shown = show(
+                Language::Python,
+                &unmarked(buggy),
+                &unmarked(clean),
+                "«",
+                "»",
+            );
+            assert_eq!(shown.buggy, [buggy]);
+            assert_eq!(shown.clean, [clean]);
+        }
+    }
+
+    #[test]
+    fn an_operator_of_another_language_is_marked_whole() {
+        for (language, buggy, clean) in [
+            (Language::JavaScript, "a «!==» b", "a «===» b"),
+            (Language::JavaScript, "a «==» b", "a «===» b"),
+            (Language::Java, "a «&» b", "a «&&» b"),
+            (Language::Cpp, "i«--»;", "i«++»;"),
+        ] {
+            let shown = show(language, &unmarked(buggy), &unmarked(clean), "«", "»");
             assert_eq!(shown.buggy, [buggy]);
             assert_eq!(shown.clean, [clean]);
         }
@@ -236,9 +265,11 @@ mod tests {
     proptest! {
         #[test]
         fn any_two_texts_are_shown_whole(buggy in AWKWARD_TEXT, clean in AWKWARD_TEXT) {
-            let shown = show(&buggy, &clean, "", "");
-            prop_assert_eq!(shown.buggy, buggy.lines().collect::<Vec<_>>());
-            prop_assert_eq!(shown.clean, clean.lines().collect::<Vec<_>>());
+            for &language in Language::VARIANTS {
+                let shown = show(language, &buggy, &clean, "", "");
+                prop_assert_eq!(shown.buggy, buggy.lines().collect::<Vec<_>>());
+                prop_assert_eq!(shown.clean, clean.lines().collect::<Vec<_>>());
+            }
         }
     }
 }
