@@ -15,7 +15,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import builds, fixeval, plus, repair, repo, reproduce, review, score, scorer
+from benchmarks import builds, fixeval, languages, plus, repair, repo, reproduce, review, score, scorer
 from benchmarks.common import BenchmarkError, Setting, release_binary
 from benchmarks.table import HEADER, Result
 
@@ -36,6 +36,8 @@ BENCHMARKS: dict[str, Callable[[Setting], list[Result]]] = {
     "fixeval-plus": builds.fixeval_plus,
     "repair-builds": repair.combinations,
     "repairs": repair.recorded_repairs,
+    **{f"build-{name}": partial(languages.build, name) for name in languages.TITLES},
+    **{f"score-{name}": partial(languages.score, name) for name in languages.TITLES},
     "pairing": fixeval.pairing,
     **{project.name: partial(repo.beside_mutmut, project) for project in repo.PROJECTS},
     "review": review.grown_sample,

@@ -8,6 +8,7 @@ mod cluster;
 mod complete;
 mod earlier_releases;
 mod floors;
+mod languages;
 mod library;
 mod limits;
 mod machine;

@@ -27,6 +27,12 @@ _scorers: weakref.WeakSet[Scorer] = weakref.WeakSet()
 _starting = threading.RLock()
 
 
+def _whole_command(command: str | os.PathLike[str]) -> str:
+    """A bare name stays, since it is looked for on the path."""
+    name = os.fspath(command)
+    return os.path.abspath(name) if os.sep in name else name
+
+
 class Scorer:
     """Runs samples against a data set's tests, confined, in a process of its own.
 
@@ -46,14 +52,21 @@ class Scorer:
         count_tests: bool = False,
         jobs: int | None = None,
         python: str | os.PathLike[str] | None = None,
+        java_home: str | os.PathLike[str] | None = None,
+        node: str | os.PathLike[str] | None = None,
+        cxx: str | os.PathLike[str] | None = None,
+        library: Iterable[str | os.PathLike[str]] = (),
         no_cache: bool = False,
         allow_weak_sandbox: bool = False,
     ) -> None:
-        python = os.fspath(python or sys.executable)
         options = {
             # The process may be started again after the current folder has changed.
             "dataset": os.path.abspath(dataset),
-            "python": os.path.abspath(python) if os.sep in python else python,
+            "python": _whole_command(python or sys.executable),
+            "java_home": java_home and os.path.abspath(java_home),
+            "node": node and _whole_command(node),
+            "cxx": cxx and _whole_command(cxx),
+            "library": [os.path.abspath(path) for path in library],
             "mode": mode,
             "timeout": timeout,
             "count_tests": count_tests,

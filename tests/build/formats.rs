@@ -146,17 +146,6 @@ fn humanevalpack_loses_its_own_call_of_check() {
     assert!(!test.contains("check(f)"));
 }
 
-#[test]
-fn humanevalpack_is_read_in_python_only() {
-    let scratch = Scratch::new();
-    let java_row = humanevalpack_row().replace("Python/0", "Java/0");
-    scratch.write("problems.jsonl", java_row);
-
-    scratch
-        .run(BUILD)
-        .expect(Exit::BadInput, "HumanEvalPack's Java file");
-}
-
 const BODY: &str = "    total = n + 1\n    return total\n";
 
 #[test]
@@ -277,9 +266,9 @@ fn leetcode_is_built_and_a_sample_is_a_whole_class() {
 #[test]
 fn a_problem_in_another_language_is_refused_by_name() {
     for (task_id, language, message) in [
-        ("MBJSP/1", "javascript", "MBXP's JavaScript file"),
+        ("MBKP/1", "", "language is \"Kotlin\""),
         ("HumanEval/1", "ruby", "language is \"ruby\""),
-        ("Go/1", "", "Go file"),
+        ("Go/1", "", "language is \"Go\""),
     ] {
         let row = json!({"task_id": task_id, "language": language, "prompt": "function f() {"});
         let scratch = Scratch::of_problems(&[row]);

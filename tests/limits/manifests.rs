@@ -69,7 +69,7 @@ fn a_manifests_text_stays_text_on_the_card() {
     let mut manifest = scratch.json("part/manifest.json");
     spoil(
         &mut manifest,
-        &["tool", "kind", "task", "outputs", "reason"],
+        &["tool", "kind", "task", "language", "outputs", "reason"],
     );
     scratch.write("part/manifest.json", manifest.to_string());
 

@@ -81,7 +81,9 @@ impl Enclosable {
     /// It is `None` for one that has macros, which no namespace holds, or an unusual `main`.
     pub(crate) fn of(unit: &Unit) -> Option<Self> {
         let mut tests = unit.tests.clone()?;
-        let main = CPP.function(&tests, "main").filter(|main| main.is_closed)?;
+        let main = CPP
+            .function(unit.tests.as_ref()?, "main")
+            .filter(|main| main.is_closed)?;
         let header = tests[main.range.start..main.body_start?].replace([' ', '\n'], "");
         if !matches!(header.as_str(), "intmain(){" | "intmain(void){")
             || CPP.open_braces(&unit.program) != 0
@@ -91,6 +93,8 @@ impl Enclosable {
         // Only the true `main` may end without one.
         let last_brace = tests[..main.range.end].rfind('}')?;
         tests.insert_str(last_brace, "return 0;");
+        // The tests are no bug's place, and are a third of the time to optimise.
+        tests.insert_str(main.range.start, "__attribute__((optimize(\"O0\"))) ");
 
         let mut code = format!("{}\n{tests}", unit.program);
         let mut includes = Vec::new();

@@ -214,7 +214,9 @@ impl Jail {
         let mut warden = Warden::start()?;
         let leader = self.spawn(command, permit.restrictions())?;
         warden.watch(leader.id())?;
-        Ok(Process::new(leader, warden, socket, output, log))
+        let mut process = Process::new(leader, warden, socket, output, log);
+        process.has_one_group = self.has_seccomp();
+        Ok(process)
     }
 }
 

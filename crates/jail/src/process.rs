@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use rustix::process::{WaitId, WaitIdOptions, waitid};
+use rustix::process::{WaitId, WaitIdOptions, test_kill_process_group, waitid};
 use rustix::rand::{GetRandomFlags, getrandom};
 
 use crate::error::fault;
@@ -41,6 +41,8 @@ pub struct Process {
     leader: Leader,
     /// It is gone once the process has been stopped.
     warden: Option<Warden>,
+    /// Whether seccomp keeps all that it starts in its own group.
+    pub(crate) has_one_group: bool,
     socket: UnixStream,
     /// Standard output and standard error together.
     output: File,
@@ -59,6 +61,7 @@ impl Process {
         Self {
             leader,
             warden: Some(warden),
+            has_one_group: false,
             socket,
             output,
 
@@ -157,12 +160,23 @@ impl Process {
     }
 
     fn stop(&mut self) -> io::Result<ExitStatus> {
-        // This comes first, since the session's id is free for another once its leader is reaped.
-        let was_running = self.warden.take().is_some();
-        let status = self.leader.stop()?;
-        if was_running {
-            self.log.ended(status);
-        }
+        let Some(mut warden) = self.warden.take() else {
+            return self.leader.stop();
+        };
+        let status = if self.has_one_group {
+            // The warden's search takes longer than many a compiler, so it is spared an empty group.
+            let _ = warden.forget();
+            let status = self.leader.stop()?;
+            if test_kill_process_group(self.leader.pid()).is_ok() {
+                warden.watch(self.leader.id())?;
+            }
+            status
+        } else {
+            // This comes first, since the session's id is free for another once its leader is reaped.
+            drop(warden);
+            self.leader.stop()?
+        };
+        self.log.ended(status);
         Ok(status)
     }
 }

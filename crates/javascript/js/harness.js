@@ -16,7 +16,6 @@ const MODULE_NAMES = ["exports", "require", "module", "__filename", "__dirname"]
 const BUILT_INS = "Array BigInt Boolean Error JSON Map Math Number Object Set String console require".split(" ");
 // What a comparison calls without naming it.
 const IMPLIED = ["toJSON", "toString", "valueOf", "join"];
-const OUT_OF_STEPS = new Error("out of steps");
 
 /** The run that is under way. No program can name it, so the token stays here. */
 let run = null;
@@ -32,13 +31,15 @@ function readRequest() {
 
   const [token, steps, , sharing, field] = Buffer.concat(chunks).toString().trimEnd().split(" ");
   const order = parse(Buffer.from(field, "hex").toString());
-  const state = { steps: 0, check: 0, verdict: "", message: "", hasEnded: false, isReported: false };
-  return { ...order, ...state, token, mostSteps: Number(steps), isShared: sharing === "shared" };
+  const state = { check: 0, verdict: "", message: "", hasEnded: false, isReported: false };
+  const mostSteps = Math.min(Number(steps), Number.MAX_SAFE_INTEGER);
+  return { ...order, ...state, token, mostSteps, stepsLeft: () => mostSteps, isShared: sharing === "shared" };
 }
 
 function report(stays) {
-  const verdict = run.steps > run.mostSteps ? "timeout" : run.verdict;
-  const steps = run.steps > run.mostSteps ? run.mostSteps : run.steps;
+  const left = run.stepsLeft();
+  const verdict = left < 0 ? "timeout" : run.verdict;
+  const steps = run.mostSteps - Math.max(left, 0);
   const text = `${verdict}\0${steps}\0${run.check}\0${stays ? "stays" : ""}\0${run.message}`;
   writeSync(answers, `\n${run.token} ${Buffer.from(text).toString("hex", 0, 8000)}\n`);
   run.isReported = true;
@@ -163,8 +164,8 @@ function compile(context) {
   const options = { filename: "main.js", parsingContext: context };
   vm.compileFunction(program, MODULE_NAMES, options);
   const ending = run.tests === null ? "" : `;return ${testsAsFunction()}`;
-  const code = `return function (${MODULE_NAMES}) {${program}\n${ending}}`;
-  return vm.compileFunction(code, [...BUILT_INS, "bugsmithStep"], options);
+  const code = `return [() => bugsmithStepsLeft, function (${MODULE_NAMES}) {${program}\n${ending}}]`;
+  return vm.compileFunction(code, [...BUILT_INS, "bugsmithStepsLeft"], options);
 }
 
 function start() {
@@ -176,11 +177,8 @@ function start() {
   // A script that asks whether it is the main one must not start beside tests.
   ownRequire.main = own.tests === null ? ownModule : module;
   const builtIns = BUILT_INS.map((name) => (name === "require" ? ownRequire : realm[name]));
-  const step = () => {
-    if (++own.steps > own.mostSteps) throw OUT_OF_STEPS;
-    return false;
-  };
-  const program = compile(context)(...builtIns, step);
+  const [stepsLeft, program] = compile(context)(...builtIns, own.mostSteps);
+  own.stepsLeft = stepsLeft;
   const load = () => program.call(ownModule.exports, ownModule.exports, ownRequire, ownModule, "main.js", ".");
   if (own.tests === null) {
     load();

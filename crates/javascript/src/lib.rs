@@ -28,7 +28,7 @@ const SYSTEM_FILES: [&str; 2] = ["/etc/ssl/openssl.cnf", "/usr/share/nodejs"];
 
 static SPELLING: Spelling = Spelling {
     table: &JAVASCRIPT,
-    step: "if (bugsmithStep()) throw 0;",
+    step: "if (--bugsmithStepsLeft < 0) throw 0;",
     marks: CheckMarks {
         start: "bugsmithStart",
         result: "",

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bugsmith_records::{Failure, Problem, Tests, Verdict};
 use bugsmith_syntax::Syntax;
-use bugsmith_toolchain::hidden_name;
+use bugsmith_toolchain::tampering;
 use bugsmith_workers::Memo;
 
 use crate::arrangement::{Arrangement, run_beside_reference, run_sample};
@@ -167,9 +167,8 @@ impl<'a> Trial<'a> {
         counts_tests: bool,
     ) -> Result<Ruling, Error> {
         if let (Some(tests), Some(table)) = (job.suite.checks(), problem.language.table())
-            && let Some(name) = hidden_name(table, job.program, tests, &problem.reference())
+            && let Some(message) = tampering(table, job.program, tests, &problem.reference())
         {
-            let message = format!("defines {name}, which its tests use");
             return Ok(Ruling::without_run(Verdict::Error, message));
         }
 

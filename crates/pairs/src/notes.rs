@@ -26,11 +26,19 @@ pub fn caveats(corpus: &Corpus, recipe: &Recipe) -> Vec<String> {
     let unlisted = corpus
         .problems()
         .filter(|(_, problem)| problem.is_first_task.is_none())
+        // A file of tests may have given the limit.
+        .filter(|(_, problem)| {
+            problem.time_limit_ms.is_none() || recipe.applies(Reason::NotFirstTask)
+        })
         .count();
     if unlisted > 0 {
+        let task = if recipe.without_statements {
+            ""
+        } else {
+            " and taken for task A if worth 100 points"
+        };
         caveats.push(format!(
-            "{} in no problem list, and so given 2 s a test and taken for task A if worth 100 \
-             points; see --problem-list",
+            "{} in no problem list, and so given 2 s a test{task}; see --problem-list",
             counted(unlisted, "problem is", "problems are")
         ));
     }

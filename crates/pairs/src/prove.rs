@@ -6,9 +6,11 @@ use bugsmith_syntax::{Syntax, tokens};
 use tracing::debug_span;
 
 use crate::align::{self, Alignment};
-use crate::cut::CutPair;
+use crate::cut::{CutPair, as_lines_after_docstring};
 use crate::problem::{PreparedProblem, Wanted};
 use crate::{Error, Recipe};
+
+const MAX_COMPARED_PROGRAMS: usize = 20;
 
 /// The reasons that only a run can give, in the order in which they apply.
 pub(crate) const REASONS: [Reason; 14] = [
@@ -148,6 +150,15 @@ fn run_tests(
         return Ok(Proof::fails(reason, accepted));
     }
 
+    if recipe.without_statements
+        && let Some(other) = other_accepted_answer(runner, problem)?
+    {
+        return Ok(Proof::Undecided {
+            reason: Reason::SeveralAnswers,
+            cause: Some(other),
+        });
+    }
+
     let finding = debug_span!("rejected")
         .in_scope(|| problem.judge(runner, &cut.rejected.code, Wanted::Wrong))?;
     let Finding::Sure(rejected) = finding else {
@@ -170,6 +181,27 @@ fn run_tests(
         }
         proof => Ok(proof),
     }
+}
+
+/// A test to which an accepted program gives another answer. Without a statement, only that shows a
+/// problem with several right ones.
+fn other_accepted_answer(
+    runner: &mut Runner,
+    problem: &PreparedProblem<'_>,
+) -> Result<Option<Failure>, Error> {
+    let _span = debug_span!("other_accepted").entered();
+    for pair in problem.pairs.iter().take(MAX_COMPARED_PROGRAMS) {
+        let Ok(text) = problem.corpus.text(pair.accepted.program)? else {
+            continue;
+        };
+        let code = as_lines_after_docstring(problem.language, &text);
+        if let Finding::Sure(outcome) = problem.judge(runner, &code, Wanted::Right)?
+            && outcome.verdict == Verdict::Fail
+        {
+            return Ok(Some(outcome.failure));
+        }
+    }
+    Ok(None)
 }
 
 /// Whether the bug for which the `rejected` program fails is in its prefix, and leaves work to do.

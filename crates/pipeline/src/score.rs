@@ -107,6 +107,9 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scored, 
     environments::compare(&options.dataset, &sandbox, progress);
     let languages = targets.languages();
     running::require(&sandbox, &languages)?;
+    if languages.len() > 1 {
+        progress.warn("pass@k is over the problems of several languages; give each its own file for its own figure");
+    }
 
     let mut results = folder.create(RESULTS)?;
     let judged = bugsmith_score::judge(

@@ -1,7 +1,7 @@
 //! Tells the language of a problem, and refuses one that cannot be run.
 
 use bugsmith_files::{Error, Record};
-use bugsmith_records::Language;
+use bugsmith_records::{Language, StoredProblem};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -34,6 +34,14 @@ struct LanguageFields {
     task_id: Value,
     #[serde(default)]
     language: Value,
+    #[serde(default)]
+    test: Value,
+}
+
+/// Whether it is a row that bugsmith has written, whose `test` names the language.
+pub(crate) fn is_marked(record: &Record) -> Result<bool, Error> {
+    let row: LanguageFields = record.parse()?;
+    Ok(row.test.as_str().is_some_and(StoredProblem::names_language))
 }
 
 pub(crate) fn of(record: &Record) -> Result<Language, Error> {

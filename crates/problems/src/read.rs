@@ -64,11 +64,15 @@ fn require_text(record: &Record, field: &str, value: &str) -> Result<(), Error> 
 
 fn convert(record: &Record) -> Result<Problem, Error> {
     let language = language::of(record)?;
-    if let Some(table) = language.table() {
-        return in_braces::convert(record, language, table);
-    }
     let shape: Shape = record.parse()?;
-    let mut problem = match shape.format() {
+    let format = if language::is_marked(record)? {
+        Format::HumanEval
+    } else if let Some(table) = language.table() {
+        return in_braces::convert(record, language, table);
+    } else {
+        shape.format()
+    };
+    let mut problem = match format {
         Format::HumanEval => {
             let problem = record.parse::<StoredProblem>()?.parse();
             with_check(problem.map_err(|cause| record.error(cause))?)

@@ -9,7 +9,9 @@ pub enum Error {
     File(#[from] bugsmith_files::Error),
     #[error(transparent)]
     Sandbox(#[from] bugsmith_judge::Error),
-    #[error("found no Python package or module in the project's root or in its `src`")]
+    #[error(
+        "found no Python package or module in the project's root or in its `src`, and projects are for Python alone"
+    )]
     NoSources,
     #[error("--source {0}: the snapshot has no Python file there")]
     EmptySource(String),

@@ -39,5 +39,6 @@ impl Bug {
 
 /// The [`Bug::kind`] of a flip.
 pub fn flip_label(from: &str, to: &str) -> String {
-    format!("{from}{FLIP_ARROW}{to}")
+    // A space may keep the new operator apart from a sign.
+    format!("{from}{FLIP_ARROW}{}", to.trim_end())
 }

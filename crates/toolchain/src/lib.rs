@@ -15,7 +15,7 @@ mod unit;
 
 pub use bench::{Bench, Order, Sharing, Workshop};
 pub use error::{Error, Missing};
-pub use guard::hidden_name;
+pub use guard::tampering;
 pub use host::{Ending, Host, MEMORY};
 pub use language::{
     Build, COMPILE_LIMIT, Compiled, Compiler, Executable, Launch, Spelling, Toolchain, Tools,

@@ -59,6 +59,11 @@ impl StoredProblem {
         }
     }
 
+    /// Whether this `test` starts with the comment that names its language.
+    pub fn names_language(test: &str) -> bool {
+        test.starts_with(LANGUAGE_START)
+    }
+
     /// The error says what is wrong with the row.
     pub fn parse(mut self) -> Result<Problem, &'static str> {
         let mut language = Language::Python;

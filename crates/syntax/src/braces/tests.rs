@@ -38,9 +38,10 @@ fn mutants(language: Language, family: Family, body: &str) -> Vec<String> {
 
 #[test]
 fn each_family_makes_the_same_bugs_in_every_language() {
-    let cases: [(Family, &str, &[&str]); 14] = [
+    let cases: [(Family, &str, &[&str]); 15] = [
         (Family::Flip, "a += b * 2;", &["a -= b * 2;", "a += b / 2;"]),
         (Family::Flip, "return a+-b;", &["return a- -b;"]),
+        (Family::Flip, "a = a==-b;", &["a = a!=-b;"]),
         (
             Family::Operator,
             "a++; b %= 2;",

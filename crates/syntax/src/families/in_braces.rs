@@ -107,15 +107,15 @@ fn replace_operator(
 ) -> Option<Edit> {
     let token = operator_of(node)?;
     let mut replacement = replacement_for(token.kind())?;
-    // `a+-b` must not become `a--b`, nor `a**p` a comment.
-    let is_sign = |next| "+-*/&".contains(next);
-    if node.kind() == "binary_expression" {
-        if source.text[token.end_byte()..].starts_with(is_sign) {
-            replacement.push(' ');
-        }
-        if source.text[..token.start_byte()].ends_with(is_sign) {
-            replacement.insert(0, ' ');
-        }
+    // `a+-b` must not become `a--b`, nor `a%*p` a comment. Any other space would give the bug away.
+    let next = source.text[token.end_byte()..].chars().next();
+    if let (Some(last), Some(next)) = (replacement.chars().last(), next)
+        && matches!(
+            (last, next),
+            ('+', '+') | ('-', '-') | ('&', '&') | ('/', '*' | '/')
+        )
+    {
+        replacement.push(' ');
     }
     Some(Edit::replace(token, replacement))
 }

@@ -1,0 +1,99 @@
+//! What becomes of a model's samples.
+
+use serde_json::{Value, json};
+
+use super::{cases, in_each_language, with_problem};
+use crate::support::{Exit, Scratch, column};
+
+const SCORE: &str = "score samples.jsonl --dataset problems.jsonl -k 1 --out scores";
+
+in_each_language!(each_sample_gets_its_verdict_and_its_evidence);
+fn each_sample_gets_its_verdict_and_its_evidence(language: &str) {
+    let scratch = with_problem(language);
+    scratch.write("secret.txt", "// nobody may read this\n");
+    scratch.write_rows("samples.jsonl", &cases("language_samples.jsonl", language));
+    let secret = scratch.path("secret.txt").display().to_string();
+    scratch.write(
+        "samples.jsonl",
+        scratch.read("samples.jsonl").replace("SECRET", &secret),
+    );
+
+    scratch.run_ok(SCORE);
+
+    let results = scratch.rows("scores/results.jsonl");
+    assert!(results.len() > 10);
+    for result in results {
+        let (name, evidence) = (&result["name_of_case"], result["failing_test"].to_string());
+        assert_eq!(result["verdict"], result["expect"], "{name}: {evidence}");
+        assert!(
+            evidence.contains(result["says"].as_str().unwrap_or("")),
+            "{name}: {evidence}"
+        );
+        assert_eq!(result["isolated"], false);
+    }
+}
+
+fn with_samples(problem: Value, samples: &[Value]) -> Scratch {
+    let scratch = Scratch::of_problems(&[problem]);
+    scratch.write_rows("samples.jsonl", samples);
+    scratch
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn multipl_es_tests_close_the_function_unless_the_sample_has() {
+    let problem = json!({
+        "name": "one",
+        "language": "java",
+        "prompt": "class Problem {\n    public static long one() {\n",
+        "tests": "    }\n    public static void main(String[] args) {\n    assert(one() == 1l);\n    }\n}\n",
+    });
+    let completions = [
+        "        return 1;",
+        "        return 1;\n    }",
+        "        return 1;\n    }\n}",
+        "Here:\n```java\npublic class Problem {\n    static long one() { return 1; }\n}\n```",
+        "        return System.getProperties().put(\"seen\", \"\") == null ? 1 : 2;",
+        "        return System.getProperties().put(\"seen\", \"again\") == null ? 1 : 2;",
+        "        return 2;",
+    ];
+    let scratch = with_samples(
+        problem,
+        &[json!({"name": "one", "language": "java", "completions": completions})],
+    );
+
+    scratch.run_ok(&format!("{SCORE} --jobs 1"));
+
+    let results = scratch.rows("scores/results.jsonl");
+    assert_eq!(
+        column(&results, "verdict"),
+        ["pass", "pass", "pass", "pass", "pass", "pass", "fail"]
+    );
+    assert_eq!(results[6]["failing_test"]["test"], "assert(one() == 1l)");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_library_that_a_problem_needs_is_asked_for_by_name() {
+    let problem = json!({
+        "task_id": "two",
+        "language": "javascript",
+        "prompt": "const halves = require('halves')\nfunction two() {\n",
+        "canonical_solution": "  return halves * 4\n}",
+        "test": "console.assert(two() === 2)",
+    });
+    let scratch = with_samples(
+        problem,
+        &[json!({"task_id": "two", "completion": "  return 2\n}"})],
+    );
+    scratch
+        .run(SCORE)
+        .expect(Exit::Fault, "two needs the JavaScript library `halves`");
+
+    scratch.write("node_modules/halves.js", "module.exports = 0.5");
+    scratch.run_ok(&format!("{SCORE} --library node_modules"));
+    assert_eq!(
+        column(&scratch.rows("scores/results.jsonl"), "verdict"),
+        ["pass"]
+    );
+}
