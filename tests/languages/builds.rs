@@ -223,14 +223,15 @@ fn what_only_the_clock_could_decide_is_dropped() {
 
 #[test]
 #[ignore = "needs node"]
-fn a_data_sets_own_problems_build_it_again() {
+fn a_test_that_names_its_language_is_not_marked_again() {
     let mut problems = cases("languages.jsonl", "javascript");
-    problems[0]["task_id"] = json!("JavaScript/0");
+    let test = format!(
+        "// bugsmith: javascript\n{}",
+        problems[0]["test"].as_str().unwrap()
+    );
+    problems[0]["test"] = json!(test);
+
     let scratch = Scratch::of_problems(&problems);
     scratch.run_ok(&format!("{BUILD} --out set"));
-    scratch.run_ok("build humaneval --input set/problems.jsonl --out again");
-    assert_eq!(
-        scratch.read("set/instances.jsonl"),
-        scratch.read("again/instances.jsonl")
-    );
+    assert_eq!(scratch.rows("set/instances.jsonl")[0]["test"], test);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{cases, in_each_language, with_problem};
+use super::{BUILD, cases, in_each_language, with_problem};
 use crate::support::{Exit, Scratch, column};
 
 const SCORE: &str = "score samples.jsonl --dataset problems.jsonl -k 1 --out scores";
@@ -79,16 +79,18 @@ fn a_library_that_a_problem_needs_is_asked_for_by_name() {
         "task_id": "two",
         "language": "javascript",
         "prompt": "const halves = require('halves')\nfunction two() {\n",
-        "canonical_solution": "  return halves * 4\n}",
+        "canonical_solution": "  const two = halves * 4\n  return two\n}",
         "test": "console.assert(two() === 2)",
     });
     let scratch = with_samples(
         problem,
         &[json!({"task_id": "two", "completion": "  return 2\n}"})],
     );
-    scratch
-        .run(SCORE)
-        .expect(Exit::Fault, "two needs the JavaScript library `halves`");
+    for command in [SCORE, BUILD] {
+        scratch
+            .run(command)
+            .expect(Exit::Fault, "two needs the JavaScript library `halves`");
+    }
 
     scratch.write("node_modules/halves.js", "module.exports = 0.5");
     scratch.run_ok(&format!("{SCORE} --library node_modules"));
@@ -96,4 +98,24 @@ fn a_library_that_a_problem_needs_is_asked_for_by_name() {
         column(&scratch.rows("scores/results.jsonl"), "verdict"),
         ["pass"]
     );
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn mbxps_tests_throw_and_its_solution_may_be_null() {
+    let problem = json!({
+        "task_id": "MBCPP/1",
+        "prompt": "#include <bits/stdc++.h>\nint one() {\n",
+        "canonical_solution": null,
+        "test": "int main(int count, char* words[]) {\n  int x = one();\n  if (x != 1) {\n    throw std::runtime_error(\"wrong\");\n  }\n}",
+    });
+    let samples = ["  return 1;\n}", "  return 2;\n}"]
+        .map(|text| json!({"task_id": "MBCPP/1", "completion": text}));
+    let scratch = with_samples(problem, &samples);
+
+    scratch.run_ok(SCORE);
+
+    let results = scratch.rows("scores/results.jsonl");
+    assert_eq!(column(&results, "verdict"), ["pass", "error"]);
+    assert_eq!(results[1]["failing_test"]["test"], "if (x != 1)");
 }

@@ -178,7 +178,16 @@ impl Plan {
         }
 
         let outcomes = prove::run_all(&problems, hunter.as_ref(), sandbox, decisions, progress)?;
+        let any_passes = outcomes.iter().any(|it| it.baseline.reference.passed());
         for (planned, outcomes) in problems.iter().zip(&outcomes) {
+            // An empty data set would hide that the machine lacks something.
+            if !any_passes && let Some(library) = missing_library(planned, &outcomes.baseline) {
+                return Err(Error::MissingLibrary {
+                    language: planned.problem.language,
+                    library: library.to_owned(),
+                    task_id: planned.problem.task_id.clone(),
+                });
+            }
             warn_about_reference(planned, &outcomes.baseline, progress);
         }
 
@@ -272,16 +281,20 @@ fn with_same_type_variables(
     })
 }
 
+fn missing_library<'a>(planned: &PlannedProblem, baseline: &'a Baseline) -> Option<&'a str> {
+    let library = baseline.reference.missing_module();
+    library.filter(|_| !planned.problem.language.is_python())
+}
+
 /// Tells the user of a problem that gives no instances, or fewer than it should.
 fn warn_about_reference(planned: &PlannedProblem, baseline: &Baseline, progress: &dyn Progress) {
     let task_id = &planned.problem.task_id;
     let outcome = &baseline.reference;
     if let Some(cause) = &baseline.unrepeatable {
         progress.warn(&format!("{task_id} yields nothing: {cause}"));
-    } else if let Some(library) = outcome
-        .missing_module()
-        .filter(|_| !planned.problem.language.is_python())
-    {
+    } else if !outcome.passed() && !planned.problem.has_reference() {
+        progress.warn(&format!("{task_id} yields nothing: it has no solution"));
+    } else if let Some(library) = missing_library(planned, baseline) {
         progress.warn(&format!(
             "{task_id} yields nothing: it needs the library `{library}`; see --library"
         ));

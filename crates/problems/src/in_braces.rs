@@ -13,10 +13,11 @@ struct Fields {
     name: Option<Value>,
     prompt: String,
     entry_point: Option<String>,
+    /// MultiPL-E's problems have none, and nor have many of MBXP's.
     canonical_solution: Option<String>,
     buggy_solution: Option<Value>,
     test: Option<String>,
-    /// MultiPL-E's word for that. Its problems have no solutions.
+    /// MultiPL-E's word for that.
     tests: Option<Value>,
 }
 
@@ -32,16 +33,11 @@ pub(crate) fn convert(
         .or(fields.name)
         .ok_or_else(|| missing("task_id"))?;
     let task_id = deserialize_id(&id).map_err(|cause| record.error(cause))?;
-    let (code, canonical_solution) = match (fields.test, fields.tests) {
-        (Some(code), _) => (
-            code,
-            fields
-                .canonical_solution
-                .ok_or_else(|| missing("canonical_solution"))?,
-        ),
-        (None, Some(Value::String(code))) => (code, fields.canonical_solution.unwrap_or_default()),
+    let code = match (fields.test, fields.tests) {
+        (Some(code), _) | (None, Some(Value::String(code))) => code,
         (None, _) => return Err(missing("test")),
     };
+    let canonical_solution = fields.canonical_solution.unwrap_or_default();
 
     let mut items = table.items_and_members(&fields.prompt).into_iter();
     let open_function = items.rfind(|item| item.kind == ItemKind::Definition && !item.is_closed);
