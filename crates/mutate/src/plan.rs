@@ -182,11 +182,7 @@ impl Plan {
         for (planned, outcomes) in problems.iter().zip(&outcomes) {
             // An empty data set would hide that the machine lacks something.
             if !any_passes && let Some(library) = missing_library(planned, &outcomes.baseline) {
-                return Err(Error::MissingLibrary {
-                    language: planned.problem.language,
-                    library: library.to_owned(),
-                    task_id: planned.problem.task_id.clone(),
-                });
+                return Err(Error::lacking(library, &planned.problem));
             }
             warn_about_reference(planned, &outcomes.baseline, progress);
         }
