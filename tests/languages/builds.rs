@@ -66,7 +66,13 @@ fn a_build_has_every_family_and_the_same_bytes_in_shards(language: &str) {
             .contains("1, 5, 7")
     );
     let mut endless = evidence.iter().filter(|it| it["verdict"] == "timeout");
-    assert!(endless.any(|it| it["change"]["to"] == "0"));
+    let endless = endless.find(|it| it["change"]["to"] == "0").unwrap();
+    assert!(
+        endless["failing_test"]["test"]
+            .as_str()
+            .unwrap()
+            .contains("1, 5, 7")
+    );
     if language == "cpp" {
         let message = &evidence_of(&scratch, "while", "<")["failing_test"]["message"];
         assert!(

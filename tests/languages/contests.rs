@@ -168,3 +168,27 @@ fn pairs_without_statements_take_their_tests_from_a_file() {
         .run("rebuild set --inputs . --out again")
         .expect(Exit::Done, "Every file of rows has the hash");
 }
+
+#[test]
+#[ignore = "needs node"]
+fn codenets_programs_vote_for_listed_pairs_too() {
+    let scratch = with_codenet("python");
+    let right = accepted("javascript").0;
+    let pair = json!({
+        "id": 1, "problem_id": "p00001", "language": "javascript",
+        "buggy_code": right.replace("n > 7", "n >= 7"), "fixed_code": right,
+    });
+    scratch.write_rows("pairs.jsonl", &[pair]);
+
+    scratch.run_ok(&format!(
+        "{BUILD} --pairs pairs.jsonl --language javascript --min-users 2 --out set"
+    ));
+
+    assert_eq!(
+        scratch.rows("set/evidence.jsonl")[0]["failing_test"]["input"],
+        "7\n"
+    );
+    scratch
+        .run("rebuild set --inputs . --out again")
+        .expect(Exit::Done, "Every file of rows has the hash");
+}

@@ -42,14 +42,14 @@ pub(crate) fn read(
 ) -> Result<Option<Catalog>, Error> {
     let needed = NeededFiles {
         languages,
-        needs_submissions: match pairing {
+        needs_own: match pairing {
             Pairing::ByDate => true,
             Pairing::Listed => corpus.problems.values().any(has_pair_with_codenet_ids),
         },
     };
     let mut scan = Scan {
         root,
-        languages,
+        needed: &needed,
         candidates,
         corpus,
         catalog: None,
@@ -109,18 +109,24 @@ fn keep_usable_problems(
 /// The files of CodeNet that a build needs.
 struct NeededFiles<'a> {
     languages: &'a Languages,
-    /// Programs and metadata are nearly all of CodeNet. Listed pairs have no use for them, unless
-    /// the pairs carry CodeNet's ids.
-    needs_submissions: bool,
+    /// Programs and metadata are nearly all of CodeNet. Listed pairs have no use for those of their
+    /// own language, unless the pairs carry CodeNet's ids.
+    needs_own: bool,
+}
+
+impl NeededFiles<'_> {
+    fn languages(&self) -> impl Iterator<Item = Language> {
+        let own = self.needs_own.then_some(self.languages.own);
+        self.languages.voters.iter().copied().chain(own)
+    }
 }
 
 impl Selection for NeededFiles<'_> {
     fn max_bytes(&self, file: &str) -> Option<u64> {
         match Part::of(file)? {
-            Part::Program { .. } | Part::Metadata { .. } if !self.needs_submissions => None,
+            Part::Metadata { .. } if self.languages().next().is_none() => None,
             Part::Program { language, .. } => self
-                .languages
-                .all()
+                .languages()
                 .any(|it| it == language)
                 .then_some(program::MAX_BYTES),
             Part::ProblemList => Some(catalog::MAX_BYTES),
@@ -133,9 +139,7 @@ impl Selection for NeededFiles<'_> {
 
     fn enters(&self, folder: &str) -> bool {
         match language_folder(folder) {
-            Some(language) => {
-                self.needs_submissions && self.languages.all().any(|it| it.title() == language)
-            }
+            Some(language) => self.languages().any(|it| it.title() == language),
             None => true,
         }
     }
@@ -144,7 +148,7 @@ impl Selection for NeededFiles<'_> {
 /// A pass over CodeNet's files that is under way.
 struct Scan<'a> {
     root: &'a Path,
-    languages: &'a Languages,
+    needed: &'a NeededFiles<'a>,
     candidates: &'a mut AllCandidates,
     corpus: &'a mut Corpus,
     catalog: Option<Catalog>,
@@ -162,7 +166,7 @@ impl Scan<'_> {
                 problem,
                 language,
                 id,
-            } if language != self.languages.own => {
+            } if language != self.needed.languages.own => {
                 let candidates = self
                     .candidates
                     .entry((problem.to_owned(), language))
@@ -181,14 +185,17 @@ impl Scan<'_> {
             }
             Part::Metadata { problem } => {
                 let bytes = self.require(&name, content)?;
-                let metadata = metadata::parse(&self.path_of(&name), &bytes, self.languages)?;
+                let metadata =
+                    metadata::parse(&self.path_of(&name), &bytes, self.needed.languages)?;
                 for (language, submission) in &metadata.others {
                     self.candidates
                         .entry((problem.to_owned(), *language))
                         .or_default()
                         .add_submission(submission);
                 }
-                self.problem(problem).submissions = metadata.submissions;
+                if self.needed.needs_own {
+                    self.problem(problem).submissions = metadata.submissions;
+                }
                 self.unusable_rows.add(metadata.unusable_rows);
             }
             Part::ProblemList => {

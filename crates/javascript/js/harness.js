@@ -192,7 +192,7 @@ function start() {
   const ofTests = builtIns.map((value, index) => (BUILT_INS[index] === "console" ? consoleOfTests() : value));
   ofTests.push((check) => {
     own.guard();
-    if (own.verdict === "") own.check = check;
+    if (own.verdict === "" && stepsLeft() >= 0) own.check = check;
   });
   const tests = load();
   // A `return` at the program's top skips the tests.

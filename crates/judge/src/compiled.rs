@@ -122,7 +122,7 @@ fn run(bench: &mut Bench, job: Job<'_>, build: Build) -> Result<Executed, Error>
     };
 
     let mut outcome = match kind {
-        Kind::Checks(_) => ruling::by_report(&run_on("", job.limits)?),
+        Kind::Checks(_) => ruling::by_harness(&run_on("", job.limits)?),
         Kind::Stdio(tests) => run_each_test(tests, job, run_on)?,
         Kind::Unanswered(inputs) => {
             return collect_replies(inputs, |input| run_on(input, job.limits));

@@ -40,7 +40,17 @@ pub(crate) fn by_report(exit: &Exit) -> Outcome {
     }
 }
 
-/// The same, with the time asleep counted as used. The limits that follow from a reference's run
+/// The same for a harness of another language than Python, which knows where the steps ran out.
+pub(crate) fn by_harness(exit: &Exit) -> Outcome {
+    let mut outcome = by_report(exit);
+    let report = ChildReport::parse(exit.report.as_deref().unwrap_or_default());
+    if report.verdict == Some(Verdict::Timeout) {
+        outcome.failure.test = report.failure.test;
+    }
+    outcome
+}
+
+/// As [`by_report`], with the time asleep counted as used. The limits that follow from a reference's run
 /// then have room for tests that wait.
 pub(crate) fn by_report_with_sleep(exit: &Exit) -> Outcome {
     let mut outcome = by_report(exit);
