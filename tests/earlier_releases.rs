@@ -196,6 +196,17 @@ fn data_sets_of_version_2_verify_and_are_rebuilt_with_their_ids() {
 }
 
 #[test]
+#[ignore = "needs node"]
+fn a_set_of_version_2_in_another_language_verifies_and_is_rebuilt() {
+    let scratch = with_version(2);
+
+    scratch.run_ok("verify javascript");
+    scratch
+        .run("rebuild javascript --inputs javascript-source --out new")
+        .expect(Exit::Done, SAME_HASHES);
+}
+
+#[test]
 fn scores_of_version_2_keep_what_they_rest_on() {
     let scratch = with_version(2);
 

@@ -30,6 +30,24 @@ fn a_missing_toolchain_is_named_and_is_no_score() {
 }
 
 #[test]
+fn a_faulty_file_of_tests_is_refused_by_its_line() {
+    let scratch = Scratch::new();
+    let pair =
+        json!({"id": 1, "problem_id": "a", "buggy_code": "print(1)", "fixed_code": "print(2)"});
+    scratch.write_rows("pairs.jsonl", &[pair]);
+    scratch.write_rows(
+        "tests.jsonl",
+        &[json!({"problem_id": "a", "tests": [{"input": ""}]})],
+    );
+    scratch
+        .run("build fixeval --no-statements --pairs pairs.jsonl --tests tests.jsonl")
+        .expect(
+            Exit::BadInput,
+            "tests.jsonl, line 1: field `tests[0]`: missing field `output`",
+        );
+}
+
+#[test]
 fn python_needs_no_other_toolchain() {
     Scratch::with_problems().run_ok(&format!(
         "{BUILD} --out set --java-home ./no --node ./no --cxx ./no"

@@ -14,7 +14,7 @@ use crate::problem::Problems;
 use crate::scan::{self, Pairing};
 use crate::spool::Spool;
 use crate::voters::{AllCandidates, Languages};
-use crate::{first_tasks, listed, test_file, test_folders, tree};
+use crate::{first_tasks, listed, test_folders, tree};
 
 const DEFAULT_MAX_TEST_BYTES: u64 = 1_000_000;
 
@@ -99,11 +99,7 @@ impl Corpus {
             corpus.mark_first_tasks(catalog, progress)?;
         }
 
-        if let Some(path) = inputs
-            .tests
-            .as_ref()
-            .filter(|path| !tree::is_tree(path) && test_file::is_one(path))
-        {
+        if let Some(path) = inputs.tests.as_ref().filter(|path| !tree::is_tree(path)) {
             corpus.read_test_file(path, inputs.max_test_bytes, progress)?;
         } else if let Some(path) = &inputs.tests {
             let Some(catalog) = &catalog else {
