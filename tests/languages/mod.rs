@@ -5,6 +5,7 @@ mod contests;
 mod real;
 mod refusals;
 mod samples;
+mod styles;
 
 use std::path::Path;
 

@@ -181,12 +181,21 @@ fn executable(
 
 impl Compiler for GxxCompiler {
     fn compile(&mut self, unit: &Unit, build: Build) -> Result<Compiled, Error> {
-        Ok(
-            match self.link(&source::of(unit), Headers::for_unit(unit), build)? {
-                Ok(binary) => Compiled::Executable(executable(&binary, 0, 1, unit, build).into()),
-                Err(output) => Compiled::Rejected(messages::errors(&output)),
-            },
-        )
+        let (code, headers) = (source::of(unit), Headers::for_unit(unit));
+        let mut linked = self.link(&code, headers, build)?;
+        // The program has not asked for those headers, so their names must not take its own.
+        if headers == Some(Headers::Usual)
+            && linked
+                .as_ref()
+                .is_err_and(|output| messages::has_collision(output))
+            && let Ok(binary) = self.link(&code, None, build)?
+        {
+            linked = Ok(binary);
+        }
+        Ok(match linked {
+            Ok(binary) => Compiled::Executable(executable(&binary, 0, 1, unit, build).into()),
+            Err(output) => Compiled::Rejected(messages::errors(&output)),
+        })
     }
 
     fn compile_together(

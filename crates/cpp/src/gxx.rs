@@ -20,7 +20,8 @@ use crate::source::Headers;
 
 /// The first that can fill new variables.
 const OLDEST_RELEASE: u32 = 12;
-const COMMON_FLAGS: [&str; 2] = ["-std=c++17", "-w"];
+/// Without that macro, many contest programs read a file of their author's.
+const COMMON_FLAGS: [&str; 3] = ["-std=c++17", "-w", "-DONLINE_JUDGE"];
 const CHECKED_FLAGS: [&str; 7] = [
     "-O0",
     "-fsanitize=address,undefined",
@@ -138,7 +139,7 @@ impl Gxx {
 pub(crate) fn flags(build: Build) -> Vec<&'static str> {
     match build {
         Build::Checked => [&COMMON_FLAGS[..], &CHECKED_FLAGS].concat(),
-        Build::Optimised => [COMMON_FLAGS, OPTIMISED_FLAGS].concat(),
+        Build::Optimised => [&COMMON_FLAGS[..], &OPTIMISED_FLAGS].concat(),
     }
 }
 

@@ -73,3 +73,15 @@ pub(crate) fn name_sanitizer(report: &mut Report, errors: &str) {
         report.message = format!("{STOPPED_BY}an assertion of libstdc++: '{condition}");
     }
 }
+
+/// Whether g++ has found two meanings for one name.
+pub(crate) fn has_collision(output: &str) -> bool {
+    const SIGNS: [&str; 5] = [
+        "is ambiguous",
+        "redeclared as",
+        "conflicting declaration",
+        "ambiguating new",
+        "redefinition of",
+    ];
+    SIGNS.iter().any(|sign| output.contains(sign))
+}

@@ -85,14 +85,17 @@ public final class Run {
         renewStreams();
 
         Start start = new Start(loader, hasTests);
-        ThreadGroup threads = new ThreadGroup("main");
+        Threads threads = new Threads();
         Thread main = new Thread(threads, start, "main", hasTests ? STACK_OF_TESTS : STACK_OF_CONTEST);
         main.setContextClassLoader(loader);
         Runtime.getRuntime().addShutdownHook(reporter);
         main.start();
         main.join();
-        if (!hasTests && start.failure == null) {
+        if (start.failure == null) {
             awaitOthers(threads);
+        }
+        if (hasTests && start.failure == null) {
+            start.failure = threads.failure;
         }
 
         boolean stays = request[3].equals("shared") && threads.activeCount() == 0;
@@ -107,7 +110,24 @@ public final class Run {
         loader.close();
     }
 
-    /** Contest programs often work in a second thread, for its larger stack. */
+    /** A check that fails in another thread fails the tests too. */
+    private static final class Threads extends ThreadGroup {
+        volatile Throwable failure;
+
+        Threads() {
+            super("main");
+        }
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable thrown) {
+            if (failure == null) {
+                failure = thrown;
+            }
+            super.uncaughtException(thread, thrown);
+        }
+    }
+
+    /** Programs and tests may work in a second thread, for its larger stack. */
     private static void awaitOthers(ThreadGroup threads) throws InterruptedException {
         boolean hasWaited = true;
         while (hasWaited) {

@@ -28,7 +28,7 @@ const JAVATUPLES: &str = "/usr/share/java/javatuples.jar";
 
 /// Joining strings in the usual way makes each new JVM spend longer than most programs do.
 const JAVAC_OPTIONS: [&str; 1] = ["-XDstringConcat=inline"];
-const JVM_OPTIONS: [&str; 8] = [
+const JVM_OPTIONS: [&str; 9] = [
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
     // A warm JVM would otherwise drop the message of a frequent exception.
@@ -37,6 +37,8 @@ const JVM_OPTIONS: [&str; 8] = [
     "-Djava.awt.headless=true",
     "-Dfile.encoding=UTF-8",
     "-Djava.io.tmpdir=.",
+    // Without it, many contest programs read a file of their author's.
+    "-DONLINE_JUDGE=true",
     // It would write to standard output.
     "-Xlog:disable",
 ];

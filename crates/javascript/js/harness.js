@@ -16,6 +16,10 @@ const MODULE_NAMES = ["exports", "require", "module", "__filename", "__dirname"]
 const BUILT_INS = "Array BigInt Boolean Error JSON Map Math Number Object Set String console require".split(" ");
 // What a comparison calls without naming it.
 const IMPLIED = ["toJSON", "toString", "valueOf", "join"];
+const WAITS = /\b(await|then)\b/;
+// What node makes is of the process's own classes, and not of a context's. These hand over no object.
+const HARMLESS_GLOBALS = "console global process setTimeout clearTimeout setImmediate queueMicrotask".split(" ");
+const OTHER_MODULE = /\brequire\b(?!\(["'](node:)?(fs|readline|assert|assert\/strict)["']\))/;
 
 /** The run that is under way. No program can name it, so the token stays here. */
 let run = null;
@@ -31,7 +35,7 @@ function readRequest() {
 
   const [token, steps, , sharing, field] = Buffer.concat(chunks).toString().trimEnd().split(" ");
   const order = parse(Buffer.from(field, "hex").toString());
-  const state = { check: 0, verdict: "", message: "", hasEnded: false, isReported: false };
+  const state = { check: 0, verdict: "", message: "", hasEnded: false, isIdle: false, isReported: false };
   const mostSteps = Math.min(Number(steps), Number.MAX_SAFE_INTEGER);
   return { ...order, ...state, token, mostSteps, stepsLeft: () => mostSteps, isShared: sharing === "shared" };
 }
@@ -86,12 +90,49 @@ function reportAndGoOn(ended) {
 
 /** Nothing is left to do, so the tests that wait for something have run too. */
 function whenIdle() {
-  if (run.tests === null && !run.isShared) return;
-  if (run.hasEnded) {
-    run.guard?.();
-    noteFailure("pass", "");
+  if (run.isShared) {
+    if (run.hasEnded) concludeTests(0);
+    finish(true);
+  } else if (run.tests !== null) {
+    // A runner such as `node:test` may still set the exit code.
+    run.isIdle = true;
+    noteExitCode(process.exitCode);
   }
-  finish(run.isShared);
+}
+
+function whenExiting(code) {
+  if (run.isReported) return;
+  if (run.isIdle && run.hasEnded) concludeTests(code);
+  report(false);
+}
+
+function noteExitCode(code) {
+  if (Number(code ?? 0) !== 0) noteFailure("fail", `set the exit code ${code}`);
+}
+
+function concludeTests(exitCode) {
+  run.guard?.();
+  noteExitCode(exitCode);
+  if (run.waiting?.size > 0) noteFailure("early_exit", "left its tests waiting for a promise");
+  if (run.check === 0 && run.tests?.includes("bugsmithStart(")) {
+    noteFailure("early_exit", "none of its tests' checks has run");
+  }
+  noteFailure("pass", "");
+}
+
+/** Gives the promises on which the tests wait. node just ends if nothing can settle them. */
+function watchPromises(program) {
+  const waiting = new Set();
+  const programLines = program.split(/\r\n|[\n\r\u2028\u2029]/).length;
+  const init = (promise, parent) => {
+    if (!parent) return;
+    const frames = String(new Error().stack).split("\n").slice(2);
+    const caller = frames.find((frame) => !/promise_hooks|Promise\.(then|catch|finally) /.test(frame));
+    if (Number(/main\.js:(\d+)/.exec(caller)?.[1]) > programLines) waiting.add(promise);
+  };
+  const forget = (promise) => waiting.delete(promise);
+  require("v8").promiseHooks.createHook({ init, before: forget, settled: forget });
+  return waiting;
 }
 
 /** The same numbers in every run, since some tests draw their inputs. */
@@ -103,21 +144,29 @@ function seededRandom() {
   };
 }
 
-function newContext() {
-  const context = vm.createContext();
-  const realm = vm.runInContext("globalThis", context);
-  for (const name of Object.getOwnPropertyNames(globalThis)) {
-    if (!(name in realm)) {
-      const set = (value) => Object.defineProperty(context, name, { value, writable: true });
-      Object.defineProperty(context, name, { get: () => globalThis[name], set, configurable: true });
-    }
-  }
-  context.global = realm;
-  context.console = Object.create(console);
-
+/** The last program may have read `process.stdin` to its end. */
+function renewStdin() {
   let stdin;
   const get = () => (stdin ??= fs.createReadStream(null, { fd: 0, autoClose: false }));
   Object.defineProperty(process, "stdin", { get, configurable: true });
+}
+
+/** It is null if the run could tell a context from a process of its own. */
+function newContext() {
+  const code = `${run.program}\n${run.tests ?? ""}`;
+  if (OTHER_MODULE.test(code)) return null;
+  if (run.tests !== null && (WAITS.test(run.tests) || /\b(instanceof|process)\b/.test(code))) return null;
+
+  const context = vm.createContext();
+  const realm = vm.runInContext("globalThis", context);
+  const words = new Set(code.match(/\w+/g));
+  for (const name of Object.getOwnPropertyNames(globalThis)) {
+    if (name in realm) continue;
+    if (HARMLESS_GLOBALS.includes(name)) context[name] = globalThis[name];
+    else if (words.has(name)) return null;
+  }
+  context.global = realm;
+  context.console = Object.create(console);
   return { context, realm };
 }
 
@@ -153,9 +202,19 @@ function consoleOfTests() {
   return own;
 }
 
+/** Tests may end themselves with an exit code, which a program may not. */
+function processOfTests() {
+  const exit = (code = process.exitCode) => {
+    run.waiting = null;
+    concludeTests(code);
+    finish(false);
+  };
+  return new Proxy(process, { get: (_, name) => (name === "exit" ? exit : process[name]) });
+}
+
 /** The tests stand in the program's scope, and the program's function returns them. */
 function testsAsFunction() {
-  return `function (${BUILT_INS}, bugsmithStart) { {\n${run.tests}\n} }`;
+  return `function (${BUILT_INS}, process, bugsmithStart) { {\n${run.tests}\n} }`;
 }
 
 function compile(context) {
@@ -170,12 +229,14 @@ function compile(context) {
 
 function start() {
   const own = run;
-  const { context, realm } = own.isShared ? newContext() : { realm: globalThis };
+  if (own.isShared) renewStdin();
+  const { context, realm } = (own.isShared && newContext()) || { realm: globalThis };
+  own.isShared = context !== undefined;
   realm.Math.random = seededRandom();
-  const ownRequire = Object.assign((name) => require(name), { resolve: require.resolve });
   const ownModule = { exports: {} };
+  const requireWith = (main) => Object.assign((name) => require(name), { resolve: require.resolve, main });
   // A script that asks whether it is the main one must not start beside tests.
-  ownRequire.main = own.tests === null ? ownModule : module;
+  const ownRequire = requireWith(own.tests === null ? ownModule : module);
   const builtIns = BUILT_INS.map((name) => (name === "require" ? ownRequire : realm[name]));
   const [stepsLeft, program] = compile(context)(...builtIns, own.mostSteps);
   own.stepsLeft = stepsLeft;
@@ -189,8 +250,10 @@ function start() {
   own.guard = guardBuiltIns(realm);
   const expected = testsAsFunction();
   const textOf = Function.prototype.call.bind(Function.prototype.toString);
-  const ofTests = builtIns.map((value, index) => (BUILT_INS[index] === "console" ? consoleOfTests() : value));
-  ofTests.push((check) => {
+  const replaced = { console: consoleOfTests(), require: requireWith(ownModule) };
+  const ofTests = builtIns.map((value, index) => replaced[BUILT_INS[index]] ?? value);
+  if (WAITS.test(own.tests)) own.waiting = watchPromises(own.program);
+  ofTests.push(processOfTests(), (check) => {
     own.guard();
     if (own.verdict === "" && stepsLeft() >= 0) own.check = check;
   });
@@ -221,6 +284,11 @@ function serve() {
 
 process.on("uncaughtException", stopFor);
 process.on("beforeExit", whenIdle);
-process.on("exit", () => run.isReported || report(false));
+process.on("exit", whenExiting);
+const exitEarly = process.exit;
+process.exit = (...code) => {
+  run.isIdle = false;
+  exitEarly(...code);
+};
 writeSync(answers, "\n");
 serve();

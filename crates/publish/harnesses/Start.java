@@ -21,7 +21,11 @@ public final class Start implements Runnable {
     public static void main(String[] arguments) {
         fixOrderOfSets();
         long stack = arguments[1].isEmpty() ? STACK_OF_CONTEST : STACK_OF_TESTS;
-        new Thread(null, new Start(arguments), "main", stack).start();
+        if (!arguments[1].isEmpty()) {
+            // A check that fails in another thread fails the tests too.
+            Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> Runtime.getRuntime().halt(1));
+        }
+        new Thread(new ThreadGroup("main"), new Start(arguments), "main", stack).start();
     }
 
     @Override
@@ -31,11 +35,22 @@ public final class Start implements Runnable {
             method.setAccessible(true);
             method.invoke(null, (Object) new String[0]);
             if (!arguments[1].isEmpty()) {
+                awaitOthers();
                 new File(arguments[1]).createNewFile();
                 Runtime.getRuntime().halt(0);
             }
         } catch (Throwable failure) {
             Runtime.getRuntime().halt(1);
+        }
+    }
+
+    private static void awaitOthers() throws InterruptedException {
+        Thread[] alive = new Thread[Thread.activeCount() + 1];
+        Thread.enumerate(alive);
+        for (Thread thread : alive) {
+            if (thread != null && thread != Thread.currentThread() && !thread.isDaemon()) {
+                thread.join();
+            }
         }
     }
 

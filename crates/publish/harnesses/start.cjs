@@ -43,19 +43,34 @@ function guardBuiltIns() {
   };
 }
 
+/** Gives the promises on which the tests wait. node just ends if nothing can settle them. */
+function watchPromises(program) {
+  const waiting = new Set();
+  const programLines = program.split(/\r\n|[\n\r\u2028\u2029]/).length;
+  const init = (promise, parent) => {
+    if (!parent) return;
+    const frames = String(new Error().stack).split("\n").slice(2);
+    const caller = frames.find((frame) => !/promise_hooks|Promise\.(then|catch|finally) /.test(frame));
+    if (Number(/main\.js:(\d+)/.exec(caller)?.[1]) > programLines) waiting.add(promise);
+  };
+  const forget = (promise) => waiting.delete(promise);
+  require("v8").promiseHooks.createHook({ init, before: forget, settled: forget });
+  return waiting;
+}
+
 function start() {
   Math.random = seededRandom();
   const ownModule = { exports: {} };
-  const ownRequire = Object.assign((name) => require(name), { resolve: require.resolve });
+  const requireWith = (main) => Object.assign((name) => require(name), { resolve: require.resolve, main });
   // A script that asks whether it is the main one must not start beside tests.
-  ownRequire.main = unit.tests === null ? ownModule : module;
+  const ownRequire = requireWith(unit.tests === null ? ownModule : module);
   const builtIns = BUILT_INS.map((name) => (name === "require" ? ownRequire : globalThis[name]));
 
   const program = unit.program.replace(/^#!/, "//");
   // By itself, a program cannot take its tests into a comment or a string.
   vm.compileFunction(program, MODULE_NAMES);
   // The tests stand in the program's scope, and the program's function returns them.
-  const ending = unit.tests === null ? "" : `function (${BUILT_INS}) { {\n${unit.tests}\n} }`;
+  const ending = unit.tests === null ? "" : `function (${BUILT_INS}, process) { {\n${unit.tests}\n} }`;
   const code = `return function (${MODULE_NAMES}) {${program}\n;return ${ending}}`;
   const compiled = vm.compileFunction(code, BUILT_INS, { filename: "main.js" })(...builtIns);
   const load = () => compiled.call(ownModule.exports, ownModule.exports, ownRequire, ownModule, "main.js", ".");
@@ -69,19 +84,27 @@ function start() {
   // `console.assert` only prints, so the tests get one that counts.
   const ownConsole = Object.create(console);
   ownConsole.assert = (isTrue) => (isTrue ? guard() : exitAtOnce(1));
-  const ofTests = builtIns.map((value) => (value === console ? ownConsole : value));
+  const replaced = { console: ownConsole, require: requireWith(ownModule) };
+  const ofTests = builtIns.map((value, index) => replaced[BUILT_INS[index]] ?? value);
+  const conclude = (code = process.exitCode) => {
+    guard();
+    if (Number(code ?? 0) !== 0) exitAtOnce(1);
+    writeFileSync(mark, "");
+    exitAtOnce(0);
+  };
+  // Tests may end themselves with an exit code, which a program may not.
+  ofTests.push(new Proxy(process, { get: (_, name) => (name === "exit" ? conclude : process[name]) }));
+  process.exit = () => exitAtOnce(1);
+  const waiting = /\b(await|then)\b/.test(unit.tests) ? watchPromises(program) : new Set();
+  // node exits by itself when nothing is left to do, so the tests that wait for something have run too.
+  process.on("beforeExit", () => process.exitCode && exitAtOnce(1));
+  process.on("exit", (code) => conclude(waiting.size > 0 ? 1 : code));
 
   const tests = load();
   // A `return` at the program's top skips the tests.
   if (typeof tests !== "function" || textOf(tests) !== ending) exitAtOnce(1);
   guard();
   tests(...ofTests);
-  // Nothing is left to do then, so the tests that wait for something have run too.
-  process.on("beforeExit", () => {
-    guard();
-    writeFileSync(mark, "");
-    exitAtOnce(0);
-  });
 }
 
 // This comes before any handler of the program, which could swallow a failed test.

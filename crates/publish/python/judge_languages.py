@@ -48,17 +48,17 @@ OUTPUT_MIB = 64
 JAVAC_FLAGS = "-XDstringConcat=inline"
 JAVA_FLAGS = (
     "-XX:+UseSerialGC -XX:-UsePerfData -XX:-OmitStackTraceInFastThrow -Xms64m -Djava.awt.headless=true "
-    "-Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -Xlog:disable -Xmx1024m"
+    "-Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true -Xlog:disable -Xmx1024m"
 )
 # MultiPL-E's prompts import this. It is where Debian and Fedora put it.
 JAVATUPLES = "/usr/share/java/javatuples.jar"
 
 CHECKED_FLAGS = (
-    "-std=c++17 -w -O0 -fsanitize=address,undefined -fno-sanitize-recover=all "
+    "-std=c++17 -w -DONLINE_JUDGE -O0 -fsanitize=address,undefined -fno-sanitize-recover=all "
     "-fno-sanitize=null,alignment,vptr,pointer-overflow,nonnull-attribute,returns-nonnull-attribute,object-size "
     "-fno-sanitize-address-use-after-scope -D_GLIBCXX_ASSERTIONS -ftrivial-auto-var-init=pattern"
 )
-OPTIMISED_FLAGS = "-std=c++17 -w -O2 -ftrivial-auto-var-init=zero"
+OPTIMISED_FLAGS = "-std=c++17 -w -DONLINE_JUDGE -O2 -ftrivial-auto-var-init=zero"
 # HumanEvalPack's solutions use these without including them.
 USUAL_HEADERS = (
     "algorithm cassert climits cmath cstdio cstdlib cstring deque iostream list map math.h numeric queue set "
@@ -77,6 +77,7 @@ ENVIRONMENT = {
     "UBSAN_OPTIONS": "symbolize=0",
 }
 OUT_OF_MEMORY = re.compile(r"AddressSanitizer: (requested|allocator|out|hard rss)|std::bad_alloc")
+COLLISION = re.compile("is ambiguous|redeclared as|conflicting declaration|ambiguating new|redefinition of")
 MISSING_LIBRARY = re.compile(
     # javac says the same of a misspelt variable, which has no dot in it.
     r"error: package (\w+\.[\w.]+) does not exist"
@@ -338,19 +339,26 @@ def build_javascript(unit: Unit, folder: Path, mark: str) -> Command:
 
 def build_cpp(unit: Unit, folder: Path, mark: str, flags: str) -> Command:
     words = [tool("g++"), *flags.split(), "main.cpp", "-o", "main"]
-    code = unit.program
+    code, headers = unit.program, ""
     if unit.tests is not None:
         code = with_word_replaced("cpp", code, "main", "bugsmith_own_main")
         has_all = re.search(r"^\s*#.*" + re.escape(ALL_HEADERS), code, re.MULTILINE)
         headers = "".join(f"#include <{name}>\n" for name in (ALL_HEADERS if has_all else USUAL_HEADERS).split())
         # Whatever the program has made of `assert`, this defines it anew.
-        code = f"{headers}{code}\n\n#undef NDEBUG\n#include <assert.h>\n{unit.tests}"
+        code = f"{code}\n\n#undef NDEBUG\n#include <assert.h>\n{unit.tests}"
         write(folder, "start.cpp", HARNESSES["start.cpp"])
         words += ["start.cpp", "-Wl,--wrap=main"]
     if "<openssl/" in code:
         words.append("-lcrypto")
-    write(folder, "main.cpp", code + "\n")
-    compile_in(folder, words)
+    write(folder, "main.cpp", f"{headers}{code}\n")
+    try:
+        compile_in(folder, words)
+    except Rejected as messages:
+        # The program has not asked for those headers, so their names must not take its own.
+        if not headers or not COLLISION.search(str(messages)):
+            raise
+        write(folder, "main.cpp", code + "\n")
+        compile_in(folder, words)
 
     # A sanitizer maps far more than it uses, and has its own limit.
     memory = "" if flags == CHECKED_FLAGS else f"DATA={MEMORY_MIB}"

@@ -97,6 +97,18 @@ fn compares_with_any_type(table: &Table, program: &str) -> bool {
             own.insert(words[1].text);
         }
     }
+    for words in code.windows(4) {
+        match [words[0].text, words[1].text, words[2].text, words[3].text] {
+            ["typedef", known, alias, ";"]
+            | ["typedef", "struct", known, alias]
+            | ["using", alias, "=", known]
+                if own.contains(known) && alias != "{" =>
+            {
+                own.insert(alias);
+            }
+            _ => {}
+        }
+    }
     for (place, words) in code.windows(4).enumerate() {
         let rest = &code[place..];
         let relevant = match [words[0].text, words[1].text, words[2].text, words[3].text] {

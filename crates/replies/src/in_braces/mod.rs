@@ -169,7 +169,28 @@ fn answer_in(
         .iter()
         .rfind(|block| is_whole(table, instance, block));
     let block = whole.or(blocks.first()).map_or(reply, String::as_str);
-    before_end_mark(instance.problem.language, block, 0).to_owned()
+    without_exports(before_end_mark(instance.problem.language, block, 0))
+}
+
+/// A program is a script, in which a definition cannot be exported.
+fn without_exports(code: &str) -> String {
+    const DEFINITIONS: [&str; 6] = ["function", "async", "class", "const", "let", "var"];
+    let mut result = String::new();
+    for line in code.split_inclusive('\n') {
+        let Some(rest) = line
+            .strip_prefix("export default ")
+            .or(line.strip_prefix("export "))
+        else {
+            result += line;
+            continue;
+        };
+        if DEFINITIONS.contains(&rest.split(' ').next().unwrap_or_default()) {
+            result += rest;
+        } else if rest.matches('{').count() != rest.matches('}').count() {
+            result += line;
+        }
+    }
+    result
 }
 
 fn is_line_of_code(line: &str) -> bool {
