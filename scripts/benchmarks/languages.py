@@ -117,7 +117,7 @@ def score(language: str, setting: Setting) -> list[Result]:
         rows = read_compressed_rows(reference_file(f"languages/{name}.jsonl.gz"))
         write_rows(path, (row for row in rows if row["language"] == language))
     programs = list(dict.fromkeys(row["program"] for row in read_rows(samples)))
-    command = [setting.binary, "score", str(samples), "--dataset", str(problems), "--out", str(out), "--k", "1"]
+    command = [setting.binary, "score", str(samples), "--dataset", str(problems), "--out", str(out), "-k", "1"]
     command += ["--no-cache", *SANDBOX_OPTIONS]
 
     theirs, ours = setting.take_turns(lambda: run_peer(language, programs), lambda: run_command(command))

@@ -241,3 +241,20 @@ fn a_test_that_names_its_language_is_not_marked_again() {
     scratch.run_ok(&format!("{BUILD} --out set"));
     assert_eq!(scratch.rows("set/instances.jsonl")[0]["test"], test);
 }
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_counter_that_would_wrap_around_gives_no_row() {
+    let scratch = Scratch::of_problems(&[json!({
+        "task_id": "tries",
+        "language": "java",
+        "prompt": "class Solution {\n  static boolean f() {\n    int tries = 0;\n    while (tries < 3) {\n",
+        "canonical_solution": "      tries += 1;\n    }\n    return true;\n  }\n}",
+        "test": "class Main { public static void main(String[] words) { assert Solution.f(); } }",
+    })]);
+    scratch.run_ok(&format!("{BUILD} --out set"));
+    assert_eq!(
+        column(&scratch.rows("set/dropped.jsonl"), "reason"),
+        ["too_close_to_call"]
+    );
+}

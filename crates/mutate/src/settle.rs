@@ -1,7 +1,9 @@
 //! Keeps or drops each site of a problem, given what came of its runs.
 
 use bugsmith_judge::{Baseline, Outcome};
-use bugsmith_records::{BugInRow, Candidate, Choice, Decisions, Dropped, Failure, Kept, Reason};
+use bugsmith_records::{
+    BugInRow, Candidate, Choice, Decisions, Dropped, Failure, Kept, Language, Reason, Verdict,
+};
 
 use crate::Recipe;
 use crate::mutant::Mutant;
@@ -114,6 +116,7 @@ fn fate_after_run(
     let reviewers_choice = decisions.choice_for_record(&planned.problem.task_id, &mutant.key);
     let reason = match planned.lack_of_proof(&outcome) {
         Some(reason) => reason,
+        None if may_wrap_around(planned, mutant, &outcome) => Reason::TooCloseToCall,
         None if reviewers_choice == Some(Choice::Exclude) => Reason::Excluded,
         None => return Fate::Keep(outcome),
     };
@@ -121,6 +124,19 @@ fn fate_after_run(
         reason,
         outcome: shown_run(reason, outcome),
     }
+}
+
+/// An `int` that counts the wrong way wraps around after 2^31 steps. Its loop then ends within
+/// seconds, and the tests may pass. So only the clock could tell such a mutant's verdict.
+fn may_wrap_around(planned: &PlannedProblem, mutant: &Mutant, outcome: &Outcome) -> bool {
+    const COUNTING: [&str; 6] = ["+", "-", "+=", "-=", "++", "--"];
+    let has_small_integers = match planned.problem.language {
+        Language::Java | Language::Cpp => true,
+        Language::Python | Language::JavaScript => false,
+    };
+    has_small_integers
+        && outcome.verdict == Verdict::Timeout
+        && COUNTING.contains(&mutant.change.from.as_str())
 }
 
 /// The run that a dropped program's row shows. An unfinished one has none, since the machine
