@@ -9,6 +9,7 @@ use std::process::{Child, Command, Stdio};
 
 /// A line of `/proc/PID/stat` has the state, the parent, the group and the session after the name.
 /// A group is killed at once, but its members may have started another, so the search is repeated.
+/// A process may start a child and end during one search, so it takes two that find nothing.
 /// The rounds are counted, since a process that waits for a dead disk never ends.
 const SCRIPT: &str = r#"
 trap '' HUP INT QUIT TERM
@@ -16,18 +17,18 @@ while read -r line; do leader=$line; done
 [ -n "$leader" ] || exit
 kill -s KILL -- "-$leader"
 rounds=0
-while [ $rounds -lt 100 ]; do
-    found=
+empty=0
+while [ $rounds -lt 100 ] && [ $empty -lt 2 ]; do
+    empty=$((empty + 1))
     for stat in /proc/[0-9]*/stat; do
         line=
         while read -r part; do line=$part; done < "$stat"
         set -f; set -- ${line##*) }; set +f
         if [ "$4" = "$leader" ] && [ "$1" != Z ]; then
             kill -s KILL -- "-$3"
-            found=yes
+            empty=0
         fi
     done
-    [ -n "$found" ] || break
     rounds=$((rounds + 1))
 done"#;
 
