@@ -133,6 +133,10 @@ impl GxxCompiler {
         headers: Option<Headers>,
         build: Build,
     ) -> Result<Result<Arc<TempPath>, String>, Error> {
+        let code = &match headers {
+            Some(Headers::Most) => source::without_all_headers(code),
+            _ => code.to_owned(),
+        };
         let arguments = || {
             let mut arguments = self.with_flags(build);
             arguments.arg(self.harness()?).arg("-Wl,--wrap=main");

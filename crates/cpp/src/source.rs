@@ -14,6 +14,17 @@ const ASSERT: &str = "#undef NDEBUG\n#include <assert.h>\n";
 const USUAL_HEADERS: &str = "algorithm cassert climits cmath cstdio cstdlib cstring deque iostream list \
     map math.h numeric queue set sstream stack stdlib.h string unordered_map unordered_set vector";
 const ALL_HEADERS: &str = "bits/stdc++.h";
+/// These two of its headers cost every program a quarter of its time, even when precompiled.
+const SLOW_HEADER_GUARDS: [&str; 2] = ["_GLIBCXX_FILESYSTEM", "_GLIBCXX_FUTURE"];
+/// Each name that they declare contains one of these.
+const SLOW_HEADER_WORDS: [&str; 6] = [
+    "filesystem",
+    "future",
+    "promise",
+    "async",
+    "launch",
+    "packaged_task",
+];
 /// How the files of a batch are named in messages, before their numbers.
 const BATCH_FILE: &str = "batch-";
 
@@ -21,6 +32,8 @@ const BATCH_FILE: &str = "batch-";
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Headers {
     Usual,
+    /// All but the slow ones, for a program that names nothing of theirs.
+    Most,
     All,
 }
 
@@ -29,7 +42,10 @@ impl Headers {
     pub(crate) fn for_unit(unit: &Unit) -> Option<Self> {
         for line in directives(&unit.program) {
             if line.contains(ALL_HEADERS) {
-                return Some(Self::All);
+                let tests = unit.tests.as_deref().unwrap_or_default();
+                let needs_all =
+                    may_need_slow_headers(&unit.program) || may_need_slow_headers(tests);
+                return Some(if needs_all { Self::All } else { Self::Most });
             }
             // A macro before a header may change what that declares.
             if unit.tests.is_none() && !line.contains("include") {
@@ -40,15 +56,41 @@ impl Headers {
     }
 
     pub(crate) fn text(self) -> String {
-        let names = match self {
-            Self::Usual => USUAL_HEADERS,
-            Self::All => ALL_HEADERS,
-        };
-        names
-            .split(' ')
-            .map(|name| format!("#include <{name}>\n"))
-            .collect()
+        let include = |name: &str| format!("#include <{name}>\n");
+        match self {
+            Self::Usual => USUAL_HEADERS.split(' ').map(include).collect(),
+            Self::All => include(ALL_HEADERS),
+            Self::Most => {
+                // The guards go again, since a library may include those headers itself.
+                let set = SLOW_HEADER_GUARDS.map(|guard| format!("#define {guard}\n"));
+                let unset = SLOW_HEADER_GUARDS.map(|guard| format!("#undef {guard}\n"));
+                set.concat() + &include(ALL_HEADERS) + &unset.concat()
+            }
+        }
     }
+}
+
+fn may_need_slow_headers(code: &str) -> bool {
+    for token in CPP.code_tokens(code) {
+        if SLOW_HEADER_WORDS
+            .iter()
+            .any(|word| token.text.contains(word))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// That header has no guard, so it would bring the slow ones back. The lines keep their numbers.
+pub(crate) fn without_all_headers(code: &str) -> String {
+    let mut rest = code.to_owned();
+    for line in directives(code) {
+        if line.starts_with("#include") && line.contains(ALL_HEADERS) && !line.contains('\n') {
+            rest = rest.replacen(line, "", 1);
+        }
+    }
+    rest
 }
 
 /// The lines of `code` that are for the preprocessor.
