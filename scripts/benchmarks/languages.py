@@ -28,7 +28,7 @@ from .common import (
 from .table import Result
 
 TITLES = {"java": "Java", "js": "JavaScript", "cpp": "C++"}
-PEER = "each afresh"
+PEER = "Each afresh"
 # BigCode's limit for Java and JavaScript. It gives C++ 60 s, which would only flatter us.
 PEER_SECONDS = 10
 # BigCode's harness puts these before each program.
