@@ -211,6 +211,34 @@ fn a_program_whose_verdict_depends_on_its_build_gives_no_row() {
 }
 
 #[test]
+#[ignore = "needs g++"]
+fn a_mutant_that_does_not_compile_leaves_the_others_their_own_verdicts() {
+    let lines = [
+        "std::string text = std::string(\"a\") + \"b\";",
+        "int b;",
+        "if (a == 1) b = 0;",
+        "int c = text.size() - 2;",
+        "int d = c * 1;",
+        "return b | d;",
+    ];
+    let scratch = Scratch::of_problems(&[json!({
+        "task_id": "mixed",
+        "language": "cpp",
+        "prompt": "int f(int a) {\n",
+        "canonical_solution": lines.join("\n") + "\n}",
+        "test": "int main() { assert(f(1) == 0); }",
+    })]);
+
+    scratch.run_ok(&format!("{BUILD} --out set"));
+
+    assert_eq!(
+        column(&scratch.rows("set/dropped.jsonl"), "reason"),
+        ["syntax_error", "undefined_behaviour", "survived"]
+    );
+    assert_eq!(evidence_of(&scratch, "int c", "-")["verdict"], "fail");
+}
+
+#[test]
 #[ignore = "needs node"]
 fn what_only_the_clock_could_decide_is_dropped() {
     let scratch = Scratch::of_problems(&[json!({

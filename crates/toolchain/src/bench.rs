@@ -17,7 +17,8 @@ const MAX_COMPILED_BYTES: usize = 256 << 20;
 const MAX_MARKED_BYTES: usize = 32 << 20;
 const FULL_DISK: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
 
-/// The programs of a batch, in its order. Those that are `None` must be compiled alone.
+/// The programs of a batch, in its order. Those that are `None` must be compiled alone. It is empty
+/// if all must.
 type Batch = Arc<[Option<Arc<Executable>>]>;
 
 /// A toolchain with what it has compiled. All workers share it.
@@ -117,23 +118,45 @@ impl Bench {
     }
 
     pub fn compile(&mut self, order: Order<'_>) -> Result<Compiled, Error> {
-        if let Some(executable) = self.compile_in_batch(order)? {
-            return Ok(Compiled::Executable(executable));
+        let mut was_left_out = false;
+        if let Sharing::Allowed { batch } = order.sharing
+            && let Some(place) = batch.iter().position(|program| program == order.program)
+            && let Some(member) = self.compiled_batch(order, batch)?.get(place)
+        {
+            match member {
+                Some(executable) => return Ok(Compiled::Executable(Arc::clone(executable))),
+                None => was_left_out = true,
+            }
         }
         let workshop = Arc::clone(&self.workshop);
         workshop
             .compiled
             .get_or_make(order.key_of(order.program), || {
-                let mut compiled = self.compile_alone(order)?;
-                // Our own code may be to blame, and must not show in a message.
-                if order.counts_steps && matches!(compiled, Compiled::Rejected(_)) {
-                    compiled = self.compile_alone(Order {
-                        counts_steps: false,
-                        ..order
-                    })?;
-                }
-                Ok(compiled)
+                self.compile_or_reject(order, was_left_out)
             })
+    }
+
+    /// Only the program without our counting of steps may be rejected. That code may be to blame,
+    /// and must not show in a message.
+    fn compile_or_reject(
+        &mut self,
+        order: Order<'_>,
+        is_probably_wrong: bool,
+    ) -> Result<Compiled, Error> {
+        if !order.counts_steps {
+            return self.compile_alone(order);
+        }
+        let plain = Order {
+            counts_steps: false,
+            ..order
+        };
+        if is_probably_wrong && let Compiled::Rejected(message) = self.compile_alone(plain)? {
+            return Ok(Compiled::Rejected(message));
+        }
+        match self.compile_alone(order)? {
+            Compiled::Rejected(_) => self.compile_alone(plain),
+            executable => Ok(executable),
+        }
     }
 
     fn compile_alone(&mut self, order: Order<'_>) -> Result<Compiled, Error> {
@@ -166,25 +189,25 @@ impl Bench {
         ))
     }
 
-    fn compile_in_batch(&mut self, order: Order<'_>) -> Result<Option<Arc<Executable>>, Error> {
-        let Sharing::Allowed { batch } = order.sharing else {
-            return Ok(None);
-        };
-        let Some(place) = batch.iter().position(|program| program == order.program) else {
-            return Ok(None);
-        };
+    fn compiled_batch(&mut self, order: Order<'_>, batch: &[String]) -> Result<Batch, Error> {
         let workshop = Arc::clone(&self.workshop);
         let key = order.key_of(&content_key(batch));
-        let compiled = workshop
+        workshop
             .batches
-            .get_or_make(key, || self.compile_batch(order, batch))?;
-        Ok(compiled.get(place).cloned().flatten())
+            .get_or_make(key, || self.compile_batch(order, batch))
     }
 
     fn compile_batch(&mut self, order: Order<'_>, batch: &[String]) -> Result<Batch, Error> {
+        let mut places = Vec::from_iter(0..batch.len());
+        if order.build == Build::Optimised {
+            // A program that has spoilt the checked batch would spoil this one too.
+            let build = Build::Checked;
+            let checked = self.compiled_batch(Order { build, ..order }, batch)?;
+            places.retain(|&place| checked.get(place).is_none_or(Option::is_some));
+        }
         let mut units = Vec::new();
-        for program in batch {
-            units.push(self.unit_of(order, program)?);
+        for &place in &places {
+            units.push(self.unit_of(order, &batch[place])?);
         }
         let compiled = self.compiler.compile_together(&units, order.build)?;
 
@@ -199,7 +222,11 @@ impl Bench {
         {
             return Ok(Batch::default());
         }
-        Ok(compiled.into_iter().map(|it| it.map(Arc::new)).collect())
+        let mut members = vec![None; batch.len()];
+        for (place, executable) in places.into_iter().zip(compiled) {
+            members[place] = executable.map(Arc::new);
+        }
+        Ok(members.into())
     }
 
     /// Runs the `executable` that was compiled for this `order`.
