@@ -102,6 +102,8 @@ def build(language: str, setting: Setting) -> list[Result]:
 
     theirs, ours = setting.take_turns(lambda: run_peer(language, programs), lambda: run_command(command))
     passing = [evidence for evidence, passes in zip(kept.values(), theirs[0].passes) if passes]
+    # The peer does not seed `Math.random`, so such tests may draw no input that shows the bug.
+    passing = [row for row in passing if "Math.random" not in tests[row["task_id"]]]
     wrong = [row for row in passing if not row["failing_test"].get("message", "").startswith("stopped by")]
     note(f"{language}: of {len(kept)} kept mutants, {len(passing) - len(wrong)} fail only by a sanitizer")
     if wrong:
