@@ -33,6 +33,31 @@ fn each_sample_gets_its_verdict_and_its_evidence(language: &str) {
     }
 }
 
+#[test]
+#[ignore = "needs node and g++"]
+fn a_sample_that_fills_memory_bit_by_bit_is_stopped() {
+    for (language, completion) in [
+        (
+            "javascript",
+            "  for (const all = []; ; ) all.push(Buffer.alloc(1 << 28, 1))\n}\n",
+        ),
+        (
+            "cpp",
+            "    for (;;) marks.resize(marks.size() + (1 << 26), 1);\n}\n",
+        ),
+    ] {
+        let scratch = with_problem(language);
+        let sample = json!({"task_id": "count", "completion": completion});
+        scratch.write_rows("samples.jsonl", &[sample]);
+
+        // A virtual machine may take longer than the default limit to hand out so many pages.
+        scratch.run_ok(&format!("{SCORE} --timeout 120"));
+
+        let results = scratch.rows("scores/results.jsonl");
+        assert_eq!(column(&results, "verdict"), ["memory_limit"], "{language}");
+    }
+}
+
 fn with_samples(problem: Value, samples: &[Value]) -> Scratch {
     let scratch = Scratch::of_problems(&[problem]);
     scratch.write_rows("samples.jsonl", samples);

@@ -65,8 +65,15 @@ function describe(thrown) {
   }
 }
 
+function verdictOf(thrown) {
+  if (thrown?.code === "ERR_ASSERTION") return "fail";
+  // A buffer lies outside the heap, so node throws where it would otherwise abort.
+  if (thrown?.message === "Array buffer allocation failed") return "memory_limit";
+  return "error";
+}
+
 function stopFor(thrown) {
-  noteFailure(thrown?.code === "ERR_ASSERTION" ? "fail" : "error", describe(thrown));
+  noteFailure(verdictOf(thrown), describe(thrown));
   finish(run.isShared && process.getActiveResourcesInfo().length === 0);
 }
 
