@@ -35,6 +35,13 @@ PEER_SECONDS = 10
 HEADERS = """stdlib.h algorithm cmath math.h numeric stdio.h vector set map queue stack list deque string climits
 cstring iostream sstream fstream"""
 JAVATUPLES = "/usr/share/java/javatuples.jar"
+# The numbers of `seededRandom` in our harness. With others, a test may draw no input that shows a mutant's bug.
+SEEDED_RANDOM = """let state = 1;
+Math.random = () => {
+  state = (state * 48271) % 2147483647;
+  return ((state * 16807) % 2147483647) / 2147483647;
+};
+"""
 
 
 @dataclass
@@ -48,7 +55,8 @@ def commands(language: str, program: str, folder: Path) -> list[list[str]]:
     """Writes the program, and returns what compiles and runs it."""
     if language == "js":
         (folder / "test.js").write_text(program)
-        return [["node", "test.js"]]
+        (folder / "seed.js").write_text(SEEDED_RANDOM)
+        return [["node", "--require", "./seed.js", "test.js"]]
     if language == "java":
         name = "Problem" if "class Problem" in program else "Main"
         (folder / f"{name}.java").write_text(program)
@@ -102,8 +110,6 @@ def build(language: str, setting: Setting) -> list[Result]:
 
     theirs, ours = setting.take_turns(lambda: run_peer(language, programs), lambda: run_command(command))
     passing = [evidence for evidence, passes in zip(kept.values(), theirs[0].passes) if passes]
-    # The peer does not seed `Math.random`, so such tests may draw no input that shows the bug.
-    passing = [row for row in passing if "Math.random" not in tests[row["task_id"]]]
     wrong = [row for row in passing if not row["failing_test"].get("message", "").startswith("stopped by")]
     note(f"{language}: of {len(kept)} kept mutants, {len(passing) - len(wrong)} fail only by a sanitizer")
     if wrong:
